@@ -1,0 +1,64 @@
+import { integer, pgTable, text, unique, uuid } from 'drizzle-orm/pg-core';
+import type { Role, ServiceScope } from '../../domain/access';
+import { bytes, createdAt, instant } from './columns';
+
+export const teams = pgTable('teams', {
+  slug: text().primaryKey(),
+  name: text().notNull(),
+  createdAt: createdAt(),
+});
+
+export const users = pgTable('users', {
+  id: uuid().primaryKey().defaultRandom(),
+  /** In lower case. */
+  email: text().notNull().unique(),
+  name: text().notNull(),
+  passwordHash: text(),
+  /** A session carries the epoch that it began in; raising this ends them all. */
+  sessionEpoch: integer().notNull().default(0),
+  disabledAt: instant(),
+  createdAt: createdAt(),
+});
+
+export const grants = pgTable(
+  'grants',
+  {
+    userId: uuid()
+      .notNull()
+      .references(() => users.id),
+    role: text().$type<Role>().notNull(),
+    team: text().references(() => teams.slug),
+  },
+  (table) => [unique('grants_once').on(table.userId, table.role, table.team).nullsNotDistinct()],
+);
+
+export const tokens = pgTable('tokens', {
+  id: uuid().primaryKey().defaultRandom(),
+  name: text().notNull(),
+  sha256: bytes().notNull().unique(),
+  /** The token's first characters, to tell it by. */
+  hint: text().notNull(),
+  /** Whose token it is, or who made a service token. */
+  userId: uuid()
+    .notNull()
+    .references(() => users.id),
+  /** Null for a personal token, which acts with its person's roles. */
+  scopes: text().array().$type<ServiceScope[]>(),
+  destination: text(),
+  expiresAt: instant(),
+  lastUsedAt: instant(),
+  revokedAt: instant(),
+  createdAt: createdAt(),
+});
+
+export const signInFailures = pgTable('sign_in_failures', {
+  key: text().primaryKey(),
+  count: integer().notNull(),
+  lastAt: instant().notNull(),
+});
+
+/** Single facts about this store, such as the check value of its secret. */
+export const storeFacts = pgTable('store_facts', {
+  name: text().primaryKey(),
+  value: text().notNull(),
+});

@@ -1,0 +1,125 @@
+import { sql } from 'drizzle-orm';
+import {
+  check,
+  doublePrecision,
+  index,
+  integer,
+  pgTable,
+  primaryKey,
+  text,
+  uuid,
+} from 'drizzle-orm/pg-core';
+import type {
+  BatchAction,
+  BatchPreview,
+  BatchStatus,
+  ItemOutcome,
+  Pace,
+  Stage,
+} from '../../domain/batch';
+import { users } from './access';
+import { createdAt, instant, jsonText, rowId, sensitivity, serialId } from './columns';
+import { destinations } from './destinations';
+
+function counter() {
+  return integer().notNull().default(0);
+}
+
+export const batches = pgTable(
+  'batches',
+  {
+    id: serialId(),
+    action: text().$type<BatchAction>().notNull(),
+    status: text().$type<BatchStatus>().notNull().default('draft'),
+    statusReason: text(),
+    destination: text()
+      .notNull()
+      .references(() => destinations.slug),
+    owner: text().notNull(),
+    sensitivity: sensitivity().notNull(),
+    reason: text().notNull(),
+    q: text(),
+    /** The last dead letter stored when the set was frozen. */
+    newestId: rowId().notNull(),
+    requestedBy: uuid()
+      .notNull()
+      .references(() => users.id),
+    preview: jsonText<BatchPreview>().notNull(),
+
+    planHash: text().notNull(),
+    address: text(),
+    pace: jsonText<Pace>().notNull(),
+    plannedRate: doublePrecision(),
+    approvalsRequired: counter(),
+
+    stage: text().$type<Stage>(),
+    /** The rate allowed now, while it is below the top rate. */
+    rampRate: doublePrecision(),
+    rampAt: instant(),
+    nextSendMs: doublePrecision().notNull().default(0),
+    /** The latest attempts, oldest first: `x` failed and `.` did not. */
+    recentAttempts: text().notNull().default(''),
+
+    // Kept by a trigger on `batch_items`.
+    total: counter(),
+    waiting: counter(),
+    unconfirmed: counter(),
+    confirmed: counter(),
+    accepted: counter(),
+    applied: counter(),
+    failed: counter(),
+    unknown: counter(),
+    skipped: counter(),
+
+    createdAt: createdAt(),
+    submittedAt: instant(),
+    startedAt: instant(),
+    finishedAt: instant(),
+    expiresAt: instant(),
+  },
+  (table) => [
+    index('batches_by_status').on(table.status, table.destination),
+    check(
+      'batches_counts',
+      sql`total = waiting + unconfirmed + confirmed + accepted + applied + failed + "unknown" + skipped`,
+    ),
+    check(
+      'batches_deadline',
+      sql`(status in ('draft', 'awaiting_approval', 'paused')) = (expires_at is not null)`,
+    ),
+  ],
+);
+export type BatchRow = typeof batches.$inferSelect;
+
+export const batchItems = pgTable(
+  'batch_items',
+  {
+    batchId: rowId().notNull(),
+    deadLetterId: rowId().notNull(),
+    /** With `attemptCount`, the item as it was previewed. */
+    revision: integer().notNull(),
+    attemptCount: integer().notNull(),
+    outcome: text().$type<ItemOutcome>().notNull().default('waiting'),
+    detail: text(),
+    settledAt: instant(),
+  },
+  (table) => [
+    primaryKey({ columns: [table.batchId, table.deadLetterId] }),
+    index('batch_items_by_item').on(table.deadLetterId),
+  ],
+);
+
+export const approvals = pgTable(
+  'approvals',
+  {
+    batchId: rowId()
+      .notNull()
+      .references(() => batches.id),
+    userId: uuid()
+      .notNull()
+      .references(() => users.id),
+    planHash: text().notNull(),
+    createdAt: createdAt(),
+  },
+  (table) => [primaryKey({ columns: [table.batchId, table.userId] })],
+);

@@ -1,0 +1,179 @@
+import { sql } from 'drizzle-orm';
+import {
+  boolean,
+  check,
+  customType,
+  index,
+  integer,
+  pgTable,
+  primaryKey,
+  text,
+  unique,
+  uuid,
+} from 'drizzle-orm/pg-core';
+import type { Category, StopReason } from '../../domain/category';
+import type { Resolution, State } from '../../domain/dead-letter';
+import type { Header } from '../../domain/header';
+import { users } from './access';
+import { bytes, createdAt, instant, jsonText, rowId, sensitivity, serialId } from './columns';
+import { destinations } from './destinations';
+
+/** Immutable, and apart from the rows that change, so that lists never read a body. */
+export const events = pgTable('events', {
+  key: serialId(),
+  source: text().notNull(),
+  id: text().notNull(),
+  type: text(),
+  time: instant(),
+  orderingKey: text(),
+  headers: jsonText<Header[]>().notNull(),
+  body: bytes().notNull(),
+  sha256: bytes().notNull(),
+  storedAt: createdAt(),
+});
+
+export const groups = pgTable(
+  'groups',
+  {
+    id: serialId(),
+    destination: text()
+      .notNull()
+      .references(() => destinations.slug),
+    category: text().$type<Category>().notNull(),
+    /** A hash of the error with its varying parts blanked. */
+    fingerprint: text().notNull(),
+    title: text().notNull(),
+    firstFailureAt: instant().notNull(),
+    lastFailureAt: instant().notNull(),
+  },
+  (table) => [unique('groups_cause').on(table.destination, table.category, table.fingerprint)],
+);
+
+export const deadLetters = pgTable(
+  'dead_letters',
+  {
+    id: serialId(),
+    destination: text()
+      .notNull()
+      .references(() => destinations.slug),
+    eventKey: rowId()
+      .notNull()
+      .references(() => events.key),
+    source: text().notNull(),
+    eventId: text().notNull(),
+    eventType: text(),
+    eventTime: instant(),
+    orderingKey: text(),
+    owner: text().notNull(),
+    sensitivity: sensitivity().notNull(),
+    state: text().$type<State>().notNull().default('open'),
+    resolution: text().$type<Resolution>(),
+    /** The batch that holds it. */
+    batchId: rowId(),
+    revision: integer().notNull().default(0),
+    groupId: rowId().notNull(),
+    category: text().$type<Category>().notNull(),
+    status: integer(),
+    stopReason: text().$type<StopReason>().notNull(),
+    firstAttemptAt: instant().notNull(),
+    lastAttemptAt: instant().notNull(),
+    attemptCount: integer().notNull(),
+    /** When Nixie's latest finished send began. */
+    lastSendAt: instant(),
+    hasUnknownOutcome: boolean().notNull().default(false),
+    conflict: boolean().notNull().default(false),
+    closedAt: instant(),
+    createdAt: createdAt(),
+  },
+  (table) => [
+    // The id leads so that this index also serves `id:`.
+    unique('dead_letters_identity').on(table.eventId, table.source, table.destination),
+    index('dead_letters_latest').on(table.lastAttemptAt, table.id),
+    index('dead_letters_by_state').on(table.state, table.lastAttemptAt, table.id),
+    index('dead_letters_by_group').on(table.groupId, table.lastAttemptAt, table.id),
+    index('dead_letters_by_destination').on(table.destination, table.id),
+    index('dead_letters_by_key')
+      .on(table.destination, table.orderingKey)
+      .where(sql`ordering_key is not null`),
+    check('dead_letters_resolution', sql`(state = 'resolved') = (resolution is not null)`),
+    check('dead_letters_holder', sql`(state in ('held', 'unconfirmed')) = (batch_id is not null)`),
+    check(
+      'dead_letters_closed',
+      sql`(state in ('resolved', 'discarded')) = (closed_at is not null)`,
+    ),
+  ],
+);
+export type DeadLetterRow = typeof deadLetters.$inferSelect;
+
+function deadLetterId() {
+  return rowId()
+    .notNull()
+    .references(() => deadLetters.id);
+}
+
+/** Kept by a trigger on `dead_letters`, so that groups and facets never scan items. */
+export const groupCounts = pgTable(
+  'group_counts',
+  {
+    groupId: rowId().notNull(),
+    owner: text().notNull(),
+    state: text().$type<State>().notNull(),
+    /** Of the first attempt. */
+    hour: instant().notNull(),
+    count: integer().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.groupId, table.owner, table.state, table.hour] })],
+);
+
+/** Corrections, from 1 up. Revision 0 is the event itself. */
+export const revisions = pgTable(
+  'revisions',
+  {
+    deadLetterId: deadLetterId(),
+    revision: integer().notNull(),
+    headers: jsonText<Header[]>().notNull(),
+    body: bytes().notNull(),
+    sha256: bytes().notNull(),
+    authorId: uuid()
+      .notNull()
+      .references(() => users.id),
+    reason: text().notNull(),
+    createdAt: createdAt(),
+  },
+  (table) => [primaryKey({ columns: [table.deadLetterId, table.revision] })],
+);
+
+/** Other bodies reported under a dead letter's reference. */
+export const conflicts = pgTable(
+  'conflicts',
+  {
+    id: serialId(),
+    deadLetterId: deadLetterId(),
+    headers: jsonText<Header[]>().notNull(),
+    body: bytes().notNull(),
+    sha256: bytes().notNull(),
+    createdAt: createdAt(),
+  },
+  (table) => [unique('conflicts_once').on(table.deadLetterId, table.sha256)],
+);
+
+export const reveals = pgTable(
+  'reveals',
+  {
+    deadLetterId: deadLetterId(),
+    userId: uuid()
+      .notNull()
+      .references(() => users.id),
+    expiresAt: instant().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.deadLetterId, table.userId] })],
+);
+
+const tsvector = customType<{ data: string }>({ dataType: () => 'tsvector' });
+
+/** Apart from `dead_letters`, so that a change of state does not touch the GIN index. */
+export const searchTokens = pgTable(
+  'search_tokens',
+  { deadLetterId: deadLetterId().primaryKey(), tokens: tsvector().notNull() },
+  (table) => [index('search_tokens_gin').using('gin', table.tokens)],
+);

@@ -1,0 +1,74 @@
+import { boolean, doublePrecision, integer, pgTable, text } from 'drizzle-orm/pg-core';
+import type {
+  Completion,
+  RetryPolicy,
+  SigningScheme,
+  StatusMap,
+} from '../../domain/delivery-policy';
+import { teams } from './access';
+import { bytes, createdAt, instant, jsonText, rowId, sensitivity } from './columns';
+
+export const destinations = pgTable('destinations', {
+  slug: text().primaryKey(),
+  name: text().notNull(),
+  kind: text().$type<'http'>().notNull().default('http'),
+  /** Null in a placeholder, made when a report named an unknown destination. */
+  url: text(),
+  team: text()
+    .notNull()
+    .references(() => teams.slug),
+  sensitivity: sensitivity().notNull().default('standard'),
+  maxRatePerSecond: doublePrecision().default(100),
+  concurrency: integer().notNull().default(16),
+  timeoutMs: integer().notNull().default(10_000),
+  /** Only what differs from the defaults. */
+  retry: jsonText<Partial<RetryPolicy>>()
+    .notNull()
+    .$default(() => ({})),
+  statusMap: jsonText<StatusMap>()
+    .notNull()
+    .$default(() => ({})),
+  idempotent: boolean().notNull().default(true),
+  completion: text().$type<Completion>().notNull().default('handoff'),
+  confirmWithinMs: integer().notNull().default(900_000),
+  probeUrl: text(),
+  correctionKeepsWebhookId: boolean().notNull().default(true),
+  maskPaths: jsonText<string[]>()
+    .notNull()
+    .$default(() => []),
+  visiblePaths: jsonText<string[]>()
+    .notNull()
+    .$default(() => []),
+  /** A standard batch larger than this needs approval. */
+  approvalThreshold: integer(),
+  /** How many owners must approve a financial batch. */
+  approvalsRequired: integer().notNull().default(1),
+  /** `DestinationSecrets`, encrypted. The two columns after it are what may be shown of them. */
+  secrets: bytes(),
+  headerNames: jsonText<string[]>()
+    .notNull()
+    .$default(() => []),
+  signingScheme: text().$type<SigningScheme>(),
+  pausedAt: instant(),
+  /** Set while search tokens and groups are rebuilt for new masks: the last item done. */
+  reindexedThrough: rowId(),
+  createdAt: createdAt(),
+});
+export type DestinationRow = typeof destinations.$inferSelect;
+
+/**
+ * The busy part of a destination, and its lock: every transaction that changes a destination or its
+ * dead letters, batches or claims locks this row first. A trigger adds it with the destination.
+ */
+export const lanes = pgTable('lanes', {
+  destination: text()
+    .primaryKey()
+    .references(() => destinations.slug),
+  /** When the cap next allows a send, in epoch milliseconds with a fraction. */
+  nextSendMs: doublePrecision().notNull().default(0),
+  /** From `Retry-After`. */
+  holdUntil: instant(),
+  lastSuccessAt: instant(),
+  lastFailureAt: instant(),
+});
+export type LaneRow = typeof lanes.$inferSelect;

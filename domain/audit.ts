@@ -1,0 +1,67 @@
+import type { Grant } from './access';
+import type { Sensitivity } from './delivery-policy';
+
+export const AUDIT_ACTIONS = [
+  'dead_letter.corrected',
+  'dead_letter.revealed',
+
+  'batch.submitted',
+  'batch.approved',
+  'batch.rejected',
+  'batch.paused',
+  'batch.resumed',
+  'batch.rate_changed',
+  'batch.cancelled',
+  'batch.voided',
+  'batch.expired',
+  'batch.finished',
+
+  'destination.created',
+  'destination.updated',
+  'destination.paused',
+  'destination.resumed',
+  'destination.tested',
+  'destination.items_lowered',
+
+  'team.created',
+  'team.updated',
+  'user.created',
+  'user.updated',
+  'user.password_changed',
+  'user.signed_in',
+  'token.created',
+  'token.revoked',
+
+  'access.refused',
+] as const;
+export type AuditAction = (typeof AUDIT_ACTIONS)[number];
+
+export type Json = string | number | boolean | null | Json[] | { [key: string]: Json };
+
+/** Who acted, with the roles that they held then. Only a person has an email. */
+export interface AuditActor {
+  kind: 'user' | 'service' | 'system';
+  id: string | null;
+  email: string | null;
+  name: string;
+  roles: Grant[];
+  /** The name of the personal token used. */
+  token: string | null;
+}
+
+export interface AuditRecord {
+  seq: number;
+  at: string;
+  actor: AuditActor;
+  action: AuditAction;
+  reason: string | null;
+  /** Null for a change that concerns all teams. */
+  team: string | null;
+  destination: string | null;
+  deadLetterId: string | null;
+  batchId: string | null;
+  sensitivity: Sensitivity | null;
+  /** Facts of this action. Never a payload value or a secret. */
+  details: Record<string, Json>;
+  hash: string;
+}

@@ -1,0 +1,201 @@
+import { z } from 'zod';
+import type { Permission, Person } from './access';
+import type { DeadLetter, State } from './dead-letter';
+import type { Sensitivity } from './delivery-policy';
+import type { DropReason } from './header';
+import { idSchema, pageShape, reasonSchema, slugSchema, text } from './input';
+import { MAX_SELECTED_IDS } from './limits';
+
+export const BATCH_ACTIONS = ['replay', 'discard', 'restore', 'resolve'] as const;
+export type BatchAction = (typeof BATCH_ACTIONS)[number];
+
+export const BATCH_STATUSES = [
+  'draft',
+  'awaiting_approval',
+  'running',
+  'paused',
+  'finished',
+  'cancelled',
+  'rejected',
+  'voided',
+  'expired',
+] as const;
+export type BatchStatus = (typeof BATCH_STATUSES)[number];
+
+/** Submitted and not ended: such a batch holds its items. */
+export const LIVE_STATUSES: readonly BatchStatus[] = ['awaiting_approval', 'running', 'paused'];
+
+export const ITEM_OUTCOMES = [
+  'waiting',
+  'unconfirmed',
+  'confirmed',
+  'accepted',
+  'applied',
+  'failed',
+  'unknown',
+  'skipped',
+] as const;
+export type ItemOutcome = (typeof ITEM_OUTCOMES)[number];
+export type BatchCounts = Record<ItemOutcome, number>;
+
+export const STAGES = ['canary', 'ramp', 'steady'] as const;
+export type Stage = (typeof STAGES)[number];
+
+export function stateTakenBy(action: BatchAction): State {
+  return action === 'restore' ? 'discarded' : 'open';
+}
+
+export const rateSchema = z.number().min(0.01).max(1_000_000);
+
+const paceSchema = z.strictObject({
+  /** The top rate; null leaves it to the destination's cap. */
+  ratePerSecond: rateSchema.nullable(),
+  /** How many go first, with the rest waiting for their outcomes. */
+  canary: z.number().int().min(0).max(10_000),
+  ramp: z.boolean(),
+  /** 1 never pauses. */
+  pauseAboveFailureRate: z.number().min(0).max(1),
+});
+export type Pace = z.infer<typeof paceSchema>;
+
+export const DEFAULT_PACE: Pace = {
+  ratePerSecond: 25,
+  canary: 20,
+  ramp: true,
+  pauseAboveFailureRate: 0.5,
+};
+
+export const draftBatchSchema = z
+  .strictObject({
+    action: z.enum(BATCH_ACTIONS),
+    reason: reasonSchema,
+    /** With `ids` as well, only those of them that match. */
+    q: text(2000).trim().min(1, 'Must not be empty; use state:open for every open item').optional(),
+    ids: z.array(idSchema).min(1).max(MAX_SELECTED_IDS).optional(),
+    pace: paceSchema.partial().optional(),
+  })
+  .refine(({ q, ids }) => q !== undefined || ids !== undefined, {
+    path: ['q'],
+    message: 'Give q or ids',
+  });
+export type DraftBatchInput = z.input<typeof draftBatchSchema>;
+
+/** A draft takes any of these; a submitted batch only `pace.ratePerSecond`. */
+export const changeBatchSchema = z.strictObject({
+  reason: reasonSchema.optional(),
+  pace: paceSchema.partial().optional(),
+});
+
+export const approveSchema = z.strictObject({
+  planHash: text(100),
+  reason: reasonSchema.optional(),
+});
+export const rejectSchema = z.strictObject({ reason: reasonSchema });
+/** For submit, pause, resume and cancel. */
+export const optionalReasonSchema = z.strictObject({ reason: reasonSchema.optional() });
+
+export const listBatchesSchema = z.strictObject({
+  ...pageShape,
+  /** Comma-separated; everything but drafts when left out. */
+  status: z
+    .string()
+    .transform((list) => list.split(','))
+    .pipe(z.array(z.enum(BATCH_STATUSES)))
+    .optional(),
+  destination: slugSchema.optional(),
+});
+
+export const listBatchItemsSchema = z.strictObject({
+  ...pageShape,
+  outcome: z.enum(ITEM_OUTCOMES).optional(),
+  /** Only items that the plan sends as a corrected revision. */
+  corrected: z.literal('true').optional(),
+});
+
+export type BatchCommand =
+  'submit' | 'approve' | 'reject' | 'pause' | 'resume' | 'cancel' | 'changeRate';
+
+export interface Batch {
+  id: string;
+  action: BatchAction;
+  status: BatchStatus;
+  /** Why it is paused, or why it ended early. */
+  statusReason: string | null;
+  destination: string;
+  owner: string;
+  sensitivity: Sensitivity;
+  reason: string;
+  /** What it was selected by; null for a list of ids. */
+  q: string | null;
+  requestedBy: Person;
+  planHash: string;
+  total: number;
+  /** They always add up to `total`. */
+  counts: BatchCounts;
+  pace: Pace;
+  /** Null unless it is a replay that has started and not ended. */
+  stage: Stage | null;
+  /** The rate allowed now, on the way to the top rate; null when there is no limit or no stage. */
+  currentRatePerSecond: number | null;
+  /** The lower of the chosen rate and the destination's cap when submitted; null for no limit. */
+  plannedRatePerSecond: number | null;
+  approval: { required: number; given: { by: Person; at: string }[] };
+  createdAt: string;
+  submittedAt: string | null;
+  startedAt: string | null;
+  finishedAt: string | null;
+  /** When a draft, a request for approval or a paused batch lapses. */
+  expiresAt: string | null;
+  can: Record<BatchCommand, Permission>;
+}
+
+export const WARNING_TEXT = {
+  unchanged_contract_fault:
+    'broke the contract and have not been corrected, so they will fail again unless the receiver has changed',
+  unknown_outcome:
+    'had an attempt with an unknown outcome, so the receiver may already have processed them',
+  corrected_after_unknown:
+    'were corrected after an unknown outcome and go with a new Idempotency-Key, so the receiver cannot tell a repeat by it',
+  newer_event: 'have a newer event with the same ordering key that is already resolved',
+  conflict: 'were also reported with a different body',
+} as const;
+export type WarningKind = keyof typeof WARNING_TEXT;
+
+/** Worked out when the set is frozen, and again at submit. */
+export interface BatchPreview {
+  /** What matched but cannot take this action; `ids` holds the first few. */
+  leftOut: { reason: string; count: number; batchId: string | null; ids: string[] }[];
+  warnings: { kind: WarningKind; count: number }[];
+  correctedCount: number;
+  eventTypes: { type: string | null; count: number }[];
+  /** Stored header names, read from the first `sampled` items. Empty but for a replay. */
+  headers: { kept: string[]; dropped: { name: string; reason: DropReason }[]; sampled: number };
+}
+
+export interface BatchDetail extends Batch, BatchPreview {
+  target: {
+    /** The address in the plan, without its query. */
+    address: string | null;
+    maxRatePerSecond: number | null;
+    paused: boolean;
+    /** Set while a `Retry-After` holds the destination. */
+    holdUntil: string | null;
+  };
+  /** Who could still approve it. Empty where approval is required means that nobody can. */
+  approvers: Person[];
+  /** Items that match `q` and arrived after the set was frozen. They stay out. */
+  newSinceDraft: number;
+  /** For what is still waiting; null when no rate limits it. */
+  estimatedDurationMs: number | null;
+  /** Attempts in each of the latest 120 seconds of sending, oldest first, with no gaps. */
+  throughput: { at: string; sent: number; failed: number }[];
+}
+
+export interface BatchItem {
+  deadLetter: DeadLetter;
+  /** The revision in the plan. */
+  revision: number;
+  outcome: ItemOutcome;
+  /** Why it was skipped or failed. */
+  detail: string | null;
+}

@@ -1,0 +1,15 @@
+const MIB = 1024 * 1024;
+
+export const MAX_BODY_BYTES = 25 * MIB;
+export const MAX_REQUEST_BYTES = 64 * MIB;
+export const MAX_REPORTS_PER_CALL = 1000;
+/** A body nested deeper than this is stored and replayed as opaque bytes. */
+export const MAX_JSON_DEPTH = 200;
+/** Source and id share one index entry, which PostgreSQL holds to about 2,700 bytes. */
+export const MAX_REFERENCE_BYTES = 1024;
+/** Longer error text is cut, never refused. */
+export const MAX_MESSAGE_LENGTH = 8192;
+export const MAX_PAGE_SIZE = 500;
+export const MAX_SELECTED_IDS = 100_000;
+/** Counts that must scan items stop here, and say that they did. */
+export const COUNT_CAP = 10_000;

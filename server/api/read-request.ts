@@ -1,0 +1,55 @@
+import { MAX_REQUEST_BYTES } from '@/domain/limits';
+import { invalidField, Problem } from '@/domain/problem';
+import type { Call } from './routes';
+
+const MIB = 1024 * 1024;
+/** For requests that carry settings or ids, and no event body. */
+const MAX_PLAIN_REQUEST_BYTES = 4 * MIB;
+
+/** Counts bytes on Node's own stream, which is several times faster than Hono's body limit. */
+export async function readBytes(c: Call, maxBytes: number = MAX_REQUEST_BYTES): Promise<Buffer> {
+  const { incoming } = c.env;
+  const refuse = (): Problem => {
+    // What the caller is still sending is read and dropped, so that they get the reply, not a reset.
+    incoming.resume();
+    return new Problem('too_large', `The request is over the limit of ${maxBytes / MIB} MiB.`);
+  };
+  if (Number(incoming.headers['content-length']) > maxBytes) throw refuse();
+
+  const chunks: Buffer[] = [];
+  let size = 0;
+  try {
+    for await (const chunk of incoming.iterator({
+      destroyOnReturn: false,
+    }) as AsyncIterable<Buffer>) {
+      size += chunk.length;
+      if (size > maxBytes) break;
+      chunks.push(chunk);
+    }
+  } catch {
+    throw new Problem('malformed', 'The request ended before its body did.');
+  }
+  if (size > maxBytes) throw refuse();
+  return Buffer.concat(chunks, size);
+}
+
+/** An empty request reads as `{}`. */
+export async function readJson(
+  c: Call,
+  maxBytes: number = MAX_PLAIN_REQUEST_BYTES,
+): Promise<unknown> {
+  const bytes = await readBytes(c, maxBytes);
+  if (bytes.length === 0) return {};
+  try {
+    return JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes));
+  } catch {
+    throw new Problem('malformed', 'The request is not valid JSON in UTF-8.');
+  }
+}
+
+/** A repeated parameter is refused, since dropping one would widen a filter unasked. */
+export function readQuery(c: Call): Record<string, string> {
+  const repeated = Object.entries(c.req.queries()).find(([, values]) => values.length > 1);
+  if (repeated) throw invalidField(repeated[0], 'Give it once');
+  return c.req.query();
+}

@@ -1,0 +1,15 @@
+import type { HttpBindings } from '@hono/node-server';
+import { Hono, type Context as HonoContext } from 'hono';
+import type { Actor } from '@/domain/access';
+import type { Context } from '@/server/services/context';
+
+export interface ApiEnv {
+  Bindings: HttpBindings;
+  /** `actor` is set only behind `authenticate`. */
+  Variables: { ctx: Context; actor: Actor };
+}
+export type Call = HonoContext<ApiEnv>;
+
+export function routes(): Hono<ApiEnv> {
+  return new Hono<ApiEnv>();
+}

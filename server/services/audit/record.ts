@@ -1,0 +1,85 @@
+import { desc, eq, sql } from 'drizzle-orm';
+import type { Transaction } from '@/db/database';
+import { auditRecords, NOW, storeFacts, type AuditRow } from '@/db/schema';
+import type { Actor } from '@/domain/access';
+import type { AuditActor, AuditRecord } from '@/domain/audit';
+import { sha256 } from '../hash';
+
+export type AuditEntry = Pick<AuditRow, 'action'> &
+  Partial<
+    Pick<
+      AuditRow,
+      'reason' | 'team' | 'destination' | 'deadLetterId' | 'batchId' | 'sensitivity' | 'details'
+    >
+  >;
+
+function describeActor(actor: Actor): AuditActor {
+  if (actor.kind === 'user') {
+    const { kind, id, email, name, roles, token } = actor;
+    return { kind, id, email, name, roles, token: token?.name ?? null };
+  }
+  const named = actor.kind === 'service' ? actor : { id: null, name: 'Nixie' };
+  return { kind: actor.kind, id: named.id, email: null, name: named.name, roles: [], token: null };
+}
+
+/** The first record follows the empty hash. */
+export function hashRecord(previousHash: string, row: Omit<AuditRow, 'hash'>): string {
+  const { seq, at, actor, actorEmail, action, reason, team, destination } = row;
+  const fields = [previousHash, seq, at, actor, actorEmail, action, reason, team, destination];
+  const subject = [row.deadLetterId, row.batchId, row.sensitivity, row.details];
+  return sha256(JSON.stringify([...fields, ...subject])).toString('hex');
+}
+
+/**
+ * Appends to the audit chain, in the transaction that makes the change. The chain stays locked until
+ * the commit, so take every other lock first and do the slow work before this.
+ */
+export async function recordAudit(tx: Transaction, actor: Actor, entry: AuditEntry): Promise<void> {
+  const [lock] = await tx
+    .select({ at: sql`${NOW}`.mapWith(auditRecords.at) })
+    .from(storeFacts)
+    .where(eq(storeFacts.name, 'audit_lock'))
+    .for('update');
+  if (!lock) throw new Error('The audit lock row is missing.');
+  const [last] = await tx
+    .select({ seq: auditRecords.seq, hash: auditRecords.hash, at: auditRecords.at })
+    .from(auditRecords)
+    .orderBy(desc(auditRecords.seq))
+    .limit(1);
+
+  const described = describeActor(actor);
+  const row = {
+    seq: (last?.seq ?? 0) + 1,
+    // The clock is read before the wait for the lock; times must still follow the order of records.
+    at: last && last.at > lock.at ? last.at : lock.at,
+    actor: described,
+    actorEmail: described.email,
+    action: entry.action,
+    reason: entry.reason ?? null,
+    team: entry.team ?? null,
+    destination: entry.destination ?? null,
+    deadLetterId: entry.deadLetterId ?? null,
+    batchId: entry.batchId ?? null,
+    sensitivity: entry.sensitivity ?? null,
+    details: entry.details ?? {},
+  };
+  await tx.insert(auditRecords).values({ ...row, hash: hashRecord(last?.hash ?? '', row) });
+}
+
+export function toAuditRecord(row: AuditRow): AuditRecord {
+  const { seq, actor, action, reason, team, destination, sensitivity, details, hash } = row;
+  return {
+    seq,
+    at: row.at.toISOString(),
+    actor,
+    action,
+    reason,
+    team,
+    destination,
+    deadLetterId: row.deadLetterId?.toString() ?? null,
+    batchId: row.batchId?.toString() ?? null,
+    sensitivity,
+    details,
+    hash,
+  };
+}

@@ -1,0 +1,22 @@
+import type { Logger } from 'pino';
+import type { Database, Engine } from '@/db/database';
+import type { Connector } from '@/server/connectors/connector';
+
+/** What a running server hands to every service. */
+export interface Context {
+  db: Database;
+  engine: Engine;
+  log: Logger;
+  /** `NIXIE_SECRET`. Keys are derived from it, one for each purpose. */
+  secret: string;
+  /** The public address, with no trailing slash. */
+  url: string;
+  /** `NIXIE_ALLOW_HOSTS`; null when any host is allowed. */
+  allowHosts: string[] | null;
+  demo: boolean;
+  http: Connector;
+  /** Uniform in [0, 1). */
+  random: () => number;
+  /** Emits `work` after a commit that gives this process's worker something to send. */
+  signals: EventTarget;
+}

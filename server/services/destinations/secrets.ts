@@ -1,0 +1,22 @@
+import type { DestinationRow } from '@/db/schema';
+import type { DestinationSecrets } from '@/domain/delivery-policy';
+import type { Context } from '../context';
+import { seal, unseal } from '../secrets';
+
+/** The columns that hold a destination's secrets and what may be shown of them. */
+export function sealSecrets(
+  ctx: Context,
+  slug: string,
+  secrets: DestinationSecrets,
+): Pick<DestinationRow, 'secrets' | 'headerNames' | 'signingScheme'> {
+  return {
+    secrets: seal(ctx.secret, `destination ${slug}`, secrets),
+    headerNames: Object.keys(secrets.headers),
+    signingScheme: secrets.signing?.scheme ?? null,
+  };
+}
+
+export function openSecrets(ctx: Context, { slug, secrets }: DestinationRow): DestinationSecrets {
+  if (secrets === null) return { headers: {}, signing: null };
+  return unseal(ctx.secret, `destination ${slug}`, secrets) as DestinationSecrets;
+}
