@@ -1,0 +1,69 @@
+import { existsSync } from 'node:fs';
+import { mkdir, rename, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { PGlite } from '@electric-sql/pglite';
+import { PGLiteSocketServer } from '@electric-sql/pglite-socket';
+import postgres from 'postgres';
+import { lockFolder, type FolderLock } from './folder-lock';
+import type { Connection } from './store';
+import { StoreError } from './store-error';
+
+const CLOSE_TIMEOUT_SECONDS = 5;
+
+async function takeFolder(dataDir: string): Promise<FolderLock> {
+  try {
+    await mkdir(dataDir, { recursive: true, mode: 0o700 });
+    return await lockFolder(dataDir);
+  } catch (error) {
+    if (error instanceof StoreError) throw error;
+    throw new StoreError(`Cannot use the data folder ${dataDir} (${(error as Error).message}).`);
+  }
+}
+
+/** A new database is made under another name, so a kill during the first start leaves no half. */
+async function createDatabase(folder: string): Promise<void> {
+  const unfinished = `${folder}.new`;
+  await rm(unfinished, { recursive: true, force: true });
+  await (await PGlite.create(unfinished)).close();
+  await rename(unfinished, folder);
+}
+
+async function openDatabase(folder: string): Promise<PGlite> {
+  try {
+    if (!existsSync(folder)) await createDatabase(folder);
+    return await PGlite.create(folder);
+  } catch (error) {
+    const reason = (error as Error).message;
+    throw new StoreError(`Cannot open the embedded database in ${folder} (${reason}).`);
+  }
+}
+
+export async function connectEmbedded(dataDir: string): Promise<Connection> {
+  const lock = await takeFolder(dataDir);
+  try {
+    const database = await openDatabase(join(dataDir, 'database'));
+    // It takes any password, so it listens only where the folder's owner can reach it.
+    const server = new PGLiteSocketServer({ db: database, path: lock.socketPath });
+    await server.start();
+    const client = postgres({
+      path: lock.socketPath,
+      user: 'postgres',
+      database: 'postgres',
+      ssl: false,
+      // PGlite is one session. A second connection would share it, and mix up results.
+      max: 1,
+      max_lifetime: null,
+      onnotice: () => {},
+    });
+    const close = async (): Promise<void> => {
+      await client.end({ timeout: CLOSE_TIMEOUT_SECONDS });
+      await server.stop();
+      await database.close();
+      await lock.release();
+    };
+    return { client, close };
+  } catch (error) {
+    await lock.release();
+    throw error;
+  }
+}

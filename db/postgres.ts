@@ -1,0 +1,68 @@
+import postgres, { type Sql } from 'postgres';
+import type { Connection } from './store';
+import { StoreError } from './store-error';
+
+const OLDEST_MAJOR = 15;
+const CONNECT_TIMEOUT_SECONDS = 5;
+const CLOSE_TIMEOUT_SECONDS = 5;
+
+export interface ServerFacts {
+  major: number;
+  encoding: string;
+}
+
+export function checkServer({ major, encoding }: ServerFacts): void {
+  if (major < OLDEST_MAJOR) {
+    throw new StoreError(
+      `DATABASE_URL names PostgreSQL ${major}, and Nixie needs ${OLDEST_MAJOR} or later.`,
+    );
+  }
+  if (encoding !== 'UTF8') {
+    throw new StoreError(`The database’s encoding is ${encoding}, and Nixie needs UTF8.`);
+  }
+}
+
+function reasonOf(error: unknown): string {
+  // A name with several addresses fails with one error for each, and no message of its own.
+  if (error instanceof AggregateError) return reasonOf(error.errors[0]);
+  return error instanceof Error ? error.message : String(error);
+}
+
+function createClient(databaseUrl: string): Sql {
+  try {
+    return postgres(databaseUrl, {
+      // Named statements do not survive a pooler in transaction mode.
+      prepare: false,
+      connect_timeout: CONNECT_TIMEOUT_SECONDS,
+      connection: { application_name: 'nixie' },
+      onnotice: () => {},
+    });
+  } catch (error) {
+    throw new StoreError(`DATABASE_URL cannot be used: ${reasonOf(error)}.`);
+  }
+}
+
+async function readServerFacts(client: Sql): Promise<ServerFacts> {
+  try {
+    const [facts] = await client<[ServerFacts]>`
+      SELECT current_setting('server_version_num')::int / 10000 AS major,
+        current_setting('server_encoding') AS encoding`;
+    return facts;
+  } catch (error) {
+    const { host, port } = client.options;
+    throw new StoreError(
+      `Cannot connect to PostgreSQL at ${host[0]}:${port[0]} (${reasonOf(error)}). Check DATABASE_URL.`,
+    );
+  }
+}
+
+export async function connectPostgres(databaseUrl: string): Promise<Connection> {
+  const client = createClient(databaseUrl);
+  try {
+    checkServer(await readServerFacts(client));
+  } catch (error) {
+    await client.end({ timeout: 0 });
+    throw error;
+  }
+  return { client, close: () => client.end({ timeout: CLOSE_TIMEOUT_SECONDS }) };
+}

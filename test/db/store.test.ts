@@ -1,0 +1,46 @@
+import { sql } from 'drizzle-orm';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { migrate } from '@/db/migrate';
+import { teams } from '@/db/schema';
+import { createTestStore } from '@/test/support/database';
+
+let store;
+beforeAll(async () => {
+  store = await createTestStore();
+});
+afterAll(() => store.close());
+
+test('migrating again changes nothing', async () => {
+  await migrate(store.db.$client);
+  expect(await store.db.select({ slug: teams.slug }).from(teams)).toEqual([{ slug: 'default' }]);
+});
+
+test('the test clock reaches SQL, and its steps add up', async () => {
+  const day = 86_400_000;
+  await store.advanceClock(30 * day);
+  await store.advanceClock(60 * day);
+  const [{ days }] = await store.db.execute(
+    sql`SELECT round(extract(epoch FROM nixie_now() - now()) / 86400)::int AS days`,
+  );
+  expect(days).toBe(90);
+});
+
+test('concurrent queries and transactions each get their own result', async () => {
+  const numbers = Array.from({ length: 200 }, (_, n) => n);
+  const echo = async (db, n) => (await db.execute(sql`SELECT ${n}::int AS n`))[0].n;
+  const results = numbers.map((n) =>
+    n % 3 ? echo(store.db, n) : store.db.transaction((tx) => echo(tx, n)),
+  );
+  expect(await Promise.all(results)).toEqual(numbers);
+});
+
+test('a store from a newer version is refused', async () => {
+  await store.db.execute(sql`INSERT INTO nixie_migrations (position, hash) VALUES (9999, 'new')`);
+  await expect(migrate(store.db.$client)).rejects.toThrow('made by a newer version of Nixie');
+  await store.db.execute(sql`DELETE FROM nixie_migrations WHERE position = 9999`);
+});
+
+test('a store with other migrations is refused', async () => {
+  await store.db.execute(sql`UPDATE nixie_migrations SET hash = 'other' WHERE position = 0`);
+  await expect(migrate(store.db.$client)).rejects.toThrow('with different migrations');
+});

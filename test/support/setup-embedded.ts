@@ -1,0 +1,5 @@
+import { prepareEmbeddedTemplate } from './data-folder';
+
+export default async function setup() {
+  await prepareEmbeddedTemplate();
+}

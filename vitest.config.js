@@ -1,0 +1,30 @@
+import { fileURLToPath } from 'node:url';
+import { defineConfig } from 'vitest/config';
+
+const POSTGRES = 'test/support/setup-postgres.ts';
+const EMBEDDED = 'test/support/setup-embedded.ts';
+
+function project(name, test) {
+  return { extends: true, test: { name, ...test } };
+}
+
+export default defineConfig({
+  resolve: { alias: { '@': fileURLToPath(new URL('.', import.meta.url)) } },
+  test: {
+    // These only end a test that hangs. No test measures time.
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+    expect: { poll: { timeout: 30_000 } },
+    projects: [
+      project('unit', { include: ['test/unit/**/*.test.{ts,tsx}'] }),
+      project('db-postgres', { include: ['test/db/**/*.test.ts'], globalSetup: POSTGRES }),
+      project('db-embedded', {
+        include: ['test/db/**/*.test.ts'],
+        // With one connection there are no races to find.
+        exclude: ['**/*.race.test.ts'],
+        globalSetup: EMBEDDED,
+      }),
+      project('process', { include: ['test/process/**/*.test.ts'], globalSetup: POSTGRES }),
+    ],
+  },
+});
