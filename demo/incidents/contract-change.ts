@@ -1,0 +1,30 @@
+import type { Sampler } from '../sampler';
+import { REFUSALS } from '../services';
+import { buildReport, refusedWith, toInstant, type Report } from './report';
+import { PRODUCTS } from './shop';
+
+/** A bad deploy sends `"amount":"19.99"` where billing needs `"amount_minor":1999`. */
+export function stageContractChange(sample: Sampler): Report[] {
+  const times = [...sample.times(388, 30, 0), ...sample.times(24, 0.5, 0)];
+  return times.map((atMs, index) => {
+    const { sku, price_minor } = sample.pick(PRODUCTS);
+    const quantity = sample.int(1, 4);
+    return buildReport(sample, {
+      destination: 'billing',
+      source: 'subscriptions',
+      type: sample.pick(['invoice.paid', 'invoice.paid', 'invoice.issued']),
+      atMs,
+      failure: refusedWith(REFUSALS.oldAmount),
+      headers: [['x-release', '7f3c2e1']],
+      body: {
+        invoice_id: `inv_${90_200 + index}`,
+        customer_id: `cus_${sample.hex(8)}`,
+        amount: ((price_minor * quantity) / 100).toFixed(2),
+        // A second fault, which shows only once the first is out of the way.
+        currency: index % 60 === 7 ? 'eur' : 'EUR',
+        lines: [{ sku, quantity }],
+        issued_at: toInstant(atMs - sample.int(1000, 9000)),
+      },
+    });
+  });
+}

@@ -1,0 +1,82 @@
+import { randomBytes } from 'node:crypto';
+import { SYSTEM, type Role, type UserActor } from '@/domain/access';
+import type { Context } from '@/server/services/context';
+import { createDestination } from '@/server/services/destinations/create';
+import { createTeam } from '@/server/services/teams/create';
+import { createUser } from '@/server/services/users/create';
+import { loadUserActor } from '@/server/services/users/load-actor';
+import { EXPIRED_PARTNER_CREDENTIAL } from './services';
+
+export type People = Record<Role, UserActor>;
+
+const TEAMS = [
+  { slug: 'logistics', name: 'Logistics' },
+  { slug: 'payments', name: 'Payments' },
+  { slug: 'storefront', name: 'Storefront' },
+];
+
+const DESTINATIONS = [
+  {
+    slug: 'fulfilment',
+    name: 'Fulfilment',
+    team: 'logistics',
+    maxRatePerSecond: 50,
+    signing: { scheme: 'standard', secret: `whsec_${btoa('a sample secret for the demo')}` },
+  },
+  { slug: 'billing', name: 'Billing', team: 'payments', completion: 'response' },
+  {
+    slug: 'ledger',
+    name: 'Ledger',
+    team: 'payments',
+    sensitivity: 'financial',
+    completion: 'response',
+    maxRatePerSecond: 5,
+    visiblePaths: ['/reference', '/amount_minor', '/currency', '/cost_centre'],
+  },
+  {
+    slug: 'partner-api',
+    name: 'Partner API',
+    team: 'storefront',
+    headers: { authorization: EXPIRED_PARTNER_CREDENTIAL },
+    maskPaths: ['/code'],
+  },
+  {
+    slug: 'customer-email',
+    name: 'Customer email',
+    team: 'storefront',
+    sensitivity: 'customer_facing',
+    maxRatePerSecond: 20,
+    maskPaths: ['/to/name', '/to/email'],
+  },
+  { slug: 'search-index', name: 'Search index', team: 'storefront', maxRatePerSecond: 40 },
+];
+
+async function createPerson(ctx: Context, role: Role, name: string): Promise<UserActor> {
+  const { id } = await createUser(ctx, SYSTEM, {
+    email: `${role}@example.com`,
+    name,
+    // Nobody needs to know it: sample people sign in with one click.
+    password: randomBytes(24).toString('base64url'),
+    roles: [{ role }],
+  });
+  const actor = await loadUserActor(ctx.db, id);
+  if (!actor) throw new Error(`${name} was not stored.`);
+  return actor;
+}
+
+/** Teams, one person for each role, and a destination for each of the receiver's services. */
+export async function createOrganisation(ctx: Context, receiverUrl: string): Promise<People> {
+  const people = {
+    admin: await createPerson(ctx, 'admin', 'Sample Admin'),
+    operator: await createPerson(ctx, 'operator', 'Sample Operator'),
+    owner: await createPerson(ctx, 'owner', 'Sample Owner'),
+    auditor: await createPerson(ctx, 'auditor', 'Sample Auditor'),
+    viewer: await createPerson(ctx, 'viewer', 'Sample Viewer'),
+  };
+  for (const team of TEAMS) await createTeam(ctx, people.admin, team);
+  for (const destination of DESTINATIONS) {
+    const url = `${receiverUrl}/${destination.slug}`;
+    await createDestination(ctx, people.admin, { kind: 'http', url, ...destination });
+  }
+  return people;
+}

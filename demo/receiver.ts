@@ -1,0 +1,94 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { getRequestListener, type HttpBindings } from '@hono/node-server';
+import { Hono } from 'hono';
+import { csrf } from 'hono/csrf';
+import type { ContentfulStatusCode } from 'hono/utils/http-status';
+import { switchServiceSchema, type DemoReceiver } from '@/domain/demo';
+import { renderPage } from './receiver-page';
+import { SERVICES } from './services';
+
+const HOST = '127.0.0.1';
+const RECEIPTS_KEPT = 20;
+
+export interface Receiver {
+  url: string;
+  stop: () => Promise<void>;
+}
+
+function createApp(state: DemoReceiver): Hono<{ Bindings: HttpBindings }> {
+  const app = new Hono<{ Bindings: HttpBindings }>();
+  const find = (slug: string) => state.services.find((service) => service.slug === slug);
+
+  app.get('/', (c) => c.html(renderPage(state)));
+  app.get('/state', (c) => c.json(state));
+
+  app.post('/services/:slug/:verb{break|mend}', csrf(), (c) => {
+    const service = find(c.req.param('slug'));
+    if (!service) return c.notFound();
+    service.broken = c.req.param('verb') === 'break';
+    return c.redirect('/', 303);
+  });
+
+  app.put('/services/:slug', async (c) => {
+    const service = find(c.req.param('slug'));
+    if (!service) return c.notFound();
+    const input = switchServiceSchema.safeParse(await c.req.json().catch(() => undefined));
+    if (!input.success) return c.text('Send {"broken": true} or {"broken": false}.', 400);
+    service.broken = input.data.broken;
+    return c.json(state);
+  });
+
+  for (const { slug, name, fault, startsBroken, judge } of SERVICES) {
+    const service = { slug, name, fault, broken: startsBroken ?? false, accepted: 0, refused: 0 };
+    state.services.push(service);
+
+    app.post(`/${slug}`, async (c) => {
+      const json: unknown = await c.req.json().catch(() => undefined);
+      const authorization = c.req.header('authorization');
+      const reply = judge({ json, authorization, broken: service.broken });
+      const status = reply === 'drop' ? null : reply.status;
+
+      service[status === 200 ? 'accepted' : 'refused'] += 1;
+      const receipt = {
+        seq: (state.latest[0]?.seq ?? 0) + 1,
+        at: new Date().toISOString(),
+        service: slug,
+        webhookId: c.req.header('webhook-id') ?? null,
+        status,
+      };
+      state.latest = [receipt, ...state.latest].slice(0, RECEIPTS_KEPT);
+
+      if (reply === 'drop') {
+        c.env.incoming.socket.destroy();
+        return c.body(null);
+      }
+      if (reply.retryAfterSeconds) c.header('retry-after', String(reply.retryAfterSeconds));
+      return c.text(reply.body, reply.status as ContentfulStatusCode);
+    });
+  }
+  return app;
+}
+
+/** Listens on `preferredPort` if it is free, and on any free port if not. */
+export async function startReceiver(preferredPort: number): Promise<Receiver> {
+  const state: DemoReceiver = { url: '', services: [], latest: [] };
+  const listener = getRequestListener(createApp(state).fetch, { overrideGlobalObjects: false });
+  const server = createServer((request, response) => void listener(request, response));
+  try {
+    await once(server.listen(preferredPort, HOST), 'listening');
+  } catch {
+    await once(server.listen(0, HOST), 'listening');
+  }
+  state.url = `http://${HOST}:${(server.address() as AddressInfo).port}`;
+
+  return {
+    url: state.url,
+    async stop() {
+      const closed = once(server.close(), 'close');
+      server.closeAllConnections();
+      await closed;
+    },
+  };
+}
