@@ -3,6 +3,7 @@ import { defineConfig } from 'vitest/config';
 
 const POSTGRES = 'test/support/setup-postgres.ts';
 const EMBEDDED = 'test/support/setup-embedded.ts';
+const BUILD = 'test/support/setup-build.ts';
 
 function project(name, test) {
   return { extends: true, test: { name, ...test } };
@@ -24,7 +25,10 @@ export default defineConfig({
         exclude: ['**/*.race.test.ts'],
         globalSetup: EMBEDDED,
       }),
-      project('process', { include: ['test/process/**/*.test.ts'], globalSetup: POSTGRES }),
+      project('process', {
+        include: ['test/process/**/*.test.ts'],
+        globalSetup: [BUILD, POSTGRES],
+      }),
     ],
   },
 });

@@ -1,0 +1,47 @@
+import { createServer, type RequestListener } from 'node:http';
+import { fileURLToPath } from 'node:url';
+import type { Context } from '@/server/services/context';
+import { describeFault } from '@/server/services/fault';
+import type { Listener } from './listen';
+
+export interface RunningConsole {
+  handler: RequestListener;
+  close(): Promise<void>;
+}
+
+export async function startConsole(
+  ctx: Context,
+  listener: Listener,
+  { dev }: { dev: boolean },
+): Promise<RunningConsole> {
+  // Next.js and next-auth read these as they load, so the import has to come after.
+  Object.assign(process.env, {
+    NODE_ENV: dev ? 'development' : 'production',
+    NEXT_TELEMETRY_DISABLED: '1',
+    NEXTAUTH_URL: ctx.url,
+  });
+  const { default: next } = await import('next');
+
+  const { hostname, port } = new URL(listener.localUrl);
+  const app = next({
+    dev,
+    dir: fileURLToPath(new URL('..', import.meta.url)),
+    hostname,
+    port: Number(port || 80),
+    // Next.js takes every request with an Upgrade header from the server it is given. Only hot
+    // reloading needs that, and Java's HTTP client offers an upgrade on ordinary API calls.
+    httpServer: dev ? listener.server : createServer(),
+  });
+  await app.prepare();
+  const handle = app.getRequestHandler();
+
+  return {
+    handler(request, response) {
+      handle(request, response).catch((error: unknown) => {
+        ctx.log.error({ fault: describeFault(error) }, 'A page failed');
+        response.destroy();
+      });
+    },
+    close: () => app.close(),
+  };
+}

@@ -1,0 +1,38 @@
+import type { RequestListener } from 'node:http';
+import { getRequestListener } from '@hono/node-server';
+import { createApi } from '@/server/api/app';
+import { createHealth } from '@/server/api/health';
+import type { Context } from '@/server/services/context';
+import { isLoopbackHost, redirectToPublicName } from './request-host';
+
+const API_PATH = /^\/api\/v1(\/|\?|$)/;
+const HEALTH_PATH = /^\/(healthz|readyz)(\?|$)/;
+
+const PAGE_HEADERS = new Map([
+  ['content-security-policy', "frame-ancestors 'none'; base-uri 'none'; object-src 'none'"],
+  ['x-frame-options', 'DENY'],
+  ['x-content-type-options', 'nosniff'],
+  // Addresses hold searches and the set-up token, which other sites must not learn.
+  ['referrer-policy', 'same-origin'],
+]);
+
+/** The API is answered beside Next.js, not through it, which is many times faster. */
+export function routeRequests(ctx: Context, pages: RequestListener): RequestListener {
+  const api = getRequestListener(createApi(ctx).fetch);
+  const health = getRequestListener(createHealth(ctx).fetch);
+
+  return (request, response) => {
+    if (ctx.demo && !isLoopbackHost(request.headers.host)) {
+      response.writeHead(403, { 'content-type': 'text/plain' });
+      return void response.end(`The demo answers only at ${ctx.url}\n`);
+    }
+    const path = request.url ?? '';
+    if (API_PATH.test(path)) return void api(request, response);
+    if (HEALTH_PATH.test(path)) return void health(request, response);
+
+    const location = redirectToPublicName(request, ctx.url);
+    if (location) return void response.writeHead(307, { location }).end();
+    response.setHeaders(PAGE_HEADERS);
+    pages(request, response);
+  };
+}

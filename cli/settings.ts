@@ -1,0 +1,114 @@
+import { isIP } from 'node:net';
+import { resolve } from 'node:path';
+import { z } from 'zod';
+import { StartError } from './start-error';
+
+export interface Settings {
+  port: number;
+  host: string;
+  /** Without it, the address is made from the host and the port that was bound. */
+  url?: string;
+  databaseUrl?: string;
+  dataDir: string;
+  secret?: string;
+  allowHosts: string[] | null;
+  admin: { email?: string; password?: string };
+}
+
+type Environment = Record<string, string | undefined>;
+
+const MIN_SECRET_LENGTH = 16;
+
+export const SETTINGS_HELP = `
+Settings, from the environment:
+  PORT                  port to listen on; 0 takes any free one (3000)
+  NIXIE_HOST            address to listen on (127.0.0.1)
+  NIXIE_URL             address that people open, if it differs from those two
+  DATABASE_URL          PostgreSQL 15 or later (else the embedded database)
+  NIXIE_DATA_DIR        holds the embedded database and the secret (.nixie)
+  NIXIE_SECRET          encrypts credentials and sessions (else generated)
+  NIXIE_ALLOW_HOSTS     the only hosts to deliver to, with commas (else any)
+  NIXIE_ADMIN_EMAIL     with NIXIE_ADMIN_PASSWORD, makes the first admin
+                        (else a one-time link is printed)`;
+
+function isOrigin(value: string): boolean {
+  if (!URL.canParse(value)) return false;
+  const { protocol, origin, href } = new URL(value);
+  return /^https?:$/.test(protocol) && href === `${origin}/`;
+}
+
+function isHost(value: string): boolean {
+  return isIP(value) !== 0 || z.hostname().safeParse(value).success;
+}
+
+function splitList(value: string): string[] {
+  return value
+    .split(',')
+    .map((entry) => entry.trim().toLowerCase())
+    .filter(Boolean);
+}
+
+// No message repeats its value: several of these are secrets.
+const environmentSchema = z.object({
+  PORT: z
+    .string()
+    .refine((port) => /^\d+$/.test(port) && Number(port) <= 65535, 'be a number from 0 to 65535')
+    .transform(Number)
+    .default(3000),
+  NIXIE_HOST: z
+    .string()
+    .refine(isHost, 'be an IP address or a host name, such as 0.0.0.0')
+    .default('127.0.0.1'),
+  NIXIE_URL: z
+    .string()
+    .refine(isOrigin, 'be an http or https address with no path, such as https://nixie.example.com')
+    .transform((url) => new URL(url).origin)
+    .optional(),
+  DATABASE_URL: z
+    .string()
+    .regex(/^postgres(ql)?:\/\//, 'look like postgres://user:password@host:5432/database')
+    .optional(),
+  NIXIE_DATA_DIR: z.string().default('.nixie'),
+  NIXIE_SECRET: z
+    .string()
+    .min(MIN_SECRET_LENGTH, `have at least ${MIN_SECRET_LENGTH} characters`)
+    .optional(),
+  NIXIE_ALLOW_HOSTS: z
+    .string()
+    .transform(splitList)
+    .refine(
+      (hosts) => hosts.length > 0 && hosts.every(isHost),
+      'list host names or IP addresses with commas between them, such as api.example.com,10.0.0.7',
+    )
+    .optional(),
+  NIXIE_ADMIN_EMAIL: z.string().optional(),
+  NIXIE_ADMIN_PASSWORD: z.string().optional(),
+});
+
+export function readSettings(environment: Environment): Settings {
+  // Compose files and the like pass an empty value for one that is not set.
+  const given = Object.entries(environment).filter(([, value]) => value);
+  const { data, error } = environmentSchema.safeParse(Object.fromEntries(given));
+  if (error) {
+    const faults = error.issues.map(({ path, message }) => `${String(path[0])} must ${message}.`);
+    throw new StartError(faults.join(' '));
+  }
+  if (Boolean(data.NIXIE_ADMIN_EMAIL) !== Boolean(data.NIXIE_ADMIN_PASSWORD)) {
+    throw new StartError('Set both NIXIE_ADMIN_EMAIL and NIXIE_ADMIN_PASSWORD, or neither.');
+  }
+  return {
+    port: data.PORT,
+    host: data.NIXIE_HOST,
+    url: data.NIXIE_URL,
+    databaseUrl: data.DATABASE_URL,
+    dataDir: resolve(data.NIXIE_DATA_DIR),
+    secret: data.NIXIE_SECRET,
+    allowHosts: data.NIXIE_ALLOW_HOSTS ?? null,
+    admin: { email: data.NIXIE_ADMIN_EMAIL, password: data.NIXIE_ADMIN_PASSWORD },
+  };
+}
+
+/** Anyone who reaches the demo can sign in as an admin, so no setting may point it at real data. */
+export function readDemoSettings(environment: Environment, dataDir: string): Settings {
+  return readSettings({ PORT: environment.PORT, NIXIE_DATA_DIR: dataDir || '.nixie-demo' });
+}

@@ -1,0 +1,39 @@
+import { version } from '@/package.json';
+import type { Settings } from './settings';
+
+interface Started {
+  settings: Settings;
+  url: string;
+  localUrl: string;
+  demo: boolean;
+  /** What the demo or the first run has to say. */
+  notes: string[];
+}
+
+function describeStore({ databaseUrl, dataDir }: Settings, demo: boolean): string[] {
+  if (demo) return [`The sample data is in ${dataDir}. Start with --reset to get it afresh.`];
+  if (databaseUrl) return ['Data is in PostgreSQL, at DATABASE_URL.'];
+  return [
+    `Data is in the embedded database, in ${dataDir}.`,
+    'It survives a killed process but not a power cut. For production, set DATABASE_URL.',
+  ];
+}
+
+function describeAddress({ settings, url, localUrl }: Started): string[] {
+  if (url !== localUrl) return [`It listens on ${settings.host}, at ${localUrl}`];
+  if (settings.url || !['0.0.0.0', '::'].includes(settings.host)) return [];
+  return ['To sign in from another computer, set NIXIE_URL to the address it will open.'];
+}
+
+export function startText(started: Started): string {
+  const { settings, url, demo, notes } = started;
+  const paragraphs = [
+    [`Nixie ${version}${demo ? ' demo' : ''} is ready at ${url}`, ...describeAddress(started)],
+    describeStore(settings, demo),
+    notes,
+  ];
+  const indented = paragraphs
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.map((line) => `  ${line}`).join('\n'));
+  return `\n${indented.join('\n\n')}\n`;
+}

@@ -1,0 +1,14 @@
+/** @type {import('next').NextConfig} */
+const config = {
+  poweredByHeader: false,
+  agentRules: false,
+  devIndicators: false,
+  allowedDevOrigins: ['127.0.0.1'],
+  images: { unoptimized: true },
+  // `tsc` checks types as a step of its own, which keeps the first start short.
+  typescript: { ignoreBuildErrors: true },
+  // Otherwise a lockfile in some parent folder would be taken as the project's root.
+  turbopack: { root: import.meta.dirname },
+};
+
+export default config;

@@ -1,0 +1,59 @@
+import { createHash } from 'node:crypto';
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { bundleOptions } from './bundle.js';
+import { fail, install, ROOT, runPackage, say } from './project.js';
+
+const SHARED = ['domain', 'package-lock.json', 'tsconfig.json'];
+
+const SERVER = {
+  inputs: [...SHARED, 'cli', 'db', 'demo', 'server', 'package.json', 'scripts/bundle.js'],
+  stamp: 'dist/inputs.sha256',
+  async build() {
+    const esbuild = await import('esbuild');
+    rmSync(join(ROOT, 'dist'), { recursive: true, force: true });
+    await esbuild
+      .build({ ...bundleOptions('cli/main.ts'), splitting: true })
+      .catch(() => fail('Building the server failed. The cause is above.'));
+  },
+};
+
+const CONSOLE = {
+  inputs: [...SHARED, 'app', 'components', 'public', 'next.config.js', 'postcss.config.js'],
+  stamp: '.next/inputs.sha256',
+  build() {
+    say('Building the console. This takes a minute or so, and only after a change…');
+    const env = { ...process.env, NODE_ENV: 'production', NEXT_TELEMETRY_DISABLED: '1' };
+    if (!runPackage('next', ['build'], { env })) {
+      fail('Building the console failed. The cause is above.');
+    }
+  },
+};
+
+function listFiles(path) {
+  const stats = statSync(join(ROOT, path), { throwIfNoEntry: false });
+  if (!stats?.isDirectory()) return stats ? [path] : [];
+  return readdirSync(join(ROOT, path)).flatMap((name) => listFiles(`${path}/${name}`));
+}
+
+/** By content, because a checkout or a copy changes every file's time. */
+function hashInputs(inputs) {
+  const hash = createHash('sha256');
+  for (const file of inputs.flatMap(listFiles).sort()) {
+    hash.update(`${file}\0`).update(readFileSync(join(ROOT, file)));
+  }
+  return hash.digest('hex');
+}
+
+/** Builds whichever of the server and the console is out of date. */
+export async function build({ mayInstall = true } = {}) {
+  for (const part of [SERVER, CONSOLE]) {
+    const stamp = join(ROOT, part.stamp);
+    const hash = hashInputs(part.inputs);
+    if (existsSync(stamp) && readFileSync(stamp, 'utf8') === hash) continue;
+    if (mayInstall) install();
+    rmSync(stamp, { force: true });
+    await part.build();
+    writeFileSync(stamp, hash);
+  }
+}

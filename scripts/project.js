@@ -1,0 +1,62 @@
+// Scripts run in a fresh clone before anything is installed, so they import only Node's modules
+// until `install()` has run.
+import { spawnSync } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+export const ROOT = fileURLToPath(new URL('..', import.meta.url));
+
+export function readJson(path) {
+  return JSON.parse(readFileSync(join(ROOT, path), 'utf8'));
+}
+
+/** Progress goes to stderr, because `npm pack` builds too and its own answer is on stdout. */
+export function say(text) {
+  console.error(`nixie: ${text}`);
+}
+
+export function fail(text) {
+  say(text);
+  process.exit(1);
+}
+
+/** Runs a command in the project's folder, and tells whether it succeeded. */
+export function run(command, args, options = {}) {
+  const { status, signal } = spawnSync(command, args, {
+    cwd: ROOT,
+    stdio: ['inherit', process.stderr, process.stderr],
+    ...options,
+  });
+  if (signal === 'SIGINT') process.exit(130);
+  return status === 0;
+}
+
+/** Runs the command of an installed package with this Node, whatever is on the PATH. */
+export function runPackage(name, args, options) {
+  const { bin } = readJson(`node_modules/${name}/package.json`);
+  const file = join(ROOT, 'node_modules', name, Object.values(bin)[0]);
+  return run(process.execPath, [file, ...args], options);
+}
+
+function isInstalled({ dev }) {
+  // npm writes this record last, so an install that was cut short has none.
+  const record = 'node_modules/.package-lock.json';
+  if (!existsSync(join(ROOT, record))) return false;
+  const installed = readJson(record).packages;
+  return Object.entries(readJson('package-lock.json').packages).every(([path, wanted]) => {
+    const needed = path && !wanted.optional && (dev || !(wanted.dev || wanted.devOptional));
+    return !needed || installed[path]?.version === wanted.version;
+  });
+}
+
+/** Installs the locked packages unless they are there. With `dev: false`, tools may be missing. */
+export function install({ dev = true } = {}) {
+  if (isInstalled({ dev })) return;
+  say('Installing packages…');
+  // No dependency needs its install script, and our own `prepare` would build unasked.
+  const args = ['ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund'];
+  if (!run('npm', args, { shell: process.platform === 'win32' })) {
+    fail('Installing failed. The cause is above.');
+  }
+}
