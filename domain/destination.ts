@@ -1,0 +1,210 @@
+import { z } from 'zod';
+import type { Permission } from './access';
+import { rateSchema } from './batch';
+import { CATEGORIES, type Category } from './category';
+import {
+  SENSITIVITIES,
+  SIGNING_SCHEMES,
+  type Completion,
+  type RetryPolicy,
+  type Sensitivity,
+  type SigningScheme,
+  type StatusMap,
+} from './delivery-policy';
+import { pageShape, reasonSchema, requiredText, slugSchema, text } from './input';
+import { pointerPatternSchema } from './masking';
+
+export const MAX_SECRET_HEADERS = 32;
+const MAX_SECRET_LENGTH = 8192;
+const MAX_PATHS = 200;
+const DAY_MS = 86_400_000;
+
+/** The connection, or Nixie itself, sets these on each send. */
+const RESERVED_HEADERS = new Set([
+  'connection',
+  'content-length',
+  'expect',
+  'host',
+  'idempotency-key',
+  'keep-alive',
+  'proxy-connection',
+  'te',
+  'trailer',
+  'transfer-encoding',
+  'upgrade',
+  'webhook-id',
+]);
+
+function refuseHeaderName(name: string, earlier: Set<string>): string | null {
+  if (!/^[!#$%&'*+.^_`|~0-9a-z-]{1,200}$/i.test(name)) return 'HTTP cannot carry this header name';
+  if (RESERVED_HEADERS.has(name.toLowerCase())) return 'Nixie sets this header itself';
+  return earlier.has(name.toLowerCase()) ? 'This header is given twice' : null;
+}
+
+const secretHeaderValueSchema = z
+  .string()
+  .trim()
+  .min(1, 'Must not be empty')
+  .max(MAX_SECRET_LENGTH, `Must be at most ${MAX_SECRET_LENGTH} characters`)
+  .regex(/^[\t\x20-\x7e]*$/, 'HTTP cannot carry this value: use printable ASCII, on one line');
+
+/** Null removes a header. Names are kept in lower case, since HTTP does not tell cases apart. */
+const secretHeadersSchema = z
+  .record(z.string(), secretHeaderValueSchema.nullable())
+  .superRefine((headers, check) => {
+    const earlier = new Set<string>();
+    for (const name of Object.keys(headers)) {
+      const message = refuseHeaderName(name, earlier);
+      if (message) check.addIssue({ code: 'custom', path: [name.slice(0, 200)], message });
+      earlier.add(name.toLowerCase());
+    }
+  })
+  .transform((headers) =>
+    Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value])),
+  );
+
+const signingSchema = z
+  .strictObject({ scheme: z.enum(SIGNING_SCHEMES), secret: requiredText(MAX_SECRET_LENGTH) })
+  .refine(
+    ({ scheme, secret }) =>
+      scheme !== 'standard' || /^(whsec_)?[A-Za-z0-9+/]{8,}={0,2}$/.test(secret),
+    { path: ['secret'], message: 'A Standard Webhooks secret is base64, usually after whsec_' },
+  );
+
+function whole(min: number, max: number): z.ZodNumber {
+  const message = `Must be a whole number from ${min} to ${max.toLocaleString('en')}`;
+  return z.number(message).int(message).min(min, message).max(max, message);
+}
+
+/** Null returns one setting to its default. */
+const retrySchema = z
+  .strictObject({
+    maxAttempts: whole(1, 10_000).nullable(),
+    maxElapsedMs: whole(1, 7 * DAY_MS).nullable(),
+    baseDelayMs: whole(1, DAY_MS).nullable(),
+    maxDelayMs: whole(1, DAY_MS).nullable(),
+  })
+  .partial();
+
+const statusMapSchema = z.record(
+  z.string().regex(/^[345]\d\d$/),
+  z.enum([...CATEGORIES, 'already_processed']),
+  { error: ({ code }) => (code === 'invalid_key' ? 'Use a status from 300 to 599' : undefined) },
+);
+
+const pathsSchema = z.array(pointerPatternSchema).max(MAX_PATHS, `Give at most ${MAX_PATHS} paths`);
+
+const settingsSchema = z
+  .strictObject({
+    slug: slugSchema,
+    kind: z.literal('http'),
+    url: requiredText(2000),
+    team: slugSchema,
+    name: requiredText(200),
+    sensitivity: z.enum(SENSITIVITIES),
+    maxRatePerSecond: rateSchema.nullable(),
+    concurrency: whole(1, 1000),
+    timeoutMs: whole(10, 300_000),
+    retry: retrySchema,
+    statusMap: statusMapSchema,
+    headers: secretHeadersSchema,
+    signing: signingSchema.nullable(),
+    idempotent: z.boolean(),
+    completion: z.enum(['handoff', 'response']),
+    correctionKeepsWebhookId: z.boolean(),
+    maskPaths: pathsSchema,
+    visiblePaths: pathsSchema,
+    approvalThreshold: whole(0, 1_000_000_000).nullable(),
+    approvalsRequired: whole(1, 2),
+  })
+  .partial();
+
+export const createDestinationSchema = settingsSchema.extend({
+  slug: slugSchema,
+  url: requiredText(2000),
+  team: slugSchema.default('default'),
+});
+export type CreateDestinationInput = z.input<typeof createDestinationSchema>;
+
+export const updateDestinationSchema = settingsSchema.extend({
+  /** Lets the stored secrets follow `url` to another origin. */
+  keepSecrets: z.boolean().optional(),
+  reason: reasonSchema.optional(),
+});
+export type UpdateDestinationInput = z.input<typeof updateDestinationSchema>;
+export type DestinationChange = z.output<typeof updateDestinationSchema>;
+
+export const listDestinationsSchema = z.strictObject({ ...pageShape, team: text(100).optional() });
+export const lowerItemsSchema = z.strictObject({ reason: reasonSchema });
+
+/** A query may hold a secret, so this is the form that everyone but admins sees. */
+export function withoutQuery(url: string): string {
+  return url.replace(/[?#].*$/s, '');
+}
+
+export function isSameOrigin(url: string, other: string): boolean {
+  return URL.canParse(url) && URL.canParse(other) && new URL(url).origin === new URL(other).origin;
+}
+
+/** What an admin sets, less the secrets. */
+export interface DestinationSettings {
+  name: string;
+  /** Null in a placeholder. Only admins see its query. */
+  url: string | null;
+  team: string;
+  sensitivity: Sensitivity;
+  maxRatePerSecond: number | null;
+  concurrency: number;
+  timeoutMs: number;
+  /** Only what differs from the defaults. */
+  retry: Partial<RetryPolicy>;
+  statusMap: StatusMap;
+  idempotent: boolean;
+  completion: Completion;
+  correctionKeepsWebhookId: boolean;
+  maskPaths: string[];
+  visiblePaths: string[];
+  approvalThreshold: number | null;
+  approvalsRequired: number;
+}
+
+export interface Destination extends DestinationSettings {
+  slug: string;
+  kind: 'http';
+  /** Made by a report that named it, and still without an address. */
+  placeholder: boolean;
+  /** The secret headers that are set. Their values are never returned. */
+  headerNames: string[];
+  signingScheme: SigningScheme | null;
+  pausedAt: string | null;
+  /** Set while a `Retry-After` holds it. */
+  holdUntil: string | null;
+  lastSuccessAt: string | null;
+  lastFailureAt: string | null;
+  openCount: number;
+  /** How many people could approve its batches. */
+  approverCount: number;
+  /** Payload search is off while the index is rebuilt for new masks. */
+  reindexing: boolean;
+  createdAt: string;
+  can: Record<'configure' | 'pause', Permission>;
+}
+
+export interface DestinationDetail extends Destination {
+  /** Stored items that are more sensitive than the destination now is. */
+  itemsAbove: { count: number; capped: boolean };
+  /** Submitted batches that have not ended, and how many of them are replays. */
+  liveBatches: { total: number; replays: number };
+}
+
+export interface TestResult {
+  ok: boolean;
+  /** Null when there was no reply. */
+  status: number | null;
+  durationMs: number;
+  /** Null when it succeeded. */
+  category: Category | null;
+  /** The start of the reply, or why there was none. */
+  message: string;
+  eventId: string;
+}

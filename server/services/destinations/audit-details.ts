@@ -1,0 +1,55 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { DestinationRow } from '@/db/schema';
+import type { Json } from '@/domain/audit';
+import { withoutQuery } from '@/domain/destination';
+import type { Context } from '../context';
+import { openSecrets } from './secrets';
+import { settingsOf } from './view';
+
+/** Shows that an address has a query, and nothing of it. */
+function auditedUrl(url: string | null): string | null {
+  return url?.includes('?') ? `${withoutQuery(url)}?…` : url;
+}
+
+/** A destination's settings as an audit record may hold them. */
+export function auditedSettings(row: DestinationRow): Record<string, Json> {
+  const { headerNames, signingScheme } = row;
+  return { ...settingsOf(row), url: auditedUrl(row.url), headerNames, signingScheme };
+}
+
+/** Names the secrets that were there before and now have another value. */
+function listReplacedSecrets(
+  ctx: Context,
+  before: DestinationRow,
+  after: DestinationRow,
+): string[] {
+  const old = openSecrets(ctx, before);
+  const now = openSecrets(ctx, after);
+  const replaced = before.headerNames
+    .filter((name) => after.headerNames.includes(name) && old.headers[name] !== now.headers[name])
+    .map((name) => `headers.${name}`);
+  if (old.signing && now.signing && old.signing.secret !== now.signing.secret) {
+    replaced.push('signing.secret');
+  }
+  return replaced;
+}
+
+/** Each changed field before and after, or null when nothing changed. */
+export function auditedChanges(
+  ctx: Context,
+  before: DestinationRow,
+  after: DestinationRow,
+): Record<string, Json> | null {
+  const from = auditedSettings(before);
+  const to = auditedSettings(after);
+  const changed = Object.keys(to).filter((field) =>
+    field === 'url' ? before.url !== after.url : !isDeepStrictEqual(from[field], to[field]),
+  );
+  const secretsReplaced = listReplacedSecrets(ctx, before, after);
+  if (changed.length === 0 && secretsReplaced.length === 0) return null;
+  const changes = changed.map((field): [string, Json] => [
+    field,
+    { from: from[field] ?? null, to: to[field] ?? null },
+  ]);
+  return { changes: Object.fromEntries(changes), secretsReplaced };
+}

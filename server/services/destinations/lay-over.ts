@@ -1,0 +1,72 @@
+import { eq } from 'drizzle-orm';
+import type { Transaction } from '@/db/database';
+import { teams, type DestinationRow } from '@/db/schema';
+import { refuseUrl } from '@/domain/address';
+import type { DestinationSecrets } from '@/domain/delivery-policy';
+import { isSameOrigin, MAX_SECRET_HEADERS, type DestinationChange } from '@/domain/destination';
+import { invalidField } from '@/domain/problem';
+import type { Context } from '../context';
+import { openSecrets, sealSecrets } from './secrets';
+
+export async function requireTeam(tx: Transaction, slug: string): Promise<void> {
+  const [team] = await tx.select({ slug: teams.slug }).from(teams).where(eq(teams.slug, slug));
+  if (!team) throw invalidField('team', `There is no team ${slug}`);
+}
+
+/** Merges by name, where null removes. */
+function merge<Value>(
+  stored: Record<string, Value>,
+  given: Record<string, Value | null | undefined> = {},
+): Record<string, Value> {
+  const entries = Object.entries({ ...stored, ...given });
+  return Object.fromEntries(entries.filter((entry): entry is [string, Value] => entry[1] != null));
+}
+
+/** One slip in an address must not hand the destination's credentials to a stranger. */
+function refuseInheritedSecrets(row: DestinationRow, change: DestinationChange): void {
+  const { url, headers = {}, signing, keepSecrets } = change;
+  if (keepSecrets || url === undefined || row.url === null || isSameOrigin(url, row.url)) return;
+  const inherited = row.headerNames.filter((name) => !Object.hasOwn(headers, name));
+  if (row.signingScheme !== null && signing === undefined) inherited.push('the signing secret');
+  if (inherited.length === 0) return;
+  throw invalidField(
+    'keepSecrets',
+    `The new address is on another origin. Give or remove ${inherited.join(', ')}, or set keepSecrets to true`,
+  );
+}
+
+function mergeSecrets(
+  ctx: Context,
+  row: DestinationRow,
+  { headers, signing }: DestinationChange,
+): DestinationSecrets {
+  const stored = openSecrets(ctx, row);
+  const merged = merge(stored.headers, headers);
+  if (Object.keys(merged).length > MAX_SECRET_HEADERS) {
+    throw invalidField('headers', `A destination has at most ${MAX_SECRET_HEADERS} headers`);
+  }
+  return { headers: merged, signing: signing === undefined ? stored.signing : signing };
+}
+
+/** The row that a change gives. What the change does not name stays as it is. */
+export function layOver(
+  ctx: Context,
+  row: DestinationRow,
+  change: DestinationChange,
+): DestinationRow {
+  const { slug, headers, signing, retry, keepSecrets: _keep, reason: _reason, ...plain } = change;
+  if (slug !== undefined && slug !== row.slug) throw invalidField('slug', 'It cannot be changed');
+  const refusal = plain.url === undefined ? null : refuseUrl(plain.url, ctx.allowHosts);
+  if (refusal) throw invalidField('url', refusal);
+  refuseInheritedSecrets(row, change);
+
+  const becomesFinancial = plain.sensitivity === 'financial' && row.sensitivity !== 'financial';
+  const namesSecrets = headers !== undefined || signing !== undefined;
+  return {
+    ...row,
+    ...(becomesFinancial && { idempotent: false }),
+    ...plain,
+    retry: merge(row.retry, retry),
+    ...(namesSecrets && sealSecrets(ctx, row.slug, mergeSecrets(ctx, row, change))),
+  };
+}

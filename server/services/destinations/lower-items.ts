@@ -1,0 +1,47 @@
+import { count, eq, max } from 'drizzle-orm';
+import { deadLetters, destinations } from '@/db/schema';
+import { requireAbility, requireAbilityAnywhere, type Actor } from '@/domain/access';
+import { lowerItemsSchema, type DestinationDetail } from '@/domain/destination';
+import { parseInput } from '@/domain/input';
+import { recordAudit } from '../audit/record';
+import type { Context } from '../context';
+import { auditSubject } from './audit-subject';
+import { getDestination, isAbove } from './get';
+import { lockDestination } from './lock';
+import { parseSlug } from './slug';
+
+/**
+ * Brings stored items down to their destination's sensitivity. Batches that are already submitted
+ * keep the approval that they needed.
+ */
+export async function lowerItems(
+  ctx: Context,
+  actor: Actor,
+  slug: string,
+  input: unknown,
+): Promise<DestinationDetail> {
+  requireAbilityAnywhere(actor, 'configure');
+  const { reason } = parseInput(lowerItemsSchema, input);
+  await ctx.db.transaction(async (tx) => {
+    const { destination } = await lockDestination(tx, parseSlug(slug));
+    requireAbility(actor, 'configure', destination.team);
+    const [above] = await tx
+      .select({ total: count(), highest: max(deadLetters.sensitivity) })
+      .from(deadLetters)
+      .where(isAbove(destination));
+    if (!above?.highest) return;
+
+    const { sensitivity } = destination;
+    await tx.update(deadLetters).set({ sensitivity }).where(isAbove(destination));
+    // Search tokens and group titles were made from what the old sensitivity let through.
+    await tx.update(destinations).set({ reindexedThrough: 0 }).where(eq(destinations.slug, slug));
+    await recordAudit(tx, actor, {
+      ...auditSubject(destination),
+      action: 'destination.items_lowered',
+      sensitivity: above.highest,
+      reason,
+      details: { total: above.total, from: above.highest, to: sensitivity },
+    });
+  });
+  return getDestination(ctx, actor, slug);
+}

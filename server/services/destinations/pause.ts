@@ -1,0 +1,66 @@
+import { eq } from 'drizzle-orm';
+import { destinations, lanes } from '@/db/schema';
+import { enforce, type Actor } from '@/domain/access';
+import { optionalReasonSchema } from '@/domain/batch';
+import type { DestinationDetail } from '@/domain/destination';
+import { parseInput } from '@/domain/input';
+import { recordAudit } from '../audit/record';
+import type { Context } from '../context';
+import { auditSubject } from './audit-subject';
+import { getDestination } from './get';
+import { lockDestination } from './lock';
+import { parseSlug } from './slug';
+import { permitPause } from './view';
+
+/** Stops new sends. Reports are still stored, and what waits uses no attempts. */
+export async function pauseDestination(
+  ctx: Context,
+  actor: Actor,
+  slug: string,
+  input: unknown,
+): Promise<DestinationDetail> {
+  const { reason } = parseInput(optionalReasonSchema, input);
+  await ctx.db.transaction(async (tx) => {
+    const { destination, now } = await lockDestination(tx, parseSlug(slug));
+    enforce(permitPause(actor, destination.team));
+    if (destination.pausedAt !== null) return;
+    await tx.update(destinations).set({ pausedAt: now }).where(eq(destinations.slug, slug));
+    await recordAudit(tx, actor, {
+      ...auditSubject(destination),
+      action: 'destination.paused',
+      reason,
+    });
+  });
+  return getDestination(ctx, actor, slug);
+}
+
+/** Ends a pause, and any wait that the receiver asked for with `Retry-After`. */
+export async function resumeDestination(
+  ctx: Context,
+  actor: Actor,
+  slug: string,
+  input: unknown,
+): Promise<DestinationDetail> {
+  const { reason } = parseInput(optionalReasonSchema, input);
+  await ctx.db.transaction(async (tx) => {
+    const { destination, lane, now } = await lockDestination(tx, parseSlug(slug));
+    enforce(permitPause(actor, destination.team));
+    const hold = lane.holdUntil !== null && lane.holdUntil > now ? lane.holdUntil : null;
+    if (destination.pausedAt === null && hold === null) return;
+
+    await tx.update(destinations).set({ pausedAt: null }).where(eq(destinations.slug, slug));
+    // Pace starts afresh, so that the time spent paused earns no burst.
+    await tx
+      .update(lanes)
+      .set({ holdUntil: null, nextSendMs: now.getTime() })
+      .where(eq(lanes.destination, slug));
+    await recordAudit(tx, actor, {
+      ...auditSubject(destination),
+      action: 'destination.resumed',
+      reason,
+      details: hold ? { clearedHoldUntil: hold.toISOString() } : {},
+    });
+  });
+  ctx.signals.dispatchEvent(new Event('work'));
+  return getDestination(ctx, actor, slug);
+}

@@ -1,0 +1,76 @@
+import { eq } from 'drizzle-orm';
+import { destinations } from '@/db/schema';
+import { requireAbility, requireAbilityAnywhere, type Actor } from '@/domain/access';
+import { SENSITIVITIES } from '@/domain/delivery-policy';
+import {
+  updateDestinationSchema,
+  type DestinationChange,
+  type DestinationDetail,
+} from '@/domain/destination';
+import { parseInput } from '@/domain/input';
+import { recordAudit } from '../audit/record';
+import type { Context } from '../context';
+import { applyDestinationChange } from './apply-change';
+import { auditedChanges } from './audit-details';
+import { auditSubject } from './audit-subject';
+import { getDestination } from './get';
+import { layOver, requireTeam } from './lay-over';
+import { lockDestination, type Locked } from './lock';
+import { parseSlug } from './slug';
+
+/** Writes a change, carries it to stored items and batches, and records it. */
+export async function changeDestination(
+  ctx: Context,
+  locked: Locked,
+  actor: Actor,
+  change: DestinationChange,
+): Promise<void> {
+  const { tx, destination: before } = locked;
+  requireAbility(actor, 'configure', before.team);
+  const after = layOver(ctx, before, change);
+  requireAbility(actor, 'configure', after.team);
+  await requireTeam(tx, after.team);
+  const details = auditedChanges(ctx, before, after);
+  if (details === null) return;
+
+  const { slug, ...columns } = after;
+  await tx.update(destinations).set(columns).where(eq(destinations.slug, slug));
+  await applyDestinationChange(locked, actor, after);
+
+  const { reason } = change;
+  const lowered =
+    SENSITIVITIES.indexOf(after.sensitivity) < SENSITIVITIES.indexOf(before.sensitivity);
+  await recordAudit(tx, actor, {
+    ...auditSubject(after),
+    // Whoever reviews financial records must find the one that ended that protection.
+    ...(lowered && { sensitivity: before.sensitivity }),
+    action:
+      before.url === null && after.url !== null ? 'destination.created' : 'destination.updated',
+    reason,
+    details,
+  });
+  if (after.team !== before.team) {
+    // The record above belongs to the new team, and the old team's auditors cannot read it.
+    await recordAudit(tx, actor, {
+      ...auditSubject(before),
+      action: 'destination.moved',
+      reason,
+      details: { from: before.team, to: after.team },
+    });
+  }
+}
+
+export async function updateDestination(
+  ctx: Context,
+  actor: Actor,
+  slug: string,
+  input: unknown,
+): Promise<DestinationDetail> {
+  requireAbilityAnywhere(actor, 'configure');
+  const change = parseInput(updateDestinationSchema, input);
+  await ctx.db.transaction(async (tx) => {
+    await changeDestination(ctx, await lockDestination(tx, parseSlug(slug)), actor, change);
+  });
+  ctx.signals.dispatchEvent(new Event('work'));
+  return getDestination(ctx, actor, slug);
+}

@@ -1,0 +1,87 @@
+import { eq, sql, type SQL } from 'drizzle-orm';
+import type { Queryable } from '@/db/database';
+import { destinations, lanes, type DestinationRow } from '@/db/schema';
+import { ALLOWED, can, permit, refused, type Actor, type Permission } from '@/domain/access';
+import { withoutQuery, type Destination, type DestinationSettings } from '@/domain/destination';
+
+export function permitPause(actor: Actor, team: string): Permission {
+  if (can(actor, 'approve', team) || can(actor, 'configure', team)) return ALLOWED;
+  return refused(`This needs the owner or admin role in team ${team}.`);
+}
+
+/** Names each field, so that a column added later is shown and audited only on purpose. */
+export function settingsOf(row: DestinationRow): DestinationSettings {
+  return {
+    name: row.name,
+    url: row.url,
+    team: row.team,
+    sensitivity: row.sensitivity,
+    maxRatePerSecond: row.maxRatePerSecond,
+    concurrency: row.concurrency,
+    timeoutMs: row.timeoutMs,
+    retry: row.retry,
+    statusMap: row.statusMap,
+    idempotent: row.idempotent,
+    completion: row.completion,
+    correctionKeepsWebhookId: row.correctionKeepsWebhookId,
+    maskPaths: row.maskPaths,
+    visiblePaths: row.visiblePaths,
+    approvalThreshold: row.approvalThreshold,
+    approvalsRequired: row.approvalsRequired,
+  };
+}
+
+const HELD = sql<boolean | null>`lanes.hold_until > nixie_now()`;
+const OPEN_COUNT = sql<number>`(
+  select coalesce(sum(c.count), 0)::int
+  from groups g join group_counts c on c.group_id = g.id
+  where g.destination = destinations.slug and c.state = 'open')`;
+const APPROVER_COUNT = sql<number>`(
+  select count(distinct u.id)::int
+  from grants g join users u on u.id = g.user_id
+  where g.role = 'owner' and (g.team is null or g.team = destinations.team)
+    and u.disabled_at is null)`;
+
+/** Destinations in order of slug, with their health, as this actor may see them. */
+export async function readDestinations(
+  db: Queryable,
+  actor: Actor,
+  where: SQL | undefined,
+  limit: number,
+): Promise<Destination[]> {
+  const rows = await db
+    .select({
+      row: destinations,
+      lane: lanes,
+      held: HELD,
+      openCount: OPEN_COUNT,
+      approverCount: APPROVER_COUNT,
+    })
+    .from(destinations)
+    .innerJoin(lanes, eq(lanes.destination, destinations.slug))
+    .where(where)
+    .orderBy(destinations.slug)
+    .limit(limit);
+
+  return rows.map(({ row, lane, held, openCount, approverCount }) => {
+    const configure = permit(actor, 'configure', row.team);
+    return {
+      slug: row.slug,
+      kind: row.kind,
+      ...settingsOf(row),
+      url: row.url === null || configure.allowed ? row.url : withoutQuery(row.url),
+      placeholder: row.url === null,
+      headerNames: row.headerNames,
+      signingScheme: row.signingScheme,
+      pausedAt: row.pausedAt?.toISOString() ?? null,
+      holdUntil: held && lane.holdUntil ? lane.holdUntil.toISOString() : null,
+      lastSuccessAt: lane.lastSuccessAt?.toISOString() ?? null,
+      lastFailureAt: lane.lastFailureAt?.toISOString() ?? null,
+      openCount,
+      approverCount,
+      reindexing: row.reindexedThrough !== null,
+      createdAt: row.createdAt.toISOString(),
+      can: { configure, pause: permitPause(actor, row.team) },
+    };
+  });
+}
