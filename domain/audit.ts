@@ -18,6 +18,7 @@ export const AUDIT_ACTIONS = [
 
   'destination.created',
   'destination.updated',
+  'destination.moved',
   'destination.paused',
   'destination.resumed',
   'destination.tested',

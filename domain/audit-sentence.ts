@@ -1,0 +1,156 @@
+import type { AuditAction, AuditRecord, Json } from './audit';
+
+type Described = Pick<AuditRecord, 'action' | 'team' | 'destination' | 'deadLetterId' | 'details'>;
+
+/** What each setting of a destination, team or person is called in a sentence. */
+const FIELD_WORDS = new Map([
+  ['url', 'address'],
+  ['maxRatePerSecond', 'rate cap'],
+  ['timeoutMs', 'timeout'],
+  ['retry', 'retry policy'],
+  ['statusMap', 'status meanings'],
+  ['idempotent', 'idempotency'],
+  ['completion', 'meaning of success'],
+  ['correctionKeepsWebhookId', 'webhook-id of corrections'],
+  ['maskPaths', 'masked paths'],
+  ['visiblePaths', 'visible paths'],
+  ['approvalThreshold', 'approval threshold'],
+  ['approvalsRequired', 'number of approvals'],
+  ['headerNames', 'secret headers'],
+  ['signingScheme', 'signing scheme'],
+  ['signing.secret', 'signing secret'],
+]);
+
+export function nameAuditField(field: string): string {
+  return FIELD_WORDS.get(field) ?? field.replace(/^headers\.(.*)$/, '$1 header');
+}
+
+// Records outlive the code that wrote them, so details are read without trusting their shape.
+
+export function fieldsOf(value: Json | undefined): Record<string, Json> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value) ? value : {};
+}
+
+function say(value: Json | undefined, otherwise = 'unknown'): string {
+  if (typeof value === 'number') return value.toLocaleString('en');
+  return typeof value === 'string' ? value : otherwise;
+}
+
+function sayEach(value: Json | undefined): string[] {
+  return Array.isArray(value) ? value.map((one) => say(one)) : [];
+}
+
+function join(words: string[]): string {
+  return new Intl.ListFormat('en-GB').format(words);
+}
+
+function deadLetters(total: Json | undefined): string {
+  return total === 1 ? '1 dead letter' : `${say(total, 'some')} dead letters`;
+}
+
+function place({ destination }: Described): string {
+  return destination ?? 'a destination';
+}
+
+function item(record: Described): string {
+  const { eventId } = record.details;
+  const name =
+    typeof eventId === 'string' ? `event ${eventId}` : `dead letter ${record.deadLetterId}`;
+  return `${name} at ${place(record)}`;
+}
+
+const BATCH_NOUNS = new Map([
+  ['discard', 'discarding'],
+  ['restore', 'restoring'],
+  ['resolve', 'resolving'],
+  ['correct', 'correction'],
+]);
+
+function batch(record: Described): string {
+  const action = say(record.details.action, 'batch');
+  const noun = BATCH_NOUNS.get(action) ?? action;
+  return `the ${noun} of ${deadLetters(record.details.total)} at ${place(record)}`;
+}
+
+function rate(perSecond: Json | undefined): string {
+  return typeof perSecond === 'number' ? `${say(perSecond)} a second` : 'the destination’s cap';
+}
+
+function describeApproval(record: Described): string {
+  const { given, required } = record.details;
+  const progress = required === 1 || !required ? '' : ` (${say(given)} of ${say(required)})`;
+  return `approved ${batch(record)}${progress}`;
+}
+
+function describeFinish(record: Described): string {
+  const outcomes = Object.entries(fieldsOf(record.details.counts))
+    .filter(([, count]) => count !== 0)
+    .map(([outcome, count]) => `${say(count)} ${outcome}`);
+  return `finished ${batch(record)}${outcomes.length > 0 ? `: ${join(outcomes)}` : ''}`;
+}
+
+function describeChanges({ details }: Described, subject: string): string {
+  const fields = [...Object.keys(fieldsOf(details.changes)), ...sayEach(details.secretsReplaced)];
+  if (fields.length === 0) return `changed ${subject}`;
+  return `changed the ${join(fields.map(nameAuditField))} of ${subject}`;
+}
+
+function describeTest(record: Described): string {
+  const { status } = record.details;
+  const outcome = typeof status === 'number' ? `answered ${status}` : 'did not answer';
+  return `sent a test event to ${place(record)}, which ${outcome}`;
+}
+
+function sensitivity(value: Json | undefined): string {
+  return say(value).replace('_', '-');
+}
+
+const SENTENCES: Record<AuditAction, (record: Described) => string> = {
+  'dead_letter.corrected': (record) => {
+    const parts = join(sayEach(record.details.changed)) || 'contents';
+    return `corrected the ${parts} of ${item(record)} (revision ${say(record.details.revision)})`;
+  },
+  'dead_letter.revealed': (record) => `revealed the payload of ${item(record)}`,
+
+  'batch.submitted': (record) =>
+    `${record.details.approvalsRequired ? 'asked for approval of' : 'started'} ${batch(record)}`,
+  'batch.approved': describeApproval,
+  'batch.rejected': (record) => `rejected ${batch(record)}`,
+  'batch.paused': (record) => `paused ${batch(record)}`,
+  'batch.resumed': (record) => `resumed ${batch(record)}`,
+  'batch.rate_changed': (record) =>
+    `changed the top rate from ${rate(record.details.from)} to ${rate(record.details.to)} for ${batch(record)}`,
+  'batch.cancelled': (record) => `cancelled ${batch(record)}`,
+  'batch.voided': (record) => `voided ${batch(record)}`,
+  'batch.expired': (record) => `ended ${batch(record)}, which had expired`,
+  'batch.finished': describeFinish,
+
+  'destination.created': (record) =>
+    `${record.details.changes ? 'completed the placeholder' : 'added the destination'} ${place(record)}`,
+  'destination.updated': (record) => describeChanges(record, `the destination ${place(record)}`),
+  'destination.moved': (record) =>
+    `moved ${place(record)} from team ${say(record.details.from)} to team ${say(record.details.to)}`,
+  'destination.paused': (record) => `paused sending to ${place(record)}`,
+  'destination.resumed': (record) => `resumed sending to ${place(record)}`,
+  'destination.tested': describeTest,
+  'destination.items_lowered': (record) =>
+    `lowered ${deadLetters(record.details.total)} at ${place(record)} to ${sensitivity(record.details.to)} sensitivity`,
+
+  'team.created': ({ team }) => `added the team ${team}`,
+  'team.updated': (record) => describeChanges(record, `the team ${record.team}`),
+  'user.created': ({ details }) => `added ${say(details.email, 'a person')}`,
+  'user.updated': (record) => describeChanges(record, say(record.details.email, 'a person')),
+  'user.password_changed': ({ details }) =>
+    `changed the password of ${say(details.email, 'their account')}`,
+  'user.signed_in': () => 'signed in',
+  'token.created': ({ details }) => `made the token “${say(details.name)}”`,
+  'token.revoked': ({ details }) => `revoked the token “${say(details.name)}”`,
+
+  'access.refused': ({ details }) => `was refused ${say(details.method)} ${say(details.path)}`,
+};
+
+/** What was done, as it reads after the actor's name: "approved the replay of 412 dead letters…". */
+export function describeAuditRecord(record: Described): string {
+  // During an upgrade, a newer process may have written an action that this one does not know.
+  return Object.hasOwn(SENTENCES, record.action) ? SENTENCES[record.action](record) : record.action;
+}
