@@ -1,0 +1,47 @@
+import { useSyncExternalStore } from 'react';
+import type { Zone } from './format';
+
+const TICK_MS = 5000;
+const ZONE_KEY = 'nixie.zone';
+
+const listeners = new Set<() => void>();
+let timer: ReturnType<typeof setInterval> | undefined;
+let now = 0;
+
+function notify(): void {
+  for (const listener of listeners) listener();
+}
+
+/** One timer serves every time on the page, and also picks up a zone chosen in another tab. */
+function subscribe(listener: () => void): () => void {
+  if (listeners.size === 0) timer = setInterval(notify, TICK_MS);
+  listeners.add(listener);
+  return () => {
+    listeners.delete(listener);
+    if (listeners.size === 0) clearInterval(timer);
+  };
+}
+
+function readNow(): number {
+  if (Math.abs(Date.now() - now) >= 1000) now = Date.now();
+  return now;
+}
+
+function readZone(): Zone {
+  return localStorage.getItem(ZONE_KEY) === 'utc' ? 'utc' : 'local';
+}
+
+/** The present, in milliseconds, refreshed every few seconds. */
+export function useNow(): number {
+  return useSyncExternalStore(subscribe, readNow, () => 0);
+}
+
+/** The zone in which this browser shows exact times. */
+export function useZone(): Zone {
+  return useSyncExternalStore(subscribe, readZone, () => 'utc');
+}
+
+export function setZone(zone: Zone): void {
+  localStorage.setItem(ZONE_KEY, zone);
+  notify();
+}

@@ -1,0 +1,53 @@
+import clsx from 'clsx';
+import type { ComponentProps, ReactNode } from 'react';
+
+/** A dense table that scrolls sideways where it does not fit. Use plain `thead` and `tbody` in it. */
+export function Table({
+  label,
+  className,
+  ...rest
+}: ComponentProps<'table'> & { label: string }): ReactNode {
+  return (
+    <div
+      role="group"
+      aria-label={label}
+      tabIndex={0}
+      className="relative overflow-x-auto -outline-offset-2"
+    >
+      <table aria-label={label} className={clsx('w-full text-left', className)} {...rest} />
+    </div>
+  );
+}
+
+/** A body row. */
+export function Tr({ className, ...rest }: ComponentProps<'tr'>): ReactNode {
+  return <tr className={clsx('border-t hover:bg-sunken', className)} {...rest} />;
+}
+
+/** A column heading; `numeric` aligns it to the right. */
+export function Th({
+  numeric,
+  className,
+  ...rest
+}: ComponentProps<'th'> & { numeric?: boolean }): ReactNode {
+  return (
+    <th
+      scope="col"
+      className={clsx(
+        'h-8 px-3 text-xs font-medium whitespace-nowrap text-ink-faint',
+        numeric && 'text-right',
+        className,
+      )}
+      {...rest}
+    />
+  );
+}
+
+/** A cell; `numeric` aligns it to the right. */
+export function Td({
+  numeric,
+  className,
+  ...rest
+}: ComponentProps<'td'> & { numeric?: boolean }): ReactNode {
+  return <td className={clsx('h-9 px-3 py-1.5', numeric && 'text-right', className)} {...rest} />;
+}

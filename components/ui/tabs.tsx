@@ -1,0 +1,106 @@
+'use client';
+
+import clsx from 'clsx';
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+
+const ROW = 'flex gap-1 overflow-x-auto';
+const TAB =
+  'flex h-9 shrink-0 items-center gap-1.5 border-b-2 px-2 font-medium whitespace-nowrap -outline-offset-2';
+
+function tabClasses(current: boolean): string {
+  return clsx(
+    TAB,
+    current ? 'border-accent text-ink' : 'border-transparent text-ink-faint hover:text-ink',
+  );
+}
+
+interface ChoiceProps<Value extends string> {
+  /** Names the set for a screen reader. */
+  label: string;
+  value: Value | null;
+  onChange: (value: Value) => void;
+  options: readonly { value: Value; label: ReactNode; count?: ReactNode }[];
+  className?: string;
+}
+
+/** Underlined tabs that filter or switch the view below them. */
+export function Tabs<Value extends string>({
+  label,
+  value,
+  onChange,
+  options,
+  className,
+}: ChoiceProps<Value>): ReactNode {
+  return (
+    <div role="group" aria-label={label} className={clsx(ROW, className)}>
+      {options.map((option) => (
+        <button
+          key={option.value}
+          type="button"
+          aria-pressed={option.value === value}
+          onClick={() => onChange(option.value)}
+          className={tabClasses(option.value === value)}
+        >
+          {option.label}{' '}
+          {option.count !== undefined && (
+            <span className="text-xs font-normal text-ink-faint">{option.count}</span>
+          )}
+        </button>
+      ))}
+    </div>
+  );
+}
+
+interface LinkTabsProps {
+  label: string;
+  tabs: readonly { href: string; label: ReactNode; current: boolean }[];
+  className?: string;
+}
+
+/** The same look, for tabs that are pages. */
+export function LinkTabs({ label, tabs, className }: LinkTabsProps): ReactNode {
+  return (
+    <nav aria-label={label} className={clsx(ROW, className)}>
+      {tabs.map((tab) => (
+        <Link
+          key={tab.href}
+          href={tab.href}
+          aria-current={tab.current ? 'page' : undefined}
+          className={tabClasses(tab.current)}
+        >
+          {tab.label}
+        </Link>
+      ))}
+    </nav>
+  );
+}
+
+/** A small joined switch between a few choices. */
+export function Segmented<Value extends string>({
+  label,
+  value,
+  onChange,
+  options,
+  className,
+}: ChoiceProps<Value>): ReactNode {
+  return (
+    <div
+      role="group"
+      aria-label={label}
+      className={clsx('inline-flex shrink-0 rounded-md bg-hover p-px', className)}
+    >
+      {options.map((option) => (
+        <button
+          key={option.value}
+          type="button"
+          aria-pressed={option.value === value}
+          onClick={() => onChange(option.value)}
+          className="h-6 rounded-[5px] border border-transparent px-2 text-xs font-medium whitespace-nowrap text-ink-muted hover:text-ink aria-pressed:border-line-strong aria-pressed:bg-surface aria-pressed:text-ink"
+        >
+          {option.label}
+        </button>
+      ))}
+    </div>
+  );
+}

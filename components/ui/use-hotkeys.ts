@@ -1,0 +1,30 @@
+import { useEffect, useEffectEvent } from 'react';
+
+const TYPING = 'input, textarea, select, [contenteditable="true"]';
+const OVERLAY = '[role="dialog"], [role="menu"]';
+const PRESSABLE = 'a, button:not([role="checkbox"]), summary';
+
+/**
+ * Binds keys for as long as the component is mounted: `{ j: next, Enter: open, 'mod+k': search }`.
+ * Plain keys are ignored while typing, and all keys inside a dialog or menu.
+ */
+export function useHotkeys(
+  bindings: Record<string, ((event: KeyboardEvent) => void) | undefined>,
+): void {
+  const onKeyDown = useEffectEvent((event: KeyboardEvent) => {
+    if (event.defaultPrevented || event.isComposing || !(event.target instanceof Element)) return;
+    const modified = event.metaKey || event.ctrlKey;
+    const handler = bindings[modified ? `mod+${event.key}` : event.key];
+    if (!handler || event.altKey || event.target.closest(OVERLAY)) return;
+    if (!modified && event.target.closest(TYPING)) return;
+    if (!modified && event.key === 'Enter' && event.target.closest(PRESSABLE)) return;
+    event.preventDefault();
+    handler(event);
+  });
+
+  useEffect(() => {
+    const listener = (event: KeyboardEvent): void => onKeyDown(event);
+    document.addEventListener('keydown', listener);
+    return () => document.removeEventListener('keydown', listener);
+  }, []);
+}
