@@ -329,6 +329,7 @@ CREATE INDEX "dead_letters_latest" ON "dead_letters" USING btree ("last_attempt_
 CREATE INDEX "dead_letters_by_state" ON "dead_letters" USING btree ("state","last_attempt_at","id");--> statement-breakpoint
 CREATE INDEX "dead_letters_by_group" ON "dead_letters" USING btree ("group_id","last_attempt_at","id");--> statement-breakpoint
 CREATE INDEX "dead_letters_by_destination" ON "dead_letters" USING btree ("destination","id");--> statement-breakpoint
+CREATE INDEX "dead_letters_sensitive" ON "dead_letters" USING btree ("destination","sensitivity") WHERE sensitivity <> 'standard';--> statement-breakpoint
 CREATE INDEX "dead_letters_by_key" ON "dead_letters" USING btree ("destination","ordering_key") WHERE ordering_key is not null;--> statement-breakpoint
 CREATE INDEX "search_tokens_gin" ON "search_tokens" USING gin ("tokens");--> statement-breakpoint
 CREATE INDEX "attempts_by_event" ON "attempts" USING btree ("event_key","destination","at");--> statement-breakpoint

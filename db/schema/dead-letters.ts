@@ -92,6 +92,9 @@ export const deadLetters = pgTable(
     index('dead_letters_by_state').on(table.state, table.lastAttemptAt, table.id),
     index('dead_letters_by_group').on(table.groupId, table.lastAttemptAt, table.id),
     index('dead_letters_by_destination').on(table.destination, table.id),
+    index('dead_letters_sensitive')
+      .on(table.destination, table.sensitivity)
+      .where(sql`sensitivity <> 'standard'`),
     index('dead_letters_by_key')
       .on(table.destination, table.orderingKey)
       .where(sql`ordering_key is not null`),
