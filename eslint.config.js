@@ -31,7 +31,7 @@ export default defineConfig(
   },
   {
     // The types of Drizzle's column builders are what the schema is inferred from.
-    files: ['db/schema/columns.ts'],
+    files: ['db/schema/**'],
     rules: { '@typescript-eslint/explicit-function-return-type': 'off' },
   },
   {
