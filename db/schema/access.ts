@@ -1,4 +1,4 @@
-import { integer, pgTable, text, unique, uuid } from 'drizzle-orm/pg-core';
+import { integer, pgTable, text, unique, uuid, type AnyPgColumn } from 'drizzle-orm/pg-core';
 import type { Role, ServiceScope } from '../../domain/access';
 import { bytes, createdAt, instant } from './columns';
 
@@ -17,6 +17,7 @@ export const users = pgTable('users', {
   /** A session carries the epoch that it began in; raising this ends them all. */
   sessionEpoch: integer().notNull().default(0),
   disabledAt: instant(),
+  lastSignInAt: instant(),
   createdAt: createdAt(),
 });
 
@@ -45,6 +46,8 @@ export const tokens = pgTable('tokens', {
   /** Null for a personal token, which acts with its person's roles. */
   scopes: text().array().$type<ServiceScope[]>(),
   destination: text(),
+  /** The token that was used to make this one, which it cannot outlive. */
+  parentId: uuid().references((): AnyPgColumn => tokens.id),
   expiresAt: instant(),
   lastUsedAt: instant(),
   revokedAt: instant(),
