@@ -1,0 +1,53 @@
+import type { Grant, Person } from './access';
+
+/** All that a sign-in cookie holds. Roles are read from the database on each request. */
+export interface Session {
+  userId: string;
+  epoch: number;
+}
+
+export type SignInResult = { session: Session } | { refusal: string };
+
+export interface SamplePerson extends Person {
+  roles: Grant[];
+}
+
+/** The server writes this on every request that it hands to Next.js, over any that was sent. */
+export const CLIENT_ADDRESS_HEADER = 'x-nixie-client-address';
+
+/** What the running server lends to Next.js, whose bundle must not open a database of its own. */
+export interface ConsoleBridge {
+  url: string;
+  demo: boolean;
+  sessionSecret: string;
+  needsSetup(): Promise<boolean>;
+  signInWithPassword(credentials: unknown, address: string): Promise<SignInResult>;
+  /** Empty but in the demo, asked from this computer. */
+  listSamplePeople(address: string): Promise<SamplePerson[]>;
+  signInAsSample(email: string, address: string): Promise<SignInResult>;
+}
+
+export const CONSOLE_BRIDGE = Symbol.for('nixie.console-bridge');
+export interface BridgeHolder {
+  [CONSOLE_BRIDGE]?: ConsoleBridge;
+}
+
+type CookiePurpose = 'session-token' | 'csrf-token' | 'callback-url';
+
+/**
+ * next-auth's own names for a real server. Browsers share cookies between the ports of a host, so
+ * the demo has others, or signing in to it would end a real session.
+ */
+export function cookieName(server: { url: string; demo: boolean }, purpose: CookiePurpose): string {
+  const name = `${server.demo ? 'nixie-demo' : 'next-auth'}.${purpose}`;
+  if (!server.url.startsWith('https:')) return name;
+  return `${purpose === 'csrf-token' ? '__Host-' : '__Secure-'}${name}`;
+}
+
+/** Where to go after signing in: the page that was asked for, if it is one of ours. */
+export function returnUrl(callbackUrl: string | undefined, publicUrl: string): string {
+  const home = `${publicUrl}/`;
+  if (!callbackUrl || !URL.canParse(callbackUrl, home)) return home;
+  const { href } = new URL(callbackUrl, home);
+  return href.startsWith(`${new URL(home).origin}/`) ? href : home;
+}

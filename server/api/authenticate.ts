@@ -1,0 +1,65 @@
+import type { Next } from 'hono';
+import { getCookie } from 'hono/cookie';
+import { decode } from 'next-auth/jwt';
+import { z } from 'zod';
+import type { Actor } from '@/domain/access';
+import { Problem } from '@/domain/problem';
+import { cookieName } from '@/domain/session';
+import { identifySession } from '@/server/services/sessions/identify';
+import { recordRefusal } from '@/server/services/sessions/record-refusal';
+import { sessionSecret } from '@/server/services/sessions/secret';
+import { identifyToken } from '@/server/services/tokens/identify';
+import { isCrossSite } from './cross-site';
+import type { Call } from './routes';
+
+const sessionSchema = z.object({ userId: z.guid(), epoch: z.int() });
+
+function isWrite(c: Call): boolean {
+  return !['GET', 'HEAD', 'OPTIONS'].includes(c.req.method);
+}
+
+async function actorOfToken(c: Call, token: string): Promise<Actor> {
+  const actor = await identifyToken(c.var.ctx, token);
+  if (actor) return actor;
+  throw new Problem(
+    'unauthenticated',
+    'The token is unknown, revoked or expired, or its person is disabled.',
+  );
+}
+
+async function actorOfCookie(c: Call): Promise<Actor> {
+  const { ctx } = c.var;
+  const token = getCookie(c, cookieName(ctx, 'session-token'));
+  const claims = await decode({ token, secret: sessionSecret(ctx.secret) }).catch(() => null);
+  const session = sessionSchema.safeParse(claims).data;
+  const actor = session && (await identifySession(ctx, session));
+  if (actor) return actor;
+  throw new Problem('unauthenticated', 'Sign in, or send a token as "Authorization: Bearer".');
+}
+
+/** Sets `actor`, or throws. Other schemes than Bearer are left to the proxy that asked for them. */
+export async function identify(c: Call): Promise<void> {
+  const bearer = /^Bearer(?: +(.*))?$/i.exec(c.req.header('authorization') ?? '');
+  c.set('actor', await (bearer ? actorOfToken(c, bearer[1] ?? '') : actorOfCookie(c)));
+  if (!bearer && isWrite(c) && isCrossSite(c.env.incoming.headers, c.var.ctx.url)) {
+    throw new Problem(
+      'forbidden',
+      `A signed-in change must come from Nixie’s own pages, at ${c.var.ctx.url}.`,
+    );
+  }
+}
+
+export async function authenticate(c: Call, next: Next): Promise<void> {
+  await identify(c);
+  await next();
+}
+
+/** Goes before every route. By the time it sees a refusal, the service has rolled back. */
+export async function auditRefusals(c: Call, next: Next): Promise<void> {
+  await next();
+  const actor = c.get('actor') as Actor | undefined;
+  if (actor && isWrite(c) && c.error instanceof Problem && c.error.code === 'forbidden') {
+    const { method, path } = c.req;
+    await recordRefusal(c.var.ctx, actor, { method, path, reason: c.error.message });
+  }
+}

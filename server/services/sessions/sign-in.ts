@@ -1,0 +1,59 @@
+import { and, eq, isNull, like } from 'drizzle-orm';
+import ipaddr from 'ipaddr.js';
+import { NOW, users } from '@/db/schema';
+import { parseInput } from '@/domain/input';
+import { Problem } from '@/domain/problem';
+import type { SamplePerson, Session } from '@/domain/session';
+import { credentialsSchema } from '@/domain/user';
+import { recordAudit } from '../audit/record';
+import type { Context } from '../context';
+import { selectUsers, toUser, toUserActor, type UserRow } from '../users/select';
+import { requirePassword } from './check-password';
+
+async function beginSession(
+  ctx: Context,
+  user: UserRow,
+  details: { method: 'password' | 'demo'; address: string },
+): Promise<Session> {
+  await ctx.db.transaction(async (tx) => {
+    await tx.update(users).set({ lastSignInAt: NOW }).where(eq(users.id, user.id));
+    await recordAudit(tx, toUserActor(user), { action: 'user.signed_in', details });
+  });
+  // The epoch was read with the hash, so a password changed in the meantime ends this session too.
+  return { userId: user.id, epoch: user.sessionEpoch };
+}
+
+export async function signInWithPassword(
+  ctx: Context,
+  input: unknown,
+  address: string,
+): Promise<Session> {
+  const user = await requirePassword(ctx, parseInput(credentialsSchema, input), address);
+  return beginSession(ctx, user, { method: 'password', address });
+}
+
+/** Sample people have addresses at example.com. Anyone else in a demo needs their password. */
+async function findSamples(ctx: Context, address: string): Promise<UserRow[]> {
+  const isLocal = ipaddr.isValid(address) && ipaddr.process(address).range() === 'loopback';
+  if (!ctx.demo || !isLocal) return [];
+  return selectUsers(ctx.db, and(like(users.email, '%@example.com'), isNull(users.disabledAt)));
+}
+
+export async function listSamplePeople(ctx: Context, address: string): Promise<SamplePerson[]> {
+  return (await findSamples(ctx, address)).map(toUser);
+}
+
+export async function signInAsSample(
+  ctx: Context,
+  email: string,
+  address: string,
+): Promise<Session> {
+  const user = (await findSamples(ctx, address)).find((sample) => sample.email === email);
+  if (!user) {
+    throw new Problem(
+      'forbidden',
+      'One-click sign-in is only for the demo’s sample people, on the computer that runs it.',
+    );
+  }
+  return beginSession(ctx, user, { method: 'demo', address });
+}

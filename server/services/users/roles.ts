@@ -1,0 +1,42 @@
+import { and, eq, isNull } from 'drizzle-orm';
+import type { Queryable, Transaction } from '@/db/database';
+import { grants, storeFacts, teams, users } from '@/db/schema';
+import type { Grant } from '@/domain/access';
+import type { Json } from '@/domain/audit';
+import { invalidField } from '@/domain/problem';
+import { tidyGrants } from '@/domain/user';
+
+/** Changes that depend on who else is an admin take turns. */
+export async function lockAdmins(tx: Transaction): Promise<void> {
+  await tx
+    .insert(storeFacts)
+    .values({ name: 'admins_lock', value: '' })
+    .onConflictDoUpdate({ target: storeFacts.name, set: { value: '' } });
+}
+
+/** Whether anyone enabled is an admin for all teams. */
+export async function hasAdmin(db: Queryable): Promise<boolean> {
+  const admins = await db
+    .select({ id: users.id })
+    .from(grants)
+    .innerJoin(users, eq(users.id, grants.userId))
+    .where(and(eq(grants.role, 'admin'), isNull(grants.team), isNull(users.disabledAt)))
+    .limit(1);
+  return admins.length > 0;
+}
+
+export async function replaceRoles(tx: Transaction, userId: string, roles: Grant[]): Promise<void> {
+  const known = new Set((await tx.select().from(teams)).map(({ slug }) => slug));
+  for (const [index, { team }] of roles.entries()) {
+    if (team !== null && !known.has(team)) {
+      throw invalidField(`roles[${index}].team`, `There is no team ${team}`);
+    }
+  }
+  await tx.delete(grants).where(eq(grants.userId, userId));
+  if (roles.length === 0) return;
+  await tx.insert(grants).values(tidyGrants(roles).map((grant) => ({ userId, ...grant })));
+}
+
+export function rolesAsJson(roles: Grant[]): Json {
+  return roles.map(({ role, team }) => ({ role, team }));
+}

@@ -1,0 +1,47 @@
+import { eq, getTableColumns, sql, type SQL } from 'drizzle-orm';
+import { z } from 'zod';
+import type { Queryable } from '@/db/database';
+import { users } from '@/db/schema';
+import type { Grant, UserActor } from '@/domain/access';
+import { Problem } from '@/domain/problem';
+import { tidyGrants, type User } from '@/domain/user';
+
+export type UserRow = typeof users.$inferSelect & { roles: Grant[] };
+
+/** A person with their roles, for any query that has `users` in it. */
+export const USER_COLUMNS = {
+  ...getTableColumns(users),
+  roles: sql`(
+    select coalesce(json_agg(json_build_object('role', g.role, 'team', g.team)), '[]')
+    from grants g where g.user_id = users.id
+  )`.mapWith(tidyGrants),
+};
+
+/** In order of email. */
+export async function selectUsers(db: Queryable, where?: SQL, limit?: number): Promise<UserRow[]> {
+  const query = db.select(USER_COLUMNS).from(users).where(where).orderBy(users.email);
+  return limit === undefined ? query : query.limit(limit);
+}
+
+export async function requireUserRow(db: Queryable, id: string): Promise<UserRow> {
+  const [user] = z.guid().safeParse(id).success ? await selectUsers(db, eq(users.id, id)) : [];
+  if (!user) throw new Problem('not_found', 'There is no such person.');
+  return user;
+}
+
+export function toUserActor({ id, email, name, roles }: UserRow): UserActor {
+  return { kind: 'user', id, email, name, roles, token: null };
+}
+
+export function toUser(row: UserRow): User {
+  const { id, email, name, roles } = row;
+  return {
+    id,
+    email,
+    name,
+    roles,
+    disabled: row.disabledAt !== null,
+    lastSignInAt: row.lastSignInAt?.toISOString() ?? null,
+    createdAt: row.createdAt.toISOString(),
+  };
+}

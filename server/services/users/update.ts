@@ -1,0 +1,70 @@
+import { isDeepStrictEqual } from 'node:util';
+import { eq, sql } from 'drizzle-orm';
+import { NOW, users } from '@/db/schema';
+import { requireAbility, type Actor } from '@/domain/access';
+import type { Json } from '@/domain/audit';
+import { parseInput } from '@/domain/input';
+import { Problem } from '@/domain/problem';
+import { updateUserSchema, type User } from '@/domain/user';
+import { recordAudit } from '../audit/record';
+import type { Context } from '../context';
+import { hashPassword } from '../sessions/password';
+import { forgetGuesses } from '../sessions/throttle';
+import { hasAdmin, lockAdmins, replaceRoles, rolesAsJson } from './roles';
+import { requireUserRow, toUser } from './select';
+
+function listChanges(before: User, after: User): Record<string, Json> {
+  const fields = {
+    name: { from: before.name, to: after.name },
+    roles: { from: rolesAsJson(before.roles), to: rolesAsJson(after.roles) },
+    disabled: { from: before.disabled, to: after.disabled },
+  };
+  return Object.fromEntries(
+    Object.entries(fields).filter(([, { from, to }]) => !isDeepStrictEqual(from, to)),
+  );
+}
+
+export async function updateUser(
+  ctx: Context,
+  actor: Actor,
+  id: string,
+  input: unknown,
+): Promise<User> {
+  requireAbility(actor, 'configure', null);
+  const { name, roles, disabled, password } = parseInput(updateUserSchema, input);
+  const passwordHash = password === undefined ? undefined : await hashPassword(password);
+
+  return ctx.db.transaction(async (tx) => {
+    await lockAdmins(tx);
+    const before = await requireUserRow(tx, id);
+    const endsSessions = disabled === true || passwordHash !== undefined;
+    await tx
+      .update(users)
+      .set({
+        name,
+        passwordHash,
+        disabledAt: (disabled ?? before.disabledAt) ? (before.disabledAt ?? NOW) : null,
+        sessionEpoch: endsSessions ? sql`${users.sessionEpoch} + 1` : undefined,
+      })
+      .where(eq(users.id, id));
+    if (roles) await replaceRoles(tx, id, roles);
+    if (!(await hasAdmin(tx))) {
+      throw new Problem(
+        'conflict',
+        'This is the last admin for all teams. Give someone else that role first.',
+      );
+    }
+    if (passwordHash) await forgetGuesses(tx, before.email);
+
+    const user = toUser(await requireUserRow(tx, id));
+    const subject = { userId: user.id, email: user.email };
+    const changes = listChanges(toUser(before), user);
+    if (Object.keys(changes).length > 0) {
+      await recordAudit(tx, actor, { action: 'user.updated', details: { ...subject, changes } });
+    }
+    if (passwordHash) {
+      await recordAudit(tx, actor, { action: 'user.password_changed', details: subject });
+    }
+    return user;
+  });
+}
