@@ -1,6 +1,7 @@
 import type { RequestListener } from 'node:http';
 import { getRequestListener } from '@hono/node-server';
 import { createApi } from '@/server/api/app';
+import { noteClientAddress } from '@/server/api/console-bridge';
 import { createHealth } from '@/server/api/health';
 import type { Context } from '@/server/services/context';
 import { isLoopbackHost, redirectToPublicName } from './request-host';
@@ -33,6 +34,7 @@ export function routeRequests(ctx: Context, pages: RequestListener): RequestList
     const location = redirectToPublicName(request, ctx.url);
     if (location) return void response.writeHead(307, { location }).end();
     response.setHeaders(PAGE_HEADERS);
+    noteClientAddress(request);
     pages(request, response);
   };
 }

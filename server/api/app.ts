@@ -1,23 +1,34 @@
 import type { Hono } from 'hono';
 import { Problem } from '@/domain/problem';
 import type { Context } from '@/server/services/context';
+import { auditRefusals, authenticate } from './authenticate';
 import { replyWithProblem } from './problem-reply';
 import { routes, type ApiEnv } from './routes';
+import { teamRoutes } from './teams';
+import { tokenRoutes } from './tokens';
+import { meRoutes, setupRoutes, userRoutes } from './users';
 
 export function createApi(ctx: Context): Hono<ApiEnv> {
-  const app = routes();
+  const app = routes().basePath('/api/v1');
   app.use(async (c, next) => {
     c.set('ctx', ctx);
     c.header('cache-control', 'no-store');
     c.header('x-content-type-options', 'nosniff');
     await next();
   });
+  app.use(auditRefusals);
   app.onError(replyWithProblem);
   app.notFound((c) => replyWithProblem(new Problem('not_found', 'There is no such route.'), c));
 
   // Open to callers who are not signed in.
+  app.route('/setup', setupRoutes);
+  app.route('/tokens', tokenRoutes);
 
   // Everything below needs an actor.
+  app.use(authenticate);
+  app.route('/me', meRoutes);
+  app.route('/users', userRoutes);
+  app.route('/teams', teamRoutes);
 
   return app;
 }

@@ -61,7 +61,12 @@ export async function createToken(
   input: unknown,
 ): Promise<CreatedToken> {
   const user = requireUser(actor);
-  const { name, scopes, destination = null, expiresAt = null } = parseInput(createTokenSchema, input);
+  const {
+    name,
+    scopes,
+    destination = null,
+    expiresAt = null,
+  } = parseInput(createTokenSchema, input);
   // PostgreSQL cannot store the earliest dates that can be written.
   if (expiresAt && expiresAt.getTime() < 0) throw invalidField('expiresAt', IN_THE_PAST);
   const token = PREFIX + randomBytes(32).toString('base64url');

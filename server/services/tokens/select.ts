@@ -15,7 +15,11 @@ export type TokenRow = typeof tokens.$inferSelect &
   };
 
 /** Newest first. */
-export function selectTokens(db: Queryable, where: SQL | undefined, limit: number): Promise<TokenRow[]> {
+export function selectTokens(
+  db: Queryable,
+  where: SQL | undefined,
+  limit: number,
+): Promise<TokenRow[]> {
   return db
     .select({
       ...getTableColumns(tokens),

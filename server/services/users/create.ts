@@ -33,7 +33,12 @@ export async function insertUser(
   const user = toUser(await requireUserRow(tx, row.id));
   await recordAudit(tx, actor, {
     action: 'user.created',
-    details: { userId: user.id, email: user.email, name: user.name, roles: rolesAsJson(user.roles) },
+    details: {
+      userId: user.id,
+      email: user.email,
+      name: user.name,
+      roles: rolesAsJson(user.roles),
+    },
   });
   return user;
 }
