@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { mkdir, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { PGlite } from '@electric-sql/pglite';
-import { PGLiteSocketServer } from '@electric-sql/pglite-socket';
 import postgres from 'postgres';
+import { openEmbeddedSocket } from './embedded-socket';
 import { lockFolder, type FolderLock } from './folder-lock';
 import type { Connection } from './store';
 import { StoreError } from './store-error';
@@ -42,11 +42,8 @@ export async function connectEmbedded(dataDir: string): Promise<Connection> {
   const lock = await takeFolder(dataDir);
   try {
     const database = await openDatabase(join(dataDir, 'database'));
-    // It takes any password, so it listens only where the folder's owner can reach it.
-    const server = new PGLiteSocketServer({ db: database, path: lock.socketPath });
-    await server.start();
     const client = postgres({
-      path: lock.socketPath,
+      socket: () => openEmbeddedSocket(database),
       user: 'postgres',
       database: 'postgres',
       ssl: false,
@@ -57,7 +54,6 @@ export async function connectEmbedded(dataDir: string): Promise<Connection> {
     });
     const close = async (): Promise<void> => {
       await client.end({ timeout: CLOSE_TIMEOUT_SECONDS });
-      await server.stop();
       await database.close();
       await lock.release();
     };

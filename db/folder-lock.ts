@@ -1,6 +1,6 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { chmod, mkdir, mkdtemp, readdir, realpath, rm, symlink } from 'node:fs/promises';
+import { mkdir, mkdtemp, readdir, realpath, rm, symlink } from 'node:fs/promises';
 import { connect, createServer, type Server } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -8,8 +8,6 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { StoreError } from './store-error';
 
 export interface FolderLock {
-  /** A socket address that is private to the holder. */
-  socketPath: string;
   release(): Promise<void>;
 }
 
@@ -73,17 +71,12 @@ async function shorten(folder: string): Promise<{ path: string; remove(): Promis
 
 async function lockWithSocket(dataDir: string): Promise<FolderLock> {
   const run = join(await realpath(dataDir), 'run');
-  await mkdir(run, { recursive: true });
-  await chmod(run, 0o700);
+  await mkdir(run, { recursive: true, mode: 0o700 });
   const folder = await shorten(run);
 
   for (let tries = 0; tries < TRIES; tries++) {
     const server = await contend(folder.path);
-    if (server) {
-      const socketPath = join(folder.path, 'database');
-      await rm(socketPath, { force: true });
-      return { socketPath, release: () => stop(server).then(folder.remove) };
-    }
+    if (server) return { release: () => stop(server).then(folder.remove) };
     // Two that start together may both step back. After a random wait, one of them wins.
     await sleep(Math.random() * 100);
   }
@@ -99,8 +92,7 @@ async function lockWithPipe(dataDir: string): Promise<FolderLock> {
   const server = await listen(`\\\\.\\pipe\\nixie-${name}`).catch(() => {
     throw inUse(dataDir);
   });
-  const socketPath = `\\\\.\\pipe\\nixie-${randomBytes(16).toString('hex')}`;
-  return { socketPath, release: () => stop(server) };
+  return { release: () => stop(server) };
 }
 
 /**

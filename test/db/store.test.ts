@@ -1,7 +1,9 @@
+import { randomBytes } from 'node:crypto';
 import { sql } from 'drizzle-orm';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { migrate } from '@/db/migrate';
 import { teams } from '@/db/schema';
+import { MAX_BODY_BYTES } from '@/domain/limits';
 import { createTestStore } from '@/test/support/database';
 
 let store;
@@ -32,6 +34,25 @@ test('concurrent queries and transactions each get their own result', async () =
     n % 3 ? echo(store.db, n) : store.db.transaction((tx) => echo(tx, n)),
   );
   expect(await Promise.all(results)).toEqual(numbers);
+});
+
+test('a failed statement rolls its transaction back and leaves the connection usable', async () => {
+  const failing = store.db.transaction(async (tx) => {
+    await tx.insert(teams).values({ slug: 'gone', name: 'Gone' });
+    await tx.execute(sql`SELECT 1 / ${0}::int`);
+  });
+  await expect(failing).rejects.toMatchObject({ cause: { code: '22012' } });
+
+  const mixed = [sql`SELEC ${1}`, sql`SELECT ${'x'}::int`, sql`SELECT slug FROM teams`];
+  const results = await Promise.allSettled(mixed.map((query) => store.db.execute(query)));
+  expect(results.map(({ status }) => status)).toEqual(['rejected', 'rejected', 'fulfilled']);
+  expect([...results[2].value]).toEqual([{ slug: 'default' }]);
+});
+
+test('the largest body goes in and comes out unchanged', async () => {
+  const body = randomBytes(MAX_BODY_BYTES);
+  const [{ echo }] = await store.db.execute(sql`SELECT ${body}::bytea AS echo`);
+  expect(body.equals(echo)).toBe(true);
 });
 
 test('a store from a newer version is refused', async () => {
