@@ -5,7 +5,7 @@ import { createToken } from '@/server/services/tokens/create';
 import { listTokens } from '@/server/services/tokens/list';
 import { revokeToken } from '@/server/services/tokens/revoke';
 import { toUserActor } from '@/server/services/users/select';
-import { authenticate, identify } from './authenticate';
+import { identify } from './authenticate';
 import { clientAddress } from './client-address';
 import { readJson, readQuery } from './read-request';
 import { routes, type Call } from './routes';
@@ -28,10 +28,12 @@ export const tokenRoutes = routes()
     const input = await identifyMaker(c, await readJson(c));
     return c.json(await createToken(c.var.ctx, c.var.actor, input), 201);
   })
-  .get('/', authenticate, async (c) =>
-    c.json(await listTokens(c.var.ctx, c.var.actor, readQuery(c))),
-  )
-  .delete('/:id', authenticate, async (c) => {
+  .get('/', async (c) => {
+    await identify(c);
+    return c.json(await listTokens(c.var.ctx, c.var.actor, readQuery(c)));
+  })
+  .delete('/:id', async (c) => {
+    await identify(c);
     await revokeToken(c.var.ctx, c.var.actor, c.req.param('id'));
     return c.body(null, 204);
   });
