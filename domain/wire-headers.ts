@@ -1,0 +1,66 @@
+import type { DropReason, Header, HeaderValue } from './header';
+
+const CREDENTIAL =
+  /(^|[-_])(authorization|cookie2?|api[-_]?key|(access|secret|private|subscription|functions|auth)[-_]?key|token|secret|password|passwd|credentials?|jwt|auth)$|jwt-assertion$|^x-amzn-oidc-/;
+/** These name a request, and are no secret. */
+const NOT_CREDENTIAL = /(idempotency|dedup|deduplication|correlation|continuation|page)[-_]token$/;
+
+const HOP_BY_HOP =
+  /^(:.*|connection|keep-alive|proxy-.*|te|trailers?|transfer-encoding|upgrade|http2-settings|expect|host|content-length|accept-encoding|via|forwarded|x-forwarded-.*|x-real-ip)$/;
+/** With the times that they sign, and digests that a correction would make wrong. */
+const SIGNATURE =
+  /(^|[-_])(signature|hmac)([-_]|$)|^((webhook|svix|x-slack-request)-timestamp|content-md5|(content-|repr-)?digest)$/;
+const DEATH =
+  /^(x-death$|x-(first|last)-death-|x-(delivery|acquired)-count$|x-exception-|x-original-(exchange|routingkey)$|__(connect|streams)\.errors\.|kafka_(dlt-|original-|exception-|key-exception-)|retry_topic-|deadletter|cloudpubsubdeadletter|x-slack-retry-|(x-)?(expiration|expires|message-ttl)$)/;
+
+const NAME = /^[!#$%&'*+.^_`|~0-9A-Za-z-]+$/;
+/** A header is bytes on the wire, so a character past Latin-1 has no agreed form there. */
+const UNSENDABLE_CHARACTER = /[^\t\x20-\x7e\x80-\xff]/;
+
+export function isCredentialHeader(name: string): boolean {
+  const lower = name.toLowerCase();
+  return CREDENTIAL.test(lower) && !NOT_CREDENTIAL.test(lower);
+}
+
+export function isSendableHeader(name: string, value: string): boolean {
+  return NAME.test(name) && !UNSENDABLE_CHARACTER.test(value);
+}
+
+function toText(value: HeaderValue): string | null {
+  if (value === null || typeof value === 'string') return value;
+  return value.type === 'number' || value.type === 'boolean' ? value.value : null;
+}
+
+/** `Connection` lists further headers that were meant for that connection alone. */
+function listConnectionOptions(headers: readonly Header[]): Set<string> {
+  const values = headers.filter(([name]) => name.toLowerCase() === 'connection');
+  const options = values.flatMap(([, value]) => toText(value)?.split(',') ?? []);
+  return new Set(options.map((option) => option.trim().toLowerCase()));
+}
+
+function findStaleReason([name, value]: Header, options: Set<string>): DropReason | null {
+  const lower = name.toLowerCase();
+  const redacted = typeof value === 'object' && value?.type === 'redacted';
+  if (redacted || isCredentialHeader(lower)) return 'credential';
+  if (HOP_BY_HOP.test(lower) || options.has(lower)) return 'hop_by_hop';
+  if (SIGNATURE.test(lower)) return 'signature';
+  return DEATH.test(lower) ? 'death' : null;
+}
+
+/** Which stored headers a replay carries, in their order and with their repeats. */
+export function sortHeaders(headers: readonly Header[]): {
+  kept: [string, string][];
+  dropped: { name: string; reason: DropReason }[];
+} {
+  const options = listConnectionOptions(headers);
+  const kept: [string, string][] = [];
+  const dropped: { name: string; reason: DropReason }[] = [];
+  for (const header of headers) {
+    const [name, value] = header;
+    const text = toText(value);
+    const reason = findStaleReason(header, options);
+    if (!reason && text !== null && isSendableHeader(name, text)) kept.push([name, text]);
+    else dropped.push({ name, reason: reason ?? 'unsendable' });
+  }
+  return { kept, dropped };
+}
