@@ -1,0 +1,8 @@
+/** Null unless it is padded base64 in the standard alphabet; `atob` alone forgives too much. */
+export function decodeBase64(text: string): Uint8Array | null {
+  if (text.length % 4 !== 0 || /[^A-Za-z0-9+/]/.test(text.replace(/==?$/, ''))) return null;
+  const binary = atob(text);
+  const bytes = new Uint8Array(binary.length);
+  for (let at = 0; at < binary.length; at += 1) bytes[at] = binary.charCodeAt(at);
+  return bytes;
+}

@@ -1,0 +1,180 @@
+import { MAX_JSON_DEPTH } from '../limits';
+
+/*
+ * Finds where JSON values lie in a text without building them. `JSON.parse` rounds numbers and drops
+ * repeated keys, and the parsers that keep positions recurse, which a deep body would overflow.
+ */
+
+export interface Span {
+  start: number;
+  end: number;
+}
+
+/** An entry of an array or an object. `start` and `end` are its value's. */
+export interface Entry extends Span {
+  /** Where its key lies; null in an array. */
+  key: Span | null;
+}
+
+export class JsonSyntaxError extends Error {
+  constructor(readonly at: number) {
+    super(`Not valid JSON at character ${at + 1}`);
+  }
+}
+
+export const BOM = '\uFEFF';
+const QUOTE = 0x22;
+const BACKSLASH = 0x5c;
+const ESCAPE = /\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4})/y;
+const LITERAL = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null/y;
+/** The ends of containers this long are remembered, so that descending does not reread them. */
+const LARGE_LENGTH = 65_536;
+
+export function skipSpace(text: string, from: number): number {
+  for (let at = from; ; at += 1) {
+    const code = text.charCodeAt(at);
+    if (code !== 0x20 && code !== 0x0a && code !== 0x0d && code !== 0x09) return at;
+  }
+}
+
+function skipMatch(pattern: RegExp, text: string, at: number): number {
+  pattern.lastIndex = at;
+  if (!pattern.test(text)) throw new JsonSyntaxError(at);
+  return pattern.lastIndex;
+}
+
+function skipString(text: string, start: number): number {
+  if (text.charCodeAt(start) !== QUOTE) throw new JsonSyntaxError(start);
+  let at = start + 1;
+  for (;;) {
+    const code = text.charCodeAt(at);
+    if (code === QUOTE) return at + 1;
+    if (code === BACKSLASH) at = skipMatch(ESCAPE, text, at);
+    else if (code >= 0x20) at += 1;
+    else throw new JsonSyntaxError(at);
+  }
+}
+
+/** The end of the string, number, boolean or null that starts here. */
+export function skipScalar(text: string, at: number): number {
+  return text.charCodeAt(at) === QUOTE ? skipString(text, at) : skipMatch(LITERAL, text, at);
+}
+
+function skipColon(text: string, keyEnd: number): number {
+  const at = skipSpace(text, keyEnd);
+  if (text[at] !== ':') throw new JsonSyntaxError(at);
+  return skipSpace(text, at + 1);
+}
+
+export function isOpening(character: string | undefined): boolean {
+  return character === '{' || character === '[';
+}
+
+function closingOf(opening: string | undefined): string {
+  return opening === '{' ? '}' : ']';
+}
+
+/** Where a text's value starts, past a byte order mark and white space. */
+export function findStart(text: string): number {
+  return skipSpace(text, text.startsWith(BOM) ? 1 : 0);
+}
+
+/** The value of a valid string token. */
+export function readString(token: string): string {
+  return token.includes('\\') ? (JSON.parse(token) as string) : token.slice(1, -1);
+}
+
+/** One JSON text, checked against RFC 8259 when it is made. */
+export class JsonText {
+  readonly root: Span;
+  /** The deepest nesting of arrays and objects. */
+  depth = 0;
+  private openings = new Int32Array(16);
+  private readonly largeEnds = new Map<number, number>();
+
+  constructor(readonly text: string) {
+    const start = findStart(text);
+    this.root = { start, end: this.skipValue(start) };
+    const rest = skipSpace(text, this.root.end);
+    if (rest < text.length) throw new JsonSyntaxError(rest);
+  }
+
+  slice({ start, end }: Span): string {
+    return this.text.slice(start, end);
+  }
+
+  /** The entries of an array or an object, in order and with repeated keys. */
+  *entries(container: Span): Generator<Entry> {
+    const { text } = this;
+    const keyed = text[container.start] === '{';
+    let at = skipSpace(text, container.start + 1);
+    while (at < container.end - 1) {
+      const key = keyed ? { start: at, end: skipString(text, at) } : null;
+      const start = key ? skipColon(text, key.end) : at;
+      const end = this.largeEnds.get(start) ?? this.skipValue(start);
+      yield { key, start, end };
+      at = skipSpace(text, skipSpace(text, end) + 1);
+    }
+  }
+
+  private open(level: number, at: number): void {
+    if (level === this.openings.length) {
+      const grown = new Int32Array(level * 2);
+      grown.set(this.openings);
+      this.openings = grown;
+    }
+    this.openings[level] = at;
+    this.depth = Math.max(this.depth, level + 1);
+  }
+
+  private skipValue(start: number): number {
+    const { text } = this;
+    let at = start;
+    let level = 0;
+    for (;;) {
+      let needsComma = !isOpening(text[at]);
+      if (needsComma) at = skipScalar(text, at);
+      else this.open(level++, at++);
+
+      // Close what ends here, then move to the next value.
+      for (;;) {
+        if (level === 0) return at;
+        const opening = this.openings[level - 1] ?? 0;
+        at = skipSpace(text, at);
+        if (text[at] !== closingOf(text[opening])) {
+          if (needsComma && text[at] !== ',') throw new JsonSyntaxError(at);
+          if (needsComma) at = skipSpace(text, at + 1);
+          if (text[opening] === '{') at = skipColon(text, skipString(text, at));
+          break;
+        }
+        at += 1;
+        level -= 1;
+        needsComma = true;
+        // Nothing descends past the depth limit, and so the map stays small.
+        if (at - opening >= LARGE_LENGTH && level <= MAX_JSON_DEPTH)
+          this.largeEnds.set(opening, at);
+      }
+    }
+  }
+}
+
+/** Null when the text is not JSON, or is nested too deeply to be treated as such. */
+export function scanJson(text: string): JsonText | null {
+  try {
+    const json = new JsonText(text);
+    return json.depth <= MAX_JSON_DEPTH ? json : null;
+  } catch (error) {
+    if (error instanceof JsonSyntaxError) return null;
+    throw error;
+  }
+}
+
+/** Visits each bracket, comma, colon and scalar of a text that is known to be JSON. */
+export function forEachToken(text: string, visit: (token: string, start: number) => void): void {
+  let at = findStart(text);
+  while (at < text.length) {
+    const end = '{}[],:'.includes(text.charAt(at)) ? at + 1 : skipScalar(text, at);
+    visit(text.slice(at, end), at);
+    at = skipSpace(text, end);
+  }
+}

@@ -1,0 +1,119 @@
+import { Problem } from '../problem';
+import { isOpening, readString, skipSpace, type JsonText, type Span } from './scan';
+import { TextBuilder } from './text-builder';
+
+/** Each entry of an opened array or object costs memory, so one edit opens only so many. */
+const MAX_ENTRIES = 1_000_000;
+
+/** An entry with the text around it, so that writing it out gives back the same characters. */
+export interface Member {
+  before: string;
+  /** Null in an array. */
+  key: string | null;
+  /** The key as written, with its colon and spacing. */
+  label: string;
+  value: JsonNode;
+  after: string;
+}
+
+/** A value that is only split into its members when something inside it is needed. */
+export class JsonNode {
+  private opened: Member[] | null = null;
+  /** The white space inside it, while it has no members. */
+  private padding = '';
+
+  constructor(
+    private readonly json: JsonText,
+    private readonly span: Span = json.root,
+    private readonly tally = { entries: 0 },
+  ) {}
+
+  get kind(): 'object' | 'array' | 'scalar' {
+    const first = this.json.text[this.span.start];
+    if (!isOpening(first)) return 'scalar';
+    return first === '{' ? 'object' : 'array';
+  }
+
+  get members(): Member[] {
+    this.opened ??= this.kind === 'scalar' ? [] : this.open();
+    return this.opened;
+  }
+
+  /** A new member is laid out like its neighbours. */
+  insert(index: number, key: string | null, value: JsonNode): void {
+    const { members } = this;
+    const last = members.at(-1);
+    const colon = last?.label.slice(last.label.lastIndexOf('"') + 1) ?? ':';
+    const label = key === null ? '' : JSON.stringify(key) + colon;
+    const member = { before: last?.before ?? '', key, label, value, after: '' };
+    const next = members[index];
+    if (next)
+      [member.before, next.before] = [next.before, index === 0 ? member.before : next.before];
+    else if (last) [member.after, last.after] = [last.after, ''];
+    else member.after = this.padding;
+    members.splice(index, 0, member);
+  }
+
+  remove(index: number): void {
+    const { members } = this;
+    const [removed] = members.splice(index, 1);
+    const [first, last] = [members[0], members.at(-1)];
+    if (!removed || !first || !last) this.padding = '';
+    else if (index === 0) first.before = removed.before;
+    else if (index === members.length) last.after = removed.after;
+  }
+
+  /** Does not recurse, because moves can nest a tree far deeper than the text it came from. */
+  toString(): string {
+    if (!this.opened) return this.json.slice(this.span);
+    const written = new TextBuilder();
+    const pending: Iterator<string | JsonNode>[] = [this.parts()];
+    for (let parts = pending.at(-1); parts; parts = pending.at(-1)) {
+      const part = parts.next();
+      if (part.done) pending.pop();
+      else if (typeof part.value === 'string') written.add(part.value);
+      else if (part.value.opened) pending.push(part.value.parts());
+      else written.add(part.value.toString());
+    }
+    return written.toString();
+  }
+
+  private *parts(): Generator<string | JsonNode> {
+    if (this.kind === 'scalar') return yield this.json.slice(this.span);
+    yield this.kind === 'object' ? '{' : '[';
+    if (this.members.length === 0) yield this.padding;
+    for (const [index, member] of this.members.entries()) {
+      yield (index > 0 ? ',' : '') + member.before + member.label;
+      yield member.value;
+      yield member.after;
+    }
+    yield this.kind === 'object' ? '}' : ']';
+  }
+
+  private open(): Member[] {
+    const { json, span, tally } = this;
+    const members: Member[] = [];
+    let at = span.start + 1;
+    for (const entry of json.entries(span)) {
+      tally.entries += 1;
+      if (tally.entries > MAX_ENTRIES) {
+        throw new Problem(
+          'too_large',
+          'A patch can reach into arrays and objects of 1,000,000 entries in all. Send a whole body instead.',
+        );
+      }
+      const labelStart = entry.key?.start ?? entry.start;
+      const end = skipSpace(json.text, entry.end);
+      members.push({
+        before: json.text.slice(at, labelStart),
+        key: entry.key && readString(json.slice(entry.key)),
+        label: json.text.slice(labelStart, entry.start),
+        value: new JsonNode(json, entry, tally),
+        after: json.text.slice(entry.end, end),
+      });
+      at = end + 1;
+    }
+    if (members.length === 0) this.padding = json.text.slice(at, span.end - 1);
+    return members;
+  }
+}

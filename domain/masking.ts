@@ -1,0 +1,103 @@
+import { decodeBase64 } from './base64';
+import { encodeText, inspectBody } from './body';
+import type { Header } from './header';
+import { readString } from './json/scan';
+import { TextBuilder } from './json/text-builder';
+import { findScope, hidesAnything, MASK, walkValues, type MaskPolicy } from './mask-policy';
+import { createTextMasker, decodeUrlEscapes } from './mask-text';
+
+export { assertPatchKeepsHidden } from './mask-patch';
+export { hidesAnything, MASK, pointerPatternSchema, type MaskPolicy } from './mask-policy';
+export { createTextMasker, maskText } from './mask-text';
+
+export interface MaskedBody {
+  bytes: Uint8Array;
+  /** True when something in this body was hidden. */
+  masked: boolean;
+  /** To be kept out of error text and headers. */
+  hiddenValues: string[];
+  /** The first of those that may be searched. */
+  visibleValues: string[];
+}
+
+const MAX_VISIBLE_VALUES = 10_000;
+const VISIBLE_TEXT_LENGTH = 16_384;
+const WORD = /[\p{L}\p{N}]{1,256}/gu;
+const KEYWORD = /^(true|false|null)$/;
+/** These describe the body's form, and say nothing of what is in it. */
+const HARMLESS_HEADER =
+  /^(content-(type|encoding|language|length)|accept(-encoding)?|user-agent|ce-specversion)$/i;
+
+function maskJson(bytes: Uint8Array, json: string, policy: MaskPolicy): MaskedBody {
+  const hiddenValues = new Set<string>();
+  const visibleValues = new Set<string>();
+  const shown = new TextBuilder();
+  const maskToken = JSON.stringify(MASK);
+  let copied = 0;
+
+  walkValues(json, findScope(policy, []), {
+    onScalar(token, hidden) {
+      if (!hidden && visibleValues.size >= MAX_VISIBLE_VALUES) return;
+      const values = hidden ? hiddenValues : visibleValues;
+      if (token.startsWith('"')) values.add(readString(token));
+      else if (!values.has(token) && !KEYWORD.test(token)) {
+        values.add(token);
+        // A receiver that parsed 19.90 quotes it as 19.9.
+        if (hidden) values.add(String(Number(token)));
+      }
+    },
+    onHidden(start, end) {
+      shown.add(json.slice(copied, start) + maskToken);
+      copied = end;
+    },
+  });
+
+  const masked = copied > 0;
+  return {
+    bytes: masked ? encodeText(shown.toString() + json.slice(copied)) : bytes,
+    masked,
+    hiddenValues: [...hiddenValues],
+    visibleValues: [...visibleValues],
+  };
+}
+
+function listWords(bytes: Uint8Array): string[] {
+  const text = new TextDecoder().decode(bytes);
+  const words = new Set<string>();
+  for (const reading of new Set([text, decodeUrlEscapes(text)])) {
+    for (const [word] of reading.matchAll(WORD)) words.add(word);
+  }
+  return [...words];
+}
+
+/** Puts the mask in place of each hidden value, and changes no other byte. */
+export function maskBody(bytes: Uint8Array, policy: MaskPolicy): MaskedBody {
+  const { kind, text } = inspectBody(bytes);
+  if (kind === 'json' && text !== null) return maskJson(bytes, text, policy);
+  if (kind !== 'empty' && hidesAnything(policy)) {
+    // No path can be followed in it, so none of it is known to be safe.
+    const hiddenValues = listWords(bytes);
+    return { bytes: encodeText(MASK), masked: true, hiddenValues, visibleValues: [] };
+  }
+  const visibleValues = text ? [text.slice(0, VISIBLE_TEXT_LENGTH)] : [];
+  return { bytes, masked: false, hiddenValues: [], visibleValues };
+}
+
+export function maskHeaders(
+  headers: readonly Header[],
+  policy: MaskPolicy,
+  hiddenValues: readonly string[],
+): Header[] {
+  const mask = createTextMasker(policy.hideAll ? [] : hiddenValues);
+  return headers.map(([name, value]): Header => {
+    if (value === null || HARMLESS_HEADER.test(name)) return [name, value];
+    if (typeof value === 'string') return [name, policy.hideAll ? MASK : mask(value)];
+    if (value.type === 'redacted') return [name, value];
+    const text = value.type === 'bytes' ? decodeBytes(value.value) : value.value;
+    return [name, policy.hideAll || mask(text) !== text ? MASK : value];
+  });
+}
+
+function decodeBytes(base64: string): string {
+  return new TextDecoder().decode(decodeBase64(base64) ?? encodeText(base64));
+}
