@@ -1,7 +1,9 @@
 import { createServer, type RequestListener } from 'node:http';
 import { fileURLToPath } from 'node:url';
+import { noteClientAddress, publishToConsole } from '@/server/api/console-bridge';
 import type { Context } from '@/server/services/context';
 import { describeFault } from '@/server/services/fault';
+import { sessionSecret } from '@/server/services/sessions/secret';
 import type { Listener } from './listen';
 
 export interface RunningConsole {
@@ -19,7 +21,9 @@ export async function startConsole(
     NODE_ENV: dev ? 'development' : 'production',
     NEXT_TELEMETRY_DISABLED: '1',
     NEXTAUTH_URL: ctx.url,
+    NEXTAUTH_SECRET: sessionSecret(ctx.secret),
   });
+  publishToConsole(ctx);
   const { default: next } = await import('next');
 
   const { hostname, port } = new URL(listener.localUrl);
@@ -37,6 +41,7 @@ export async function startConsole(
 
   return {
     handler(request, response) {
+      noteClientAddress(request);
       handle(request, response).catch((error: unknown) => {
         ctx.log.error({ fault: describeFault(error) }, 'A page failed');
         response.destroy();

@@ -1,12 +1,15 @@
 import { destination, pino, stdTimeFunctions, type Logger } from 'pino';
 import { openStore, type Store } from '@/db/store';
+import { Problem } from '@/domain/problem';
 import type { Context } from '@/server/services/context';
 import { describeFault } from '@/server/services/fault';
+import { prepareFirstAdmin } from '@/server/services/users/prepare-first-admin';
 import { startConsole } from './console';
 import { listen } from './listen';
 import { routeRequests } from './route-requests';
 import { loadSecret } from './secret';
 import type { Settings } from './settings';
+import { StartError } from './start-error';
 import { startText } from './start-text';
 
 interface ServeOptions {
@@ -41,6 +44,16 @@ async function createContext(
     random: Math.random,
     signals: new EventTarget(),
   } as Context;
+}
+
+async function prepareAdmin(ctx: Context, settings: Settings): Promise<string[]> {
+  try {
+    const { setupUrl } = await prepareFirstAdmin(ctx, settings.admin);
+    return setupUrl ? ['Make the first admin with this one-time link:', setupUrl] : [];
+  } catch (error) {
+    if (!(error instanceof Problem)) throw error;
+    throw new StartError(`NIXIE_ADMIN_EMAIL or NIXIE_ADMIN_PASSWORD is refused: ${error.message}`);
+  }
 }
 
 async function stopInReverse(stops: Stop[]): Promise<void> {
@@ -84,6 +97,7 @@ export async function serve(settings: Settings, options: ServeOptions): Promise<
     const notes: string[] = [];
     if (demo) {
     } else {
+      notes.push(...(await prepareAdmin(ctx, settings)));
     }
 
     const pages = await startConsole(ctx, listener, options);

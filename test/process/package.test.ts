@@ -7,8 +7,7 @@ import { promisify } from 'node:util';
 import { request } from 'undici';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { ROOT } from '@/scripts/project.js';
-import { createClient, createToken } from '@/test/support/client';
-import { ADMIN, spawnNixie, startNixieProcess, WITH_ADMIN } from '@/test/support/process';
+import { signInAdmin, spawnNixie, startNixieProcess, WITH_ADMIN } from '@/test/support/process';
 
 const INSTALL_TIMEOUT_MS = 600_000;
 const folder = mkdtempSync(join(tmpdir(), 'nixie-package-'));
@@ -56,9 +55,9 @@ test('the installed package serves the console, sign-in and the API', async () =
   expect(await loadPage(`${url}/sign-in`)).not.toContain('Sample Operator');
   expect(await (await fetch(`${url}/api/auth/csrf`)).json()).toHaveProperty('csrfToken');
 
-  const api = createClient(url, await createToken(url, ADMIN));
+  const api = await signInAdmin(url);
   await api.post('/dead-letters', { destination: 'billing', event: { source: 'shop', id: '1' } });
-  expect((await api.get('/dead-letters')).items).toHaveLength(1);
+  expect((await api.get('/dead-letters')).body.items).toHaveLength(1);
   expect((await stop()).code).toBe(0);
   expect(readdirSync(join(folder, '.nixie'))).toContain('database');
 });

@@ -7,10 +7,10 @@ import { request } from 'undici';
 import { afterAll, beforeAll, describe, expect, inject, onTestFinished, test } from 'vitest';
 import { readMigrations } from '@/db/migrate';
 import { version } from '@/package.json';
-import { createClient, createToken } from '@/test/support/client';
+import { createCaller } from '@/test/support/client';
 import { createDatabase } from '@/test/support/cluster';
 import { createDataFolder } from '@/test/support/data-folder';
-import { ADMIN, spawnNixie, startNixieProcess, WITH_ADMIN } from '@/test/support/process';
+import { signInAdmin, spawnNixie, startNixieProcess, WITH_ADMIN } from '@/test/support/process';
 
 async function start(env) {
   const nixie = await startNixieProcess({ env });
@@ -109,8 +109,8 @@ test('two processes that start together on an empty database both serve it', asy
   const env = { ...WITH_ADMIN, DATABASE_URL: database.url, NIXIE_DATA_DIR: dataDir };
   const [first, second] = await Promise.all([start(env), start(env)]);
 
-  const token = await createToken(first.url, ADMIN);
-  expect((await createClient(second.url, token).get('/users')).items).toHaveLength(1);
+  const { token } = await signInAdmin(first.url);
+  expect((await createCaller(second.url, token).get('/users')).body.items).toHaveLength(1);
   const sql = postgres(database.url);
   onTestFinished(() => sql.end());
   expect(await sql`SELECT 1 FROM nixie_migrations`).toHaveLength(readMigrations().length);
@@ -123,17 +123,17 @@ test('the embedded store keeps what it acknowledged through kill -9 and a clean 
   const env = { ...WITH_ADMIN, NIXIE_DATA_DIR: await dataFolder() };
   const first = await start(env);
   expect(first.output()).toContain('survives a killed process but not a power cut');
-  const token = await createToken(first.url, ADMIN);
+  const { token } = await signInAdmin(first.url);
   const ids = Array.from({ length: 20 }, (_, n) => `evt_${n}`);
-  await createClient(first.url, token).post('/dead-letters', ids.map(report));
+  await createCaller(first.url, token).post('/dead-letters', ids.map(report));
   await first.kill();
 
   const second = await start(env);
-  await createClient(second.url, token).post('/dead-letters', report('evt_last'));
+  await createCaller(second.url, token).post('/dead-letters', report('evt_last'));
   expect((await second.stop()).code).toBe(0);
 
   const third = await start(env);
-  const { items } = await createClient(third.url, token).get('/dead-letters');
+  const { items } = (await createCaller(third.url, token).get('/dead-letters')).body;
   expect(items.map(({ event }) => event.id).sort()).toEqual([...ids, 'evt_last'].sort());
 });
 
@@ -142,7 +142,7 @@ test('a request that is under way at SIGTERM is answered', async () => {
   const secret = 'a sample secret for tests';
   const nixie = await start({ ...WITH_ADMIN, DATABASE_URL: database.url, NIXIE_SECRET: secret });
   const headers = {
-    authorization: `Bearer ${await createToken(nixie.url, ADMIN)}`,
+    authorization: `Bearer ${(await signInAdmin(nixie.url)).token}`,
     'content-type': 'application/json',
     expect: '100-continue',
   };

@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { tmpdir } from 'node:os';
 import { fileURLToPath } from 'node:url';
+import { signInClient } from './client';
 
 const COMMAND = fileURLToPath(new URL('../../bin/nixie.js', import.meta.url));
 
@@ -71,3 +72,8 @@ export async function startNixieProcess(options: ProcessOptions = {}) {
 }
 
 export type NixieProcess = Awaited<ReturnType<typeof startNixieProcess>>;
+
+/** An API client for the admin of a server that was started `WITH_ADMIN`. */
+export function signInAdmin(url: string) {
+  return signInClient(url, ADMIN.email, ADMIN.password);
+}

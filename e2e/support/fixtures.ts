@@ -1,0 +1,72 @@
+import { test as base, expect, type BrowserContextOptions, type Page } from '@playwright/test';
+import { startReceiver } from '@/test/support/receiver';
+import { signIn, watchContext } from './browser';
+import { startServer, startServerWithAdmin, type Nixie, type Person, type Server } from './server';
+
+export { expect };
+export { expectAccessible, signIn } from './browser';
+export type { Nixie, Person, Server };
+
+interface Fixtures {
+  /** Choose with `test.use({ mode })`: a store with an admin, one with nobody, or the demo. */
+  mode: 'admin' | 'first-run' | 'demo';
+  /** The real command with a store of this test's own. Relative addresses in `page` go to it. */
+  server: Server;
+  /** The same server in the mode `admin`, with people and API clients. */
+  nixie: Nixie;
+  receiver: Awaited<ReturnType<typeof startReceiver>>;
+  /** A second browser, signed in as `who`, for what takes two people. */
+  openAs(who: Person, path?: string, options?: BrowserContextOptions): Promise<Page>;
+}
+
+const START = {
+  admin: () => startServerWithAdmin(),
+  'first-run': () => startServer(),
+  demo: () => startServer({ args: ['demo'] }),
+};
+
+export const test = base.extend<Fixtures>({
+  mode: ['admin', { option: true }],
+
+  server: async ({ mode }, use, testInfo) => {
+    const server = await START[mode]();
+    await use(server);
+    await server.stop();
+    if (testInfo.status !== testInfo.expectedStatus) {
+      await testInfo.attach('server output', { body: server.output() });
+    }
+  },
+
+  nixie: async ({ mode, server }, use) => {
+    expect(mode, 'the fixture `nixie` needs an admin').toBe('admin');
+    await use(server as Nixie);
+  },
+
+  baseURL: ({ server }, use) => use(server.url),
+
+  context: async ({ context }, use) => {
+    const faults = await watchContext(context);
+    await use(context);
+    expect(faults).toEqual([]);
+  },
+
+  // eslint-disable-next-line no-empty-pattern -- Playwright reads dependencies from the pattern.
+  receiver: async ({}, use) => {
+    const receiver = await startReceiver();
+    await use(receiver);
+    await receiver.close();
+  },
+
+  openAs: async ({ browser, baseURL }, use) => {
+    const opened = [];
+    await use(async (who, path, options) => {
+      const context = await browser.newContext({ baseURL, ...options });
+      opened.push({ context, faults: await watchContext(context) });
+      const page = await context.newPage();
+      await signIn(page, who, path);
+      return page;
+    });
+    for (const { context } of opened) await context.close();
+    expect(opened.flatMap(({ faults }) => faults)).toEqual([]);
+  },
+});

@@ -1,0 +1,69 @@
+import { expect } from '@playwright/test';
+import type { Role } from '@/domain/access';
+import { signInClient, type Client } from '@/test/support/client';
+import { createDataFolder } from '@/test/support/data-folder';
+import {
+  ADMIN,
+  signInAdmin,
+  startNixieProcess,
+  WITH_ADMIN,
+  type ProcessOptions,
+} from '@/test/support/process';
+
+/** Someone who can sign in through the form, and who is also an API client with a token. */
+export interface Person extends Client {
+  name: string;
+  password: string;
+}
+
+/** The real command on a free port and a fresh embedded store. `stop` removes the store too. */
+export async function startServer({ env, args = ['serve'] }: ProcessOptions = {}) {
+  const demo = args[0] === 'demo';
+  const folder = await createDataFolder({ migrated: !demo });
+  const server = await startNixieProcess({
+    args: demo ? [...args, '--data-dir', folder.path] : args,
+    env: { NIXIE_DATA_DIR: folder.path, ...env },
+  });
+  return {
+    url: server.url,
+    output: server.output,
+    async stop() {
+      await server.stop();
+      await folder.remove();
+    },
+  };
+}
+
+export type Server = Awaited<ReturnType<typeof startServer>>;
+
+export interface Nixie extends Server {
+  admin: Person;
+  /** A new person with one role, in one team or in all. The team is made if it is missing. */
+  person(role: Role, team?: string): Promise<Person>;
+}
+
+/** The first operator is "Sample Operator", operator@example.com. Later ones get a number. */
+export async function startServerWithAdmin(env: ProcessOptions['env'] = {}): Promise<Nixie> {
+  const server = await startServer({ env: { ...WITH_ADMIN, ...env } });
+  const admin = { ...(await signInAdmin(server.url)), ...ADMIN, name: 'Admin' };
+  const counts = new Map<Role, number>([['admin', 1]]);
+
+  async function person(role: Role, team?: string): Promise<Person> {
+    const count = (counts.get(role) ?? 0) + 1;
+    counts.set(role, count);
+    const title = `Sample ${role[0].toUpperCase()}${role.slice(1)}`;
+    const name = count === 1 ? title : `${title} ${count}`;
+    const email = `${count === 1 ? role : `${role}-${count}`}@example.com`;
+    const password = 'a sample password';
+
+    if (team) {
+      const { status } = await admin.post('/teams', { slug: team, name: team });
+      expect([201, 409], 'making the team').toContain(status);
+    }
+    const reply = await admin.post('/users', { email, name, password, roles: [{ role, team }] });
+    expect(reply.status, reply.bytes.toString()).toBe(201);
+    return { ...(await signInClient(server.url, email, password)), name, password };
+  }
+
+  return { ...server, admin, person };
+}
