@@ -89,5 +89,7 @@ export const api = {
     call('POST', path, { json: JSON.stringify(body) }),
   patch: <Reply>(path: string, body: unknown): Promise<Reply> =>
     call('PATCH', path, { json: JSON.stringify(body) }),
+  put: <Reply>(path: string, body: unknown): Promise<Reply> =>
+    call('PUT', path, { json: JSON.stringify(body) }),
   delete: <Reply = void>(path: string): Promise<Reply> => call('DELETE', path, { json: '{}' }),
 };

@@ -2,6 +2,7 @@ import type { Hono } from 'hono';
 import { Problem } from '@/domain/problem';
 import type { Context } from '@/server/services/context';
 import { auditRefusals, authenticate } from './authenticate';
+import { demoRoutes } from './demo';
 import { replyWithProblem } from './problem-reply';
 import { routes, type ApiEnv } from './routes';
 import { teamRoutes } from './teams';
@@ -29,6 +30,7 @@ export function createApi(ctx: Context): Hono<ApiEnv> {
   app.route('/me', meRoutes);
   app.route('/users', userRoutes);
   app.route('/teams', teamRoutes);
+  if (ctx.demo) app.route('/demo', demoRoutes);
 
   return app;
 }

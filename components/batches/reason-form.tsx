@@ -1,0 +1,57 @@
+'use client';
+
+import { useState, type FormEvent, type KeyboardEvent, type ReactNode } from 'react';
+import { Button } from '@/components/ui/button';
+import { ErrorCallout } from '@/components/ui/callout';
+import { DialogFooter } from '@/components/ui/dialog';
+import { Field, fieldError } from '@/components/ui/field';
+import { Textarea } from '@/components/ui/input';
+
+interface ReasonFormProps {
+  submitLabel: string;
+  closeLabel?: string;
+  placeholder?: string;
+  help?: string;
+  optional?: boolean;
+  danger?: boolean;
+  busy: boolean;
+  error: unknown;
+  onSubmit: (reason: string) => void;
+}
+
+function submitOnModifiedEnter(event: KeyboardEvent<HTMLTextAreaElement>): void {
+  if (event.key === 'Enter' && (event.metaKey || event.ctrlKey)) {
+    event.currentTarget.form?.requestSubmit();
+  }
+}
+
+/** The inside of a dialog that asks why. */
+export function ReasonForm(props: ReasonFormProps): ReactNode {
+  const { submitLabel, closeLabel, placeholder, help, optional, danger, busy, error } = props;
+  const [reason, setReason] = useState('');
+
+  function submit(event: FormEvent): void {
+    event.preventDefault();
+    if (!busy) props.onSubmit(reason.trim());
+  }
+
+  return (
+    <form onSubmit={submit}>
+      <Field label="Reason" name="reason" {...{ help, error, optional }}>
+        <Textarea
+          value={reason}
+          placeholder={placeholder}
+          aria-required={!optional}
+          onChange={(event) => setReason(event.target.value)}
+          onKeyDown={submitOnModifiedEnter}
+        />
+      </Field>
+      {!fieldError(error, 'reason') && <ErrorCallout error={error} className="mt-3" />}
+      <DialogFooter closeLabel={closeLabel}>
+        <Button type="submit" variant={danger ? 'danger' : 'primary'} busy={busy}>
+          {submitLabel}
+        </Button>
+      </DialogFooter>
+    </form>
+  );
+}

@@ -1,0 +1,124 @@
+'use client';
+
+import { useMutation } from '@tanstack/react-query';
+import { useRouter } from 'next/navigation';
+import type { ReactNode } from 'react';
+import { api, errorMessage, problemOf } from '@/components/api/client';
+import { LinkButton } from '@/components/ui/button';
+import { Dialog, DialogFooter } from '@/components/ui/dialog';
+import { plural } from '@/components/ui/format';
+import type { BatchAction, BatchDetail, DraftBatchInput } from '@/domain/batch';
+import { batchHref } from './links';
+import { ReasonForm } from './reason-form';
+import { ACTION_TEXT } from './words';
+
+export type Selection = { ids: string[] } | { q: string };
+
+interface StartBatchProps {
+  action: BatchAction;
+  selection: Selection;
+  /** How many items `q` matches, if that is known. */
+  count?: number;
+  open: boolean;
+  onOpenChange: (open: boolean) => void;
+}
+
+interface Part {
+  destination: string;
+  owner: string;
+  count: number;
+  id?: string;
+  /** Why this part has no draft. */
+  refusal?: string;
+}
+
+/** One draft, or one for each part of a selection that spans destinations or teams. */
+async function draftParts(input: DraftBatchInput): Promise<Part[]> {
+  const draft = async (q = input.q): Promise<Part> => {
+    const { id, destination, owner, total } = await api.post<BatchDetail>('/batches', {
+      ...input,
+      q,
+    });
+    return { id, destination, owner, count: total };
+  };
+  try {
+    return [await draft()];
+  } catch (error) {
+    const split = problemOf(error)?.destinations;
+    if (!split) throw error;
+    const parts: Part[] = [];
+    for (const { q, ...part } of split) {
+      parts.push(await draft(q).catch((fault) => ({ ...part, refusal: errorMessage(fault) })));
+    }
+    return parts;
+  }
+}
+
+function PartList({ parts }: { parts: Part[] }): ReactNode {
+  const ids = parts.flatMap(({ id }) => id ?? []);
+  return (
+    <>
+      <p role="status">
+        A batch has one destination and one owner, so this selection was split. Preview and submit
+        each part.
+      </p>
+      <ul className="mt-3 divide-y rounded-md border">
+        {parts.map(({ destination, owner, count, id, refusal }) => (
+          <li key={`${destination} ${owner}`} className="flex items-center gap-3 px-3 py-2">
+            <div className="min-w-0 flex-1 wrap-anywhere">
+              <p className="font-medium">{destination}</p>
+              <p className="text-ink-faint">
+                {plural(count, 'item')} · {owner}
+              </p>
+              {refusal && <p className="text-danger">{refusal}</p>}
+            </div>
+            {id && (
+              <LinkButton href={batchHref(id, ids)} aria-label={`Preview ${destination}`}>
+                Preview
+              </LinkButton>
+            )}
+          </li>
+        ))}
+      </ul>
+      <DialogFooter closeLabel="Close" />
+    </>
+  );
+}
+
+function StartBatch({ action, selection }: StartBatchProps): ReactNode {
+  const router = useRouter();
+  const draft = useMutation({
+    mutationFn: (reason: string) => draftParts({ action, reason, ...selection }),
+  });
+
+  function openOnlyPart([first, ...others]: Part[]): void {
+    if (first?.id && others.length === 0) router.push(batchHref(first.id));
+  }
+
+  if (draft.data?.some((part, index) => index > 0 || !part.id)) {
+    return <PartList parts={draft.data} />;
+  }
+  return (
+    <ReasonForm
+      placeholder={ACTION_TEXT[action].sampleReason}
+      help="Kept in the audit trail. Nothing changes until you submit the preview."
+      submitLabel="Preview"
+      busy={draft.isPending || draft.isSuccess}
+      error={draft.error}
+      onSubmit={(reason) => draft.mutate(reason, { onSuccess: openOnlyPart })}
+    />
+  );
+}
+
+/** Asks for the reason, drafts a batch of the selection, and goes to its preview. */
+export function StartBatchDialog(props: StartBatchProps): ReactNode {
+  const { action, selection, open, onOpenChange } = props;
+  const count = 'ids' in selection ? selection.ids.length : props.count;
+  const { verb, effect } = ACTION_TEXT[action];
+  const title = `${verb} ${count === undefined ? 'everything that matches' : plural(count, 'item')}`;
+  return (
+    <Dialog open={open} onOpenChange={onOpenChange} title={title} description={effect}>
+      <StartBatch {...props} />
+    </Dialog>
+  );
+}

@@ -1,0 +1,68 @@
+import { Archive, ArchiveRestore, CheckCheck, Send, type LucideIcon } from 'lucide-react';
+import { formatNumber, plural } from '@/components/ui/format';
+import type { Batch, BatchAction, ItemOutcome } from '@/domain/batch';
+
+interface ActionText {
+  verb: string;
+  /** As in "nothing is sent". */
+  done: string;
+  icon: LucideIcon;
+  effect: string;
+  sampleReason: string;
+}
+
+export const ACTION_TEXT: Record<BatchAction, ActionText> = {
+  replay: {
+    verb: 'Replay',
+    done: 'sent',
+    icon: Send,
+    effect: 'Sends each item to its destination again, at a pace that you choose.',
+    sampleReason: 'The receiver has recovered',
+  },
+  discard: {
+    verb: 'Discard',
+    done: 'discarded',
+    icon: Archive,
+    effect: 'Closes the items without sending them. They are kept, and can be restored.',
+    sampleReason: 'Too old to be of use',
+  },
+  restore: {
+    verb: 'Restore',
+    done: 'restored',
+    icon: ArchiveRestore,
+    effect: 'Reopens discarded items. Nothing is sent.',
+    sampleReason: 'Discarded by mistake',
+  },
+  resolve: {
+    verb: 'Resolve',
+    done: 'resolved',
+    icon: CheckCheck,
+    effect: 'Marks the items as dealt with outside Nixie. Nothing is sent.',
+    sampleReason: 'Entered by hand in the receiver',
+  },
+};
+
+export const OUTCOME_WORDS: Record<ItemOutcome, { label: string; meaning: string }> = {
+  waiting: { label: 'Waiting', meaning: 'Not sent yet, under way, or due a retry' },
+  unconfirmed: { label: 'Unconfirmed', meaning: 'Accepted; the receiver has yet to confirm' },
+  confirmed: { label: 'Confirmed', meaning: 'The receiver says it processed them' },
+  accepted: { label: 'Accepted', meaning: 'The receiver took them; processing is its job' },
+  applied: { label: 'Applied', meaning: 'The action was carried out' },
+  failed: { label: 'Failed', meaning: 'Failed again, and open once more' },
+  unknown: { label: 'Unknown', meaning: 'May have arrived; check the receiver first' },
+  skipped: { label: 'Skipped', meaning: 'Left as they were, each with its reason' },
+};
+
+/** `Replay 40 items`. */
+export function describeBatch({ action, total }: Pick<Batch, 'action' | 'total'>): string {
+  return `${ACTION_TEXT[action].verb} ${plural(total, 'item')}`;
+}
+
+export function formatRate(ratePerSecond: number | null): string {
+  return ratePerSecond === null ? 'no limit' : `${formatNumber(ratePerSecond)}/s`;
+}
+
+/** The lower of two rates, where null is no limit. */
+export function lowerRate(a: number | null, b: number | null): number | null {
+  return a === null || b === null ? (a ?? b) : Math.min(a, b);
+}

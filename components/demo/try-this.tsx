@@ -1,0 +1,58 @@
+import Link from 'next/link';
+import { Popover } from 'radix-ui';
+import type { ReactNode } from 'react';
+import { deadLettersHref } from '@/components/api/links';
+import { RENEWED_PARTNER_CREDENTIAL } from '@/domain/demo';
+
+const STEPS = [
+  {
+    title: 'Replay an outage',
+    href: deadLettersHref('state:open destination:fulfilment status:503'),
+    how: 'Select all and replay. Break Fulfilment on the way: the batch pauses itself. Mend it and resume.',
+  },
+  {
+    title: 'Correct a refund',
+    href: deadLettersHref('state:open destination:ledger'),
+    how: 'Change its cost centre to CC-4420 and request a replay.',
+  },
+  {
+    title: 'Approve as Sample Owner',
+    href: '/approvals',
+    how: 'A corrected refund is already waiting, with its diff and a warning.',
+  },
+  {
+    title: 'Renew a token as Sample Admin',
+    href: '/settings/destinations/partner-api',
+    how: `Set the authorization header to “${RENEWED_PARTNER_CREDENTIAL}”, then replay the 401s.`,
+  },
+  {
+    title: 'Review as Sample Auditor',
+    href: '/audit',
+    how: 'See who looked, corrected, asked and approved.',
+  },
+];
+
+export function TryThis(): ReactNode {
+  return (
+    <ol className="flex flex-col gap-3 p-3">
+      {STEPS.map(({ title, href, how }, index) => (
+        <li key={href} className="flex gap-2.5">
+          <span
+            aria-hidden
+            className="flex size-5 shrink-0 items-center justify-center rounded-full bg-hover text-xs text-ink-muted"
+          >
+            {index + 1}
+          </span>
+          <div>
+            <Popover.Close asChild>
+              <Link href={href} className="link font-medium">
+                {title}
+              </Link>
+            </Popover.Close>
+            <p className="text-ink-muted">{how}</p>
+          </div>
+        </li>
+      ))}
+    </ol>
+  );
+}
