@@ -1,5 +1,6 @@
 import { isIP } from 'node:net';
 import { resolve } from 'node:path';
+import ipaddr from 'ipaddr.js';
 import { z } from 'zod';
 import { StartError } from './start-error';
 
@@ -41,6 +42,12 @@ function isHost(value: string): boolean {
   return isIP(value) !== 0 || z.hostname().safeParse(value).success;
 }
 
+/** A host or `*.domain`, either with a port or without, or a CIDR range. */
+function isAllowEntry(entry: string): boolean {
+  if (ipaddr.isValidCIDR(entry) || isIP(entry)) return true;
+  return isHost(entry.replace(/^\*\.|:\d{1,5}$/g, '').replace(/^\[(.*)\]$/, '$1'));
+}
+
 function splitList(value: string): string[] {
   return value
     .split(',')
@@ -77,8 +84,8 @@ const environmentSchema = z.object({
     .string()
     .transform(splitList)
     .refine(
-      (hosts) => hosts.length > 0 && hosts.every(isHost),
-      'list host names or IP addresses with commas between them, such as api.example.com,10.0.0.7',
+      (hosts) => hosts.length > 0 && hosts.every(isAllowEntry),
+      'list hosts or ranges with commas between them, such as *.example.com,10.0.0.0/8',
     )
     .optional(),
   NIXIE_ADMIN_EMAIL: z.string().optional(),

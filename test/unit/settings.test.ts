@@ -25,6 +25,13 @@ test('addresses are normalised', () => {
   expect(settings.allowHosts).toEqual(['api.example.com', '10.0.0.7']);
 });
 
+test.each(['billing:8080', '*.example.com:443', '10.0.0.0/8', '::1', '[::1]:8080', 'fd00::/8'])(
+  '%s may be an allowed host',
+  (entry) => {
+    expect(readSettings({ NIXIE_ALLOW_HOSTS: entry }).allowHosts).toEqual([entry]);
+  },
+);
+
 test.each([
   ['PORT', '65536'],
   ['PORT', '-1'],
