@@ -3,6 +3,8 @@ const MIB = 1024 * 1024;
 export const MAX_BODY_BYTES = 25 * MIB;
 export const MAX_REQUEST_BYTES = 64 * MIB;
 export const MAX_REPORTS_PER_CALL = 1000;
+export const MAX_HEADERS = 10_000;
+export const MAX_PATCH_OPERATIONS = 1000;
 /** A body nested deeper than this is stored and replayed as opaque bytes. */
 export const MAX_JSON_DEPTH = 200;
 /** Source and id share one index entry, which PostgreSQL holds to about 2,700 bytes. */

@@ -1,9 +1,10 @@
 import { isIndex } from './json/pointer';
-import { forEachToken, readString, scanJson } from './json/scan';
+import { scanJson } from './json/scan';
 import {
   enterScope,
   findScope,
   hidesAnything,
+  holdsMask,
   isUniform,
   MASK,
   walkValues,
@@ -12,15 +13,6 @@ import {
 } from './mask-policy';
 import { applyPatch, type PatchGuard, type PatchOperation } from './patch';
 import { invalidField, Problem } from './problem';
-
-/** Whether any string in a JSON text holds the mask, however it is escaped. */
-export function holdsMask(json: string): boolean {
-  let found = false;
-  forEachToken(json, (token) => {
-    found ||= token.startsWith('"') && readString(token).includes(MASK);
-  });
-  return found;
-}
 
 function refuse(field: string, what: string): Problem {
   const message = `${what}. Reveal the payload first.`;

@@ -23,6 +23,15 @@ export function hidesAnything(policy: MaskPolicy): boolean {
   return policy.hideAll || policy.maskPaths.length > 0;
 }
 
+/** Whether any string in a JSON text holds the mask, however it is escaped. */
+export function holdsMask(json: string): boolean {
+  let found = false;
+  forEachToken(json, (token) => {
+    found ||= token.startsWith('"') && readString(token).includes(MASK);
+  });
+  return found;
+}
+
 /** What a policy says of one place in a body. */
 export interface Scope {
   /** One of `maskPaths` covers it. */

@@ -1,0 +1,152 @@
+import { z } from 'zod';
+import { encodeText } from './body';
+import { CATEGORIES, type Category } from './category';
+import type { Header } from './header';
+import { isStorable, slugSchema, toStorable } from './input';
+import { parseInstant } from './instant';
+import { MAX_MESSAGE_LENGTH, MAX_REFERENCE_BYTES, MAX_REPORTS_PER_CALL } from './limits';
+import { invalidField } from './problem';
+import { given, readRequest, tooLarge, type RequestValue } from './request-json';
+import { readBody, readHeaders } from './request-payload';
+
+export interface Report {
+  destination: string;
+  event: {
+    source: string;
+    id: string;
+    type: string | null;
+    time: Date | null;
+    orderingKey: string | null;
+    headers: Header[];
+    /** Null when none was reported, which is not the same as an empty one. */
+    body: Uint8Array | null;
+  };
+  failure: {
+    status: number | null;
+    message: string | null;
+    category: Category | null;
+    attempts: number | null;
+    firstAttemptAt: Date | null;
+    lastAttemptAt: Date | null;
+  };
+}
+
+const EVENT_FIELDS = [
+  'source',
+  'id',
+  'type',
+  'time',
+  'orderingKey',
+  'headers',
+  'body',
+  'bodyBase64',
+] as const;
+const FAILURE_FIELDS = [
+  'status',
+  'message',
+  'category',
+  'attempts',
+  'firstAttemptAt',
+  'lastAttemptAt',
+] as const;
+
+const STATUS_HELP = 'Must be a whole number from 100 to 599, or 0 for no reply';
+const ATTEMPTS_HELP = 'Must be a whole number from 0 to 1,000,000';
+const statusSchema = z
+  .int(STATUS_HELP)
+  .refine((status) => status === 0 || (status >= 100 && status <= 599), STATUS_HELP);
+const attemptsSchema = z.int(ATTEMPTS_HELP).min(0, ATTEMPTS_HELP).max(1_000_000, ATTEMPTS_HELP);
+const categorySchema = z.enum(CATEGORIES, `Must be one of: ${CATEGORIES.join(', ')}`);
+
+function readScalar<Value>(
+  schema: z.ZodType<Value>,
+  field: RequestValue | undefined,
+): Value | null {
+  const value = given(field);
+  if (!value) return null;
+  const result = schema.safeParse(value.scalar);
+  if (!result.success) throw value.invalid(result.error.issues[0]?.message ?? 'Not valid');
+  return result.data;
+}
+
+/** Never trimmed or cut, which could make two references one. Empty is as absent. */
+function readName(field: RequestValue | undefined): string | null {
+  const value = given(field);
+  if (!value) return null;
+  if (value.kind !== 'string') throw value.invalid('Must be a string');
+  const name = value.text;
+  if (name.length > MAX_REFERENCE_BYTES / 3 && encodeText(name).length > MAX_REFERENCE_BYTES) {
+    throw tooLarge(value.field, 'Over the limit of 1,024 bytes');
+  }
+  if (!isStorable(name)) throw value.invalid('Must not hold a NUL or a broken character');
+  return name || null;
+}
+
+function readTime(field: RequestValue | undefined): Date | null {
+  const value = given(field);
+  if (!value) return null;
+  const time = parseInstant(value.text);
+  if (time) return time;
+  throw value.invalid('Must be a time with its zone, such as 2026-03-01T10:00:00Z, from 1970 on');
+}
+
+function required<Value>(
+  value: Value | null | undefined,
+  parent: RequestValue,
+  key: string,
+): Value {
+  if (value === null || value === undefined) throw invalidField(parent.nameOf(key), 'Required');
+  return value;
+}
+
+function readEvent(event: RequestValue): Report['event'] {
+  const fields = event.fields(EVENT_FIELDS);
+  const headers = given(fields.headers);
+  return {
+    source: required(readName(fields.source), event, 'source'),
+    id: required(readName(fields.id), event, 'id'),
+    type: readName(fields.type),
+    time: readTime(fields.time),
+    orderingKey: readName(fields.orderingKey),
+    headers: headers ? readHeaders(headers) : [],
+    body: readBody(fields),
+  };
+}
+
+function readFailure(failure: RequestValue | undefined): Report['failure'] {
+  const fields = failure?.fields(FAILURE_FIELDS) ?? {};
+  const firstAttemptAt = readTime(fields.firstAttemptAt);
+  const lastAttemptAt = readTime(fields.lastAttemptAt);
+  if (fields.firstAttemptAt && firstAttemptAt && lastAttemptAt && firstAttemptAt > lastAttemptAt) {
+    throw fields.firstAttemptAt.invalid('Must not be after lastAttemptAt');
+  }
+  return {
+    status: readScalar(statusSchema, fields.status) || null,
+    message: toStorable(given(fields.message)?.text ?? '', MAX_MESSAGE_LENGTH) || null,
+    category: readScalar(categorySchema, fields.category),
+    attempts: readScalar(attemptsSchema, fields.attempts),
+    firstAttemptAt,
+    lastAttemptAt,
+  };
+}
+
+function readReport(report: RequestValue): Report {
+  const { destination, event, failure } = report.fields(['destination', 'event', 'failure']);
+  return {
+    destination: required(readScalar(slugSchema, destination), report, 'destination'),
+    event: readEvent(required(given(event), report, 'event')),
+    failure: readFailure(given(failure)),
+  };
+}
+
+/** Reads one report or an array of them. The first mistake refuses the whole request. */
+export function parseReports(requestBytes: Uint8Array): Report[] {
+  const request = readRequest(requestBytes);
+  if (request.kind === 'object') return [readReport(request)];
+  if (request.kind !== 'array') throw request.invalid('Must be a report or an array of reports');
+  const reports = request.items(MAX_REPORTS_PER_CALL);
+  if (reports.length > MAX_REPORTS_PER_CALL) {
+    throw tooLarge('request', 'Over the limit of 1,000 reports in a call');
+  }
+  return reports.map(readReport);
+}

@@ -1,0 +1,61 @@
+import { Agent } from 'undici';
+import { refuseUrl } from '@/domain/address';
+import { parseRetryAfterMs } from '@/domain/retry-after';
+import type { Connector, Outgoing, SendResult } from '../connector';
+import { toExcerpt } from './excerpt';
+import { exchange, type Exchange } from './exchange';
+import { describeFailure } from './failure';
+import { AddressRefusedError, createCheckedLookup } from './lookup';
+import { buildHeaders } from './request-headers';
+
+/** Posts over kept-alive connections. A redirect is a reply like any other, and is never followed. */
+export function createHttpConnector({
+  allowHosts,
+}: {
+  allowHosts: readonly string[] | null;
+}): Connector {
+  // The destination's own timeout covers the whole reply, in place of undici's two.
+  const agent = new Agent({
+    connect: { lookup: createCheckedLookup() },
+    headersTimeout: 0,
+    bodyTimeout: 0,
+  });
+
+  async function post(outgoing: Outgoing): Promise<Exchange> {
+    const { url, timeoutMs } = outgoing.destination;
+    const refusal = refuseUrl(url, allowHosts);
+    if (refusal) throw new AddressRefusedError(`The address is refused: ${refusal}`);
+    const { origin, pathname, search } = new URL(url);
+    const headers = buildHeaders(outgoing, new Date()).flat();
+    return exchange(
+      agent,
+      { origin, path: pathname + search, method: 'POST', headers, body: outgoing.body },
+      timeoutMs,
+    );
+  }
+
+  async function send(outgoing: Outgoing): Promise<SendResult> {
+    const { destination } = outgoing;
+    const startedAt = performance.now();
+    const result = await post(outgoing).catch((error: Error): Exchange => ({
+      kind: 'failed',
+      left: false,
+      error,
+    }));
+    const durationMs = Math.round(performance.now() - startedAt);
+
+    if (result.kind === 'failed') {
+      const { category, message } = describeFailure(result.error, result.left);
+      return { kind: 'failed', category, message: toExcerpt(message, destination), durationMs };
+    }
+    return {
+      kind: 'replied',
+      status: result.status,
+      excerpt: toExcerpt(result.body.toString(), destination),
+      retryAfterMs: parseRetryAfterMs(result.retryAfter, new Date()),
+      durationMs,
+    };
+  }
+
+  return { send, close: () => agent.destroy() };
+}

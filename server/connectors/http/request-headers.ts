@@ -1,0 +1,80 @@
+import { createHash } from 'node:crypto';
+import { inspectBody, type BodyKind } from '@/domain/body';
+import { sortHeaders } from '@/domain/wire-headers';
+import type { Outgoing } from '../connector';
+import { sign } from './signing';
+
+type Pair = [string, string];
+
+const CONTENT_TYPES: Record<BodyKind, string | null> = {
+  empty: null,
+  json: 'application/json',
+  text: 'text/plain; charset=utf-8',
+  binary: 'application/octet-stream',
+};
+
+/** Receivers remember what this gives, so it must never change. */
+function digest(...parts: (string | number)[]): string {
+  return createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 32);
+}
+
+function find(headers: Pair[], lowerName: string): string | undefined {
+  return headers
+    .find(([name, value]) => name.toLowerCase() === lowerName && value.trim())?.[1]
+    .trim();
+}
+
+/** Gives a header one value, in the place of its first stored one. */
+function put(headers: Pair[], [name, value]: Pair): Pair[] {
+  const isOther = ([other]: Pair): boolean => other.toLowerCase() !== name.toLowerCase();
+  const first = headers.findIndex((header) => !isOther(header));
+  const stored = headers[first];
+  if (!stored) return [...headers, [name, value]];
+  return headers.filter(isOther).toSpliced(first, 0, [stored[0], value]);
+}
+
+/**
+ * The sender's own id where one was stored. Otherwise a digest of the reference: an event's id alone
+ * can repeat between sources, and may hold characters that a header cannot.
+ */
+function findEventWebhookId({ event }: Outgoing, stored: Pair[]): string {
+  const own = find(stored, 'webhook-id') ?? find(stored, 'svix-id');
+  return own ?? `msg_${digest(event.source, event.id)}`;
+}
+
+function listIdentity(outgoing: Outgoing, stored: Pair[]): { webhookId: string; headers: Pair[] } {
+  const { destination, event, revision } = outgoing;
+  const corrected = revision > 0;
+  const renamed = corrected && !destination.correctionKeepsWebhookId;
+  const eventWebhookId = findEventWebhookId(outgoing, stored);
+  const webhookId = renamed ? `${eventWebhookId}_r${revision}` : eventWebhookId;
+  const key =
+    (corrected ? undefined : find(stored, 'idempotency-key')) ??
+    digest(event.source, event.id, destination.slug, revision);
+
+  const headers: Pair[] = [
+    ['webhook-id', webhookId],
+    ['Idempotency-Key', key],
+  ];
+  if (renamed) headers.push(['nixie-original-webhook-id', eventWebhookId]);
+  // Left as they were, these other spellings would have the correction dropped as a repeat.
+  if (renamed && find(stored, 'svix-id')) headers.push(['svix-id', webhookId]);
+  if (corrected && find(stored, 'x-idempotency-key')) headers.push(['x-idempotency-key', key]);
+  return { webhookId, headers };
+}
+
+/** Stored headers keep their order and repeats; ours follow, or take the place of a stored one. */
+export function buildHeaders(outgoing: Outgoing, now: Date): Pair[] {
+  const { body, destination } = outgoing;
+  const { kept } = sortHeaders(outgoing.headers);
+  const { webhookId, headers: ours } = listIdentity(outgoing, kept);
+
+  const contentType = find(kept, 'content-type') ? null : CONTENT_TYPES[inspectBody(body).kind];
+  if (contentType) ours.push(['content-type', contentType]);
+  if (!find(kept, 'user-agent')) ours.push(['user-agent', 'Nixie']);
+  ours.push(...Object.entries(destination.secrets.headers));
+  const { signing } = destination.secrets;
+  if (signing) ours.push(...sign(signing, { webhookId, body, now }));
+
+  return ours.reduce(put, kept);
+}
