@@ -1,6 +1,7 @@
 import { destination, pino, stdTimeFunctions, type Logger } from 'pino';
 import { openStore, type Store } from '@/db/store';
 import { Problem } from '@/domain/problem';
+import { createHttpConnector } from '@/server/connectors/http/connector';
 import type { Context } from '@/server/services/context';
 import { describeFault } from '@/server/services/fault';
 import { prepareFirstAdmin } from '@/server/services/users/prepare-first-admin';
@@ -41,9 +42,10 @@ async function createContext(
     url,
     allowHosts,
     demo,
+    http: createHttpConnector({ allowHosts }),
     random: Math.random,
     signals: new EventTarget(),
-  } as Context;
+  };
 }
 
 async function prepareAdmin(ctx: Context, settings: Settings): Promise<string[]> {
@@ -93,6 +95,7 @@ export async function serve(settings: Settings, options: ServeOptions): Promise<
 
   try {
     const ctx = await createContext(settings, store, { url, demo });
+    stops.push(() => ctx.http.close());
 
     const notes: string[] = [];
     if (demo) {
