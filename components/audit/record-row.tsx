@@ -1,0 +1,105 @@
+'use client';
+
+import {
+  Ban,
+  ChevronDown,
+  ChevronUp,
+  Eye,
+  KeyRound,
+  Layers,
+  Pencil,
+  Send,
+  Stamp,
+  UserRound,
+  Users,
+  type LucideIcon,
+} from 'lucide-react';
+import Link from 'next/link';
+import { useState, type ReactNode } from 'react';
+import { withQuery } from '@/components/api/client';
+import { destinationHref } from '@/components/destinations/links';
+import { SensitivityBadge } from '@/components/ui/badge';
+import { Button } from '@/components/ui/button';
+import { Time } from '@/components/ui/time';
+import type { AuditActor, AuditRecord } from '@/domain/audit';
+import { describeAuditRecord } from '@/domain/audit-sentence';
+import { RecordDetails } from './record-details';
+
+/** By action, or else by its noun. */
+const ICONS: Record<string, LucideIcon> = {
+  'dead_letter.revealed': Eye,
+  'batch.approved': Stamp,
+  dead_letter: Pencil,
+  batch: Layers,
+  destination: Send,
+  team: Users,
+  token: KeyRound,
+  access: Ban,
+};
+
+function describeRoles({ kind, roles, token }: AuditActor): string {
+  if (kind !== 'user') return kind === 'system' ? 'Automatic' : 'Service token';
+  const held = roles.map(({ role, team }) => (team === null ? role : `${role} in ${team}`));
+  return `${held.length > 0 ? `As ${held.join(', ')}` : 'With no role'}${token ? ', by token' : ''}`;
+}
+
+function listLinks({ batchId, deadLetterId, destination }: AuditRecord): [string, string][] {
+  const links: [string, string][] = [];
+  if (batchId) links.push([`Batch ${batchId}`, `/batches/${batchId}`]);
+  if (deadLetterId) links.push([`Dead letter ${deadLetterId}`, `/dead-letters/${deadLetterId}`]);
+  if (destination) links.push([destination, destinationHref(destination)]);
+  return links;
+}
+
+export function RecordRow({ record }: { record: AuditRecord }): ReactNode {
+  const { seq, actor, action, reason, sensitivity } = record;
+  const [open, setOpen] = useState(false);
+  const Icon = ICONS[action] ?? ICONS[action.replace(/\..*/, '')] ?? UserRound;
+  return (
+    <li className="flex gap-3 border-t px-3 py-2 first:border-t-0">
+      <Icon aria-hidden className="mt-0.75 size-3.5 shrink-0 text-ink-faint" />
+      <div className="min-w-0 flex-1 wrap-anywhere">
+        <p>
+          {actor.email ? (
+            <Link
+              href={withQuery('/audit', { actor: actor.email })}
+              className="font-medium hover:underline"
+            >
+              <bdi>{actor.name}</bdi>
+            </Link>
+          ) : (
+            <bdi className="font-medium">{actor.name}</bdi>
+          )}{' '}
+          {describeAuditRecord(record)}
+        </p>
+        {reason && (
+          <blockquote className="my-1 border-l-2 border-line-strong pl-2 whitespace-pre-wrap text-ink-muted">
+            {reason}
+          </blockquote>
+        )}
+        <p className="flex flex-wrap items-center gap-x-3 text-xs/6 text-ink-faint">
+          {describeRoles(actor)}
+          {listLinks(record).map(([label, href]) => (
+            <Link key={href} href={href} prefetch={false} className="link">
+              {label}
+            </Link>
+          ))}
+          {sensitivity && sensitivity !== 'standard' && (
+            <SensitivityBadge sensitivity={sensitivity} />
+          )}
+        </p>
+        {open && <RecordDetails record={record} />}
+      </div>
+      <Time at={record.at} className="text-xs/5 text-ink-faint self-start" />
+      <Button
+        size="sm"
+        variant="ghost"
+        className="-mt-0.75"
+        icon={open ? ChevronUp : ChevronDown}
+        aria-label={`Details of record ${seq}`}
+        aria-expanded={open}
+        onClick={() => setOpen(!open)}
+      />
+    </li>
+  );
+}

@@ -1,0 +1,80 @@
+'use client';
+
+import type { ReactNode } from 'react';
+import { useMe } from '@/components/api/use-me';
+import { usePaged } from '@/components/api/use-paged';
+import { Callout } from '@/components/ui/callout';
+import { Checkbox } from '@/components/ui/checkbox';
+import { Field } from '@/components/ui/field';
+import { Select } from '@/components/ui/input';
+import { can } from '@/domain/access';
+import { MAX_PAGE_SIZE } from '@/domain/limits';
+import { FormError, FormSection, TextField, type Form } from './form-parts';
+import { movesSecrets } from './form-request';
+
+function TeamField({ form }: { form: Form }): ReactNode {
+  const { team } = form.values;
+  const me = useMe();
+  const query = usePaged<{ slug: string; name: string }>(['teams'], '/teams', {
+    limit: MAX_PAGE_SIZE,
+  });
+  const teams = query.data?.filter(({ slug }) => slug === team || can(me, 'configure', slug));
+  return (
+    <Field
+      label="Team"
+      name="team"
+      help="Owns its dead letters. Roles in this team decide who may see and act."
+      error={form.errorAt('team') ?? (query.error && 'The other teams could not be loaded')}
+    >
+      <Select value={team} onChange={(event) => form.set({ team: event.target.value })}>
+        {(teams ?? [{ slug: team, name: team }]).map(({ slug, name }) => (
+          <option key={slug} value={slug}>
+            {name}
+          </option>
+        ))}
+      </Select>
+    </Field>
+  );
+}
+
+export function AddressSection({ form }: { form: Form }): ReactNode {
+  const { values, stored } = form;
+  return (
+    <FormSection title="Address" description="Where replays go, and whose they are.">
+      <div className="grid gap-5 sm:grid-cols-2">
+        <TextField
+          form={form}
+          field="slug"
+          label="Slug"
+          help="The name that reports use. It cannot be changed later."
+          placeholder="billing"
+          className="font-mono"
+          disabled={stored !== null}
+        />
+        <TextField form={form} field="name" label="Display name" optional />
+      </div>
+      <TextField
+        form={form}
+        field="url"
+        label="URL"
+        help="Nixie POSTs each event here and follows no redirect. Only admins see the query."
+        placeholder="https://billing.example.com/events"
+        inputMode="url"
+        className="font-mono"
+      />
+      {movesSecrets(values, stored) && (
+        <Callout tone="warning" title="The stored secrets were given for another server">
+          <div className="mt-1 text-ink" data-invalid={form.errorAt('keepSecrets')}>
+            <Checkbox
+              label="Send them to the new address too"
+              checked={values.keepSecrets}
+              onCheckedChange={(checked) => form.set({ keepSecrets: checked === true })}
+            />
+            <FormError message={form.errorAt('keepSecrets')} />
+          </div>
+        </Callout>
+      )}
+      <TeamField form={form} />
+    </FormSection>
+  );
+}

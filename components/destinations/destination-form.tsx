@@ -1,0 +1,159 @@
+'use client';
+
+import { Lock } from 'lucide-react';
+import { useRouter } from 'next/navigation';
+import { useEffect, useRef, useState, type ReactNode } from 'react';
+import { toast } from 'sonner';
+import { api, problemOf } from '@/components/api/client';
+import { useMe } from '@/components/api/use-me';
+import { Button, LinkButton } from '@/components/ui/button';
+import { Callout, ErrorCallout } from '@/components/ui/callout';
+import { Input } from '@/components/ui/input';
+import { teamsWith, type Me, type Permission } from '@/domain/access';
+import type { DestinationDetail } from '@/domain/destination';
+import type { FieldError } from '@/domain/problem';
+import { AddressSection } from './address-section';
+import { listConsequences } from './consequences';
+import { CredentialsSection } from './credentials-section';
+import type { Form } from './form-parts';
+import { checkForm, toChanges, toCreateRequest, toUpdateRequest } from './form-request';
+import { BLANK_FORM, toFormValues, type FormValues } from './form-values';
+import { destinationHref, DESTINATIONS_HREF } from './links';
+import { PaceSection, RetrySection } from './pace-section';
+import { useDestinationWrite } from './queries';
+import { ReceiverSection } from './receiver-section';
+import { SensitivitySection } from './sensitivity-section';
+
+const FIRST_INVALID = '[aria-invalid], [data-invalid] :is(input, button):enabled';
+
+function blankFor(me: Me): FormValues {
+  const teams = teamsWith(me, 'configure');
+  return { ...BLANK_FORM, team: (teams !== 'all' && teams[0]) || BLANK_FORM.team };
+}
+
+function findError(errors: FieldError[], name: string): string | undefined {
+  const found = errors.find(({ field }) => field === name || field.startsWith(`${name}[`));
+  const line = found?.field.match(/\[(\d+)\]$/)?.[1];
+  return line ? `Path ${Number(line) + 1}: ${found?.message}` : found?.message;
+}
+
+interface Props {
+  stored: DestinationDetail | null;
+  permission: Permission;
+  /** Told whether the form holds anything unsaved. */
+  onEdited?: (edited: boolean) => void;
+  onSaved?: () => void;
+}
+
+export function DestinationForm({ stored, permission, onEdited, onSaved }: Props): ReactNode {
+  const me = useMe();
+  const router = useRouter();
+  const element = useRef<HTMLFormElement>(null);
+  // Only edits are state, so fields that were not touched follow what is stored.
+  const [edits, setEdits] = useState<Partial<FormValues>>({});
+  const [errors, setErrors] = useState<FieldError[]>([]);
+  const values = { ...(stored ? toFormValues(stored) : blankFor(me)), ...edits };
+  const changes = stored && toChanges(values, stored);
+  const edited = changes === null || Object.keys(changes).length > 0;
+  const consequences = stored ? listConsequences(values, stored) : [];
+
+  const save = useDestinationWrite((typed: FormValues) =>
+    stored
+      ? api.patch<DestinationDetail>(`/destinations/${stored.slug}`, toUpdateRequest(typed, stored))
+      : api.post<DestinationDetail>('/destinations', toCreateRequest(typed)),
+  );
+
+  useEffect(() => onEdited?.(edited), [onEdited, edited]);
+  useEffect(() => {
+    if (errors.length === 0) return;
+    const first = element.current?.querySelector<HTMLElement>(FIRST_INVALID);
+    first?.focus();
+    first?.scrollIntoView({ block: 'center' });
+  }, [errors]);
+
+  function revert(): void {
+    setEdits({});
+    setErrors([]);
+    save.reset();
+  }
+
+  function submit(): void {
+    const mistakes = checkForm(values, stored);
+    setErrors(mistakes);
+    if (mistakes.length > 0 || !edited || save.isPending) return;
+    save.mutate(values, {
+      onError: (error) => setErrors(problemOf(error)?.errors ?? []),
+      onSuccess: ({ slug, name }) => {
+        toast.success(`${stored ? 'Saved' : 'Added'} ${name}`);
+        if (!stored) return router.push(destinationHref(slug));
+        revert();
+        onSaved?.();
+      },
+    });
+  }
+
+  const form: Form = {
+    values,
+    stored,
+    // Consent to move the secrets is given for one address only.
+    set: (more) =>
+      setEdits((old) => ({ ...old, ...('url' in more && { keepSecrets: false }), ...more })),
+    errorAt: (name) => findError(errors, name),
+  };
+
+  return (
+    <form
+      ref={element}
+      noValidate
+      aria-label="Destination settings"
+      className="[&_:is(input,select,textarea,button)]:scroll-mb-32"
+      onSubmit={(event) => {
+        event.preventDefault();
+        submit();
+      }}
+    >
+      {!permission.allowed && (
+        <Callout icon={Lock} className="mb-6">
+          You cannot change these settings. {permission.reason}
+        </Callout>
+      )}
+      <fieldset disabled={!permission.allowed} className="min-w-0">
+        <AddressSection form={form} />
+        <CredentialsSection form={form} />
+        <SensitivitySection form={form} />
+        <ReceiverSection form={form} />
+        <PaceSection form={form} />
+        <RetrySection form={form} />
+      </fieldset>
+      {edited && (
+        <div className="sticky bottom-0 -mx-1 flex flex-col gap-2 border-t bg-surface px-1 py-3">
+          {consequences.map((sentence) => (
+            <Callout key={sentence} tone="warning">
+              {sentence}
+            </Callout>
+          ))}
+          <ErrorCallout error={save.error} />
+          <div className="flex flex-wrap items-center justify-end gap-2">
+            {stored ? (
+              <>
+                <Input
+                  aria-label="Reason for the change"
+                  placeholder="Reason, for the audit trail (optional)"
+                  className="flex-1 basis-56"
+                  value={values.reason}
+                  onChange={(event) => form.set({ reason: event.target.value })}
+                />
+                <Button onClick={revert}>Undo edits</Button>
+              </>
+            ) : (
+              <LinkButton href={DESTINATIONS_HREF}>Cancel</LinkButton>
+            )}
+            <Button type="submit" variant="primary" busy={save.isPending} permission={permission}>
+              {stored ? 'Save changes' : 'Add destination'}
+            </Button>
+          </div>
+        </div>
+      )}
+    </form>
+  );
+}

@@ -1,0 +1,140 @@
+'use client';
+
+import { useMutation } from '@tanstack/react-query';
+import { History, Pause, Play, Send } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import { api, withQuery } from '@/components/api/client';
+import { useMe } from '@/components/api/use-me';
+import { SensitivityBadge } from '@/components/ui/badge';
+import { Button, LinkButton } from '@/components/ui/button';
+import { ErrorCallout } from '@/components/ui/callout';
+import { formatNumber } from '@/components/ui/format';
+import { PageBody, PageHeader } from '@/components/ui/page';
+import { Card } from '@/components/ui/section';
+import { ErrorState, LoadingState } from '@/components/ui/states';
+import { permit, refused, type Permission } from '@/domain/access';
+import type { DestinationDetail, TestResult } from '@/domain/destination';
+import { DestinationForm } from './destination-form';
+import { LastTime, OpenCount } from './facts';
+import { HealthBadge } from './health-badge';
+import { DESTINATIONS_HREF } from './links';
+import { Notices } from './notices';
+import { useDestination } from './queries';
+import { ReasonDialog, type Command } from './reason-dialog';
+import { TestOutcome } from './test-outcome';
+
+const CRUMBS = [{ href: DESTINATIONS_HREF, label: 'Destinations' }];
+
+function Fact({ term, children }: { term: string; children: ReactNode }): ReactNode {
+  return (
+    <div>
+      <dt className="text-xs text-ink-faint">{term}</dt>
+      <dd className="mt-0.5 text-base font-medium">{children}</dd>
+    </div>
+  );
+}
+
+function Health({ destination }: { destination: DestinationDetail }): ReactNode {
+  return (
+    <Card>
+      <dl className="grid grid-cols-2 gap-4 sm:grid-cols-4">
+        <Fact term="Open dead letters">
+          <OpenCount destination={destination} />
+        </Fact>
+        <Fact term="Last success">
+          <LastTime at={destination.lastSuccessAt} />
+        </Fact>
+        <Fact term="Last failure">
+          <LastTime at={destination.lastFailureAt} />
+        </Fact>
+        <Fact term="Owners who can approve">{formatNumber(destination.approverCount)}</Fact>
+      </dl>
+    </Card>
+  );
+}
+
+function permitTest({ can, placeholder }: DestinationDetail, edited: boolean): Permission {
+  if (!can.configure.allowed) return can.configure;
+  if (placeholder) return refused('Give it an address first.');
+  return edited ? refused('A test uses the saved settings. Save first.') : can.configure;
+}
+
+function Stored({ destination }: { destination: DestinationDetail }): ReactNode {
+  const { slug, team, pausedAt, can } = destination;
+  const me = useMe();
+  const [command, setCommand] = useState<Command | null>(null);
+  const [edited, setEdited] = useState(false);
+  const test = useMutation({
+    mutationFn: () => api.post<TestResult>(`/destinations/${slug}/test`),
+  });
+  return (
+    <>
+      <PageHeader
+        title={destination.name}
+        crumbs={CRUMBS}
+        meta={
+          <>
+            <HealthBadge destination={destination} />
+            <SensitivityBadge sensitivity={destination.sensitivity} />
+          </>
+        }
+        actions={
+          <>
+            <LinkButton
+              variant="ghost"
+              icon={History}
+              href={withQuery('/audit', { destination: slug })}
+              permission={permit(me, 'audit', team)}
+            >
+              History
+            </LinkButton>
+            <Button
+              icon={Send}
+              busy={test.isPending}
+              permission={permitTest(destination, edited)}
+              onClick={() => test.mutate()}
+            >
+              Send a test
+            </Button>
+            <Button
+              icon={pausedAt ? Play : Pause}
+              variant={pausedAt ? 'primary' : 'secondary'}
+              permission={can.pause}
+              onClick={() => setCommand(pausedAt ? 'resume' : 'pause')}
+            >
+              {pausedAt ? 'Resume' : 'Pause'}
+            </Button>
+          </>
+        }
+      />
+      <PageBody>
+        <div className="flex flex-col gap-3">
+          <Notices destination={destination} onCommand={setCommand} />
+          <div role="status" className="empty:hidden">
+            {test.data && <TestOutcome result={test.data} />}
+          </div>
+          <ErrorCallout error={test.error} />
+          <Health destination={destination} />
+        </div>
+        <DestinationForm
+          stored={destination}
+          permission={can.configure}
+          onEdited={setEdited}
+          onSaved={test.reset}
+        />
+      </PageBody>
+      {command && <ReasonDialog slug={slug} command={command} onClose={() => setCommand(null)} />}
+    </>
+  );
+}
+
+export function DestinationView({ slug }: { slug: string }): ReactNode {
+  const { data, error, refetch } = useDestination(slug);
+  if (data) return <Stored key={slug} destination={data} />;
+  return (
+    <>
+      <PageHeader title={slug} crumbs={CRUMBS} />
+      {error ? <ErrorState error={error} onRetry={refetch} /> : <LoadingState rows={8} />}
+    </>
+  );
+}

@@ -1,0 +1,19 @@
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+import { deadLettersHref } from '@/components/api/links';
+import { formatNumber } from '@/components/ui/format';
+import { Time } from '@/components/ui/time';
+import type { Destination } from '@/domain/destination';
+
+export function OpenCount({ destination }: { destination: Destination }): ReactNode {
+  return (
+    <Link className="link" href={deadLettersHref(`destination:${destination.slug} state:open`)}>
+      {formatNumber(destination.openCount)}
+      <span className="sr-only"> open at {destination.slug}</span>
+    </Link>
+  );
+}
+
+export function LastTime({ at }: { at: string | null }): ReactNode {
+  return at ? <Time at={at} /> : <span className="text-ink-faint">None</span>;
+}

@@ -1,0 +1,120 @@
+'use client';
+
+import { useId, type ComponentProps, type ReactNode } from 'react';
+import { Field } from '@/components/ui/field';
+import { Input } from '@/components/ui/input';
+import type { DestinationDetail } from '@/domain/destination';
+import type { FormValues } from './form-values';
+
+/** What each section of the form is given. */
+export interface Form {
+  values: FormValues;
+  set: (edits: Partial<FormValues>) => void;
+  /** Null while the destination is being added. */
+  stored: DestinationDetail | null;
+  /** The message for a field, or for anything inside it, by its name in the API. */
+  errorAt: (name: string) => string | undefined;
+}
+
+interface FormSectionProps {
+  title: string;
+  description: string;
+  children: ReactNode;
+}
+
+export function FormSection({ title, description, children }: FormSectionProps): ReactNode {
+  const id = useId();
+  return (
+    <section
+      aria-labelledby={id}
+      className="grid gap-x-10 gap-y-4 border-t py-6 first:border-t-0 first:pt-0 lg:grid-cols-[16rem_minmax(0,44rem)]"
+    >
+      <div>
+        <h2 id={id} className="font-semibold">
+          {title}
+        </h2>
+        <p className="mt-1 text-ink-faint">{description}</p>
+      </div>
+      <div className="flex min-w-0 flex-col gap-5">{children}</div>
+    </section>
+  );
+}
+
+type TextKey = { [Key in keyof FormValues]: string extends FormValues[Key] ? Key : never }[keyof FormValues];
+
+interface TextFieldProps extends Omit<ComponentProps<'input'>, 'form'> {
+  form: Form;
+  field: TextKey;
+  label: string;
+  help?: ReactNode;
+  optional?: boolean;
+}
+
+/** A text box for one value. Give `name` where the API calls it something else than `field`. */
+export function TextField(props: TextFieldProps): ReactNode {
+  const { form, field, name = field, label, help, optional, ...rest } = props;
+  return (
+    <Field {...{ label, name, help, optional }} error={form.errorAt(name)}>
+      <Input
+        value={form.values[field]}
+        onChange={(event) => form.set({ [field]: event.target.value })}
+        autoComplete="off"
+        spellCheck={false}
+        {...rest}
+      />
+    </Field>
+  );
+}
+
+interface ChoicesProps<Value extends string> {
+  legend: string;
+  value: string;
+  onChange: (value: Value) => void;
+  options: readonly { value: Value; label: string; help: string }[];
+  error?: string;
+}
+
+/** Radio buttons, for a choice whose options each need a sentence. */
+export function Choices<Value extends string>(props: ChoicesProps<Value>): ReactNode {
+  const { legend, value, onChange, options, error } = props;
+  const id = useId();
+  return (
+    <fieldset className="min-w-0" aria-describedby={error && `${id}-error`} data-invalid={error}>
+      <legend className="mb-1.5 font-medium">{legend}</legend>
+      <div className="grid gap-2 sm:auto-cols-fr sm:grid-flow-col">
+        {options.map((option) => (
+          <label
+            key={option.value}
+            className="flex gap-2 rounded-md border border-line-strong p-2.5 in-data-invalid:border-danger has-checked:border-accent has-checked:bg-selected has-enabled:cursor-pointer"
+          >
+            <input
+              type="radio"
+              name={id}
+              className="mt-0.75 size-3.5 shrink-0"
+              checked={option.value === value}
+              onChange={() => onChange(option.value)}
+            />
+            <span>
+              <span className="block font-medium">{option.label}</span>
+              <span className="block text-xs text-ink-muted">{option.help}</span>
+            </span>
+          </label>
+        ))}
+      </div>
+      <FormError id={`${id}-error`} message={error} />
+    </fieldset>
+  );
+}
+
+export function FormError({ id, message }: { id?: string; message?: string }): ReactNode {
+  if (!message) return null;
+  return (
+    <p id={id} role="alert" className="mt-1.5 text-xs text-danger">
+      {message}
+    </p>
+  );
+}
+
+export function replaceRow<Row extends { key: number }>(rows: Row[], edited: Row): Row[] {
+  return rows.map((row) => (row.key === edited.key ? edited : row));
+}

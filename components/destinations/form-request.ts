@@ -1,0 +1,132 @@
+import { isSameOrigin, type Destination } from '@/domain/destination';
+import type { FieldError } from '@/domain/problem';
+import { toFormValues, type FormValues } from './form-values';
+
+type Request = Record<string, unknown>;
+
+/** What is not a number goes as it was typed, to be refused: JSON would turn NaN into "no limit". */
+function toNumber(typed: string): number | string | null {
+  if (typed.trim() === '') return null;
+  return Number.isFinite(Number(typed)) ? Number(typed) : typed;
+}
+
+function toMs(seconds: string): number | string | null {
+  const number = toNumber(seconds);
+  return typeof number === 'number' ? Math.round(number * 1000) : number;
+}
+
+export function toLines(typed: string): string[] {
+  return typed
+    .split('\n')
+    .map((line) => line.trim())
+    .filter((line) => line !== '');
+}
+
+function toSettings(values: FormValues): Request {
+  return {
+    name: values.name.trim() || values.slug.trim(),
+    team: values.team,
+    url: values.url.trim(),
+    sensitivity: values.sensitivity,
+    maskPaths: toLines(values.maskPaths),
+    visiblePaths: toLines(values.visiblePaths),
+    approvalThreshold: toNumber(values.approvalThreshold),
+    approvalsRequired: Number(values.approvalsRequired),
+    idempotent: values.idempotent === '' ? undefined : values.idempotent === 'yes',
+    completion: values.completion,
+    correctionKeepsWebhookId: values.correctionKeepsWebhookId,
+    maxRatePerSecond: toNumber(values.maxRatePerSecond),
+    concurrency: toNumber(values.concurrency),
+    timeoutMs: toMs(values.timeoutMs),
+    retry: {
+      maxAttempts: toNumber(values.maxAttempts),
+      maxElapsedMs: toMs(values.maxElapsedMs),
+      baseDelayMs: toMs(values.baseDelayMs),
+      maxDelayMs: toMs(values.maxDelayMs),
+    },
+    statusMap: Object.fromEntries(
+      values.statusMap
+        .filter(({ status }) => status.trim() !== '')
+        .map(({ status, meaning }) => [status.trim(), meaning]),
+    ),
+  };
+}
+
+export function headerName({ name }: { name: string }): string {
+  return name.trim().toLowerCase();
+}
+
+/** Names only the secrets that were typed or removed, so that the others stay as they are. */
+function toSecrets(values: FormValues, stored: Destination | null): Request {
+  const headers = new Map<string, string | null>(stored?.headerNames.map((name) => [name, null]));
+  for (const row of values.headers) {
+    if (row.stored && row.value === '') headers.delete(row.name);
+    else if (row.name !== '' || row.value !== '') headers.set(headerName(row), row.value);
+  }
+  const { signingScheme: scheme, signingSecret: secret } = values;
+  const signingChanged =
+    scheme !== (stored?.signingScheme ?? 'none') || (scheme !== 'none' && secret !== '');
+  return {
+    ...(headers.size > 0 && { headers: Object.fromEntries(headers) }),
+    ...(signingChanged && { signing: scheme === 'none' ? null : { scheme, secret } }),
+  };
+}
+
+/** Whether saving would send a stored secret to another origin than the one that it was given for. */
+export function movesSecrets(values: FormValues, stored: Destination | null): boolean {
+  const url = values.url.trim();
+  if (!stored?.url || !URL.canParse(url) || isSameOrigin(url, stored.url)) return false;
+  return (
+    values.headers.some((row) => row.stored && row.value === '') ||
+    (values.signingScheme === stored.signingScheme && values.signingSecret === '')
+  );
+}
+
+export function toCreateRequest(values: FormValues): Request {
+  return { slug: values.slug.trim(), ...toSettings(values), ...toSecrets(values, null) };
+}
+
+/** Only what was edited, so that saving never undoes a colleague's change to another field. */
+export function toChanges(values: FormValues, stored: Destination): Request {
+  const before = toSettings(toFormValues(stored));
+  const after = toSettings(values);
+  const edited = Object.entries(after).filter(
+    ([field, value]) => JSON.stringify(value) !== JSON.stringify(before[field]),
+  );
+  const changes = Object.fromEntries(edited);
+  return {
+    ...changes,
+    // Left unnamed, a change to financial would overrule the answer that the form shows.
+    ...('sensitivity' in changes && { idempotent: after.idempotent }),
+    ...toSecrets(values, stored),
+  };
+}
+
+export function toUpdateRequest(values: FormValues, stored: Destination): Request {
+  return {
+    ...toChanges(values, stored),
+    ...(values.keepSecrets && movesSecrets(values, stored) && { keepSecrets: true }),
+    ...(values.reason.trim() !== '' && { reason: values.reason }),
+  };
+}
+
+function findRepeat(names: string[]): string | undefined {
+  return names.find((name, index) => name !== '' && names.indexOf(name) !== index);
+}
+
+/** Mistakes that the request cannot show, and that the server therefore cannot find. */
+export function checkForm(values: FormValues, stored: Destination | null): FieldError[] {
+  const header = findRepeat(values.headers.map(headerName));
+  const status = findRepeat(values.statusMap.map((row) => row.status.trim()));
+  const checks = [
+    values.idempotent === '' && { field: 'idempotent', message: 'Choose one' },
+    header !== undefined && { field: `headers.${header}`, message: 'This header is given twice' },
+    status !== undefined && { field: `statusMap.${status}`, message: 'This status is given twice' },
+    movesSecrets(values, stored) &&
+      !values.keepSecrets && {
+        field: 'keepSecrets',
+        message: 'Tick this, or replace or remove the stored secrets',
+      },
+  ];
+  return checks.filter((check) => check !== false);
+}

@@ -1,0 +1,117 @@
+import type {
+  RetryPolicy,
+  Sensitivity,
+  SigningScheme,
+  StatusMap,
+} from '@/domain/delivery-policy';
+import type { Destination } from '@/domain/destination';
+
+export interface HeaderRow {
+  key: number;
+  name: string;
+  /** Left empty, a stored header keeps its value. */
+  value: string;
+  stored: boolean;
+}
+
+export interface StatusRow {
+  key: number;
+  status: string;
+  meaning: StatusMap[string];
+}
+
+/** The form as it is typed: numbers are text, and times are in seconds. */
+export interface FormValues extends Record<keyof RetryPolicy, string> {
+  slug: string;
+  name: string;
+  team: string;
+  url: string;
+  headers: HeaderRow[];
+  signingScheme: SigningScheme | 'none';
+  signingSecret: string;
+  keepSecrets: boolean;
+  sensitivity: Sensitivity;
+  maskPaths: string;
+  visiblePaths: string;
+  approvalThreshold: string;
+  approvalsRequired: string;
+  /** Empty until it is answered: the form asks, and does not assume. */
+  idempotent: 'yes' | 'no' | '';
+  completion: string;
+  correctionKeepsWebhookId: boolean;
+  maxRatePerSecond: string;
+  concurrency: string;
+  timeoutMs: string;
+  statusMap: StatusRow[];
+  reason: string;
+}
+
+export const BLANK_FORM: FormValues = {
+  slug: '',
+  name: '',
+  team: 'default',
+  url: '',
+  headers: [],
+  signingScheme: 'none',
+  signingSecret: '',
+  keepSecrets: false,
+  sensitivity: 'standard',
+  maskPaths: '',
+  visiblePaths: '',
+  approvalThreshold: '',
+  approvalsRequired: '1',
+  idempotent: '',
+  completion: 'handoff',
+  correctionKeepsWebhookId: true,
+  maxRatePerSecond: '100',
+  concurrency: '16',
+  timeoutMs: '10',
+  maxAttempts: '',
+  maxElapsedMs: '',
+  baseDelayMs: '',
+  maxDelayMs: '',
+  statusMap: [],
+  reason: '',
+};
+
+function inSeconds(ms: number | undefined): string {
+  return ms === undefined ? '' : String(ms / 1000);
+}
+
+export function toFormValues(destination: Destination): FormValues {
+  const { retry } = destination;
+  const answer = destination.idempotent ? 'yes' : 'no';
+  return {
+    ...BLANK_FORM,
+    slug: destination.slug,
+    name: destination.name,
+    team: destination.team,
+    url: destination.url ?? '',
+    headers: destination.headerNames.map((name, key) => ({ key, name, value: '', stored: true })),
+    signingScheme: destination.signingScheme ?? 'none',
+    sensitivity: destination.sensitivity,
+    maskPaths: destination.maskPaths.join('\n'),
+    visiblePaths: destination.visiblePaths.join('\n'),
+    approvalThreshold: destination.approvalThreshold?.toString() ?? '',
+    approvalsRequired: String(destination.approvalsRequired),
+    idempotent: destination.placeholder ? '' : answer,
+    completion: destination.completion,
+    correctionKeepsWebhookId: destination.correctionKeepsWebhookId,
+    maxRatePerSecond: destination.maxRatePerSecond?.toString() ?? '',
+    concurrency: String(destination.concurrency),
+    timeoutMs: inSeconds(destination.timeoutMs),
+    maxAttempts: retry.maxAttempts?.toString() ?? '',
+    maxElapsedMs: inSeconds(retry.maxElapsedMs),
+    baseDelayMs: inSeconds(retry.baseDelayMs),
+    maxDelayMs: inSeconds(retry.maxDelayMs),
+    statusMap: Object.entries(destination.statusMap).map(([status, meaning], key) => ({
+      key,
+      status,
+      meaning,
+    })),
+  };
+}
+
+export function nextKey(rows: { key: number }[]): number {
+  return Math.max(-1, ...rows.map(({ key }) => key)) + 1;
+}

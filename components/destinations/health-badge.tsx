@@ -1,0 +1,21 @@
+import { CircleCheck, CircleDashed, CircleX, Hourglass, Pause, Unplug } from 'lucide-react';
+import type { ComponentProps, ReactNode } from 'react';
+import { Badge } from '@/components/ui/badge';
+import type { Destination } from '@/domain/destination';
+
+function lookOf(destination: Destination): ComponentProps<typeof Badge> {
+  const { placeholder, pausedAt, holdUntil, lastSuccessAt, lastFailureAt } = destination;
+  if (placeholder) return { tone: 'warning', icon: Unplug, children: 'Needs an address' };
+  if (pausedAt) return { tone: 'warning', icon: Pause, children: 'Paused' };
+  if (holdUntil) return { tone: 'warning', icon: Hourglass, children: 'Asked to wait' };
+  if (lastFailureAt && lastFailureAt > (lastSuccessAt ?? '')) {
+    return { tone: 'danger', icon: CircleX, children: 'Last try failed' };
+  }
+  if (lastSuccessAt) return { tone: 'success', icon: CircleCheck, children: 'Delivering' };
+  return { icon: CircleDashed, children: 'Nothing sent yet' };
+}
+
+/** The one thing to know about a destination now. */
+export function HealthBadge({ destination }: { destination: Destination }): ReactNode {
+  return <Badge {...lookOf(destination)} />;
+}

@@ -1,0 +1,13 @@
+export const DESTINATIONS_HREF = '/settings/destinations';
+export const NEW_DESTINATION_HREF = `${DESTINATIONS_HREF}/new`;
+
+/** A destination may be called `new`, as the form's page is. No slug starts with an underscore. */
+const ESCAPED_NEW = '_new';
+
+export function destinationHref(slug: string): string {
+  return `${DESTINATIONS_HREF}/${slug === 'new' ? ESCAPED_NEW : slug}`;
+}
+
+export function slugInPath(segment: string): string {
+  return segment === ESCAPED_NEW ? 'new' : segment;
+}

@@ -1,0 +1,70 @@
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+import { Button } from '@/components/ui/button';
+import { Callout } from '@/components/ui/callout';
+import { formatNumber } from '@/components/ui/format';
+import { Time } from '@/components/ui/time';
+import { SENSITIVITY_LABEL } from '@/domain/delivery-policy';
+import type { DestinationDetail } from '@/domain/destination';
+import type { Command } from './reason-dialog';
+
+interface Props {
+  destination: DestinationDetail;
+  onCommand: (command: Command) => void;
+}
+
+/** What is unusual about a destination now, and the way out of it. */
+export function Notices({ destination, onCommand }: Props): ReactNode {
+  const { pausedAt, holdUntil, itemsAbove, liveBatches, can } = destination;
+  const above = formatNumber(itemsAbove.count, itemsAbove.capped);
+  return (
+    <>
+      {destination.placeholder && (
+        <Callout tone="warning" title="This is a placeholder">
+          A report named it before anyone had set it up. Its bodies stay hidden, and nothing can be
+          replayed, until it has an address. Choose its team and sensitivity before you save.
+        </Callout>
+      )}
+      {pausedAt && (
+        <Callout tone="warning" title="Sending is paused">
+          It was paused <Time at={pausedAt} />. Failures are still stored.{' '}
+          {liveBatches.replays > 0 && (
+            <Link href="/batches" className="link">
+              Replays are waiting.
+            </Link>
+          )}
+        </Callout>
+      )}
+      {holdUntil && (
+        <Callout
+          tone="warning"
+          title="The receiver asked Nixie to wait"
+          action={
+            !pausedAt && (
+              <Button size="sm" permission={can.pause} onClick={() => onCommand('resume')}>
+                Resume now
+              </Button>
+            )
+          }
+        >
+          Its Retry-After holds all sending until <Time at={holdUntil} exact />.
+        </Callout>
+      )}
+      {itemsAbove.count > 0 && (
+        <Callout
+          title={`${above} stored ${itemsAbove.count === 1 ? 'item is' : 'items are'} more sensitive than this destination`}
+          action={
+            <Button size="sm" permission={can.configure} onClick={() => onCommand('lower-items')}>
+              Lower to {SENSITIVITY_LABEL[destination.sensitivity].toLowerCase()}
+            </Button>
+          }
+        >
+          Items keep their masks and their need for approval until an admin lowers them too.
+        </Callout>
+      )}
+      {destination.reindexing && (
+        <Callout>Payload search is off here while its index is rebuilt for the new masks.</Callout>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,136 @@
+'use client';
+
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+import { Callout } from '@/components/ui/callout';
+import { Field } from '@/components/ui/field';
+import { plural } from '@/components/ui/format';
+import { Select, Textarea } from '@/components/ui/input';
+import { SENSITIVITIES, SENSITIVITY_LABEL, type Sensitivity } from '@/domain/delivery-policy';
+import type { Approvers } from '@/domain/destination';
+import { Choices, FormSection, TextField, type Form } from './form-parts';
+import type { FormValues } from './form-values';
+import { useApprovers } from './queries';
+
+const HELP: Record<Sensitivity, string> = {
+  standard: 'Payloads are shown. Operators act without approval.',
+  customer_facing: 'Payloads are shown. An owner approves each replay, discard and resolve.',
+  financial: 'Values are hidden until revealed with a reason. One or two owners approve.',
+};
+const OPTIONS = SENSITIVITIES.map((value) => ({
+  value,
+  label: SENSITIVITY_LABEL[value],
+  help: HELP[value],
+}));
+
+const PATH_FIELDS = {
+  maskPaths: {
+    label: 'Masked paths',
+    help: 'Values to hide.',
+    placeholder: '/customer/email\n/cards/*/number',
+  },
+  visiblePaths: {
+    label: 'Visible paths',
+    help: 'The only values shown, and searchable, without a reveal.',
+    placeholder: '/reference\n/lines/*/amount',
+  },
+};
+
+function PathsField({ form, field }: { form: Form; field: keyof typeof PATH_FIELDS }): ReactNode {
+  const { label, help, placeholder } = PATH_FIELDS[field];
+  return (
+    <Field
+      optional
+      label={label}
+      name={field}
+      help={`${help} One JSON Pointer on each line; * stands for any key or index.`}
+      error={form.errorAt(field)}
+    >
+      <Textarea
+        className="font-mono"
+        spellCheck={false}
+        placeholder={placeholder}
+        value={form.values[field]}
+        onChange={(event) => form.set({ [field]: event.target.value })}
+      />
+    </Field>
+  );
+}
+
+function approvalsNeeded(values: FormValues): number {
+  if (values.sensitivity === 'financial') return Number(values.approvalsRequired);
+  return values.sensitivity === 'standard' && values.approvalThreshold.trim() === '' ? 0 : 1;
+}
+
+function describeShortage({ count, others }: Approvers, team: string): string {
+  if (count === 0) return `Team ${team} has no owner.`;
+  if (others === 0) return `You are the only owner in team ${team}.`;
+  return `Team ${team} has only ${plural(others, 'owner')}${count > others ? ' besides you' : ''}.`;
+}
+
+function ApproverWarning({ values }: { values: FormValues }): ReactNode {
+  const { data: approvers } = useApprovers(values.team);
+  if (!approvers || approvers.others >= approvalsNeeded(values)) return null;
+  return (
+    <Callout
+      tone="warning"
+      title={approvers.others === 0 ? 'Nobody else could approve' : 'Too few people could approve'}
+    >
+      {describeShortage(approvers, values.team)} Nobody may approve their own request, so yours
+      would wait until they expire.{' '}
+      <Link href="/settings/people" target="_blank" className="link">
+        Make someone an owner
+      </Link>
+      , or ask for less approval here.
+    </Callout>
+  );
+}
+
+export function SensitivitySection({ form }: { form: Form }): ReactNode {
+  const { values, stored } = form;
+  const financial = values.sensitivity === 'financial';
+  // The other list of paths stays in sight while it holds any: it may still apply to stored items.
+  const showMasked = !financial || values.maskPaths !== '' || Boolean(stored?.maskPaths.length);
+  const showVisible =
+    financial || values.visiblePaths !== '' || Boolean(stored?.visiblePaths.length);
+  return (
+    <FormSection
+      title="Sensitivity"
+      description="What people can see of a payload, and who must agree before it is acted on."
+    >
+      <Choices
+        legend="These events are"
+        options={OPTIONS}
+        value={values.sensitivity}
+        onChange={(sensitivity) => form.set({ sensitivity })}
+      />
+      {values.sensitivity === 'standard' && (
+        <TextField
+          optional
+          form={form}
+          field="approvalThreshold"
+          label="Ask for approval above"
+          help="A batch with more items than this needs an owner’s approval."
+          placeholder="No limit"
+          inputMode="numeric"
+          className="sm:max-w-48"
+        />
+      )}
+      {financial && (
+        <Field label="Approvals needed" name="approvalsRequired">
+          <Select
+            className="sm:max-w-48"
+            value={values.approvalsRequired}
+            onChange={(event) => form.set({ approvalsRequired: event.target.value })}
+          >
+            <option value="1">One owner</option>
+            <option value="2">Two owners</option>
+          </Select>
+        </Field>
+      )}
+      {(stored?.can.configure.allowed ?? true) && <ApproverWarning values={values} />}
+      {showVisible && <PathsField form={form} field="visiblePaths" />}
+      {showMasked && <PathsField form={form} field="maskPaths" />}
+    </FormSection>
+  );
+}
