@@ -2,13 +2,14 @@ import { z } from 'zod';
 import { AUDIT_ACTIONS } from './audit';
 import { SENSITIVITIES } from './delivery-policy';
 import { idSchema, pageShape, requiredText, slugSchema } from './input';
+import { parseInstant } from './instant';
 
 const commaList = z.string().transform((list) => list.split(','));
 
-const instantSchema = z.iso
-  .datetime({ offset: true, error: 'Use a time such as 2026-03-01T10:00:00Z' })
-  .transform((time) => new Date(time))
-  .refine((time) => time.getTime() >= 0 && time.getUTCFullYear() <= 9999, 'Out of range');
+const instantSchema = z
+  .string()
+  .transform(parseInstant)
+  .pipe(z.date('Use a time such as 2026-03-01T10:00:00Z'));
 
 export const listAuditSchema = z.strictObject({
   ...pageShape,

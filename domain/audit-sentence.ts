@@ -1,6 +1,9 @@
 import type { AuditAction, AuditRecord, Json } from './audit';
 
-type Described = Pick<AuditRecord, 'action' | 'team' | 'destination' | 'deadLetterId' | 'details'>;
+type Described = Pick<
+  AuditRecord,
+  'actor' | 'action' | 'team' | 'destination' | 'deadLetterId' | 'details'
+>;
 
 /** What each setting of a destination, team or person is called in a sentence. */
 const FIELD_WORDS = new Map([
@@ -18,6 +21,7 @@ const FIELD_WORDS = new Map([
   ['approvalsRequired', 'number of approvals'],
   ['headerNames', 'secret headers'],
   ['signingScheme', 'signing scheme'],
+  ['disabled', 'access'],
   ['signing.secret', 'signing secret'],
 ]);
 
@@ -105,6 +109,14 @@ function sensitivity(value: Json | undefined): string {
   return say(value).replace('_', '-');
 }
 
+function token({ actor, details }: Described): string {
+  const name = `“${say(details.name)}”`;
+  if (details.kind === 'service') return `the service token ${name}`;
+  return details.email === actor.email
+    ? `their token ${name}`
+    : `the token ${name} of ${say(details.email, 'a person')}`;
+}
+
 const SENTENCES: Record<AuditAction, (record: Described) => string> = {
   'dead_letter.corrected': (record) => {
     const parts = join(sayEach(record.details.changed)) || 'contents';
@@ -140,13 +152,16 @@ const SENTENCES: Record<AuditAction, (record: Described) => string> = {
   'team.updated': (record) => describeChanges(record, `the team ${record.team}`),
   'user.created': ({ details }) => `added ${say(details.email, 'a person')}`,
   'user.updated': (record) => describeChanges(record, say(record.details.email, 'a person')),
-  'user.password_changed': ({ details }) =>
-    `changed the password of ${say(details.email, 'their account')}`,
+  'user.password_changed': ({ actor, details }) =>
+    details.email === actor.email
+      ? 'changed their password'
+      : `set a new password for ${say(details.email, 'a person')}`,
   'user.signed_in': () => 'signed in',
-  'token.created': ({ details }) => `made the token “${say(details.name)}”`,
-  'token.revoked': ({ details }) => `revoked the token “${say(details.name)}”`,
+  'token.created': (record) => `made ${token(record)}`,
+  'token.revoked': (record) => `revoked ${token(record)}`,
 
-  'access.refused': ({ details }) => `was refused ${say(details.method)} ${say(details.path)}`,
+  'access.refused': ({ details }) =>
+    `tried ${say(details.method)} ${say(details.path)}, and was refused`,
 };
 
 /** What was done, as it reads after the actor's name: "approved the replay of 412 dead letters…". */

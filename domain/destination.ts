@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Permission } from './access';
+import { ALLOWED, canAnywhere, refused, type Grant, type Permission } from './access';
 import { rateSchema } from './batch';
 import { CATEGORIES, type Category } from './category';
 import {
@@ -13,6 +13,7 @@ import {
 } from './delivery-policy';
 import { pageShape, reasonSchema, requiredText, slugSchema, text } from './input';
 import { pointerPatternSchema } from './masking';
+import { isSendableHeader } from './wire-headers';
 
 export const MAX_SECRET_HEADERS = 32;
 const MAX_SECRET_LENGTH = 8192;
@@ -36,7 +37,7 @@ const RESERVED_HEADERS = new Set([
 ]);
 
 function refuseHeaderName(name: string, earlier: Set<string>): string | null {
-  if (!/^[!#$%&'*+.^_`|~0-9a-z-]{1,200}$/i.test(name)) return 'HTTP cannot carry this header name';
+  if (name.length > 200 || !isSendableHeader(name, '')) return 'HTTP cannot carry this header name';
   if (RESERVED_HEADERS.has(name.toLowerCase())) return 'Nixie sets this header itself';
   return earlier.has(name.toLowerCase()) ? 'This header is given twice' : null;
 }
@@ -136,6 +137,11 @@ export type DestinationChange = z.output<typeof updateDestinationSchema>;
 
 export const listDestinationsSchema = z.strictObject({ ...pageShape, team: text(100).optional() });
 export const lowerItemsSchema = z.strictObject({ reason: reasonSchema });
+export const countApproversSchema = z.strictObject({ team: slugSchema });
+
+export function permitAdding(holder: { roles: Grant[] }): Permission {
+  return canAnywhere(holder, 'configure') ? ALLOWED : refused('This needs the admin role.');
+}
 
 /** A query may hold a secret, so this is the form that everyone but admins sees. */
 export function withoutQuery(url: string): string {
@@ -195,6 +201,12 @@ export interface DestinationDetail extends Destination {
   itemsAbove: { count: number; capped: boolean };
   /** Submitted batches that have not ended, and how many of them are replays. */
   liveBatches: { total: number; replays: number };
+}
+
+/** The people who can approve a team's batches: all of them, and all but the one who asks. */
+export interface Approvers {
+  count: number;
+  others: number;
 }
 
 export interface TestResult {

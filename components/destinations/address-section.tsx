@@ -9,13 +9,14 @@ import { Field } from '@/components/ui/field';
 import { Select } from '@/components/ui/input';
 import { can } from '@/domain/access';
 import { MAX_PAGE_SIZE } from '@/domain/limits';
+import type { Team } from '@/domain/team';
 import { FormError, FormSection, TextField, type Form } from './form-parts';
 import { movesSecrets } from './form-request';
 
 function TeamField({ form }: { form: Form }): ReactNode {
   const { team } = form.values;
   const me = useMe();
-  const query = usePaged<{ slug: string; name: string }>(['teams'], '/teams', {
+  const query = usePaged<Team>(['teams'], '/teams', {
     limit: MAX_PAGE_SIZE,
   });
   const teams = query.data?.filter(({ slug }) => slug === team || can(me, 'configure', slug));

@@ -40,7 +40,9 @@ export function FormSection({ title, description, children }: FormSectionProps):
   );
 }
 
-type TextKey = { [Key in keyof FormValues]: string extends FormValues[Key] ? Key : never }[keyof FormValues];
+type TextKey = {
+  [Key in keyof FormValues]: string extends FormValues[Key] ? Key : never;
+}[keyof FormValues];
 
 interface TextFieldProps extends Omit<ComponentProps<'input'>, 'form'> {
   form: Form;

@@ -1,9 +1,4 @@
-import type {
-  RetryPolicy,
-  Sensitivity,
-  SigningScheme,
-  StatusMap,
-} from '@/domain/delivery-policy';
+import type { RetryPolicy, Sensitivity, SigningScheme, StatusMap } from '@/domain/delivery-policy';
 import type { Destination } from '@/domain/destination';
 
 export interface HeaderRow {

@@ -26,7 +26,7 @@ const OPTIONS = SENSITIVITIES.map((value) => ({
 const PATH_FIELDS = {
   maskPaths: {
     label: 'Masked paths',
-    help: 'Values to hide.',
+    help: 'Always hidden until revealed.',
     placeholder: '/customer/email\n/cards/*/number',
   },
   visiblePaths: {
@@ -89,8 +89,7 @@ function ApproverWarning({ values }: { values: FormValues }): ReactNode {
 export function SensitivitySection({ form }: { form: Form }): ReactNode {
   const { values, stored } = form;
   const financial = values.sensitivity === 'financial';
-  // The other list of paths stays in sight while it holds any: it may still apply to stored items.
-  const showMasked = !financial || values.maskPaths !== '' || Boolean(stored?.maskPaths.length);
+  // Visible paths still apply to items that were stored as financial.
   const showVisible =
     financial || values.visiblePaths !== '' || Boolean(stored?.visiblePaths.length);
   return (
@@ -130,7 +129,7 @@ export function SensitivitySection({ form }: { form: Form }): ReactNode {
       )}
       {(stored?.can.configure.allowed ?? true) && <ApproverWarning values={values} />}
       {showVisible && <PathsField form={form} field="visiblePaths" />}
-      {showMasked && <PathsField form={form} field="maskPaths" />}
+      <PathsField form={form} field="maskPaths" />
     </FormSection>
   );
 }

@@ -1,6 +1,7 @@
 import type { Hono } from 'hono';
 import { Problem } from '@/domain/problem';
 import type { Context } from '@/server/services/context';
+import { auditRoutes } from './audit';
 import { auditRefusals, authenticate } from './authenticate';
 import { demoRoutes } from './demo';
 import { replyWithProblem } from './problem-reply';
@@ -30,6 +31,7 @@ export function createApi(ctx: Context): Hono<ApiEnv> {
   app.route('/me', meRoutes);
   app.route('/users', userRoutes);
   app.route('/teams', teamRoutes);
+  app.route('/audit', auditRoutes);
   if (ctx.demo) app.route('/demo', demoRoutes);
 
   return app;

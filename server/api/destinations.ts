@@ -1,5 +1,6 @@
 import type { Actor } from '@/domain/access';
 import type { Context } from '@/server/services/context';
+import { countApprovers } from '@/server/services/destinations/count-approvers';
 import { createDestination } from '@/server/services/destinations/create';
 import { getDestination } from '@/server/services/destinations/get';
 import { listDestinations } from '@/server/services/destinations/list';
@@ -29,3 +30,7 @@ export const destinationRoutes = routes()
   .post('/:slug/resume', (c) => run(resumeDestination, c, c.req.param('slug')))
   .post('/:slug/test', (c) => run(testDestination, c, c.req.param('slug')))
   .post('/:slug/lower-items', (c) => run(lowerItems, c, c.req.param('slug')));
+
+export const approverRoutes = routes().get('/', async (c) =>
+  c.json(await countApprovers(c.var.ctx, c.var.actor, readQuery(c))),
+);

@@ -1,0 +1,48 @@
+import { formatNumber, plural } from '@/components/ui/format';
+import { SENSITIVITIES } from '@/domain/delivery-policy';
+import type { DestinationDetail } from '@/domain/destination';
+import type { FormValues } from './form-values';
+
+/** An empty box means no limit. */
+function toLimit(typed: string): number {
+  return typed.trim() === '' ? Infinity : Number(typed);
+}
+
+/** Above zero when the form raises the sensitivity, and below when it lowers it. */
+function rise(values: FormValues, stored: DestinationDetail): number {
+  return SENSITIVITIES.indexOf(values.sensitivity) - SENSITIVITIES.indexOf(stored.sensitivity);
+}
+
+function describeVoiding(values: FormValues, stored: DestinationDetail): string | null {
+  const { total, replays } = stored.liveBatches;
+  const after = 'Unsent items return to the queue, to be requested again.';
+  if (total > 0 && values.team !== stored.team) {
+    return `A new team voids ${plural(total, 'unfinished batch', 'unfinished batches')}. ${after}`;
+  }
+  if (replays > 0 && values.url.trim() !== (stored.url ?? '')) {
+    return `A new address voids ${plural(replays, 'unfinished replay')}. ${after}`;
+  }
+  const needsMoreApproval =
+    rise(values, stored) > 0 ||
+    Number(values.approvalsRequired) > stored.approvalsRequired ||
+    toLimit(values.approvalThreshold) < (stored.approvalThreshold ?? Infinity);
+  if (total > 0 && needsMoreApproval) {
+    return `This voids each unfinished batch that asked for less approval than it would need now (up to ${formatNumber(total)}). ${after}`;
+  }
+  if (replays > 0 && toLimit(values.maxRatePerSecond) > (stored.maxRatePerSecond ?? Infinity)) {
+    return `A higher cap voids each unfinished replay that would then go faster than the rate put up for approval (up to ${formatNumber(replays)}). ${after}`;
+  }
+  return null;
+}
+
+/** What saving would do beyond the settings themselves. */
+export function listConsequences(values: FormValues, stored: DestinationDetail): string[] {
+  const sentences = [
+    describeVoiding(values, stored),
+    values.team !== stored.team && `Its stored dead letters move to team ${values.team}.`,
+    rise(values, stored) > 0 && 'Its stored dead letters take the higher sensitivity at once.',
+    rise(values, stored) < 0 &&
+      'Only new dead letters take the lower sensitivity. After saving, you can lower the stored ones too.',
+  ];
+  return sentences.filter((sentence) => typeof sentence === 'string');
+}

@@ -1,0 +1,66 @@
+import { randomUUID } from 'node:crypto';
+import { eq } from 'drizzle-orm';
+import { z } from 'zod';
+import { destinations, type DestinationRow } from '@/db/schema';
+import { requireAbility, requireAbilityAnywhere, type Actor } from '@/domain/access';
+import { classifyStatus } from '@/domain/classify';
+import type { TestResult } from '@/domain/destination';
+import { parseInput } from '@/domain/input';
+import { Problem } from '@/domain/problem';
+import type { SendResult } from '@/server/connectors/connector';
+import { recordAudit } from '../audit/record';
+import type { Context } from '../context';
+import { auditSubject } from './audit-subject';
+import { openSecrets } from './secrets';
+import { parseSlug } from './slug';
+
+const EVENT_TYPE = 'nixie.test';
+
+function judge(sent: SendResult, destination: DestinationRow): Omit<TestResult, 'eventId'> {
+  const { durationMs } = sent;
+  if (sent.kind === 'failed') {
+    return { ok: false, status: null, durationMs, category: sent.category, message: sent.message };
+  }
+  const meaning = classifyStatus(sent.status, destination);
+  const ok = meaning === 'success' || meaning === 'already_processed';
+  const category = ok ? null : meaning;
+  return { ok, status: sent.status, durationMs, category, message: sent.excerpt };
+}
+
+/** Sends one marked event, even while paused: a repair should be provable before replays go on. */
+export async function testDestination(
+  ctx: Context,
+  actor: Actor,
+  slug: string,
+  input: unknown,
+): Promise<TestResult> {
+  requireAbilityAnywhere(actor, 'configure');
+  parseInput(z.strictObject({}), input);
+  const [destination] = await ctx.db
+    .select()
+    .from(destinations)
+    .where(eq(destinations.slug, parseSlug(slug)));
+  if (!destination) throw new Problem('not_found', `There is no destination ${slug}.`);
+  requireAbility(actor, 'configure', destination.team);
+  const { url, timeoutMs, correctionKeepsWebhookId } = destination;
+  if (url === null) throw new Problem('conflict', `${slug} has no address yet.`);
+
+  const eventId = `test_${randomUUID()}`;
+  const message = 'A test from Nixie. There is nothing to process.';
+  const secrets = openSecrets(ctx, destination);
+  const sent = await ctx.http.send({
+    destination: { slug, url, timeoutMs, correctionKeepsWebhookId, secrets },
+    event: { source: 'nixie', id: eventId, type: EVENT_TYPE },
+    revision: 0,
+    headers: [['nixie-test', 'true']],
+    body: Buffer.from(JSON.stringify({ id: eventId, type: EVENT_TYPE, test: true, message })),
+  });
+
+  const result = { ...judge(sent, destination), eventId };
+  // The reply's text is the receiver's, and may hold anything.
+  const { message: _reply, ...details } = result;
+  await ctx.db.transaction((tx) =>
+    recordAudit(tx, actor, { ...auditSubject(destination), action: 'destination.tested', details }),
+  );
+  return result;
+}
