@@ -1,10 +1,17 @@
+import { z } from 'zod';
 import type { Grant, Person } from './access';
 
-/** All that a sign-in cookie holds. Roles are read from the database on each request. */
-export interface Session {
-  userId: string;
-  epoch: number;
-}
+export const SESSION_SECONDS = 7 * 24 * 60 * 60;
+
+/** What a sign-in cookie holds. Roles are read from the database on each request. */
+export const sessionSchema = z.object({
+  userId: z.guid(),
+  email: z.string(),
+  epoch: z.int(),
+  /** next-auth renews a cookie's own expiry on request, so a session's age is judged by this. */
+  beganAt: z.iso.datetime(),
+});
+export type Session = z.output<typeof sessionSchema>;
 
 export type SignInResult = { session: Session } | { refusal: string };
 

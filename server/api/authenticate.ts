@@ -1,18 +1,15 @@
 import type { Next } from 'hono';
 import { getCookie } from 'hono/cookie';
 import { decode } from 'next-auth/jwt';
-import { z } from 'zod';
 import type { Actor } from '@/domain/access';
 import { Problem } from '@/domain/problem';
-import { cookieName } from '@/domain/session';
+import { cookieName, sessionSchema } from '@/domain/session';
 import { identifySession } from '@/server/services/sessions/identify';
 import { recordRefusal } from '@/server/services/sessions/record-refusal';
 import { sessionSecret } from '@/server/services/sessions/secret';
 import { identifyToken } from '@/server/services/tokens/identify';
 import { isCrossSite } from './cross-site';
 import type { Call } from './routes';
-
-const sessionSchema = z.object({ userId: z.guid(), epoch: z.int() });
 
 function isWrite(c: Call): boolean {
   return !['GET', 'HEAD', 'OPTIONS'].includes(c.req.method);

@@ -15,12 +15,18 @@ async function beginSession(
   user: UserRow,
   details: { method: 'password' | 'demo'; address: string },
 ): Promise<Session> {
-  await ctx.db.transaction(async (tx) => {
-    await tx.update(users).set({ lastSignInAt: NOW }).where(eq(users.id, user.id));
+  return ctx.db.transaction(async (tx) => {
+    const [began] = await tx
+      .update(users)
+      .set({ lastSignInAt: NOW })
+      .where(and(eq(users.id, user.id), eq(users.sessionEpoch, user.sessionEpoch)))
+      .returning({ at: users.lastSignInAt });
+    // The epoch was read with the hash, so this catches a password changed in the meantime.
+    if (!began?.at) throw new Problem('conflict', 'Your account was changed just now. Try again.');
     await recordAudit(tx, toUserActor(user), { action: 'user.signed_in', details });
+    const { id: userId, email, sessionEpoch: epoch } = user;
+    return { userId, email, epoch, beganAt: began.at.toISOString() };
   });
-  // The epoch was read with the hash, so a password changed in the meantime ends this session too.
-  return { userId: user.id, epoch: user.sessionEpoch };
 }
 
 export async function signInWithPassword(

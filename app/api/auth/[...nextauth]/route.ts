@@ -1,0 +1,41 @@
+import type { NextRequest } from 'next/server';
+import NextAuth from 'next-auth';
+import { reachServer } from '@/app/bridge';
+import { authOptions } from './options';
+
+const MAX_FORM_BYTES = 16 * 1024;
+
+interface RouteContext {
+  params: Promise<{ nextauth: string[] }>;
+}
+
+export async function GET(request: NextRequest, context: RouteContext): Promise<Response> {
+  const { server, address } = await reachServer();
+  return NextAuth(request, context, authOptions(server, address));
+}
+
+/** next-auth reads a body of any size into memory, and anyone can send it one. */
+async function isTooLarge(request: Request): Promise<boolean> {
+  const reader = request.clone().body?.getReader();
+  let size = 0;
+  while (reader && size <= MAX_FORM_BYTES) {
+    const { done, value } = await reader.read();
+    if (done) break;
+    size += value.length;
+  }
+  return size > MAX_FORM_BYTES;
+}
+
+export async function POST(request: NextRequest, context: RouteContext): Promise<Response> {
+  // This action would write whatever a browser sends into the server's log.
+  if ((await context.params).nextauth[0] === '_log') return new Response(null, { status: 204 });
+  if (await isTooLarge(request)) {
+    return new Response(`The form is over the limit of ${MAX_FORM_BYTES} bytes.`, { status: 413 });
+  }
+  try {
+    return await GET(request, context);
+  } catch (error) {
+    if (!(error instanceof SyntaxError)) throw error;
+    return new Response('The request is not valid JSON.', { status: 400 });
+  }
+}

@@ -1,0 +1,88 @@
+'use client';
+
+import { useMutation } from '@tanstack/react-query';
+import { useRef, type ReactNode } from 'react';
+import { toast } from 'sonner';
+import { api } from '@/components/api/client';
+import { useMe } from '@/components/api/use-me';
+import { FormError, onSubmitFields, type ReadField } from '@/components/people/form';
+import { NewPasswordFields, readNewPassword } from '@/components/people/password-fields';
+import { describeGrant, ROLE_SUMMARY } from '@/components/people/roles';
+import { startSession } from '@/components/sign-in/start-session';
+import { Button } from '@/components/ui/button';
+import { Description, DescriptionList } from '@/components/ui/description-list';
+import { Field } from '@/components/ui/field';
+import { Input } from '@/components/ui/input';
+import { PageBody } from '@/components/ui/page';
+import { Card, Section } from '@/components/ui/section';
+
+function PasswordForm({ email }: { email: string }): ReactNode {
+  const form = useRef<HTMLFormElement>(null);
+  const change = useMutation({
+    mutationFn: async (field: ReadField) => {
+      const newPassword = readNewPassword(field, 'newPassword');
+      await api.post('/me/password', { currentPassword: field('currentPassword'), newPassword });
+      // The change ended every session, this one too.
+      await startSession({ email, password: newPassword });
+    },
+    onSuccess: () => {
+      form.current?.reset();
+      toast.success('Your password is changed');
+    },
+  });
+  const { error } = change;
+
+  return (
+    <form
+      ref={form}
+      className="flex max-w-sm flex-col gap-4"
+      onSubmit={onSubmitFields(change.mutate)}
+    >
+      {/* Tells a password manager which entry to update. */}
+      <input hidden readOnly autoComplete="username" value={email} />
+      <Field label="Current password" name="currentPassword" error={error}>
+        <Input type="password" autoComplete="current-password" required />
+      </Field>
+      <NewPasswordFields label="New password" name="newPassword" error={error} />
+      <FormError error={error} shown={['currentPassword', 'newPassword']} />
+      <Button type="submit" variant="primary" className="self-start" busy={change.isPending}>
+        Change password
+      </Button>
+    </form>
+  );
+}
+
+export function AccountScreen(): ReactNode {
+  const { name, email, roles } = useMe();
+  return (
+    <PageBody>
+      <Section title="Account" description="An admin for all teams can change your name and roles.">
+        <Card>
+          <DescriptionList>
+            <Description term="Name">{name}</Description>
+            <Description term="Email">{email}</Description>
+            <Description term="Roles">
+              {roles.length === 0 && 'None yet. Ask an admin for one.'}
+              <ul className="flex flex-col gap-1.5">
+                {roles.map((grant) => (
+                  <li key={describeGrant(grant)}>
+                    {describeGrant(grant)}
+                    <p className="text-xs text-ink-faint">{ROLE_SUMMARY[grant.role]}</p>
+                  </li>
+                ))}
+              </ul>
+            </Description>
+          </DescriptionList>
+        </Card>
+      </Section>
+      <Section
+        title="Password"
+        description="Changing it signs you out everywhere else. Your tokens go on working."
+      >
+        <Card>
+          <PasswordForm email={email} />
+        </Card>
+      </Section>
+    </PageBody>
+  );
+}

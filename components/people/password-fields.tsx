@@ -1,0 +1,32 @@
+import type { ReactNode } from 'react';
+import { Field } from '@/components/ui/field';
+import { Input } from '@/components/ui/input';
+import { MIN_PASSWORD_LENGTH } from '@/domain/user';
+import type { ReadField } from './form';
+
+const REPEAT = 'repeatedPassword';
+
+/** Throws when the two differ. With no email to reset it by, a typo would lock someone out. */
+export function readNewPassword(field: ReadField, name: string): string {
+  if (field(name) !== field(REPEAT)) throw new Error('The two passwords are not the same.');
+  return field(name);
+}
+
+interface PasswordProps {
+  label: string;
+  name: string;
+  error: unknown;
+}
+
+export function NewPasswordFields({ label, name, error }: PasswordProps): ReactNode {
+  return (
+    <>
+      <Field {...{ label, name, error }} help={`At least ${MIN_PASSWORD_LENGTH} characters.`}>
+        <Input type="password" autoComplete="new-password" required />
+      </Field>
+      <Field label="Type it again" name={REPEAT}>
+        <Input type="password" autoComplete="new-password" required />
+      </Field>
+    </>
+  );
+}

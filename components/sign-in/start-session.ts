@@ -1,0 +1,28 @@
+import { signIn } from 'next-auth/react';
+import { returnUrl } from '@/domain/session';
+
+export type Proof = { email: string; password: string } | { sample: string };
+
+/** Sets the sign-in cookie, or throws an error that can be shown. */
+export async function startSession(proof: Proof): Promise<void> {
+  // next-auth looks for an `error` in the address it would go to, so that must not be a deep link.
+  const options = { redirect: false, callbackUrl: '/' };
+  const result = await (
+    'sample' in proof
+      ? signIn('demo', { ...options, email: proof.sample })
+      : signIn('credentials', { ...options, ...proof })
+  ).catch(() => undefined);
+  if (!result) throw new Error('Nixie could not be reached.');
+  if (result.error) throw new Error(result.error);
+  const reply = new URL(result.url ?? '/', window.location.origin);
+  if (reply.searchParams.has('csrf')) {
+    throw new Error(`Signing in needs cookies. Allow them, and open Nixie at ${reply.origin}.`);
+  }
+}
+
+/** A whole page load, so that nothing fetched for the previous person stays in memory. */
+export function enterConsole(): void {
+  const { search, origin } = window.location;
+  const callbackUrl = new URLSearchParams(search).get('callbackUrl') ?? undefined;
+  window.location.replace(returnUrl(callbackUrl, origin));
+}

@@ -1,0 +1,72 @@
+'use client';
+
+import type { ReactNode } from 'react';
+import { useMe } from '@/components/api/use-me';
+import { Button } from '@/components/ui/button';
+import { Callout } from '@/components/ui/callout';
+import { CopyButton } from '@/components/ui/copy-button';
+import { Card, Section } from '@/components/ui/section';
+import type { CreatedToken } from '@/domain/token';
+
+function quote(word: string): string {
+  return `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+function exampleFor({ token, kind, destination }: CreatedToken, url: string): string {
+  const authorization = `-H ${quote(`Authorization: Bearer ${token}`)}`;
+  if (kind === 'personal') {
+    return `curl ${quote(`${url}/api/v1/dead-letters?q=state:open`)} \\\n  ${authorization}`;
+  }
+  const report = {
+    destination: destination ?? 'sample',
+    event: { source: 'sample', id: 'evt_1', body: { hello: 'world' } },
+    failure: { status: 503, message: 'A sample failure' },
+  };
+  return [
+    `curl ${quote(`${url}/api/v1/dead-letters`)}`,
+    authorization,
+    `-H 'Content-Type: application/json'`,
+    `-d ${quote(JSON.stringify(report))}`,
+  ].join(' \\\n  ');
+}
+
+function Snippet({ text, label }: { text: string; label: string }): ReactNode {
+  return (
+    <div className="flex items-start gap-2 rounded-md border bg-sunken py-1.5 pr-1.5 pl-3">
+      <pre className="min-w-0 flex-1 py-1.25 font-mono text-xs wrap-anywhere whitespace-pre-wrap">
+        {text}
+      </pre>
+      <CopyButton value={text} label={label} />
+    </div>
+  );
+}
+
+/** In the page, not in a dialog, where a stray click or Escape would lose it for good. */
+export function NewToken({
+  token,
+  onDone,
+}: {
+  token: CreatedToken;
+  onDone: () => void;
+}): ReactNode {
+  const { url } = useMe().instance;
+  return (
+    <Card className="border-accent/50">
+      <Section
+        title={<span className="wrap-anywhere">New token: {token.name}</span>}
+        actions={<Button onClick={onDone}>I have copied it</Button>}
+      >
+        <div role="status">
+          <Callout tone="warning">
+            Copy it now. Nixie keeps only a hash, so it cannot be shown again.
+          </Callout>
+        </div>
+        <Snippet text={token.token} label="Copy token" />
+        <p className="mt-1 text-ink-muted">
+          {token.kind === 'personal' ? 'List open dead letters:' : 'Report a sample failure:'}
+        </p>
+        <Snippet text={exampleFor(token, url)} label="Copy command" />
+      </Section>
+    </Card>
+  );
+}

@@ -1,0 +1,106 @@
+'use client';
+
+import { useMutation, useQueryClient } from '@tanstack/react-query';
+import { useState, type ReactNode } from 'react';
+import { api } from '@/components/api/client';
+import { useMe } from '@/components/api/use-me';
+import { useWholeList } from '@/components/api/use-whole-list';
+import { FormError, onSubmitFields, type ReadField } from '@/components/people/form';
+import { Button } from '@/components/ui/button';
+import { DialogFooter } from '@/components/ui/dialog';
+import { Field } from '@/components/ui/field';
+import { Input, Select } from '@/components/ui/input';
+import { can, canAnywhere } from '@/domain/access';
+import type { Destination } from '@/domain/destination';
+import type { CreatedToken, CreateTokenInput, Token } from '@/domain/token';
+
+const DAY_MS = 24 * 60 * 60 * 1000;
+const LIFETIMES = [
+  { days: '7', label: 'In 7 days' },
+  { days: '30', label: 'In 30 days' },
+  { days: '90', label: 'In 90 days' },
+  { days: '365', label: 'In a year' },
+  { days: '', label: 'Never' },
+];
+
+const KIND_HELP: Record<Token['kind'], string> = {
+  personal: 'Acts as you, with the roles that you hold at the time.',
+  service: 'Can report failures and nothing else. It outlasts your account.',
+};
+
+function toRequest(kind: Token['kind'], field: ReadField): CreateTokenInput {
+  const days = Number(field('expiresAt'));
+  const expiresAt = days ? new Date(Date.now() + days * DAY_MS).toISOString() : null;
+  const token = { name: field('name'), expiresAt };
+  if (kind === 'personal') return token;
+  return { ...token, scopes: ['report'], destination: field('destination') || null };
+}
+
+function DestinationField({ error }: { error: unknown }): ReactNode {
+  const me = useMe();
+  const destinations = useWholeList<Destination>(['destinations'], '/destinations');
+  const anyAllowed = can(me, 'configure', null);
+  return (
+    <Field label="Destination" name="destination" error={destinations.error?.message ?? error}>
+      <Select required={!anyAllowed}>
+        <option value="">{anyAllowed ? 'Any destination' : 'Choose a destination'}</option>
+        {destinations.data
+          ?.filter(({ team }) => can(me, 'configure', team))
+          .map(({ slug, name }) => (
+            <option key={slug} value={slug}>
+              {name}
+            </option>
+          ))}
+      </Select>
+    </Field>
+  );
+}
+
+export function TokenForm({ onMade }: { onMade: (token: CreatedToken) => void }): ReactNode {
+  const isAdmin = canAnywhere(useMe(), 'configure');
+  const queries = useQueryClient();
+  const [kind, setKind] = useState<Token['kind']>('personal');
+  const make = useMutation({
+    mutationFn: (field: ReadField) => api.post<CreatedToken>('/tokens', toRequest(kind, field)),
+    // The reply holds the token, which should not stay in the cache.
+    gcTime: 0,
+    onSuccess: (token) => {
+      void queries.invalidateQueries({ queryKey: ['tokens'] });
+      onMade(token);
+    },
+  });
+  const { error } = make;
+
+  return (
+    <form className="flex flex-col gap-4" onSubmit={onSubmitFields(make.mutate)}>
+      <Field label="Name" name="name" error={error} help="Shown in the audit trail.">
+        <Input autoComplete="off" placeholder="What will use it" required />
+      </Field>
+      <Field label="Kind" help={KIND_HELP[kind]}>
+        <Select value={kind} onChange={(event) => setKind(event.target.value as Token['kind'])}>
+          <option value="personal">Personal: for your scripts</option>
+          <option value="service" disabled={!isAdmin}>
+            Service: {isAdmin ? 'for an application' : 'needs the admin role'}
+          </option>
+        </Select>
+      </Field>
+      {kind === 'service' && <DestinationField error={error} />}
+      <Field label="Expires" name="expiresAt" error={error}>
+        {/* An application whose token runs out unnoticed loses the failures that it reports. */}
+        <Select key={kind} defaultValue={kind === 'service' ? '' : '90'}>
+          {LIFETIMES.map(({ days, label }) => (
+            <option key={days} value={days}>
+              {label}
+            </option>
+          ))}
+        </Select>
+      </Field>
+      <FormError error={error} shown={['name', 'destination', 'expiresAt']} />
+      <DialogFooter>
+        <Button type="submit" variant="primary" busy={make.isPending}>
+          Make token
+        </Button>
+      </DialogFooter>
+    </form>
+  );
+}
