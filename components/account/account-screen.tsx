@@ -13,7 +13,7 @@ import { Button } from '@/components/ui/button';
 import { Description, DescriptionList } from '@/components/ui/description-list';
 import { Field } from '@/components/ui/field';
 import { Input } from '@/components/ui/input';
-import { PageBody } from '@/components/ui/page';
+import { PageBody, PageHeader } from '@/components/ui/page';
 import { Card, Section } from '@/components/ui/section';
 
 function PasswordForm({ email }: { email: string }): ReactNode {
@@ -55,34 +55,37 @@ function PasswordForm({ email }: { email: string }): ReactNode {
 export function AccountScreen(): ReactNode {
   const { name, email, roles } = useMe();
   return (
-    <PageBody>
-      <Section title="Account" description="An admin for all teams can change your name and roles.">
-        <Card>
-          <DescriptionList>
-            <Description term="Name">{name}</Description>
-            <Description term="Email">{email}</Description>
-            <Description term="Roles">
-              {roles.length === 0 && 'None yet. Ask an admin for one.'}
-              <ul className="flex flex-col gap-1.5">
-                {roles.map((grant) => (
-                  <li key={describeGrant(grant)}>
-                    {describeGrant(grant)}
-                    <p className="text-xs text-ink-faint">{ROLE_SUMMARY[grant.role]}</p>
-                  </li>
-                ))}
-              </ul>
-            </Description>
-          </DescriptionList>
-        </Card>
-      </Section>
-      <Section
-        title="Password"
-        description="Changing it signs you out everywhere else. Your tokens go on working."
-      >
-        <Card>
-          <PasswordForm email={email} />
-        </Card>
-      </Section>
-    </PageBody>
+    <>
+      <PageHeader title="Account" />
+      <PageBody width="narrow">
+        <Section title="You" description="An admin for all teams can change your name and roles.">
+          <Card>
+            <DescriptionList>
+              <Description term="Name">{name}</Description>
+              <Description term="Email">{email}</Description>
+              <Description term="Roles">
+                {roles.length === 0 && 'None yet. Ask an admin for one.'}
+                <ul className="flex flex-col gap-1.5">
+                  {roles.map((grant) => (
+                    <li key={describeGrant(grant)}>
+                      {describeGrant(grant)}
+                      <p className="text-xs text-ink-faint">{ROLE_SUMMARY[grant.role]}</p>
+                    </li>
+                  ))}
+                </ul>
+              </Description>
+            </DescriptionList>
+          </Card>
+        </Section>
+        <Section
+          title="Password"
+          description="Changing it signs you out everywhere else. Your tokens go on working."
+        >
+          <Card>
+            <PasswordForm email={email} />
+          </Card>
+        </Section>
+      </PageBody>
+    </>
   );
 }

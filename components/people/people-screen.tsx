@@ -9,8 +9,8 @@ import { Button } from '@/components/ui/button';
 import { Dialog } from '@/components/ui/dialog';
 import { Input } from '@/components/ui/input';
 import { Menu, MenuItem, MenuSeparator } from '@/components/ui/menu';
-import { PageBody } from '@/components/ui/page';
-import { Card, Section } from '@/components/ui/section';
+import { PageBody, PageHeader } from '@/components/ui/page';
+import { Card } from '@/components/ui/section';
 import { EmptyState, Loaded } from '@/components/ui/states';
 import { Table, Td, Th, Tr } from '@/components/ui/table';
 import { Time } from '@/components/ui/time';
@@ -169,12 +169,12 @@ export function PeopleScreen(): ReactNode {
   );
 
   return (
-    <PageBody>
-      <Section
-        title="People"
-        description="Who can sign in, and what they may do in each team. Changes apply at once."
-        actions={actions}
-      >
+    <>
+      <PageHeader title="People" actions={actions} />
+      <PageBody>
+        <p className="-mb-3 text-ink-faint">
+          Who can sign in, and what they may do in each team. Changes apply at once.
+        </p>
         <Card flush>
           <Loaded query={people}>
             {(users) => (
@@ -182,8 +182,8 @@ export function PeopleScreen(): ReactNode {
             )}
           </Loaded>
         </Card>
-      </Section>
+      </PageBody>
       {task && <TaskDialog task={task} onClose={() => setTask(null)} />}
-    </PageBody>
+    </>
   );
 }

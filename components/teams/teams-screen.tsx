@@ -8,8 +8,8 @@ import { useMe } from '@/components/api/use-me';
 import { usePeople } from '@/components/people/use-people';
 import { Button } from '@/components/ui/button';
 import { Dialog } from '@/components/ui/dialog';
-import { PageBody } from '@/components/ui/page';
-import { Card, Section } from '@/components/ui/section';
+import { PageBody, PageHeader } from '@/components/ui/page';
+import { Card } from '@/components/ui/section';
 import { Loaded } from '@/components/ui/states';
 import { Table, Td, Th, Tr } from '@/components/ui/table';
 import { can, permit } from '@/domain/access';
@@ -98,17 +98,15 @@ export function TeamsScreen(): ReactNode {
   const close = (): void => setEditing(null);
 
   return (
-    <PageBody>
-      <Section
-        title="Teams"
-        description="A team owns destinations and their dead letters. Its owners approve what is risky."
-        actions={
+    <>
+<PageHeader title="Teams" actions={
           <Button
             variant="primary"
             icon={Plus}
             permission={permission}
-            onClick={() => setEditing({})}
-          >
+            onClick={() => setEditing({})} />
+<PageBody>
+<p className="-mb-3 text-ink-faint">A team owns destinations and their dead letters. Its owners approve what is risky.</p>
             Add a team
           </Button>
         }
@@ -118,7 +116,7 @@ export function TeamsScreen(): ReactNode {
             {(all) => <TeamsTable teams={all} onRename={(team) => setEditing({ team })} />}
           </Loaded>
         </Card>
-      </Section>
+      </PageBody>
       {editing && (
         <Dialog
           open
@@ -128,6 +126,6 @@ export function TeamsScreen(): ReactNode {
           <TeamForm team={editing.team} onDone={close} />
         </Dialog>
       )}
-    </PageBody>
+    </>
   );
 }

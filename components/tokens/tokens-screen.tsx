@@ -7,8 +7,8 @@ import { useWholeList } from '@/components/api/use-whole-list';
 import { Badge } from '@/components/ui/badge';
 import { Button } from '@/components/ui/button';
 import { Dialog } from '@/components/ui/dialog';
-import { PageBody } from '@/components/ui/page';
-import { Card, Section } from '@/components/ui/section';
+import { PageBody, PageHeader } from '@/components/ui/page';
+import { Card } from '@/components/ui/section';
 import { EmptyState, Loaded } from '@/components/ui/states';
 import { Table, Td, Th, Tr } from '@/components/ui/table';
 import { Time } from '@/components/ui/time';
@@ -99,12 +99,11 @@ export function TokensScreen(): ReactNode {
   }
 
   return (
-    <PageBody>
-      <Section
-        title="Tokens"
-        description="Applications and scripts send a token with each call to the API."
-        actions={
-          <Button variant="primary" icon={Plus} onClick={() => setMaking(true)}>
+    <>
+<PageHeader title="Tokens" actions={
+          <Button variant="primary" icon={Plus} onClick={() => setMaking(true)} />
+<PageBody>
+<p className="-mb-3 text-ink-faint">Applications and scripts send a token with each call to the API.</p>
             Make a token
           </Button>
         }
@@ -115,13 +114,13 @@ export function TokensScreen(): ReactNode {
             {(all) => <TokensTable tokens={all} onRevoke={setRevoking} />}
           </Loaded>
         </Card>
-      </Section>
+      </PageBody>
       <Dialog open={making} onOpenChange={setMaking} title="Make a token">
         <TokenForm onMade={show} />
       </Dialog>
       {revoking && (
         <RevokeDialog token={revoking} all={tokens.data ?? []} onClose={() => setRevoking(null)} />
       )}
-    </PageBody>
+    </>
   );
 }
