@@ -99,18 +99,23 @@ export function TeamsScreen(): ReactNode {
 
   return (
     <>
-<PageHeader title="Teams" actions={
+      <PageHeader
+        title="Teams"
+        actions={
           <Button
             variant="primary"
             icon={Plus}
             permission={permission}
-            onClick={() => setEditing({})} />
-<PageBody>
-<p className="-mb-3 text-ink-faint">A team owns destinations and their dead letters. Its owners approve what is risky.</p>
+            onClick={() => setEditing({})}
+          >
             Add a team
           </Button>
         }
-      >
+      />
+      <PageBody>
+        <p className="-mb-3 text-ink-faint">
+          A team owns destinations and their dead letters. Its owners approve what is risky.
+        </p>
         <Card flush>
           <Loaded query={teams}>
             {(all) => <TeamsTable teams={all} onRename={(team) => setEditing({ team })} />}

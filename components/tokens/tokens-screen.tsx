@@ -100,14 +100,18 @@ export function TokensScreen(): ReactNode {
 
   return (
     <>
-<PageHeader title="Tokens" actions={
-          <Button variant="primary" icon={Plus} onClick={() => setMaking(true)} />
-<PageBody>
-<p className="-mb-3 text-ink-faint">Applications and scripts send a token with each call to the API.</p>
+      <PageHeader
+        title="Tokens"
+        actions={
+          <Button variant="primary" icon={Plus} onClick={() => setMaking(true)}>
             Make a token
           </Button>
         }
-      >
+      />
+      <PageBody>
+        <p className="-mb-3 text-ink-faint">
+          Applications and scripts send a token with each call to the API.
+        </p>
         {made && <NewToken token={made} onDone={() => setMade(null)} />}
         <Card flush>
           <Loaded query={tokens}>
