@@ -1,0 +1,175 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import {
+  assertPatchKeepsHidden,
+  MASK,
+  maskBody,
+  maskHeaders,
+  maskText,
+  pointerPatternSchema,
+} from '@/domain/masking';
+import { bytes, nested, problemOf, textOf } from '../support/bytes';
+
+const masking = (...maskPaths) => ({ hideAll: false, maskPaths, visiblePaths: [] });
+const showing = (...visiblePaths) => ({ hideAll: true, maskPaths: [], visiblePaths });
+
+describe('a body', () => {
+  test.each([
+    [
+      masking('/a'),
+      '\uFEFF{"a": 1,\r\n"n":2.50,"\\u0061":"x"}',
+      '\uFEFF{"a": #,\r\n"n":2.50,"\\u0061":#}',
+    ],
+    [masking('/a'), '{"a":{"key":[1,{}]},"b":{"a":1}}', '{"a":#,"b":{"a":1}}'],
+    [
+      masking('/*/x', '/1/y'),
+      '[{"x":1,"y":2},{"x":3,"y":4},[]]',
+      '[{"x":#,"y":2},{"x":#,"y":#},[]]',
+    ],
+    [masking('/a~1b'), '{"e":{},"a/b":1}', '{"e":{},"a/b":#}'],
+    [showing('/ref'), '{"ref":{"a":1},"b":[true,null,{}]}', '{"ref":{"a":1},"b":[#,#,{}]}'],
+    [{ ...showing('/a'), maskPaths: ['/a/x'] }, '{"a":{"x":1,"y":2}}', '{"a":{"x":#,"y":2}}'],
+    [showing('/a'), '7', '#'],
+  ])('under %j hides what it should of %j', (policy, body, shown) => {
+    const result = maskBody(bytes(body), policy);
+    expect(textOf(result.bytes)).toBe(shown.replaceAll('#', `"${MASK}"`));
+    expect(result.masked).toBe(true);
+  });
+
+  test('lists its hidden and its visible values', () => {
+    expect(maskBody(bytes('{"a":["x\\n",19.90,true],"b":["y",2]}'), masking('/a'))).toMatchObject({
+      hiddenValues: ['x\n', '19.90', '19.9'],
+      visibleValues: ['y', '2'],
+    });
+    expect(maskBody(bytes('{"b":1}'), masking('/a')).masked).toBe(false);
+    expect(maskBody(bytes('plain'), masking())).toMatchObject({
+      masked: false,
+      visibleValues: ['plain'],
+    });
+  });
+
+  test('that cannot be parsed is hidden whole, and its words with it', () => {
+    for (const body of ['{"a":', nested(5000)]) {
+      expect(textOf(maskBody(bytes(body), masking('/z')).bytes)).toBe(MASK);
+    }
+    const { hiddenValues, visibleValues } = maskBody(
+      bytes('name=Jos%C3%A9&pin=4821'),
+      masking('/z'),
+    );
+    expect(maskText('José gave 4821', hiddenValues)).toBe(`${MASK} gave ${MASK}`);
+    expect(visibleValues).toEqual([]);
+  });
+
+  test('keeps its shape and none of its values when all is hidden', () => {
+    const blank = (_, value) => (value !== null && typeof value === 'object' ? value : MASK);
+    fc.assert(
+      fc.property(fc.json(), (json) => {
+        const shown = textOf(maskBody(bytes(json), showing()).bytes);
+        expect(JSON.parse(shown)).toEqual(JSON.parse(json, blank));
+      }),
+      { seed: 1, numRuns: 300 },
+    );
+  });
+
+  test('takes only pointers as paths', () => {
+    const valid = ['/a/*/b', 'a.b', '', '/~'].map(
+      (path) => pointerPatternSchema.safeParse(path).success,
+    );
+    expect(valid).toEqual([true, false, false, false]);
+  });
+});
+
+describe('error text', () => {
+  test.each([
+    ['no account DE8937', 'de8937', 'no account #'],
+    ['{"e":"Zo\\u00eb \\"Z\\" left"}', 'Zoë "Z"', '{"e":"# left"}'],
+    ['?to=zo%C3%AB%40example.com&n=A+B', 'zoë@example.com', '?to=#&n=A+B'],
+    ['?n=Sample+Person', 'Sample Person', '?n=#'],
+    ['<p>O&#39;Sample &amp; Co</p>', "O'Sample & Co", '<p>#</p>'],
+    ['İİ card 4242424242424242 is bad', '4242424242424242', 'İİ card # is bad'],
+    ['too long: "a private note about"', 'a private note about someone', 'too long: "#bout"'],
+    ['42 of 1425, x42', '42', '# of 1425, x42'],
+    ['expected true - got null', 'true', 'expected true - got null'],
+    ['a - b', '-', 'a - b'],
+  ])('%j loses %j', (text, value, shown) => {
+    expect(maskText(text, [value, ''])).toBe(shown.replaceAll('#', MASK));
+  });
+
+  test('loses any value, however it is escaped', () => {
+    const twice = (value) => JSON.stringify(JSON.stringify(value)).slice(3, -3);
+    const spell = fc.constantFrom(String, encodeURIComponent, twice);
+    fc.assert(
+      fc.property(
+        fc.string({ unit: 'grapheme', maxLength: 40, size: 'max' }),
+        spell,
+        (middle, write) => {
+          const value = `abc${middle}xyz`;
+          expect(maskText(`(${write(value)})`, [value])).toBe(`(${MASK})`);
+        },
+      ),
+      { seed: 1, numRuns: 500 },
+    );
+  });
+});
+
+test('headers lose hidden values, or all values but those that describe the body', () => {
+  const type = ['Content-Type', 'application/json'];
+  const headers = [
+    type,
+    ['x-for', 'acct 4821'],
+    ['x-n', { type: 'number', value: '7' }],
+    ['x-raw', { type: 'bytes', value: btoa('4821') }],
+  ];
+  expect(maskHeaders(headers, masking('/a'), ['4821', 'json'])).toEqual([
+    type,
+    ['x-for', `acct ${MASK}`],
+    headers[2],
+    ['x-raw', MASK],
+  ]);
+  expect(maskHeaders(headers, showing(), []).map(([, value]) => value)).toEqual([
+    type[1],
+    MASK,
+    MASK,
+    MASK,
+  ]);
+});
+
+describe('a patch to a masked body', () => {
+  const body = bytes(
+    '{"card":{"pan":"4242"},"city":"Lyon","list":["a","b","c"],"rows":[{"x":1},{"x":2}]}',
+  );
+  const policy = masking('/*/pan', '/list/1', '/rows/*/x');
+  const run = (operations, under = policy) =>
+    assertPatchKeepsHidden(body, [operations].flat(), under);
+
+  test.each([
+    { op: 'test', path: '/card/pan', valueText: '"4242"' },
+    { op: 'test', path: '/card/pan', valueText: '"wrong"' },
+    { op: 'test', path: '', valueText: '{}' },
+    { op: 'copy', from: '/card/pan', path: '/city' },
+    { op: 'move', from: '/rows', path: '/others' },
+    { op: 'remove', path: '/list/0' },
+    { op: 'add', path: '/list/1', valueText: '1' },
+    { op: 'move', from: '/list/0', path: '/first' },
+    { op: 'copy', from: '/city', path: '/list/0' },
+  ])('may not %j', (operation) => {
+    expect(problemOf(() => run(operation)).code).toBe('forbidden');
+  });
+
+  test.each([
+    { op: 'replace', path: '/card/pan', valueText: '"1"' },
+    { op: 'move', from: '/city', path: '/town' },
+    { op: 'remove', path: '/list/1' },
+    { op: 'remove', path: '/rows/0' },
+    { op: 'add', path: '/list/-', valueText: '1' },
+  ])('may %j', (operation) => {
+    expect(() => run(operation)).not.toThrow();
+  });
+
+  test('may not shift a value to a visible index, or save the mask', () => {
+    const shift = { op: 'remove', path: '/list/0' };
+    expect(problemOf(() => run(shift, showing('/list/0'))).code).toBe('forbidden');
+    const saving = { op: 'replace', path: '/card', valueText: `{"pan":"${MASK}"}` };
+    expect(problemOf(() => run(saving)).message).toContain('patch[0].value');
+  });
+});
