@@ -49,6 +49,8 @@ export async function connectEmbedded(dataDir: string): Promise<Connection> {
       ssl: false,
       // PGlite is one session. A second connection would share it, and mix up results.
       max: 1,
+      // The driver would open one to look up a type that it does not know, such as an enum.
+      fetch_types: false,
       max_lifetime: null,
       onnotice: () => {},
     });
