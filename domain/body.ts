@@ -6,6 +6,7 @@ export type BodyKind = 'empty' | 'json' | 'text' | 'binary';
 
 const strictDecoder = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
 /** Tab, line breaks, form feed and escape occur in text; the other control characters do not. */
+// eslint-disable-next-line no-control-regex
 const BINARY_CHARACTER = /[^\t\n\f\r\u{1b}\x20-\u{10ffff}]/u;
 /** Indentation can multiply a deep body's size by hundreds. */
 const MAX_PRETTY_LENGTH = 4 * MAX_BODY_BYTES;

@@ -41,6 +41,8 @@ export interface Scope {
   /** What is left of each path that may yet match beneath it. */
   maskRests: string[][];
   visibleRests: string[][];
+  /** Shared by all the keys and indexes beneath it that no path names, once one has been entered. */
+  unnamed?: Scope;
 }
 
 function settle(scope: Scope): Scope {
@@ -61,11 +63,17 @@ export function isUniform(scope: Scope): boolean {
 
 export function enterScope(scope: Scope, segment: string): Scope {
   if (isUniform(scope)) return scope;
-  return settle({
-    ...scope,
+  const isNamed = ([next]: string[]): boolean => next === segment;
+  const named = scope.maskRests.some(isNamed) || scope.visibleRests.some(isNamed);
+  if (!named && scope.unnamed) return scope.unnamed;
+  const entered = settle({
+    masked: false,
+    hiddenByDefault: scope.hiddenByDefault,
     maskRests: advance(scope.maskRests, segment),
     visibleRests: advance(scope.visibleRests, segment),
   });
+  if (!named) scope.unnamed = entered;
+  return entered;
 }
 
 export function findScope(policy: MaskPolicy, path: readonly string[]): Scope {

@@ -22,6 +22,8 @@ export interface MaskedBody {
 
 const MAX_VISIBLE_VALUES = 10_000;
 const VISIBLE_TEXT_LENGTH = 16_384;
+/** Headers past this many characters are hidden without being searched for hidden values. */
+const MAX_HEADER_TEXT_SEARCHED = 131_072;
 const WORD = /[\p{L}\p{N}]{1,256}/gu;
 const KEYWORD = /^(true|false|null)$/;
 /** These describe the body's form, and say nothing of what is in it. */
@@ -88,7 +90,12 @@ export function maskHeaders(
   policy: MaskPolicy,
   hiddenValues: readonly string[],
 ): Header[] {
-  const mask = createTextMasker(policy.hideAll ? [] : hiddenValues);
+  const search = createTextMasker(policy.hideAll ? [] : hiddenValues);
+  let searched = 0;
+  const mask = (text: string): string => {
+    searched += text.length;
+    return hiddenValues.length > 0 && searched > MAX_HEADER_TEXT_SEARCHED ? MASK : search(text);
+  };
   return headers.map(([name, value]): Header => {
     if (value === null || HARMLESS_HEADER.test(name)) return [name, value];
     if (typeof value === 'string') return [name, policy.hideAll ? MASK : mask(value)];

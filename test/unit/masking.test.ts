@@ -134,6 +134,12 @@ test('headers lose hidden values, or all values but those that describe the body
   ]);
 });
 
+test('a header too long to search is hidden only where something is', () => {
+  const headers = [['x-long', 'a'.repeat(200_000)]];
+  expect(maskHeaders(headers, masking('/a'), ['4821'])).toEqual([['x-long', MASK]]);
+  expect(maskHeaders(headers, masking('/a'), [])).toEqual(headers);
+});
+
 describe('a patch to a masked body', () => {
   const body = bytes(
     '{"card":{"pan":"4242"},"city":"Lyon","list":["a","b","c"],"rows":[{"x":1},{"x":2}]}',
