@@ -77,13 +77,18 @@ function whole(min: number, max: number): z.ZodNumber {
   return z.number(message).int(message).min(min, message).max(max, message);
 }
 
+function milliseconds(min: number, max: number, maxInWords: string): z.ZodNumber {
+  const message = `Must be a number, from ${min} ms to ${maxInWords}`;
+  return z.number(message).min(min, message).max(max, message).int('Must be whole milliseconds');
+}
+
 /** Null returns one setting to its default. */
 const retrySchema = z
   .strictObject({
     maxAttempts: whole(1, 10_000).nullable(),
-    maxElapsedMs: whole(1, 7 * DAY_MS).nullable(),
-    baseDelayMs: whole(1, DAY_MS).nullable(),
-    maxDelayMs: whole(1, DAY_MS).nullable(),
+    maxElapsedMs: milliseconds(1, 7 * DAY_MS, '7 days').nullable(),
+    baseDelayMs: milliseconds(1, DAY_MS, '1 day').nullable(),
+    maxDelayMs: milliseconds(1, DAY_MS, '1 day').nullable(),
   })
   .partial();
 
@@ -105,7 +110,7 @@ const settingsSchema = z
     sensitivity: z.enum(SENSITIVITIES),
     maxRatePerSecond: rateSchema.nullable(),
     concurrency: whole(1, 1000),
-    timeoutMs: whole(10, 300_000),
+    timeoutMs: milliseconds(10, 300_000, '5 minutes'),
     retry: retrySchema,
     statusMap: statusMapSchema,
     headers: secretHeadersSchema,

@@ -23,7 +23,7 @@ const KEPT = 'Stored. Type to replace it.';
 const SECRET = { type: 'password', autoComplete: 'new-password' };
 
 function HeaderFields({ form, row }: { form: Form; row: HeaderRow }): ReactNode {
-  const { headers } = form.values;
+  const { headers, removedHeaders } = form.values;
   const error = form.errorAt(`headers.${headerName(row)}`);
   const edit = (edits: Partial<HeaderRow>): void =>
     form.set({ headers: replaceRow(headers, { ...row, ...edits }) });
@@ -51,7 +51,12 @@ function HeaderFields({ form, row }: { form: Form; row: HeaderRow }): ReactNode 
           variant="ghost"
           icon={X}
           aria-label={`Remove ${row.name || 'the header'}`}
-          onClick={() => form.set({ headers: headers.filter(({ key }) => key !== row.key) })}
+          onClick={() =>
+            form.set({
+              headers: headers.filter(({ key }) => key !== row.key),
+              removedHeaders: row.stored ? [...removedHeaders, row.name] : removedHeaders,
+            })
+          }
         />
       </div>
       <FormError message={error} />

@@ -58,10 +58,10 @@ export function headerName({ name }: { name: string }): string {
 
 /** Names only the secrets that were typed or removed, so that the others stay as they are. */
 function toSecrets(values: FormValues, stored: Destination | null): Request {
-  const headers = new Map<string, string | null>(stored?.headerNames.map((name) => [name, null]));
+  const headers = new Map<string, string | null>(values.removedHeaders.map((name) => [name, null]));
   for (const row of values.headers) {
-    if (row.stored && row.value === '') headers.delete(row.name);
-    else if (row.name !== '' || row.value !== '') headers.set(headerName(row), row.value);
+    const typed = row.value !== '' || (!row.stored && row.name !== '');
+    if (typed) headers.set(headerName(row), row.value);
   }
   const { signingScheme: scheme, signingSecret: secret } = values;
   const signingChanged =

@@ -22,6 +22,8 @@ export interface FormValues extends Record<keyof RetryPolicy, string> {
   team: string;
   url: string;
   headers: HeaderRow[];
+  /** Named one by one, so that a header which a colleague has just added is not removed too. */
+  removedHeaders: string[];
   signingScheme: SigningScheme | 'none';
   signingSecret: string;
   keepSecrets: boolean;
@@ -47,6 +49,7 @@ export const BLANK_FORM: FormValues = {
   team: 'default',
   url: '',
   headers: [],
+  removedHeaders: [],
   signingScheme: 'none',
   signingSecret: '',
   keepSecrets: false,
