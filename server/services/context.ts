@@ -20,3 +20,17 @@ export interface Context {
   /** Emits `work` after a commit that gives this process's worker something to send. */
   signals: EventTarget;
 }
+
+/** Something that each running server has one of, made when it is first needed. */
+export function perContext<Value>(create: (ctx: Context) => Value): (ctx: Context) => Value {
+  const values = new WeakMap<Context, Value>();
+  return (ctx) => {
+    const value = values.get(ctx) ?? create(ctx);
+    values.set(ctx, value);
+    return value;
+  };
+}
+
+export function signalWork(ctx: Context): void {
+  ctx.signals.dispatchEvent(new Event('work'));
+}

@@ -1,0 +1,94 @@
+import { ALLOWED, permit, refused, type Actor, type Permission } from './access';
+import type { BatchAction, BatchCommand, BatchStatus } from './batch';
+import type { Sensitivity } from './delivery-policy';
+
+const HOUR_MS = 3_600_000;
+
+/** How long a batch may wait in a status before it expires. */
+export const LIFETIME_MS = {
+  draft: HOUR_MS,
+  awaiting_approval: 3 * 24 * HOUR_MS,
+  paused: 7 * 24 * HOUR_MS,
+} as const;
+
+/** How many owners must approve a batch. */
+export function countApprovalsNeeded(
+  batch: { action: BatchAction; sensitivity: Sensitivity; size: number },
+  destination: { approvalThreshold: number | null; approvalsRequired: number },
+): number {
+  if (batch.action === 'restore' || batch.size === 0) return 0;
+  if (batch.sensitivity === 'financial') return destination.approvalsRequired;
+  if (batch.sensitivity === 'customer_facing') return 1;
+  return batch.size > (destination.approvalThreshold ?? Infinity) ? 1 : 0;
+}
+
+export interface BatchFacts {
+  action: BatchAction;
+  status: BatchStatus;
+  owner: string;
+  requestedBy: string;
+  /** Who wrote the revisions of its items. */
+  authors: string[];
+  approvedBy: string[];
+}
+
+/** Whether a command is this actor's to give, whatever state the batch is in. */
+export function permitActor(actor: Actor, command: BatchCommand, batch: BatchFacts): Permission {
+  const decides = command === 'approve' || command === 'reject';
+  const byRole = permit(actor, decides ? 'approve' : 'operate', batch.owner);
+  if (!byRole.allowed || actor.kind !== 'user') return byRole;
+
+  const isRequester = actor.id === batch.requestedBy;
+  if (command === 'submit' && !isRequester)
+    return refused('Only the person who drafted a batch can submit it.');
+  if (command === 'approve' && isRequester)
+    return refused('You requested this batch, so another owner must approve it.');
+  if (command === 'approve' && batch.authors.includes(actor.id)) {
+    return refused('You corrected an item in this batch, so another owner must approve it.');
+  }
+  return ALLOWED;
+}
+
+const STATUSES_TAKING: Record<BatchCommand, BatchStatus[]> = {
+  submit: ['draft'],
+  approve: ['awaiting_approval'],
+  reject: ['awaiting_approval'],
+  pause: ['running'],
+  resume: ['paused'],
+  cancel: ['draft', 'awaiting_approval', 'running', 'paused'],
+  changeRate: ['draft', 'awaiting_approval', 'running', 'paused'],
+};
+
+const STATUS_PHRASE: Record<BatchStatus, string> = {
+  draft: 'is still a draft',
+  awaiting_approval: 'is waiting for approval',
+  running: 'is running',
+  paused: 'is paused',
+  finished: 'has finished',
+  cancelled: 'was cancelled',
+  rejected: 'was rejected',
+  voided: 'was voided',
+  expired: 'has expired',
+};
+
+/** Whether the batch can take a command now. */
+export function permitInState(actor: Actor, command: BatchCommand, batch: BatchFacts): Permission {
+  if (!STATUSES_TAKING[command].includes(batch.status))
+    return refused(`This batch ${STATUS_PHRASE[batch.status]}.`);
+  if (command === 'approve' && actor.kind === 'user' && batch.approvedBy.includes(actor.id)) {
+    return refused('You have already approved this batch. It needs another owner.');
+  }
+  if (command === 'changeRate' && batch.action !== 'replay' && batch.status !== 'draft') {
+    return refused('Only a replay has a rate.');
+  }
+  return ALLOWED;
+}
+
+export function permitCommands(actor: Actor, batch: BatchFacts): Record<BatchCommand, Permission> {
+  const commands = Object.keys(STATUSES_TAKING) as BatchCommand[];
+  const entries = commands.map((command) => {
+    const byActor = permitActor(actor, command, batch);
+    return [command, byActor.allowed ? permitInState(actor, command, batch) : byActor];
+  });
+  return Object.fromEntries(entries) as Record<BatchCommand, Permission>;
+}

@@ -1,0 +1,64 @@
+import type { BatchRow } from '@/db/schema';
+import { changeBatchSchema } from '@/domain/batch';
+import { isFaster, lowestRate, rebase } from '@/domain/pace';
+import { invalidField, Problem } from '@/domain/problem';
+import { batchCommand } from './command';
+import { stopBatch } from './end';
+import { fixPlan } from './plan';
+import { auditBatch, updateBatch } from './row';
+
+/** An approval covers the planned top rate and anything below it. */
+export function outrunsApproval(batch: BatchRow, cap: number | null): boolean {
+  const top = lowestRate(batch.pace.ratePerSecond, cap);
+  return (
+    batch.action === 'replay' && batch.approvalsRequired > 0 && isFaster(top, batch.plannedRate)
+  );
+}
+
+/** Changes a draft's reason or pace, or a submitted replay's top rate. */
+export const changeBatch = batchCommand(
+  'changeRate',
+  changeBatchSchema,
+  async ({ locked, batch, actor, input }) => {
+    const { tx, destination, now } = locked;
+    const pace = { ...batch.pace, ...input.pace };
+    if (batch.status === 'draft') {
+      if (actor.id !== batch.requestedBy)
+        throw new Problem('forbidden', 'Only the person who drafted a batch can change it.');
+      await fixPlan(
+        tx,
+        await updateBatch(tx, batch.id, { pace, reason: input.reason ?? batch.reason }),
+        destination,
+      );
+      return;
+    }
+
+    const fixed = (['canary', 'ramp', 'pauseAboveFailureRate'] as const).find(
+      (name) => pace[name] !== batch.pace[name],
+    );
+    if (fixed)
+      throw invalidField(`pace.${fixed}`, 'Only the rate can change once a batch is submitted');
+    const details = { from: batch.pace.ratePerSecond, to: pace.ratePerSecond };
+    if (details.from === details.to) return;
+
+    const reachedTop = batch.rampRate !== null && !isFaster(pace.ratePerSecond, batch.rampRate);
+    const changed = await updateBatch(tx, batch.id, {
+      pace,
+      nextSendMs: rebase({ rate: pace.ratePerSecond, nextSendMs: batch.nextSendMs }, now.getTime()),
+      ...(reachedTop && { rampRate: null, stage: batch.stage === 'canary' ? 'canary' : 'steady' }),
+    });
+    await auditBatch(locked, changed, {
+      actor,
+      action: 'batch.rate_changed',
+      reason: input.reason,
+      details,
+    });
+    if (outrunsApproval(changed, destination.maxRatePerSecond)) {
+      await stopBatch(locked, changed, {
+        status: 'voided',
+        actor,
+        reason: 'Its top rate was raised above the one in the plan.',
+      });
+    }
+  },
+);

@@ -1,0 +1,59 @@
+import type { BatchRow } from '@/db/schema';
+import { enforce, requireAbility, requireUser, type Actor, type UserActor } from '@/domain/access';
+import type { BatchCommand, BatchDetail } from '@/domain/batch';
+import { permitActor, permitInState } from '@/domain/batch-rules';
+import { parseId, parseInput } from '@/domain/input';
+import { Problem } from '@/domain/problem';
+import type { z } from 'zod';
+import { signalWork, type Context } from '../context';
+import { lockDestination, type Locked } from '../destinations/lock';
+import { getBatch } from './get';
+import { loadBatch } from './row';
+import { loadPeople, type BatchPeople } from './view';
+
+export interface CommandCall<Input> {
+  locked: Locked;
+  batch: BatchRow;
+  people: BatchPeople;
+  actor: UserActor;
+  input: Input;
+}
+
+export type CommandService = (
+  ctx: Context,
+  actor: Actor,
+  id: string,
+  input: unknown,
+) => Promise<BatchDetail>;
+
+/** What every command on a batch shares: lock, permission, input and state, in that order. */
+export function batchCommand<Schema extends z.ZodType>(
+  command: BatchCommand,
+  schema: Schema,
+  run: (call: CommandCall<z.output<Schema>>) => Promise<void>,
+): CommandService {
+  return async (ctx, caller, id, given) => {
+    const actor = requireUser(caller);
+    const found = await loadBatch(ctx.db, parseId(id, 'batch'));
+    requireAbility(actor, 'view', found.owner);
+
+    await ctx.db.transaction(async (tx) => {
+      const locked = await lockDestination(tx, found.destination);
+      const batch = await loadBatch(tx, found.id);
+      const people = (await loadPeople(tx, [batch]))(batch);
+      enforce(permitActor(actor, command, people));
+      const input = parseInput(schema, given);
+      // The deadline binds from its instant, not from when the worker next looks.
+      const status =
+        batch.expiresAt !== null && batch.expiresAt <= locked.now ? 'expired' : batch.status;
+      const inState = permitInState(actor, command, { ...people, status });
+      if (!inState.allowed) {
+        const why = status === 'voided' ? ` ${batch.statusReason}` : '';
+        throw new Problem('conflict', inState.reason + why);
+      }
+      await run({ locked, batch, people, actor, input });
+    });
+    signalWork(ctx);
+    return getBatch(ctx, actor, id);
+  };
+}

@@ -1,0 +1,86 @@
+import { eq, sql } from 'drizzle-orm';
+import { batchItems, type BatchRow } from '@/db/schema';
+import { SYSTEM, type Actor } from '@/domain/access';
+import type { Locked } from '../destinations/lock';
+import { auditBatch, countsOf, updateBatch } from './row';
+
+const ENDED = { stage: null, rampRate: null, expiresAt: null } as const;
+
+/** A batch is done when its stored counts say so. True when this finished it. */
+export async function finishIfDone(locked: Locked, batch: BatchRow): Promise<boolean> {
+  const isUnderWay = batch.status === 'running' || batch.status === 'paused';
+  if (!isUnderWay || batch.waiting + batch.unconfirmed > 0) return false;
+  await updateBatch(locked.tx, batch.id, {
+    ...ENDED,
+    status: 'finished',
+    statusReason: null,
+    finishedAt: locked.now,
+  });
+  // The other actions finish within the decision that starts them, whose record says it all.
+  if (batch.action === 'replay') {
+    await auditBatch(locked, batch, {
+      actor: SYSTEM,
+      action: 'batch.finished',
+      details: { counts: countsOf(batch) },
+    });
+  }
+  return true;
+}
+
+export interface Stop {
+  status: 'cancelled' | 'rejected' | 'voided' | 'expired';
+  actor: Actor;
+  reason: string | null;
+}
+
+/**
+ * Frees every item that is not on the wire or awaiting confirmation; those keep their holder until
+ * their outcome is known. One that was waiting for a retry ends as its last attempt did.
+ */
+async function freeItems(
+  { tx, now }: Locked,
+  batch: BatchRow,
+  status: Stop['status'],
+): Promise<void> {
+  const detail = status === 'expired' ? 'The batch expired' : `The batch was ${status}`;
+  await tx.execute(
+    sql`delete from deliveries where batch_id = ${batch.id} and state in ('blocked', 'ready', 'retrying')`,
+  );
+  await tx.execute(sql`
+    with freed as (
+      update batch_items i set settled_at = ${now.toISOString()}, detail = ${detail}, outcome = case
+        when d.last_send_at is null or d.last_send_at < ${batch.startedAt?.toISOString() ?? 'infinity'} then 'skipped'
+        when d.category = 'outcome_unknown' then 'unknown'
+        else 'failed' end
+      from dead_letters d
+      where i.batch_id = ${batch.id} and i.outcome = 'waiting' and d.id = i.dead_letter_id
+        and not exists (select from deliveries where event_key = d.event_key and destination = d.destination)
+      returning d.id, i.outcome
+    )
+    update dead_letters d set state = 'open', batch_id = null,
+      stop_reason = case when freed.outcome = 'skipped' then stop_reason else 'batch_stopped' end
+    from freed where d.id = freed.id`);
+}
+
+/** Ends a batch before it is done. */
+export async function stopBatch(
+  locked: Locked,
+  batch: BatchRow,
+  { status, actor, reason }: Stop,
+): Promise<void> {
+  const ended = { ...ENDED, status, statusReason: reason, finishedAt: locked.now };
+  if (batch.status === 'draft') {
+    // It held nothing and decided nothing, so its frozen set need not be kept.
+    await locked.tx.delete(batchItems).where(eq(batchItems.batchId, batch.id));
+    await updateBatch(locked.tx, batch.id, { ...ended, waiting: 0, skipped: batch.total });
+    return;
+  }
+  await freeItems(locked, batch, status);
+  const stopped = await updateBatch(locked.tx, batch.id, ended);
+  await auditBatch(locked, stopped, {
+    actor,
+    action: `batch.${status}`,
+    reason,
+    details: { counts: countsOf(stopped) },
+  });
+}

@@ -1,0 +1,125 @@
+import { and, asc, eq, isNull, or, sql } from 'drizzle-orm';
+import type { Queryable } from '@/db/database';
+import { batches, destinations, grants, lanes, NOW, users, type BatchRow } from '@/db/schema';
+import { requireAbility, type Actor, type Person } from '@/domain/access';
+import { LIVE_STATUSES, type BatchDetail } from '@/domain/batch';
+import { parseId } from '@/domain/input';
+import { estimateDurationMs, lowestRate, startRamp } from '@/domain/pace';
+import { Problem } from '@/domain/problem';
+import type { Context } from '../context';
+import { buildFilter } from '../dead-letters/filter';
+import { countMatches } from '../dead-letters/summarise';
+import { personColumns } from '../person';
+import { shownAddress } from './row';
+import { listingColumns, loadPeople, toBatch, type BatchPeople } from './view';
+
+const THROUGHPUT_SECONDS = 120;
+
+async function loadApprovers(
+  db: Queryable,
+  batch: BatchRow,
+  people: BatchPeople,
+): Promise<Person[]> {
+  const isUndecided = batch.status === 'draft' || batch.status === 'awaiting_approval';
+  if (!isUndecided || batch.approvalsRequired === 0) return [];
+  const owners = await db
+    .selectDistinct(personColumns)
+    .from(users)
+    .innerJoin(grants, eq(grants.userId, users.id))
+    .where(
+      and(
+        isNull(users.disabledAt),
+        eq(grants.role, 'owner'),
+        or(isNull(grants.team), eq(grants.team, batch.owner)),
+      ),
+    )
+    .orderBy(asc(users.name));
+  const barred = [people.requestedBy, ...people.authors, ...people.approvedBy];
+  return owners.filter(({ id }) => !barred.includes(id));
+}
+
+async function countNewSinceDraft(db: Queryable, actor: Actor, batch: BatchRow): Promise<number> {
+  // Items arrive open, so none of them could have joined a restore.
+  if (batch.q === null || batch.action === 'restore') return 0;
+  const filter = await buildFilter(
+    db,
+    actor,
+    `${batch.q} destination:${batch.destination} state:open`,
+  );
+  return (await countMatches(db, filter, batch.newestId)).total;
+}
+
+async function loadThroughput(
+  db: Queryable,
+  batch: BatchRow,
+  now: Date,
+): Promise<BatchDetail['throughput']> {
+  if (batch.action !== 'replay' || batch.startedAt === null) return [];
+  const sends = sql`attempts where batch_id = ${batch.id} and origin = 'replay'`;
+  const end =
+    batch.status === 'running'
+      ? sql`${now.toISOString()}::timestamptz`
+      : sql`(select max(at) from ${sends})`;
+  const rows = await db.execute<{ second: number; sent: number; failed: number }>(sql`
+    with span as (
+      select date_trunc('second', ${end}) as last, date_trunc('second', ${batch.startedAt.toISOString()}::timestamptz) as start
+    ), seconds as (
+      select generate_series(greatest(start, last - ${THROUGHPUT_SECONDS - 1} * interval '1 second'), last, interval '1 second') as at
+      from span
+    ), counts as (
+      select date_trunc('second', at) as at, count(*) as sent, count(category) as failed
+      from ${sends} and at >= (select min(at) from seconds) group by 1
+    )
+    select extract(epoch from at)::float8 as second, coalesce(sent, 0)::int as sent, coalesce(failed, 0)::int as failed
+    from seconds left join counts using (at) order by at`);
+  return rows.map(({ second, sent, failed }) => ({
+    at: new Date(second * 1000).toISOString(),
+    sent,
+    failed,
+  }));
+}
+
+function estimate(batch: BatchRow, cap: number | null): number | null {
+  const isAhead = batch.status === 'draft' || LIVE_STATUSES.includes(batch.status);
+  if (batch.action !== 'replay' || !isAhead) return null;
+  const top = lowestRate(batch.pace.ratePerSecond, cap);
+  const rampRate = batch.stage === null ? startRamp(batch.pace, top).rampRate : batch.rampRate;
+  const done = batch.total - batch.waiting - batch.skipped;
+  const canary = Math.min(batch.waiting, Math.max(0, batch.pace.canary - done));
+  return estimateDurationMs({ canary, total: batch.waiting }, rampRate, top);
+}
+
+export async function getBatch(ctx: Context, actor: Actor, id: string): Promise<BatchDetail> {
+  const [row] = await ctx.db
+    .select({
+      batch: batches,
+      ...listingColumns,
+      pausedAt: destinations.pausedAt,
+      holdUntil: lanes.holdUntil,
+      now: sql`${NOW}`.mapWith(batches.createdAt),
+    })
+    .from(batches)
+    .innerJoin(users, eq(users.id, batches.requestedBy))
+    .innerJoin(destinations, eq(destinations.slug, batches.destination))
+    .innerJoin(lanes, eq(lanes.destination, batches.destination))
+    .where(eq(batches.id, parseId(id, 'batch')));
+  if (!row) throw new Problem('not_found', 'There is no such batch.');
+  const { batch, cap, pausedAt, holdUntil, now } = row;
+  requireAbility(actor, 'view', batch.owner);
+
+  const people = (await loadPeople(ctx.db, [batch]))(batch);
+  return {
+    ...toBatch(actor, row, people),
+    ...batch.preview,
+    target: {
+      address: shownAddress(batch),
+      maxRatePerSecond: cap,
+      paused: pausedAt !== null,
+      holdUntil: holdUntil && holdUntil > now ? holdUntil.toISOString() : null,
+    },
+    approvers: await loadApprovers(ctx.db, batch, people),
+    newSinceDraft: await countNewSinceDraft(ctx.db, actor, batch),
+    estimatedDurationMs: estimate(batch, cap),
+    throughput: await loadThroughput(ctx.db, batch, now),
+  };
+}

@@ -1,0 +1,93 @@
+import { and, asc, desc, eq, gt, inArray, isNotNull, lt } from 'drizzle-orm';
+import { z } from 'zod';
+import { batches, batchItems, deadLetters, destinations, groups, users } from '@/db/schema';
+import { requireAbility, requireAbilityAnywhere, type Actor } from '@/domain/access';
+import {
+  listBatchesSchema,
+  listBatchItemsSchema,
+  type Batch,
+  type BatchItem,
+} from '@/domain/batch';
+import { parseId, parseInput, type Page } from '@/domain/input';
+import type { Context } from '../context';
+import { toDeadLetter } from '../dead-letters/view';
+import { groupTitle } from '../groups/title';
+import { readCursor, toPage } from '../paging';
+import { inTeamsWith } from '../team-scope';
+import { loadBatch } from './row';
+import { listingColumns, loadPeople, toBatch } from './view';
+
+/** Newest first. */
+export async function listBatches(
+  ctx: Context,
+  actor: Actor,
+  input: unknown,
+): Promise<Page<Batch>> {
+  requireAbilityAnywhere(actor, 'view');
+  const { status, destination, limit, cursor } = parseInput(listBatchesSchema, input);
+  const from = readCursor(cursor, z.int());
+  const rows = await ctx.db
+    .select({ batch: batches, ...listingColumns })
+    .from(batches)
+    .innerJoin(users, eq(users.id, batches.requestedBy))
+    .innerJoin(destinations, eq(destinations.slug, batches.destination))
+    .where(
+      and(
+        inTeamsWith(actor, 'view', batches.owner),
+        status ? inArray(batches.status, status) : isNotNull(batches.submittedAt),
+        destination === undefined ? undefined : eq(batches.destination, destination),
+        from === undefined ? undefined : lt(batches.id, from),
+      ),
+    )
+    .orderBy(desc(batches.id))
+    .limit(limit + 1);
+  const peopleOf = await loadPeople(
+    ctx.db,
+    rows.map(({ batch }) => batch),
+  );
+  return toPage(
+    rows,
+    limit,
+    ({ batch }) => batch.id,
+    (row) => toBatch(actor, row, peopleOf(row.batch)),
+  );
+}
+
+export async function listBatchItems(
+  ctx: Context,
+  actor: Actor,
+  id: string,
+  input: unknown,
+): Promise<Page<BatchItem>> {
+  const batch = await loadBatch(ctx.db, parseId(id, 'batch'));
+  requireAbility(actor, 'view', batch.owner);
+  const { outcome, corrected, limit, cursor } = parseInput(listBatchItemsSchema, input);
+  const rows = await ctx.db
+    .select({ part: batchItems, item: deadLetters, cause: groupTitle })
+    .from(batchItems)
+    .innerJoin(deadLetters, eq(deadLetters.id, batchItems.deadLetterId))
+    .innerJoin(groups, eq(groups.id, deadLetters.groupId))
+    .where(
+      and(
+        eq(batchItems.batchId, batch.id),
+        gt(batchItems.deadLetterId, readCursor(cursor, z.int()) ?? 0),
+        // An item may have moved to another team since.
+        inTeamsWith(actor, 'view', deadLetters.owner),
+        outcome && eq(batchItems.outcome, outcome),
+        corrected && gt(batchItems.revision, 0),
+      ),
+    )
+    .orderBy(asc(batchItems.deadLetterId))
+    .limit(limit + 1);
+  return toPage(
+    rows,
+    limit,
+    ({ item }) => item.id,
+    (row) => ({
+      deadLetter: toDeadLetter(row),
+      revision: row.part.revision,
+      outcome: row.part.outcome,
+      detail: row.part.detail,
+    }),
+  );
+}

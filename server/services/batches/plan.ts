@@ -1,0 +1,158 @@
+import { and, asc, eq, sql, type SQL } from 'drizzle-orm';
+import type { Transaction } from '@/db/database';
+import {
+  batchItems,
+  deadLetters,
+  events,
+  revisions,
+  type BatchRow,
+  type DestinationRow,
+} from '@/db/schema';
+import type { BatchPreview, WarningKind } from '@/domain/batch';
+import { countApprovalsNeeded } from '@/domain/batch-rules';
+import type { Sensitivity } from '@/domain/delivery-policy';
+import type { DropReason } from '@/domain/header';
+import { toStorable } from '@/domain/input';
+import { lowestRate } from '@/domain/pace';
+import { sortHeaders } from '@/domain/wire-headers';
+import { sha256 } from '../hash';
+import { updateBatch } from './row';
+
+const HEADER_SAMPLE = 200;
+const MAX_HEADER_NAMES = 100;
+const MAX_EVENT_TYPES = 20;
+
+/** An event with no time of its own is placed by its first attempt. */
+export function eventOrder(table: 'd' | 'earlier'): SQL {
+  return sql.raw(`coalesce(${table}.event_time, ${table}.first_attempt_at)`);
+}
+
+/** The batch's items that are still to be acted on, as `i`, with their dead letters as `d`. */
+export function waitingItems(batchId: number): SQL {
+  return sql`batch_items i join dead_letters d
+    on d.id = i.dead_letter_id and i.batch_id = ${batchId} and i.outcome = 'waiting'`;
+}
+
+type ItemFacts = Record<WarningKind | 'size' | 'corrected', number> & {
+  digest: string | null;
+  sensitivity: Sensitivity | null;
+};
+
+async function readItemFacts(tx: Transaction, batch: BatchRow): Promise<ItemFacts> {
+  const [facts] = await tx.execute<ItemFacts>(sql`
+    select count(*)::int as size,
+      encode(sha256(convert_to(string_agg(d.id || ':' || i.revision, ',' order by d.id), 'UTF8')), 'hex') as digest,
+      max(d.sensitivity) as sensitivity,
+      count(*) filter (where i.revision > 0)::int as corrected,
+      count(*) filter (where d.category = 'invalid_contract' and not exists (
+        select from revisions r where r.dead_letter_id = d.id and r.created_at > coalesce(d.last_send_at, '-infinity')
+      ))::int as unchanged_contract_fault,
+      count(*) filter (where d.has_unknown_outcome)::int as unknown_outcome,
+      count(*) filter (where d.has_unknown_outcome and i.revision > 0)::int as corrected_after_unknown,
+      count(*) filter (where resolved.latest > ${eventOrder('d')})::int as newer_event,
+      count(*) filter (where d.conflict)::int as conflict
+    from ${waitingItems(batch.id)}
+    left join (
+      select ordering_key, max(${eventOrder('d')}) as latest from dead_letters d
+      where destination = ${batch.destination} and ordering_key is not null and state = 'resolved' group by 1
+    ) resolved using (ordering_key)`);
+  if (!facts) throw new Error('An aggregate gave no row.');
+  return facts;
+}
+
+async function previewHeaders(tx: Transaction, batchId: number): Promise<BatchPreview['headers']> {
+  const rows = await tx
+    .select({ original: events.headers, corrected: revisions.headers })
+    .from(batchItems)
+    .innerJoin(deadLetters, eq(deadLetters.id, batchItems.deadLetterId))
+    .innerJoin(events, eq(events.key, deadLetters.eventKey))
+    .leftJoin(
+      revisions,
+      and(eq(revisions.deadLetterId, deadLetters.id), eq(revisions.revision, batchItems.revision)),
+    )
+    .where(and(eq(batchItems.batchId, batchId), eq(batchItems.outcome, 'waiting')))
+    .orderBy(asc(batchItems.deadLetterId))
+    .limit(HEADER_SAMPLE);
+
+  const shown = (name: string): string => toStorable(name.toLowerCase(), 100);
+  const kept = new Set<string>();
+  const dropped = new Map<string, DropReason>();
+  for (const { original, corrected } of rows) {
+    const sorted = sortHeaders(corrected ?? original);
+    for (const [name] of sorted.kept) kept.add(shown(name));
+    for (const { name, reason } of sorted.dropped) dropped.set(shown(name), reason);
+  }
+  return {
+    kept: [...kept].slice(0, MAX_HEADER_NAMES),
+    dropped: [...dropped].slice(0, MAX_HEADER_NAMES).map(([name, reason]) => ({ name, reason })),
+    sampled: rows.length,
+  };
+}
+
+const REPLAY_WARNINGS: WarningKind[] = [
+  'unchanged_contract_fault',
+  'unknown_outcome',
+  'corrected_after_unknown',
+  'newer_event',
+  'conflict',
+];
+
+export const EMPTY_PREVIEW: BatchPreview = {
+  leftOut: [],
+  warnings: [],
+  correctedCount: 0,
+  eventTypes: [],
+  headers: { kept: [], dropped: [], sampled: 0 },
+};
+
+/** Works out what a batch would do to its waiting items now, and stores that with its hash. */
+export async function fixPlan(
+  tx: Transaction,
+  batch: BatchRow,
+  destination: DestinationRow,
+): Promise<BatchRow> {
+  const { action } = batch;
+  const isReplay = action === 'replay';
+  const facts = await readItemFacts(tx, batch);
+  const eventTypes = await tx.execute<BatchPreview['eventTypes'][number]>(sql`
+    select d.event_type as type, count(*)::int as count from ${waitingItems(batch.id)}
+    group by 1 order by 2 desc, 1 limit ${MAX_EVENT_TYPES}`);
+  const warnings: WarningKind[] = isReplay ? REPLAY_WARNINGS : ['conflict'];
+
+  const sensitivity = facts.sensitivity ?? batch.sensitivity;
+  const address = isReplay ? destination.url : null;
+  const plannedRate = isReplay
+    ? lowestRate(batch.pace.ratePerSecond, destination.maxRatePerSecond)
+    : null;
+  return updateBatch(tx, batch.id, {
+    sensitivity,
+    address,
+    plannedRate,
+    planHash: sha256(
+      JSON.stringify([action, destination.slug, address, plannedRate, facts.digest]),
+    ).toString('hex'),
+    approvalsRequired: countApprovalsNeeded({ action, sensitivity, size: facts.size }, destination),
+    preview: {
+      leftOut: batch.preview.leftOut,
+      warnings: warnings
+        .map((kind) => ({ kind, count: facts[kind] }))
+        .filter(({ count }) => count > 0),
+      correctedCount: facts.corrected,
+      eventTypes: [...eventTypes],
+      headers: isReplay ? await previewHeaders(tx, batch.id) : EMPTY_PREVIEW.headers,
+    },
+  });
+}
+
+/** Why the dead letter `d` is in no state for an action. */
+export const stateInWords = sql`case
+  when d.batch_id is not null then 'Held by batch ' || d.batch_id || coalesce((
+    select ', a ' || b.action || ' requested by ' || u.name
+    from batches b join users u on u.id = b.requested_by where b.id = d.batch_id), '')
+  when d.state = 'open' then 'Not discarded'
+  else 'Already ' || d.state || coalesce((
+    select ' by batch ' || b.id || ', requested by ' || u.name
+    from batch_items other join batches b on b.id = other.batch_id join users u on u.id = b.requested_by
+    where other.dead_letter_id = d.id and other.settled_at = d.closed_at and other.outcome <> 'skipped'
+    order by b.id desc limit 1), '')
+  end`;

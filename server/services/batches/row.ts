@@ -1,0 +1,60 @@
+import { eq } from 'drizzle-orm';
+import type { Queryable } from '@/db/database';
+import { batches, type BatchRow } from '@/db/schema';
+import type { Actor } from '@/domain/access';
+import type { AuditAction, Json } from '@/domain/audit';
+import { ITEM_OUTCOMES, type BatchCounts } from '@/domain/batch';
+import { Problem } from '@/domain/problem';
+import { recordAudit } from '../audit/record';
+import type { Locked } from '../destinations/lock';
+
+export async function loadBatch(db: Queryable, id: number): Promise<BatchRow> {
+  const [batch] = await db.select().from(batches).where(eq(batches.id, id));
+  if (!batch) throw new Problem('not_found', 'There is no such batch.');
+  return batch;
+}
+
+/** Gives the row as it now is, counters included. */
+export async function updateBatch(
+  db: Queryable,
+  id: number,
+  change: Partial<BatchRow>,
+): Promise<BatchRow> {
+  const [batch] = await db.update(batches).set(change).where(eq(batches.id, id)).returning();
+  if (!batch) throw new Problem('not_found', 'There is no such batch.');
+  return batch;
+}
+
+export function countsOf(batch: BatchRow): BatchCounts {
+  return Object.fromEntries(
+    ITEM_OUTCOMES.map((outcome) => [outcome, batch[outcome]]),
+  ) as BatchCounts;
+}
+
+/** An address's query may hold a secret. */
+export function shownAddress({ address }: BatchRow): string | null {
+  return address?.replace(/[?#].*/s, '') ?? null;
+}
+
+export interface Decision {
+  actor: Actor;
+  action: AuditAction;
+  reason?: string | null;
+  details?: Record<string, Json>;
+}
+
+export async function auditBatch(
+  { tx }: Locked,
+  batch: BatchRow,
+  { actor, action, reason, details }: Decision,
+): Promise<void> {
+  await recordAudit(tx, actor, {
+    action,
+    reason,
+    team: batch.owner,
+    destination: batch.destination,
+    batchId: batch.id,
+    sensitivity: batch.sensitivity,
+    details: { action: batch.action, total: batch.total, planHash: batch.planHash, ...details },
+  });
+}

@@ -1,0 +1,106 @@
+import { and, eq, inArray, type SQL } from 'drizzle-orm';
+import { deliveries, type BatchRow } from '@/db/schema';
+import { SYSTEM } from '@/domain/access';
+import { CATEGORY_TEXT, type Category } from '@/domain/category';
+import { judgeAttempts, lowestRate, stepRamp } from '@/domain/pace';
+import type { Locked } from '../destinations/lock';
+import { finishIfDone } from './end';
+import { markPaused } from './pause';
+import { loadBatch, updateBatch } from './row';
+
+async function hasDelivery(
+  { tx, destination }: Locked,
+  batch: BatchRow,
+  condition: SQL,
+): Promise<boolean> {
+  const found = await tx
+    .select({ id: deliveries.id })
+    .from(deliveries)
+    .where(
+      and(
+        eq(deliveries.destination, destination.slug),
+        eq(deliveries.batchId, batch.id),
+        condition,
+      ),
+    )
+    .limit(1);
+  return found.length > 0;
+}
+
+/** A pause protects items that have not been tried; with none left, the batch may as well finish. */
+async function brake(locked: Locked, batch: BatchRow, why: string): Promise<void> {
+  if (batch.status !== 'running') return;
+  if (!(await hasDelivery(locked, batch, inArray(deliveries.state, ['ready', 'blocked'])))) return;
+  const limit = `${Math.round(batch.pace.pauseAboveFailureRate * 100)}%`;
+  await markPaused(
+    locked,
+    batch,
+    SYSTEM,
+    `${why}, above the limit of ${limit}. Unsent items have used no attempts.`,
+  );
+}
+
+/**
+ * Sets a batch's rate by the attempts that have just ended, each given by its category (null for a
+ * success), and pauses it when too many fail.
+ */
+export async function steerBatch(
+  locked: Locked,
+  batch: BatchRow,
+  categories: (Category | null)[],
+): Promise<void> {
+  if (batch.stage === null) return;
+  const { tx, destination, now } = locked;
+  // A 429 asks for a lower rate, not for a stop.
+  const judged = categories.filter((category) => category !== 'rate_limited');
+  const failures = judged.filter((category) => category !== null);
+  const rateLimited = judged.length < categories.length;
+  const inCanary = batch.stage === 'canary';
+
+  const step = stepRamp(
+    batch.rampRate,
+    lowestRate(batch.pace.ratePerSecond, destination.maxRatePerSecond),
+    {
+      sinceStepMs: now.getTime() - (batch.rampAt ?? now).getTime(),
+      rateLimited,
+      failed: failures.length > 0 || inCanary,
+    },
+  );
+  const { recent, failed, tripped } = judgeAttempts(
+    batch.recentAttempts,
+    judged.map((category) => category !== null),
+    batch.pace.pauseAboveFailureRate,
+  );
+  const ramp = step && {
+    rampRate: step.rampRate,
+    stage: inCanary ? batch.stage : step.stage,
+    rampAt: now,
+  };
+  if (ramp || recent !== batch.recentAttempts)
+    await updateBatch(tx, batch.id, { recentAttempts: recent, ...ramp });
+
+  const latest = failures.at(-1);
+  if (tripped && latest) {
+    await brake(
+      locked,
+      batch,
+      `${failed} of the last ${recent.length} attempts failed (${CATEGORY_TEXT[latest].label.toLowerCase()})`,
+    );
+  }
+}
+
+/** After some of a batch's items have ended: finishes it, or judges its canary once that is all in. */
+export async function advanceBatch(locked: Locked, id: number): Promise<void> {
+  const batch = await loadBatch(locked.tx, id);
+  if ((await finishIfDone(locked, batch)) || batch.stage !== 'canary') return;
+  if (await hasDelivery(locked, batch, eq(deliveries.canary, true))) return;
+
+  await updateBatch(locked.tx, id, {
+    stage: batch.rampRate === null ? 'steady' : 'ramp',
+    rampAt: locked.now,
+  });
+  const failed = batch.failed + batch.unknown;
+  const sent = failed + batch.accepted + batch.confirmed;
+  if (failed > sent * batch.pace.pauseAboveFailureRate)
+    await brake(locked, batch, `${failed} of ${sent} in the canary failed`);
+}

@@ -1,0 +1,129 @@
+import { inArray, sql, type SQL, type SQLWrapper } from 'drizzle-orm';
+import type { Queryable } from '@/db/database';
+import { deadLetters, groupCounts, groups } from '@/db/schema';
+import type { Actor } from '@/domain/access';
+import { parseQuery, resolveInstant, type Term } from '@/domain/query';
+import { readClock } from '../clock';
+import { inTeamsWith } from '../team-scope';
+import { searchQuery } from './search-index';
+
+type Columns = Partial<Record<NonNullable<Term['qualifier']>, SQLWrapper>>;
+
+const ITEM_COLUMNS = {
+  state: deadLetters.state,
+  category: deadLetters.category,
+  destination: deadLetters.destination,
+  owner: deadLetters.owner,
+  group: deadLetters.groupId,
+  source: deadLetters.source,
+  id: deadLetters.eventId,
+  type: deadLetters.eventType,
+  status: deadLetters.status,
+} satisfies Columns;
+
+const COUNTER_COLUMNS: Columns = {
+  state: groupCounts.state,
+  category: groups.category,
+  destination: groups.destination,
+  owner: groupCounts.owner,
+  group: groups.id,
+};
+
+/** A parsed `q`, limited to what the actor may view. */
+export interface Filter {
+  /** On `dead_letters`. */
+  items: SQL;
+  /** On `group_counts` joined to `groups`; null when counters cannot answer the query. */
+  counters: SQL | null;
+  now: Date;
+}
+
+function allOf(conditions: SQL[]): SQL {
+  return sql`(${sql.join(conditions, sql` and `)})`;
+}
+
+/** An item with no type or status is not of any given one, so a negation keeps it. */
+function matchColumn(column: SQLWrapper, { values, negated }: Term): SQL {
+  const isAny = inArray(column, values);
+  return negated ? sql`(${isAny}) is not true` : isAny;
+}
+
+function signed({ negated }: Term, condition: SQL): SQL {
+  return negated ? sql`not (${condition})` : condition;
+}
+
+function matchText(actor: Actor, term: Term): SQL {
+  const found = sql`exists (
+    select from search_tokens s
+    where s.dead_letter_id = ${deadLetters.id} and s.tokens @@ ${searchQuery(term.values, true)}
+      and (${inTeamsWith(actor, 'operate', deadLetters.owner)} or s.tokens @@ ${searchQuery(term.values, false)}))`;
+  // Until they are rebuilt, a destination's tokens may hold values that have just been hidden.
+  const indexed = sql`${deadLetters.destination} in (select slug from destinations where reindexed_through is null)`;
+  return allOf([indexed, signed(term, found)]);
+}
+
+function matchBatch(term: Term, terms: Term[]): SQL {
+  const outcomes = term.negated ? [] : terms.filter(({ qualifier }) => qualifier === 'outcome');
+  const conditions = [
+    sql`i.dead_letter_id = ${deadLetters.id}`,
+    inArray(sql`i.batch_id`, term.values),
+    ...outcomes.map((outcome) => matchColumn(sql`i.outcome`, outcome)),
+  ];
+  return signed(term, sql`exists (select from batch_items i where ${allOf(conditions)})`);
+}
+
+function matchItems(actor: Actor, term: Term, terms: Term[], now: Date): SQL {
+  const instant = (): string => resolveInstant(term.values[0] ?? '', now).toISOString();
+  switch (term.qualifier) {
+    case null:
+      return matchText(actor, term);
+    case 'after':
+      return signed(term, sql`${deadLetters.lastAttemptAt} >= ${instant()}`);
+    case 'before':
+      return signed(term, sql`${deadLetters.lastAttemptAt} < ${instant()}`);
+    case 'batch':
+      return matchBatch(term, terms);
+    case 'outcome':
+      // Applied with its batch.
+      return sql`true`;
+    default:
+      return matchColumn(ITEM_COLUMNS[term.qualifier], term);
+  }
+}
+
+function matchCounters(actor: Actor, terms: Term[]): SQL | null {
+  const conditions = [inTeamsWith(actor, 'view', groupCounts.owner), sql`${groupCounts.count} > 0`];
+  for (const term of terms) {
+    const column = term.qualifier && COUNTER_COLUMNS[term.qualifier];
+    if (!column) return null;
+    conditions.push(matchColumn(column, term));
+  }
+  return allOf(conditions);
+}
+
+export async function buildFilter(db: Queryable, actor: Actor, q: string): Promise<Filter> {
+  const terms = parseQuery(q);
+  const now = await readClock(db);
+  const conditions = terms.map((term) => matchItems(actor, term, terms, now));
+  return {
+    items: allOf([inTeamsWith(actor, 'view', deadLetters.owner), ...conditions]),
+    counters: matchCounters(actor, terms),
+    now,
+  };
+}
+
+/**
+ * What matches, as rows of (group_id, destination, category, owner, state, hour, count): from the
+ * counters where they can answer, else one row for each item.
+ */
+export function matchingCounts({ items, counters }: Filter): SQL {
+  if (counters) {
+    return sql`
+      select group_id, destination, category, owner, state, hour, count
+      from ${groupCounts} join ${groups} on ${groups.id} = ${groupCounts.groupId} where ${counters}`;
+  }
+  return sql`
+    select group_id, destination, category, owner, state,
+      date_trunc('hour', first_attempt_at, 'UTC') as hour, 1 as count
+    from ${deadLetters} where ${items}`;
+}

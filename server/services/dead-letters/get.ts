@@ -1,0 +1,181 @@
+import { and, asc, eq, sql } from 'drizzle-orm';
+import type { Queryable } from '@/db/database';
+import {
+  conflicts,
+  deadLetters,
+  deliveries,
+  events,
+  groups,
+  revisions,
+  users,
+  type DeadLetterRow,
+} from '@/db/schema';
+import { permit, refused, type Actor, type Permission } from '@/domain/access';
+import { CATEGORY_TEXT } from '@/domain/category';
+import type { DeadLetterDetail, RevisionView, State } from '@/domain/dead-letter';
+import { parseId } from '@/domain/input';
+import { maskHeaders, maskText } from '@/domain/masking';
+import { toIso } from '../clock';
+import type { Context } from '../context';
+import { groupTitle } from '../groups/title';
+import { personColumns } from '../person';
+import { latestFailureText } from './latest-failure';
+import { accessItem, loadHiddenValues, type ItemAccess } from './payload';
+import { loadTimeline } from './timeline';
+import { toDeadLetter } from './view';
+
+export const NO_ADDRESS = 'This destination has no address yet. An admin must complete it first.';
+
+export function describeState({ state, batchId }: DeadLetterRow): string {
+  if (batchId !== null) return `Batch ${batchId} holds this dead letter.`;
+  return state === 'discarded'
+    ? 'This dead letter is discarded. Restore it first.'
+    : `This dead letter is ${state}.`;
+}
+
+function permitActions(
+  actor: Actor,
+  { item, destination, mask }: ItemAccess,
+): DeadLetterDetail['can'] {
+  const byRole = permit(actor, 'operate', item.owner);
+  const unless = (blocked: boolean, reason: string, otherwise: Permission = byRole): Permission =>
+    otherwise.allowed && blocked ? refused(reason) : otherwise;
+  const inState = (state: State): Permission => unless(item.state !== state, describeState(item));
+  return {
+    replay: unless(destination.url === null, NO_ADDRESS, inState('open')),
+    discard: inState('open'),
+    resolve: inState('open'),
+    restore: unless(item.state !== 'discarded', 'Only a discarded dead letter can be restored.'),
+    correct: inState('open'),
+    reveal: unless(mask === null, 'Nothing is hidden.'),
+  };
+}
+
+async function loadRevisions(
+  db: Queryable,
+  access: ItemAccess,
+  hidden: string[],
+): Promise<RevisionView[]> {
+  const { item, mask, mayReadPayload } = access;
+  const originals = await db
+    .select({
+      createdAt: events.storedAt,
+      headers: events.headers,
+      sha256: events.sha256,
+      sizeBytes: sql<number>`length(${events.body})`,
+    })
+    .from(events)
+    .where(eq(events.key, item.eventKey));
+  const corrections = await db
+    .select({
+      revision: revisions.revision,
+      author: personColumns,
+      reason: revisions.reason,
+      createdAt: revisions.createdAt,
+      headers: revisions.headers,
+      sha256: revisions.sha256,
+      sizeBytes: sql<number>`length(${revisions.body})`,
+    })
+    .from(revisions)
+    .innerJoin(users, eq(users.id, revisions.authorId))
+    .where(eq(revisions.deadLetterId, item.id))
+    .orderBy(asc(revisions.revision));
+
+  const all = [
+    ...originals.map((row) => ({ revision: 0, author: null, reason: null, ...row })),
+    ...corrections,
+  ];
+  return all.map((row) => {
+    const headers = mask ? maskHeaders(row.headers, mask, hidden) : row.headers;
+    return {
+      ...row,
+      createdAt: row.createdAt.toISOString(),
+      // A hash would let a short hidden value be guessed.
+      sha256: mayReadPayload && !mask ? row.sha256.toString('hex') : null,
+      headers: mayReadPayload ? headers : null,
+    };
+  });
+}
+
+async function loadConflicts(
+  db: Queryable,
+  item: DeadLetterRow,
+): Promise<DeadLetterDetail['conflicts']> {
+  if (!item.conflict) return [];
+  const rows = await db
+    .select({
+      id: conflicts.id,
+      createdAt: conflicts.createdAt,
+      sizeBytes: sql<number>`length(${conflicts.body})`,
+    })
+    .from(conflicts)
+    .where(eq(conflicts.deadLetterId, item.id))
+    .orderBy(asc(conflicts.id));
+  return rows.map(({ id, createdAt, sizeBytes }) => ({
+    id: String(id),
+    reportedAt: createdAt.toISOString(),
+    sizeBytes,
+  }));
+}
+
+async function loadDelivery(
+  db: Queryable,
+  item: DeadLetterRow,
+): Promise<DeadLetterDetail['delivery']> {
+  const [delivery] = await db
+    .select()
+    .from(deliveries)
+    .where(
+      and(eq(deliveries.eventKey, item.eventKey), eq(deliveries.destination, item.destination)),
+    );
+  if (!delivery) return null;
+  const { state, dueAt } = delivery;
+  return {
+    state,
+    nextAttemptAt: state === 'retrying' ? toIso(dueAt) : null,
+    confirmBy: state === 'unconfirmed' ? toIso(dueAt) : null,
+  };
+}
+
+async function describeItem(db: Queryable, actor: Actor, id: number): Promise<DeadLetterDetail> {
+  const access = await accessItem(db, actor, id);
+  const { item, destination, mask, mayReadPayload } = access;
+  const hidden = (mask && (await loadHiddenValues(db, destination, [item])).get(id)) ?? [];
+  const [latest] = await db
+    .select({ cause: groupTitle, message: latestFailureText })
+    .from(deadLetters)
+    .innerJoin(groups, eq(groups.id, deadLetters.groupId))
+    .where(eq(deadLetters.id, id));
+  const revisionViews = await loadRevisions(db, access, hidden);
+  const conflictViews = await loadConflicts(db, item);
+  const shown = mask ? 'masked' : 'shown';
+
+  return {
+    ...toDeadLetter({ item, cause: latest?.cause ?? '' }),
+    stopReason: item.stopReason,
+    message: latest?.message ? maskText(latest.message, hidden) : null,
+    nextStep: CATEGORY_TEXT[item.category].nextStep,
+    payload: {
+      access: mayReadPayload ? shown : 'denied',
+      revealedUntil: toIso(access.revealedUntil),
+    },
+    headers: revisionViews.at(-1)?.headers ?? null,
+    revisions: revisionViews,
+    conflicts: conflictViews,
+    delivery: await loadDelivery(db, item),
+    ...(await loadTimeline(db, item, conflictViews, (text) => maskText(text, hidden))),
+    can: permitActions(actor, access),
+  };
+}
+
+export async function getDeadLetter(
+  ctx: Context,
+  actor: Actor,
+  id: string,
+): Promise<DeadLetterDetail> {
+  const itemId = parseId(id, 'dead letter');
+  // One snapshot, so that no error text is read whose hidden values were not.
+  return ctx.db.transaction((tx) => describeItem(tx, actor, itemId), {
+    isolationLevel: 'repeatable read',
+  });
+}

@@ -1,0 +1,100 @@
+import { attempts, deadLetters, type AttemptRow, type DeadLetterRow } from '@/db/schema';
+import type { Category } from '@/domain/category';
+import { maskText } from '@/domain/masking';
+import { insertRows, updateRows } from '../bulk';
+import { earlier, later } from '../clock';
+import type { Locked } from '../destinations/lock';
+import { assignGroups } from '../groups/assign';
+import { loadHiddenValues } from './payload';
+import { indexForSearch } from './search-index';
+
+export type NewAttempt = Omit<AttemptRow, 'id' | 'destination' | 'createdAt'>;
+export type FailedAttempt = NewAttempt & { category: Category };
+
+export function hasFailed(attempt: NewAttempt): attempt is FailedAttempt {
+  return attempt.category !== null;
+}
+
+export async function insertAttempts(
+  { tx, destination, now }: Locked,
+  rows: NewAttempt[],
+): Promise<void> {
+  await insertRows(
+    tx,
+    attempts,
+    rows.map((row) => ({ ...row, destination: destination.slug, createdAt: now })),
+    {
+      destination: 'text',
+      eventKey: 'bigint',
+      batchId: 'bigint',
+      revision: 'int',
+      origin: 'text',
+      at: 'timestamptz',
+      durationMs: 'int',
+      status: 'int',
+      category: 'text',
+      message: 'text',
+      count: 'int',
+      firstAt: 'timestamptz',
+      createdAt: 'timestamptz',
+    },
+  );
+}
+
+const MAX_ATTEMPT_COUNT = 2 ** 31 - 1;
+
+/** Adds `tries` more tries, which `attempt` describes, to an item's totals in memory. */
+export function countAttempt(item: DeadLetterRow, attempt: NewAttempt, tries: number): void {
+  item.attemptCount = Math.min(item.attemptCount + tries, MAX_ATTEMPT_COUNT);
+  item.firstAttemptAt = earlier(item.firstAttemptAt, attempt.firstAt ?? attempt.at);
+  item.lastAttemptAt = later(item.lastAttemptAt, attempt.at);
+  item.hasUnknownOutcome ||= attempt.category === 'outcome_unknown';
+}
+
+/**
+ * Makes each failure its item's cause: category, status and group change in memory, and the error
+ * text becomes searchable. `saveItems` writes the items.
+ */
+export async function adoptCauses(
+  locked: Locked,
+  failures: Map<DeadLetterRow, FailedAttempt>,
+): Promise<void> {
+  const hidden = await loadHiddenValues(locked.tx, locked.destination, [...failures.keys()]);
+  const causes = await assignGroups(
+    locked,
+    [...failures].map(([item, { category, status, message, firstAt, at }]) => {
+      const maskedMessage = message && maskText(message, hidden.get(item.id) ?? []);
+      return { item, category, status, maskedMessage, firstAt: firstAt ?? at, at };
+    }),
+  );
+  for (const { item, category, status, groupId } of causes)
+    Object.assign(item, { category, status, groupId });
+  const searchable = causes.map(({ item, maskedMessage }) => ({
+    id: item.id,
+    metadata: [maskedMessage],
+    payload: [],
+  }));
+  await indexForSearch(locked.tx, searchable, 'add');
+}
+
+/** Writes items that were read, and changed in memory, under this lock. */
+export async function saveItems({ tx }: Locked, items: DeadLetterRow[]): Promise<void> {
+  await updateRows(tx, deadLetters, items, {
+    state: 'text',
+    resolution: 'text',
+    batchId: 'bigint',
+    groupId: 'bigint',
+    category: 'text',
+    status: 'int',
+    stopReason: 'text',
+    firstAttemptAt: 'timestamptz',
+    lastAttemptAt: 'timestamptz',
+    attemptCount: 'int',
+    lastSendAt: 'timestamptz',
+    hasUnknownOutcome: 'boolean',
+    conflict: 'boolean',
+    closedAt: 'timestamptz',
+  });
+}
+
+export const OPEN = { state: 'open', resolution: null, batchId: null, closedAt: null } as const;

@@ -1,0 +1,105 @@
+import { deadLetters } from '@/db/schema';
+import type { StopReason } from '@/domain/category';
+import { maskBody, maskText } from '@/domain/masking';
+import { insertRows, withNewIds } from '../bulk';
+import type { Locked } from '../destinations/lock';
+import { assignGroups } from '../groups/assign';
+import type { FailedAttempt } from './history';
+import { maskPolicyOf } from './payload';
+import { indexForSearch } from './search-index';
+
+export interface StoredEvent {
+  key: number;
+  source: string;
+  id: string;
+  type: string | null;
+  time: Date | null;
+  orderingKey: string | null;
+  body: Uint8Array;
+}
+
+export interface Opening {
+  event: StoredEvent;
+  /** The latest failure, whose `count` and `firstAt` cover all tries so far. */
+  failure: FailedAttempt;
+  stopReason: StopReason;
+}
+
+/** Makes a dead letter of each stored event, none of which has one here yet. Gives ids in order. */
+export async function openDeadLetters(locked: Locked, openings: Opening[]): Promise<number[]> {
+  const { tx, destination } = locked;
+  const policy = maskPolicyOf(destination, destination.sensitivity);
+  const numbered = await withNewIds(tx, deadLetters, 'id', openings);
+  const items = await assignGroups(
+    locked,
+    numbered.map(({ id, row: { event, failure, stopReason } }) => {
+      const { hiddenValues, visibleValues } = maskBody(event.body, policy);
+      const { category, status, message, at } = failure;
+      const maskedMessage = message && maskText(message, hiddenValues);
+      const firstAt = failure.firstAt ?? at;
+      return {
+        id,
+        event,
+        visibleValues,
+        category,
+        status,
+        maskedMessage,
+        firstAt,
+        at,
+        stopReason,
+        count: failure.count,
+      };
+    }),
+  );
+
+  await insertRows(
+    tx,
+    deadLetters,
+    items.map(({ event, ...item }) => ({
+      ...item,
+      destination: destination.slug,
+      owner: destination.team,
+      sensitivity: destination.sensitivity,
+      eventKey: event.key,
+      source: event.source,
+      eventId: event.id,
+      eventType: event.type,
+      eventTime: event.time,
+      orderingKey: event.orderingKey,
+      firstAttemptAt: item.firstAt,
+      lastAttemptAt: item.at,
+      attemptCount: item.count,
+      hasUnknownOutcome: item.category === 'outcome_unknown',
+    })),
+    {
+      id: 'bigint',
+      destination: 'text',
+      owner: 'text',
+      sensitivity: 'sensitivity',
+      eventKey: 'bigint',
+      source: 'text',
+      eventId: 'text',
+      eventType: 'text',
+      eventTime: 'timestamptz',
+      orderingKey: 'text',
+      groupId: 'bigint',
+      category: 'text',
+      status: 'int',
+      stopReason: 'text',
+      firstAttemptAt: 'timestamptz',
+      lastAttemptAt: 'timestamptz',
+      attemptCount: 'int',
+      hasUnknownOutcome: 'boolean',
+    },
+  );
+  await indexForSearch(
+    tx,
+    items.map(({ id, event, maskedMessage, visibleValues }) => ({
+      id,
+      metadata: [event.id, event.source, event.type, event.orderingKey, maskedMessage],
+      payload: visibleValues,
+    })),
+    'replace',
+  );
+  return items.map(({ id }) => id);
+}

@@ -1,0 +1,131 @@
+import { and, eq, gt } from 'drizzle-orm';
+import type { Queryable } from '@/db/database';
+import {
+  conflicts,
+  deadLetters,
+  destinations,
+  events,
+  NOW,
+  reveals,
+  revisions,
+  type DeadLetterRow,
+  type DestinationRow,
+} from '@/db/schema';
+import { can, requireAbility, type Actor } from '@/domain/access';
+import type { Sensitivity } from '@/domain/delivery-policy';
+import type { Header } from '@/domain/header';
+import { hidesAnything, maskBody, type MaskPolicy } from '@/domain/masking';
+import { Problem } from '@/domain/problem';
+import { isAnyOf } from '../bulk';
+
+export function maskPolicyOf(destination: DestinationRow, sensitivity: Sensitivity): MaskPolicy {
+  const { maskPaths, visiblePaths } = destination;
+  // Nobody has yet said what a placeholder's bodies hold.
+  return {
+    hideAll: destination.url === null || sensitivity === 'financial',
+    maskPaths,
+    visiblePaths,
+  };
+}
+
+export interface ItemAccess {
+  item: DeadLetterRow;
+  destination: DestinationRow;
+  mayReadPayload: boolean;
+  revealedUntil: Date | null;
+  /** What is hidden from this actor now; null when nothing is. */
+  mask: MaskPolicy | null;
+}
+
+/** Loads a dead letter that the actor may view, with how much of its payload they may see. */
+export async function accessItem(db: Queryable, actor: Actor, id: number): Promise<ItemAccess> {
+  const [row] = await db
+    .select({ item: deadLetters, destination: destinations })
+    .from(deadLetters)
+    .innerJoin(destinations, eq(destinations.slug, deadLetters.destination))
+    .where(eq(deadLetters.id, id));
+  if (!row) throw new Problem('not_found', 'There is no such dead letter.');
+  requireAbility(actor, 'view', row.item.owner);
+
+  const mayReadPayload = can(actor, 'operate', row.item.owner);
+  const policy = maskPolicyOf(row.destination, row.item.sensitivity);
+  const [reveal] =
+    mayReadPayload && actor.kind === 'user' && hidesAnything(policy)
+      ? await db
+          .select()
+          .from(reveals)
+          .where(
+            and(
+              eq(reveals.deadLetterId, id),
+              eq(reveals.userId, actor.id),
+              gt(reveals.expiresAt, NOW),
+            ),
+          )
+      : [];
+  const mask = hidesAnything(policy) && !reveal ? policy : null;
+  return { ...row, mayReadPayload, revealedUntil: reveal?.expiresAt ?? null, mask };
+}
+
+export interface Payload {
+  headers: Header[];
+  body: Buffer;
+}
+
+export async function loadRevision(
+  db: Queryable,
+  item: DeadLetterRow,
+  revision: number,
+): Promise<Payload> {
+  const [payload] =
+    revision === 0
+      ? await db
+          .select({ headers: events.headers, body: events.body })
+          .from(events)
+          .where(eq(events.key, item.eventKey))
+      : await db
+          .select({ headers: revisions.headers, body: revisions.body })
+          .from(revisions)
+          .where(and(eq(revisions.deadLetterId, item.id), eq(revisions.revision, revision)));
+  if (!payload) throw new Problem('not_found', `This dead letter has no revision ${revision}.`);
+  return payload;
+}
+
+/**
+ * The hidden values of each item, by its id. They come from every body that it has had, since an
+ * error may repeat any of them.
+ */
+export async function loadHiddenValues(
+  db: Queryable,
+  destination: DestinationRow,
+  items: DeadLetterRow[],
+): Promise<Map<number, string[]>> {
+  const hidden = new Map<number, string[]>();
+  const policies = new Map(
+    items.map((item) => [item.id, maskPolicyOf(destination, item.sensitivity)]),
+  );
+  const ids = [...policies].filter(([, policy]) => hidesAnything(policy)).map(([id]) => id);
+  if (ids.length === 0) return hidden;
+
+  const bodies = await db
+    .select({ id: deadLetters.id, body: events.body })
+    .from(deadLetters)
+    .innerJoin(events, eq(events.key, deadLetters.eventKey))
+    .where(isAnyOf(deadLetters.id, ids))
+    .unionAll(
+      db
+        .select({ id: revisions.deadLetterId, body: revisions.body })
+        .from(revisions)
+        .where(isAnyOf(revisions.deadLetterId, ids)),
+    )
+    .unionAll(
+      db
+        .select({ id: conflicts.deadLetterId, body: conflicts.body })
+        .from(conflicts)
+        .where(isAnyOf(conflicts.deadLetterId, ids)),
+    );
+  for (const { id, body } of bodies) {
+    const policy = policies.get(id);
+    if (policy) hidden.set(id, (hidden.get(id) ?? []).concat(maskBody(body, policy).hiddenValues));
+  }
+  return hidden;
+}

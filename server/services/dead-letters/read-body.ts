@@ -1,0 +1,50 @@
+import { and, eq } from 'drizzle-orm';
+import { conflicts } from '@/db/schema';
+import { requireAbility, type Actor } from '@/domain/access';
+import { readBodySchema } from '@/domain/dead-letter';
+import { parseId, parseInput } from '@/domain/input';
+import { maskBody } from '@/domain/masking';
+import { Problem } from '@/domain/problem';
+import type { Context } from '../context';
+import { accessItem, loadRevision } from './payload';
+
+export interface BodyReply {
+  bytes: Uint8Array;
+  /** The length before `maxBytes` cut it. */
+  sizeBytes: number;
+  masked: boolean;
+  name: string;
+}
+
+async function loadConflict(
+  ctx: Context,
+  deadLetterId: number,
+  id: number,
+): Promise<{ body: Buffer }> {
+  const [conflict] = await ctx.db
+    .select({ body: conflicts.body })
+    .from(conflicts)
+    .where(and(eq(conflicts.id, id), eq(conflicts.deadLetterId, deadLetterId)));
+  if (!conflict) throw new Problem('not_found', 'This dead letter has no such conflict.');
+  return conflict;
+}
+
+export async function readBody(
+  ctx: Context,
+  actor: Actor,
+  id: string,
+  input: unknown,
+): Promise<BodyReply> {
+  const { item, mask } = await accessItem(ctx.db, actor, parseId(id, 'dead letter'));
+  requireAbility(actor, 'operate', item.owner);
+  const { revision = item.revision, conflict, maxBytes } = parseInput(readBodySchema, input);
+
+  const { body } =
+    conflict === undefined
+      ? await loadRevision(ctx.db, item, revision)
+      : await loadConflict(ctx, item.id, conflict);
+  const { bytes, masked } = mask ? maskBody(body, mask) : { bytes: body, masked: false };
+  const version = conflict === undefined ? `revision-${revision}` : `conflict-${conflict}`;
+  const name = `dead-letter-${item.id}-${version}${masked ? '-masked' : ''}`;
+  return { bytes: bytes.subarray(0, maxBytes), sizeBytes: bytes.length, masked, name };
+}

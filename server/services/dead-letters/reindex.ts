@@ -1,0 +1,114 @@
+import { and, asc, eq, gt, isNotNull, sql } from 'drizzle-orm';
+import { deadLetters, destinations, events, revisions } from '@/db/schema';
+import { maskBody, maskText } from '@/domain/masking';
+import type { Context } from '../context';
+import { lockDestination, type Locked } from '../destinations/lock';
+import { assignGroups } from '../groups/assign';
+import { saveItems } from './history';
+import { latestFailureText } from './latest-failure';
+import { loadHiddenValues, maskPolicyOf } from './payload';
+import { indexForSearch } from './search-index';
+
+const ITEMS_PER_STEP = 100;
+
+async function setProgress(
+  { tx, destination }: Locked,
+  reindexedThrough: number | null,
+): Promise<void> {
+  await tx
+    .update(destinations)
+    .set({ reindexedThrough })
+    .where(eq(destinations.slug, destination.slug));
+}
+
+/** Search and group titles are off for the destination until the worker has been through its items. */
+export async function startReindex(locked: Locked): Promise<void> {
+  const [any] = await locked.tx
+    .select({ id: deadLetters.id })
+    .from(deadLetters)
+    .where(eq(deadLetters.destination, locked.destination.slug))
+    .limit(1);
+  if (any) await setProgress(locked, 0);
+}
+
+async function finishReindex(locked: Locked): Promise<void> {
+  // The groups that emptied may have hidden values in their titles.
+  await locked.tx.execute(sql`
+    with emptied as (
+      delete from groups g
+      where destination = ${locked.destination.slug} and not exists (select from dead_letters where group_id = g.id)
+      returning id
+    )
+    delete from group_counts where group_id in (select id from emptied)`);
+  await setProgress(locked, null);
+}
+
+async function reindexStep(locked: Locked): Promise<void> {
+  const { tx, destination } = locked;
+  if (destination.reindexedThrough === null) return;
+  const rows = await tx
+    .select({
+      item: deadLetters,
+      message: latestFailureText,
+      original: events.body,
+      corrected: revisions.body,
+    })
+    .from(deadLetters)
+    .innerJoin(events, eq(events.key, deadLetters.eventKey))
+    .leftJoin(
+      revisions,
+      and(eq(revisions.deadLetterId, deadLetters.id), eq(revisions.revision, deadLetters.revision)),
+    )
+    .where(
+      and(
+        eq(deadLetters.destination, destination.slug),
+        gt(deadLetters.id, destination.reindexedThrough),
+      ),
+    )
+    .orderBy(asc(deadLetters.id))
+    .limit(ITEMS_PER_STEP);
+
+  const hidden = await loadHiddenValues(
+    tx,
+    destination,
+    rows.map(({ item }) => item),
+  );
+  const regrouped = await assignGroups(
+    locked,
+    rows.map(({ item, message, original, corrected }) => ({
+      item,
+      bodies: corrected ? [corrected, original] : [original],
+      category: item.category,
+      status: item.status,
+      maskedMessage: message && maskText(message, hidden.get(item.id) ?? []),
+      firstAt: item.firstAttemptAt,
+      at: item.lastAttemptAt,
+    })),
+  );
+  await saveItems(
+    locked,
+    regrouped.map(({ item, groupId }) => ({ ...item, groupId })),
+  );
+  const searchable = regrouped.map(({ item, bodies, maskedMessage }) => ({
+    id: item.id,
+    metadata: [item.eventId, item.source, item.eventType, item.orderingKey, maskedMessage],
+    payload: bodies.flatMap(
+      (body) => maskBody(body, maskPolicyOf(destination, item.sensitivity)).visibleValues,
+    ),
+  }));
+  await indexForSearch(tx, searchable, 'replace');
+
+  const last = rows[ITEMS_PER_STEP - 1];
+  await (last ? setProgress(locked, last.item.id) : finishReindex(locked));
+}
+
+/** Takes one step at each destination whose masks have changed. True when there was any. */
+export async function reindexDestinations(ctx: Context): Promise<boolean> {
+  const due = await ctx.db
+    .select({ slug: destinations.slug })
+    .from(destinations)
+    .where(isNotNull(destinations.reindexedThrough));
+  for (const { slug } of due)
+    await ctx.db.transaction(async (tx) => reindexStep(await lockDestination(tx, slug)));
+  return due.length > 0;
+}

@@ -1,0 +1,39 @@
+import { reveals } from '@/db/schema';
+import { requireAbility, requireUser, type Actor } from '@/domain/access';
+import { revealSchema } from '@/domain/dead-letter';
+import { parseId, parseInput } from '@/domain/input';
+import { recordAudit } from '../audit/record';
+import { after, readClock } from '../clock';
+import type { Context } from '../context';
+import { aboutItem } from './audit-subject';
+import { accessItem } from './payload';
+
+const REVEAL_MS = 10 * 60_000;
+
+/** Shows one item's hidden values to one person, for a short time. */
+export async function revealDeadLetter(
+  ctx: Context,
+  actor: Actor,
+  id: string,
+  input: unknown,
+): Promise<{ revealedUntil: string }> {
+  const user = requireUser(actor);
+  const { item } = await accessItem(ctx.db, actor, parseId(id, 'dead letter'));
+  requireAbility(actor, 'operate', item.owner);
+  const { reason } = parseInput(revealSchema, input);
+
+  return ctx.db.transaction(async (tx) => {
+    const expiresAt = after(await readClock(tx), REVEAL_MS);
+    await tx
+      .insert(reveals)
+      .values({ deadLetterId: item.id, userId: user.id, expiresAt })
+      .onConflictDoUpdate({ target: [reveals.deadLetterId, reveals.userId], set: { expiresAt } });
+    const until = expiresAt.toISOString();
+    await recordAudit(tx, actor, {
+      action: 'dead_letter.revealed',
+      reason,
+      ...aboutItem(item, { until }),
+    });
+    return { revealedUntil: until };
+  });
+}

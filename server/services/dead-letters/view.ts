@@ -1,0 +1,41 @@
+import { max } from 'drizzle-orm';
+import type { Queryable } from '@/db/database';
+import { deadLetters, type DeadLetterRow } from '@/db/schema';
+import type { DeadLetter } from '@/domain/dead-letter';
+import { toIso } from '../clock';
+
+export function toDeadLetter({ item, cause }: { item: DeadLetterRow; cause: string }): DeadLetter {
+  const { state, resolution, category, status, destination, owner, sensitivity } = item;
+  return {
+    id: String(item.id),
+    state,
+    resolution,
+    category,
+    cause,
+    groupId: String(item.groupId),
+    status,
+    destination,
+    owner,
+    sensitivity,
+    event: {
+      source: item.source,
+      id: item.eventId,
+      type: item.eventType,
+      time: toIso(item.eventTime),
+      orderingKey: item.orderingKey,
+    },
+    firstAttemptAt: item.firstAttemptAt.toISOString(),
+    lastAttemptAt: item.lastAttemptAt.toISOString(),
+    attemptCount: item.attemptCount,
+    revision: item.revision,
+    batchId: item.batchId?.toString() ?? null,
+    conflict: item.conflict,
+    hasUnknownOutcome: item.hasUnknownOutcome,
+  };
+}
+
+/** The last dead letter stored, or 0. Later arrivals have higher ids. */
+export async function readNewestId(db: Queryable): Promise<number> {
+  const [row] = await db.select({ id: max(deadLetters.id) }).from(deadLetters);
+  return row?.id ?? 0;
+}

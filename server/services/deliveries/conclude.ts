@@ -1,0 +1,105 @@
+import { sql } from 'drizzle-orm';
+import { deliveries, type DeliveryRow } from '@/db/schema';
+import type { ItemOutcome } from '@/domain/batch';
+import type { StopReason } from '@/domain/category';
+import type { Resolution } from '@/domain/dead-letter';
+import { advanceBatch } from '../batches/steer';
+import { isAnyOf, rowsTable } from '../bulk';
+import type { Locked } from '../destinations/lock';
+
+/** How a delivery ends: with a resolution, or with the reason that it stopped. */
+export interface Verdict {
+  outcome: Exclude<ItemOutcome, 'waiting' | 'unconfirmed' | 'applied'>;
+  resolution?: Resolution;
+  stopReason?: StopReason;
+  detail?: string;
+}
+
+export interface Ending extends Verdict {
+  delivery: DeliveryRow;
+}
+
+export const OVERTAKEN: Verdict = {
+  outcome: 'failed',
+  stopReason: 'reported',
+  detail: 'A failure was reported after it was sent',
+};
+
+async function writeEndings({ tx, now }: Locked, endings: Ending[]): Promise<void> {
+  const at = now.toISOString();
+  const rows = endings.map(({ delivery, ...verdict }) => ({
+    ...verdict,
+    batchId: delivery.batchId,
+    id: delivery.deadLetterId,
+  }));
+  await tx.delete(deliveries).where(
+    isAnyOf(
+      deliveries.id,
+      endings.map(({ delivery }) => delivery.id),
+    ),
+  );
+  await tx.execute(sql`
+    with endings as (
+      select * from ${rowsTable(rows, { id: 'bigint', batchId: 'bigint', outcome: 'text', detail: 'text', resolution: 'text', stopReason: 'text' })}
+    ), parts as (
+      update batch_items i set outcome = e.outcome, detail = e.detail, settled_at = ${at}
+      from endings e where i.batch_id = e.batch_id and i.dead_letter_id = e.id
+    )
+    update dead_letters d set batch_id = null, resolution = e.resolution,
+      state = case when e.resolution is null then 'open' else 'resolved' end,
+      closed_at = case when e.resolution is not null then ${at}::timestamptz end,
+      stop_reason = coalesce(e.stop_reason, d.stop_reason)
+    from endings e where d.id = e.id`);
+}
+
+function keysOf(endings: Ending[]): ReturnType<typeof rowsTable> {
+  return rowsTable(
+    endings.map(({ delivery }) => delivery),
+    { batchId: 'bigint', orderingKey: 'text' },
+  );
+}
+
+/** The next event of each key may go. */
+async function releaseSuccessors({ tx }: Locked, delivered: Ending[]): Promise<void> {
+  if (delivered.length === 0) return;
+  await tx.execute(sql`
+    update deliveries set state = 'ready' where id = any(array(
+      select (select min(id) from deliveries where state = 'blocked' and batch_id = r.batch_id and ordering_key = r.ordering_key)
+      from ${keysOf(delivered)}))`);
+}
+
+/** Later events of each key must not overtake one that failed: they end skipped and open. */
+async function holdBackSuccessors({ tx, now }: Locked, failed: Ending[]): Promise<void> {
+  if (failed.length === 0) return;
+  await tx.execute(sql`
+    with held_back as (
+      delete from deliveries d using ${keysOf(failed)}
+      where d.state = 'blocked' and d.batch_id = r.batch_id and d.ordering_key = r.ordering_key
+      returning d.batch_id, d.dead_letter_id
+    ), parts as (
+      update batch_items i set outcome = 'skipped', settled_at = ${now.toISOString()},
+        detail = 'Held back: an earlier event with its ordering key was not delivered'
+      from held_back h where i.batch_id = h.batch_id and i.dead_letter_id = h.dead_letter_id
+    )
+    update dead_letters set state = 'open', batch_id = null where id in (select dead_letter_id from held_back)`);
+}
+
+/** The one way in which a delivery ends, and with it its item's time in a batch. */
+export async function concludeDeliveries(locked: Locked, endings: Ending[]): Promise<void> {
+  if (endings.length === 0) return;
+  await writeEndings(locked, endings);
+  const heads = endings.filter(
+    ({ delivery }) => delivery.orderingKey !== null && delivery.state !== 'blocked',
+  );
+  await releaseSuccessors(
+    locked,
+    heads.filter(({ resolution }) => resolution),
+  );
+  await holdBackSuccessors(
+    locked,
+    heads.filter(({ resolution }) => !resolution),
+  );
+  for (const batchId of new Set(endings.map(({ delivery }) => delivery.batchId))) {
+    if (batchId !== null) await advanceBatch(locked, batchId);
+  }
+}

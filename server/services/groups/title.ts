@@ -1,0 +1,7 @@
+import { sql } from 'drizzle-orm';
+import { groups } from '@/db/schema';
+
+/** A title made under earlier masks may hold a value that is now hidden, so none shows until the rebuild ends. */
+export const groupTitle = sql<string>`case
+  when exists (select from destinations d where d.slug = ${groups.destination} and d.reindexed_through is not null)
+  then 'Being regrouped under new masking rules' else ${groups.title} end`;

@@ -1,0 +1,45 @@
+import type { Context } from '@/server/services/context';
+import { describeFault } from '@/server/services/fault';
+import { createBell } from './bell';
+
+/** The least wait after a failed pass, so that a database that is away does not flood the log. */
+export const FAULT_WAIT_MS = 1000;
+
+export interface Loop {
+  /** Starts the next pass now. */
+  wake(): void;
+  /** Ends once the pass under way has. */
+  stop(): Promise<void>;
+}
+
+/** Repeats a pass until stopped. A pass that gives true has more to do, and is repeated at once. */
+export function startLoop(
+  ctx: Context,
+  name: string,
+  everyMs: number,
+  pass: () => Promise<boolean | void>,
+): Loop {
+  const bell = createBell();
+  let stopping = false;
+
+  async function run(): Promise<void> {
+    while (!stopping) {
+      try {
+        await bell.wait((await pass()) ? 0 : everyMs);
+      } catch (error) {
+        ctx.log.error({ loop: name, fault: describeFault(error) }, 'A background pass failed');
+        await bell.wait(Math.max(everyMs, FAULT_WAIT_MS));
+      }
+    }
+  }
+
+  const running = run();
+  return {
+    wake: bell.ring,
+    stop() {
+      stopping = true;
+      bell.ring();
+      return running;
+    },
+  };
+}
