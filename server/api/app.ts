@@ -3,6 +3,8 @@ import { Problem } from '@/domain/problem';
 import type { Context } from '@/server/services/context';
 import { auditRoutes } from './audit';
 import { auditRefusals, authenticate } from './authenticate';
+import { batchRoutes } from './batches';
+import { deadLetterRoutes } from './dead-letters';
 import { demoRoutes } from './demo';
 import { replyWithProblem } from './problem-reply';
 import { routes, type ApiEnv } from './routes';
@@ -31,6 +33,8 @@ export function createApi(ctx: Context): Hono<ApiEnv> {
   app.route('/me', meRoutes);
   app.route('/users', userRoutes);
   app.route('/teams', teamRoutes);
+  app.route('/', deadLetterRoutes);
+  app.route('/', batchRoutes);
   app.route('/audit', auditRoutes);
   if (ctx.demo) app.route('/demo', demoRoutes);
 
