@@ -94,8 +94,8 @@ function DestinationTable({ destinations }: { destinations: Destination[] }): Re
           <Th>Sensitivity</Th>
           <Th numeric>Rate cap</Th>
           <Th numeric>Open</Th>
-          <Th>Last success</Th>
-          <Th>Last failure</Th>
+          <Th>Last good send</Th>
+          <Th>Last failed send</Th>
         </tr>
       </thead>
       <tbody>

@@ -41,10 +41,10 @@ function Health({ destination }: { destination: DestinationDetail }): ReactNode 
         <Fact term="Open dead letters">
           <OpenCount destination={destination} />
         </Fact>
-        <Fact term="Last success">
+        <Fact term="Last good send">
           <LastTime at={destination.lastSuccessAt} />
         </Fact>
-        <Fact term="Last failure">
+        <Fact term="Last failed send">
           <LastTime at={destination.lastFailureAt} />
         </Fact>
         <Fact term="Owners who can approve">{formatNumber(destination.approverCount)}</Fact>

@@ -9,7 +9,7 @@ function lookOf(destination: Destination): ComponentProps<typeof Badge> {
   if (pausedAt) return { tone: 'warning', icon: Pause, children: 'Paused' };
   if (holdUntil) return { tone: 'warning', icon: Hourglass, children: 'Asked to wait' };
   if (lastFailureAt && lastFailureAt > (lastSuccessAt ?? '')) {
-    return { tone: 'danger', icon: CircleX, children: 'Last try failed' };
+    return { tone: 'danger', icon: CircleX, children: 'Last send failed' };
   }
   if (lastSuccessAt) return { tone: 'success', icon: CircleCheck, children: 'Delivering' };
   return { icon: CircleDashed, children: 'Nothing sent yet' };

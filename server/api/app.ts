@@ -6,6 +6,7 @@ import { auditRefusals, authenticate } from './authenticate';
 import { batchRoutes } from './batches';
 import { deadLetterRoutes } from './dead-letters';
 import { demoRoutes } from './demo';
+import { approverRoutes, destinationRoutes } from './destinations';
 import { replyWithProblem } from './problem-reply';
 import { routes, type ApiEnv } from './routes';
 import { teamRoutes } from './teams';
@@ -35,6 +36,8 @@ export function createApi(ctx: Context): Hono<ApiEnv> {
   app.route('/teams', teamRoutes);
   app.route('/', deadLetterRoutes);
   app.route('/', batchRoutes);
+  app.route('/destinations', destinationRoutes);
+  app.route('/approvers', approverRoutes);
   app.route('/audit', auditRoutes);
   if (ctx.demo) app.route('/demo', demoRoutes);
 

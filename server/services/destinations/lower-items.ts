@@ -1,10 +1,11 @@
-import { count, eq, max } from 'drizzle-orm';
-import { deadLetters, destinations } from '@/db/schema';
+import { count, max } from 'drizzle-orm';
+import { deadLetters } from '@/db/schema';
 import { requireAbility, requireAbilityAnywhere, type Actor } from '@/domain/access';
 import { lowerItemsSchema, type DestinationDetail } from '@/domain/destination';
 import { parseInput } from '@/domain/input';
 import { recordAudit } from '../audit/record';
 import type { Context } from '../context';
+import { startReindex } from '../dead-letters/reindex';
 import { auditSubject } from './audit-subject';
 import { getDestination, isAbove } from './get';
 import { lockDestination } from './lock';
@@ -23,7 +24,8 @@ export async function lowerItems(
   requireAbilityAnywhere(actor, 'configure');
   const { reason } = parseInput(lowerItemsSchema, input);
   await ctx.db.transaction(async (tx) => {
-    const { destination } = await lockDestination(tx, parseSlug(slug));
+    const locked = await lockDestination(tx, parseSlug(slug));
+    const { destination } = locked;
     requireAbility(actor, 'configure', destination.team);
     const [above] = await tx
       .select({ total: count(), highest: max(deadLetters.sensitivity) })
@@ -34,7 +36,7 @@ export async function lowerItems(
     const { sensitivity } = destination;
     await tx.update(deadLetters).set({ sensitivity }).where(isAbove(destination));
     // Search tokens and group titles were made from what the old sensitivity let through.
-    await tx.update(destinations).set({ reindexedThrough: 0 }).where(eq(destinations.slug, slug));
+    await startReindex(locked);
     await recordAudit(tx, actor, {
       ...auditSubject(destination),
       action: 'destination.items_lowered',
