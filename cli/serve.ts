@@ -1,10 +1,12 @@
 import { destination, pino, stdTimeFunctions, type Logger } from 'pino';
 import { openStore, type Store } from '@/db/store';
+import { startDemo } from '@/demo/start';
 import { Problem } from '@/domain/problem';
 import { createHttpConnector } from '@/server/connectors/http/connector';
 import type { Context } from '@/server/services/context';
 import { describeFault } from '@/server/services/fault';
 import { prepareFirstAdmin } from '@/server/services/users/prepare-first-admin';
+import { startWorker } from '@/server/worker/start';
 import { startConsole } from './console';
 import { listen } from './listen';
 import { routeRequests } from './route-requests';
@@ -99,13 +101,17 @@ export async function serve(settings: Settings, options: ServeOptions): Promise<
 
     const notes: string[] = [];
     if (demo) {
+      const running = await startDemo(ctx);
+      stops.push(() => running.stop());
+      notes.push(...running.lines);
     } else {
       notes.push(...(await prepareAdmin(ctx, settings)));
     }
 
     const pages = await startConsole(ctx, listener, options);
     stops.push(pages.close);
-    stops.push(listener.close);
+    const worker = startWorker(ctx);
+    stops.push(() => Promise.all([listener.close(), worker.stop()]));
     listener.answerWith(routeRequests(ctx, pages.handler));
 
     stopOnSignals(stops, ctx.log);
