@@ -1,6 +1,7 @@
 import { Archive, ArchiveRestore, CheckCheck, Send, type LucideIcon } from 'lucide-react';
-import { formatNumber, plural } from '@/components/ui/format';
-import type { Batch, BatchAction, ItemOutcome } from '@/domain/batch';
+import { formatDuration, formatNumber, plural } from '@/components/ui/format';
+import type { Batch, BatchAction, BatchDetail, ItemOutcome } from '@/domain/batch';
+import { lowestRate } from '@/domain/pace';
 
 interface ActionText {
   verb: string;
@@ -62,7 +63,26 @@ export function formatRate(ratePerSecond: number | null): string {
   return ratePerSecond === null ? 'no limit' : `${formatNumber(ratePerSecond)}/s`;
 }
 
-/** The lower of two rates, where null is no limit. */
-export function lowerRate(a: number | null, b: number | null): number | null {
-  return a === null || b === null ? (a ?? b) : Math.min(a, b);
+export function topRateOf({ pace, target }: BatchDetail): number | null {
+  return lowestRate(pace.ratePerSecond, target.maxRatePerSecond);
+}
+
+/** `about 50 s`. */
+export function formatEstimate(durationMs: number): string {
+  if (durationMs < 1000) return 'under a second';
+  return `about ${formatDuration(Math.round(durationMs / 1000) * 1000)}`;
+}
+
+/** `Up to 25/s, 20 go first, ramping up; pauses above 50% failures`. */
+export function describePace(batch: BatchDetail): string {
+  const { canary, ramp, pauseAboveFailureRate: brake } = batch.pace;
+  const top = topRateOf(batch);
+  const parts = [
+    top === null ? 'No rate limit' : `Up to ${formatRate(top)}`,
+    canary > 0 && canary < batch.total && `a canary of ${formatNumber(canary)}`,
+    ramp && batch.total > 1 && 'ramping up',
+  ];
+  const pace = parts.filter(Boolean).join(', ');
+  if (batch.total === 1) return pace;
+  return `${pace}; ${brake < 1 ? `pauses above ${formatNumber(brake * 100)}% failures` : 'never pauses itself'}`;
 }

@@ -1,0 +1,98 @@
+'use client';
+
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+import { Approvers } from '@/components/batches/approvers';
+import { Corrections } from '@/components/batches/corrections';
+import { PlanHash, TargetFacts } from '@/components/batches/facts';
+import { batchHref, batchItemsHref } from '@/components/batches/links';
+import { Notices } from '@/components/batches/notices';
+import { EventTypes, Warnings } from '@/components/batches/plan';
+import { describeBatch, describePace, formatEstimate } from '@/components/batches/words';
+import { SensitivityBadge } from '@/components/ui/badge';
+import { Description, DescriptionList } from '@/components/ui/description-list';
+import { formatNumber, plural } from '@/components/ui/format';
+import { Card } from '@/components/ui/section';
+import { Time } from '@/components/ui/time';
+import type { BatchDetail } from '@/domain/batch';
+import { Decision } from './decision';
+
+function Terms({ batch }: { batch: BatchDetail }): ReactNode {
+  const { id, counts, estimatedDurationMs, approval, expiresAt } = batch;
+  return (
+    <DescriptionList className="max-sm:gap-x-3">
+      <Description term="Items">
+        <div className="flex flex-wrap items-baseline gap-x-2 gap-y-1">
+          <Link href={batchItemsHref(id, 'waiting')} className="link">
+            {plural(counts.waiting, 'item')}
+          </Link>
+          <EventTypes batch={batch} />
+        </div>
+        {counts.skipped > 0 && (
+          <p className="text-ink-faint">
+            {formatNumber(counts.skipped)} more changed after the preview, and will be skipped.
+          </p>
+        )}
+      </Description>
+      <TargetFacts batch={batch} />
+      {batch.action === 'replay' && (
+        <Description term="Pace">
+          {describePace(batch)}.{' '}
+          {estimatedDurationMs !== null && `Takes ${formatEstimate(estimatedDurationMs)}.`}
+        </Description>
+      )}
+      {approval.given.map(({ by, at }) => (
+        <Description key={by.id} term="Approved by">
+          {by.name}, <Time at={at} />
+        </Description>
+      ))}
+      {expiresAt && (
+        <Description term="Expires">
+          <Time at={expiresAt} />
+        </Description>
+      )}
+      <Description term="Plan hash">
+        <PlanHash planHash={batch.planHash} />
+      </Description>
+    </DescriptionList>
+  );
+}
+
+/** Everything that an owner needs in order to decide, above the buttons that decide. */
+export function ApprovalRequest({ batch }: { batch: BatchDetail }): ReactNode {
+  const { approve } = batch.can;
+  return (
+    <Card flush role="article" aria-label={`Batch ${batch.id}`}>
+      <div className="flex flex-col gap-4 p-4">
+        <div>
+          <div className="flex flex-wrap items-center gap-x-2 gap-y-1">
+            <h2 className="text-base font-semibold wrap-anywhere">
+              <Link href={batchHref(batch.id)} className="hover:underline">
+                {describeBatch(batch)} {batch.action === 'replay' ? 'to' : 'at'} {batch.destination}
+              </Link>
+            </h2>
+            <SensitivityBadge sensitivity={batch.sensitivity} />
+          </div>
+          <p className="text-ink-faint">
+            #{batch.id} · {batch.requestedBy.name} asked{' '}
+            <Time at={batch.submittedAt ?? batch.createdAt} />
+          </p>
+        </div>
+        <blockquote className="border-l-2 border-line-strong pl-3 wrap-anywhere whitespace-pre-wrap">
+          {batch.reason}
+        </blockquote>
+        <Warnings batch={batch} />
+        <Notices batch={batch} />
+        <Corrections batch={batch} />
+        <Terms batch={batch} />
+      </div>
+      <div className="flex flex-col gap-3 border-t bg-sunken p-4 sm:flex-row sm:items-center">
+        <div className="min-w-0 flex-1">
+          <Approvers batch={batch} />
+          {!approve.allowed && <p className="mt-1 text-xs text-ink-faint">{approve.reason}</p>}
+        </div>
+        <Decision batch={batch} />
+      </div>
+    </Card>
+  );
+}

@@ -1,0 +1,140 @@
+'use client';
+
+import type { ReactNode } from 'react';
+import { ApprovalRequest } from '@/components/approvals/approval-request';
+import { SensitivityBadge } from '@/components/ui/badge';
+import { CopyButton } from '@/components/ui/copy-button';
+import { Description, DescriptionList } from '@/components/ui/description-list';
+import { plural } from '@/components/ui/format';
+import { PageBody, PageHeader } from '@/components/ui/page';
+import { Card } from '@/components/ui/section';
+import { Loaded } from '@/components/ui/states';
+import type { BatchDetail } from '@/domain/batch';
+import { Controls } from './controls';
+import { Corrections } from './corrections';
+import { Facts, TargetFacts } from './facts';
+import { Items } from './items';
+import { Notices } from './notices';
+import { Parts } from './parts';
+import { EventTypes, Headers, LeftOut, Warnings } from './plan';
+import { Progress } from './progress';
+import { useBatch } from './queries';
+import { RateChart } from './rate-chart';
+import { StaleNotice } from './stale-notice';
+import { BatchStatusBadge } from './status-badge';
+import { SubmitPanel } from './submit-panel';
+import { ACTION_TEXT, describeBatch } from './words';
+
+const CRUMBS = [{ href: '/batches', label: 'Batches' }];
+const COLUMN = 'flex min-w-0 flex-col gap-5';
+
+function Columns({ aside, children }: { aside: ReactNode; children: ReactNode }): ReactNode {
+  return (
+    <div className="grid items-start gap-5 lg:grid-cols-[minmax(0,1fr)_21rem]">
+      <div className={COLUMN}>{children}</div>
+      <div className="min-w-0 lg:sticky lg:top-5">{aside}</div>
+    </div>
+  );
+}
+
+function Preview({ batch }: { batch: BatchDetail }): ReactNode {
+  return (
+    <Columns aside={<SubmitPanel batch={batch} />}>
+      <Card className="flex flex-col gap-3">
+        <div>
+          <h2 className="text-2xl font-semibold tracking-tight">
+            {plural(batch.total, 'item')} will be {ACTION_TEXT[batch.action].done}
+          </h2>
+          <p className="text-ink-faint">
+            This set is frozen. Later arrivals stay out, and an item that changes before you submit
+            is skipped.
+          </p>
+        </div>
+        <DescriptionList>
+          <TargetFacts batch={batch} />
+          {batch.total > 0 && (
+            <Description term="Event types">
+              <EventTypes batch={batch} />
+            </Description>
+          )}
+        </DescriptionList>
+      </Card>
+      <Warnings batch={batch} />
+      <Notices batch={batch} />
+      <LeftOut batch={batch} />
+      <Corrections batch={batch} />
+      {batch.total > 0 && <Items batch={batch} />}
+      <Headers batch={batch} />
+    </Columns>
+  );
+}
+
+function Request({ batch }: { batch: BatchDetail }): ReactNode {
+  return (
+    <>
+      <ApprovalRequest batch={batch} />
+      <LeftOut batch={batch} />
+      <Items batch={batch} />
+      <Headers batch={batch} />
+    </>
+  );
+}
+
+function Run({ batch }: { batch: BatchDetail }): ReactNode {
+  return (
+    <Columns aside={<Facts batch={batch} />}>
+      {batch.submittedAt && <Progress batch={batch} />}
+      <Notices batch={batch} />
+      {batch.submittedAt && (
+        <>
+          <RateChart batch={batch} />
+          <Items batch={batch} />
+          <Corrections batch={batch} />
+          <LeftOut batch={batch} />
+        </>
+      )}
+    </Columns>
+  );
+}
+
+function Header({ batch }: { batch: BatchDetail }): ReactNode {
+  return (
+    <PageHeader
+      crumbs={CRUMBS}
+      title={describeBatch(batch)}
+      meta={
+        <>
+          <span className="flex items-center gap-0.5">
+            #{batch.id} <CopyButton value={batch.id} label="Copy batch id" />
+          </span>
+          <span role="status" aria-label="Batch status" className="flex">
+            <BatchStatusBadge {...batch} />
+          </span>
+          {batch.sensitivity !== 'standard' && <SensitivityBadge {...batch} />}
+        </>
+      }
+      actions={<Controls batch={batch} />}
+    />
+  );
+}
+
+/** One batch: its preview, then the request for approval, then its progress and record. */
+export function BatchPage({ id }: { id: string }): ReactNode {
+  const query = useBatch(id);
+  const status = query.data?.status;
+  const isRequest = status === 'awaiting_approval';
+  const undrafted = isRequest ? Request : Run;
+  const View = status === 'draft' ? Preview : undrafted;
+  return (
+    <>
+      {query.data ? <Header batch={query.data} /> : <PageHeader crumbs={CRUMBS} title="Batch" />}
+      <Parts currentId={id} />
+      <PageBody width={isRequest ? 'narrow' : 'wide'}>
+        <StaleNotice query={query} />
+        <Loaded query={query} rows={8}>
+          {(batch) => <View batch={batch} />}
+        </Loaded>
+      </PageBody>
+    </>
+  );
+}

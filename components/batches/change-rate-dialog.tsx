@@ -1,0 +1,67 @@
+'use client';
+
+import { useState, type FormEvent, type ReactNode } from 'react';
+import { Button } from '@/components/ui/button';
+import { Callout, ErrorCallout } from '@/components/ui/callout';
+import { Dialog, DialogFooter } from '@/components/ui/dialog';
+import type { BatchDetail } from '@/domain/batch';
+import { isFaster, lowestRate } from '@/domain/pace';
+import { RateField, readRate, toPaceText } from './pace-fields';
+import { useBatchCall } from './queries';
+import { formatRate } from './words';
+
+interface ChangeRateProps {
+  batch: BatchDetail;
+  onClose: () => void;
+}
+
+export function ChangeRateDialog({ batch, onClose }: ChangeRateProps): ReactNode {
+  const [text, setText] = useState(toPaceText(batch.pace).rate);
+  const { mutate, isPending, error } = useBatchCall(batch.id);
+  const rate = readRate(text);
+  const cap = batch.target.maxRatePerSecond;
+  const approved = formatRate(batch.plannedRatePerSecond);
+  const isBound = batch.approval.required > 0;
+  const voids =
+    isBound && rate !== undefined && isFaster(lowestRate(rate, cap), batch.plannedRatePerSecond);
+
+  function submit(event: FormEvent): void {
+    event.preventDefault();
+    if (rate === undefined || isPending) return;
+    mutate({ command: 'changeRate', pace: { ratePerSecond: rate } }, { onSuccess: onClose });
+  }
+
+  return (
+    <Dialog
+      open
+      onOpenChange={onClose}
+      title="Change the rate"
+      description={
+        isBound
+          ? `The plan for approval has a top rate of ${approved}.`
+          : 'It takes effect at once.'
+      }
+    >
+      <form onSubmit={submit}>
+        <RateField value={text} cap={cap} onChange={setText} />
+        <div aria-live="polite">
+          {voids && (
+            <Callout
+              tone="warning"
+              title={`Going above ${approved} voids the approval`}
+              className="mt-3"
+            >
+              The batch ends, and its unsent items reopen. They will need a new request.
+            </Callout>
+          )}
+        </div>
+        <ErrorCallout error={error} className="mt-3" />
+        <DialogFooter>
+          <Button type="submit" variant={voids ? 'danger' : 'primary'} busy={isPending}>
+            {voids ? 'Void the batch' : 'Change rate'}
+          </Button>
+        </DialogFooter>
+      </form>
+    </Dialog>
+  );
+}

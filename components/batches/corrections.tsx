@@ -1,0 +1,45 @@
+'use client';
+
+import type { ReactNode } from 'react';
+import { RevisionDiff } from '@/components/dead-letter/revision-diff';
+import { plural } from '@/components/ui/format';
+import { LoadMore } from '@/components/ui/load-more';
+import { Section } from '@/components/ui/section';
+import { Loaded } from '@/components/ui/states';
+import type { BatchDetail } from '@/domain/batch';
+import { ItemLink } from './items';
+import { useBatchItems } from './queries';
+
+function Diffs({ batch }: { batch: BatchDetail }): ReactNode {
+  const query = useBatchItems(batch, { limit: 3, corrected: true });
+  return (
+    <div className="flex flex-col gap-3">
+      <Loaded query={query} rows={3}>
+        {(items) =>
+          items.map((item) => (
+            <div key={item.deadLetter.id} className="flex min-w-0 flex-col gap-1.5">
+              <p className="wrap-anywhere">
+                <ItemLink item={item} />{' '}
+                <span className="ml-1 text-xs text-ink-faint">
+                  original → revision {item.revision}
+                </span>
+              </p>
+              <RevisionDiff deadLetterId={item.deadLetter.id} from={0} to={item.revision} />
+            </div>
+          ))
+        }
+      </Loaded>
+      <LoadMore query={query} />
+    </div>
+  );
+}
+
+/** How what a replay sends differs from what first failed. */
+export function Corrections({ batch }: { batch: BatchDetail }): ReactNode {
+  if (batch.action !== 'replay' || batch.correctedCount === 0) return null;
+  return (
+    <Section title={plural(batch.correctedCount, 'corrected item')}>
+      <Diffs batch={batch} />
+    </Section>
+  );
+}

@@ -1,0 +1,105 @@
+'use client';
+
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+import { withQuery } from '@/components/api/client';
+import { deadLettersHref } from '@/components/api/links';
+import { useMe } from '@/components/api/use-me';
+import { CopyButton } from '@/components/ui/copy-button';
+import { Description, DescriptionList } from '@/components/ui/description-list';
+import { Card, Section } from '@/components/ui/section';
+import { Time } from '@/components/ui/time';
+import { can } from '@/domain/access';
+import type { BatchDetail } from '@/domain/batch';
+import { STATUS_LOOK } from './status-badge';
+import { describePace } from './words';
+
+/** Rows for a `DescriptionList`: where a batch goes and how it was chosen. */
+export function TargetFacts({ batch }: { batch: BatchDetail }): ReactNode {
+  return (
+    <>
+      <Description term="Destination">
+        {batch.destination} <span className="text-ink-faint">owned by {batch.owner}</span>
+      </Description>
+      {batch.target.address && (
+        <Description term="Address">
+          <code className="text-xs">{batch.target.address}</code>
+        </Description>
+      )}
+      {batch.q !== null && (
+        <Description term="Selected by">
+          <Link href={deadLettersHref(batch.q)} className="link font-mono text-xs">
+            {batch.q}
+          </Link>
+        </Description>
+      )}
+    </>
+  );
+}
+
+export function PlanHash({ planHash }: { planHash: string }): ReactNode {
+  return (
+    <span className="inline-flex items-baseline gap-0.5">
+      <code className="text-xs" title={planHash}>
+        {planHash.slice(0, 12)}
+      </code>
+      <CopyButton value={planHash} label="Copy plan hash" className="-my-1.5 self-center" />
+    </span>
+  );
+}
+
+function listSteps(batch: BatchDetail): { what: string; at: string }[] {
+  const { requestedBy, submittedAt, approval, startedAt, finishedAt } = batch;
+  const steps = [
+    {
+      what: `${submittedAt ? 'Requested' : 'Drafted'} by ${requestedBy.name}`,
+      at: submittedAt ?? batch.createdAt,
+    },
+    ...approval.given.map(({ by, at }) => ({ what: `Approved by ${by.name}`, at })),
+  ];
+  if (startedAt && batch.action === 'replay') steps.push({ what: 'Started', at: startedAt });
+  if (finishedAt) steps.push({ what: STATUS_LOOK[batch.status].label, at: finishedAt });
+  return steps;
+}
+
+/** The record of a batch: why, what and who. */
+export function Facts({ batch }: { batch: BatchDetail }): ReactNode {
+  const me = useMe();
+  return (
+    <Card flush className="divide-y *:p-4">
+      <Section title="Reason">
+        <p className="wrap-anywhere whitespace-pre-wrap">{batch.reason}</p>
+      </Section>
+      <Section title="Plan">
+        <DescriptionList className="gap-x-4!">
+          <TargetFacts batch={batch} />
+          {batch.action === 'replay' && (
+            <Description term="Pace">{describePace(batch)}</Description>
+          )}
+          <Description term="Hash">
+            <PlanHash planHash={batch.planHash} />
+          </Description>
+        </DescriptionList>
+      </Section>
+      <Section
+        title="History"
+        actions={
+          can(me, 'audit', batch.owner) && (
+            <Link href={withQuery('/audit', { batchId: batch.id })} className="link text-xs">
+              Audit trail
+            </Link>
+          )
+        }
+      >
+        <ol className="flex flex-col gap-1.5">
+          {listSteps(batch).map(({ what, at }) => (
+            <li key={what + at} className="flex justify-between gap-3">
+              <span className="min-w-0 wrap-anywhere">{what}</span>
+              <Time at={at} className="text-ink-faint" />
+            </li>
+          ))}
+        </ol>
+      </Section>
+    </Card>
+  );
+}

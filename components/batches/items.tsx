@@ -1,0 +1,119 @@
+'use client';
+
+import Link from 'next/link';
+import { parseAsStringLiteral, useQueryState } from 'nuqs';
+import type { ReactNode } from 'react';
+import { Badge } from '@/components/ui/badge';
+import { LinkButton } from '@/components/ui/button';
+import { CategoryIcon } from '@/components/ui/category-badge';
+import { formatNumber } from '@/components/ui/format';
+import { LoadMore } from '@/components/ui/load-more';
+import { Card, Section } from '@/components/ui/section';
+import { EmptyState, Loaded } from '@/components/ui/states';
+import { Table, Td, Th, Tr } from '@/components/ui/table';
+import { Tabs } from '@/components/ui/tabs';
+import { ITEM_OUTCOMES, type Batch, type BatchItem } from '@/domain/batch';
+import { batchItemsHref } from './links';
+import { OutcomeDot, outcomesIn } from './outcome-bar';
+import { useBatchItems } from './queries';
+import { OUTCOME_WORDS } from './words';
+
+const PAGE_SIZE = 10;
+
+export function ItemLink({ item: { deadLetter } }: { item: BatchItem }): ReactNode {
+  return (
+    <Link href={`/dead-letters/${deadLetter.id}`} className="font-mono text-xs hover:underline">
+      {deadLetter.event.id}
+    </Link>
+  );
+}
+
+function Row({ item, showsOutcome }: { item: BatchItem; showsOutcome: boolean }): ReactNode {
+  const { deadLetter, revision, outcome, detail } = item;
+  return (
+    <Tr>
+      <Td>
+        <div className="flex items-center gap-2">
+          <span className="max-w-48 truncate">
+            <ItemLink item={item} />
+          </span>
+          {revision > 0 && <Badge tone="accent">Revision {revision}</Badge>}
+        </div>
+      </Td>
+      <Td className="max-w-44 truncate text-ink-muted">{deadLetter.event.type}</Td>
+      {showsOutcome && (
+        <Td className="whitespace-nowrap">
+          <OutcomeDot outcome={outcome} />{' '}
+          <span className="ml-1">{OUTCOME_WORDS[outcome].label}</span>
+        </Td>
+      )}
+      <Td className="w-full max-w-0 min-w-56 text-ink-muted">
+        {detail ?? (
+          <div className="flex items-center gap-1.5" title={deadLetter.cause}>
+            <CategoryIcon category={deadLetter.category} />
+            <span className="truncate">{deadLetter.cause}</span>
+          </div>
+        )}
+      </Td>
+    </Tr>
+  );
+}
+
+export function Items({ batch }: { batch: Batch }): ReactNode {
+  const [outcome, setOutcome] = useQueryState('outcome', parseAsStringLiteral(ITEM_OUTCOMES));
+  const query = useBatchItems(batch, { limit: PAGE_SIZE, outcome });
+  const outcomes = outcomesIn(batch.counts);
+  const showsOutcome = batch.startedAt !== null || batch.counts.waiting < batch.total;
+  const tabs = outcomes.map((value) => ({
+    value,
+    label: OUTCOME_WORDS[value].label,
+    count: formatNumber(batch.counts[value]),
+  }));
+
+  return (
+    <Section
+      title="Items"
+      actions={
+        <LinkButton size="sm" variant="ghost" href={batchItemsHref(batch.id, outcome)}>
+          Open in the list
+        </LinkButton>
+      }
+    >
+      <Card flush>
+        {(outcomes.length > 1 || outcome) && (
+          <Tabs
+            label="Outcome"
+            value={outcome ?? 'all'}
+            onChange={(value) => void setOutcome(value === 'all' ? null : value)}
+            options={[{ value: 'all', label: 'All', count: formatNumber(batch.total) }, ...tabs]}
+            className="border-b px-1"
+          />
+        )}
+        <Loaded query={query} rows={Math.min(batch.total, PAGE_SIZE)}>
+          {(items) =>
+            items.length === 0 ? (
+              <EmptyState title="No items to show" />
+            ) : (
+              <Table label="Items">
+                <thead>
+                  <tr>
+                    <Th>Event</Th>
+                    <Th>Type</Th>
+                    {showsOutcome && <Th>Outcome</Th>}
+                    <Th>Why it failed{batch.counts.skipped > 0 && ', or was skipped'}</Th>
+                  </tr>
+                </thead>
+                <tbody>
+                  {items.map((item) => (
+                    <Row key={item.deadLetter.id} {...{ item, showsOutcome }} />
+                  ))}
+                </tbody>
+              </Table>
+            )
+          }
+        </Loaded>
+        <LoadMore query={query} />
+      </Card>
+    </Section>
+  );
+}

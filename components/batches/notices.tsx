@@ -1,0 +1,85 @@
+'use client';
+
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+import { deadLettersHref } from '@/components/api/links';
+import { Callout } from '@/components/ui/callout';
+import { formatNumber, plural } from '@/components/ui/format';
+import { Time } from '@/components/ui/time';
+import { LIVE_STATUSES, type BatchDetail, type BatchStatus } from '@/domain/batch';
+import { COUNT_CAP } from '@/domain/limits';
+import { STATUS_LOOK } from './status-badge';
+
+const ENDED_EARLY: BatchStatus[] = ['cancelled', 'rejected', 'voided', 'expired'];
+
+function StatusNotice({ batch }: { batch: BatchDetail }): ReactNode {
+  const { status, statusReason, expiresAt, submittedAt } = batch;
+  const { label, tone, icon } = STATUS_LOOK[status];
+  if (status !== 'paused' && !ENDED_EARLY.includes(status)) return null;
+  return (
+    <Callout {...{ tone, icon }} title={statusReason ? `${label}: ${statusReason}` : label}>
+      {expiresAt && (
+        <>
+          Its items stay held. Unless it is resumed, it expires <Time at={expiresAt} /> and frees
+          them.
+        </>
+      )}
+      {!expiresAt &&
+        (submittedAt
+          ? 'The items that it had not acted on are open again.'
+          : 'This preview was never submitted, so nothing changed.')}
+    </Callout>
+  );
+}
+
+function DestinationNotice({ batch }: { batch: BatchDetail }): ReactNode {
+  const { destination, target, status } = batch;
+  const isAhead = status === 'draft' || LIVE_STATUSES.includes(status);
+  if (batch.action !== 'replay' || !isAhead) return null;
+  if (target.paused) {
+    return (
+      <Callout tone="warning" title={`The destination ${destination} is paused`}>
+        Nothing is sent until an admin resumes it in{' '}
+        <Link href={`/settings/destinations/${destination}`} className="link">
+          its settings
+        </Link>
+        . Waiting uses no attempts.
+      </Callout>
+    );
+  }
+  if (!target.holdUntil) return null;
+  return (
+    <Callout tone="warning" title={`${destination} asked for a wait, with Retry-After`}>
+      Nothing is sent to it before <Time at={target.holdUntil} exact />. Waiting uses no attempts.
+    </Callout>
+  );
+}
+
+function ArrivalsNotice({ batch }: { batch: BatchDetail }): ReactNode {
+  const { newSinceDraft: count, q, destination, id } = batch;
+  if (count === 0 || q === null) return null;
+  const arrivals =
+    count >= COUNT_CAP ? `${formatNumber(count, true)} items` : plural(count, 'item');
+  return (
+    <Callout>
+      <Link
+        href={deadLettersHref(`${q} destination:${destination} state:open -batch:${id}`)}
+        className="link"
+      >
+        {arrivals} arrived
+      </Link>{' '}
+      after the set was frozen, and {count === 1 ? 'stays' : 'stay'} out of this batch.
+    </Callout>
+  );
+}
+
+/** Why a batch is not moving, and what it will not touch. */
+export function Notices({ batch }: { batch: BatchDetail }): ReactNode {
+  return (
+    <>
+      <StatusNotice batch={batch} />
+      <DestinationNotice batch={batch} />
+      <ArrivalsNotice batch={batch} />
+    </>
+  );
+}

@@ -1,0 +1,122 @@
+import type { ReactNode } from 'react';
+import { Switch } from '@/components/ui/checkbox';
+import { Field } from '@/components/ui/field';
+import { Input } from '@/components/ui/input';
+import { rateSchema, type Pace } from '@/domain/batch';
+import { formatRate } from './words';
+
+/** A pace as it is typed. */
+export interface PaceText {
+  rate: string;
+  canary: string;
+  ramp: boolean;
+  brakePercent: string;
+}
+
+export function toPaceText(pace: Pace): PaceText {
+  return {
+    rate: String(pace.ratePerSecond ?? ''),
+    canary: String(pace.canary),
+    ramp: pace.ramp,
+    brakePercent: String(Number((pace.pauseAboveFailureRate * 100).toFixed(4))),
+  };
+}
+
+/** Undefined for a typing mistake, which must never be taken for "no limit". */
+export function readRate(text: string): number | null | undefined {
+  return text.trim() === '' ? null : rateSchema.safeParse(Number(text)).data;
+}
+
+function readCanary(text: string): number | undefined {
+  return /^\d{1,5}$/.test(text.trim()) && Number(text) <= 10_000 ? Number(text) : undefined;
+}
+
+function readBrake(text: string): number | undefined {
+  const share = Number(text) / 100;
+  return text.trim() !== '' && share >= 0 && share <= 1 ? share : undefined;
+}
+
+/** Null while any part is mistyped. */
+export function readPace(text: PaceText): Pace | null {
+  const ratePerSecond = readRate(text.rate);
+  const canary = readCanary(text.canary);
+  const brake = readBrake(text.brakePercent);
+  if (ratePerSecond === undefined || canary === undefined || brake === undefined) return null;
+  return { ratePerSecond, canary, ramp: text.ramp, pauseAboveFailureRate: brake };
+}
+
+interface RateFieldProps {
+  value: string;
+  cap: number | null;
+  disabled?: boolean;
+  onChange: (value: string) => void;
+}
+
+export function RateField({ value, cap, disabled, onChange }: RateFieldProps): ReactNode {
+  return (
+    <Field
+      label="Top rate per second"
+      error={readRate(value) === undefined && 'Give a number from 0.01 to 1,000,000'}
+      help={
+        cap === null
+          ? 'The destination has no cap. Leave empty for no limit.'
+          : `Never above the destination’s cap of ${formatRate(cap)}.`
+      }
+    >
+      <Input
+        inputMode="decimal"
+        placeholder={cap === null ? 'No limit' : `The cap, ${formatRate(cap)}`}
+        {...{ value, disabled }}
+        onChange={(event) => onChange(event.target.value)}
+      />
+    </Field>
+  );
+}
+
+interface PaceFieldsProps {
+  value: PaceText;
+  cap: number | null;
+  disabled: boolean;
+  onChange: (value: PaceText) => void;
+}
+
+export function PaceFields({ value, cap, disabled, onChange }: PaceFieldsProps): ReactNode {
+  const change = (part: Partial<PaceText>): void => onChange({ ...value, ...part });
+  return (
+    <>
+      <RateField value={value.rate} {...{ cap, disabled }} onChange={(rate) => change({ rate })} />
+      <div className="grid grid-cols-2 gap-3">
+        <Field
+          label="Canary"
+          help="Go first; the rest wait for their outcomes."
+          error={readCanary(value.canary) === undefined && 'Give 0 to 10,000'}
+        >
+          <Input
+            inputMode="numeric"
+            value={value.canary}
+            disabled={disabled}
+            onChange={(event) => change({ canary: event.target.value })}
+          />
+        </Field>
+        <Field
+          label="Failure brake, %"
+          help="Pauses when more fail; 100 never does."
+          error={readBrake(value.brakePercent) === undefined && 'Give 0 to 100'}
+        >
+          <Input
+            inputMode="decimal"
+            value={value.brakePercent}
+            disabled={disabled}
+            onChange={(event) => change({ brakePercent: event.target.value })}
+          />
+        </Field>
+      </div>
+      <Switch
+        label="Ramp up to the top rate"
+        checked={value.ramp}
+        disabled={disabled}
+        onCheckedChange={(ramp) => change({ ramp })}
+      />
+    </>
+  );
+}

@@ -1,0 +1,34 @@
+'use client';
+
+import { parseAsArrayOf, parseAsString, useQueryState } from 'nuqs';
+import type { ReactNode } from 'react';
+import { LinkTabs } from '@/components/ui/tabs';
+import { idSchema } from '@/domain/input';
+import { batchHref } from './links';
+import { useBatch } from './queries';
+import { BatchStatusBadge } from './status-badge';
+
+function PartLabel({ id }: { id: string }): ReactNode {
+  const { data } = useBatch(id);
+  if (!data) return `Batch ${id}`;
+  return (
+    <>
+      {data.destination} <BatchStatusBadge {...data} />
+    </>
+  );
+}
+
+/** Leads to the other drafts that the same selection was split into. */
+export function Parts({ currentId }: { currentId: string }): ReactNode {
+  const [named] = useQueryState('parts', parseAsArrayOf(parseAsString).withDefault([]));
+  const ids = [...new Set(named)].filter((id) => idSchema.safeParse(id).success);
+  if (ids.length < 2) return null;
+  const tabs = ids.map((id) => ({
+    href: batchHref(id, ids),
+    label: <PartLabel id={id} />,
+    current: id === currentId,
+  }));
+  return (
+    <LinkTabs label="Parts of this selection" tabs={tabs} className="shrink-0 border-b px-3" />
+  );
+}

@@ -1,0 +1,117 @@
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+import { Callout } from '@/components/ui/callout';
+import { Description, DescriptionList } from '@/components/ui/description-list';
+import { formatNumber, plural } from '@/components/ui/format';
+import { Card, Section } from '@/components/ui/section';
+import { WARNING_TEXT, type BatchDetail, type WarningKind } from '@/domain/batch';
+import { DROP_REASON_TEXT } from '@/domain/header';
+import { batchHref } from './links';
+
+/** `WARNING_TEXT`, said of one item. */
+const WARNING_OF_ONE: Record<WarningKind, string> = {
+  unchanged_contract_fault:
+    'broke the contract and has not been corrected, so it will fail again unless the receiver has changed',
+  unknown_outcome:
+    'had an attempt with an unknown outcome, so the receiver may already have processed it',
+  corrected_after_unknown:
+    'was corrected after an unknown outcome and goes with a new Idempotency-Key, so the receiver cannot tell a repeat by it',
+  newer_event: 'has a newer event with the same ordering key that is already resolved',
+  conflict: 'was also reported with a different body',
+};
+
+export function Warnings({ batch }: { batch: BatchDetail }): ReactNode {
+  if (batch.warnings.length === 0) return null;
+  return (
+    <Callout tone="warning">
+      <ul aria-label="Warnings" className="flex flex-col gap-1.5">
+        {batch.warnings.map(({ kind, count }) => (
+          <li key={kind}>
+            <strong className="font-semibold">{plural(count, 'item')}</strong>{' '}
+            {(count === 1 ? WARNING_OF_ONE : WARNING_TEXT)[kind]}.
+          </li>
+        ))}
+      </ul>
+    </Callout>
+  );
+}
+
+export function EventTypes({ batch }: { batch: BatchDetail }): ReactNode {
+  return (
+    <ul aria-label="Event types" className="flex flex-wrap gap-1.5">
+      {batch.eventTypes.map(({ type, count }) => (
+        <li key={type ?? ''} className="rounded-sm bg-hover px-1.5 py-0.5 text-xs wrap-anywhere">
+          {type ?? 'No type'} <span className="text-ink-muted">{formatNumber(count)}</span>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+export function LeftOut({ batch }: { batch: BatchDetail }): ReactNode {
+  const total = batch.leftOut.reduce((sum, { count }) => sum + count, 0);
+  if (total === 0) return null;
+  return (
+    <Section title={`${formatNumber(total)} left out`}>
+      <Card flush>
+        <ul className="divide-y">
+          {batch.leftOut.map(({ reason, count, batchId, ids: [example] }) => (
+            <li key={reason} className="flex items-baseline gap-3 px-3 py-2">
+              <span className="min-w-8 font-medium">{formatNumber(count)}</span>
+              <span className="min-w-0 flex-1 wrap-anywhere text-ink-muted">{reason}</span>
+              {batchId && (
+                <Link href={batchHref(batchId)} className="link">
+                  Open batch {batchId}
+                </Link>
+              )}
+              {!batchId && example && (
+                <Link href={`/dead-letters/${example}`} className="link">
+                  {count === 1 ? 'Open it' : 'Open one'}
+                </Link>
+              )}
+            </li>
+          ))}
+        </ul>
+      </Card>
+    </Section>
+  );
+}
+
+export function Headers({ batch }: { batch: BatchDetail }): ReactNode {
+  if (batch.action !== 'replay' || batch.total === 0) return null;
+  const { kept, dropped, sampled } = batch.headers;
+  const isSample = sampled < batch.total - batch.counts.skipped && batch.startedAt === null;
+  return (
+    <Section
+      title="Headers"
+      actions={
+        isSample && (
+          <span className="text-xs text-ink-faint">From the first {plural(sampled, 'item')}</span>
+        )
+      }
+    >
+      <Card>
+        <DescriptionList>
+          <Description term="Kept">
+            {kept.length === 0 ? 'None' : <code className="text-xs">{kept.join(', ')}</code>}
+          </Description>
+          <Description term="Dropped">
+            {dropped.length === 0 && 'None'}
+            {dropped.map(({ name, reason }) => (
+              <p key={name}>
+                <code className="mr-1 text-xs">{name}</code>{' '}
+                <span className="text-ink-faint">{DROP_REASON_TEXT[reason]}</span>
+              </p>
+            ))}
+          </Description>
+          <Description term="Added">
+            <code className="text-xs">webhook-id, idempotency-key</code>{' '}
+            <span className="text-ink-faint">
+              and the destination’s own credentials and signature, if it has them
+            </span>
+          </Description>
+        </DescriptionList>
+      </Card>
+    </Section>
+  );
+}

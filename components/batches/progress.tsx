@@ -1,0 +1,64 @@
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+import { formatDuration, formatNumber } from '@/components/ui/format';
+import { Card } from '@/components/ui/section';
+import type { BatchDetail } from '@/domain/batch';
+import { batchItemsHref } from './links';
+import { countSettled, OutcomeBar, OutcomeDot, outcomesIn } from './outcome-bar';
+import { formatEstimate, formatRate, OUTCOME_WORDS } from './words';
+
+function describeStage({ stage, pace, currentRatePerSecond }: BatchDetail): string {
+  const rate = formatRate(currentRatePerSecond);
+  if (stage === 'canary') return `Canary: the first ${formatNumber(pace.canary)} go alone`;
+  return stage === 'ramp' ? `Ramping up, now ${rate}` : `Steady, ${rate}`;
+}
+
+function describeTiming(batch: BatchDetail): string | null {
+  const { status, target, estimatedDurationMs, startedAt, finishedAt } = batch;
+  if (batch.action !== 'replay' || !startedAt) return null;
+  if (finishedAt)
+    return `Ran for ${formatDuration(Date.parse(finishedAt) - Date.parse(startedAt))}`;
+  if (batch.counts.waiting === 0) return 'Waiting for confirmations';
+
+  const left = estimatedDurationMs === null ? null : formatEstimate(estimatedDurationMs);
+  const isSending = status === 'running' && !target.paused && !target.holdUntil;
+  if (!isSending) return left && `${left} of sending left`;
+  return left ? `${describeStage(batch)} · ${left} left` : describeStage(batch);
+}
+
+/** Where a submitted batch stands. Each count opens its items. */
+export function Progress({ batch }: { batch: BatchDetail }): ReactNode {
+  return (
+    <Card role="region" aria-label="Progress" className="flex flex-col gap-3">
+      <div className="flex flex-wrap items-baseline justify-between gap-x-4 gap-y-1">
+        <p className="text-ink-faint">
+          <span className="text-2xl font-semibold tracking-tight text-ink">
+            {formatNumber(countSettled(batch))}
+          </span>{' '}
+          of {formatNumber(batch.total)} settled
+        </p>
+        <p className="text-ink-muted first-letter:uppercase">{describeTiming(batch)}</p>
+      </div>
+      <OutcomeBar batch={batch} thick />
+      <ul className="-mx-2 -mb-1.5 grid grid-cols-[repeat(auto-fill,minmax(9.5rem,1fr))]">
+        {outcomesIn(batch.counts).map((outcome) => (
+          <li key={outcome}>
+            <Link
+              href={batchItemsHref(batch.id, outcome)}
+              className="block h-full rounded-md px-2 py-1.5 hover:bg-hover"
+            >
+              <span className="flex items-center gap-1.5">
+                <OutcomeDot outcome={outcome} />
+                <span className="font-semibold">{formatNumber(batch.counts[outcome])}</span>{' '}
+                {OUTCOME_WORDS[outcome].label}
+              </span>{' '}
+              <span className="block pl-3.5 text-xs text-ink-faint">
+                {OUTCOME_WORDS[outcome].meaning}
+              </span>
+            </Link>
+          </li>
+        ))}
+      </ul>
+    </Card>
+  );
+}

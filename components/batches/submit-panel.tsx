@@ -1,0 +1,118 @@
+'use client';
+
+import { useEffect, useState, type ReactNode } from 'react';
+import { Button } from '@/components/ui/button';
+import { ErrorCallout } from '@/components/ui/callout';
+import { Field, fieldError } from '@/components/ui/field';
+import { Textarea } from '@/components/ui/input';
+import { Card, Section } from '@/components/ui/section';
+import { Time } from '@/components/ui/time';
+import { refused, type Permission } from '@/domain/access';
+import type { BatchDetail } from '@/domain/batch';
+import { Approvers } from './approvers';
+import { PaceFields, readPace, toPaceText, type PaceText } from './pace-fields';
+import { useBatchCall } from './queries';
+import { ACTION_TEXT, describeBatch, formatEstimate } from './words';
+
+const SAVE_AFTER_MS = 400;
+
+function permitSubmit(batch: BatchDetail, paceText: PaceText): Permission {
+  if (!batch.can.submit.allowed || readPace(paceText)) return batch.can.submit;
+  return refused('Correct the pace first.');
+}
+
+/** What is left to decide about a draft, and the one button that submits it. */
+export function SubmitPanel({ batch }: { batch: BatchDetail }): ReactNode {
+  const [paceText, setPaceText] = useState(() => toPaceText(batch.pace));
+  const [reason, setReason] = useState(batch.reason);
+  const [unsaved, setUnsaved] = useState<PaceText | null>(null);
+  const save = useBatchCall(batch.id);
+  const submit = useBatchCall(batch.id);
+  const { mutate: savePace } = save;
+  const isReplay = batch.action === 'replay';
+  const needsApproval = batch.approval.required > 0;
+  const disabled = !batch.can.submit.allowed;
+
+  // The server works out the duration, so the pace is saved as it is typed.
+  useEffect(() => {
+    const pace = unsaved && readPace(unsaved);
+    if (!pace) return;
+    const timer = setTimeout(() => savePace({ command: 'changeRate', pace }), SAVE_AFTER_MS);
+    return () => clearTimeout(timer);
+  }, [unsaved, savePace]);
+
+  function changePace(text: PaceText): void {
+    setPaceText(text);
+    setUnsaved(text);
+  }
+
+  /** The pace on the screen is saved first, and a failure to save it stops the submit. */
+  function saveAndSubmit(): void {
+    const send = (): void => submit.mutate({ command: 'submit', reason });
+    const pace = readPace(paceText);
+    setUnsaved(null);
+    if (!isReplay) send();
+    else if (pace) save.mutate({ command: 'changeRate', pace }, { onSuccess: send });
+  }
+
+  const error = submit.error ?? save.error;
+  return (
+    <Card flush className="divide-y *:p-4">
+      {isReplay && (
+        <Section
+          title="Pace"
+          className="gap-3"
+          actions={
+            batch.estimatedDurationMs !== null && (
+              <span role="status" className="text-ink-muted">
+                Takes {formatEstimate(batch.estimatedDurationMs)}
+              </span>
+            )
+          }
+        >
+          <PaceFields
+            value={paceText}
+            cap={batch.target.maxRatePerSecond}
+            disabled={disabled}
+            onChange={changePace}
+          />
+        </Section>
+      )}
+      <Section title="Approval">
+        {needsApproval ? (
+          <Approvers batch={batch} />
+        ) : (
+          <p className="text-ink-muted">None needed. It starts when you submit it.</p>
+        )}
+      </Section>
+      <div className="flex flex-col gap-3 bg-sunken">
+        <Field label="Reason" name="reason" error={error}>
+          <Textarea
+            value={reason}
+            disabled={disabled}
+            onChange={(event) => setReason(event.target.value)}
+          />
+        </Field>
+        {!fieldError(error, 'reason') && <ErrorCallout error={error} />}
+        <Button
+          size="lg"
+          variant="primary"
+          icon={needsApproval ? undefined : ACTION_TEXT[batch.action].icon}
+          permission={permitSubmit(batch, paceText)}
+          busy={submit.isPending || (save.isPending && unsaved === null)}
+          onClick={saveAndSubmit}
+        >
+          {needsApproval ? 'Request approval' : describeBatch(batch)}
+        </Button>
+        <p className="text-center text-xs text-ink-faint">
+          {!batch.can.submit.allowed && `${batch.can.submit.reason} `}
+          {batch.expiresAt && (
+            <>
+              This preview expires <Time at={batch.expiresAt} />.
+            </>
+          )}
+        </p>
+      </div>
+    </Card>
+  );
+}
