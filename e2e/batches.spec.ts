@@ -1,0 +1,201 @@
+import type { Page } from '@playwright/test';
+import { batchStatus, countLink, expectAccessibleInBothSchemes, giveReason } from './batch-steps';
+import { expect, signIn, test, type Nixie, type Person } from './support/fixtures';
+
+const PHONE = { viewport: { width: 390, height: 844 } };
+
+async function addDestination(nixie: Nixie, slug: string, url: string, settings = {}) {
+  const destination = { slug, kind: 'http', url, team: 'default', ...settings };
+  expect((await nixie.admin.post('/destinations', destination)).status).toBe(201);
+}
+
+async function report(nixie: Nixie, destination: string, count: number, prefix = 'evt') {
+  const reports = Array.from({ length: count }, (_, index) => ({
+    destination,
+    event: { source: 'shop', id: `${prefix}_${index}`, body: { centre: 'old', iban: 'NL00TEST' } },
+    failure: { status: 503, message: 'no healthy upstream' },
+  }));
+  const { body } = await nixie.admin.post('/dead-letters', reports);
+  return body.items.map(({ id }) => id);
+}
+
+async function draft(who: Person, input: object) {
+  const reply = await who.post('/batches', { action: 'replay', reason: 'It is back', ...input });
+  expect(reply.status, reply.bytes.toString()).toBe(201);
+  return reply.body.id;
+}
+
+async function request(who: Person, input: object) {
+  const id = await draft(who, input);
+  expect((await who.post(`/batches/${id}/submit`)).status).toBe(200);
+  return id;
+}
+
+function press(page: Page, name: string) {
+  return page.getByRole('button', { name, exact: true }).last().click();
+}
+
+test('a replay is previewed, brakes by itself, and is resumed, paused, slowed and cancelled', async ({
+  page,
+  nixie,
+  receiver,
+}) => {
+  const operator = await nixie.person('operator');
+  await addDestination(nixie, 'orders', receiver.url, { retry: { maxAttempts: 1 } });
+  const ids = await report(nixie, 'orders', 401);
+  await request(operator, { action: 'discard', ids: ids.slice(-1) });
+  const id = await draft(operator, { q: 'destination:orders' });
+  await report(nixie, 'orders', 15, 'late');
+  const read = async () => (await operator.get(`/batches/${id}`)).body;
+
+  await test.step('the preview says what will happen, and takes no mistyped pace', async () => {
+    await signIn(page, operator, `/batches/${id}`);
+    await expect(page.getByRole('heading', { name: '400 items will be sent' })).toBeVisible();
+    await expect(page.getByRole('region', { name: '1 left out' })).toContainText('discarded');
+    await expect(page.getByRole('link', { name: '15 items arrived' })).toBeVisible();
+    await page.getByLabel('Top rate per second').fill('fast');
+    await expect(page.getByRole('button', { name: 'Replay 400 items' })).toBeDisabled();
+    await expectAccessibleInBothSchemes(page);
+
+    await page.getByLabel('Top rate per second').fill('2');
+    await page.getByLabel('Canary').fill('3');
+    await page.getByLabel('Ramp up to the top rate').click();
+    await expect(page.getByText(/Takes about 3 min/)).toBeVisible();
+  });
+
+  await test.step('a failed canary pauses it, and the page says why', async () => {
+    receiver.respond(() => ({ status: 503 }));
+    await press(page, 'Replay 400 items');
+    await expect(batchStatus(page)).toHaveText('Paused');
+    await expect(page.getByText('3 of 3 in the canary failed')).toBeVisible();
+    await expect(countLink(page, '397 Waiting')).toBeVisible();
+    expect(receiver.requests).toHaveLength(3);
+    await expectAccessibleInBothSchemes(page);
+  });
+
+  await test.step('it is resumed, paused by hand and slowed', async () => {
+    receiver.respond(() => ({ status: 200 }));
+    await press(page, 'Resume');
+    await expect(countLink(page, '\\d+ Accepted')).toBeVisible();
+    await press(page, 'Pause');
+    await expect(batchStatus(page)).toHaveText('Paused');
+    await press(page, 'Change rate');
+    await page.getByLabel('Top rate per second').fill('1');
+    await press(page, 'Change rate');
+    await expect(page.getByRole('dialog')).toBeHidden();
+    await press(page, 'Resume');
+    await expect(page.getByText('Steady, 1/s')).toBeVisible();
+  });
+
+  await test.step('the list shows its progress, and a paused destination is explained', async () => {
+    await page.goto('/batches?view=active');
+    await expect(page.getByRole('progressbar')).toHaveAttribute('aria-valuetext', /3 failed/);
+    await expectAccessibleInBothSchemes(page);
+    await nixie.admin.post('/destinations/orders/pause');
+    await page.getByRole('link', { name: 'Replay 400 items' }).click();
+    await expect(page.getByText('The destination orders is paused')).toBeVisible();
+  });
+
+  await test.step('once cancelled, its counts match what the receiver got', async () => {
+    await press(page, 'Cancel batch');
+    await giveReason(page, 'Enough for tonight', 'Cancel batch');
+    await expect(page.getByText('Cancelled: Enough for tonight')).toBeVisible();
+    await expect.poll(async () => (await read()).counts.waiting).toBe(0);
+    const sent = receiver.requests.length;
+    await expect(countLink(page, `${sent - 3} Accepted`)).toBeVisible();
+    await expect(countLink(page, `${400 - sent} Skipped`)).toBeVisible();
+
+    await countLink(page, '3 Failed').click();
+    await expect(page.getByText(/^evt_\d+$/)).toHaveCount(3);
+  });
+});
+
+test('an owner rejects one request and approves another on a phone; a higher rate voids it', async ({
+  page,
+  openAs,
+  nixie,
+  receiver,
+}) => {
+  const operator = await nixie.person('operator');
+  const settings = { sensitivity: 'financial', visiblePaths: ['/centre'] };
+  await addDestination(nixie, 'ledger', receiver.url, settings);
+  const [unwanted, corrected, ...rest] = await report(nixie, 'ledger', 20);
+  const patch = [{ op: 'replace', path: '/centre', value: 'CC-4420' }];
+  const revision = { baseRevision: 0, reason: 'The old one is closed', patch };
+  await operator.post(`/dead-letters/${corrected}/revisions`, revision);
+  const rejectedId = await request(operator, { action: 'discard', ids: [unwanted] });
+  const pace = { ratePerSecond: 0.1 };
+  const approvedId = await request(operator, { ids: [corrected, ...rest], pace });
+
+  await signIn(page, operator, '/approvals');
+  await expect(page.getByRole('heading', { name: 'Waiting for others (2)' })).toBeVisible();
+  await page.getByRole('link', { name: /Replay 19 items/ }).click();
+  await expect(page.getByText('Nobody can approve this')).toBeVisible();
+  await expect(page.getByRole('button', { name: 'Approve', exact: true })).toBeDisabled();
+
+  const phone = await openAs(await nixie.person('owner'), '/approvals', PHONE);
+  const card = (id: string) => phone.getByRole('article', { name: `Batch ${id}` });
+  await expect(card(approvedId)).toContainText('CC-4420');
+  await expect(card(approvedId)).not.toContainText('NL00TEST');
+  const { x, width } = await card(approvedId).boundingBox();
+  expect(x + width).toBeLessThanOrEqual(390);
+  await expectAccessibleInBothSchemes(phone);
+
+  await card(rejectedId).getByRole('button', { name: 'Reject' }).click();
+  await giveReason(phone, ' ', 'Reject');
+  await expect(phone.getByText('Must not be empty')).toBeVisible();
+  await giveReason(phone, 'We still owe this one', 'Reject');
+  await expect(card(rejectedId)).toBeHidden();
+  expect(receiver.requests).toHaveLength(0);
+
+  await card(approvedId).getByRole('button', { name: 'Approve' }).click();
+  await giveReason(phone, '', 'Approve');
+  await expect(phone.getByText('Nothing waits for you')).toBeVisible();
+  await receiver.waitFor(1);
+
+  await expect(batchStatus(page)).toHaveText('Running');
+  await press(page, 'Change rate');
+  await page.getByLabel('Top rate per second').fill('5');
+  await expect(page.getByText('Going above 0.1/s voids the approval')).toBeVisible();
+  await press(page, 'Void the batch');
+  await expect(batchStatus(page)).toHaveText('Voided');
+
+  await page.goto(`/batches/${rejectedId}`);
+  await expect(page.getByText('Rejected: We still owe this one')).toBeVisible();
+});
+
+test.describe('the demo', () => {
+  test.use({ mode: 'demo' });
+
+  test('one click signs in; the receiver can be broken; a wide selection is split', async ({
+    page,
+  }) => {
+    await page.goto('/approvals');
+    await page.getByRole('button', { name: /Sample Owner/ }).click();
+    await expect(page.getByRole('article')).toContainText('CC-4420');
+
+    await press(page, 'Demo guide');
+    await press(page, 'Break and mend');
+    await page.getByRole('switch', { name: 'Ledger is working' }).click();
+    await expect(page.getByRole('switch', { name: 'Ledger is working' })).not.toBeChecked();
+    await expectAccessibleInBothSchemes(page);
+    await page.keyboard.press('Escape');
+
+    await page.getByRole('link', { name: 'Replay 1 item to ledger' }).click();
+    await expect(batchStatus(page)).toHaveText('Awaiting approval');
+    await press(page, 'Approve');
+    await giveReason(page, '', 'Approve');
+    await expect(countLink(page, '1 Unknown')).toBeVisible();
+
+    await page.goto('/dead-letters?q=state:open+category:invalid_contract+-destination:billing');
+    await page.getByRole('checkbox', { name: /^Select all/ }).click();
+    await page.getByRole('button', { name: /^Discard/ }).click();
+    await giveReason(page, 'Beyond repair', 'Preview');
+    await page.getByRole('link', { name: 'Preview fulfilment' }).click();
+    await press(page, 'Discard 9 items');
+    await expect(countLink(page, '9 Applied')).toBeVisible();
+    const parts = page.getByRole('navigation', { name: 'Parts of this selection' });
+    await parts.getByRole('link', { name: /search-index/ }).click();
+    await expect(page.getByRole('heading', { name: '5 items will be discarded' })).toBeVisible();
+  });
+});
