@@ -20,7 +20,7 @@ async function moveDestinations(ctx: Context, from: string, to: string): Promise
     .from(destinations)
     .where(like(destinations.url, `${from}/%`));
   for (const { slug, url } of stranded) {
-    await updateDestination(ctx, SYSTEM, slug, { url: url?.replace(from, to) });
+    await updateDestination(ctx, SYSTEM, slug, { url: url?.replace(from, to), keepSecrets: true });
   }
 }
 
