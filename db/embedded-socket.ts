@@ -17,14 +17,7 @@ function* splitMessages(written: Buffer): Generator<Buffer> {
   }
 }
 
-/**
- * Joins the driver to PGlite in memory, so that no other process can reach the database. PGlite's
- * own socket server copies its buffer for every chunk, and took 15 s to store a body of 25 MiB.
- */
-export async function openEmbeddedSocket(database: PGlite): Promise<Duplex> {
-  // PGlite is one session, in which an earlier connection may have left a transaction open.
-  if (database.isInTransaction()) await database.exec('ROLLBACK');
-
+function createSocket(database: PGlite): Duplex {
   async function execute(written: Buffer): Promise<void> {
     // Queries run on this thread, so a long run of them must let requests and timers in between.
     await nextTurn();
@@ -49,4 +42,19 @@ export async function openEmbeddedSocket(database: PGlite): Promise<Duplex> {
     },
   });
   return socket;
+}
+
+/**
+ * Joins the driver to PGlite in memory, so that no other process can reach the database. PGlite's
+ * own socket server copies its buffer for every chunk, and took 15 s to store a body of 25 MiB.
+ */
+export function socketOpener(database: PGlite): () => Promise<Duplex> {
+  let socket: Duplex | undefined;
+  return async () => {
+    // PGlite is one session. Two connections would share its transaction, and mix up results.
+    if (socket && !socket.destroyed) throw new Error('The embedded database has one connection.');
+    socket = createSocket(database);
+    if (database.isInTransaction()) await database.exec('ROLLBACK');
+    return socket;
+  };
 }

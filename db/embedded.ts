@@ -3,7 +3,7 @@ import { mkdir, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { PGlite } from '@electric-sql/pglite';
 import postgres from 'postgres';
-import { openEmbeddedSocket } from './embedded-socket';
+import { socketOpener } from './embedded-socket';
 import { lockFolder, type FolderLock } from './folder-lock';
 import type { Connection } from './store';
 import { StoreError } from './store-error';
@@ -43,13 +43,12 @@ export async function connectEmbedded(dataDir: string): Promise<Connection> {
   try {
     const database = await openDatabase(join(dataDir, 'database'));
     const client = postgres({
-      socket: () => openEmbeddedSocket(database),
+      socket: socketOpener(database),
       user: 'postgres',
       database: 'postgres',
       ssl: false,
-      // PGlite is one session. A second connection would share it, and mix up results.
       max: 1,
-      // The driver would open one to look up a type that it does not know, such as an enum.
+      // The driver would open a second connection to look up a type such as an enum.
       fetch_types: false,
       max_lifetime: null,
       onnotice: () => {},

@@ -49,6 +49,15 @@ test('a failed statement rolls its transaction back and leaves the connection us
   expect([...results[2].value]).toEqual([{ slug: 'default' }]);
 });
 
+test('a type that is new to the driver does not disturb a transaction', async () => {
+  const rows = await store.db.transaction(async (tx) => {
+    await tx.execute(sql`CREATE TEMPORARY TABLE kept (level sensitivity) ON COMMIT DROP`);
+    await tx.execute(sql`INSERT INTO kept VALUES (${'financial'})`);
+    return tx.execute(sql`SELECT level, ARRAY[level] AS levels FROM kept`);
+  });
+  expect([...rows]).toEqual([{ level: 'financial', levels: '{financial}' }]);
+});
+
 test('the largest body goes in and comes out unchanged', async () => {
   const body = randomBytes(MAX_BODY_BYTES);
   const [{ echo }] = await store.db.execute(sql`SELECT ${body}::bytea AS echo`);
