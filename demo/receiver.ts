@@ -5,7 +5,7 @@ import { getRequestListener, type HttpBindings } from '@hono/node-server';
 import { Hono } from 'hono';
 import { csrf } from 'hono/csrf';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
-import { switchServiceSchema, type DemoReceiver } from '@/domain/demo';
+import { switchServiceSchema, type DemoReceiver, type DemoService } from '@/domain/demo';
 import { renderPage } from './receiver-page';
 import { SERVICES } from './services';
 
@@ -19,7 +19,8 @@ export interface Receiver {
 
 function createApp(state: DemoReceiver): Hono<{ Bindings: HttpBindings }> {
   const app = new Hono<{ Bindings: HttpBindings }>();
-  const find = (slug: string) => state.services.find((service) => service.slug === slug);
+  const find = (slug: string): DemoService | undefined =>
+    state.services.find((service) => service.slug === slug);
 
   app.get('/', (c) => c.html(renderPage(state)));
   app.get('/state', (c) => c.json(state));
