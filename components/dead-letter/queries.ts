@@ -1,0 +1,73 @@
+import { useQuery, type UseQueryResult } from '@tanstack/react-query';
+import { api, request } from '@/components/api/client';
+import { inspectBody, type BodyKind } from '@/domain/body';
+import type { DeadLetterDetail } from '@/domain/dead-letter';
+
+/** The most that is drawn on a page; a longer body is shown as a preview. */
+export const PREVIEW_BYTES = 64 * 1024;
+/** The most that is edited or compared in the browser. */
+export const EDITABLE_BYTES = 1024 * 1024;
+
+export function detailKey(id: string): string[] {
+  return ['dead-letter', id];
+}
+
+/** Polling also ends a reveal on screen when it ends on the server. */
+export function useDeadLetter(id: string): UseQueryResult<DeadLetterDetail> {
+  return useQuery({
+    queryKey: detailKey(id),
+    queryFn: ({ signal }) => api.get<DeadLetterDetail>(`/dead-letters/${id}`, {}, signal),
+    refetchInterval: ({ state }) => state.data !== undefined && 5000,
+    gcTime: 0,
+  });
+}
+
+export type BodyVersion = { revision: number } | { conflict: string };
+
+export interface Body {
+  bytes: Uint8Array;
+  kind: BodyKind;
+  text: string | null;
+  /** Of the whole body. */
+  sizeBytes: number;
+  /** Only the start was read. */
+  cut: boolean;
+  masked: boolean;
+}
+
+export function bodyPath(id: string): string {
+  return `/dead-letters/${id}/body`;
+}
+
+/** A cut can fall inside a character, which must not make text look binary. */
+function dropLastCharacter(bytes: Uint8Array): Uint8Array {
+  const start = bytes.findLastIndex((byte) => (byte & 0xc0) !== 0x80);
+  return bytes.subarray(0, Math.max(start, bytes.length - 4));
+}
+
+export async function fetchBody(
+  id: string,
+  version: BodyVersion,
+  maxBytes?: number,
+): Promise<Body> {
+  const response = await request('GET', bodyPath(id), { query: { ...version, maxBytes } });
+  const bytes = new Uint8Array(await response.arrayBuffer());
+  const sizeBytes = Number(response.headers.get('nixie-size'));
+  const cut = bytes.length < sizeBytes;
+  const masked = response.headers.get('nixie-masked') === 'true';
+  return { bytes, sizeBytes, cut, masked, ...inspectBody(cut ? dropLastCharacter(bytes) : bytes) };
+}
+
+/** A body is forgotten as soon as it leaves the screen, since it may have been revealed. */
+export function useBody(
+  item: DeadLetterDetail,
+  version: BodyVersion,
+  maxBytes: number,
+): UseQueryResult<Body> {
+  return useQuery({
+    queryKey: ['body', item.id, version, maxBytes, item.payload.access],
+    queryFn: () => fetchBody(item.id, version, maxBytes),
+    staleTime: Infinity,
+    gcTime: 0,
+  });
+}

@@ -1,0 +1,81 @@
+import { Command } from 'cmdk';
+import { Layers, Mail, Search, Server } from 'lucide-react';
+import { useRouter } from 'next/navigation';
+import { useState, type ReactNode } from 'react';
+import { deadLetterHref, deadLettersHref } from '@/components/api/links';
+import { useMe } from '@/components/api/use-me';
+import { batchHref } from '@/components/batches/links';
+import { destinationHref } from '@/components/destinations/links';
+import { useDestinations } from '@/components/destinations/queries';
+import { groupQuery, useGroups } from '@/components/triage/queries';
+import { CATEGORY_LOOK } from '@/components/ui/category-badge';
+import { Input } from '@/components/ui/input';
+import { placesFor, type Place } from './places';
+
+type Choice = Place & { hint?: string };
+const MAX_CHOICES = 12;
+
+function useChoices(text: string): Choice[] {
+  const known: Choice[] = [
+    ...placesFor(useMe()),
+    ...(useGroups().data ?? []).map((group) => ({
+      path: deadLettersHref(groupQuery(group)),
+      label: group.title,
+      hint: group.destination,
+      icon: CATEGORY_LOOK[group.category].icon,
+    })),
+    ...(useDestinations().data ?? []).map(({ slug }) => ({
+      path: destinationHref(slug),
+      label: slug,
+      hint: 'Destination',
+      icon: Server,
+    })),
+  ];
+  const number = /^#?([1-9]\d*)$/.exec(text)?.[1];
+  const numbered = number
+    ? [
+        { path: deadLetterHref(number), label: `Dead letter ${number}`, icon: Mail },
+        { path: batchHref(number), label: `Batch ${number}`, icon: Layers },
+      ]
+    : [];
+  const words = text.toLowerCase().split(/\s+/);
+  const matching = known.filter(({ label, hint = '' }) =>
+    words.every((word) => `${label} ${hint}`.toLowerCase().includes(word)),
+  );
+  const search = {
+    path: deadLettersHref(text),
+    label: `Search dead letters for “${text}”`,
+    icon: Search,
+  };
+  return [...numbered, ...matching.slice(0, MAX_CHOICES), ...(text ? [search] : [])];
+}
+
+/** Finds a page, a group, a destination, or an item or batch by its number. */
+export function Palette({ onDone }: { onDone: () => void }): ReactNode {
+  const router = useRouter();
+  const [text, setText] = useState('');
+  return (
+    <Command label="Go to" shouldFilter={false} loop vimBindings={false}>
+      <Command.Input asChild value={text} onValueChange={setText}>
+        <Input placeholder="A page, cause, destination, number or event id" />
+      </Command.Input>
+      <Command.List className="-mx-2 mt-2 -mb-2">
+        {useChoices(text.trim()).map(({ path, href = path, label, hint, icon: Icon }) => (
+          <Command.Item
+            key={`${href} ${label}`}
+            value={`${href} ${label}`}
+            onSelect={() => {
+              router.push(href);
+              onDone();
+            }}
+            className="flex h-8 cursor-pointer items-center gap-2.5 rounded-md px-2 aria-selected:bg-selected"
+          >
+            <Icon aria-hidden className="size-3.5 shrink-0 text-ink-faint" />
+            <span className="min-w-0 flex-1 truncate">{label}</span>
+            <span className="max-w-40 truncate text-xs text-ink-faint">{hint}</span>
+          </Command.Item>
+        ))}
+      </Command.List>
+    </Command>
+  );
+}

@@ -1,0 +1,23 @@
+import { Layers, Mails, Radar, ScrollText, Settings, Stamp, type LucideIcon } from 'lucide-react';
+import { canAnywhere, type Me } from '@/domain/access';
+
+export interface Place {
+  path: string;
+  /** Where the link goes, when that is more than the path. */
+  href?: string;
+  label: string;
+  icon: LucideIcon;
+}
+
+const PLACES: Place[] = [
+  { path: '/', label: 'Triage', icon: Radar },
+  { path: '/dead-letters', href: '/dead-letters?q=state:open', label: 'Dead letters', icon: Mails },
+  { path: '/batches', label: 'Batches', icon: Layers },
+  { path: '/approvals', label: 'Approvals', icon: Stamp },
+  { path: '/audit', label: 'Audit', icon: ScrollText },
+  { path: '/settings', label: 'Settings', icon: Settings },
+];
+
+export function placesFor(me: Me): Place[] {
+  return PLACES.filter(({ path }) => path !== '/audit' || canAnywhere(me, 'audit'));
+}

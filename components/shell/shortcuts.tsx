@@ -1,0 +1,41 @@
+import type { ReactNode } from 'react';
+import { Kbd } from '@/components/ui/kbd';
+
+const SHORTCUTS: Record<string, [keys: string[], does: string][]> = {
+  Everywhere: [
+    [['⌘K', 'Ctrl K'], 'Go anywhere'],
+    [['?'], 'Show this list'],
+  ],
+  'In a list': [
+    [['j', 'k'], 'Move down, move up'],
+    [['Enter'], 'Open'],
+    [['x'], 'Select; shift-click selects a range'],
+    [['/'], 'Filter'],
+    [['Esc'], 'Close the item, then clear the selection'],
+  ],
+  'On the selection, or else the current item': [
+    [['r'], 'Replay'],
+    [['e'], 'Correct'],
+    [['d'], 'Discard'],
+  ],
+};
+
+export function Shortcuts(): ReactNode {
+  return Object.entries(SHORTCUTS).map(([where, shortcuts]) => (
+    <section key={where} className="mt-4">
+      <h3 className="text-xs font-medium text-ink-faint">{where}</h3>
+      <dl>
+        {shortcuts.map(([keys, does]) => (
+          <div key={does} className="flex items-center justify-between gap-3 py-1">
+            <dt>{does}</dt>
+            <dd className="flex gap-1">
+              {keys.map((key) => (
+                <Kbd key={key}>{key}</Kbd>
+              ))}
+            </dd>
+          </div>
+        ))}
+      </dl>
+    </section>
+  ));
+}
