@@ -74,7 +74,7 @@ async function makeHistory(ctx: Context, people: People, nowMs: number): Promise
     action: 'replay',
     q: 'state:open destination:customer-email type:email.dispatched',
     reason: 'The footer template is back. Customers are still waiting for their tracking links.',
-    pace: { ratePerSecond: 10, canary: 5 },
+    pace: { ratePerSecond: 15, canary: 5, ramp: false },
   });
   await approveBatch(ctx, owner, emails.id, { planHash: emails.planHash });
 }
