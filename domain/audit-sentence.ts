@@ -99,6 +99,12 @@ function describeChanges({ details }: Described, subject: string): string {
   return `changed the ${join(fields.map(nameAuditField))} of ${subject}`;
 }
 
+function describeCreation(record: Described): string {
+  const { placeholder, changes } = record.details;
+  if (placeholder) return `reported a failure at ${place(record)}, which made a placeholder for it`;
+  return `${changes ? 'completed the placeholder' : 'added the destination'} ${place(record)}`;
+}
+
 function describeTest(record: Described): string {
   const { status } = record.details;
   const outcome = typeof status === 'number' ? `answered ${status}` : 'did not answer';
@@ -137,8 +143,7 @@ const SENTENCES: Record<AuditAction, (record: Described) => string> = {
   'batch.expired': (record) => `ended ${batch(record)}, which had expired`,
   'batch.finished': describeFinish,
 
-  'destination.created': (record) =>
-    `${record.details.changes ? 'completed the placeholder' : 'added the destination'} ${place(record)}`,
+  'destination.created': describeCreation,
   'destination.updated': (record) => describeChanges(record, `the destination ${place(record)}`),
   'destination.moved': (record) =>
     `moved ${place(record)} from team ${say(record.details.from)} to team ${say(record.details.to)}`,

@@ -9,7 +9,11 @@ import { Button } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
 import { CopyButton } from '@/components/ui/copy-button';
 import { formatNumber, plural } from '@/components/ui/format';
+import { Tooltip } from '@/components/ui/tooltip';
 import type { ChainStatus } from '@/domain/audit-query';
+
+const CHECKPOINT_HELP =
+  'The latest record’s number and hash. Kept outside Nixie, they later show that the trail was neither cut short nor rewritten.';
 
 /** A check reads the whole trail, so it runs once for each visit and then only when asked. */
 export function useChainStatus(): UseQueryResult<ChainStatus> {
@@ -44,9 +48,13 @@ export function ChainActions({ chain, onRefresh }: Props & { onRefresh: () => vo
   return (
     <>
       {data?.ok && data.lastHash && (
-        <CopyButton label="Copy checkpoint" value={`${data.checked} ${data.lastHash}`}>
-          Copy checkpoint
-        </CopyButton>
+        <Tooltip content={CHECKPOINT_HELP}>
+          <span>
+            <CopyButton label="Copy checkpoint" value={`${data.checked} ${data.lastHash}`}>
+              Copy checkpoint
+            </CopyButton>
+          </span>
+        </Tooltip>
       )}
       <Button size="sm" icon={RefreshCw} busy={chain.isFetching} onClick={onRefresh}>
         Refresh

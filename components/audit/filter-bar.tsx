@@ -60,7 +60,7 @@ function Chosen({
 }: FilterProps & { options: { value: string; label: string }[] }): ReactNode {
   const unlisted = value !== null && !options.some((option) => option.value === value);
   return (
-    <Field label={label} className="flex-1 basis-32">
+    <Field label={label} className="flex-1 basis-28">
       <Select value={value ?? ''} onChange={(event) => onChange(event.target.value || null)}>
         <option value="">Any</option>
         {unlisted && <option>{value}</option>}
@@ -107,9 +107,9 @@ export function FilterBar({ filters, setFilters }: FilterBarProps): ReactNode {
     <div
       role="search"
       aria-label="Filters"
-      className="flex flex-wrap items-end gap-2 [&_label]:text-xs [&_label]:text-ink-faint"
+      className="grid grid-cols-2 flex-wrap items-end gap-2 sm:flex [&_label]:text-xs [&_label]:text-ink-faint"
     >
-      <Typed label="Person" placeholder="Email" className="flex-1 basis-40" {...bind('actor')} />
+      <Typed label="Person" placeholder="Email" className="flex-1 basis-36" {...bind('actor')} />
       <Chosen label="Action" options={ACTIONS} {...bind('action')} />
       <Chosen
         label="Destination"

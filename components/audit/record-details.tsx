@@ -38,7 +38,7 @@ export function RecordDetails({ record }: { record: AuditRecord }): ReactNode {
   const { actor } = record;
   const { changes, ...facts } = record.details;
   return (
-    <DescriptionList className="mt-2 rounded-md border bg-sunken p-3 text-xs">
+    <DescriptionList className="col-span-full mt-1 mb-2 rounded-md border bg-sunken p-3 text-xs">
       {Object.entries(fieldsOf(changes)).map(([field, change]) => (
         <Description key={field} term={nameTerm(field)}>
           <Change change={change} />

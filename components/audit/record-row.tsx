@@ -51,33 +51,28 @@ function listLinks({ batchId, deadLetterId, destination }: AuditRecord): [string
   return links;
 }
 
+function ActorName({ actor: { name, email } }: { actor: AuditActor }): ReactNode {
+  const shown = <bdi className="font-medium">{name}</bdi>;
+  if (!email) return shown;
+  return (
+    <Link href={withQuery('/audit', { actor: email })} prefetch={false} className="hover:underline">
+      {shown}
+    </Link>
+  );
+}
+
 export function RecordRow({ record }: { record: AuditRecord }): ReactNode {
   const { seq, actor, action, reason, sensitivity } = record;
   const [open, setOpen] = useState(false);
   const Icon = ICONS[action] ?? ICONS[action.replace(/\..*/, '')] ?? UserRound;
   return (
-    <li className="flex gap-3 border-t px-3 py-2 first:border-t-0">
-      <Icon aria-hidden className="mt-0.75 size-3.5 shrink-0 text-ink-faint" />
-      <div className="min-w-0 flex-1 wrap-anywhere">
-        <p>
-          {actor.email ? (
-            <Link
-              href={withQuery('/audit', { actor: actor.email })}
-              className="font-medium hover:underline"
-            >
-              <bdi>{actor.name}</bdi>
-            </Link>
-          ) : (
-            <bdi className="font-medium">{actor.name}</bdi>
-          )}{' '}
-          {describeAuditRecord(record)}
+    <li className="grid grid-cols-[auto_minmax(0,1fr)_auto_auto] items-start gap-x-3 border-t px-3 py-1 first:border-t-0">
+      <Icon aria-hidden className="mt-1.5 size-3.5 text-ink-faint" />
+      <div className="flex flex-wrap items-baseline gap-x-4 py-0.5 wrap-anywhere">
+        <p className="grow">
+          <ActorName actor={actor} /> {describeAuditRecord(record)}
         </p>
-        {reason && (
-          <blockquote className="my-1 border-l-2 border-line-strong pl-2 whitespace-pre-wrap text-ink-muted">
-            {reason}
-          </blockquote>
-        )}
-        <p className="flex flex-wrap items-center gap-x-3 text-xs/6 text-ink-faint">
+        <p className="flex flex-wrap items-center gap-x-3 text-xs/6 text-ink-faint max-lg:w-full">
           {describeRoles(actor)}
           {listLinks(record).map(([label, href]) => (
             <Link key={href} href={href} prefetch={false} className="link">
@@ -88,18 +83,22 @@ export function RecordRow({ record }: { record: AuditRecord }): ReactNode {
             <SensitivityBadge sensitivity={sensitivity} />
           )}
         </p>
-        {open && <RecordDetails record={record} />}
+        {reason && (
+          <blockquote className="mb-1 w-full border-l-2 border-line-strong pl-2 whitespace-pre-wrap text-ink-muted">
+            {reason}
+          </blockquote>
+        )}
       </div>
-      <Time at={record.at} className="text-xs/5 text-ink-faint self-start" />
+      <Time at={record.at} className="min-w-14 text-right text-xs/7 text-ink-faint" />
       <Button
         size="sm"
         variant="ghost"
-        className="-mt-0.75"
         icon={open ? ChevronUp : ChevronDown}
         aria-label={`Details of record ${seq}`}
         aria-expanded={open}
         onClick={() => setOpen(!open)}
       />
+      {open && <RecordDetails record={record} />}
     </li>
   );
 }

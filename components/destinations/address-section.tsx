@@ -47,8 +47,7 @@ export function AddressSection({ form }: { form: Form }): ReactNode {
           form={form}
           field="slug"
           label="Slug"
-          help="The name that reports use. It cannot be changed later."
-          placeholder="billing"
+          help="What reports call it, such as billing. It never changes."
           className="font-mono"
           disabled={stored !== null}
         />
@@ -59,7 +58,7 @@ export function AddressSection({ form }: { form: Form }): ReactNode {
         field="url"
         label="URL"
         help="Nixie POSTs each event here and follows no redirect. Only admins see the query."
-        placeholder="https://billing.example.com/events"
+        placeholder="https://…"
         inputMode="url"
         className="font-mono"
       />

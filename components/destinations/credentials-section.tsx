@@ -32,7 +32,7 @@ function HeaderFields({ form, row }: { form: Form; row: HeaderRow }): ReactNode 
       <div className="grid grid-cols-[2fr_3fr_auto] gap-2">
         <Input
           aria-label="Header name"
-          placeholder="authorization"
+          placeholder="Name"
           className="font-mono"
           autoComplete="off"
           spellCheck={false}
@@ -43,7 +43,7 @@ function HeaderFields({ form, row }: { form: Form; row: HeaderRow }): ReactNode 
         <Input
           {...SECRET}
           aria-label={`Value of ${row.name || 'the header'}`}
-          placeholder={row.stored ? KEPT : 'Bearer …'}
+          placeholder={row.stored ? KEPT : 'Value, such as Bearer …'}
           value={row.value}
           onChange={(event) => edit({ value: event.target.value })}
         />

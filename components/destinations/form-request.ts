@@ -114,11 +114,13 @@ function findRepeat(names: string[]): string | undefined {
   return names.find((name, index) => name !== '' && names.indexOf(name) !== index);
 }
 
-/** Mistakes that the request cannot show, and that the server therefore cannot find. */
+/** What is unanswered, and mistakes that the request could not show. The server checks the rest. */
 export function checkForm(values: FormValues, stored: Destination | null): FieldError[] {
   const header = findRepeat(values.headers.map(headerName));
   const status = findRepeat(values.statusMap.map((row) => row.status.trim()));
   const checks = [
+    values.slug.trim() === '' && { field: 'slug', message: 'Required' },
+    values.url.trim() === '' && { field: 'url', message: 'Required' },
     values.idempotent === '' && { field: 'idempotent', message: 'Choose one' },
     header !== undefined && { field: `headers.${header}`, message: 'This header is given twice' },
     status !== undefined && { field: `statusMap.${status}`, message: 'This status is given twice' },

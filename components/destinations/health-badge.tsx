@@ -11,7 +11,7 @@ function lookOf(destination: Destination): ComponentProps<typeof Badge> {
   if (lastFailureAt && lastFailureAt > (lastSuccessAt ?? '')) {
     return { tone: 'danger', icon: CircleX, children: 'Last send failed' };
   }
-  if (lastSuccessAt) return { tone: 'success', icon: CircleCheck, children: 'Delivering' };
+  if (lastSuccessAt) return { tone: 'success', icon: CircleCheck, children: 'Last send worked' };
   return { icon: CircleDashed, children: 'Nothing sent yet' };
 }
 

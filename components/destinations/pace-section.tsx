@@ -69,17 +69,14 @@ export function PaceSection({ form }: { form: Form }): ReactNode {
 
 export function RetrySection({ form }: { form: Form }): ReactNode {
   return (
-    <FormSection
-      title="Retries"
-      description="Only failures that may pass are retried. Leave a box empty for its default."
-    >
+    <FormSection title="Retries" description="Only failures that may pass are retried.">
       <div className="grid gap-5 sm:grid-cols-2">
         {RETRY_FIELDS.map(({ usual, ...rest }) => (
           <TextField
             key={rest.field}
             form={form}
             name={`retry.${rest.field}`}
-            placeholder={String(usual)}
+            placeholder={`${usual} by default`}
             inputMode="decimal"
             {...rest}
           />

@@ -27,29 +27,29 @@ const PATH_FIELDS = {
   maskPaths: {
     label: 'Masked paths',
     help: 'Always hidden until revealed.',
-    placeholder: '/customer/email\n/cards/*/number',
+    example: '/cards/*/number',
   },
   visiblePaths: {
     label: 'Visible paths',
     help: 'The only values shown, and searchable, without a reveal.',
-    placeholder: '/reference\n/lines/*/amount',
+    example: '/lines/*/amount',
   },
 };
 
 function PathsField({ form, field }: { form: Form; field: keyof typeof PATH_FIELDS }): ReactNode {
-  const { label, help, placeholder } = PATH_FIELDS[field];
+  const { label, help, example } = PATH_FIELDS[field];
   return (
     <Field
       optional
       label={label}
       name={field}
-      help={`${help} One JSON Pointer on each line; * stands for any key or index.`}
+      help={`${help} One JSON Pointer on each line, such as ${example}, where * is any key or index.`}
       error={form.errorAt(field)}
     >
       <Textarea
         className="font-mono"
         spellCheck={false}
-        placeholder={placeholder}
+        placeholder="None"
         value={form.values[field]}
         onChange={(event) => form.set({ [field]: event.target.value })}
       />
@@ -76,8 +76,8 @@ function ApproverWarning({ values }: { values: FormValues }): ReactNode {
       tone="warning"
       title={approvers.others === 0 ? 'Nobody else could approve' : 'Too few people could approve'}
     >
-      {describeShortage(approvers, values.team)} Nobody may approve their own request, so yours
-      would wait until they expire.{' '}
+      {describeShortage(approvers, values.team)} Nobody may approve their own request, so a batch of
+      yours would wait until it expires.{' '}
       <Link href="/settings/people" target="_blank" className="link">
         Make someone an owner
       </Link>

@@ -1,6 +1,7 @@
 import { eq } from 'drizzle-orm';
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test, vi } from 'vitest';
 import { destinations, lanes } from '@/db/schema';
+import { describeAuditRecord } from '@/domain/audit-sentence';
 import { startNixie } from '../support/nixie';
 import { startReceiver } from '../support/receiver';
 
@@ -144,6 +145,10 @@ describe('settings', () => {
     expect(body).toMatchObject({ placeholder: false, idempotent: false, openCount: 1 });
     const item = (await nixie.admin.get(`/dead-letters/${id}`)).body;
     expect(item).toMatchObject({ owner: 'payments', sensitivity: 'financial' });
+    expect((await trail(slug, 'created')).map(describeAuditRecord)).toEqual([
+      `completed the placeholder ${slug}`,
+      `reported a failure at ${slug}, which made a placeholder for it`,
+    ]);
   });
 
   test('stored items are lowered only by a decision of its own', async () => {
