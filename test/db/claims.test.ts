@@ -1,0 +1,98 @@
+import { sql } from 'drizzle-orm';
+import { expect, test } from 'vitest';
+import { claimDeliveries } from '@/server/services/deliveries/claim';
+import { rescueClaims } from '@/server/services/deliveries/rescue';
+import { settleDeliveries } from '@/server/services/deliveries/settle';
+import { tidyEmbeddedStore } from '@/server/services/tidy';
+import { useIncident } from '../support/incident';
+
+// With no worker, each test takes the worker's steps itself.
+const t = useIncident({ worker: false });
+const claim = async () => (await claimDeliveries(t.nixie.ctx, t.slug)).claims;
+const succeed = ({ id, token }) =>
+  settleDeliveries(t.nixie.ctx, t.slug, [
+    {
+      id,
+      token,
+      result: { kind: 'replied', status: 200, excerpt: '', retryAfterMs: null, durationMs: 1 },
+    },
+  ]);
+
+async function loseClaim() {
+  const [id] = await t.desk.reportMany(1);
+  const batch = await t.desk.submit('replay');
+  const [stale] = await claim();
+  await rescueClaims(t.nixie.ctx);
+  expect((await t.desk.item(id)).delivery.state).toBe('sending');
+  await t.nixie.store.advanceClock(20_000);
+  await rescueClaims(t.nixie.ctx);
+  await t.nixie.store.advanceClock(1000);
+  return { id, batch, stale };
+}
+
+test('a lost claim is sent again, and its late result changes nothing', async () => {
+  const { id, batch, stale } = await loseClaim();
+  const [fresh] = await claim();
+  await succeed(stale);
+  expect(await t.desk.item(id)).toMatchObject({
+    state: 'held',
+    category: 'outcome_unknown',
+    attemptCount: 2,
+  });
+
+  await succeed(fresh);
+  await succeed(fresh);
+  expect(await t.desk.item(id)).toMatchObject({ state: 'resolved', attemptCount: 3 });
+  expect((await t.desk.batch(batch.id)).status).toBe('finished');
+});
+
+test('a lost claim is not sent again where the destination is not idempotent', async () => {
+  await t.configure({ idempotent: false });
+  const { id, batch } = await loseClaim();
+  expect(await claim()).toEqual([]);
+  expect(await t.desk.item(id)).toMatchObject({ state: 'open', stopReason: 'not_idempotent' });
+  expect((await t.desk.batch(batch.id)).counts.unknown).toBe(1);
+});
+
+test('concurrent claims share out the destination’s concurrency, and no item twice', async () => {
+  await t.configure({ concurrency: 7 });
+  await t.desk.reportMany(20);
+  await t.desk.submit('replay');
+  const claims = (await Promise.all(Array.from({ length: 5 }, claim))).flat();
+  expect(claims).toHaveLength(7);
+  expect(new Set(claims.map(({ id }) => id)).size).toBe(7);
+});
+
+test('a long silence earns no burst', async () => {
+  await t.configure({ maxRatePerSecond: 100 });
+  await t.desk.reportMany(20);
+  await t.desk.submit('replay');
+  expect(await claim()).toHaveLength(1);
+  await t.nixie.store.advanceClock(5000);
+  expect(await claim()).toHaveLength(1);
+});
+
+test('a decision whose audit record cannot be written does not happen', async () => {
+  const { db, log } = t.nixie.ctx;
+  await t.desk.reportMany(2);
+  const draft = await t.desk.draft('discard');
+  await db.execute(sql`alter table audit_records add constraint broken check (false) not valid`);
+  log.level = 'silent';
+  const reply = await t.operator.post(`/batches/${draft.id}/submit`);
+  log.level = 'error';
+  await db.execute(sql`alter table audit_records drop constraint broken`);
+
+  expect(reply.status).toBe(500);
+  expect(await t.desk.list('state:open')).toHaveLength(2);
+  expect((await t.desk.batch(draft.id)).status).toBe('draft');
+});
+
+test('the embedded store’s statistics are kept up', async ({ skip }) => {
+  skip(t.nixie.ctx.engine !== 'embedded', 'PostgreSQL has autovacuum');
+  await t.desk.reportMany(2000);
+  await tidyEmbeddedStore(t.nixie.ctx);
+  const [table] = await t.nixie.ctx.db.execute(
+    sql`select reltuples from pg_class where relname = 'dead_letters'`,
+  );
+  expect(table.reltuples).toBeGreaterThanOrEqual(2000);
+});

@@ -1,0 +1,147 @@
+import { describe, expect, test } from 'vitest';
+import { bodyOf, until, useIncident } from '../support/incident';
+
+const t = useIncident();
+const correct = (id, change, client = t.operator) =>
+  client.post(`/dead-letters/${id}/revisions`, {
+    baseRevision: 0,
+    reason: 'A sample reason',
+    ...change,
+  });
+const replace = (path, value) => ({ patch: [{ op: 'replace', path, value }] });
+const read = async (id, query = '') =>
+  (await t.operator.get(`/dead-letters/${id}/body${query}`)).body;
+
+describe('correcting', () => {
+  test('a patch changes only the bytes that it names, and only the correction is sent', async () => {
+    const original = '{"ledger":9007199254740993,"fee":2.50,"tag":"a"}';
+    const [id] = await t.desk.report(t.desk.failure('e', { body: original }));
+    expect(bodyOf(await correct(id, replace('/tag', 'b'))).revision).toBe(1);
+    await t.desk.replay();
+
+    expect(t.receiver.requests.map(({ body }) => body.toString())).toEqual([
+      original.replace('"a"', '"b"'),
+    ]);
+    expect(await read(id, '?revision=0')).toBe(original);
+    const { timeline } = await t.desk.item(id);
+    expect(timeline.map((entry) => entry.record?.action ?? entry.kind)).toEqual([
+      'attempt',
+      'dead_letter.corrected',
+      'batch.submitted',
+      'attempt',
+      'outcome',
+    ]);
+  });
+
+  test('corrected headers are sent with the unchanged body', async () => {
+    const [id] = await t.desk.report(t.desk.failure('e', { headers: { 'x-tenant': 'old' } }));
+    bodyOf(await correct(id, { headers: [['x-tenant', 'new']] }));
+    await t.desk.replay();
+    expect(t.receiver.requests[0]).toMatchObject({
+      headers: { 'x-tenant': 'new' },
+      body: Buffer.from('{"id":"e"}'),
+    });
+  });
+
+  test('of two edits from one revision, one wins and the other learns who', async () => {
+    const [id] = await t.desk.reportMany(1);
+    const replies = await Promise.all([
+      correct(id, { body: 'one' }),
+      correct(id, { body: 'two' }, t.owner),
+    ]);
+    const [won, lost] = replies.sort((a, b) => a.status - b.status);
+    expect([won.status, lost.status]).toEqual([201, 409]);
+    expect(lost.body).toMatchObject({
+      currentRevision: 1,
+      detail: expect.stringContaining(won.body.revisions[1].author.name),
+    });
+  });
+
+  test('a held item cannot be edited, and the refusal names its batch', async () => {
+    await t.configure({ sensitivity: 'customer_facing' });
+    const [id] = await t.desk.reportMany(1);
+    const batch = await t.desk.submit('replay');
+    expect((await correct(id, { body: 'x' })).body).toMatchObject({
+      status: 409,
+      batchId: batch.id,
+    });
+  });
+
+  test('a correction that fails or changes nothing stores nothing', async () => {
+    const [id] = await t.desk.reportMany(1);
+    for (const change of [replace('/missing', 1), replace('/id', 'e0'), {}])
+      expect((await correct(id, change)).status).toBe(422);
+    expect((await t.desk.item(id)).revisions).toHaveLength(1);
+  });
+});
+
+describe('masking', () => {
+  const ACCOUNT = 'ZZQMARKERACCOUNT';
+  const report = () =>
+    t.desk.report(
+      t.desk.failure(
+        'e',
+        { body: { account: ACCOUNT, city: 'Lyon' } },
+        { message: `no such account ${ACCOUNT}` },
+      ),
+    );
+
+  async function everythingShown(id) {
+    const body = await read(id);
+    return JSON.stringify([
+      body,
+      await t.desk.item(id),
+      await t.desk.list(),
+      await t.desk.groups(),
+      (await t.nixie.admin.get('/audit')).body,
+    ]);
+  }
+
+  test('a hidden value is shown nowhere, and an edit beside it still sends it', async () => {
+    await t.configure({ maskPaths: ['/account'] });
+    t.receiver.respond(({ body }) => ({ status: 422, body: `cannot take ${body}` }));
+    const [id] = await report();
+    expect((await correct(id, { body: await read(id) })).status).toBe(403);
+    expect(
+      (await correct(id, { patch: [{ op: 'copy', from: '/account', path: '/city' }] })).status,
+    ).toBe(403);
+    bodyOf(await correct(id, replace('/city', 'Nice')));
+    await t.desk.replay();
+
+    expect(t.receiver.requests[0].body.toString()).toBe(`{"account":"${ACCOUNT}","city":"Nice"}`);
+    expect((await everythingShown(id)).toUpperCase()).not.toContain(ACCOUNT);
+    expect(await t.desk.list(ACCOUNT)).toEqual([]);
+    expect(await t.desk.list('nice')).toHaveLength(1);
+  });
+
+  test('a new mask reaches stored items at once, and search returns without the value', async () => {
+    const [id] = await report();
+    expect(await t.desk.list(ACCOUNT)).toHaveLength(1);
+    await t.configure({ sensitivity: 'financial', visiblePaths: ['/city'] });
+    expect((await everythingShown(id)).toUpperCase()).not.toContain(ACCOUNT);
+    expect(await t.desk.list(ACCOUNT)).toEqual([]);
+
+    await until(async () => expect(await t.desk.list('lyon')).toHaveLength(1));
+    expect((await everythingShown(id)).toUpperCase()).not.toContain(ACCOUNT);
+    expect(await t.desk.list(ACCOUNT)).toEqual([]);
+    expect(await t.desk.groups()).toMatchObject([
+      { openCount: 1, title: expect.stringContaining('no such account') },
+    ]);
+  });
+
+  test('a reveal needs a reason, is audited, is for one person, and ends', async () => {
+    await t.configure({ sensitivity: 'financial' });
+    const [id] = await report();
+    expect((await t.operator.post(`/dead-letters/${id}/reveal`, {})).status).toBe(422);
+    bodyOf(await t.operator.post(`/dead-letters/${id}/reveal`, { reason: 'Support ticket' }));
+
+    expect(await read(id)).toContain(ACCOUNT);
+    expect((await t.owner.get(`/dead-letters/${id}/body`)).body).not.toContain(ACCOUNT);
+    expect((await t.desk.item(id)).timeline.at(-1).record).toMatchObject({
+      action: 'dead_letter.revealed',
+      reason: 'Support ticket',
+    });
+    await t.nixie.store.advanceClock(10 * 60_000);
+    expect(await read(id)).not.toContain(ACCOUNT);
+  });
+});
