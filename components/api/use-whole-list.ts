@@ -4,14 +4,9 @@ import { MAX_PAGE_SIZE } from '@/domain/limits';
 import { api } from './client';
 
 /** Every page of a list that stays small, for a choice or a search that must miss nothing. */
-export function useWholeList<Item>(
-  queryKey: QueryKey,
-  path: string,
-  enabled = true,
-): UseQueryResult<Item[]> {
+export function useWholeList<Item>(queryKey: QueryKey, path: string): UseQueryResult<Item[]> {
   return useQuery({
     queryKey: [...queryKey, 'whole'],
-    enabled,
     queryFn: async ({ signal }) => {
       const items: Item[] = [];
       let cursor: string | null = null;

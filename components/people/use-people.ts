@@ -9,8 +9,8 @@ import { api } from '@/components/api/client';
 import { useWholeList } from '@/components/api/use-whole-list';
 import type { CreateUserInput, UpdateUserInput, User } from '@/domain/user';
 
-export function usePeople(enabled = true): UseQueryResult<User[]> {
-  return useWholeList<User>(['users'], '/users', enabled);
+export function usePeople(): UseQueryResult<User[]> {
+  return useWholeList<User>(['users'], '/users');
 }
 
 /** Changes the person with this id, or adds one when there is none. */

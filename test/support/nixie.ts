@@ -10,6 +10,7 @@ import { createHttpConnector } from '@/server/connectors/http/connector';
 import type { Context } from '@/server/services/context';
 import { createToken } from '@/server/services/tokens/create';
 import { loadUserActor } from '@/server/services/users/load-actor';
+import { startWorker } from '@/server/worker/start';
 import { createClient, type Client } from './client';
 import { createTestStore, type TestStore } from './database';
 
@@ -44,7 +45,7 @@ export async function startNixie(options: { worker?: boolean } = {}): Promise<Ni
     signals: new EventTarget(),
   };
   server.on('request', getRequestListener(createApi(ctx).fetch));
-  const worker = options.worker ? (await import('@/server/worker/start')).startWorker(ctx) : null;
+  const worker = options.worker ? startWorker(ctx) : null;
   let people = 0;
 
   /** Stored directly and with no password, since hashing one is slow on purpose. */
