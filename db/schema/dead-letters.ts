@@ -17,20 +17,7 @@ import type { Header } from '../../domain/header';
 import { users } from './access';
 import { bytes, createdAt, instant, jsonText, rowId, sensitivity, serialId } from './columns';
 import { destinations } from './destinations';
-
-/** Immutable, and apart from the rows that change, so that lists never read a body. */
-export const events = pgTable('events', {
-  key: serialId(),
-  source: text().notNull(),
-  id: text().notNull(),
-  type: text(),
-  time: instant(),
-  orderingKey: text(),
-  headers: jsonText<Header[]>().notNull(),
-  body: bytes().notNull(),
-  sha256: bytes().notNull(),
-  storedAt: createdAt(),
-});
+import { events } from './events';
 
 export const groups = pgTable(
   'groups',

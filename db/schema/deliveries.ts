@@ -35,8 +35,11 @@ export const deliveries = pgTable(
     attemptCount: integer().notNull().default(0),
     /** Spent in attempts and backoff; time paused or waiting for pace is not in it. */
     elapsedMs: integer().notNull().default(0),
-    /** A failure was reported after the current send began, and beats its success. */
-    overtaken: boolean().notNull().default(false),
+    /** News that came during the current send, and outranks that send's own result. */
+    overtakenBy: text().$type<'report' | 'processed' | 'failed'>(),
+    /** When to ask the destination's status URL next. */
+    probeAt: instant(),
+    createdAt: createdAt(),
   },
   (table) => [
     uniqueIndex('deliveries_one_holder').on(table.eventKey, table.destination),
@@ -52,6 +55,12 @@ export const deliveries = pgTable(
     index('deliveries_canary')
       .on(table.batchId)
       .where(sql`canary`),
+    index('deliveries_to_probe')
+      .on(table.probeAt)
+      .where(sql`probe_at is not null`),
+    index('deliveries_live')
+      .on(table.destination, table.id)
+      .where(sql`batch_id is null`),
     check('deliveries_claim', sql`(state = 'sending') = (claim_token is not null)`),
     check('deliveries_deadline', sql`(state in ('blocked', 'ready')) = (due_at is null)`),
     check('deliveries_replay', sql`(batch_id is null) = (dead_letter_id is null)`),

@@ -5,3 +5,4 @@ export * from './columns';
 export * from './dead-letters';
 export * from './deliveries';
 export * from './destinations';
+export * from './events';

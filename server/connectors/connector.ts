@@ -11,7 +11,8 @@ export interface Outgoing {
     secrets: DestinationSecrets;
     correctionKeepsWebhookId: boolean;
   };
-  event: { source: string; id: string; type: string | null };
+  /** `webhookId` is the one fixed when the event was stored; a test send has none. */
+  event: { source: string; id: string; type: string | null; webhookId?: string };
   revision: number;
   /** As stored. The connector decides which of them it can and should carry. */
   headers: Header[];

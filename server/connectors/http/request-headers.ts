@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { inspectBody, type BodyKind } from '@/domain/body';
+import type { Header } from '@/domain/header';
 import { sortHeaders } from '@/domain/wire-headers';
 import type { Outgoing } from '../connector';
 import { sign } from './signing';
@@ -37,7 +38,8 @@ function put(headers: Pair[], [name, value]: Pair): Pair[] {
  * The sender's own id where one was stored. Otherwise a digest of the reference: an event's id alone
  * can repeat between sources, and may hold characters that a header cannot.
  */
-function findEventWebhookId({ event }: Outgoing, stored: Pair[]): string {
+export function deriveWebhookId(event: { source: string; id: string }, headers: Header[]): string {
+  const stored = sortHeaders(headers).kept;
   const own = find(stored, 'webhook-id') ?? find(stored, 'svix-id');
   return own ?? `msg_${digest(event.source, event.id)}`;
 }
@@ -46,7 +48,7 @@ function listIdentity(outgoing: Outgoing, stored: Pair[]): { webhookId: string; 
   const { destination, event, revision } = outgoing;
   const corrected = revision > 0;
   const renamed = corrected && !destination.correctionKeepsWebhookId;
-  const eventWebhookId = findEventWebhookId(outgoing, stored);
+  const eventWebhookId = event.webhookId ?? deriveWebhookId(event, outgoing.headers);
   const webhookId = renamed ? `${eventWebhookId}_r${revision}` : eventWebhookId;
   const key =
     (corrected ? undefined : find(stored, 'idempotency-key')) ??

@@ -210,7 +210,7 @@ async function overtake(locked: Locked, underWay: DeliveryRow[]): Promise<void> 
   if (sending.length > 0)
     await locked.tx
       .update(deliveries)
-      .set({ overtaken: true })
+      .set({ overtakenBy: 'report' })
       .where(isAnyOf(deliveries.id, sending));
   const accepted = underWay.filter(({ state }) => state === 'unconfirmed');
   await concludeDeliveries(

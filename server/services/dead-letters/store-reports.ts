@@ -2,9 +2,9 @@ import { sql } from 'drizzle-orm';
 import { deadLetters, events, type DeadLetterRow } from '@/db/schema';
 import type { ReportStatus } from '@/domain/dead-letter';
 import type { Report } from '@/domain/report';
-import { insertRows, rowsTable, withNewIds } from '../bulk';
+import { rowsTable, withNewIds } from '../bulk';
 import type { Locked } from '../destinations/lock';
-import { sha256 } from '../hash';
+import { insertEvents } from '../events/insert';
 import { insertAttempts } from './history';
 import { mergeReports, toAttempt } from './merge-reports';
 import { openDeadLetters } from './open';
@@ -41,24 +41,12 @@ async function createFromReports(locked: Locked, reports: Report[]): Promise<num
   const numbered = await withNewIds(locked.tx, events, 'key', reports);
   const openings = numbered.map(({ id: key, row: report }) => {
     const body = report.event.body ?? new Uint8Array();
-    const event = { ...report.event, key, body, sha256: sha256(body) };
+    const event = { ...report.event, key, body, endpoint: null };
     return { event, failure: toAttempt(locked, report, key, 0), stopReason: 'reported' as const };
   });
-  await insertRows(
+  await insertEvents(
     locked.tx,
-    events,
     openings.map(({ event }) => event),
-    {
-      key: 'bigint',
-      source: 'text',
-      id: 'text',
-      type: 'text',
-      time: 'timestamptz',
-      orderingKey: 'text',
-      headers: 'text',
-      body: 'bytea',
-      sha256: 'bytea',
-    },
   );
   await insertAttempts(
     locked,

@@ -50,7 +50,7 @@ async function take(
       (select id from deliveries where ${own} and state = 'ready' and ${inStage} order by id limit ${limit})
       limit ${limit}
     )
-    update deliveries set state = 'sending', claim_token = gen_random_uuid(), overtaken = false,
+    update deliveries set state = 'sending', claim_token = gen_random_uuid(), overtaken_by = null,
       sent_at = ${now.toISOString()}, due_at = ${after(now, destination.timeoutMs + CLAIM_GRACE_MS).toISOString()}
     where id = any(array(select id from due)) returning id`);
   return rows.map(({ id }) => Number(id));
@@ -75,7 +75,12 @@ async function loadClaims(
       id: deliveries.id,
       token: sql<string>`${deliveries.claimToken}`,
       revision: deliveries.revision,
-      event: { source: events.source, id: events.id, type: events.type },
+      event: {
+        source: events.source,
+        id: events.id,
+        type: events.type,
+        webhookId: events.webhookId,
+      },
       headers: sql`coalesce(${revisions.headers}, ${events.headers})`.mapWith(events.headers),
       body: sql<Buffer>`coalesce(${revisions.body}, ${events.body})`,
     })

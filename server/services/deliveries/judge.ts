@@ -81,7 +81,7 @@ export function judgeAttempt(
     firstAt: null,
   };
   if (succeeded) {
-    const verdict = delivery.overtaken ? OVERTAKEN : resolve(meaning, status, destination);
+    const verdict = delivery.overtakenBy ? OVERTAKEN : resolve(meaning, status, destination);
     return { delivery, attempt, next: { kind: 'end', verdict }, holdMs: 0 };
   }
 

@@ -1,0 +1,56 @@
+import { sql } from 'drizzle-orm';
+import { index, integer, pgTable, primaryKey, text, uniqueIndex } from 'drizzle-orm/pg-core';
+import type { Resolution } from '../../domain/dead-letter';
+import type { Header } from '../../domain/header';
+import { bytes, createdAt, instant, jsonText, rowId, sensitivity, serialId } from './columns';
+
+/** Immutable, and apart from the rows that change, so that lists never read a body. */
+export const events = pgTable(
+  'events',
+  {
+    key: serialId(),
+    /** Where it was received; null for an event that came in a report. */
+    endpoint: text(),
+    source: text().notNull(),
+    id: text().notNull(),
+    type: text(),
+    time: instant(),
+    orderingKey: text(),
+    /** What receivers know it by, and may confirm it by. */
+    webhookId: text().notNull(),
+    headers: jsonText<Header[]>().notNull(),
+    body: bytes().notNull(),
+    sha256: bytes().notNull(),
+    storedAt: createdAt(),
+  },
+  (table) => [
+    uniqueIndex('events_identity')
+      .on(table.id, table.source, table.endpoint)
+      .where(sql`endpoint is not null`),
+    index('events_by_endpoint')
+      .on(table.endpoint, table.key)
+      .where(sql`endpoint is not null`),
+    // A hash index takes a value of any length, and the sender chooses this one.
+    index('events_by_webhook_id').using('hash', table.webhookId),
+  ],
+);
+
+/**
+ * That a received event is for a destination, and how its live delivery ended. One that ended with no
+ * resolution became a dead letter, which has the rest of the story.
+ */
+export const routings = pgTable(
+  'routings',
+  {
+    eventKey: rowId().notNull(),
+    destination: text().notNull(),
+    /** The destination's when the event came. It counts where it is higher than the present one. */
+    sensitivity: sensitivity().notNull(),
+    endedAt: instant(),
+    resolution: text().$type<Resolution>(),
+    /** Set when it ends; until then the delivery has the count. */
+    attemptCount: integer().notNull().default(0),
+  },
+  (table) => [primaryKey({ columns: [table.eventKey, table.destination] })],
+);
+export type RoutingRow = typeof routings.$inferSelect;
