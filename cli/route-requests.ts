@@ -35,6 +35,8 @@ export function routeRequests(ctx: Context, pages: RequestListener): RequestList
     if (location) return void response.writeHead(307, { location }).end();
     response.setHeaders(PAGE_HEADERS);
     noteClientAddress(request);
+    // Next.js would let a shared cache keep a page for a year, long after its scripts are gone.
+    if (!path.startsWith('/_next/')) response.setHeader('cache-control', 'no-store');
     pages(request, response);
   };
 }

@@ -66,9 +66,10 @@ describe('a first start on PostgreSQL', () => {
   });
 
   test('serves pages with protective headers', async () => {
-    const { headers } = await fetch(`${nixie.url}/sign-in`);
+    const { headers } = await fetch(`${nixie.url}/setup`);
     expect(Object.fromEntries(headers)).toMatchObject({
       'content-type': 'text/html; charset=utf-8',
+      'cache-control': 'no-store',
       'x-content-type-options': 'nosniff',
       'x-frame-options': 'DENY',
       'referrer-policy': 'same-origin',
