@@ -54,7 +54,7 @@ export async function startDemo(ctx: Context): Promise<Demo> {
   return {
     stop: receiver.stop,
     lines: [
-      'This is the demo. Sign in with one click as any of the sample people.',
+      'Sign in with one click as any of the sample people.',
       `Replays go to a sample receiver, which you can break and mend: ${receiver.url}`,
     ],
   };

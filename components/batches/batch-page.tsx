@@ -9,7 +9,7 @@ import { plural } from '@/components/ui/format';
 import { PageBody, PageHeader } from '@/components/ui/page';
 import { Card } from '@/components/ui/section';
 import { Loaded } from '@/components/ui/states';
-import type { BatchDetail } from '@/domain/batch';
+import type { BatchDetail, BatchStatus } from '@/domain/batch';
 import { Controls } from './controls';
 import { Corrections } from './corrections';
 import { Facts, TargetFacts } from './facts';
@@ -83,8 +83,8 @@ function Request({ batch }: { batch: BatchDetail }): ReactNode {
 function Run({ batch }: { batch: BatchDetail }): ReactNode {
   return (
     <Columns aside={<Facts batch={batch} />}>
-      {batch.submittedAt && <Progress batch={batch} />}
       <Notices batch={batch} />
+      {batch.startedAt && <Progress batch={batch} />}
       {batch.submittedAt && (
         <>
           <RateChart batch={batch} />
@@ -96,6 +96,11 @@ function Run({ batch }: { batch: BatchDetail }): ReactNode {
     </Columns>
   );
 }
+
+const VIEWS: Partial<Record<BatchStatus, typeof Run>> = {
+  draft: Preview,
+  awaiting_approval: Request,
+};
 
 function Header({ batch }: { batch: BatchDetail }): ReactNode {
   return (
@@ -123,8 +128,7 @@ export function BatchPage({ id }: { id: string }): ReactNode {
   const query = useBatch(id);
   const status = query.data?.status;
   const isRequest = status === 'awaiting_approval';
-  const undrafted = isRequest ? Request : Run;
-  const View = status === 'draft' ? Preview : undrafted;
+  const View = (status && VIEWS[status]) ?? Run;
   return (
     <>
       {query.data ? <Header batch={query.data} /> : <PageHeader crumbs={CRUMBS} title="Batch" />}

@@ -3,8 +3,8 @@
 import { Layers } from 'lucide-react';
 import Link from 'next/link';
 import { parseAsStringLiteral, useQueryState } from 'nuqs';
-import type { ReactNode } from 'react';
-import { LinkButton } from '@/components/ui/button';
+import { useState, type ReactNode } from 'react';
+import { Button, LinkButton } from '@/components/ui/button';
 import { LoadMore } from '@/components/ui/load-more';
 import { PageHeader } from '@/components/ui/page';
 import { EmptyState, Loaded } from '@/components/ui/states';
@@ -31,14 +31,22 @@ const VIEWS = {
   previews: { label: 'Previews', status: 'draft', empty: 'No previews are open' },
 };
 
+function listedAt(batch: Batch): string {
+  return batch.submittedAt ?? batch.createdAt;
+}
+
 function Row({ batch }: { batch: Batch }): ReactNode {
   const { icon: Icon } = ACTION_TEXT[batch.action];
   return (
     <Tr className="relative">
-      <Td className="w-full max-w-0 min-w-52 py-2 md:pl-5">
+      <Td className="w-full max-w-0 min-w-48 py-2 md:pl-5">
         <div className="flex items-center gap-2 whitespace-nowrap">
           <Icon aria-hidden className="size-3.5 shrink-0 text-ink-faint" />
-          <Link href={batchHref(batch.id)} className="font-medium after:absolute after:inset-0">
+          <Link
+            href={batchHref(batch.id)}
+            prefetch={false}
+            className="font-medium after:absolute after:inset-0"
+          >
             {describeBatch(batch)}
           </Link>
           <span className="text-ink-faint">#{batch.id}</span>
@@ -47,17 +55,20 @@ function Row({ batch }: { batch: Batch }): ReactNode {
       </Td>
       <Td>
         <BatchStatusBadge {...batch} />
+        <div className="mt-1 sm:hidden">
+          <OutcomeBar batch={batch} />
+        </div>
       </Td>
-      <Td>
+      <Td className="max-sm:hidden">
         <div className="w-56">
           <OutcomeBar batch={batch} />
           <p className="mt-1 truncate text-xs text-ink-faint">{describeCounts(batch.counts)}</p>
         </div>
       </Td>
-      <Td className="max-w-44 truncate">{batch.destination}</Td>
-      <Td className="max-w-44 truncate text-ink-muted">{batch.requestedBy.name}</Td>
-      <Td numeric className="text-ink-faint md:pr-5">
-        <Time at={batch.submittedAt ?? batch.createdAt} className="relative" />
+      <Td className="max-w-44 truncate max-lg:hidden">{batch.destination}</Td>
+      <Td className="max-w-44 truncate text-ink-muted max-xl:hidden">{batch.requestedBy.name}</Td>
+      <Td numeric className="text-ink-faint max-lg:hidden md:pr-5">
+        <Time at={listedAt(batch)} className="relative" />
       </Td>
     </Tr>
   );
@@ -70,10 +81,10 @@ function BatchTable({ batches }: { batches: Batch[] }): ReactNode {
         <tr>
           <Th className="md:pl-5">Batch</Th>
           <Th>Status</Th>
-          <Th>Progress</Th>
-          <Th>Destination</Th>
-          <Th>Requested by</Th>
-          <Th numeric className="md:pr-5">
+          <Th className="max-sm:hidden">Progress</Th>
+          <Th className="max-lg:hidden">Destination</Th>
+          <Th className="max-xl:hidden">Requested by</Th>
+          <Th numeric className="max-lg:hidden md:pr-5">
             When
           </Th>
         </tr>
@@ -93,9 +104,25 @@ export function BatchesPage(): ReactNode {
     parseAsStringLiteral(VIEW_NAMES).withDefault('all'),
   );
   const query = useBatches({ status: VIEWS[view].status });
+  const loaded = query.data ?? [];
+  // Batches that turn up later wait behind a button, so that no row moves under the pointer.
+  const [shown, setShown] = useState<{ view: string; since: string } | null>(null);
+  const newest = loaded.map(listedAt).sort().at(-1);
+  if (shown?.view !== view && newest && !query.isFetching) setShown({ view, since: newest });
+  const isNew = (batch: Batch): boolean => shown?.view === view && listedAt(batch) > shown.since;
+  const newCount = loaded.filter(isNew).length;
   return (
     <>
-      <PageHeader title="Batches" />
+      <PageHeader
+        title="Batches"
+        meta={
+          newCount > 0 && (
+            <Button size="sm" variant="primary" onClick={() => setShown(null)}>
+              Show {newCount} new
+            </Button>
+          )
+        }
+      />
       <Tabs
         label="Which batches"
         value={view}
@@ -108,7 +135,7 @@ export function BatchesPage(): ReactNode {
         <Loaded query={query} rows={8}>
           {(batches) =>
             batches.length > 0 ? (
-              <BatchTable batches={batches} />
+              <BatchTable batches={batches.filter((batch) => !isNew(batch))} />
             ) : (
               <EmptyState
                 icon={Layers}

@@ -114,7 +114,7 @@ function FollowUp({ batch, action, outcome }: FollowUpProps): ReactNode {
 export function Controls({ batch }: { batch: BatchDetail }): ReactNode {
   if (batch.status === 'draft') return <QuickButton batch={batch} command="cancel" />;
   if (LIVE_STATUSES.includes(batch.status)) return <LiveControls batch={batch} />;
-  if (batch.submittedAt === null) return null;
+  if (batch.submittedAt === null || batch.status === 'rejected') return null;
   return (
     <>
       <FollowUp batch={batch} action={batch.action} outcome="skipped" />

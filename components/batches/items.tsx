@@ -18,11 +18,17 @@ import { OutcomeDot, outcomesIn } from './outcome-bar';
 import { useBatchItems } from './queries';
 import { OUTCOME_WORDS } from './words';
 
-const PAGE_SIZE = 10;
+/** Before a batch starts its items are a sample, and must not push the rest of the plan away. */
+const SAMPLE_SIZE = 5;
+const PAGE_SIZE = 20;
 
 export function ItemLink({ item: { deadLetter } }: { item: BatchItem }): ReactNode {
   return (
-    <Link href={`/dead-letters/${deadLetter.id}`} className="font-mono text-xs hover:underline">
+    <Link
+      href={`/dead-letters/${deadLetter.id}`}
+      prefetch={false}
+      className="font-mono text-xs hover:underline"
+    >
       {deadLetter.event.id}
     </Link>
   );
@@ -61,7 +67,7 @@ function Row({ item, showsOutcome }: { item: BatchItem; showsOutcome: boolean })
 
 export function Items({ batch }: { batch: Batch }): ReactNode {
   const [outcome, setOutcome] = useQueryState('outcome', parseAsStringLiteral(ITEM_OUTCOMES));
-  const query = useBatchItems(batch, { limit: PAGE_SIZE, outcome });
+  const query = useBatchItems(batch, { limit: batch.startedAt ? PAGE_SIZE : SAMPLE_SIZE, outcome });
   const outcomes = outcomesIn(batch.counts);
   const showsOutcome = batch.startedAt !== null || batch.counts.waiting < batch.total;
   const tabs = outcomes.map((value) => ({
@@ -89,7 +95,7 @@ export function Items({ batch }: { batch: Batch }): ReactNode {
             className="border-b px-1"
           />
         )}
-        <Loaded query={query} rows={Math.min(batch.total, PAGE_SIZE)}>
+        <Loaded query={query} rows={Math.min(batch.total, SAMPLE_SIZE)}>
           {(items) =>
             items.length === 0 ? (
               <EmptyState title="No items to show" />
@@ -100,7 +106,7 @@ export function Items({ batch }: { batch: Batch }): ReactNode {
                     <Th>Event</Th>
                     <Th>Type</Th>
                     {showsOutcome && <Th>Outcome</Th>}
-                    <Th>Why it failed{batch.counts.skipped > 0 && ', or was skipped'}</Th>
+                    <Th>Latest failure{batch.counts.skipped > 0 && ', or why it was skipped'}</Th>
                   </tr>
                 </thead>
                 <tbody>

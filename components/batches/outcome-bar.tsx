@@ -20,7 +20,7 @@ export function outcomesIn(counts: BatchCounts): ItemOutcome[] {
   return ORDER.filter((outcome) => counts[outcome] > 0);
 }
 
-export function countSettled({ total, counts }: Batch): number {
+function countSettled({ total, counts }: Batch): number {
   return total - counts.waiting - counts.unconfirmed;
 }
 

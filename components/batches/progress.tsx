@@ -4,8 +4,8 @@ import { formatDuration, formatNumber } from '@/components/ui/format';
 import { Card } from '@/components/ui/section';
 import type { BatchDetail } from '@/domain/batch';
 import { batchItemsHref } from './links';
-import { countSettled, OutcomeBar, OutcomeDot, outcomesIn } from './outcome-bar';
-import { formatEstimate, formatRate, OUTCOME_WORDS } from './words';
+import { OutcomeBar, OutcomeDot, outcomesIn } from './outcome-bar';
+import { ACTION_TEXT, formatEstimate, formatRate, OUTCOME_WORDS } from './words';
 
 function describeStage({ stage, pace, currentRatePerSecond }: BatchDetail): string {
   const rate = formatRate(currentRatePerSecond);
@@ -33,9 +33,10 @@ export function Progress({ batch }: { batch: BatchDetail }): ReactNode {
       <div className="flex flex-wrap items-baseline justify-between gap-x-4 gap-y-1">
         <p className="text-ink-faint">
           <span className="text-2xl font-semibold tracking-tight text-ink">
-            {formatNumber(countSettled(batch))}
+            {formatNumber(batch.total - batch.counts.waiting - batch.counts.skipped)}
           </span>{' '}
-          of {formatNumber(batch.total)} settled
+          of {formatNumber(batch.total)}{' '}
+          {batch.action === 'replay' ? 'tried' : ACTION_TEXT[batch.action].done}
         </p>
         <p className="text-ink-muted first-letter:uppercase">{describeTiming(batch)}</p>
       </div>
@@ -45,6 +46,7 @@ export function Progress({ batch }: { batch: BatchDetail }): ReactNode {
           <li key={outcome}>
             <Link
               href={batchItemsHref(batch.id, outcome)}
+              prefetch={false}
               className="block h-full rounded-md px-2 py-1.5 hover:bg-hover"
             >
               <span className="flex items-center gap-1.5">

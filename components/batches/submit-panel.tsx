@@ -17,6 +17,7 @@ import { ACTION_TEXT, describeBatch, formatEstimate } from './words';
 const SAVE_AFTER_MS = 400;
 
 function permitSubmit(batch: BatchDetail, paceText: PaceText): Permission {
+  if (batch.total === 0) return refused('No item in this selection can take this action.');
   if (!batch.can.submit.allowed || readPace(paceText)) return batch.can.submit;
   return refused('Correct the pace first.');
 }
