@@ -16,7 +16,8 @@ export function detailKey(id: string): string[] {
 export function useDeadLetter(id: string): UseQueryResult<DeadLetterDetail> {
   return useQuery({
     queryKey: detailKey(id),
-    queryFn: ({ signal }) => api.get<DeadLetterDetail>(`/dead-letters/${id}`, {}, signal),
+    queryFn: ({ signal }) =>
+      api.get<DeadLetterDetail>(`/dead-letters/${encodeURIComponent(id)}`, {}, signal),
     refetchInterval: ({ state }) => state.data !== undefined && 5000,
     gcTime: 0,
   });

@@ -1,0 +1,83 @@
+import { Pencil } from 'lucide-react';
+import { useRouter } from 'next/navigation';
+import { useState, type ReactNode } from 'react';
+import { toast } from 'sonner';
+import { correctHref } from '@/components/api/links';
+import { StartBatchDialog } from '@/components/batches/start-batch-dialog';
+import { ACTION_TEXT } from '@/components/batches/words';
+import { Button, LinkButton } from '@/components/ui/button';
+import { useHotkeys } from '@/components/ui/use-hotkeys';
+import type { Permission } from '@/domain/access';
+import type { BatchAction } from '@/domain/batch';
+import type { DeadLetterDetail } from '@/domain/dead-letter';
+
+export const SHORTCUT: Partial<Record<BatchAction, string>> = { replay: 'r', discard: 'd' };
+
+/** A key that is refused says why, as its button does. */
+export function whenAllowed(permission: Permission, act: () => void): () => void {
+  return permission.allowed ? act : () => toast(permission.reason);
+}
+
+export function Actions({
+  item,
+  hotkeys,
+}: {
+  item: DeadLetterDetail;
+  hotkeys: boolean;
+}): ReactNode {
+  const router = useRouter();
+  const [action, setAction] = useState<BatchAction>();
+  const { id, can } = item;
+  const correctFirst = item.category === 'invalid_contract' && item.revision === 0;
+  useHotkeys(
+    hotkeys
+      ? {
+          r: whenAllowed(can.replay, () => setAction('replay')),
+          d: whenAllowed(can.discard, () => setAction('discard')),
+          e: whenAllowed(can.correct, () => router.push(correctHref(id))),
+        }
+      : {},
+  );
+
+  const button = (name: BatchAction, primary = false): ReactNode => (
+    <Button
+      variant={primary && can[name].allowed ? 'primary' : 'secondary'}
+      icon={ACTION_TEXT[name].icon}
+      shortcut={SHORTCUT[name]}
+      permission={can[name]}
+      onClick={() => setAction(name)}
+    >
+      {ACTION_TEXT[name].verb}
+    </Button>
+  );
+  return (
+    <div role="group" aria-label="Actions" className="flex flex-wrap gap-1.5">
+      {item.state === 'discarded' ? (
+        button('restore', true)
+      ) : (
+        <>
+          {button('replay', !correctFirst)}
+          <LinkButton
+            variant={correctFirst && can.correct.allowed ? 'primary' : 'secondary'}
+            icon={Pencil}
+            shortcut="e"
+            permission={can.correct}
+            href={correctHref(id)}
+          >
+            Correct
+          </LinkButton>
+          {button('discard')}
+          {button('resolve')}
+        </>
+      )}
+      {action && (
+        <StartBatchDialog
+          action={action}
+          selection={{ ids: [id] }}
+          open
+          onOpenChange={() => setAction(undefined)}
+        />
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,139 @@
+import { Download, Eye, EyeOff, Lock } from 'lucide-react';
+import { useMemo, useState, type ReactNode } from 'react';
+import { apiUrl } from '@/components/api/client';
+import { LinkButton } from '@/components/ui/button';
+import { Callout } from '@/components/ui/callout';
+import { CopyButton } from '@/components/ui/copy-button';
+import { formatBytes } from '@/components/ui/format';
+import { Card, Section } from '@/components/ui/section';
+import { Loaded } from '@/components/ui/states';
+import { Segmented } from '@/components/ui/tabs';
+import { Time } from '@/components/ui/time';
+import { prettyJson } from '@/domain/body';
+import type { DeadLetterDetail } from '@/domain/dead-letter';
+import { ColouredJson, toHexDump } from './body-text';
+import { bodyPath, fetchBody, PREVIEW_BYTES, useBody, type Body } from './queries';
+import { RevealButton } from './reveal';
+
+type View = 'Pretty' | 'Raw' | 'Hex';
+const VIEWS: Record<Body['kind'], [View, ...View[]]> = {
+  json: ['Pretty', 'Raw', 'Hex'],
+  text: ['Raw', 'Hex'],
+  binary: ['Hex'],
+  empty: ['Raw'],
+};
+const KIND_TEXT = { json: 'JSON', text: 'Text', binary: 'Binary', empty: 'Empty' };
+
+function draw({ bytes, text }: Body, view: View): ReactNode {
+  if (bytes.length === 0)
+    return <span className="font-sans text-ink-faint">The body is empty.</span>;
+  if (view === 'Hex' || text === null) return toHexDump(bytes);
+  return view === 'Pretty' ? <ColouredJson text={prettyJson(text)} /> : text;
+}
+
+export function BodyCard({
+  id,
+  revision,
+  body,
+}: {
+  id: string;
+  revision: number;
+  body: Body;
+}): ReactNode {
+  const views = VIEWS[body.kind];
+  const [chosen, setChosen] = useState<View>();
+  const view = chosen && views.includes(chosen) ? chosen : views[0];
+  const content = useMemo(() => draw(body, view), [body, view]);
+
+  async function wholeText(): Promise<string> {
+    const { text } = body.cut ? await fetchBody(id, { revision }) : body;
+    if (text === null) throw new Error('A binary body cannot be copied as text.');
+    return text;
+  }
+
+  return (
+    <Card flush>
+      <div className="flex items-center gap-1 border-b p-1.5">
+        <Segmented
+          label="View"
+          value={view}
+          onChange={setChosen}
+          options={views.map((value) => ({ value, label: value }))}
+        />
+        <span className="ml-auto truncate pr-1 text-xs text-ink-faint">
+          {body.masked ? 'Masked' : `${KIND_TEXT[body.kind]} · ${formatBytes(body.sizeBytes)}`}
+        </span>
+        {body.text !== null && (
+          <CopyButton
+            value={wholeText}
+            label={body.masked ? 'Copy the masked body' : 'Copy the body'}
+          />
+        )}
+        <LinkButton
+          size="sm"
+          variant="ghost"
+          icon={Download}
+          download
+          href={apiUrl(bodyPath(id), { revision })}
+          aria-label={body.masked ? 'Download the masked body' : 'Download the body'}
+        />
+      </div>
+      {body.cut && (
+        <p className="border-b bg-warning/5 px-3 py-1.5 text-xs text-warning">
+          Preview: the first {formatBytes(body.bytes.length)} of {formatBytes(body.sizeBytes)}.
+          Download it to see the rest.
+        </p>
+      )}
+      <pre
+        role="group"
+        aria-label="Body content"
+        tabIndex={0}
+        className={`max-h-112 overflow-auto bg-sunken p-3 font-mono text-xs leading-5 -outline-offset-2 ${view === 'Hex' ? '' : 'break-all whitespace-pre-wrap'}`}
+      >
+        {content}
+      </pre>
+    </Card>
+  );
+}
+
+function ReadableBody({ item }: { item: DeadLetterDetail }): ReactNode {
+  const { id, revision, payload } = item;
+  return (
+    <>
+      {payload.access === 'masked' && (
+        <Callout icon={EyeOff} action={<RevealButton item={item} />}>
+          Sensitive values are hidden. A replay sends the real ones.
+        </Callout>
+      )}
+      {payload.revealedUntil && (
+        <Callout tone="warning" icon={Eye}>
+          Revealed to you, and hidden again <Time at={payload.revealedUntil} />.
+        </Callout>
+      )}
+      <Loaded query={useBody(item, { revision }, PREVIEW_BYTES)}>
+        {(body) => <BodyCard {...{ id, revision, body }} />}
+      </Loaded>
+    </>
+  );
+}
+
+export function BodySection({ item }: { item: DeadLetterDetail }): ReactNode {
+  return (
+    <Section
+      title="Body"
+      actions={
+        item.revision > 0 && (
+          <span className="text-xs text-ink-faint">Revision {item.revision}</span>
+        )
+      }
+    >
+      {item.payload.access === 'denied' ? (
+        <Callout icon={Lock}>
+          Reading the body and headers needs the operator role in team {item.owner}.
+        </Callout>
+      ) : (
+        <ReadableBody item={item} />
+      )}
+    </Section>
+  );
+}

@@ -1,0 +1,43 @@
+import { useMutation, useQueryClient } from '@tanstack/react-query';
+import { Eye } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import { api } from '@/components/api/client';
+import { ReasonForm } from '@/components/batches/reason-form';
+import { Button } from '@/components/ui/button';
+import { Dialog } from '@/components/ui/dialog';
+import type { DeadLetterDetail } from '@/domain/dead-letter';
+import { detailKey } from './queries';
+
+export function RevealButton({ item }: { item: DeadLetterDetail }): ReactNode {
+  const queryClient = useQueryClient();
+  const [open, setOpen] = useState(false);
+  const reveal = useMutation({
+    mutationFn: (reason: string) => api.post(`/dead-letters/${item.id}/reveal`, { reason }),
+    onSuccess: async () => {
+      await queryClient.invalidateQueries({ queryKey: detailKey(item.id) });
+      setOpen(false);
+    },
+  });
+  return (
+    <>
+      <Button size="sm" icon={Eye} permission={item.can.reveal} onClick={() => setOpen(true)}>
+        Reveal
+      </Button>
+      <Dialog
+        open={open}
+        onOpenChange={setOpen}
+        title="Reveal hidden values"
+        description="Shows this item’s values to you alone, for a short time."
+      >
+        <ReasonForm
+          submitLabel="Reveal"
+          placeholder="Checking the account against the ticket"
+          help="Kept in the audit trail with your name."
+          busy={reveal.isPending}
+          error={reveal.error}
+          onSubmit={reveal.mutate}
+        />
+      </Dialog>
+    </>
+  );
+}

@@ -1,0 +1,167 @@
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+import { deadLettersHref } from '@/components/api/links';
+import { batchHref } from '@/components/batches/links';
+import { destinationHref } from '@/components/destinations/links';
+import { SensitivityBadge } from '@/components/ui/badge';
+import { Callout } from '@/components/ui/callout';
+import { CategoryBadge } from '@/components/ui/category-badge';
+import { Copyable } from '@/components/ui/copy-button';
+import { Description, DescriptionList } from '@/components/ui/description-list';
+import { formatNumber } from '@/components/ui/format';
+import { Card, Section } from '@/components/ui/section';
+import { StateBadge } from '@/components/ui/state-badge';
+import { Time } from '@/components/ui/time';
+import { STOP_REASON_TEXT } from '@/domain/category';
+import type { DeadLetterDetail, DeliveryState, Resolution } from '@/domain/dead-letter';
+import { Actions } from './actions';
+
+type Props = { item: DeadLetterDetail };
+
+const RESOLUTION_TEXT: Record<Resolution, string> = {
+  confirmed: 'The receiver confirmed that it processed this event.',
+  accepted: 'The receiver accepted this event; processing is now its job.',
+  already_processed: 'The receiver had already processed this event.',
+  manual: 'Marked as dealt with outside Nixie.',
+};
+
+const DELIVERY_TEXT: Record<DeliveryState, string> = {
+  blocked: 'It waits for an earlier event with the same ordering key.',
+  ready: 'It waits for its turn to be sent.',
+  sending: 'It is being sent.',
+  retrying: 'A send failed, and will be tried again.',
+  unconfirmed: 'The receiver accepted it, and has yet to confirm.',
+};
+
+/** Where an item stands once it is no longer open. */
+export function Standing({ item: { state, resolution, batchId, delivery } }: Props): ReactNode {
+  if (resolution)
+    return (
+      <Callout tone="success" title="Resolved">
+        {RESOLUTION_TEXT[resolution]}
+      </Callout>
+    );
+  if (state === 'discarded')
+    return <Callout title="Discarded">It is kept, and can be restored.</Callout>;
+  if (!batchId) return null;
+  return (
+    <Callout
+      tone="accent"
+      title={
+        <>
+          Held by{' '}
+          <Link href={batchHref(batchId)} className="link">
+            batch {batchId}
+          </Link>
+        </>
+      }
+    >
+      {delivery
+        ? DELIVERY_TEXT[delivery.state]
+        : 'Nothing else can change it until that batch lets it go.'}
+      {delivery?.confirmBy && (
+        <>
+          {' '}
+          Without a confirmation it reopens <Time at={delivery.confirmBy} />.
+        </>
+      )}
+    </Callout>
+  );
+}
+
+/** The receiver's words, which are only ever text. */
+export function FailureMessage({ item: { status, message } }: Props): ReactNode {
+  if (status === null && !message) return null;
+  return (
+    <p
+      role="group"
+      aria-label="Error text"
+      tabIndex={0}
+      className="max-h-36 overflow-y-auto rounded-md border bg-sunken px-3 py-2 font-mono text-xs leading-5 whitespace-pre-wrap wrap-anywhere"
+    >
+      {status !== null && <b className="mr-2 font-semibold text-danger">{status}</b>}
+      {message}
+    </p>
+  );
+}
+
+export function Summary({ item, hotkeys }: Props & { hotkeys: boolean }): ReactNode {
+  const isOpen = item.state === 'open';
+  return (
+    <div className="flex flex-col gap-3">
+      <div className="flex flex-wrap gap-1.5">
+        <StateBadge state={item.state} />
+        <CategoryBadge category={item.category} />
+        {item.sensitivity !== 'standard' && <SensitivityBadge sensitivity={item.sensitivity} />}
+      </div>
+      <h2 className="text-base font-semibold wrap-anywhere">{item.cause}</h2>
+      <Standing item={item} />
+      <Card className="flex flex-col gap-2.5 p-3!">
+        <DescriptionList className="max-sm:grid-cols-1 max-sm:gap-y-0.5">
+          <Description term="Why it stopped">{STOP_REASON_TEXT[item.stopReason]}</Description>
+          {isOpen && (
+            <Description term="Next step">
+              <b className="font-medium">{item.nextStep}</b>
+            </Description>
+          )}
+        </DescriptionList>
+        <FailureMessage item={item} />
+      </Card>
+      {isOpen && item.hasUnknownOutcome && (
+        <Callout tone="warning">
+          An attempt had an unknown outcome, so the receiver may already have processed this event.
+        </Callout>
+      )}
+      {item.state !== 'resolved' && <Actions item={item} hotkeys={hotkeys} />}
+    </div>
+  );
+}
+
+export function Facts({ item }: Props): ReactNode {
+  const { event, destination, groupId } = item;
+  return (
+    <Section title="Details">
+      <DescriptionList>
+        <Description term="Event id">
+          <Copyable value={event.id} label="Copy the event id" />
+        </Description>
+        <Description term="Source">
+          <Copyable value={event.source} label="Copy the source" />
+        </Description>
+        {event.type && (
+          <Description term="Type">
+            <code className="text-xs">{event.type}</code>
+          </Description>
+        )}
+        {event.orderingKey && (
+          <Description term="Ordering key">
+            <Copyable value={event.orderingKey} label="Copy the ordering key" />
+          </Description>
+        )}
+        {event.time && (
+          <Description term="Event time">
+            <Time at={event.time} exact />
+          </Description>
+        )}
+        <Description term="Destination">
+          <Link href={destinationHref(destination)} className="link">
+            {destination}
+          </Link>
+        </Description>
+        <Description term="Owner">{item.owner}</Description>
+        <Description term="Group">
+          <Link href={deadLettersHref(`group:${groupId}`)} className="link">
+            Others with this cause
+          </Link>
+        </Description>
+        <Description term="Attempts">{formatNumber(item.attemptCount)}</Description>
+        <Description term="First attempt">
+          <Time at={item.firstAttemptAt} exact />
+        </Description>
+        <Description term="Latest attempt">
+          <Time at={item.lastAttemptAt} exact />
+        </Description>
+      </DescriptionList>
+    </Section>
+  );
+}

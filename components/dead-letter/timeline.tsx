@@ -1,0 +1,132 @@
+import { CircleCheck, GitFork, Layers, UserRound } from 'lucide-react';
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+import { batchHref } from '@/components/batches/links';
+import { ACTION_TEXT, OUTCOME_WORDS } from '@/components/batches/words';
+import { CategoryIcon } from '@/components/ui/category-badge';
+import { formatDuration, plural } from '@/components/ui/format';
+import { Section } from '@/components/ui/section';
+import { Time } from '@/components/ui/time';
+import { describeAuditRecord } from '@/domain/audit-sentence';
+import { CATEGORY_TEXT } from '@/domain/category';
+import type { AttemptView, DeadLetterDetail, TimelineEntry } from '@/domain/dead-letter';
+
+interface Told {
+  icon: ReactNode;
+  title: ReactNode;
+  facts?: ReactNode;
+  /** What a person or a receiver said. */
+  quote?: string | null;
+  batchId?: string | null;
+}
+
+function titleOf({ origin, category, count }: AttemptView): string {
+  if (origin === 'reported') return `The sender reported ${plural(count, 'failed attempt')}`;
+  if (origin === 'confirmation')
+    return category ? 'Processing was not confirmed' : 'The receiver confirmed it';
+  const what = origin === 'replay' ? 'Replay' : 'Delivery';
+  if (category === 'outcome_unknown') return `${what} may have arrived`;
+  return `${what} ${category ? 'failed' : 'succeeded'}`;
+}
+
+function tellAttempt(attempt: AttemptView): Told {
+  const { category, status, durationMs, revision, firstAt, count, message, batchId } = attempt;
+  const facts = [
+    category && CATEGORY_TEXT[category].label,
+    status !== null && `status ${status}`,
+    durationMs !== null && formatDuration(durationMs),
+    revision > 0 && `revision ${revision}`,
+  ];
+  return {
+    icon: category ? (
+      <CategoryIcon category={category} />
+    ) : (
+      <CircleCheck className="size-3.5 text-success" />
+    ),
+    title: titleOf(attempt),
+    facts: (
+      <>
+        {facts.filter(Boolean).join(' · ')}
+        {firstAt && count > 1 && (
+          <>
+            {' '}
+            · the first <Time at={firstAt} />
+          </>
+        )}
+      </>
+    ),
+    quote: message,
+    batchId,
+  };
+}
+
+function tell(entry: TimelineEntry): Told {
+  switch (entry.kind) {
+    case 'attempt':
+      return tellAttempt(entry.attempt);
+    case 'decision': {
+      const { actor, reason, batchId } = entry.record;
+      const title = (
+        <>
+          <b className="font-medium">{actor.name}</b> {describeAuditRecord(entry.record)}
+        </>
+      );
+      return { icon: <UserRound className="size-3.5" />, title, quote: reason, batchId };
+    }
+    case 'outcome': {
+      const { action, outcome, detail, batchId } = entry;
+      const title = `${ACTION_TEXT[action].verb}: ${OUTCOME_WORDS[outcome].label.toLowerCase()}`;
+      return { icon: <Layers className="size-3.5" />, title, quote: detail, batchId };
+    }
+    case 'conflict':
+      return {
+        icon: <GitFork className="size-3.5 text-warning" />,
+        title: 'It was reported again with a different body',
+      };
+  }
+}
+
+function Entry({ entry }: { entry: TimelineEntry }): ReactNode {
+  const { icon, title, facts, quote, batchId } = tell(entry);
+  return (
+    <li className="relative flex gap-2.5 pb-3.5 before:absolute before:top-6 before:bottom-1 before:left-1.5 before:border-l last:pb-0 last:before:hidden">
+      <span aria-hidden className="mt-0.75 text-ink-faint">
+        {icon}
+      </span>
+      <div className="min-w-0 flex-1 wrap-anywhere">
+        <p>{title}</p>
+        <p className="text-xs leading-5 text-ink-faint">
+          <Time at={entry.at} />
+          {facts && <> · {facts}</>}
+          {batchId && (
+            <>
+              {' '}
+              ·{' '}
+              <Link href={batchHref(batchId)} className="link">
+                Batch {batchId}
+              </Link>
+            </>
+          )}
+        </p>
+        {quote && (
+          <p className="mt-0.5 border-l-2 pl-2 text-xs whitespace-pre-wrap text-ink-muted">
+            {quote}
+          </p>
+        )}
+      </div>
+    </li>
+  );
+}
+
+/** Attempts and decisions in one list, oldest first. */
+export function Timeline({ item }: { item: DeadLetterDetail }): ReactNode {
+  return (
+    <Section title="Timeline" description={item.timelineCut && 'The oldest entries are left out.'}>
+      <ol>
+        {item.timeline.map((entry, index) => (
+          <Entry key={index} entry={entry} />
+        ))}
+      </ol>
+    </Section>
+  );
+}

@@ -1,0 +1,140 @@
+import { ChevronRight, Download } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import { apiUrl } from '@/components/api/client';
+import { Badge } from '@/components/ui/badge';
+import { LinkButton } from '@/components/ui/button';
+import { formatBytes } from '@/components/ui/format';
+import { Card, Section } from '@/components/ui/section';
+import { Time } from '@/components/ui/time';
+import type { DeadLetterDetail } from '@/domain/dead-letter';
+import { describeHeaderValue } from './header-text';
+import { bodyPath } from './queries';
+import { Changes, VersionDiff } from './revision-diff';
+
+type Props = { item: DeadLetterDetail };
+
+/** Its children are drawn, and so loaded, only while it is open. */
+function Fold({
+  title,
+  at,
+  startOpen = false,
+  children,
+}: {
+  title: ReactNode;
+  at: string;
+  startOpen?: boolean;
+  children: ReactNode;
+}): ReactNode {
+  const [open, setOpen] = useState(startOpen);
+  return (
+    <div>
+      <button
+        type="button"
+        aria-expanded={open}
+        onClick={() => setOpen(!open)}
+        className="group flex w-full items-start gap-2 px-3 py-2 text-left -outline-offset-2 hover:bg-sunken"
+      >
+        <ChevronRight
+          aria-hidden
+          className="mt-0.75 size-3.5 shrink-0 text-ink-faint group-aria-expanded:rotate-90"
+        />
+        <span className="min-w-0 flex-1 wrap-anywhere">{title}</span>
+        <Time at={at} className="text-ink-faint" />
+      </button>
+      {open && <div className="flex flex-col gap-2 px-3 pb-3">{children}</div>}
+    </div>
+  );
+}
+
+export function Headers({ item: { headers } }: Props): ReactNode {
+  if (headers === null) return null;
+  return (
+    <Section title="Headers">
+      {headers.length === 0 ? (
+        <p className="text-ink-faint">None were stored.</p>
+      ) : (
+        <dl className="grid grid-cols-[fit-content(40%)_minmax(0,1fr)] gap-x-5 font-mono text-xs leading-5.5 wrap-anywhere">
+          {headers.map(([name, value], index) => {
+            const { text, type } = describeHeaderValue(value);
+            return (
+              <div key={index} className="contents">
+                <dt className="text-ink-faint">{name}</dt>
+                <dd>
+                  {text}{' '}
+                  {type && (
+                    <span className="font-sans">
+                      <Badge>{type}</Badge>
+                    </span>
+                  )}
+                </dd>
+              </div>
+            );
+          })}
+        </dl>
+      )}
+    </Section>
+  );
+}
+
+export function Revisions({ item }: Props): ReactNode {
+  if (item.revision === 0) return null;
+  const original = item.payload.access !== 'denied' && (
+    <LinkButton
+      size="sm"
+      variant="ghost"
+      icon={Download}
+      download
+      href={apiUrl(bodyPath(item.id), { revision: 0 })}
+    >
+      Original
+    </LinkButton>
+  );
+  return (
+    <Section title="Revisions" actions={original}>
+      <Card flush className="divide-y">
+        {item.revisions
+          .slice(1)
+          .toReversed()
+          .map(({ revision, author, reason, createdAt }) => (
+            <Fold
+              key={revision}
+              at={createdAt}
+              startOpen={revision === item.revision}
+              title={
+                <>
+                  <b className="font-medium">Revision {revision}</b>{' '}
+                  <span className="text-ink-muted">
+                    by {author?.name}: {reason}
+                  </span>
+                </>
+              }
+            >
+              <Changes item={item} from={revision - 1} to={revision} />
+            </Fold>
+          ))}
+      </Card>
+    </Section>
+  );
+}
+
+export function Conflicts({ item }: Props): ReactNode {
+  if (item.conflicts.length === 0) return null;
+  return (
+    <Section
+      title="Conflicts"
+      description="Other bodies reported under this event reference. They are kept, and never sent."
+    >
+      <Card flush className="divide-y">
+        {item.conflicts.map(({ id, reportedAt, sizeBytes }) => (
+          <Fold key={id} at={reportedAt} title={`Another body, of ${formatBytes(sizeBytes)}`}>
+            {item.payload.access === 'denied' ? (
+              <p className="text-ink-faint">Your role does not show payloads.</p>
+            ) : (
+              <VersionDiff item={item} from={{ revision: 0 }} to={{ conflict: id }} />
+            )}
+          </Fold>
+        ))}
+      </Card>
+    </Section>
+  );
+}

@@ -1,0 +1,114 @@
+import { X } from 'lucide-react';
+import { useRouter } from 'next/navigation';
+import { useState, type ReactNode } from 'react';
+import { correctHref } from '@/components/api/links';
+import { useMe } from '@/components/api/use-me';
+import { StartBatchDialog, type Selection } from '@/components/batches/start-batch-dialog';
+import { ACTION_TEXT } from '@/components/batches/words';
+import { SHORTCUT, whenAllowed } from '@/components/dead-letter/actions';
+import { Button } from '@/components/ui/button';
+import { formatNumber } from '@/components/ui/format';
+import { useHotkeys } from '@/components/ui/use-hotkeys';
+import { ALLOWED, permit, refused, type Permission } from '@/domain/access';
+import { BATCH_ACTIONS, stateTakenBy, type BatchAction } from '@/domain/batch';
+import { STATES, type DeadLetter } from '@/domain/dead-letter';
+import { useSummary } from './queries';
+import type { RowSelection } from './use-selection';
+
+interface ActionBarProps {
+  q: string;
+  selection: RowSelection;
+  /** What the keys act on while nothing is ticked. */
+  current: DeadLetter | undefined;
+}
+
+/** Acts on the ticked rows or on all that match. The server judges each item again. */
+export function ActionBar({ q, selection, current }: ActionBarProps): ReactNode {
+  const me = useMe();
+  const router = useRouter();
+  const summary = useSummary(q).data;
+  const [started, setStarted] = useState<{ action: BatchAction; selection: Selection }>();
+  const { all, ticked } = selection;
+  const items =
+    ticked.size > 0 ? [...ticked.values()] : [current].filter((item) => item !== undefined);
+  const valuesOf = (facet: 'owner' | 'state'): string[] =>
+    all && summary
+      ? summary.facets[facet].map(({ value }) => value)
+      : items.map((item) => item[facet]);
+
+  function permissionFor(action: BatchAction): Permission {
+    const byRole = valuesOf('owner').map((owner) => permit(me, 'operate', owner));
+    if (!byRole.some(({ allowed }) => allowed))
+      return byRole[0] ?? refused('Choose an item first.');
+    const state = stateTakenBy(action);
+    return valuesOf('state').includes(state) ? ALLOWED : refused(`Nothing chosen is ${state}.`);
+  }
+
+  function start(action: BatchAction): void {
+    const ids = items.map(({ id }) => id);
+    setStarted({ action, selection: all ? { q: q || `state:${STATES.join()}` } : { ids } });
+  }
+
+  const [only] = items;
+  const mayCorrect =
+    all || items.length > 1 ? refused('Correct one item at a time.') : permissionFor('replay');
+  useHotkeys(
+    only
+      ? {
+          r: whenAllowed(permissionFor('replay'), () => start('replay')),
+          d: whenAllowed(permissionFor('discard'), () => start('discard')),
+          e: whenAllowed(mayCorrect, () => router.push(correctHref(only.id))),
+        }
+      : {},
+  );
+
+  const matching = summary && formatNumber(summary.total, summary.capped);
+  return (
+    <>
+      {ticked.size > 0 && (
+        <div
+          role="group"
+          aria-label="Selection"
+          className="overlay absolute inset-x-3 bottom-4 z-20! mx-auto flex w-fit flex-wrap items-center justify-center gap-1.5 p-1.5 pl-3"
+        >
+          <span role="status" className="pr-1 font-medium">
+            {all ? `All ${matching} matching` : `${formatNumber(ticked.size)} selected`}
+          </span>
+          {!all && summary && summary.total > ticked.size && (
+            <button type="button" onClick={selection.selectAll} className="link mr-2 h-6">
+              Select all {matching} matching
+            </button>
+          )}
+          {BATCH_ACTIONS.filter(
+            (action) => action !== 'restore' || valuesOf('state').includes('discarded'),
+          ).map((action) => (
+            <Button
+              key={action}
+              variant={action === 'replay' ? 'primary' : 'secondary'}
+              icon={ACTION_TEXT[action].icon}
+              shortcut={SHORTCUT[action]}
+              permission={permissionFor(action)}
+              onClick={() => start(action)}
+            >
+              {ACTION_TEXT[action].verb}
+            </Button>
+          ))}
+          <Button
+            variant="ghost"
+            icon={X}
+            aria-label="Clear the selection"
+            onClick={() => selection.tick([])}
+          />
+        </div>
+      )}
+      {started && (
+        <StartBatchDialog
+          {...started}
+          count={summary?.capped ? undefined : summary?.total}
+          open
+          onOpenChange={() => setStarted(undefined)}
+        />
+      )}
+    </>
+  );
+}

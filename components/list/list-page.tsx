@@ -1,0 +1,64 @@
+'use client';
+
+import { parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
+import type { ReactNode } from 'react';
+import { Callout } from '@/components/ui/callout';
+import { FacetMenus } from './facets';
+import { findMistake, pinTimes, type Mistake } from './filter';
+import { FilterBar, MISTAKE_ID } from './filter-bar';
+import { SORTS } from './queries';
+import { Results } from './results';
+
+const VIEW = {
+  q: parseAsString.withDefault(''),
+  sort: parseAsStringLiteral(SORTS).withDefault('newest'),
+  open: parseAsString,
+};
+
+function PointedMistake({ q, message, start, end }: Mistake & { q: string }): ReactNode {
+  return (
+    <div id={MISTAKE_ID} className="p-4 md:p-5">
+      <Callout tone="danger" title={message}>
+        <p className="my-1.5 font-mono text-xs whitespace-pre-wrap">
+          {q.slice(0, start)}
+          <mark className="bg-transparent text-danger underline decoration-wavy underline-offset-4">
+            {q.slice(start, end)}
+          </mark>
+          {q.slice(end)}
+        </p>
+        Nothing is listed until the filter is mended.
+      </Callout>
+    </div>
+  );
+}
+
+export function ListPage(): ReactNode {
+  const [{ q, sort, open }, setView] = useQueryStates(VIEW);
+  const mistake = findMistake(q);
+  const onFilter = (next: string): void =>
+    void setView({ q: pinTimes(next, new Date()), open: null }, { history: 'push' });
+
+  return (
+    <>
+      <header
+        className={`flex min-h-12 shrink-0 flex-wrap items-center gap-x-3 gap-y-1.5 border-b px-4 py-1.5 md:pr-3 md:pl-5 ${open && !mistake ? 'max-xl:hidden' : ''}`}
+      >
+        <h1 className="font-semibold">Dead letters</h1>
+        <FilterBar q={q} onChange={onFilter} />
+        {!mistake && <FacetMenus q={q} onChange={onFilter} />}
+      </header>
+      {mistake ? (
+        <PointedMistake q={q} {...mistake} />
+      ) : (
+        // A selection belongs to one filter, and ends with it.
+        <Results
+          key={q}
+          {...{ q, sort, onFilter }}
+          openId={open}
+          onSort={(next) => void setView({ sort: next })}
+          onOpen={(id) => void setView({ open: id }, { history: id && !open ? 'push' : 'replace' })}
+        />
+      )}
+    </>
+  );
+}

@@ -1,0 +1,112 @@
+import clsx from 'clsx';
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+import { deadLettersHref } from '@/components/api/links';
+import { useSummary } from '@/components/list/queries';
+import { CATEGORY_LOOK, CategoryBadge } from '@/components/ui/category-badge';
+import { useNow } from '@/components/ui/clock';
+import { formatNumber, plural } from '@/components/ui/format';
+import { Loaded } from '@/components/ui/states';
+import { Time } from '@/components/ui/time';
+import type { Category } from '@/domain/category';
+import type { DeadLetterSummary, Group } from '@/domain/dead-letter';
+import { isArriving } from './kinds';
+import { groupQuery } from './queries';
+
+function ByCategory({ summary }: { summary: DeadLetterSummary }): ReactNode {
+  const parts = summary.facets.category as { value: Category; count: number }[];
+  return (
+    <>
+      <div aria-hidden className="mt-4 flex h-1.5 gap-0.5">
+        {parts.map(({ value, count }) => (
+          <span
+            key={value}
+            style={{ flexGrow: count }}
+            className={clsx(
+              'min-w-1 basis-0 rounded-xs bg-current opacity-80',
+              CATEGORY_LOOK[value].colour,
+            )}
+          />
+        ))}
+      </div>
+      <ul
+        aria-label="Open, by category"
+        className="-mx-1.5 mt-1.5 flex flex-wrap gap-x-1.5 text-xs"
+      >
+        {parts.map(({ value, count }) => (
+          <li key={value}>
+            <Link
+              href={deadLettersHref(`state:open category:${value}`)}
+              className="flex h-6 items-center gap-1.5 rounded-md px-1.5 text-ink-muted hover:bg-hover"
+            >
+              <CategoryBadge category={value} plain />
+              <span className="font-medium text-ink">{formatNumber(count)}</span>
+            </Link>
+          </li>
+        ))}
+      </ul>
+    </>
+  );
+}
+
+function Largest({ group }: { group: Group }): ReactNode {
+  const arriving = isArriving(group, useNow());
+  return (
+    <p className="mt-1 wrap-anywhere text-ink-muted">
+      The largest cause is at <b className="font-medium text-ink">{group.destination}</b>, owned by{' '}
+      {group.owner}:{' '}
+      <Link href={deadLettersHref(groupQuery(group))} className="link">
+        {formatNumber(group.openCount)} × {group.title}
+      </Link>
+      . It began <Time at={group.firstFailureAt} /> and{' '}
+      {arriving ? (
+        'is still arriving'
+      ) : (
+        <>
+          last failed <Time at={group.lastFailureAt} />
+        </>
+      )}
+      .
+    </p>
+  );
+}
+
+/** What broke, how much, since when, and whether it has stopped. `groups` come largest first. */
+export function Headline({ groups }: { groups: Group[] }): ReactNode {
+  const now = useNow();
+  const arriving = groups.filter((group) => isArriving(group, now)).length;
+  const [largest] = groups;
+  return (
+    <Loaded query={useSummary('state:open')} rows={3}>
+      {(summary) => (
+        <section aria-label="Summary">
+          <div className="flex flex-wrap items-baseline justify-between gap-x-4 gap-y-1">
+            <h2 className="text-xl font-semibold tracking-tight">
+              <Link href={deadLettersHref('state:open')} className="hover:underline">
+                {plural(summary.total, 'open dead letter')}
+              </Link>{' '}
+              {summary.total > 0 && (
+                <span className="font-normal text-ink-faint">
+                  at {plural(summary.facets.destination.length, 'destination')}
+                </span>
+              )}
+            </h2>
+            <p
+              className={clsx(
+                'flex items-center gap-1.5',
+                arriving > 0 ? 'font-medium text-danger' : 'text-ink-faint',
+              )}
+            >
+              <span className="size-1.5 rounded-full bg-current" />
+              {arriving > 0
+                ? `${plural(arriving, 'group')} still arriving`
+                : 'Nothing new in the last 5 minutes'}
+            </p>
+          </div>
+          {largest && largest.openCount > 0 && <Largest group={largest} />}
+          <ByCategory summary={summary} />
+        </section>
+      )}
+    </Loaded>
+  );
+}
