@@ -3,8 +3,9 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { bundleOptions } from './bundle.js';
-import { install, ROOT, say } from './project.js';
+import { install, ROOT, say, stopWithParent } from './project.js';
 
+stopWithParent();
 install();
 const esbuild = await import('esbuild');
 

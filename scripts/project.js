@@ -60,3 +60,16 @@ export function install({ dev = true } = {}) {
     fail('Installing failed. The cause is above.');
   }
 }
+
+/**
+ * npm passes a signal to the shell that runs the script, and some shells die without passing it on.
+ * The server would then live on, holding its port and its data folder.
+ */
+export function stopWithParent() {
+  const parent = process.ppid;
+  const watch = setInterval(() => {
+    if (process.ppid === parent) return;
+    clearInterval(watch);
+    process.kill(process.pid, 'SIGTERM');
+  }, 100).unref();
+}

@@ -1,6 +1,7 @@
 import { build } from './build.js';
-import { install } from './project.js';
+import { install, stopWithParent } from './project.js';
 
+stopWithParent();
 await build();
 install({ dev: false });
 // In this process, so that it reads our arguments and gets our signals.

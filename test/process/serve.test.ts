@@ -1,3 +1,4 @@
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync, statSync } from 'node:fs';
 import { request as httpRequest } from 'node:http';
@@ -7,10 +8,18 @@ import { request } from 'undici';
 import { afterAll, beforeAll, describe, expect, inject, onTestFinished, test } from 'vitest';
 import { readMigrations } from '@/db/migrate';
 import { version } from '@/package.json';
+import { ROOT } from '@/scripts/project.js';
 import { createCaller } from '@/test/support/client';
 import { createDatabase } from '@/test/support/cluster';
 import { createDataFolder } from '@/test/support/data-folder';
-import { signInAdmin, spawnNixie, startNixieProcess, WITH_ADMIN } from '@/test/support/process';
+import { freePort } from '@/test/support/free-port';
+import {
+  cleanEnvironment,
+  signInAdmin,
+  spawnNixie,
+  startNixieProcess,
+  WITH_ADMIN,
+} from '@/test/support/process';
 
 async function start(env) {
   const nixie = await startNixieProcess({ env });
@@ -156,4 +165,16 @@ test('a request that is under way at SIGTERM is answered', async () => {
   const [reply] = await once(call.end(JSON.stringify(report('evt_1'))), 'response');
   expect(reply.resume().statusCode).toBeLessThan(300);
   expect((await stopped).code).toBe(0);
+});
+
+test('ending `npm start` ends the server', async () => {
+  const PORT = String(await freePort());
+  const settings = { PORT, DATABASE_URL: (await createDatabase(inject('clusterUrl'))).url };
+  const env = { ...cleanEnvironment(), ...settings, NIXIE_SECRET: 'a sample secret for tests' };
+  const npm = spawn('npm', ['start'], { cwd: ROOT, env, stdio: 'ignore' });
+  const isUp = () => fetch(`http://127.0.0.1:${PORT}/healthz`).then(Boolean, () => false);
+  onTestFinished(() => void npm.kill());
+  await expect.poll(isUp, { timeout: 90_000 }).toBe(true);
+  npm.kill();
+  await expect.poll(isUp).toBe(false);
 });

@@ -20,7 +20,7 @@ export interface ProcessOptions {
 }
 
 /** The settings of whoever runs the tests must not point them at a real store. */
-function cleanEnvironment() {
+export function cleanEnvironment() {
   const ours = /^(NIXIE_|PG|DATABASE_URL$|PORT$|NODE_ENV$|TEST$|VITEST|FORCE_COLOR$)/;
   return Object.fromEntries(Object.entries(process.env).filter(([name]) => !ours.test(name)));
 }
