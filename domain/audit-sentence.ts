@@ -21,12 +21,16 @@ const FIELD_WORDS = new Map([
   ['approvalsRequired', 'number of approvals'],
   ['headerNames', 'secret headers'],
   ['signingScheme', 'signing scheme'],
+  ['schema', 'contract'],
   ['disabled', 'access'],
   ['signing.secret', 'signing secret'],
 ]);
 
 export function nameAuditField(field: string): string {
-  return FIELD_WORDS.get(field) ?? field.replace(/^headers\.(.*)$/, '$1 header');
+  return (
+    FIELD_WORDS.get(field) ??
+    field.replace(/^headers\.(.*)$/, '$1 header').replace(/^schemas\.(.*)$/s, '$1 contract')
+  );
 }
 
 // Records outlive the code that wrote them, so details are read without trusting their shape.

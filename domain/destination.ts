@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { ALLOWED, canAnywhere, refused, type Grant, type Permission } from './access';
 import { rateSchema } from './batch';
 import { CATEGORIES, type Category } from './category';
+import { contractShape, type Contracts } from './contract';
 import {
   SENSITIVITIES,
   SIGNING_SCHEMES,
@@ -122,6 +123,7 @@ const settingsSchema = z
     visiblePaths: pathsSchema,
     approvalThreshold: whole(0, 1_000_000_000).nullable(),
     approvalsRequired: whole(1, 2),
+    ...contractShape,
   })
   .partial();
 
@@ -201,7 +203,7 @@ export interface Destination extends DestinationSettings {
   can: Record<'configure' | 'pause', Permission>;
 }
 
-export interface DestinationDetail extends Destination {
+export interface DestinationDetail extends Destination, Contracts {
   /** Stored items that are more sensitive than the destination now is. */
   itemsAbove: { count: number; capped: boolean };
   /** Submitted batches that have not ended, and how many of them are replays. */

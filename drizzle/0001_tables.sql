@@ -273,6 +273,8 @@ CREATE TABLE "destinations" (
 	"correction_keeps_webhook_id" boolean DEFAULT true NOT NULL,
 	"mask_paths" text NOT NULL,
 	"visible_paths" text NOT NULL,
+	"contracts" text,
+	"contracts_hash" text,
 	"approval_threshold" integer,
 	"approvals_required" integer DEFAULT 1 NOT NULL,
 	"secrets" "bytea",

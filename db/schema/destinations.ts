@@ -39,6 +39,9 @@ export const destinations = pgTable('destinations', {
   visiblePaths: jsonText<string[]>()
     .notNull()
     .$default(() => []),
+  /** `Contracts` as JSON, left unparsed because every claim reads this row; with its SHA-256. */
+  contracts: text(),
+  contractsHash: text(),
   /** A standard batch larger than this needs approval. */
   approvalThreshold: integer(),
   /** How many owners must approve a financial batch. */

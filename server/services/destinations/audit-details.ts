@@ -3,6 +3,7 @@ import type { DestinationRow } from '@/db/schema';
 import type { Json } from '@/domain/audit';
 import { withoutQuery } from '@/domain/destination';
 import type { Context } from '../context';
+import { digestContracts } from '../contracts/stored';
 import { openSecrets } from './secrets';
 import { settingsOf } from './view';
 
@@ -14,7 +15,13 @@ function auditedUrl(url: string | null): string | null {
 /** A destination's settings as an audit record may hold them. */
 export function auditedSettings(row: DestinationRow): Record<string, Json> {
   const { headerNames, signingScheme } = row;
-  return { ...settingsOf(row), url: auditedUrl(row.url), headerNames, signingScheme };
+  return {
+    ...settingsOf(row),
+    url: auditedUrl(row.url),
+    headerNames,
+    signingScheme,
+    ...digestContracts(row),
+  };
 }
 
 /** Names the secrets that were there before and now have another value. */
@@ -42,7 +49,7 @@ export function auditedChanges(
 ): Record<string, Json> | null {
   const from = auditedSettings(before);
   const to = auditedSettings(after);
-  const changed = Object.keys(to).filter((field) =>
+  const changed = Object.keys({ ...from, ...to }).filter((field) =>
     field === 'url' ? before.url !== after.url : !isDeepStrictEqual(from[field], to[field]),
   );
   const secretsReplaced = listReplacedSecrets(ctx, before, after);

@@ -7,6 +7,7 @@ import type { Destination, DestinationDetail } from '@/domain/destination';
 import { COUNT_CAP } from '@/domain/limits';
 import { Problem } from '@/domain/problem';
 import type { Context } from '../context';
+import { readContracts } from '../contracts/stored';
 import { parseSlug } from './slug';
 import { readDestinations } from './view';
 
@@ -51,8 +52,13 @@ export async function getDestination(
   const [destination] = await readDestinations(ctx.db, actor, where, 1);
   if (!destination) throw new Problem('not_found', `There is no destination ${slug}.`);
   requireAbility(actor, 'view', destination.team);
+  const [stored = { contracts: null }] = await ctx.db
+    .select({ contracts: destinations.contracts })
+    .from(destinations)
+    .where(where);
   return {
     ...destination,
+    ...readContracts(stored),
     itemsAbove: await countItemsAbove(ctx.db, destination),
     liveBatches: await countLiveBatches(ctx.db, slug),
   };

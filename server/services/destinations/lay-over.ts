@@ -6,6 +6,7 @@ import type { DestinationSecrets } from '@/domain/delivery-policy';
 import { isSameOrigin, MAX_SECRET_HEADERS, type DestinationChange } from '@/domain/destination';
 import { invalidField } from '@/domain/problem';
 import type { Context } from '../context';
+import { changeContracts } from '../contracts/stored';
 import { openSecrets, sealSecrets } from './secrets';
 
 export async function requireTeam(tx: Transaction, slug: string): Promise<void> {
@@ -54,7 +55,8 @@ export function layOver(
   row: DestinationRow,
   change: DestinationChange,
 ): DestinationRow {
-  const { slug, headers, signing, retry, keepSecrets: _keep, reason: _reason, ...plain } = change;
+  const { keepSecrets: _keep, reason: _reason, schema, schemas, ...settings } = change;
+  const { slug, headers, signing, retry, ...plain } = settings;
   if (slug !== undefined && slug !== row.slug) throw invalidField('slug', 'It cannot be changed');
   const refusal = plain.url === undefined ? null : refuseUrl(plain.url, ctx.allowHosts);
   if (refusal) throw invalidField('url', refusal);
@@ -67,6 +69,7 @@ export function layOver(
     ...(becomesFinancial && { idempotent: false }),
     ...plain,
     retry: merge(row.retry, retry),
+    ...changeContracts(row, { schema, schemas }),
     ...(namesSecrets && sealSecrets(ctx, row.slug, mergeSecrets(ctx, row, change))),
   };
 }
