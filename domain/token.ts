@@ -35,7 +35,7 @@ export interface Token {
   hint: string;
   kind: 'personal' | 'service';
   /** Whose token it is, or who made a service token. */
-  user: Person;
+  user: Person & { disabled: boolean };
   scopes: ServiceScope[] | null;
   destination: string | null;
   /** The token that was used to make this one. */

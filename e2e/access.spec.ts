@@ -21,7 +21,7 @@ test.describe('with nobody in the store', () => {
   test.use({ mode: 'first-run' });
 
   test('the printed link makes the first admin, once', async ({ page, server }) => {
-    await page.goto('/');
+    await page.goto('/settings/people');
     await expect(page.getByRole('heading', { name: 'Nixie has no admin yet' })).toBeVisible();
     await page.goto('/setup?token=wrong');
     await expect(

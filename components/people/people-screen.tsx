@@ -67,8 +67,11 @@ function PersonRow({ user, onTask }: { user: User; onTask: (task: Task) => void 
           {user.disabled && <Badge tone="warning">Disabled</Badge>}
         </div>
         <div className="text-xs text-ink-faint">{user.email}</div>
+        <div className="my-1 sm:hidden">
+          <RoleBadges roles={user.roles} />
+        </div>
       </Td>
-      <Td>
+      <Td className="max-sm:hidden">
         <RoleBadges roles={user.roles} />
       </Td>
       <Td className="text-ink-muted max-sm:hidden">
@@ -122,7 +125,7 @@ function PeopleTable({
       <thead>
         <tr>
           <Th>Person</Th>
-          <Th>Roles</Th>
+          <Th className="max-sm:hidden">Roles</Th>
           <Th className="max-sm:hidden">Last sign-in</Th>
           <Th>
             <span className="sr-only">Actions</span>
@@ -144,37 +147,37 @@ export function PeopleScreen(): ReactNode {
   const [search, setSearch] = useQueryState('q', { defaultValue: '' });
   const [task, setTask] = useState<Task | null>(null);
 
-  const actions = (
-    <>
-      {permission.allowed && (
-        <div className="w-52">
-          <Input
-            type="search"
-            aria-label="Find people"
-            placeholder="Name, email, role or team"
-            value={search}
-            onChange={(event) => void setSearch(event.target.value)}
-          />
-        </div>
-      )}
-      <Button
-        variant="primary"
-        icon={Plus}
-        permission={permission}
-        onClick={() => setTask({ kind: 'add' })}
-      >
-        Add a person
-      </Button>
-    </>
+  const add = (
+    <Button
+      variant="primary"
+      icon={Plus}
+      permission={permission}
+      onClick={() => setTask({ kind: 'add' })}
+    >
+      Add a person
+    </Button>
   );
 
   return (
     <>
-      <PageHeader title="People" actions={actions} />
+      <PageHeader title="People" actions={add} />
       <PageBody>
-        <p className="-mb-3 text-ink-faint">
-          Who can sign in, and what they may do in each team. Changes apply at once.
-        </p>
+        <div className="-mb-3 flex flex-wrap items-center justify-between gap-2">
+          <p className="text-ink-faint">
+            Who can sign in, and what they may do in each team. Changes apply at once.
+          </p>
+          {permission.allowed && (
+            <div className="w-full sm:w-56">
+              <Input
+                type="search"
+                aria-label="Find people"
+                placeholder="Name, email, role or team"
+                value={search}
+                onChange={(event) => void setSearch(event.target.value)}
+              />
+            </div>
+          )}
+        </div>
         <Card flush>
           <Loaded query={people}>
             {(users) => (

@@ -25,6 +25,9 @@ function TokenRow({ token, onRevoke }: { token: Token; onRevoke: () => void }): 
         <div className="flex flex-wrap items-center gap-x-2 font-medium">
           {token.name}
           {token.expired && <Badge tone="warning">Expired</Badge>}
+          {token.kind === 'personal' && token.user.disabled && (
+            <Badge tone="warning">Person disabled</Badge>
+          )}
         </div>
         <div className="font-mono text-xs text-ink-faint">{token.hint}…</div>
       </Td>

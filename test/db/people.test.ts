@@ -100,6 +100,10 @@ describe('people', () => {
     await nixie.admin.patch(`/users/${id}`, { disabled: true });
     await nixie.admin.patch(`/users/${id}`, { name: 'Sample Leaver' });
     expect(await statuses()).toEqual([401, 401, 401]);
+    expect((await nixie.admin.get('/tokens')).body.items[0].user).toMatchObject({
+      id,
+      disabled: true,
+    });
     await nixie.admin.patch(`/users/${id}`, { disabled: false });
     expect(await statuses()).toEqual([201, 200, 401]);
   });

@@ -23,7 +23,12 @@ export function selectTokens(
   return db
     .select({
       ...getTableColumns(tokens),
-      user: { id: users.id, email: users.email, name: users.name },
+      user: {
+        id: users.id,
+        email: users.email,
+        name: users.name,
+        disabled: sql<boolean>`${users.disabledAt} is not null`,
+      },
       expired: IS_EXPIRED,
       team: destinations.team,
     })
