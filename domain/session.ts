@@ -51,6 +51,15 @@ export function cookieName(server: { url: string; demo: boolean }, purpose: Cook
   return `${purpose === 'csrf-token' ? '__Host-' : '__Secure-'}${name}`;
 }
 
+export function cookieOptions(url: string): {
+  httpOnly: true;
+  sameSite: 'lax';
+  path: string;
+  secure: boolean;
+} {
+  return { httpOnly: true, sameSite: 'lax', path: '/', secure: url.startsWith('https:') };
+}
+
 /** Where to go after signing in: the page that was asked for, if it is one of ours. */
 export function returnUrl(callbackUrl: string | undefined, publicUrl: string): string {
   const home = `${publicUrl}/`;

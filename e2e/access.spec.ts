@@ -128,12 +128,14 @@ test('an admin adds a team and a person, who works until disabled', async ({
   expect((await script.get('/me')).body.email).toBe(email);
   await expectAccessible(owner);
 
+  // An open page would notice the end of its session and navigate by itself.
+  await owner.goto('about:blank');
   await button(page, `Actions for ${email}`).click();
   await page.getByRole('menuitem', { name: 'Disable' }).click();
   await button(page, 'Disable').click();
   await expect(page.getByRole('row', { name: email })).toContainText('Disabled');
   expect((await script.get('/me')).status).toBe(401);
-  await owner.reload();
+  await owner.goto('/settings/tokens');
   await expect(owner).toHaveURL(/\/sign-in/);
 });
 

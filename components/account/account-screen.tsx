@@ -8,7 +8,6 @@ import { useMe } from '@/components/api/use-me';
 import { FormError, onSubmitFields, type ReadField } from '@/components/people/form';
 import { NewPasswordFields, readNewPassword } from '@/components/people/password-fields';
 import { describeGrant, ROLE_SUMMARY } from '@/components/people/roles';
-import { startSession } from '@/components/sign-in/start-session';
 import { Button } from '@/components/ui/button';
 import { Description, DescriptionList } from '@/components/ui/description-list';
 import { Field } from '@/components/ui/field';
@@ -22,8 +21,6 @@ function PasswordForm({ email }: { email: string }): ReactNode {
     mutationFn: async (field: ReadField) => {
       const newPassword = readNewPassword(field, 'newPassword');
       await api.post('/me/password', { currentPassword: field('currentPassword'), newPassword });
-      // The change ended every session, this one too.
-      await startSession({ email, password: newPassword });
     },
     onSuccess: () => {
       form.current?.reset();

@@ -1,9 +1,15 @@
 import type { Next } from 'hono';
-import { getCookie } from 'hono/cookie';
-import { decode } from 'next-auth/jwt';
+import { getCookie, setCookie } from 'hono/cookie';
+import { decode, encode } from 'next-auth/jwt';
 import type { Actor } from '@/domain/access';
 import { Problem } from '@/domain/problem';
-import { cookieName, sessionSchema } from '@/domain/session';
+import {
+  cookieName,
+  cookieOptions,
+  SESSION_SECONDS,
+  sessionSchema,
+  type Session,
+} from '@/domain/session';
 import { identifySession } from '@/server/services/sessions/identify';
 import { recordRefusal } from '@/server/services/sessions/record-refusal';
 import { sessionSecret } from '@/server/services/sessions/secret';
@@ -44,6 +50,15 @@ export async function identify(c: Call): Promise<void> {
       `A signed-in change must come from Nixie’s own pages, at ${c.var.ctx.url}.`,
     );
   }
+}
+
+/** Replaces the cookie of a caller who is signed in. A token is never traded for one. */
+export async function renewSession(c: Call, session: Session): Promise<void> {
+  const { ctx, actor } = c.var;
+  if (actor.kind !== 'user' || actor.token) return;
+  const maxAge = SESSION_SECONDS;
+  const value = await encode({ token: session, secret: sessionSecret(ctx.secret), maxAge });
+  setCookie(c, cookieName(ctx, 'session-token'), value, { ...cookieOptions(ctx.url), maxAge });
 }
 
 export async function authenticate(c: Call, next: Next): Promise<void> {

@@ -4,6 +4,7 @@ import { describeMe } from '@/server/services/users/describe-me';
 import { listUsers } from '@/server/services/users/list';
 import { completeSetup, readSetup } from '@/server/services/users/setup';
 import { updateUser } from '@/server/services/users/update';
+import { renewSession } from './authenticate';
 import { clientAddress } from './client-address';
 import { readJson, readQuery } from './read-request';
 import { routes } from './routes';
@@ -15,7 +16,9 @@ export const setupRoutes = routes()
 export const meRoutes = routes()
   .get('/', (c) => c.json(describeMe(c.var.ctx, c.var.actor)))
   .post('/password', async (c) => {
-    await changePassword(c.var.ctx, c.var.actor, await readJson(c), clientAddress(c.env.incoming));
+    const { ctx, actor } = c.var;
+    const address = clientAddress(c.env.incoming);
+    await renewSession(c, await changePassword(ctx, actor, await readJson(c), address));
     return c.body(null, 204);
   });
 

@@ -51,13 +51,14 @@ describe('a session', () => {
     expect((await anyone.get('/me', cookie)).status).toBe(401);
   });
 
-  test('ends with a change of password, which takes the current one', async () => {
+  test('is replaced by a change of password, which takes the current one', async () => {
     const { email } = await addPerson(nixie, 'changer');
     const cookie = await cookieOf(nixie, email);
     const change = (currentPassword: string) =>
       anyone.post('/me/password', { currentPassword, newPassword: 'another sample' }, cookie);
     expect((await change('wrong')).body.errors).toMatchObject([{ field: 'currentPassword' }]);
-    expect((await change(PASSWORD)).status).toBe(204);
+    const [renewed] = (await change(PASSWORD)).headers.get('set-cookie').split(';');
+    expect((await anyone.get('/me', { cookie: renewed })).body.email).toBe(email);
 
     expect((await anyone.get('/me', cookie)).status).toBe(401);
     expect((await guess(email, PASSWORD)).status).toBe(401);

@@ -1,40 +1,42 @@
-import { and, eq } from 'drizzle-orm';
-import { users } from '@/db/schema';
+import { and, eq, sql } from 'drizzle-orm';
+import { NOW, users } from '@/db/schema';
 import { requireUser, type Actor } from '@/domain/access';
 import { parseInput } from '@/domain/input';
 import { invalidField, Problem } from '@/domain/problem';
+import type { Session } from '@/domain/session';
 import { changePasswordSchema } from '@/domain/user';
 import { recordAudit } from '../audit/record';
 import type { Context } from '../context';
 import { checkPassword } from '../sessions/check-password';
 import { hashPassword } from '../sessions/password';
 
-/** Ends all of the person's sessions, the one that asked included. Their tokens go on working. */
+/** Ends all of the person's sessions, and returns a new one. Their tokens go on working. */
 export async function changePassword(
   ctx: Context,
   actor: Actor,
   input: unknown,
   address: string,
-): Promise<void> {
+): Promise<Session> {
   const { id, email } = requireUser(actor);
   const { currentPassword, newPassword } = parseInput(changePasswordSchema, input);
   const user = await checkPassword(ctx, { email, password: currentPassword }, address);
   if (!user) throw invalidField('currentPassword', 'This is not your current password');
   const passwordHash = await hashPassword(newPassword);
 
-  await ctx.db.transaction(async (tx) => {
+  return ctx.db.transaction(async (tx) => {
     // If an admin set a password while the hashes were being worked out, theirs stands.
-    const changed = await tx
+    const [changed] = await tx
       .update(users)
       .set({ passwordHash, sessionEpoch: user.sessionEpoch + 1 })
       .where(and(eq(users.id, id), eq(users.sessionEpoch, user.sessionEpoch)))
-      .returning({ id: users.id });
-    if (changed.length === 0) {
+      .returning({ epoch: users.sessionEpoch, at: sql`${NOW}`.mapWith(users.createdAt) });
+    if (!changed) {
       throw new Problem('conflict', 'Your account was changed just now. Sign in again.');
     }
     await recordAudit(tx, actor, {
       action: 'user.password_changed',
       details: { userId: id, email },
     });
+    return { userId: id, email, epoch: changed.epoch, beganAt: changed.at.toISOString() };
   });
 }

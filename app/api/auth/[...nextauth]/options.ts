@@ -2,6 +2,7 @@ import type { AuthOptions, CookieOption, User } from 'next-auth';
 import credentialsProvider from 'next-auth/providers/credentials';
 import {
   cookieName,
+  cookieOptions,
   returnUrl,
   SESSION_SECONDS,
   sessionSchema,
@@ -31,12 +32,7 @@ export function authOptions(server: ConsoleBridge, address: string): AuthOptions
   });
   const cookie = (purpose: Parameters<typeof cookieName>[1]): CookieOption => ({
     name: cookieName(server, purpose),
-    options: {
-      httpOnly: true,
-      sameSite: 'lax',
-      path: '/',
-      secure: server.url.startsWith('https:'),
-    },
+    options: cookieOptions(server.url),
   });
 
   return {
