@@ -132,6 +132,8 @@ const SENTENCES: Record<AuditAction, (record: Described) => string> = {
     const parts = join(sayEach(record.details.changed)) || 'contents';
     return `corrected the ${parts} of ${item(record)} (revision ${say(record.details.revision)})`;
   },
+  'event.sent_now': (record) => `asked to send ${item(record)} now, ahead of its retry`,
+  'event.redelivery_opened': (record) => `opened ${item(record)} to be delivered again`,
   'dead_letter.revealed': (record) => `revealed the payload of ${item(record)}`,
 
   'batch.submitted': (record) =>

@@ -5,6 +5,9 @@ export const AUDIT_ACTIONS = [
   'dead_letter.corrected',
   'dead_letter.revealed',
 
+  'event.sent_now',
+  'event.redelivery_opened',
+
   'batch.submitted',
   'batch.approved',
   'batch.rejected',

@@ -1,6 +1,7 @@
 import { ALLOWED, permit, refused, type Actor, type Permission } from './access';
-import type { BatchAction, BatchCommand, BatchStatus } from './batch';
+import type { BatchAction, BatchCommand, BatchStatus, Pace } from './batch';
 import type { Sensitivity } from './delivery-policy';
+import { invalidField } from './problem';
 
 const HOUR_MS = 3_600_000;
 
@@ -10,6 +11,22 @@ export const LIFETIME_MS = {
   awaiting_approval: 3 * 24 * HOUR_MS,
   paused: 7 * 24 * HOUR_MS,
 } as const;
+
+/** Laid over the retry policy of a canary that waits for its destination to recover. */
+export const RECOVERY_POLICY = { maxAttempts: Infinity, maxElapsedMs: 24 * HOUR_MS };
+
+const FURTHEST_START_MS = 7 * 24 * HOUR_MS;
+
+/** Lays a change over a pace, and refuses one that could not run. */
+export function changePace(pace: Pace, change: Partial<Pace> | undefined, now: Date): Pace {
+  const changed = { ...pace, ...change };
+  const untilStartMs = change?.startAt ? Date.parse(change.startAt) - now.getTime() : 0;
+  if (Math.abs(untilStartMs) > FURTHEST_START_MS)
+    throw invalidField('pace.startAt', 'Must be within 7 days of now');
+  if (changed.waitForRecovery && changed.canary === 0)
+    throw invalidField('pace.waitForRecovery', 'This needs a canary to retry');
+  return changed;
+}
 
 /** How many owners must approve a batch. */
 export function countApprovalsNeeded(

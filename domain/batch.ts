@@ -55,6 +55,13 @@ const paceSchema = z.strictObject({
   ramp: z.boolean(),
   /** 1 never pauses. */
   pauseAboveFailureRate: z.number().min(0).max(1),
+  /** Nothing is sent before this time. */
+  startAt: z.iso
+    .datetime({ offset: true, error: 'Must be an RFC 3339 time' })
+    .transform((at) => new Date(at).toISOString())
+    .nullable(),
+  /** The canary is retried through passing faults until the destination first takes one of it. */
+  waitForRecovery: z.boolean(),
 });
 export type Pace = z.infer<typeof paceSchema>;
 
@@ -63,6 +70,8 @@ export const DEFAULT_PACE: Pace = {
   canary: 20,
   ramp: true,
   pauseAboveFailureRate: 0.5,
+  startAt: null,
+  waitForRecovery: false,
 };
 
 export const draftBatchSchema = z
@@ -135,6 +144,8 @@ export interface Batch {
   pace: Pace;
   /** Null unless it is a replay that has started and not ended. */
   stage: Stage | null;
+  /** Its canary is being retried until the destination recovers. */
+  awaitingRecovery: boolean;
   /** The rate allowed now, on the way to the top rate; null when there is no limit or no stage. */
   currentRatePerSecond: number | null;
   /** The lower of the chosen rate and the destination's cap when submitted; null for no limit. */

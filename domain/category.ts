@@ -32,6 +32,8 @@ export const STOP_REASONS = [
   'not_confirmed',
   'processing_failed',
   'batch_stopped',
+  'taken_over',
+  'redelivery',
 ] as const;
 /** The bound or response that ended delivery. */
 export type StopReason = (typeof STOP_REASONS)[number];
@@ -45,4 +47,6 @@ export const STOP_REASON_TEXT: Record<StopReason, string> = {
   not_confirmed: 'The receiver accepted it, but sent no confirmation by the deadline.',
   processing_failed: 'The receiver accepted it, then reported that processing failed.',
   batch_stopped: 'Its batch was stopped before the next retry.',
+  taken_over: 'An operator took it out of automatic delivery, to send it with an owner’s approval.',
+  redelivery: 'It had been delivered, and an operator opened it to send it again.',
 };

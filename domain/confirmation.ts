@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { BatchDetail } from './batch';
-import { reasonSchema, slugSchema, text, toStorable } from './input';
+import { reasonSchema, requiredText, slugSchema, text, toStorable } from './input';
 import { MAX_MESSAGE_LENGTH, MAX_REFERENCE_BYTES } from './limits';
 
 const referencePart = text(MAX_REFERENCE_BYTES).min(1, 'Must not be empty');
@@ -45,14 +45,25 @@ export interface ConfirmationResult {
   deadLetterId: string | null;
 }
 
-export const PROBE_PLACEHOLDERS = ['source', 'id', 'webhookId'] as const;
+const PLACEHOLDER = /\{(source|id|webhookId)\}/g;
+
+export const probeUrlSchema = requiredText(2000)
+  .refine((url) => /\{(id|webhookId)\}/.test(url), 'Must hold {id} or {webhookId}')
+  .refine(
+    (url) => !/[{}]/.test(url.replace(PLACEHOLDER, '')),
+    'The placeholders are {source}, {id} and {webhookId}',
+  )
+  .refine(
+    (url) => /^\w+:\/\/[^/\\?{]+[/?]/.test(url),
+    'Placeholders belong in the path or the query, not in the host',
+  );
 
 /** Values are escaped, so an event can change neither the host nor the shape of the address. */
 export function fillProbeUrl(
   template: string,
-  values: Record<(typeof PROBE_PLACEHOLDERS)[number], string>,
+  values: Record<'source' | 'id' | 'webhookId', string>,
 ): string {
-  return template.replace(/\{(source|id|webhookId)\}/g, (_, name: keyof typeof values) =>
+  return template.replace(PLACEHOLDER, (_, name: keyof typeof values) =>
     encodeURIComponent(values[name]),
   );
 }

@@ -4,6 +4,10 @@ export const SENSITIVITIES = ['standard', 'customer_facing', 'financial'] as con
 /** From least to most sensitive; the database's enum sorts in the same order. */
 export type Sensitivity = (typeof SENSITIVITIES)[number];
 
+export function higherSensitivity(a: Sensitivity, b: Sensitivity): Sensitivity {
+  return SENSITIVITIES.indexOf(a) > SENSITIVITIES.indexOf(b) ? a : b;
+}
+
 export const SENSITIVITY_LABEL: Record<Sensitivity, string> = {
   standard: 'Standard',
   customer_facing: 'Customer-facing',

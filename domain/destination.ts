@@ -3,7 +3,9 @@ import { ALLOWED, canAnywhere, refused, type Grant, type Permission } from './ac
 import { rateSchema } from './batch';
 import { CATEGORIES, type Category } from './category';
 import { contractShape, type Contracts } from './contract';
+import { probeUrlSchema } from './confirmation';
 import {
+  COMPLETIONS,
   SENSITIVITIES,
   SIGNING_SCHEMES,
   type Completion,
@@ -117,7 +119,9 @@ const settingsSchema = z
     headers: secretHeadersSchema,
     signing: signingSchema.nullable(),
     idempotent: z.boolean(),
-    completion: z.enum(['handoff', 'response']),
+    completion: z.enum(COMPLETIONS),
+    confirmWithinMs: milliseconds(100, 30 * DAY_MS, '30 days'),
+    probeUrl: probeUrlSchema.nullable(),
     correctionKeepsWebhookId: z.boolean(),
     maskPaths: pathsSchema,
     visiblePaths: pathsSchema,
@@ -174,6 +178,10 @@ export interface DestinationSettings {
   statusMap: StatusMap;
   idempotent: boolean;
   completion: Completion;
+  /** How long an accepted event may wait for a callback or a probe to confirm it. */
+  confirmWithinMs: number;
+  /** Only admins see its query. */
+  probeUrl: string | null;
   correctionKeepsWebhookId: boolean;
   maskPaths: string[];
   visiblePaths: string[];

@@ -3,7 +3,7 @@ import type { Person, ServiceScope } from './access';
 import { pageShape, requiredText, slugSchema } from './input';
 import { credentialsShape } from './user';
 
-const OFFERED_SCOPES = ['report'] as const satisfies ServiceScope[];
+const OFFERED_SCOPES = ['report', 'confirm'] as const satisfies ServiceScope[];
 
 export const createTokenSchema = z
   .strictObject({
@@ -20,6 +20,10 @@ export const createTokenSchema = z
   .refine(({ scopes, destination }) => scopes || !destination, {
     path: ['destination'],
     error: 'Only a service token is tied to a destination: give scopes too',
+  })
+  .refine(({ scopes, destination }) => destination || !scopes?.includes('confirm'), {
+    path: ['destination'],
+    error: 'A token that confirms is tied to one destination: name it',
   });
 export type CreateTokenInput = z.input<typeof createTokenSchema>;
 

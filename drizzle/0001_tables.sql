@@ -104,6 +104,7 @@ CREATE TABLE "batches" (
 	"pace" text NOT NULL,
 	"planned_rate" double precision,
 	"approvals_required" integer DEFAULT 0 NOT NULL,
+	"start_at" timestamp (3) with time zone,
 	"stage" text,
 	"ramp_rate" double precision,
 	"ramp_at" timestamp (3) with time zone,

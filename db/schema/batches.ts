@@ -52,6 +52,8 @@ export const batches = pgTable(
     plannedRate: doublePrecision(),
     approvalsRequired: counter(),
 
+    /** `pace.startAt`, where the claim can read it. */
+    startAt: instant(),
     stage: text().$type<Stage>(),
     /** The rate allowed now, while it is below the top rate. */
     rampRate: doublePrecision(),

@@ -5,6 +5,7 @@ import { auditRoutes } from './audit';
 import { auditRefusals, authenticate } from './authenticate';
 import { batchRoutes } from './batches';
 import { deadLetterRoutes } from './dead-letters';
+import { deliveryRoutes } from './deliveries';
 import { demoRoutes } from './demo';
 import { approverRoutes, destinationRoutes } from './destinations';
 import { replyWithProblem } from './problem-reply';
@@ -36,6 +37,7 @@ export function createApi(ctx: Context): Hono<ApiEnv> {
   app.route('/teams', teamRoutes);
   app.route('/', deadLetterRoutes);
   app.route('/', batchRoutes);
+  app.route('/', deliveryRoutes);
   app.route('/destinations', destinationRoutes);
   app.route('/approvers', approverRoutes);
   app.route('/audit', auditRoutes);

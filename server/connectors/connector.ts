@@ -34,5 +34,7 @@ export type SendResult = { durationMs: number } & (
 export interface Connector {
   /** Never throws, and ends within the destination's `timeoutMs`. */
   send(outgoing: Outgoing): Promise<SendResult>;
+  /** Reads the target's address with its credentials, on the same terms. */
+  ask(target: Outgoing['destination']): Promise<SendResult>;
   close(): Promise<void>;
 }

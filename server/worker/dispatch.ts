@@ -1,30 +1,39 @@
 import type { Context } from '@/server/services/context';
-import { findActiveDestinations } from '@/server/services/deliveries/claim';
 import { startLoop, type Loop } from './loop';
-import { startSender, type Sender } from './send';
 
 /** Work made by another process is noticed within this time; this process's own is signalled. */
 const LOOK_EVERY_MS = 250;
 
-/** Keeps one sender going for each destination with work, so that a slow one delays no other. */
-export function startDispatch(ctx: Context): Loop {
-  const senders = new Map<string, Sender>();
+/** One destination's share of some work. */
+export interface Runner {
+  wake?(): void;
+  /** Ends when the destination has none left, or soon after its signal. Never rejects. */
+  done: Promise<void>;
+}
+
+/** Keeps one runner going for each destination with work, so that a slow one delays no other. */
+export function startDispatch(
+  ctx: Context,
+  name: string,
+  findDestinations: (ctx: Context) => Promise<string[]>,
+  startRunner: (ctx: Context, slug: string, signal: AbortSignal) => Runner,
+): Loop {
+  const runners = new Map<string, Runner>();
   const stopping = new AbortController();
 
-  const loop = startLoop(ctx, 'dispatch', LOOK_EVERY_MS, async () => {
-    for (const slug of await findActiveDestinations(ctx)) {
-      if (senders.has(slug)) continue;
-      const sender = startSender(ctx, slug, stopping.signal);
-      senders.set(slug, sender);
-      void sender.done.then(() => senders.delete(slug));
+  const loop = startLoop(ctx, name, LOOK_EVERY_MS, async () => {
+    for (const slug of await findDestinations(ctx)) {
+      if (runners.has(slug)) continue;
+      const runner = startRunner(ctx, slug, stopping.signal);
+      runners.set(slug, runner);
+      void runner.done.then(() => runners.delete(slug));
     }
   });
 
   function wake(): void {
     loop.wake();
-    for (const sender of senders.values()) sender.wake();
+    for (const runner of runners.values()) runner.wake?.();
   }
-  ctx.signals.addEventListener('work', wake, { signal: stopping.signal });
 
   return {
     wake,
@@ -32,7 +41,7 @@ export function startDispatch(ctx: Context): Loop {
       stopping.abort();
       await loop.stop();
       wake();
-      await Promise.all([...senders.values()].map(({ done }) => done));
+      await Promise.all([...runners.values()].map(({ done }) => done));
     },
   };
 }

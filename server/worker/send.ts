@@ -1,9 +1,11 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Context } from '@/server/services/context';
 import { claimDeliveries, type Claim } from '@/server/services/deliveries/claim';
+import { performClaim } from '@/server/services/deliveries/perform';
 import { settleDeliveries, type Sent } from '@/server/services/deliveries/settle';
 import { describeFault } from '@/server/services/fault';
 import { createBell } from './bell';
+import type { Runner } from './dispatch';
 import { FAULT_WAIT_MS } from './loop';
 
 /** How often to look when only a retry's timer or another process can change anything. */
@@ -13,28 +15,25 @@ const SHORTEST_TICK_MS = 20;
 /** While pace is the limit, successes wait this long to be written together. */
 const SETTLE_EVERY_MS = 150;
 
-export interface Sender {
-  wake(): void;
-  /** Ends when the destination has nothing to send, or after `signal` once all sends are settled. */
-  done: Promise<void>;
-}
-
 function isPlainSuccess({ result }: Sent): boolean {
   return result.kind === 'replied' && result.status < 300;
 }
 
-/** Claims, sends and settles for one destination. No transaction is open during a send. */
-export function startSender(ctx: Context, slug: string, signal: AbortSignal): Sender {
+/**
+ * Claims, sends and settles for one destination. No transaction is open during a send. After `signal`
+ * it claims no more, and ends once all its sends are settled.
+ */
+export function startSender(ctx: Context, slug: string, signal: AbortSignal): Runner {
   const bell = createBell();
   const unsettled: Sent[] = [];
   let inFlight = 0;
   let isPaced = false;
   let settledAt = 0;
 
-  async function send({ id, token, outgoing }: Claim): Promise<void> {
+  async function send(claim: Claim): Promise<void> {
     inFlight += 1;
     // A crash from here until the settle leaves a claim, which expires as an unknown outcome.
-    const sent = { id, token, result: await ctx.http.send(outgoing) };
+    const sent = { id: claim.id, token: claim.token, result: await performClaim(ctx, claim) };
     inFlight -= 1;
     unsettled.push(sent);
     if (!isPaced || !isPlainSuccess(sent)) bell.ring();

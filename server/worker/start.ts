@@ -1,10 +1,15 @@
 import { expireBatches } from '@/server/services/batches/expire';
+import { expireUnconfirmed } from '@/server/services/confirmations/expire';
+import { findDestinationsToPoll } from '@/server/services/confirmations/poll';
 import type { Context } from '@/server/services/context';
 import { reindexDestinations } from '@/server/services/dead-letters/reindex';
+import { findActiveDestinations } from '@/server/services/deliveries/claim';
 import { rescueClaims } from '@/server/services/deliveries/rescue';
 import { tidyEmbeddedStore } from '@/server/services/tidy';
 import { startDispatch } from './dispatch';
 import { startLoop } from './loop';
+import { startPoller } from './poll';
+import { startSender } from './send';
 
 export interface Worker {
   /** Claims nothing more, and ends when the sends in flight have their results stored. */
@@ -13,8 +18,12 @@ export interface Worker {
 
 /** Any number of workers may share a database: each pass is safe beside the same pass elsewhere. */
 export function startWorker(ctx: Context): Worker {
+  const sending = startDispatch(ctx, 'send', findActiveDestinations, startSender);
+  ctx.signals.addEventListener('work', sending.wake);
   const loops = [
-    startDispatch(ctx),
+    sending,
+    startDispatch(ctx, 'poll', findDestinationsToPoll, startPoller),
+    startLoop(ctx, 'confirm', 500, () => expireUnconfirmed(ctx)),
     startLoop(ctx, 'rescue', 1000, () => rescueClaims(ctx)),
     startLoop(ctx, 'expire', 1000, () => expireBatches(ctx)),
     startLoop(ctx, 'reindex', 1000, () => reindexDestinations(ctx)),
@@ -23,6 +32,7 @@ export function startWorker(ctx: Context): Worker {
     loops.push(startLoop(ctx, 'tidy', 10_000, () => tidyEmbeddedStore(ctx)));
   return {
     async stop() {
+      ctx.signals.removeEventListener('work', sending.wake);
       await Promise.all(loops.map((loop) => loop.stop()));
     },
   };

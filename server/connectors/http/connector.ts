@@ -21,23 +21,25 @@ export function createHttpConnector({
     bodyTimeout: 0,
   });
 
-  async function post(outgoing: Outgoing): Promise<Exchange> {
-    const { url, timeoutMs } = outgoing.destination;
+  type Request = { method: 'GET' | 'POST'; headers: string[]; body?: Uint8Array };
+
+  async function attempt(
+    { url, timeoutMs }: Outgoing['destination'],
+    build: () => Request,
+  ): Promise<Exchange> {
     const refusal = refuseUrl(url, allowHosts);
     if (refusal) throw new AddressRefusedError(`The address is refused: ${refusal}`);
     const { origin, pathname, search } = new URL(url);
-    const headers = buildHeaders(outgoing, new Date()).flat();
-    return exchange(
-      agent,
-      { origin, path: pathname + search, method: 'POST', headers, body: outgoing.body },
-      timeoutMs,
-    );
+    return exchange(agent, { origin, path: pathname + search, ...build() }, timeoutMs);
   }
 
-  async function send(outgoing: Outgoing): Promise<SendResult> {
-    const { destination } = outgoing;
+  /** A request that cannot be built is a failure like any other. */
+  async function call(
+    destination: Outgoing['destination'],
+    build: () => Request,
+  ): Promise<SendResult> {
     const startedAt = performance.now();
-    const result = await post(outgoing).catch((error: Error): Exchange => ({
+    const result = await attempt(destination, build).catch((error: Error): Exchange => ({
       kind: 'failed',
       left: false,
       error,
@@ -57,5 +59,22 @@ export function createHttpConnector({
     };
   }
 
-  return { send, close: () => agent.destroy() };
+  return {
+    send: (outgoing) =>
+      call(outgoing.destination, () => ({
+        method: 'POST',
+        headers: buildHeaders(outgoing, new Date()).flat(),
+        body: outgoing.body,
+      })),
+    ask: (target) =>
+      call(target, () => ({
+        method: 'GET',
+        headers: Object.entries({
+          accept: 'application/json',
+          'user-agent': 'Nixie',
+          ...target.secrets.headers,
+        }).flat(),
+      })),
+    close: () => agent.destroy(),
+  };
 }

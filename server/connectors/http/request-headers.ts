@@ -44,12 +44,23 @@ export function deriveWebhookId(event: { source: string; id: string }, headers: 
   return own ?? `msg_${digest(event.source, event.id)}`;
 }
 
+/** The `webhook-id` that a revision is sent with. */
+export function webhookIdOf({
+  destination,
+  event,
+  revision,
+  headers,
+}: Omit<Outgoing, 'body'>): string {
+  const own = event.webhookId ?? deriveWebhookId(event, headers);
+  return revision > 0 && !destination.correctionKeepsWebhookId ? `${own}_r${revision}` : own;
+}
+
 function listIdentity(outgoing: Outgoing, stored: Pair[]): { webhookId: string; headers: Pair[] } {
   const { destination, event, revision } = outgoing;
   const corrected = revision > 0;
-  const renamed = corrected && !destination.correctionKeepsWebhookId;
-  const eventWebhookId = event.webhookId ?? deriveWebhookId(event, outgoing.headers);
-  const webhookId = renamed ? `${eventWebhookId}_r${revision}` : eventWebhookId;
+  const eventWebhookId = webhookIdOf({ ...outgoing, revision: 0 });
+  const webhookId = webhookIdOf(outgoing);
+  const renamed = webhookId !== eventWebhookId;
   const key =
     (corrected ? undefined : find(stored, 'idempotency-key')) ??
     digest(event.source, event.id, destination.slug, revision);

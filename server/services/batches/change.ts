@@ -1,5 +1,6 @@
 import type { BatchRow } from '@/db/schema';
 import { changeBatchSchema } from '@/domain/batch';
+import { changePace } from '@/domain/batch-rules';
 import { isFaster, lowestRate, rebase } from '@/domain/pace';
 import { invalidField, Problem } from '@/domain/problem';
 import { batchCommand } from './command';
@@ -21,7 +22,7 @@ export const changeBatch = batchCommand(
   changeBatchSchema,
   async ({ locked, batch, actor, input }) => {
     const { tx, destination, now } = locked;
-    const pace = { ...batch.pace, ...input.pace };
+    const pace = changePace(batch.pace, input.pace, now);
     if (batch.status === 'draft') {
       if (actor.id !== batch.requestedBy)
         throw new Problem('forbidden', 'Only the person who drafted a batch can change it.');
@@ -33,9 +34,9 @@ export const changeBatch = batchCommand(
       return;
     }
 
-    const fixed = (['canary', 'ramp', 'pauseAboveFailureRate'] as const).find(
-      (name) => pace[name] !== batch.pace[name],
-    );
+    const fixed = (
+      ['canary', 'ramp', 'pauseAboveFailureRate', 'startAt', 'waitForRecovery'] as const
+    ).find((name) => pace[name] !== batch.pace[name]);
     if (fixed)
       throw invalidField(`pace.${fixed}`, 'Only the rate can change once a batch is submitted');
     const details = { from: batch.pace.ratePerSecond, to: pace.ratePerSecond };

@@ -9,7 +9,7 @@ import {
   type BatchDetail,
   type BatchPreview,
 } from '@/domain/batch';
-import { LIFETIME_MS } from '@/domain/batch-rules';
+import { changePace, LIFETIME_MS } from '@/domain/batch-rules';
 import type { State } from '@/domain/dead-letter';
 import { parseInput } from '@/domain/input';
 import { invalidField, Problem } from '@/domain/problem';
@@ -120,7 +120,7 @@ export async function draftBatch(ctx: Context, actor: Actor, input: unknown): Pr
         sensitivity: destination.sensitivity,
         q: ids ? null : q,
         requestedBy: requester.id,
-        pace: { ...DEFAULT_PACE, ...pace },
+        pace: changePace(DEFAULT_PACE, pace, filter.now),
         planHash: '',
         preview: { ...EMPTY_PREVIEW, leftOut: await listLeftOut(tx, selected, state) },
         expiresAt: after(filter.now, LIFETIME_MS.draft),

@@ -55,7 +55,7 @@ async function loadThroughput(
   now: Date,
 ): Promise<BatchDetail['throughput']> {
   if (batch.action !== 'replay' || batch.startedAt === null) return [];
-  const sends = sql`attempts where batch_id = ${batch.id} and origin = 'replay'`;
+  const sends = sql`attempts where batch_id = ${batch.id} and count > 0`;
   const end =
     batch.status === 'running'
       ? sql`${now.toISOString()}::timestamptz`

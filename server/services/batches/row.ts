@@ -4,6 +4,7 @@ import { batches, type BatchRow } from '@/db/schema';
 import type { Actor } from '@/domain/access';
 import type { AuditAction, Json } from '@/domain/audit';
 import { ITEM_OUTCOMES, type BatchCounts } from '@/domain/batch';
+import { withoutQuery } from '@/domain/destination';
 import { Problem } from '@/domain/problem';
 import { recordAudit } from '../audit/record';
 import type { Locked } from '../destinations/lock';
@@ -31,9 +32,20 @@ export function countsOf(batch: BatchRow): BatchCounts {
   ) as BatchCounts;
 }
 
+/** True until the destination has taken one of a canary that is to be retried until it does. */
+export function isAwaitingRecovery({
+  pace,
+  stage,
+  accepted,
+  confirmed,
+  unconfirmed,
+}: BatchRow): boolean {
+  return pace.waitForRecovery && stage === 'canary' && accepted + confirmed + unconfirmed === 0;
+}
+
 /** An address's query may hold a secret. */
 export function shownAddress({ address }: BatchRow): string | null {
-  return address?.replace(/[?#].*/s, '') ?? null;
+  return address && withoutQuery(address);
 }
 
 export interface Decision {

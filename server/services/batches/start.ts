@@ -2,6 +2,7 @@ import { sql, type SQL } from 'drizzle-orm';
 import type { BatchRow } from '@/db/schema';
 import type { BatchAction } from '@/domain/batch';
 import { lowestRate, startRamp } from '@/domain/pace';
+import { later } from '../clock';
 import type { Locked } from '../destinations/lock';
 import { finishIfDone } from './end';
 import { eventOrder, waitingItems } from './plan';
@@ -63,8 +64,15 @@ export async function startBatch(
       batch.pace,
       lowestRate(batch.pace.ratePerSecond, destination.maxRatePerSecond),
     );
+    const startAt = batch.pace.startAt === null ? null : new Date(batch.pace.startAt);
     const stage = batch.pace.canary > 0 ? 'canary' : ramp.stage;
-    started = await updateBatch(tx, batch.id, { ...running, ...ramp, stage, rampAt: now });
+    started = await updateBatch(tx, batch.id, {
+      ...running,
+      ...ramp,
+      stage,
+      startAt,
+      rampAt: later(now, startAt ?? now),
+    });
   } else {
     await applyToItems(locked, batch, batch.action);
     started = await updateBatch(tx, batch.id, running);

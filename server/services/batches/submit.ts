@@ -10,6 +10,11 @@ import { eventOrder, fixPlan, stateInWords, waitingItems } from './plan';
 import { auditBatch, shownAddress, updateBatch } from './row';
 import { startBatch } from './start';
 
+/** An endpoint has since received the event that `d` was reported for, and is delivering it. */
+const IS_LIVE = sql`exists (
+  select from events e join deliveries live on live.event_key = e.key and live.destination = d.destination
+  where (e.id, e.source) = (d.event_id, d.source) and e.endpoint is not null and live.batch_id is null)`;
+
 async function skipChangedItems({ tx, now }: Locked, batch: BatchRow): Promise<void> {
   const state = stateTakenBy(batch.action);
   const skip = sql`outcome = 'skipped', settled_at = ${now.toISOString()}`;
@@ -17,11 +22,13 @@ async function skipChangedItems({ tx, now }: Locked, batch: BatchRow): Promise<v
     update batch_items i set ${skip}, detail = case
       when d.state <> ${state} then ${stateInWords}
       when d.owner <> ${batch.owner} then 'Moved to another team after the preview'
+      when ${IS_LIVE} then 'An automatic delivery of this event is under way'
       when d.revision <> i.revision then 'Corrected after the preview'
       else 'Failed again after the preview' end
     from dead_letters d
     where i.batch_id = ${batch.id} and d.id = i.dead_letter_id
-      and (d.state, d.owner, d.revision, d.attempt_count) <> (${state}, ${batch.owner}, i.revision, i.attempt_count)`);
+      and ((d.state, d.owner, d.revision, d.attempt_count) <> (${state}, ${batch.owner}, i.revision, i.attempt_count)
+        or (${batch.action === 'replay'} and ${IS_LIVE}))`);
   if (changed.count === 0 || batch.action !== 'replay') return;
 
   await tx.execute(sql`

@@ -8,7 +8,7 @@ import { lowestRate } from '@/domain/pace';
 import { isAnyOf } from '../bulk';
 import { toIso } from '../clock';
 import { personColumns } from '../person';
-import { countsOf } from './row';
+import { countsOf, isAwaitingRecovery } from './row';
 
 export interface BatchPeople extends BatchFacts {
   given: { by: Person; at: string }[];
@@ -110,6 +110,7 @@ export function toBatch(
     counts: countsOf(batch),
     pace,
     stage,
+    awaitingRecovery: isAwaitingRecovery(batch),
     currentRatePerSecond: stage && lowestRate(batch.rampRate, pace.ratePerSecond, cap),
     plannedRatePerSecond: batch.plannedRate,
     approval: { required: batch.approvalsRequired, given: people.given },

@@ -14,7 +14,7 @@ import { permit, refused, type Actor, type Permission } from '@/domain/access';
 import { CATEGORY_TEXT } from '@/domain/category';
 import type { DeadLetterDetail, RevisionView, State } from '@/domain/dead-letter';
 import { parseId } from '@/domain/input';
-import { maskHeaders, maskText } from '@/domain/masking';
+import { createTextMasker, maskHeaders } from '@/domain/masking';
 import { toIso } from '../clock';
 import type { Context } from '../context';
 import { groupTitle } from '../groups/title';
@@ -148,12 +148,13 @@ async function describeItem(db: Queryable, actor: Actor, id: number): Promise<De
     .where(eq(deadLetters.id, id));
   const revisionViews = await loadRevisions(db, access, hidden);
   const conflictViews = await loadConflicts(db, item);
+  const maskText = createTextMasker(hidden);
   const shown = mask ? 'masked' : 'shown';
 
   return {
     ...toDeadLetter({ item, cause: latest?.cause ?? '' }),
     stopReason: item.stopReason,
-    message: latest?.message ? maskText(latest.message, hidden) : null,
+    message: latest?.message ? maskText(latest.message) : null,
     nextStep: CATEGORY_TEXT[item.category].nextStep,
     payload: {
       access: mayReadPayload ? shown : 'denied',
@@ -163,7 +164,7 @@ async function describeItem(db: Queryable, actor: Actor, id: number): Promise<De
     revisions: revisionViews,
     conflicts: conflictViews,
     delivery: await loadDelivery(db, item),
-    ...(await loadTimeline(db, item, conflictViews, (text) => maskText(text, hidden))),
+    ...(await loadTimeline(db, item, conflictViews, maskText)),
     can: permitActions(actor, access),
   };
 }

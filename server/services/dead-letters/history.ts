@@ -47,7 +47,9 @@ const MAX_ATTEMPT_COUNT = 2 ** 31 - 1;
 export function countAttempt(item: DeadLetterRow, attempt: NewAttempt, tries: number): void {
   item.attemptCount = Math.min(item.attemptCount + tries, MAX_ATTEMPT_COUNT);
   item.firstAttemptAt = earlier(item.firstAttemptAt, attempt.firstAt ?? attempt.at);
-  item.lastAttemptAt = later(item.lastAttemptAt, attempt.at);
+  // Word that an event was processed is history, but no attempt.
+  if (attempt.count > 0 || hasFailed(attempt))
+    item.lastAttemptAt = later(item.lastAttemptAt, attempt.at);
   item.hasUnknownOutcome ||= attempt.category === 'outcome_unknown';
 }
 

@@ -1,5 +1,6 @@
 import { deadLetters } from '@/db/schema';
 import type { StopReason } from '@/domain/category';
+import { higherSensitivity, type Sensitivity } from '@/domain/delivery-policy';
 import { maskBody, maskText } from '@/domain/masking';
 import { insertRows, withNewIds } from '../bulk';
 import type { Locked } from '../destinations/lock';
@@ -23,17 +24,24 @@ export interface Opening {
   /** The latest failure, whose `count` and `firstAt` cover all tries so far. */
   failure: FailedAttempt;
   stopReason: StopReason;
+  /** For an event that Nixie received: what it was stored under, and what its own sends left behind. */
+  sensitivity?: Sensitivity;
+  earlier?: { lastSendAt: Date | null; hasUnknownOutcome: boolean };
 }
 
 /** Makes a dead letter of each stored event, none of which has one here yet. Gives ids in order. */
 export async function openDeadLetters(locked: Locked, openings: Opening[]): Promise<number[]> {
   const { tx, destination } = locked;
-  const policy = maskPolicyOf(destination, destination.sensitivity);
+
   const numbered = await withNewIds(tx, deadLetters, 'id', openings);
   const items = await assignGroups(
     locked,
-    numbered.map(({ id, row: { event, failure, stopReason } }) => {
-      const { hiddenValues, visibleValues } = maskBody(event.body, policy);
+    numbered.map(({ id, row: { event, failure, stopReason, earlier, ...row } }) => {
+      const sensitivity = higherSensitivity(destination.sensitivity, row.sensitivity ?? 'standard');
+      const { hiddenValues, visibleValues } = maskBody(
+        event.body,
+        maskPolicyOf(destination, sensitivity),
+      );
       const { category, status, message, at } = failure;
       const maskedMessage = message && maskText(message, hiddenValues);
       const firstAt = failure.firstAt ?? at;
@@ -48,6 +56,8 @@ export async function openDeadLetters(locked: Locked, openings: Opening[]): Prom
         at,
         stopReason,
         count: failure.count,
+        sensitivity,
+        earlier,
       };
     }),
   );
@@ -59,7 +69,7 @@ export async function openDeadLetters(locked: Locked, openings: Opening[]): Prom
       ...item,
       destination: destination.slug,
       owner: destination.team,
-      sensitivity: destination.sensitivity,
+
       eventKey: event.key,
       source: event.source,
       eventId: event.id,
@@ -69,7 +79,8 @@ export async function openDeadLetters(locked: Locked, openings: Opening[]): Prom
       firstAttemptAt: item.firstAt,
       lastAttemptAt: item.at,
       attemptCount: item.count,
-      hasUnknownOutcome: item.category === 'outcome_unknown',
+      lastSendAt: item.earlier?.lastSendAt,
+      hasUnknownOutcome: item.earlier?.hasUnknownOutcome ?? item.category === 'outcome_unknown',
     })),
     {
       id: 'bigint',
@@ -89,6 +100,7 @@ export async function openDeadLetters(locked: Locked, openings: Opening[]): Prom
       firstAttemptAt: 'timestamptz',
       lastAttemptAt: 'timestamptz',
       attemptCount: 'int',
+      lastSendAt: 'timestamptz',
       hasUnknownOutcome: 'boolean',
     },
   );

@@ -1,9 +1,10 @@
-import { and, asc, count, eq, sql, type SQL } from 'drizzle-orm';
+import { and, asc, eq, isNull, lte, or, sql, type SQL } from 'drizzle-orm';
 import {
   batches,
   deliveries,
   events,
   lanes,
+  NOW,
   revisions,
   type BatchRow,
   type DestinationRow,
@@ -15,7 +16,7 @@ import { isAnyOf } from '../bulk';
 import { after } from '../clock';
 import type { Context } from '../context';
 import { lockDestination, type Locked } from '../destinations/lock';
-import { openSecrets } from '../destinations/secrets';
+import { targetOf } from '../destinations/secrets';
 
 /** How long after its timeout a claim is taken for lost. */
 const CLAIM_GRACE_MS = 10_000;
@@ -24,6 +25,9 @@ const CLAIM_GRACE_MS = 10_000;
 export interface Claim {
   id: number;
   token: string;
+  /** A live delivery's first try, which nothing can have processed yet. */
+  isFirstLive: boolean;
+  destination: DestinationRow;
   outgoing: Outgoing;
 }
 
@@ -31,23 +35,34 @@ export interface ClaimResult {
   claims: Claim[];
   /** How long until pace allows another; null when something other than pace is the limit. */
   pacedForMs: number | null;
-  /** False when nothing here can be sent until someone acts. */
+  /** False when there is nothing here to send for now. */
   active: boolean;
 }
 
-/** Retries that are due go before first attempts. */
+/** A live delivery waits while a batch holds a dead letter that was reported for the same event. */
+const NOT_IN_A_BATCH = sql`(
+  select d.batch_id from events e
+  join dead_letters d on (d.event_id, d.source, d.destination) = (e.id, e.source, deliveries.destination)
+  where e.key = deliveries.event_key) is null`;
+
+/**
+ * Claims from a batch, or live deliveries when there is none. Retries that are due go first. Sorting
+ * by `batch_id` changes no order, but lets the index give it when that column is null.
+ */
 async function take(
   { tx, destination, now }: Locked,
-  batch: BatchRow,
+  batch: BatchRow | null,
   limit: number,
 ): Promise<number[]> {
-  const own = sql`destination = ${destination.slug} and batch_id = ${batch.id}`;
-  const inStage: SQL = batch.stage === 'canary' ? sql`canary` : sql`true`;
+  if (limit <= 0) return [];
+  const source = batch ? sql`batch_id = ${batch.id}` : sql`batch_id is null and ${NOT_IN_A_BATCH}`;
+  const own = sql`deliveries where destination = ${destination.slug} and ${source}`;
+  const inStage = batch?.stage === 'canary' ? sql`canary` : sql`true`;
   const rows = await tx.execute<{ id: string }>(sql`
     with due as (
-      (select id from deliveries where ${own} and state = 'retrying' and due_at <= ${now.toISOString()} order by due_at limit ${limit})
+      (select id from ${own} and state = 'retrying' and due_at <= ${now.toISOString()} order by batch_id, due_at limit ${limit})
       union all
-      (select id from deliveries where ${own} and state = 'ready' and ${inStage} order by id limit ${limit})
+      (select id from ${own} and state = 'ready' and ${inStage} order by batch_id, id limit ${limit})
       limit ${limit}
     )
     update deliveries set state = 'sending', claim_token = gen_random_uuid(), overtaken_by = null,
@@ -56,17 +71,8 @@ async function take(
   return rows.map(({ id }) => Number(id));
 }
 
-export function targetOf(
-  ctx: Context,
-  destination: DestinationRow,
-  url: string,
-): Outgoing['destination'] {
-  const { slug, timeoutMs, correctionKeepsWebhookId } = destination;
-  return { slug, url, timeoutMs, correctionKeepsWebhookId, secrets: openSecrets(ctx, destination) };
-}
-
 async function loadClaims(
-  { tx }: Locked,
+  { tx, destination }: Locked,
   target: Outgoing['destination'],
   ids: number[],
 ): Promise<Claim[]> {
@@ -74,6 +80,7 @@ async function loadClaims(
     .select({
       id: deliveries.id,
       token: sql<string>`${deliveries.claimToken}`,
+      isFirstLive: sql<boolean>`${deliveries.batchId} is null and ${deliveries.attemptCount} = 0`,
       revision: deliveries.revision,
       event: {
         source: events.source,
@@ -95,25 +102,45 @@ async function loadClaims(
     )
     .where(isAnyOf(deliveries.id, ids))
     .orderBy(asc(deliveries.id));
-  return rows.map(({ id, token, ...message }) => ({
+  return rows.map(({ id, token, isFirstLive, ...message }) => ({
     id,
     token,
+    isFirstLive,
+    destination,
     outgoing: { destination: target, ...message },
   }));
 }
 
-async function countSending({ tx, destination }: Locked): Promise<number> {
-  const [row] = await tx
-    .select({ sending: count() })
-    .from(deliveries)
+function hasLiveWork(slug: SQL, now: SQL): SQL {
+  const live = sql`select from deliveries where destination = ${slug} and batch_id is null`;
+  return sql`(exists (${live} and state = 'ready') or exists (${live} and state = 'retrying' and due_at <= ${now}))`;
+}
+
+async function readLoad({
+  tx,
+  destination,
+  now,
+}: Locked): Promise<{ sending: number; live: boolean }> {
+  const [load] = await tx.execute<{ sending: number; live: boolean }>(sql`
+    select count(*)::int as sending, ${hasLiveWork(sql`${destination.slug}`, sql`${now.toISOString()}`)} as live
+    from deliveries where state = 'sending' and destination = ${destination.slug} and due_at is not null`);
+  return load ?? { sending: 0, live: false };
+}
+
+/** The batch that has waited longest comes first, so that batches share the cap. */
+async function listSendingBatches({ tx, destination, now }: Locked): Promise<BatchRow[]> {
+  return tx
+    .select()
+    .from(batches)
     .where(
       and(
-        eq(deliveries.state, 'sending'),
-        eq(deliveries.destination, destination.slug),
-        sql`due_at is not null`,
+        eq(batches.status, 'running'),
+        eq(batches.destination, destination.slug),
+        eq(batches.action, 'replay'),
+        or(isNull(batches.startAt), lte(batches.startAt, now)),
       ),
-    );
-  return row?.sending ?? 0;
+    )
+    .orderBy(asc(batches.nextSendMs), asc(batches.id));
 }
 
 async function claimUnderLock(ctx: Context, locked: Locked): Promise<ClaimResult> {
@@ -122,26 +149,23 @@ async function claimUnderLock(ctx: Context, locked: Locked): Promise<ClaimResult
   const isHeld = destination.pausedAt !== null || (lane.holdUntil !== null && lane.holdUntil > now);
   if (destination.url === null || isHeld) return { claims: [], pacedForMs: null, active: false };
 
-  // The batch that has waited longest goes first, so that batches share the cap.
-  const running = await tx
-    .select()
-    .from(batches)
-    .where(and(eq(batches.status, 'running'), eq(batches.destination, destination.slug)))
-    .orderBy(asc(batches.nextSendMs), asc(batches.id));
+  const { sending, live } = await readLoad(locked);
+  const running = await listSendingBatches(locked);
   const cap = { rate: destination.maxRatePerSecond, nextSendMs: lane.nextSendMs };
-  const free = destination.concurrency - (await countSending(locked));
+  const free = destination.concurrency - sending;
   const room = Math.min(free, allowance(cap, nowMs));
 
-  const ids: number[] = [];
-  /** When each batch that may have more to send is next allowed to. */
-  const nextSlots: number[] = [];
+  // Live traffic goes first.
+  const ids = live ? await take(locked, null, room) : [];
+  /** When each source that may have more to send is next allowed to. */
+  const nextSlots = live && ids.length >= room ? [nowMs] : [];
   for (const batch of running) {
     const own = {
       rate: lowestRate(batch.rampRate, batch.pace.ratePerSecond),
       nextSendMs: batch.nextSendMs,
     };
     const limit = Math.min(room - ids.length, allowance(own, nowMs));
-    const taken = limit > 0 ? await take(locked, batch, limit) : [];
+    const taken = await take(locked, batch, limit);
     const nextSendMs = taken.length > 0 ? spend(own, nowMs, taken.length) : batch.nextSendMs;
     if (taken.length > 0) await updateBatch(tx, batch.id, { nextSendMs });
     if (taken.length >= limit) nextSlots.push(nextSendMs);
@@ -151,7 +175,7 @@ async function claimUnderLock(ctx: Context, locked: Locked): Promise<ClaimResult
   const capSlot = ids.length > 0 ? spend(cap, nowMs, ids.length) : cap.nextSendMs;
   const isPaced = nextSlots.length > 0 && ids.length < free;
   const pacedForMs = isPaced ? Math.max(capSlot, Math.min(...nextSlots)) - nowMs : null;
-  const active = running.length > 0;
+  const active = live || running.length > 0;
   if (ids.length === 0) return { claims: [], pacedForMs, active };
 
   await tx
@@ -175,9 +199,12 @@ export async function claimDeliveries(ctx: Context, slug: string): Promise<Claim
 
 /** The destinations that may have something to send now. */
 export async function findActiveDestinations(ctx: Context): Promise<string[]> {
+  const now = sql`(select ${NOW})`;
   const rows = await ctx.db.execute<{ slug: string }>(sql`
     select slug from destinations d join lanes l on l.destination = d.slug
-    where d.paused_at is null and (l.hold_until is null or l.hold_until <= nixie_now())
-      and exists (select from batches b where b.status = 'running' and b.destination = d.slug)`);
+    where d.url is not null and d.paused_at is null and (l.hold_until is null or l.hold_until <= ${now})
+      and (${hasLiveWork(sql`d.slug`, now)} or exists (
+        select from batches b where b.status = 'running' and b.destination = d.slug
+          and b.action = 'replay' and (b.start_at is null or b.start_at <= ${now})))`);
   return rows.map(({ slug }) => slug);
 }

@@ -6,6 +6,7 @@ import type { Resolution } from '@/domain/dead-letter';
 import { advanceBatch } from '../batches/steer';
 import { isAnyOf, rowsTable } from '../bulk';
 import type { Locked } from '../destinations/lock';
+import { endLiveDeliveries } from './end-live';
 
 /** How a delivery ends: with a resolution, or with the reason that it stopped. */
 export interface Verdict {
@@ -25,19 +26,14 @@ export const OVERTAKEN: Verdict = {
   detail: 'A failure was reported after it was sent',
 };
 
-async function writeEndings({ tx, now }: Locked, endings: Ending[]): Promise<void> {
+async function endReplays({ tx, now }: Locked, endings: Ending[]): Promise<void> {
+  if (endings.length === 0) return;
   const at = now.toISOString();
   const rows = endings.map(({ delivery, ...verdict }) => ({
     ...verdict,
     batchId: delivery.batchId,
     id: delivery.deadLetterId,
   }));
-  await tx.delete(deliveries).where(
-    isAnyOf(
-      deliveries.id,
-      endings.map(({ delivery }) => delivery.id),
-    ),
-  );
   await tx.execute(sql`
     with endings as (
       select * from ${rowsTable(rows, { id: 'bigint', batchId: 'bigint', outcome: 'text', detail: 'text', resolution: 'text', stopReason: 'text' })}
@@ -87,7 +83,20 @@ async function holdBackSuccessors({ tx, now }: Locked, failed: Ending[]): Promis
 /** The one way in which a delivery ends, and with it its item's time in a batch. */
 export async function concludeDeliveries(locked: Locked, endings: Ending[]): Promise<void> {
   if (endings.length === 0) return;
-  await writeEndings(locked, endings);
+  await locked.tx.delete(deliveries).where(
+    isAnyOf(
+      deliveries.id,
+      endings.map(({ delivery }) => delivery.id),
+    ),
+  );
+  await endLiveDeliveries(
+    locked,
+    endings.filter(({ delivery }) => delivery.batchId === null),
+  );
+  await endReplays(
+    locked,
+    endings.filter(({ delivery }) => delivery.batchId !== null),
+  );
   const heads = endings.filter(
     ({ delivery }) => delivery.orderingKey !== null && delivery.state !== 'blocked',
   );

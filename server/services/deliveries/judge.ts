@@ -1,37 +1,87 @@
-import type { DeliveryRow, DestinationRow } from '@/db/schema';
+import type { BatchRow, DeliveryRow, DestinationRow } from '@/db/schema';
+import { LIVE_STATUSES } from '@/domain/batch';
+import { RECOVERY_POLICY } from '@/domain/batch-rules';
 import { CATEGORY_TEXT, type Category, type StopReason } from '@/domain/category';
 import { classifyStatus } from '@/domain/classify';
-import { DEFAULT_RETRY } from '@/domain/delivery-policy';
+import { DEFAULT_RETRY, type RetryPolicy } from '@/domain/delivery-policy';
 import { toStorable } from '@/domain/input';
 import { MAX_MESSAGE_LENGTH } from '@/domain/limits';
 import { decideRetry } from '@/domain/retry-policy';
-import type { SendResult } from '@/server/connectors/connector';
+import { isAwaitingRecovery } from '../batches/row';
 import type { NewAttempt } from '../dead-letters/history';
 import { OVERTAKEN, type Verdict } from './conclude';
+import { noteFinding, toNote, VERDICT_OF_FINDING } from './finding';
+import type { ClaimOutcome } from './perform';
 
 export interface Judgement {
   delivery: DeliveryRow;
   attempt: NewAttempt;
-  next: { kind: 'end'; verdict: Verdict } | { kind: 'retry'; waitMs: number };
-  /** How long the receiver asked everyone to wait. */
-  holdMs: number;
+  next:
+    | { kind: 'end'; verdict: Verdict }
+    | { kind: 'retry'; waitMs: number }
+    | { kind: 'await_confirmation' };
 }
 
-function meaningOf(
-  result: SendResult,
-  destination: DestinationRow,
-): Category | 'success' | 'already_processed' {
-  return result.kind === 'replied' ? classifyStatus(result.status, destination) : result.category;
+export interface Circumstances {
+  destination: DestinationRow;
+  /** Left out for a live delivery. */
+  batch?: BatchRow;
+  now: Date;
+  random: () => number;
 }
 
-function resolve(
-  meaning: 'success' | 'already_processed',
-  status: number | null,
-  { completion }: DestinationRow,
-): Verdict {
-  if (meaning === 'already_processed') return { outcome: 'confirmed', resolution: meaning };
-  const resolution = completion === 'response' && status !== 202 ? 'confirmed' : 'accepted';
-  return { outcome: resolution, resolution };
+const ALREADY_PROCESSED: Verdict = { outcome: 'confirmed', resolution: 'already_processed' };
+
+function end(verdict: Verdict): Judgement['next'] {
+  return { kind: 'end', verdict };
+}
+
+function toAttempt(
+  delivery: DeliveryRow,
+  outcome: ClaimOutcome,
+  { destination, now }: Circumstances,
+): NewAttempt {
+  const at = delivery.sentAt ?? now;
+  if (outcome.kind === 'already_processed') return noteFinding(delivery, at, outcome.finding);
+  const { eventKey, batchId, revision } = delivery;
+  const origin = batchId === null ? 'live' : 'replay';
+  if (outcome.kind === 'already_received') {
+    return {
+      ...toNote(delivery, at, {
+        category: null,
+        message: 'Not sent: the receiver is already processing it.',
+      }),
+      origin,
+    };
+  }
+
+  const replied = outcome.kind === 'replied';
+  const meaning = replied ? classifyStatus(outcome.status, destination) : outcome.category;
+  return {
+    eventKey,
+    batchId,
+    revision,
+    origin,
+    at,
+    durationMs: Math.round(outcome.durationMs),
+    status: replied ? outcome.status : null,
+    category: meaning === 'success' || meaning === 'already_processed' ? null : meaning,
+    message: toStorable(replied ? outcome.excerpt : outcome.message, MAX_MESSAGE_LENGTH) || null,
+    count: outcome.kind === 'unsent' ? 0 : 1,
+    firstAt: null,
+  };
+}
+
+/** What a success means is the destination's `completion`. */
+function afterSuccess(outcome: ClaimOutcome, destination: DestinationRow): Judgement['next'] {
+  const { completion } = destination;
+  if (outcome.kind === 'already_processed') return end(ALREADY_PROCESSED);
+  if (outcome.kind !== 'replied') return { kind: 'await_confirmation' };
+  if (classifyStatus(outcome.status, destination) === 'already_processed')
+    return end(ALREADY_PROCESSED);
+  if (completion === 'callback' || completion === 'probe') return { kind: 'await_confirmation' };
+  const resolution = completion === 'response' && outcome.status !== 202 ? 'confirmed' : 'accepted';
+  return end({ outcome: resolution, resolution });
 }
 
 function stop(category: Category, status: number | null, stopReason: StopReason): Verdict {
@@ -43,59 +93,45 @@ function stop(category: Category, status: number | null, stopReason: StopReason)
   };
 }
 
-export interface Circumstances {
-  destination: DestinationRow;
-  /** False once the delivery's batch has been stopped. */
-  mayRetry: boolean;
-  sentAt: Date;
-  random: () => number;
+function policyFor({ destination, batch }: Circumstances): RetryPolicy {
+  const policy = { ...DEFAULT_RETRY[batch ? 'replay' : 'live'], ...destination.retry };
+  return batch && isAwaitingRecovery(batch) ? { ...policy, ...RECOVERY_POLICY } : policy;
+}
+
+function afterFailure(
+  delivery: DeliveryRow,
+  attempt: NewAttempt,
+  category: Category,
+  circumstances: Circumstances,
+): Judgement['next'] {
+  const { destination, batch, random } = circumstances;
+  const decision = decideRetry({
+    category,
+    idempotent: destination.idempotent,
+    attemptCount: delivery.attemptCount + 1,
+    elapsedMs: delivery.elapsedMs + (attempt.durationMs ?? 0),
+    policy: policyFor(circumstances),
+    random,
+  });
+  if (!decision.retry) return end(stop(category, attempt.status, decision.stopReason));
+  if (batch && !LIVE_STATUSES.includes(batch.status))
+    return end(stop(category, attempt.status, 'batch_stopped'));
+  return { kind: 'retry', waitMs: decision.waitMs };
 }
 
 /** Decides what one attempt means for its delivery. */
 export function judgeAttempt(
   delivery: DeliveryRow,
-  result: SendResult,
-  { destination, mayRetry, sentAt, random }: Circumstances,
+  outcome: ClaimOutcome,
+  circumstances: Circumstances,
 ): Judgement {
-  const meaning = meaningOf(result, destination);
-  const succeeded = meaning === 'success' || meaning === 'already_processed';
-  const status = result.kind === 'replied' ? result.status : null;
-  const message = toStorable(
-    result.kind === 'replied' ? result.excerpt : result.message,
-    MAX_MESSAGE_LENGTH,
-  );
-  const durationMs = Math.round(result.durationMs);
-  const { eventKey, batchId, revision } = delivery;
-  const origin = batchId === null ? 'live' : 'replay';
-  const attempt: NewAttempt = {
-    eventKey,
-    batchId,
-    revision,
-    origin,
-    at: sentAt,
-    durationMs,
-    status,
-    category: succeeded ? null : meaning,
-    message: message || null,
-    count: 1,
-    firstAt: null,
-  };
-  if (succeeded) {
-    const verdict = delivery.overtakenBy ? OVERTAKEN : resolve(meaning, status, destination);
-    return { delivery, attempt, next: { kind: 'end', verdict }, holdMs: 0 };
-  }
-
-  const decision = decideRetry({
-    category: meaning,
-    idempotent: destination.idempotent,
-    attemptCount: delivery.attemptCount + 1,
-    elapsedMs: delivery.elapsedMs + durationMs,
-    policy: { ...DEFAULT_RETRY[origin], ...destination.retry },
-    random,
-  });
-  const holdMs = (result.kind === 'replied' && result.retryAfterMs) || 0;
-  if (decision.retry && mayRetry)
-    return { delivery, attempt, next: { kind: 'retry', waitMs: decision.waitMs }, holdMs };
-  const verdict = stop(meaning, status, decision.retry ? 'batch_stopped' : decision.stopReason);
-  return { delivery, attempt, next: { kind: 'end', verdict }, holdMs };
+  const attempt = toAttempt(delivery, outcome, circumstances);
+  const { overtakenBy } = delivery;
+  const then = (next: Judgement['next']): Judgement => ({ delivery, attempt, next });
+  // The receiver's own word, given before its reply, settles the matter whatever the reply was.
+  if (overtakenBy === 'processed' || overtakenBy === 'failed')
+    return then(end(VERDICT_OF_FINDING[overtakenBy]));
+  if (attempt.category)
+    return then(afterFailure(delivery, attempt, attempt.category, circumstances));
+  return then(overtakenBy ? end(OVERTAKEN) : afterSuccess(outcome, circumstances.destination));
 }

@@ -1,8 +1,6 @@
-import { and, eq, lte, sql } from 'drizzle-orm';
-import { deliveries, NOW } from '@/db/schema';
 import type { SendResult } from '@/server/connectors/connector';
 import type { Context } from '../context';
-import { lockDestination } from '../destinations/lock';
+import { takeOverdue } from './overdue';
 import { settleUnderLock } from './settle';
 
 const LOST: SendResult = {
@@ -13,24 +11,12 @@ const LOST: SendResult = {
 };
 
 /** A claim that outlived its deadline may or may not have been sent: it becomes an unknown outcome. */
-export async function rescueClaims(ctx: Context): Promise<void> {
-  const isLost = and(eq(deliveries.state, 'sending'), lte(deliveries.dueAt, sql`(select ${NOW})`));
-  const due = await ctx.db
-    .selectDistinct({ slug: deliveries.destination })
-    .from(deliveries)
-    .where(isLost);
-  for (const { slug } of due) {
-    await ctx.db.transaction(async (tx) => {
-      const locked = await lockDestination(tx, slug);
-      const lost = await tx
-        .select()
-        .from(deliveries)
-        .where(and(isLost, eq(deliveries.destination, slug)));
-      await settleUnderLock(
-        ctx,
-        locked,
-        lost.map((delivery) => ({ delivery, result: LOST })),
-      );
-    });
-  }
+export function rescueClaims(ctx: Context): Promise<boolean> {
+  return takeOverdue(ctx, 'sending', (locked, lost) =>
+    settleUnderLock(
+      ctx,
+      locked,
+      lost.map((delivery) => ({ delivery, result: LOST })),
+    ),
+  );
 }

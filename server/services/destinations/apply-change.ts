@@ -3,17 +3,13 @@ import { batches, deadLetters, lanes, type BatchRow, type DestinationRow } from 
 import type { Actor } from '@/domain/access';
 import { LIVE_STATUSES } from '@/domain/batch';
 import { countApprovalsNeeded } from '@/domain/batch-rules';
-import { SENSITIVITIES, type Sensitivity } from '@/domain/delivery-policy';
+import { higherSensitivity } from '@/domain/delivery-policy';
 import { rebase } from '@/domain/pace';
 import { outrunsApproval } from '../batches/change';
 import { stopBatch } from '../batches/end';
 import { maskPolicyOf } from '../dead-letters/payload';
 import { startReindex } from '../dead-letters/reindex';
 import type { Locked } from './lock';
-
-function higher(a: Sensitivity, b: Sensitivity): Sensitivity {
-  return SENSITIVITIES.indexOf(a) > SENSITIVITIES.indexOf(b) ? a : b;
-}
 
 /** Why a batch's plan no longer stands, if it does not. */
 function whyVoid(batch: BatchRow, before: DestinationRow, after: DestinationRow): string | null {
@@ -25,7 +21,7 @@ function whyVoid(batch: BatchRow, before: DestinationRow, after: DestinationRow)
   if (batch.status === 'draft') return null;
   if (outrunsApproval(batch, after.maxRatePerSecond))
     return 'The destination’s cap was raised above the rate in the plan.';
-  const sensitivity = higher(batch.sensitivity, after.sensitivity);
+  const sensitivity = higherSensitivity(batch.sensitivity, after.sensitivity);
   const needed = countApprovalsNeeded(
     { action: batch.action, sensitivity, size: batch.total - batch.skipped },
     after,

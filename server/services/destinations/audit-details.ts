@@ -18,6 +18,7 @@ export function auditedSettings(row: DestinationRow): Record<string, Json> {
   return {
     ...settingsOf(row),
     url: auditedUrl(row.url),
+    probeUrl: auditedUrl(row.probeUrl),
     headerNames,
     signingScheme,
     ...digestContracts(row),
@@ -50,7 +51,9 @@ export function auditedChanges(
   const from = auditedSettings(before);
   const to = auditedSettings(after);
   const changed = Object.keys({ ...from, ...to }).filter((field) =>
-    field === 'url' ? before.url !== after.url : !isDeepStrictEqual(from[field], to[field]),
+    field === 'url' || field === 'probeUrl'
+      ? before[field] !== after[field]
+      : !isDeepStrictEqual(from[field], to[field]),
   );
   const secretsReplaced = listReplacedSecrets(ctx, before, after);
   if (changed.length === 0 && secretsReplaced.length === 0) return null;

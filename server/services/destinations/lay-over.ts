@@ -58,8 +58,13 @@ export function layOver(
   const { keepSecrets: _keep, reason: _reason, schema, schemas, ...settings } = change;
   const { slug, headers, signing, retry, ...plain } = settings;
   if (slug !== undefined && slug !== row.slug) throw invalidField('slug', 'It cannot be changed');
-  const refusal = plain.url === undefined ? null : refuseUrl(plain.url, ctx.allowHosts);
-  if (refusal) throw invalidField('url', refusal);
+  for (const field of ['url', 'probeUrl'] as const) {
+    const refusal = plain[field] && refuseUrl(plain[field], ctx.allowHosts);
+    if (refusal) throw invalidField(field, refusal);
+  }
+  const { completion, probeUrl } = { ...row, ...plain };
+  if (completion === 'probe' && probeUrl === null)
+    throw invalidField('probeUrl', 'Required when completion is probe');
   refuseInheritedSecrets(row, change);
 
   const becomesFinancial = plain.sensitivity === 'financial' && row.sensitivity !== 'financial';

@@ -1,5 +1,6 @@
 import type { DestinationRow } from '@/db/schema';
 import type { DestinationSecrets } from '@/domain/delivery-policy';
+import type { Outgoing } from '@/server/connectors/connector';
 import type { Context } from '../context';
 import { seal, unseal } from '../secrets';
 
@@ -19,4 +20,14 @@ export function sealSecrets(
 export function openSecrets(ctx: Context, { slug, secrets }: DestinationRow): DestinationSecrets {
   if (secrets === null) return { headers: {}, signing: null };
   return unseal(ctx.secret, `destination ${slug}`, secrets) as DestinationSecrets;
+}
+
+/** What a connector needs to reach a destination, credentials included. */
+export function targetOf(
+  ctx: Context,
+  destination: DestinationRow,
+  url: string,
+): Outgoing['destination'] {
+  const { slug, timeoutMs, correctionKeepsWebhookId } = destination;
+  return { slug, url, timeoutMs, correctionKeepsWebhookId, secrets: openSecrets(ctx, destination) };
 }

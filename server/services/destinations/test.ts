@@ -11,7 +11,7 @@ import type { SendResult } from '@/server/connectors/connector';
 import { recordAudit } from '../audit/record';
 import type { Context } from '../context';
 import { auditSubject } from './audit-subject';
-import { openSecrets } from './secrets';
+import { targetOf } from './secrets';
 import { parseSlug } from './slug';
 
 const EVENT_TYPE = 'nixie.test';
@@ -42,14 +42,14 @@ export async function testDestination(
     .where(eq(destinations.slug, parseSlug(slug)));
   if (!destination) throw new Problem('not_found', `There is no destination ${slug}.`);
   requireAbility(actor, 'configure', destination.team);
-  const { url, timeoutMs, correctionKeepsWebhookId } = destination;
+  const { url } = destination;
   if (url === null) throw new Problem('conflict', `${slug} has no address yet.`);
 
   const eventId = `test_${randomUUID()}`;
   const message = 'A test from Nixie. There is nothing to process.';
-  const secrets = openSecrets(ctx, destination);
+
   const sent = await ctx.http.send({
-    destination: { slug, url, timeoutMs, correctionKeepsWebhookId, secrets },
+    destination: targetOf(ctx, destination, url),
     event: { source: 'nixie', id: eventId, type: EVENT_TYPE },
     revision: 0,
     headers: [['nixie-test', 'true']],

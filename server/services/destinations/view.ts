@@ -23,6 +23,8 @@ export function settingsOf(row: DestinationRow): DestinationSettings {
     statusMap: row.statusMap,
     idempotent: row.idempotent,
     completion: row.completion,
+    confirmWithinMs: row.confirmWithinMs,
+    probeUrl: row.probeUrl,
     correctionKeepsWebhookId: row.correctionKeepsWebhookId,
     maskPaths: row.maskPaths,
     visiblePaths: row.visiblePaths,
@@ -65,11 +67,14 @@ export async function readDestinations(
 
   return rows.map(({ row, lane, held, openCount, approverCount }) => {
     const configure = permit(actor, 'configure', row.team);
+    const shown = (url: string | null): string | null =>
+      url === null || configure.allowed ? url : withoutQuery(url);
     return {
       slug: row.slug,
       kind: row.kind,
       ...settingsOf(row),
-      url: row.url === null || configure.allowed ? row.url : withoutQuery(row.url),
+      url: shown(row.url),
+      probeUrl: shown(row.probeUrl),
       placeholder: row.url === null,
       headerNames: row.headerNames,
       signingScheme: row.signingScheme,

@@ -1,0 +1,110 @@
+import { and, asc, eq, lte, sql } from 'drizzle-orm';
+import { deliveries, events, NOW, type DeliveryRow } from '@/db/schema';
+import type { Finding } from '@/domain/confirmation';
+import { isAnyOf, updateRows } from '../bulk';
+import { after } from '../clock';
+import { signalWork, type Context } from '../context';
+import { applyJudgements } from '../deliveries/apply';
+import { noteFinding, VERDICT_OF_FINDING } from '../deliveries/finding';
+import type { Judgement } from '../deliveries/judge';
+import { probe, PROBE_TIMEOUT_MS } from '../deliveries/probe';
+import { lockDestination, type Locked } from '../destinations/lock';
+import { targetOf } from '../destinations/secrets';
+
+const LEAST_GAP_MS = 1000;
+const MOST_GAP_MS = 60_000;
+
+/** The gaps grow with the wait so far, and one probe is kept for just before the deadline. */
+function nextProbeAt({ sentAt, dueAt }: DeliveryRow, now: Date): Date {
+  const waitedMs = now.getTime() - (sentAt ?? now).getTime();
+  const untilLastMs = (dueAt ?? now).getTime() - PROBE_TIMEOUT_MS - now.getTime();
+  return after(now, Math.max(LEAST_GAP_MS, Math.min(waitedMs / 2, MOST_GAP_MS, untilLastMs)));
+}
+
+interface Due {
+  delivery: DeliveryRow;
+  event: { source: string; id: string; type: string | null; webhookId: string };
+}
+
+/** Moving each probe's time on is what stops another process from making the same one. */
+async function takeDueProbes({ tx, destination, now }: Locked): Promise<Due[]> {
+  const due = await tx
+    .select({
+      delivery: deliveries,
+      event: {
+        source: events.source,
+        id: events.id,
+        type: events.type,
+        webhookId: events.webhookId,
+      },
+    })
+    .from(deliveries)
+    .innerJoin(events, eq(events.key, deliveries.eventKey))
+    .where(and(eq(deliveries.destination, destination.slug), lte(deliveries.probeAt, now)))
+    .orderBy(asc(deliveries.probeAt))
+    .limit(destination.concurrency);
+  const moved = due.map(({ delivery }) => ({
+    id: delivery.id,
+    probeAt: nextProbeAt(delivery, now),
+  }));
+  await updateRows(tx, deliveries, moved, { probeAt: 'timestamptz' });
+  return due;
+}
+
+async function applyFindings(locked: Locked, findings: Map<number, Finding>): Promise<void> {
+  // Only those still waiting: a confirmation or the deadline may have come first.
+  const waiting = await locked.tx
+    .select()
+    .from(deliveries)
+    .where(isAnyOf(deliveries.id, [...findings.keys()]));
+  const judgements = waiting.flatMap((delivery): Judgement | [] => {
+    const finding = findings.get(delivery.id);
+    if (!finding) return [];
+    return {
+      delivery,
+      attempt: noteFinding(delivery, locked.now, finding),
+      next: { kind: 'end', verdict: VERDICT_OF_FINDING[finding.outcome] },
+    };
+  });
+  await applyJudgements(locked, judgements);
+}
+
+/** Asks one destination about the events that it has accepted, `concurrency` at a time. True when it asked. */
+export async function pollDestination(ctx: Context, slug: string): Promise<boolean> {
+  const { destination, due } = await ctx.db.transaction(async (tx) => {
+    const locked = await lockDestination(tx, slug);
+    const isHeld =
+      locked.destination.pausedAt !== null || (locked.lane.holdUntil ?? locked.now) > locked.now;
+    return { destination: locked.destination, due: isHeld ? [] : await takeDueProbes(locked) };
+  });
+  if (due.length === 0 || destination.url === null) return false;
+
+  const target = targetOf(ctx, destination, destination.url);
+  const findings = new Map<number, Finding>();
+  await Promise.all(
+    due.map(async ({ delivery, event }) => {
+      const answer = await probe(ctx, destination, {
+        destination: target,
+        event,
+        revision: delivery.revision,
+        headers: [],
+      });
+      if (answer?.kind === 'finding') findings.set(delivery.id, answer.finding);
+    }),
+  );
+  if (findings.size > 0) {
+    await ctx.db.transaction(async (tx) =>
+      applyFindings(await lockDestination(tx, slug), findings),
+    );
+    signalWork(ctx);
+  }
+  return true;
+}
+
+export async function findDestinationsToPoll(ctx: Context): Promise<string[]> {
+  const rows = await ctx.db
+    .selectDistinct({ slug: deliveries.destination })
+    .from(deliveries)
+    .where(lte(deliveries.probeAt, sql`(select ${NOW})`));
+  return rows.map(({ slug }) => slug);
+}

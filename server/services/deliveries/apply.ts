@@ -1,0 +1,121 @@
+import { sql } from 'drizzle-orm';
+import { batches, deadLetters, deliveries, type BatchRow, type DeadLetterRow } from '@/db/schema';
+import { isAwaitingRecovery } from '../batches/row';
+import { steerBatch } from '../batches/steer';
+import { isAnyOf, rowsTable, updateRows } from '../bulk';
+import { after } from '../clock';
+import {
+  adoptCauses,
+  countAttempt,
+  hasFailed,
+  insertAttempts,
+  saveItems,
+  type FailedAttempt,
+} from '../dead-letters/history';
+import type { Locked } from '../destinations/lock';
+import { concludeDeliveries } from './conclude';
+import type { Judgement } from './judge';
+
+const FIRST_PROBE_MS = 500;
+
+async function addToItems(locked: Locked, judgements: Judgement[]): Promise<void> {
+  const judgementOf = new Map(
+    judgements.map((judgement) => [judgement.delivery.deadLetterId, judgement]),
+  );
+  const ids = [...judgementOf.keys()].filter((id) => id !== null);
+  if (ids.length === 0) return;
+  const items = await locked.tx.select().from(deadLetters).where(isAnyOf(deadLetters.id, ids));
+  const failures = new Map<DeadLetterRow, FailedAttempt>();
+  for (const item of items) {
+    const judgement = judgementOf.get(item.id);
+    if (!judgement) continue;
+    const { attempt, next } = judgement;
+    countAttempt(item, attempt, attempt.count);
+    if (attempt.count > 0) item.lastSendAt = attempt.at;
+    if (hasFailed(attempt)) failures.set(item, attempt);
+    if (next.kind === 'await_confirmation') item.state = 'unconfirmed';
+  }
+  await adoptCauses(locked, failures);
+  await saveItems(locked, items);
+}
+
+/** Lets go of the claims of deliveries that go on, each with the deadline of its next step. */
+async function scheduleNextSteps(
+  { tx, destination, now }: Locked,
+  judgements: Judgement[],
+): Promise<void> {
+  const waiting = judgements.flatMap(({ delivery, attempt, next }) => {
+    if (next.kind === 'end') return [];
+    const isRetry = next.kind === 'retry';
+    return {
+      id: delivery.id,
+      state: isRetry ? 'retrying' : 'unconfirmed',
+      claimToken: null,
+      dueAt: after(now, isRetry ? next.waitMs : destination.confirmWithinMs),
+      probeAt: !isRetry && destination.completion === 'probe' ? after(now, FIRST_PROBE_MS) : null,
+      attemptCount: delivery.attemptCount + 1,
+      elapsedMs: delivery.elapsedMs + (attempt.durationMs ?? 0) + (isRetry ? next.waitMs : 0),
+    };
+  });
+  await updateRows(tx, deliveries, waiting, {
+    state: 'text',
+    claimToken: 'uuid',
+    dueAt: 'timestamptz',
+    probeAt: 'timestamptz',
+    attemptCount: 'int',
+    elapsedMs: 'int',
+  });
+
+  const accepted = judgements
+    .filter(({ delivery, next }) => next.kind === 'await_confirmation' && delivery.batchId !== null)
+    .map(({ delivery }) => delivery);
+  if (accepted.length === 0) return;
+  await tx.execute(sql`
+    update batch_items i set outcome = 'unconfirmed' from ${rowsTable(accepted, { batchId: 'bigint', deadLetterId: 'bigint' })}
+    where i.batch_id = r.batch_id and i.dead_letter_id = r.dead_letter_id`);
+}
+
+/** An acceptance proves nothing until it is confirmed, and failures are expected until a recovery. */
+async function steer(locked: Locked, batch: BatchRow, judgements: Judgement[]): Promise<void> {
+  const telling = judgements.filter(
+    ({ delivery, next }) =>
+      delivery.batchId === batch.id &&
+      next.kind !== 'await_confirmation' &&
+      !(next.kind === 'retry' && isAwaitingRecovery(batch)),
+  );
+  const categories = telling.map(({ attempt, next }) => {
+    if (next.kind !== 'end') return attempt.category;
+    return next.verdict.resolution ? null : (attempt.category ?? 'processing_error');
+  });
+  if (categories.length > 0) await steerBatch(locked, batch, categories);
+}
+
+export async function loadHolders(
+  { tx }: Locked,
+  holding: { delivery: { batchId: number | null } }[],
+): Promise<BatchRow[]> {
+  const ids = holding.map(({ delivery }) => delivery.batchId).filter((id) => id !== null);
+  return ids.length === 0 ? [] : tx.select().from(batches).where(isAnyOf(batches.id, ids));
+}
+
+/** Writes what became of some deliveries: their history, their items, their batches and their next step. */
+export async function applyJudgements(
+  locked: Locked,
+  judgements: Judgement[],
+  holders?: BatchRow[],
+): Promise<void> {
+  await insertAttempts(
+    locked,
+    judgements.map(({ attempt }) => attempt),
+  );
+  await addToItems(locked, judgements);
+  await scheduleNextSteps(locked, judgements);
+  for (const batch of holders ?? (await loadHolders(locked, judgements)))
+    await steer(locked, batch, judgements);
+  await concludeDeliveries(
+    locked,
+    judgements.flatMap(({ delivery, next }) =>
+      next.kind === 'end' ? { delivery, ...next.verdict } : [],
+    ),
+  );
+}

@@ -1,0 +1,61 @@
+import type { Category } from '@/domain/category';
+import type { Finding } from '@/domain/confirmation';
+import type { SendResult } from '@/server/connectors/connector';
+import type { Context } from '../context';
+import { checkContract, describeViolations } from '../contracts/check';
+import { describeFault } from '../fault';
+import type { Claim } from './claim';
+import { probe } from './probe';
+
+/** What came of a claim: a send, or a reason not to send. */
+export type ClaimOutcome =
+  | SendResult
+  | ({ durationMs: number } & (
+      | { kind: 'unsent'; category: Category; message: string }
+      | { kind: 'already_processed'; finding: Finding }
+      | { kind: 'already_received' }
+    ));
+
+/** A replay is a person's decision, made with the violations in view, so only live events are stopped. */
+function checkLiveEvent({ destination, outgoing }: Claim): ClaimOutcome | null {
+  const violations = checkContract(destination, outgoing.event, outgoing.body);
+  if (violations.length === 0) return null;
+  return {
+    kind: 'unsent',
+    category: 'invalid_contract',
+    message: describeViolations(violations),
+    durationMs: 0,
+  };
+}
+
+/** Where the receiver can be asked, nothing is sent again unless it says that it does not have it. */
+async function askFirst(
+  ctx: Context,
+  { destination, outgoing }: Claim,
+): Promise<ClaimOutcome | null> {
+  const answer = await probe(ctx, destination, outgoing);
+  if (answer?.kind === 'unanswered') return { ...answer, kind: 'unsent' };
+  if (answer?.kind === 'pending') return { ...answer, kind: 'already_received' };
+  const isProcessed = answer?.kind === 'finding' && answer.finding.outcome === 'processed';
+  return isProcessed ? { ...answer, kind: 'already_processed' } : null;
+}
+
+/** The steps between a claim and its settle, outside any transaction. Never throws. */
+export async function performClaim(ctx: Context, claim: Claim): Promise<ClaimOutcome> {
+  try {
+    const instead = claim.isFirstLive ? checkLiveEvent(claim) : await askFirst(ctx, claim);
+    if (instead) return instead;
+  } catch (error) {
+    ctx.log.error(
+      { destination: claim.destination.slug, fault: describeFault(error) },
+      'A check before a send failed',
+    );
+    return {
+      kind: 'unsent',
+      category: 'unclassified',
+      message: 'Nixie could not check this event before sending it.',
+      durationMs: 0,
+    };
+  }
+  return ctx.http.send(claim.outgoing);
+}

@@ -1,0 +1,82 @@
+import type { DestinationRow } from '@/db/schema';
+import type { Category } from '@/domain/category';
+import { classifyStatus } from '@/domain/classify';
+import { fillProbeUrl, probeReplySchema, type Finding } from '@/domain/confirmation';
+import { isSameOrigin } from '@/domain/destination';
+import type { Outgoing } from '@/server/connectors/connector';
+import { webhookIdOf } from '@/server/connectors/http/request-headers';
+import type { Context } from '../context';
+
+/** Short enough for a probe and then a send to fit within one claim. */
+export const PROBE_TIMEOUT_MS = 5000;
+
+export type ProbeResult = { durationMs: number } & (
+  | { kind: 'finding'; finding: Finding }
+  /** `pending`: the receiver has the event and has not finished. `absent`: it has never seen it. */
+  | { kind: 'pending' | 'absent' }
+  | { kind: 'unanswered'; category: Category; message: string }
+);
+
+function readReply(text: string): ReturnType<typeof probeReplySchema.parse> | null {
+  try {
+    return probeReplySchema.parse(JSON.parse(text));
+  } catch {
+    return null;
+  }
+}
+
+/** Asking changes nothing, so a lost answer is only a passing fault; and the event is not at fault. */
+function categoryOfProbe(category: ReturnType<typeof classifyStatus>): Category {
+  if (category === 'outcome_unknown') return 'downstream_unavailable';
+  const isKept =
+    category === 'downstream_unavailable' ||
+    category === 'rate_limited' ||
+    category === 'authentication';
+  return isKept ? category : 'configuration';
+}
+
+/** Asks a destination's status URL what became of an event. Null when it has none. */
+export async function probe(
+  ctx: Context,
+  { completion, probeUrl }: DestinationRow,
+  subject: Pick<Outgoing, 'destination' | 'event' | 'revision' | 'headers'>,
+): Promise<ProbeResult | null> {
+  if (completion !== 'probe' || probeUrl === null) return null;
+  const { destination, event } = subject;
+  const url = fillProbeUrl(probeUrl, {
+    source: event.source,
+    id: event.id,
+    webhookId: webhookIdOf(subject),
+  });
+  const result = await ctx.http.ask({
+    ...destination,
+    url,
+    timeoutMs: Math.min(destination.timeoutMs, PROBE_TIMEOUT_MS),
+    // Credentials were given for the destination's own origin.
+    secrets: isSameOrigin(url, destination.url)
+      ? destination.secrets
+      : { headers: {}, signing: null },
+  });
+
+  const { durationMs } = result;
+  const unanswered = (category: ReturnType<typeof classifyStatus>, why: string): ProbeResult => ({
+    kind: 'unanswered',
+    category: categoryOfProbe(category),
+    message: `The status probe failed: ${why}`,
+    durationMs,
+  });
+  if (result.kind === 'failed') return unanswered(result.category, result.message);
+  if (result.status === 404) return { kind: 'absent', durationMs };
+  const meaning = classifyStatus(result.status, { idempotent: true, statusMap: {} });
+  if (meaning !== 'success') return unanswered(meaning, `${result.status} ${result.excerpt}`);
+  const reply = readReply(result.excerpt);
+  if (!reply)
+    return unanswered(
+      'configuration',
+      'its reply is not JSON with an outcome of processed, failed or pending',
+    );
+  const { outcome } = reply;
+  return outcome === 'pending'
+    ? { kind: outcome, durationMs }
+    : { kind: 'finding', finding: { ...reply, outcome }, durationMs };
+}
