@@ -3,6 +3,7 @@ import { getRequestListener } from '@hono/node-server';
 import { createApi } from '@/server/api/app';
 import { noteClientAddress } from '@/server/api/console-bridge';
 import { createHealth } from '@/server/api/health';
+import { createIntake, INTAKE_PATH } from '@/server/api/intake';
 import type { Context } from '@/server/services/context';
 import { isLoopbackHost, redirectToPublicName } from './request-host';
 
@@ -20,6 +21,7 @@ const PAGE_HEADERS = new Map([
 /** The API is answered beside Next.js, not through it, which is many times faster. */
 export function routeRequests(ctx: Context, pages: RequestListener): RequestListener {
   const api = getRequestListener(createApi(ctx).fetch);
+  const intake = getRequestListener(createIntake(ctx).fetch);
   const health = getRequestListener(createHealth(ctx).fetch);
 
   return (request, response) => {
@@ -28,6 +30,7 @@ export function routeRequests(ctx: Context, pages: RequestListener): RequestList
       return void response.end(`The demo answers only at ${ctx.url}\n`);
     }
     const path = request.url ?? '';
+    if (INTAKE_PATH.test(path)) return void intake(request, response);
     if (API_PATH.test(path)) return void api(request, response);
     if (HEALTH_PATH.test(path)) return void health(request, response);
 

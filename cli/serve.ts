@@ -5,6 +5,7 @@ import { Problem } from '@/domain/problem';
 import { createHttpConnector } from '@/server/connectors/http/connector';
 import type { Context } from '@/server/services/context';
 import { describeFault } from '@/server/services/fault';
+import { flushRefusals } from '@/server/services/intake/refusals';
 import { prepareFirstAdmin } from '@/server/services/users/prepare-first-admin';
 import { startWorker } from '@/server/worker/start';
 import { startConsole } from './console';
@@ -98,6 +99,7 @@ export async function serve(settings: Settings, options: ServeOptions): Promise<
   try {
     const ctx = await createContext(settings, store, { url, demo });
     stops.push(() => ctx.http.close());
+    stops.push(() => flushRefusals(ctx));
 
     const notes: string[] = [];
     if (demo) {

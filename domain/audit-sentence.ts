@@ -22,6 +22,10 @@ const FIELD_WORDS = new Map([
   ['headerNames', 'secret headers'],
   ['signingScheme', 'signing scheme'],
   ['schema', 'contract'],
+  ['idFrom', 'place of the id'],
+  ['typeFrom', 'place of the type'],
+  ['toleranceMs', 'timestamp tolerance'],
+  ['maxWaiting', 'bound on waiting deliveries'],
   ['disabled', 'access'],
   ['signing.secret', 'signing secret'],
 ]);
@@ -127,6 +131,10 @@ function token({ actor, details }: Described): string {
     : `the token ${name} of ${say(details.email, 'a person')}`;
 }
 
+function endpoint({ details }: Described): string {
+  return `the endpoint ${say(details.endpoint)}`;
+}
+
 const SENTENCES: Record<AuditAction, (record: Described) => string> = {
   'dead_letter.corrected': (record) => {
     const parts = join(sayEach(record.details.changed)) || 'contents';
@@ -158,6 +166,14 @@ const SENTENCES: Record<AuditAction, (record: Described) => string> = {
   'destination.tested': describeTest,
   'destination.items_lowered': (record) =>
     `lowered ${deadLetters(record.details.total)} at ${place(record)} to ${sensitivity(record.details.to)} sensitivity`,
+
+  'endpoint.created': (record) =>
+    `added ${endpoint(record)} for ${join(sayEach(record.details.destinations)) || place(record)}`,
+  'endpoint.updated': (record) => describeChanges(record, endpoint(record)),
+  'endpoint.disabled': (record) => `disabled ${endpoint(record)}`,
+  'endpoint.enabled': (record) => `enabled ${endpoint(record)}`,
+  'endpoint.secret_added': (record) => `added a secret to ${endpoint(record)}`,
+  'endpoint.secret_removed': (record) => `removed a secret from ${endpoint(record)}`,
 
   'team.created': ({ team }) => `added the team ${team}`,
   'team.updated': (record) => describeChanges(record, `the team ${record.team}`),

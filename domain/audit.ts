@@ -27,6 +27,13 @@ export const AUDIT_ACTIONS = [
   'destination.tested',
   'destination.items_lowered',
 
+  'endpoint.created',
+  'endpoint.updated',
+  'endpoint.disabled',
+  'endpoint.enabled',
+  'endpoint.secret_added',
+  'endpoint.secret_removed',
+
   'team.created',
   'team.updated',
   'user.created',

@@ -67,20 +67,21 @@ const secretHeadersSchema = z
     Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value])),
   );
 
+export const STANDARD_SECRET = /^(whsec_)?[A-Za-z0-9+/]{8,}={0,2}$/;
+
 const signingSchema = z
   .strictObject({ scheme: z.enum(SIGNING_SCHEMES), secret: requiredText(MAX_SECRET_LENGTH) })
-  .refine(
-    ({ scheme, secret }) =>
-      scheme !== 'standard' || /^(whsec_)?[A-Za-z0-9+/]{8,}={0,2}$/.test(secret),
-    { path: ['secret'], message: 'A Standard Webhooks secret is base64, usually after whsec_' },
-  );
+  .refine(({ scheme, secret }) => scheme !== 'standard' || STANDARD_SECRET.test(secret), {
+    path: ['secret'],
+    message: 'A Standard Webhooks secret is base64, usually after whsec_',
+  });
 
-function whole(min: number, max: number): z.ZodNumber {
+export function whole(min: number, max: number): z.ZodNumber {
   const message = `Must be a whole number from ${min} to ${max.toLocaleString('en')}`;
   return z.number(message).int(message).min(min, message).max(max, message);
 }
 
-function milliseconds(min: number, max: number, maxInWords: string): z.ZodNumber {
+export function milliseconds(min: number, max: number, maxInWords: string): z.ZodNumber {
   const message = `Must be a number, from ${min} ms to ${maxInWords}`;
   return z.number(message).min(min, message).max(max, message).int('Must be whole milliseconds');
 }

@@ -38,11 +38,21 @@ function listConnectionOptions(headers: readonly Header[]): Set<string> {
   return new Set(options.map((option) => option.trim().toLowerCase()));
 }
 
+/** Leaves out what describes only the connection on which the headers came. */
+export function withoutHopByHop<Pair extends Header>(headers: readonly Pair[]): Pair[] {
+  const options = listConnectionOptions(headers);
+  return headers.filter(([name]) => !isHopByHop(name.toLowerCase(), options));
+}
+
+function isHopByHop(lowerName: string, options: Set<string>): boolean {
+  return HOP_BY_HOP.test(lowerName) || options.has(lowerName);
+}
+
 function findStaleReason([name, value]: Header, options: Set<string>): DropReason | null {
   const lower = name.toLowerCase();
   const redacted = typeof value === 'object' && value?.type === 'redacted';
   if (redacted || isCredentialHeader(lower)) return 'credential';
-  if (HOP_BY_HOP.test(lower) || options.has(lower)) return 'hop_by_hop';
+  if (isHopByHop(lower, options)) return 'hop_by_hop';
   if (SIGNATURE.test(lower)) return 'signature';
   return DEATH.test(lower) ? 'death' : null;
 }

@@ -51,6 +51,9 @@ export const routings = pgTable(
     /** Set when it ends; until then the delivery has the count. */
     attemptCount: integer().notNull().default(0),
   },
-  (table) => [primaryKey({ columns: [table.eventKey, table.destination] })],
+  (table) => [
+    primaryKey({ columns: [table.eventKey, table.destination] }),
+    index('routings_by_destination').on(table.destination, table.eventKey),
+  ],
 );
 export type RoutingRow = typeof routings.$inferSelect;

@@ -5,4 +5,5 @@ export * from './columns';
 export * from './dead-letters';
 export * from './deliveries';
 export * from './destinations';
+export * from './endpoints';
 export * from './events';

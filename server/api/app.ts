@@ -8,6 +8,7 @@ import { deadLetterRoutes } from './dead-letters';
 import { deliveryRoutes } from './deliveries';
 import { demoRoutes } from './demo';
 import { approverRoutes, destinationRoutes } from './destinations';
+import { endpointRoutes } from './endpoints';
 import { replyWithProblem } from './problem-reply';
 import { routes, type ApiEnv } from './routes';
 import { teamRoutes } from './teams';
@@ -39,6 +40,7 @@ export function createApi(ctx: Context): Hono<ApiEnv> {
   app.route('/', batchRoutes);
   app.route('/', deliveryRoutes);
   app.route('/destinations', destinationRoutes);
+  app.route('/endpoints', endpointRoutes);
   app.route('/approvers', approverRoutes);
   app.route('/audit', auditRoutes);
   if (ctx.demo) app.route('/demo', demoRoutes);

@@ -6,8 +6,15 @@ const MIB = 1024 * 1024;
 /** For requests that carry settings or ids, and no event body. */
 const MAX_PLAIN_REQUEST_BYTES = 4 * MIB;
 
-/** Counts bytes on Node's own stream, which is several times faster than Hono's body limit. */
-export async function readBytes(c: Call, maxBytes: number = MAX_REQUEST_BYTES): Promise<Buffer> {
+/**
+ * Counts bytes on Node's own stream, which is several times faster than Hono's body limit. `hold` is
+ * told of each part before it is kept, and may throw a `Problem` to refuse the rest.
+ */
+export async function readBytes(
+  c: Call,
+  maxBytes: number = MAX_REQUEST_BYTES,
+  hold?: (bytes: number) => void,
+): Promise<Buffer> {
   const { incoming } = c.env;
   const refuse = (): Problem => {
     // What the caller is still sending is read and dropped, so that they get the reply, not a reset.
@@ -24,9 +31,12 @@ export async function readBytes(c: Call, maxBytes: number = MAX_REQUEST_BYTES): 
     }) as AsyncIterable<Buffer>) {
       size += chunk.length;
       if (size > maxBytes) break;
+      hold?.(chunk.length);
       chunks.push(chunk);
     }
-  } catch {
+  } catch (error) {
+    incoming.resume();
+    if (error instanceof Problem) throw error;
     throw new Problem('malformed', 'The request ended before its body did.');
   }
   if (size > maxBytes) throw refuse();

@@ -6,8 +6,10 @@ import { pino } from 'pino';
 import { grants, teams, users } from '@/db/schema';
 import type { Role } from '@/domain/access';
 import { createApi } from '@/server/api/app';
+import { createIntake, INTAKE_PATH } from '@/server/api/intake';
 import { createHttpConnector } from '@/server/connectors/http/connector';
 import type { Context } from '@/server/services/context';
+import { flushRefusals } from '@/server/services/intake/refusals';
 import { createToken } from '@/server/services/tokens/create';
 import { loadUserActor } from '@/server/services/users/load-actor';
 import { startWorker } from '@/server/worker/start';
@@ -44,7 +46,11 @@ export async function startNixie(options: { worker?: boolean } = {}): Promise<Ni
     random: Math.random,
     signals: new EventTarget(),
   };
-  server.on('request', getRequestListener(createApi(ctx).fetch));
+  const api = getRequestListener(createApi(ctx).fetch);
+  const intake = getRequestListener(createIntake(ctx).fetch);
+  server.on('request', (request, response) =>
+    (INTAKE_PATH.test(request.url!) ? intake : api)(request, response),
+  );
   const worker = options.worker ? startWorker(ctx) : null;
   let people = 0;
 
@@ -71,6 +77,7 @@ export async function startNixie(options: { worker?: boolean } = {}): Promise<Ni
       await worker?.stop();
       server.close();
       server.closeAllConnections();
+      await flushRefusals(ctx);
       await ctx.http.close();
       await store.close();
     },

@@ -1,0 +1,64 @@
+import { boolean, index, integer, pgTable, primaryKey, text } from 'drizzle-orm/pg-core';
+import type { EndpointScheme, FieldSource, RefusalCause } from '../../domain/endpoint';
+import { bytes, createdAt, instant, jsonText, rowId, serialId } from './columns';
+import { destinations } from './destinations';
+
+export const endpoints = pgTable('endpoints', {
+  slug: text().primaryKey(),
+  name: text().notNull(),
+  scheme: text().$type<EndpointScheme>().notNull(),
+  /** `EndpointSecret[]`, encrypted, oldest first. */
+  secrets: bytes().notNull(),
+  idFrom: jsonText<FieldSource>(),
+  typeFrom: jsonText<FieldSource>(),
+  toleranceMs: integer().notNull(),
+  maxWaiting: integer().notNull(),
+  disabled: boolean().notNull().default(false),
+  createdAt: createdAt(),
+});
+export type EndpointRow = typeof endpoints.$inferSelect;
+
+export const endpointDestinations = pgTable(
+  'endpoint_destinations',
+  {
+    endpoint: text()
+      .notNull()
+      .references(() => endpoints.slug),
+    destination: text()
+      .notNull()
+      .references(() => destinations.slug),
+  },
+  (table) => [primaryKey({ columns: [table.endpoint, table.destination] })],
+);
+
+/** Each accepted request, apart from the event that it carried. A batch has a row for each event. */
+export const requests = pgTable(
+  'requests',
+  {
+    id: serialId(),
+    eventKey: rowId().notNull(),
+    receivedAt: createdAt(),
+    sizeBytes: integer().notNull(),
+    duplicate: boolean().notNull(),
+    /** A duplicate whose body was not the stored one. */
+    bodyDiffers: boolean().notNull(),
+    /** Which of the endpoint's secrets it matched. */
+    secretId: text().notNull(),
+    /** What the sender said of its own retries. */
+    retryHeaders: jsonText<[string, string][]>().notNull(),
+  },
+  (table) => [index('requests_by_event').on(table.eventKey, table.id)],
+);
+
+/** Counts only: nothing that a refused request held is kept. */
+export const refusals = pgTable(
+  'refusals',
+  {
+    endpoint: text().notNull(),
+    hour: instant().notNull(),
+    cause: text().$type<RefusalCause>().notNull(),
+    count: integer().notNull(),
+    lastAt: instant().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.endpoint, table.hour, table.cause] })],
+);

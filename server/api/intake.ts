@@ -1,0 +1,52 @@
+import { Hono } from 'hono';
+import { MAX_BODY_BYTES } from '@/domain/limits';
+import { Problem } from '@/domain/problem';
+import type { Context } from '@/server/services/context';
+import { receiveWebhook, requireEndpoint } from '@/server/services/intake/receive';
+import { replyWithProblem } from './problem-reply';
+import { readBytes } from './read-request';
+import type { ApiEnv, Call } from './routes';
+
+export const INTAKE_PATH = /^\/in(\/|\?|$)/;
+
+function pairUp(rawHeaders: string[]): [string, string][] {
+  return rawHeaders.flatMap((name, at): [string, string][] =>
+    at % 2 === 0 ? [[name, rawHeaders[at + 1] ?? '']] : [],
+  );
+}
+
+function refuseMethod(c: Call): never {
+  c.header('allow', 'POST');
+  throw new Problem('method_not_allowed', 'Webhooks are sent with POST.');
+}
+
+/** The CloudEvents handshake. It gives consent to be called, and authenticates nobody. */
+async function shakeHands(c: Call, slug: string): Promise<Response> {
+  const { scheme } = await requireEndpoint(c.var.ctx, slug);
+  if (scheme !== 'cloudevents') refuseMethod(c);
+  const origin = c.req.header('webhook-request-origin');
+  const consent = origin && { 'webhook-allowed-origin': origin, 'webhook-allowed-rate': '*' };
+  return c.body(null, 200, { allow: 'POST, OPTIONS', ...consent });
+}
+
+/** `/in/{endpoint}`. Senders prove themselves by the endpoint's scheme, so there is no actor. */
+export function createIntake(ctx: Context): Hono<ApiEnv> {
+  // A slash at the end of a pasted address must not lose events.
+  return new Hono<ApiEnv>({ strict: false })
+    .use((c, next) => {
+      c.set('ctx', ctx);
+      return next();
+    })
+    .post('/in/:slug', async (c) => {
+      const receipt = await receiveWebhook(ctx, c.req.param('slug'), {
+        headers: pairUp(c.env.incoming.rawHeaders),
+        accessToken: c.req.query('access_token'),
+        readBody: (hold) => readBytes(c, MAX_BODY_BYTES, hold),
+      });
+      return 'check' in receipt ? c.json(receipt.check, 200) : c.json(receipt, 202);
+    })
+    .options('/in/:slug', (c) => shakeHands(c, c.req.param('slug')))
+    .all('/in/:slug', refuseMethod)
+    .onError(replyWithProblem)
+    .notFound((c) => replyWithProblem(new Problem('not_found', 'There is no such endpoint.'), c));
+}

@@ -1,0 +1,88 @@
+import type { Header } from '@/domain/header';
+import { parseInstant } from '@/domain/instant';
+import { MAX_EVENTS_PER_BATCH } from '@/domain/limits';
+import { Problem } from '@/domain/problem';
+import { tooLarge } from '@/domain/request-json';
+import { listEventHeaders } from './headers';
+import { JsonValue } from './json-value';
+import {
+  badEnvelope,
+  hasContentType,
+  readHeader,
+  requireReference,
+  toLabel,
+  type ReceivedEvent,
+  type Webhook,
+} from './webhook';
+
+const ATTRIBUTES = ['specversion', 'id', 'source', 'type', 'time', 'partitionkey'] as const;
+type Attribute = (typeof ATTRIBUTES)[number];
+type Envelope = Omit<ReceivedEvent, 'headers' | 'body'>;
+
+/** These speak of a whole batch. Copied to each event, its id would make them all look like one. */
+const BATCH_HEADER = /^(content-type|ce-.*|webhook-id|svix-id|(x-)?idempotency-key)$/i;
+const STRUCTURED_TYPE: Header = ['content-type', 'application/cloudevents+json; charset=utf-8'];
+
+/** Only the required attributes can refuse an event. The others stay in its bytes, whatever they hold. */
+function readAttributes(prefix: string, read: (name: Attribute) => string | undefined): Envelope {
+  if (read('specversion') !== '1.0') throw badEnvelope(`${prefix}specversion`, 'Must be "1.0"');
+  const type = toLabel(read('type'));
+  if (type === null) throw badEnvelope(`${prefix}type`, 'Required');
+  return {
+    source: requireReference(`${prefix}source`, read('source')),
+    id: requireReference(`${prefix}id`, read('id')),
+    type,
+    time: parseInstant(read('time') ?? ''),
+    orderingKey: toLabel(read('partitionkey')),
+  };
+}
+
+/** Undoes quoting, then percent-encoding, once. What is not UTF-8 becomes U+FFFD. */
+function decodeAttribute(value: string): string {
+  const unquoted = /^"(.*)"$/.exec(value)?.[1]?.replace(/\\(.)/g, '$1') ?? value;
+  const bytes = unquoted.replace(/%([0-9a-f]{2})/gi, (_, hex: string) =>
+    String.fromCharCode(parseInt(hex, 16)),
+  );
+  return Buffer.from(bytes, 'latin1').toString();
+}
+
+function readBinary(webhook: Webhook): Envelope {
+  return readAttributes('ce-', (name) => decodeAttribute(readHeader(webhook, `ce-${name}`) ?? ''));
+}
+
+function readStructured(event: JsonValue | undefined, place?: string): Envelope {
+  if (event?.opening !== '{') throw badEnvelope(place ?? 'body', 'Must be a JSON object');
+  const members = event.pick(...ATTRIBUTES);
+  return readAttributes(place ? `${place}.` : '', (name) =>
+    name === 'partitionkey' ? members[name]?.text : members[name]?.string,
+  );
+}
+
+function readBatch(batch: JsonValue | undefined, shared: Header[]): ReceivedEvent[] {
+  if (batch?.opening !== '[') throw badEnvelope('body', 'Must be a JSON array of events');
+  const headers = [STRUCTURED_TYPE, ...shared.filter(([name]) => !BATCH_HEADER.test(name))];
+  const events: ReceivedEvent[] = [];
+  for (const [index, event] of batch.entries()) {
+    if (events.length === MAX_EVENTS_PER_BATCH) {
+      throw tooLarge('body', 'Over the limit of 1,000 events in a batch');
+    }
+    events.push({ ...readStructured(event, `[${index}]`), headers, body: event.written });
+  }
+  return events;
+}
+
+/** CloudEvents 1.0 in binary, structured or batch mode. */
+export function readCloudEvents(webhook: Webhook): ReceivedEvent[] {
+  const { body } = webhook;
+  const headers = listEventHeaders(webhook);
+  if (hasContentType(webhook, 'application/cloudevents-batch+json')) {
+    return readBatch(JsonValue.read(body), headers);
+  }
+  if (hasContentType(webhook, 'application/cloudevents+json')) {
+    return [{ ...readStructured(JsonValue.read(body)), headers, body }];
+  }
+  if (hasContentType(webhook, 'application/cloudevents')) {
+    throw new Problem('unsupported_media_type', 'Of the CloudEvents formats, only JSON is read.');
+  }
+  return [{ ...readBinary(webhook), headers, body }];
+}

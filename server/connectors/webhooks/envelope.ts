@@ -1,0 +1,142 @@
+import type { Endpoint, EndpointScheme, FieldSource } from '@/domain/endpoint';
+import { parseInstant } from '@/domain/instant';
+import { readCloudEvents } from './cloudevents';
+import { listEventHeaders } from './headers';
+import { JsonValue } from './json-value';
+import {
+  badEnvelope,
+  readFormField,
+  readHeader,
+  requireReference,
+  toLabel,
+  type ReceivedEvent,
+  type Webhook,
+} from './webhook';
+
+type Reader = Pick<Endpoint, 'slug' | 'scheme' | 'idFrom' | 'typeFrom'>;
+
+/** What an authentic request holds: events to store, or Slack's check of the address. */
+export type Contents = { events: ReceivedEvent[] } | { challenge: string };
+
+type Envelope = { id: string; type?: string; time?: string } | { challenge: string };
+
+const DEFAULT_ID_FROM = [
+  { header: 'webhook-id' },
+  { header: 'idempotency-key' },
+  { pointer: '/id' },
+];
+const DEFAULT_TYPE_FROM = [{ pointer: '/type' }, { pointer: '/event_type' }];
+const MAX_PROBE_BYTES = 1024;
+
+function requireObject({ body }: Webhook): JsonValue {
+  const json = JsonValue.read(body);
+  if (json?.opening !== '{') throw badEnvelope('body', 'Must be a JSON object');
+  return json;
+}
+
+function readSlack(webhook: Webhook): Envelope {
+  const json = requireObject(webhook);
+  const body = json.pick('type', 'challenge', 'event_id', 'event_time', 'event');
+  const type = body.type?.string;
+  if (type === 'url_verification') {
+    return { challenge: requireReference('challenge', body.challenge?.string) };
+  }
+  if (type === 'app_rate_limited') {
+    // It has no id, and comes once for each workspace, app and minute.
+    const [team, app, minute] = ['/team_id', '/api_app_id', '/minute_rate_limited'].map(
+      (pointer) => json.at(pointer)?.text,
+    );
+    return {
+      id: requireReference('team_id', [type, team, app, minute].join(':')),
+      type,
+      time: minute,
+    };
+  }
+  return {
+    id: requireReference('event_id', body.event_id?.string),
+    type: body.event?.at('/type')?.string ?? type,
+    time: body.event_time?.text,
+  };
+}
+
+function readGitHub(webhook: Webhook): Envelope {
+  const id = requireReference('X-GitHub-Delivery', readHeader(webhook, 'x-github-delivery'));
+  const event = readHeader(webhook, 'x-github-event');
+  const payload = readFormField(webhook, 'payload');
+  const json = JsonValue.read(payload === null ? webhook.body : Buffer.from(payload));
+  const action = json?.at('/action')?.string;
+  return { id, type: event && action ? `${event}.${action}` : event };
+}
+
+function readShopify(webhook: Webhook): Envelope {
+  const read = (name: string): string | undefined =>
+    readHeader(webhook, `x-shopify-${name}`, `shopify-${name}`);
+  // Not Event-Id, which every subscription to one merchant action shares.
+  const id = requireReference('X-Shopify-Webhook-Id', read('webhook-id'));
+  return { id, type: read('topic'), time: read('triggered-at') };
+}
+
+function readBearer(webhook: Webhook, { idFrom, typeFrom }: Reader): Envelope {
+  const json = JsonValue.read(webhook.body);
+  const find = (places: FieldSource[]): string | undefined =>
+    places
+      .map((at) => ('header' in at ? readHeader(webhook, at.header) : json?.at(at.pointer)?.text))
+      .find(Boolean);
+  const idPlaces = idFrom ? [idFrom] : DEFAULT_ID_FROM;
+  const field = idPlaces.flatMap((place) => Object.values(place) as string[]).join(' or ');
+  return {
+    id: requireReference(field, find(idPlaces)),
+    type: find(typeFrom ? [typeFrom] : DEFAULT_TYPE_FROM),
+  };
+}
+
+const ENVELOPES: Record<
+  Exclude<EndpointScheme, 'cloudevents'>,
+  (webhook: Webhook, reader: Reader) => Envelope
+> = {
+  standard(webhook) {
+    const id = requireReference('webhook-id', readHeader(webhook, 'webhook-id', 'svix-id'));
+    const body = JsonValue.read(webhook.body)?.pick('type', 'event_type', 'timestamp');
+    return {
+      id,
+      type: body?.type?.string ?? body?.event_type?.string,
+      time: body?.timestamp?.text,
+    };
+  },
+  stripe(webhook) {
+    const { id, type, created } = requireObject(webhook).pick('id', 'type', 'created');
+    return { id: requireReference('id', id?.string), type: type?.string, time: created?.text };
+  },
+  github: readGitHub,
+  shopify: readShopify,
+  slack: readSlack,
+  bearer: readBearer,
+};
+
+/** From seconds since 1970, or RFC 3339. A time that is neither is left out. */
+function readTime(time = ''): Date | null {
+  return /^\d{1,10}$/.test(time) ? new Date(Number(time) * 1000) : parseInstant(time);
+}
+
+/** Slack's test of our certificate, which it does not sign. */
+export function isCertificateProbe({ scheme }: Reader, webhook: Webhook): boolean {
+  if (scheme !== 'slack' || webhook.body.length > MAX_PROBE_BYTES) return false;
+  return readFormField(webhook, 'ssl_check') === '1';
+}
+
+/** Reads a request that has been verified. */
+export function readContents(reader: Reader, webhook: Webhook): Contents {
+  if (reader.scheme === 'cloudevents') return { events: readCloudEvents(webhook) };
+  const envelope = ENVELOPES[reader.scheme](webhook, reader);
+  if ('challenge' in envelope) return envelope;
+  const event = {
+    source: reader.slug,
+    id: envelope.id,
+    type: toLabel(envelope.type),
+    time: readTime(envelope.time),
+    orderingKey: null,
+    headers: listEventHeaders(webhook),
+    body: webhook.body,
+  };
+  return { events: [event] };
+}

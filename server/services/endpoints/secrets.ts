@@ -1,0 +1,30 @@
+import { randomBytes } from 'node:crypto';
+import type { EndpointRow } from '@/db/schema';
+import { refuseSecret, type EndpointScheme, type EndpointSecret } from '@/domain/endpoint';
+import { invalidField } from '@/domain/problem';
+import type { Context } from '../context';
+import { seal, unseal } from '../secrets';
+
+export function sealSecrets(ctx: Context, slug: string, secrets: EndpointSecret[]): Buffer {
+  return seal(ctx.secret, `endpoint ${slug}`, secrets);
+}
+
+export function openSecrets(ctx: Context, { slug, secrets }: EndpointRow): EndpointSecret[] {
+  return unseal(ctx.secret, `endpoint ${slug}`, secrets) as EndpointSecret[];
+}
+
+/** Its id is random, and so tells nothing of its value. */
+export function newSecret(
+  scheme: EndpointScheme,
+  field: string,
+  value: string,
+  now: Date,
+): EndpointSecret {
+  const message = refuseSecret(scheme, value);
+  if (message) throw invalidField(field, message);
+  return { id: randomBytes(4).toString('hex'), value, addedAt: now.toISOString() };
+}
+
+export function newSecrets(scheme: EndpointScheme, values: string[], now: Date): EndpointSecret[] {
+  return values.map((value, index) => newSecret(scheme, `secrets[${index}]`, value, now));
+}

@@ -1,0 +1,71 @@
+import { isDeepStrictEqual } from 'node:util';
+import { eq } from 'drizzle-orm';
+import { endpoints } from '@/db/schema';
+import type { Actor } from '@/domain/access';
+import type { Json } from '@/domain/audit';
+import { updateEndpointSchema, type EndpointDetail } from '@/domain/endpoint';
+import { parseInput } from '@/domain/input';
+import { readClock } from '../clock';
+import type { Context } from '../context';
+import { chooseTargets, lockEndpoint } from './access';
+import { auditEndpoint } from './audit';
+import { getEndpoint } from './get';
+import { newSecrets, sealSecrets } from './secrets';
+import { requireFit, setDestinations } from './settings';
+
+const AUDITED = [
+  'name',
+  'destinations',
+  'idFrom',
+  'typeFrom',
+  'toleranceMs',
+  'maxWaiting',
+] as const;
+type Audited = Record<(typeof AUDITED)[number], Json>;
+
+function listChanges(before: Audited, after: Audited): Record<string, Json> {
+  const changed = AUDITED.filter((field) => !isDeepStrictEqual(before[field], after[field]));
+  return Object.fromEntries(
+    changed.map((field) => [field, { from: before[field], to: after[field] }]),
+  );
+}
+
+/** Events that are already stored keep the destinations that they had. */
+export async function updateEndpoint(
+  ctx: Context,
+  actor: Actor,
+  slug: string,
+  input: unknown,
+): Promise<EndpointDetail> {
+  await ctx.db.transaction(async (tx) => {
+    const { row, targets } = await lockEndpoint(tx, actor, slug);
+    const { reason, destinations, secrets, ...settings } = parseInput(updateEndpointSchema, input);
+    requireFit(row.scheme, settings);
+    const subject = { slug, targets };
+    const before = targets.map((target) => target.slug).sort();
+    if (destinations) {
+      subject.targets = [...targets, ...(await chooseTargets(tx, actor, destinations))];
+      await setDestinations(tx, slug, destinations);
+    }
+
+    const after = { ...row, ...settings };
+    if (secrets) {
+      after.secrets = sealSecrets(ctx, slug, newSecrets(row.scheme, secrets, await readClock(tx)));
+    }
+    await tx.update(endpoints).set(after).where(eq(endpoints.slug, slug));
+
+    const changes = listChanges(
+      { ...row, destinations: before },
+      { ...after, destinations: destinations ?? before },
+    );
+    if (secrets || Object.keys(changes).length > 0) {
+      const details = { changes, secretsReplaced: secrets ? ['secrets'] : [] };
+      await auditEndpoint(tx, actor, subject, { action: 'endpoint.updated', reason, details });
+    }
+    if (after.disabled !== row.disabled) {
+      const action = after.disabled ? 'endpoint.disabled' : 'endpoint.enabled';
+      await auditEndpoint(tx, actor, subject, { action, reason });
+    }
+  });
+  return getEndpoint(ctx, actor, slug);
+}

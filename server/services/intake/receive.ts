@@ -1,0 +1,102 @@
+import type { RefusalCause } from '@/domain/endpoint';
+import { slugSchema } from '@/domain/input';
+import { MAX_INTAKE_BYTES } from '@/domain/limits';
+import { Problem } from '@/domain/problem';
+import { isCertificateProbe, readContents } from '@/server/connectors/webhooks/envelope';
+import { listRetryHeaders } from '@/server/connectors/webhooks/headers';
+import { verifyWebhook } from '@/server/connectors/webhooks/verify';
+import { Refusal, type Webhook } from '@/server/connectors/webhooks/webhook';
+import { perContext, type Context } from '../context';
+import { describeFault } from '../fault';
+import { findEndpoint, type OpenEndpoint } from './find-endpoint';
+import { countRefusal } from './refusals';
+import { storeArrival, type StoredEvent } from './store';
+
+export interface Incoming extends Omit<Webhook, 'body'> {
+  /** Tells `hold` of each part as it arrives. */
+  readBody(hold: (bytes: number) => void): Promise<Buffer>;
+}
+
+/** `check` answers a sender that only tests the address. */
+export type Receipt = { items: StoredEvent[] } | { check: { challenge?: string } };
+
+/** What a request costs beside its body, so that small ones cannot pile up without bound either. */
+const REQUEST_OVERHEAD_BYTES = 16_384;
+
+const stateOf = perContext(() => ({
+  heldBytes: 0,
+  /** Refusals are counted only under these, so that made-up names take no memory. */
+  seenSlugs: new Set<string>(),
+}));
+
+function busy(cause: RefusalCause, detail: string, retryAfterSeconds: number): Refusal {
+  return new Refusal(cause, 'unavailable', detail, { retryAfterSeconds });
+}
+
+export async function requireEndpoint(ctx: Context, slug: string): Promise<OpenEndpoint> {
+  const endpoint = slugSchema.safeParse(slug).success ? await findEndpoint(ctx, slug) : undefined;
+  if (!endpoint) throw new Problem('not_found', 'There is no such endpoint.');
+  stateOf(ctx).seenSlugs.add(slug);
+  if (endpoint.disabled) throw new Refusal('disabled', 'not_found', 'This endpoint is disabled.');
+  return endpoint;
+}
+
+async function accept(ctx: Context, endpoint: OpenEndpoint, webhook: Webhook): Promise<Receipt> {
+  if (isCertificateProbe(endpoint, webhook)) return { check: {} };
+  // By this machine's clock, as outgoing signatures are: the time is compared with nothing stored.
+  const secretId = verifyWebhook(endpoint, webhook, new Date());
+  const contents = readContents(endpoint, webhook);
+  if ('challenge' in contents) return { check: contents };
+  if (contents.events.length === 0) return { items: [] };
+
+  // A crash before this commits leaves nothing; one after it makes the sender's retry a duplicate.
+  const items = await storeArrival(ctx, {
+    endpoint,
+    events: contents.events,
+    sizeBytes: webhook.body.length,
+    secretId,
+    retryHeaders: listRetryHeaders(webhook),
+  });
+  if (items) return { items };
+  throw busy('backlog', 'Too many events are waiting to be delivered. Try again later.', 30);
+}
+
+function toRefusal(ctx: Context, slug: string, error: unknown): Refusal {
+  if (error instanceof Refusal) return error;
+  if (error instanceof Problem) {
+    const cause = error.code === 'too_large' ? 'too_large' : 'envelope';
+    return new Refusal(cause, error.code, error.message, error.extras);
+  }
+  // Whatever the fault, the sender still has the event, and must be told to bring it again.
+  ctx.log.error({ fault: describeFault(error), endpoint: slug }, 'A webhook could not be stored');
+  return busy('unavailable', 'The event could not be stored. Try again shortly.', 5);
+}
+
+/** Verifies a request and stores its events with their deliveries. Returns only after the commit. */
+export async function receiveWebhook(
+  ctx: Context,
+  slug: string,
+  { readBody, ...head }: Incoming,
+): Promise<Receipt> {
+  const state = stateOf(ctx);
+  let heldBytes = 0;
+  const hold = (bytes: number): void => {
+    if (state.heldBytes + bytes > MAX_INTAKE_BYTES) {
+      throw busy('unavailable', 'Too much is waiting to be stored. Try again shortly.', 5);
+    }
+    state.heldBytes += bytes;
+    heldBytes += bytes;
+  };
+
+  try {
+    hold(REQUEST_OVERHEAD_BYTES);
+    const endpoint = await requireEndpoint(ctx, slug);
+    return await accept(ctx, endpoint, { ...head, body: await readBody(hold) });
+  } catch (error) {
+    const refusal = toRefusal(ctx, slug, error);
+    if (state.seenSlugs.has(slug)) countRefusal(ctx, slug, refusal.countedAs);
+    throw refusal;
+  } finally {
+    state.heldBytes -= heldBytes;
+  }
+}
