@@ -33,6 +33,8 @@ function createClient(databaseUrl: string): Sql {
     return postgres(databaseUrl, {
       // Named statements do not survive a pooler in transaction mode.
       prepare: false,
+      // Such a pooler can also lose the answers to queries that are sent without waiting.
+      max_pipeline: 1,
       // As on the embedded database, so that a query gives the same values on both.
       fetch_types: false,
       connect_timeout: CONNECT_TIMEOUT_SECONDS,
