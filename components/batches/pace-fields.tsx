@@ -37,7 +37,7 @@ function readBrake(text: string): number | undefined {
 }
 
 /** Null while any part is mistyped. */
-export function readPace(text: PaceText): Pace | null {
+export function readPace(text: PaceText): Omit<Pace, 'startAt' | 'waitForRecovery'> | null {
   const ratePerSecond = readRate(text.rate);
   const canary = readCanary(text.canary);
   const brake = readBrake(text.brakePercent);
