@@ -101,6 +101,8 @@ export function FilterBar({
         onSelect={({ currentTarget }) => setCaret(currentTarget.selectionStart ?? 0)}
         onFocus={() => setSuggesting(true)}
         onBlur={() => {
+          // Going to another window, to copy an id, must not lose what was typed.
+          if (!document.hasFocus()) return;
           // Text left in the box must not differ from the filter that the rows obey.
           setDraft(null);
           setSuggesting(false);

@@ -1,0 +1,133 @@
+import { expectAccessibleInBothSchemes, giveReason } from './batch-steps';
+import { addOrders, reportBody, shownBody } from './console-steps';
+import { expect, signIn, test } from './support/fixtures';
+
+async function report(nixie, prefix, count, failure) {
+  const reports = Array.from({ length: count }, (_, index) => ({
+    destination: 'orders',
+    event: { source: 'shop', id: `${prefix}_${index}`, body: {} },
+    failure,
+  }));
+  expect((await nixie.admin.post('/dead-letters', reports)).status).toBeLessThan(300);
+}
+
+function rows(page) {
+  return page.getByRole('table', { name: 'Dead letters' }).getByRole('link');
+}
+
+async function filter(page, q) {
+  await page.getByRole('combobox', { name: 'Filter' }).fill(q);
+  await page.keyboard.press('Enter');
+}
+
+async function previewed(page, nixie) {
+  await giveReason(page, 'Not needed', 'Preview');
+  await page.waitForURL(/\/batches\/\d+/);
+  const { body } = await nixie.admin.get(`${new URL(page.url()).pathname}/items?limit=500`);
+  return body.items.map(({ deadLetter }) => deadLetter.event.id);
+}
+
+test('triage leads to rows that stay still, and an action hits what was chosen', async ({
+  page,
+  nixie,
+  receiver,
+}) => {
+  const outage = { status: 503, message: 'no healthy upstream' };
+  await addOrders(nixie, receiver.url);
+  await report(nixie, 'down', 120, outage);
+  await report(nixie, 'bad', 50, { status: 422, message: 'amount is missing' });
+  await signIn(page, await nixie.person('operator'));
+
+  await expect(page.getByRole('heading', { name: '170 open dead letters' })).toBeVisible();
+  await expect(page.getByRole('region', { name: 'Contract faults' })).toContainText(
+    'amount is missing',
+  );
+  await expect(page.getByRole('region', { name: 'Temporary' })).toContainText('Still arriving');
+  await expectAccessibleInBothSchemes(page);
+  await page.keyboard.press('j');
+  await page.keyboard.press('Enter');
+  await expect(rows(page)).toHaveCount(100);
+  await expect(rows(page).nth(19)).toBeInViewport();
+
+  const before = await rows(page).allTextContents();
+  for (const key of ['j', 'j', 'x', 'Enter']) await page.keyboard.press(key);
+  await expect(page.getByRole('complementary')).toContainText('no healthy upstream');
+  await report(nixie, 'late', 30, outage);
+  await expect(page.getByRole('button', { name: '30 new' })).toBeVisible();
+  expect(await rows(page).allTextContents()).toEqual(before);
+  await expectAccessibleInBothSchemes(page);
+  await page.getByRole('button', { name: '30 new' }).click();
+  await expect(rows(page).first()).toContainText('late_');
+  await page.keyboard.press('d');
+  expect(await previewed(page, nixie)).toEqual([before[1].replace('shop/', '')]);
+
+  await page.goto('/dead-letters');
+  await filter(page, 'catgory:invalid_contract');
+  await expect(page.getByRole('main').getByRole('alert')).toContainText('Did you mean "category"?');
+  await expect(rows(page)).toHaveCount(0);
+  await page.getByRole('combobox', { name: 'Filter' }).fill('category:inv');
+  await page.getByRole('option', { name: 'invalid_contract' }).click();
+  await page.keyboard.press('Enter');
+  await expect(rows(page)).toHaveCount(50);
+  await page.getByRole('checkbox').nth(1).click();
+  await page
+    .getByRole('checkbox')
+    .nth(5)
+    .click({ modifiers: ['Shift'] });
+  await expect(page.getByText('5 selected')).toBeVisible();
+  await page.getByRole('button', { name: 'Select all 50 matching' }).click();
+  await page.getByRole('button', { name: 'Discard', exact: true }).click();
+  const chosen = await previewed(page, nixie);
+  expect(chosen.map((id) => id.split('_')[0])).toEqual(Array(50).fill('bad'));
+});
+
+test('odd items open, and a link means the same in every time zone', async ({
+  page,
+  nixie,
+  receiver,
+  openAs,
+}) => {
+  await addOrders(nixie, receiver.url);
+  const operator = await nixie.person('operator');
+  await signIn(page, operator);
+  const failure = { status: 500, message: '<img src="/probe">' };
+  const bodies = ['{"a":', 'null', '['.repeat(5000) + ']'.repeat(5000), ''];
+  for (const [index, body] of bodies.entries()) {
+    const id = await reportBody(nixie, `odd_${index}`, body, { failure });
+    await page.goto(`/dead-letters?open=${id}`);
+    await expect(shownBody(page)).toHaveText(body || 'The body is empty.');
+    await expect(page.getByRole('group', { name: 'Error text' })).toContainText(failure.message);
+    await expect(page.locator('img')).toHaveCount(0);
+    await page.getByRole('button', { name: 'Discard', exact: true }).click();
+    expect(await previewed(page, nixie)).toEqual([`odd_${index}`]);
+  }
+
+  // Berlin's clocks went back at 01:00 UTC, so both of these happened at 02:30 there.
+  for (const [prefix, at] of [
+    ['summer', '2025-10-26T00:30:00Z'],
+    ['winter', '2025-10-26T01:30:00Z'],
+  ]) {
+    await report(nixie, prefix, 1, { status: 503, firstAttemptAt: at, lastAttemptAt: at });
+  }
+  const berlin = await openAs(operator, '/dead-letters', { timezoneId: 'Europe/Berlin' });
+  await filter(berlin, 'after:1h');
+  await expect(berlin.getByRole('combobox', { name: 'Filter' })).toHaveValue(/^after:\d{4}-.*Z$/);
+  await filter(berlin, 'status:503 after:2025-10-26T02:45:00+02:00');
+  await expect(rows(berlin)).toHaveText(['shop/winter_0']);
+  await berlin.waitForURL(/status/);
+  await page.goto(berlin.url());
+  await expect(rows(page)).toHaveText(['shop/winter_0']);
+
+  await rows(berlin).click();
+  const details = berlin.getByRole('region', { name: 'Details' });
+  await expect(details).toContainText('2025-10-26 02:30:00 GMT+1');
+  await berlin.getByRole('button', { name: 'Account' }).click();
+  await berlin.getByRole('menuitemradio', { name: 'UTC' }).click();
+  await expect(details).toContainText('2025-10-26 01:30:00 UTC');
+
+  await page.keyboard.press('Control+k');
+  await page.getByRole('combobox', { name: 'Go to' }).fill('summer_0');
+  await expectAccessibleInBothSchemes(page);
+  await page.keyboard.press('Enter');
+  await expect(rows(page)).toHaveText(['shop/summer_0']);
+});
