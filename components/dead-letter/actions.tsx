@@ -51,7 +51,7 @@ export function Actions({
     </Button>
   );
   return (
-    <div role="group" aria-label="Actions" className="flex flex-wrap gap-1.5">
+    <div role="group" aria-label="Actions" className="grid grid-cols-2 flex-wrap gap-1.5 sm:flex">
       {item.state === 'discarded' ? (
         button('restore', true)
       ) : (

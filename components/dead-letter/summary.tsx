@@ -94,7 +94,13 @@ export function Summary({ item, hotkeys }: Props & { hotkeys: boolean }): ReactN
         <CategoryBadge category={item.category} />
         {item.sensitivity !== 'standard' && <SensitivityBadge sensitivity={item.sensitivity} />}
       </div>
-      <h2 className="text-base font-semibold wrap-anywhere">{item.cause}</h2>
+      <div className="wrap-anywhere">
+        <h2 className="text-base font-semibold">{item.cause}</h2>
+        <p className="mt-0.5 text-ink-faint">
+          <code className="text-xs">{item.event.id}</code> from {item.event.source} to{' '}
+          {item.destination}
+        </p>
+      </div>
       <Standing item={item} />
       <Card className="flex flex-col gap-2.5 p-3!">
         <DescriptionList className="max-sm:grid-cols-1 max-sm:gap-y-0.5">

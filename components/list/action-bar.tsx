@@ -75,7 +75,11 @@ export function ActionBar({ q, selection, current }: ActionBarProps): ReactNode 
             {all ? `All ${matching} matching` : `${formatNumber(ticked.size)} selected`}
           </span>
           {!all && summary && summary.total > ticked.size && (
-            <button type="button" onClick={selection.selectAll} className="link mr-2 h-6">
+            <button
+              type="button"
+              onClick={selection.selectAll}
+              className="link mr-2 h-6 max-sm:min-w-3/5 max-sm:text-right"
+            >
               Select all {matching} matching
             </button>
           )}

@@ -14,15 +14,15 @@ import type { RowSelection } from './use-selection';
 
 /** Columns give way as the list narrows, beside the panel or on a phone. */
 const COLUMN = {
-  category: 'w-37 @max-5xl:hidden',
-  event: 'w-56 @max-xl:w-auto',
+  category: 'w-36 @max-5xl:hidden',
+  event: 'w-61 @max-xl:w-auto',
   cause: '@max-xl:hidden',
-  destination: 'w-32 @max-3xl:hidden',
-  owner: 'w-24 @max-6xl:hidden',
+  destination: 'w-30 @max-3xl:hidden',
+  owner: 'w-22 @max-6xl:hidden',
   first: 'w-18 text-right @max-4xl:hidden',
   latest: 'w-19 text-right',
   attempts: 'w-18 text-right @max-4xl:hidden',
-  state: 'w-31 pl-4 @max-3xl:hidden',
+  state: 'w-30  @max-3xl:hidden',
 };
 
 interface RowProps {
@@ -84,8 +84,10 @@ function Row({ item, current, selection, onFocus, onOpen }: RowProps): ReactNode
             title={`${event.source} / ${event.id}`}
             className="flex min-w-0 font-mono text-xs leading-6 -outline-offset-2"
           >
-            <span className="max-w-16 shrink-0 truncate text-ink-faint">{event.source}</span>
-            <span className="text-ink-faint">/</span>
+            <span className="min-w-6 shrink-1000 truncate font-sans text-ink-faint">
+              {event.source}
+            </span>
+            <span className="px-0.5 font-sans text-ink-faint">/</span>
             <span className="truncate text-ink">{event.id}</span>
           </a>
           {item.revision > 0 && (

@@ -19,7 +19,7 @@ import { groupQuery, heldQuery } from './queries';
 import { Sparkline } from './sparkline';
 
 export const GROUP_GRID =
-  'grid grid-cols-[minmax(0,1fr)_auto] items-center gap-x-4 gap-y-1.5 px-3 @4xl:grid-cols-[minmax(0,1fr)_7rem_4.5rem_4rem_5.5rem_14.5rem]';
+  'grid grid-cols-[minmax(0,1fr)_auto] items-center gap-x-4 gap-y-1.5 px-3 @4xl:grid-cols-[minmax(0,1fr)_7rem_4.5rem_4.5rem_5rem_15.5rem]';
 
 function NextStep({ group, focused }: { group: Group; focused: boolean }): ReactNode {
   const [replaying, setReplaying] = useState(false);
@@ -33,7 +33,7 @@ function NextStep({ group, focused }: { group: Group; focused: boolean }): React
   const inSettings = category === 'authentication' || category === 'configuration';
   const href = inSettings ? destinationHref(destination) : deadLettersHref(groupQuery(group));
   return (
-    <div className="relative col-span-full flex gap-1 justify-self-start @4xl:col-span-1 @4xl:justify-self-stretch">
+    <div className="relative col-span-full flex gap-1 justify-self-start @4xl:col-span-1 @4xl:justify-self-stretch @4xl:pl-3">
       {KIND_OF[category] === 'temporary' ? (
         <Button size="sm" icon={Send} {...replay}>
           {nextStep}
@@ -82,12 +82,11 @@ export function GroupRow({ group }: { group: Group }): ReactNode {
         >
           {group.title}
         </Link>
-        <p className="flex flex-wrap items-center gap-x-1.5 text-xs wrap-anywhere text-ink-muted">
+        <p className="flex flex-wrap items-center gap-x-3 text-xs wrap-anywhere text-ink-muted">
           <CategoryBadge category={group.category} plain />
-          <span>· {group.destination}</span>
-          <span className="text-ink-faint">· owned by {group.owner}</span>
+          <span>{group.destination}</span>
+          <span className="text-ink-faint">owned by {group.owner}</span>
           <span className="text-ink-faint @4xl:hidden">
-            ·{' '}
             {arriving ? (
               <b className="font-medium text-danger">still arriving</b>
             ) : (

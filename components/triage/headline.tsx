@@ -56,9 +56,9 @@ function Largest({ group }: { group: Group }): ReactNode {
       The largest cause is at <b className="font-medium text-ink">{group.destination}</b>, owned by{' '}
       {group.owner}:{' '}
       <Link href={deadLettersHref(groupQuery(group))} className="link">
-        {formatNumber(group.openCount)} × {group.title}
+        {group.title}
       </Link>
-      . It began <Time at={group.firstFailureAt} /> and{' '}
+      , with {formatNumber(group.openCount)} open. It began <Time at={group.firstFailureAt} /> and{' '}
       {arriving ? (
         'is still arriving'
       ) : (
@@ -86,7 +86,7 @@ export function Headline({ groups }: { groups: Group[] }): ReactNode {
                 {plural(summary.total, 'open dead letter')}
               </Link>{' '}
               {summary.total > 0 && (
-                <span className="font-normal text-ink-faint">
+                <span className="font-normal whitespace-nowrap text-ink-faint">
                   at {plural(summary.facets.destination.length, 'destination')}
                 </span>
               )}

@@ -40,7 +40,7 @@ function KindSection({ kind, groups }: { kind: Kind; groups: Group[] }): ReactNo
         <span aria-hidden className="text-right @max-4xl:hidden">
           Latest
         </span>
-        <span aria-hidden className="@max-4xl:hidden">
+        <span aria-hidden className="pl-3 @max-4xl:hidden">
           Next step
         </span>
       </div>
