@@ -106,7 +106,7 @@ test('a replay is previewed, brakes by itself, and is resumed, paused, slowed an
     await expect(countLink(page, `${400 - sent} Skipped`)).toBeVisible();
 
     await countLink(page, '3 Failed').click();
-    await expect(page.getByText(/^evt_\d+$/)).toHaveCount(3);
+    await expect(page.getByRole('checkbox', { name: /^Select evt_/ })).toHaveCount(3);
   });
 });
 
@@ -188,7 +188,7 @@ test.describe('the demo', () => {
     await expect(countLink(page, '1 Unknown')).toBeVisible();
 
     await page.goto('/dead-letters?q=state:open+category:invalid_contract+-destination:billing');
-    await page.getByRole('checkbox', { name: /^Select all/ }).click();
+    await page.getByRole('checkbox', { name: 'Select the rows shown' }).click();
     await page.getByRole('button', { name: /^Discard/ }).click();
     await giveReason(page, 'Beyond repair', 'Preview');
     await page.getByRole('link', { name: 'Preview fulfilment' }).click();
