@@ -189,7 +189,8 @@ test.describe('the demo', () => {
 
     await page.goto('/dead-letters?q=state:open+category:invalid_contract+-destination:billing');
     await page.getByRole('checkbox', { name: 'Select the rows shown' }).click();
-    await page.getByRole('button', { name: /^Discard/ }).click();
+    const selection = page.getByRole('group', { name: 'Selection' });
+    await selection.getByRole('button', { name: 'Discard' }).click();
     await giveReason(page, 'Beyond repair', 'Preview');
     await page.getByRole('link', { name: 'Preview fulfilment' }).click();
     await press(page, 'Discard 9 items');
