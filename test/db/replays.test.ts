@@ -226,6 +226,34 @@ describe('control', () => {
     expect(t.receiver.requests).toHaveLength(40);
   });
 
+  test('a batch that starts at a set time holds its items and sends nothing before it', async () => {
+    await t.desk.reportMany(2);
+    const startAt = new Date(Date.now() + 3_600_000).toISOString();
+    const batch = await t.desk.submit('replay', { pace: { startAt } });
+    await t.desk.replay({ ids: await t.desk.reportMany(1, 'other') });
+    expect(idsSent(t.receiver)).toEqual(['other0']);
+    expect(await t.desk.list('state:held')).toHaveLength(2);
+
+    await t.nixie.store.advanceClock(3_600_000);
+    await t.desk.reaches(batch, { status: 'finished', counts: { accepted: 2 } });
+  });
+
+  test('a canary that waits for recovery is retried past the usual bound, and then the rest go', async () => {
+    answer(503);
+    await t.desk.reportMany(10);
+    const pace = { canary: 2, waitForRecovery: true, pauseAboveFailureRate: 0.5 };
+    const batch = await t.desk.submit('replay', { pace });
+    await t.receiver.waitFor(20);
+    expect(await t.desk.batch(batch.id)).toMatchObject({
+      status: 'running',
+      awaitingRecovery: true,
+    });
+    expect(new Set(idsSent(t.receiver))).toEqual(new Set(['e0', 'e1']));
+
+    answer(200);
+    await t.desk.reaches(batch, { status: 'finished', counts: { accepted: 10 } });
+  });
+
   test('a ramp starts low and doubles to the top rate', async () => {
     await t.desk.reportMany(200);
     const batch = await t.desk.submit('replay', { pace: { ratePerSecond: 10, ramp: true } });

@@ -58,11 +58,13 @@ export async function startCluster() {
     'full_page_writes = off',
   ];
   appendFileSync(join(folder, 'data', 'postgresql.conf'), settings.join('\n'));
-  run('pg_ctl', '--log=log', '--wait', 'start');
+  const restart = () => run('pg_ctl', '--log=log', '--wait', 'start');
+  const crash = () => run('pg_ctl', '--mode=immediate', '--wait', 'stop');
+  restart();
 
   const stop = () => {
     process.off('exit', stop);
-    run('pg_ctl', '--mode=immediate', '--wait', 'stop');
+    crash();
     rmSync(folder, { recursive: true, force: true });
   };
   process.once('exit', stop);
@@ -70,7 +72,7 @@ export async function startCluster() {
   const url = `postgres://nixie:${password}@127.0.0.1:${port}/postgres`;
   await administer(url, `CREATE DATABASE ${TEMPLATE}`);
   await (await openStore({ databaseUrl: withDatabase(url, TEMPLATE), dataDir: folder })).close();
-  return { url, stop };
+  return { url, stop, crash, restart };
 }
 
 /** A new database on the cluster: a copy of the migrated template, or an empty one. */

@@ -92,6 +92,8 @@ export function useIncident(options: { worker?: boolean } = { worker: true }): I
 
   beforeAll(async () => {
     incident.nixie = await startNixie(options);
+    // Every backoff is half of its bound.
+    incident.nixie.ctx.random = () => 0.5;
     incident.operator = await incident.nixie.person('operator', 'default');
     incident.owner = await incident.nixie.person('owner', 'default');
   });

@@ -1,0 +1,188 @@
+import { sql } from 'drizzle-orm';
+import { Webhook } from 'standardwebhooks';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { bodyOf, gate, idsSent, useIncident } from '../support/incident';
+import { createLedger, endpointFor, SENDER_SECRET, sendWebhook } from '../support/ledger';
+import { untilStored, useEndpoint } from '../support/live';
+import { startReceiver } from '../support/receiver';
+
+const t = useIncident();
+const live = useEndpoint(t);
+const LONG_WAIT = {
+  retry: { baseDelayMs: 86_400_000, maxDelayMs: 86_400_000, maxElapsedMs: 604_800_000 },
+};
+const isFirst = () => t.receiver.requests.length === 1;
+
+describe('exactly one business effect', () => {
+  test('when the receiver commits and loses its reply', async () => {
+    const ledger = createLedger({ idempotent: true });
+    t.receiver.respond((request) =>
+      ledger.commit(request) && isFirst() ? 'drop' : { status: 200 },
+    );
+    await live.send('e');
+    await live.stored('e', { resolution: 'accepted' });
+    expect(t.receiver.requests).toHaveLength(2);
+    expect(ledger.effects).toEqual(['e']);
+  });
+
+  test('when it does so and is not idempotent: nothing is resent without a person’s decision', async () => {
+    await t.configure({ idempotent: false });
+    const ledger = createLedger({ idempotent: false });
+    t.receiver.respond((request) => ledger.commit(request) && 'drop');
+    await live.send('e');
+    await live.deadLetter({
+      state: 'open',
+      category: 'outcome_unknown',
+      stopReason: 'not_idempotent',
+      attemptCount: 1,
+    });
+    await live.send('e');
+    await live.stored('e', { state: null });
+    expect((await t.desk.draft('replay')).warnings).toEqual([
+      { kind: 'unknown_outcome', count: 1 },
+    ]);
+    expect(ledger.effects).toEqual(['e']);
+  });
+
+  test('when identical requests arrive together', async () => {
+    const ledger = createLedger({ idempotent: false });
+    t.receiver.respond(ledger.commit);
+    await Promise.all(Array.from({ length: 10 }, () => live.send('e')));
+    await live.stored('e', { resolution: 'accepted', state: null });
+    expect(ledger.effects).toEqual(['e']);
+  });
+
+  test('when a manual redelivery overlaps an automatic retry', async () => {
+    await t.configure(LONG_WAIT);
+    const ledger = createLedger({ idempotent: false });
+    const reply = gate();
+    t.receiver.respond((request) =>
+      isFirst() ? { status: 503 } : reply.opened.then(() => ledger.commit(request)),
+    );
+    await live.send('e');
+    await live.stored('e', { state: 'retrying' });
+    expect((await live.act('e', 'redeliver')).status).toBe(409);
+
+    // The retry falls due just as two people ask for it.
+    await Promise.all([
+      t.nixie.ctx.db.execute(
+        sql`update deliveries set due_at = nixie_now() where state = 'retrying'`,
+      ),
+      live.act('e', 'send-now'),
+      live.act('e', 'send-now', t.owner),
+    ]);
+    await t.receiver.waitFor(2);
+    expect((await live.act('e', 'send-now')).status).toBe(409);
+    expect((await live.act('e', 'redeliver')).status).toBe(409);
+    reply.open();
+    await live.stored('e', { state: null });
+    expect(ledger.effects).toEqual(['e']);
+  });
+});
+
+describe('live delivery', () => {
+  test('exhausted retries become one dead letter with all its attempts, replayed under a fresh signature', async () => {
+    await t.configure({
+      retry: { maxAttempts: 4 },
+      signing: { scheme: 'standard', secret: SENDER_SECRET },
+    });
+    t.receiver.respond(() => ({ status: 503, body: 'try later' }));
+    await live.send('e');
+    const item = await live.deadLetter({
+      category: 'downstream_unavailable',
+      attemptCount: 4,
+      stopReason: 'max_attempts',
+      message: 'try later',
+    });
+    expect(item.timeline).toHaveLength(4);
+
+    bodyOf(
+      await t.operator.post(`/dead-letters/${item.id}/revisions`, {
+        baseRevision: 0,
+        reason: 'r',
+        body: { id: '😀' },
+        headers: [],
+      }),
+    );
+    t.receiver.respond(() => ({ status: 200 }));
+    await t.desk.replay();
+    const { body, headers } = t.receiver.requests.at(-1);
+    expect(new Webhook(SENDER_SECRET).verify(body, headers)).toEqual({ id: '😀' });
+    expect(headers['webhook-id']).toBe('e');
+  });
+
+  test('an event that breaks the contract is accepted, never sent, and becomes a dead letter', async () => {
+    await t.configure({ schema: { type: 'object', required: ['amount'] } });
+    await live.send('e');
+    await live.deadLetter({
+      category: 'invalid_contract',
+      attemptCount: 0,
+      message: expect.stringContaining('amount'),
+    });
+    expect(t.receiver.requests).toEqual([]);
+  });
+
+  test('a paused destination keeps receiving, holds up no other, and goes before a batch when resumed', async () => {
+    const other = await startReceiver();
+    onTestFinished(other.close);
+    bodyOf(await t.nixie.admin.post('/destinations', { slug: 'other', url: other.url }));
+    bodyOf(await t.nixie.admin.post('/endpoints', endpointFor('other', t.slug)));
+    await t.configure({ concurrency: 1 });
+    bodyOf(await t.owner.post(`/destinations/${t.slug}/pause`));
+    await t.desk.reportMany(1, 'replayed');
+    const batch = await t.desk.submit('replay');
+    const ids = Array.from({ length: 20 }, (_, n) => `e${n}`);
+    for (const id of ids) await sendWebhook(t.nixie.url, 'other', id);
+    await untilStored(t.nixie.ctx.db, 'other', 'e19', { resolution: 'accepted' });
+    expect(t.receiver.requests).toEqual([]);
+
+    bodyOf(await t.owner.post(`/destinations/${t.slug}/resume`));
+    await t.desk.reaches(batch, { status: 'finished' });
+    expect(idsSent(t.receiver)).toEqual([...ids, 'replayed0']);
+  });
+
+  test('an event that is also reported stays one item, and is never sent by both paths at once', async () => {
+    await t.configure(LONG_WAIT);
+    t.receiver.respond(() => ({ status: isFirst() ? 503 : 200 }));
+    await live.send('e');
+    await live.stored('e', { state: 'retrying' });
+    const [id] = await t.desk.report(t.desk.failure('e', live.reference('e')));
+    expect((await t.desk.replay()).counts.skipped).toBe(1);
+
+    expect(bodyOf(await live.act('e', 'send-now'))).toEqual({ batch: null });
+    await live.deadLetter({ id, state: 'resolved' });
+    expect(t.receiver.requests).toHaveLength(2);
+  });
+
+  test('where replays need approval, so does sending now', async () => {
+    await t.configure({ ...LONG_WAIT, sensitivity: 'customer_facing' });
+    t.receiver.respond(() => ({ status: isFirst() ? 503 : 200 }));
+    await live.send('e');
+    await live.stored('e', { state: 'retrying' });
+    expect((await live.act('e', 'send-now', await t.nixie.person('viewer'))).status).toBe(403);
+    const batch = await t.desk.command(bodyOf(await live.act('e', 'send-now')).batch, 'submit');
+    await live.deadLetter({ state: 'held', stopReason: 'taken_over' });
+    expect([batch.status, t.receiver.requests.length]).toEqual(['awaiting_approval', 1]);
+
+    bodyOf(await t.owner.post(`/batches/${batch.id}/approve`, { planHash: batch.planHash }));
+    await live.deadLetter({ state: 'resolved' });
+  });
+
+  test('a delivered event is redelivered as a dead letter in a batch, as often as asked', async () => {
+    await live.send('e');
+    await live.stored('e', { resolution: 'accepted' });
+    for (const sends of [2, 3]) {
+      const { batch } = bodyOf(await live.act('e', 'redeliver'));
+      await live.deadLetter({ state: 'open', stopReason: 'redelivery' });
+      await t.desk.command(batch, 'submit');
+      await live.deadLetter({ state: 'resolved', attemptCount: sends });
+    }
+    expect(new Set(t.receiver.requests.map(({ headers }) => headers['idempotency-key'])).size).toBe(
+      1,
+    );
+    expect(
+      (await t.nixie.admin.get(`/audit?destination=${t.slug}&action=event.redelivery_opened`)).body
+        .items,
+    ).toHaveLength(2);
+  });
+});

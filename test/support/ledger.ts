@@ -1,0 +1,49 @@
+import { Webhook } from 'standardwebhooks';
+import type { ReceivedRequest } from './receiver';
+
+export const SENDER_SECRET = `whsec_${Buffer.from('a sample secret for the sender').toString('base64')}`;
+
+export function endpointFor(...destinations: string[]) {
+  return {
+    slug: `to-${destinations[0]}`,
+    scheme: 'standard',
+    secrets: [SENDER_SECRET],
+    destinations,
+  };
+}
+
+/** Sends a signed webhook to the endpoint that `endpointFor` describes. */
+export function sendWebhook(
+  url: string,
+  destination: string,
+  id: string,
+  payload: object = { id },
+) {
+  const body = JSON.stringify(payload);
+  const now = new Date();
+  return fetch(`${url}/in/to-${destination}`, {
+    method: 'POST',
+    body,
+    headers: {
+      'content-type': 'application/json',
+      'webhook-id': id,
+      'webhook-timestamp': String(Math.floor(now.getTime() / 1000)),
+      'webhook-signature': new Webhook(SENDER_SECRET).sign(id, now, body),
+    },
+  });
+}
+
+/** A receiver's own books. An idempotent one has one effect for each `webhook-id`. */
+export function createLedger({ idempotent }: { idempotent: boolean }) {
+  const seen = new Set<unknown>();
+  const effects: string[] = [];
+  return {
+    effects,
+    commit({ headers, body }: ReceivedRequest) {
+      if (!idempotent || !seen.has(headers['webhook-id']))
+        effects.push(JSON.parse(body.toString()).id);
+      seen.add(headers['webhook-id']);
+      return { status: 200 };
+    },
+  };
+}
