@@ -80,7 +80,9 @@ const BATCH_NOUNS = new Map([
 
 function batch(record: Described): string {
   const action = say(record.details.action, 'batch');
-  const noun = BATCH_NOUNS.get(action) ?? action;
+  const noun = record.details.undoes
+    ? 'undoing of the correction'
+    : (BATCH_NOUNS.get(action) ?? action);
   return `the ${noun} of ${deadLetters(record.details.total)} at ${place(record)}`;
 }
 
@@ -142,6 +144,12 @@ const SENTENCES: Record<AuditAction, (record: Described) => string> = {
   },
   'event.sent_now': (record) => `asked to send ${item(record)} now, ahead of its retry`,
   'event.redelivery_opened': (record) => `opened ${item(record)} to be delivered again`,
+  'dead_letter.correction_undone': (record) =>
+    `undid revision ${say(record.details.undone)} of ${item(record)}`,
+  'group.correction_saved': (record) =>
+    `saved the steps of ${batch(record)} on group ${say(record.details.groupId)}`,
+  'group.correction_removed': (record) =>
+    `removed the saved correction from group ${say(record.details.groupId)} at ${place(record)}`,
   'dead_letter.revealed': (record) => `revealed the payload of ${item(record)}`,
 
   'batch.submitted': (record) =>

@@ -3,7 +3,10 @@ import type { Sensitivity } from './delivery-policy';
 
 export const AUDIT_ACTIONS = [
   'dead_letter.corrected',
+  'dead_letter.correction_undone',
   'dead_letter.revealed',
+  'group.correction_saved',
+  'group.correction_removed',
 
   'event.sent_now',
   'event.redelivery_opened',

@@ -33,7 +33,8 @@ export function countApprovalsNeeded(
   batch: { action: BatchAction; sensitivity: Sensitivity; size: number },
   destination: { approvalThreshold: number | null; approvalsRequired: number },
 ): number {
-  if (batch.action === 'restore' || batch.size === 0) return 0;
+  // Neither sends nor closes anything. A correction is approved with the replay that sends it.
+  if (batch.action === 'restore' || batch.action === 'correct' || batch.size === 0) return 0;
   if (batch.sensitivity === 'financial') return destination.approvalsRequired;
   if (batch.sensitivity === 'customer_facing') return 1;
   return batch.size > (destination.approvalThreshold ?? Infinity) ? 1 : 0;

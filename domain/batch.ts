@@ -1,12 +1,13 @@
 import { z } from 'zod';
 import type { Permission, Person } from './access';
+import type { BatchCorrection } from './bulk-correction';
 import type { DeadLetter, State } from './dead-letter';
 import type { Sensitivity } from './delivery-policy';
 import type { DropReason } from './header';
 import { idSchema, pageShape, reasonSchema, slugSchema, text } from './input';
 import { MAX_SELECTED_IDS } from './limits';
 
-export const BATCH_ACTIONS = ['replay', 'discard', 'restore', 'resolve'] as const;
+export const BATCH_ACTIONS = ['replay', 'discard', 'restore', 'resolve', 'correct'] as const;
 export type BatchAction = (typeof BATCH_ACTIONS)[number];
 
 export const BATCH_STATUSES = [
@@ -163,6 +164,7 @@ export interface Batch {
 export const WARNING_TEXT = {
   unchanged_contract_fault:
     'broke the contract and have not been corrected, so they will fail again unless the receiver has changed',
+  still_breaks_contract: 'were corrected, but still break the destination’s contract',
   unknown_outcome:
     'had an attempt with an unknown outcome, so the receiver may already have processed them',
   corrected_after_unknown:
@@ -178,6 +180,8 @@ export interface BatchPreview {
   leftOut: { reason: string; count: number; batchId: string | null; ids: string[] }[];
   warnings: { kind: WarningKind; count: number }[];
   correctedCount: number;
+  /** The correct batches whose steps are in force on its items, largest first. */
+  correctedBy: { batchId: string; count: number }[];
   eventTypes: { type: string | null; count: number }[];
   /** Stored header names, read from the first `sampled` items. Empty but for a replay. */
   headers: { kept: string[]; dropped: { name: string; reason: DropReason }[]; sampled: number };
@@ -192,6 +196,8 @@ export interface BatchDetail extends Batch, BatchPreview {
     /** Set while a `Retry-After` holds the destination. */
     holdUntil: string | null;
   };
+  /** Null unless the action is `correct`. */
+  correction: BatchCorrection | null;
   /** Who could still approve it. Empty where approval is required means that nobody can. */
   approvers: Person[];
   /** Items that match `q` and arrived after the set was frozen. They stay out. */

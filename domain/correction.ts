@@ -1,62 +1,33 @@
 import { z } from 'zod';
 import type { Header } from './header';
 import { parseInput, reasonSchema } from './input';
-import { MAX_PATCH_OPERATIONS } from './limits';
 import type { PatchOperation } from './patch';
+import { readPatch } from './patch-text';
 import { invalidField } from './problem';
-import { given, readRequest, tooLarge, type RequestValue } from './request-json';
+import { given, readRequest, type RequestValue } from './request-json';
 import { readBody, readHeaders } from './request-payload';
 
 export { derivePatch } from './derive-patch';
 
 /** What is null stays as it is in the base revision. */
-export interface Correction {
+export interface Edit {
   baseRevision: number;
-  reason: string;
   body: Uint8Array | null;
   patch: PatchOperation[] | null;
   headers: Header[] | null;
 }
 
-const FIELDS = ['baseRevision', 'reason', 'body', 'bodyBase64', 'patch', 'headers'] as const;
-const OPS = ['add', 'remove', 'replace', 'move', 'copy', 'test'] as const;
-
-const plainSchema = z.object({
-  baseRevision: z.int().min(0).max(1_000_000),
-  reason: reasonSchema,
-});
-
-function readOperation(operation: RequestValue): PatchOperation {
-  // RFC 6902 says to ignore members that an operation does not define.
-  const fields = operation.fields(['op', 'path', 'from', 'value'], 'ignore');
-  const op = OPS.find((known) => known === fields.op?.text);
-  if (!op) throw invalidField(operation.nameOf('op'), `Must be one of: ${OPS.join(', ')}`);
-
-  const readPointer = (name: 'path' | 'from'): string => {
-    if (fields[name]?.kind === 'string') return fields[name].text;
-    throw invalidField(operation.nameOf(name), 'Must be a JSON Pointer, such as /items/0/sku');
-  };
-  const path = readPointer('path');
-  if (op === 'remove') return { op, path };
-  if (op === 'move' || op === 'copy') return { op, from: readPointer('from'), path };
-  if (!fields.value) throw invalidField(operation.nameOf('value'), 'Required');
-  return { op, path, valueText: fields.value.written };
+export interface Correction extends Edit {
+  reason: string;
 }
 
-function readPatch(patch: RequestValue): PatchOperation[] {
-  const operations = patch.items(MAX_PATCH_OPERATIONS);
-  if (operations.length > MAX_PATCH_OPERATIONS) {
-    throw tooLarge('patch', 'Over the limit of 1,000 operations');
-  }
-  return operations.map(readOperation);
-}
+const FIELDS = ['baseRevision', 'body', 'bodyBase64', 'patch', 'headers'] as const;
 
-export function parseCorrection(requestBytes: Uint8Array): Correction {
-  const fields = readRequest(requestBytes).fields(FIELDS);
-  const { baseRevision, reason } = parseInput(plainSchema, {
-    baseRevision: fields.baseRevision?.scalar,
-    reason: fields.reason?.scalar,
-  });
+const baseSchema = z.object({ baseRevision: z.int().min(0).max(1_000_000) });
+const reasonedSchema = baseSchema.extend({ reason: reasonSchema });
+
+function readEdit(fields: Partial<Record<(typeof FIELDS)[number], RequestValue>>): Edit {
+  const { baseRevision } = parseInput(baseSchema, { baseRevision: fields.baseRevision?.scalar });
   const patch = given(fields.patch);
   const headers = given(fields.headers);
   if (patch && (given(fields.body) || given(fields.bodyBase64))) {
@@ -69,9 +40,21 @@ export function parseCorrection(requestBytes: Uint8Array): Correction {
   }
   return {
     baseRevision,
-    reason,
     body,
     patch: patch ? readPatch(patch) : null,
     headers: headers ? readHeaders(headers) : null,
   };
+}
+
+export function parseEdit(requestBytes: Uint8Array): Edit {
+  return readEdit(readRequest(requestBytes).fields(FIELDS));
+}
+
+export function parseCorrection(requestBytes: Uint8Array): Correction {
+  const fields = readRequest(requestBytes).fields([...FIELDS, 'reason']);
+  const { reason } = parseInput(reasonedSchema, {
+    baseRevision: fields.baseRevision?.scalar,
+    reason: fields.reason?.scalar,
+  });
+  return { ...readEdit(fields), reason };
 }

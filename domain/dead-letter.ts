@@ -3,6 +3,7 @@ import type { Permission, Person } from './access';
 import type { AuditRecord } from './audit';
 import type { BatchAction, ItemOutcome } from './batch';
 import type { Category, StopReason } from './category';
+import type { ContractCheck } from './contract';
 import type { Sensitivity } from './delivery-policy';
 import type { Header } from './header';
 import { idSchema, pageShape, reasonSchema, text, type Page } from './input';
@@ -91,6 +92,10 @@ export interface RevisionView {
   /** Null for the original. */
   author: Person | null;
   reason: string | null;
+  /** The correct batch that wrote it. */
+  batchId: string | null;
+  /** Set in an undo: the revision whose bytes it has again. */
+  restores: number | null;
   createdAt: string;
   sizeBytes: number;
   /** Null unless the payload is shown in full. */
@@ -142,6 +147,8 @@ export interface DeadLetterDetail extends DeadLetter {
   };
   /** Of the current revision; null when the payload is denied. */
   headers: Header[] | null;
+  /** How the current revision stands against the contract; null when the payload is denied. */
+  contract: ContractCheck | null;
   /** Oldest first, starting with the original. */
   revisions: RevisionView[];
   conflicts: { id: string; reportedAt: string; sizeBytes: number }[];
@@ -151,7 +158,7 @@ export interface DeadLetterDetail extends DeadLetter {
   timeline: TimelineEntry[];
   /** True when there was too much history and the oldest is left out. */
   timelineCut: boolean;
-  can: Record<BatchAction | 'correct' | 'reveal', Permission>;
+  can: Record<BatchAction | 'undo' | 'reveal', Permission>;
 }
 
 export const DELIVERY_STATES = ['blocked', 'ready', 'sending', 'retrying', 'unconfirmed'] as const;

@@ -1,4 +1,4 @@
-import { isIndex } from './json/pointer';
+import { isIndex, splitPointer } from './json/pointer';
 import { scanJson } from './json/scan';
 import {
   enterScope,
@@ -59,21 +59,46 @@ function createGuard(policy: MaskPolicy): PatchGuard {
   };
 }
 
+function writesMask(step: PatchOperation): boolean {
+  if (step.op === 'substitute') return step.replacement.includes(MASK);
+  if (step.op !== 'add' && step.op !== 'replace') return false;
+  return scanJson(step.valueText) !== null && holdsMask(step.valueText);
+}
+
+/** Refuses what can be told from the steps alone to be unsafe under a mask. */
+export function refuseBlindSteps(patch: readonly PatchOperation[], policy: MaskPolicy): void {
+  if (!hidesAnything(policy)) return;
+  patch.forEach((step, index) => {
+    const field = `patch[${index}]`;
+    if (writesMask(step)) {
+      const member = step.op === 'substitute' ? 'replacement' : 'value';
+      throw invalidField(`${field}.${member}`, `${MASK} stands for a value and cannot be saved`);
+    }
+    if (!['add', 'replace', 'remove'].includes(step.op)) {
+      const scope = findScope(policy, splitPointer('from' in step ? step.from : step.path));
+      if (isUniform(scope) && scope.hiddenByDefault) {
+        throw refuse(
+          `${field}.${'from' in step ? 'from' : 'path'}`,
+          'This would read a hidden value',
+        );
+      }
+    }
+    // Whether the step fitted would tell which keys there are.
+    if (step.path !== '' && findScope(policy, splitPointer(step.path).slice(0, -1)).masked) {
+      throw refuse(`${field}.path`, 'This would reach inside a hidden value');
+    }
+  });
+}
+
 /**
  * For someone who sees the body masked: refuses a patch that would tell them a hidden value, or
  * write the mask as data. Overwriting or removing a hidden value tells them nothing, and is allowed.
  */
-export function assertPatchKeepsHidden(
+export function applyPatchKeepingHidden(
   body: Uint8Array,
   operations: readonly PatchOperation[],
   policy: MaskPolicy,
-): void {
-  if (!hidesAnything(policy)) return;
-  operations.forEach((operation, index) => {
-    if (operation.op !== 'add' && operation.op !== 'replace') return;
-    if (scanJson(operation.valueText) && holdsMask(operation.valueText)) {
-      throw invalidField(`patch[${index}].value`, `${MASK} stands for a value and cannot be saved`);
-    }
-  });
-  applyPatch(body, operations, createGuard(policy));
+): Uint8Array {
+  refuseBlindSteps(operations, policy);
+  return applyPatch(body, operations, hidesAnything(policy) ? createGuard(policy) : undefined);
 }

@@ -6,7 +6,7 @@ import { TextBuilder } from './json/text-builder';
 import { findScope, hidesAnything, MASK, walkValues, type MaskPolicy } from './mask-policy';
 import { createTextMasker, decodeUrlEscapes } from './mask-text';
 
-export { assertPatchKeepsHidden } from './mask-patch';
+export { applyPatchKeepingHidden } from './mask-patch';
 export { hidesAnything, MASK, pointerPatternSchema, type MaskPolicy } from './mask-policy';
 export { createTextMasker, maskText } from './mask-text';
 

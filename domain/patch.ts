@@ -1,4 +1,5 @@
 import { decodeText, encodeText } from './body';
+import { compute, Mismatch, type ComputingStep } from './compute';
 import { isEqualJson } from './json/equal';
 import { isIndex, isPointer, splitPointer } from './json/pointer';
 import { scanJson, type JsonText } from './json/scan';
@@ -6,15 +7,16 @@ import { JsonNode } from './json/tree';
 import { MAX_BODY_BYTES, MAX_JSON_DEPTH } from './limits';
 import { invalidField, Problem } from './problem';
 
-/** An RFC 6902 operation. Its value is JSON source text, so that numbers stay as written. */
+/** An RFC 6902 operation, or a computing step. A value is JSON source text, so that numbers stay as written. */
 export type PatchOperation =
   | { op: 'add' | 'replace' | 'test'; path: string; valueText: string }
   | { op: 'remove'; path: string }
-  | { op: 'move' | 'copy'; from: string; path: string };
+  | { op: 'move' | 'copy'; from: string; path: string }
+  | ComputingStep;
 
 /** Lets a caller refuse a step before it happens. Throwing stops the patch. */
 export interface PatchGuard {
-  /** The value at `path` is about to be compared, copied or moved. */
+  /** The value at `path` is about to be compared, copied, moved or computed from. */
   onRead(path: string[], readText: () => string, field: string): void;
   /** The entries of the array at `path`, from `index` on, are about to move by `offset`. */
   onShift(
@@ -33,12 +35,17 @@ interface Target {
 const MAX_POINTER_LENGTH = 8192;
 /** Without a bound, copying a value into itself again and again doubles it each time. */
 const MAX_CHARACTERS_READ = 2 * MAX_BODY_BYTES;
+/** Counts the values on the way to those that a `*` reaches, too. */
+const MAX_VALUES_VISITED = 500_000;
 
-function toTarget(pointer: string, field: string): Target {
+export function toTarget(pointer: string, field: string): Target {
   if (pointer.length > MAX_POINTER_LENGTH || !isPointer(pointer)) {
     throw invalidField(field, 'Must be a JSON Pointer, such as /items/0/sku');
   }
-  return { path: splitPointer(pointer), field };
+  const path = splitPointer(pointer);
+  if (path.length > MAX_JSON_DEPTH)
+    throw invalidField(field, `Must be at most ${MAX_JSON_DEPTH} deep`);
+  return { path, field };
 }
 
 function toNode(text: string, field: string): JsonNode {
@@ -66,6 +73,7 @@ function findMember(parent: JsonNode, segment: string, field: string): number {
 class Patcher {
   root: JsonNode;
   private charactersRead = 0;
+  private valuesVisited = 0;
 
   constructor(
     json: JsonText,
@@ -85,13 +93,46 @@ class Patcher {
         return this.remove(target);
       case 'test':
         if (isEqualJson(this.read(target), toNode(operation.valueText, `${field}.value`))) return;
-        throw invalidField(`${field}.value`, 'The test failed: the body has another value there');
+        throw new Mismatch(`${field}.value`, 'The test failed: the body has another value there');
       case 'copy': {
         const value = this.read(toTarget(operation.from, `${field}.from`));
         return this.add(target, toNode(this.write(value), `${field}.from`));
       }
       case 'move':
         return this.move(toTarget(operation.from, `${field}.from`), target);
+      default:
+        return this.computeEach(operation, target);
+    }
+  }
+
+  /** `holder` has the value at the first `depth` segments of the path. */
+  private computeEach(
+    step: ComputingStep,
+    { path, field }: Target,
+    holder: { value: JsonNode } | null = null,
+    depth = 0,
+  ): void {
+    const node = holder?.value ?? this.root;
+    this.valuesVisited += 1;
+    if (this.valuesVisited > MAX_VALUES_VISITED) {
+      throw new Problem('too_large', 'A patch can reach at most 500,000 values in all.');
+    }
+    const segment = path[depth];
+    if (segment === undefined) {
+      this.guard?.onRead(path, () => this.write(node), field);
+      const value = toNode(compute(step, this.write(node), field), field);
+      this.charactersRead += value.toString().length;
+      if (holder) holder.value = value;
+      else this.root = value;
+    } else if (segment === '*' && node.kind === 'array') {
+      for (const [index, member] of node.members.entries()) {
+        const entry = { path: path.with(depth, String(index)), field };
+        this.computeEach(step, entry, member, depth + 1);
+      }
+    } else {
+      const member = node.members[findMember(node, segment, field)];
+      if (!member) throw new Mismatch(field, 'The body has nothing at this path');
+      this.computeEach(step, { path, field }, member, depth + 1);
     }
   }
 
@@ -99,14 +140,14 @@ class Patcher {
     const text = node?.toString() ?? '';
     this.charactersRead += text.length;
     if (this.charactersRead <= MAX_CHARACTERS_READ) return text;
-    throw new Problem('too_large', 'A patch can copy or move at most 50 MiB in all.');
+    throw new Problem('too_large', 'A patch can copy, move or compute at most 50 MiB in all.');
   }
 
   private find({ path, field }: Target): JsonNode {
     let node = this.root;
     for (const segment of path) {
       const member = node.members[findMember(node, segment, field)];
-      if (!member) throw invalidField(field, 'The body has nothing at this path');
+      if (!member) throw new Mismatch(field, 'The body has nothing at this path');
       node = member.value;
     }
     return node;
@@ -133,14 +174,14 @@ class Patcher {
     const { parent, last } = this.findParent(target);
     const { length } = parent.members;
     if (parent.kind === 'scalar') {
-      throw invalidField(target.field, 'Only an object or an array can be added to');
+      throw new Mismatch(target.field, 'Only an object or an array can be added to');
     }
     if (parent.kind === 'object') {
       const exists = findMember(parent, last, target.field) !== -1;
       return exists ? this.replace(target, value) : parent.insert(length, last, value);
     }
     if (last !== '-' && !(isIndex(last) && Number(last) <= length)) {
-      throw invalidField(
+      throw new Mismatch(
         target.field,
         'Must end in an index within the array, or in - for its end',
       );
@@ -157,7 +198,7 @@ class Patcher {
     }
     const { parent, last } = this.findParent(target);
     const member = parent.members[findMember(parent, last, target.field)];
-    if (!member) throw invalidField(target.field, 'The body has nothing at this path');
+    if (!member) throw new Mismatch(target.field, 'The body has nothing at this path');
     member.value = value;
   }
 
@@ -166,7 +207,7 @@ class Patcher {
       throw invalidField(target.field, 'The whole body cannot be removed');
     const { parent, last } = this.findParent(target);
     const index = findMember(parent, last, target.field);
-    if (index === -1) throw invalidField(target.field, 'The body has nothing at this path');
+    if (index === -1) throw new Mismatch(target.field, 'The body has nothing at this path');
     if (parent.kind === 'array') this.announceShift(target, parent, index + 1, -1);
     parent.remove(index);
   }
@@ -189,7 +230,7 @@ export function applyPatch(
   guard?: PatchGuard,
 ): Uint8Array {
   const json = scanJson(decodeText(body) ?? '');
-  if (!json) throw invalidField('patch', 'This body is not JSON. Send a whole body instead.');
+  if (!json) throw new Mismatch('patch', 'This body is not JSON. Send a whole body instead.');
 
   const patcher = new Patcher(json, guard);
   operations.forEach((operation, index) => patcher.apply(operation, `patch[${index}]`));

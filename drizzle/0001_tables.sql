@@ -101,6 +101,7 @@ CREATE TABLE "batches" (
 	"preview" text NOT NULL,
 	"plan_hash" text NOT NULL,
 	"address" text,
+	"patch_digest" text,
 	"pace" text NOT NULL,
 	"planned_rate" double precision,
 	"approvals_required" integer DEFAULT 0 NOT NULL,
@@ -126,6 +127,23 @@ CREATE TABLE "batches" (
 	"expires_at" timestamp (3) with time zone,
 	CONSTRAINT "batches_counts" CHECK (total = waiting + unconfirmed + confirmed + accepted + applied + failed + "unknown" + skipped),
 	CONSTRAINT "batches_deadline" CHECK ((status in ('draft', 'awaiting_approval', 'paused')) = (expires_at is not null))
+);
+--> statement-breakpoint
+CREATE TABLE "corrections" (
+	"batch_id" bigint PRIMARY KEY NOT NULL,
+	"patch" text NOT NULL,
+	"sensitivity" "sensitivity" NOT NULL,
+	"undoes" bigint,
+	"dry_run" text,
+	"applied_through" bigint DEFAULT 0 NOT NULL,
+	"samples" text NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "saved_corrections" (
+	"group_id" bigint PRIMARY KEY NOT NULL,
+	"batch_id" bigint NOT NULL,
+	"saved_by" uuid NOT NULL,
+	"created_at" timestamp (3) with time zone DEFAULT nixie_now() NOT NULL
 );
 --> statement-breakpoint
 CREATE TABLE "conflicts" (
@@ -206,6 +224,10 @@ CREATE TABLE "revisions" (
 	"sha256" "bytea" NOT NULL,
 	"author_id" uuid NOT NULL,
 	"reason" text NOT NULL,
+	"batch_id" bigint,
+	"restores" integer,
+	"undone_by" integer,
+	"broken_contract" text,
 	"created_at" timestamp (3) with time zone DEFAULT nixie_now() NOT NULL,
 	CONSTRAINT "revisions_dead_letter_id_revision_pk" PRIMARY KEY("dead_letter_id","revision")
 );
@@ -366,6 +388,10 @@ ALTER TABLE "approvals" ADD CONSTRAINT "approvals_batch_id_batches_id_fk" FOREIG
 ALTER TABLE "approvals" ADD CONSTRAINT "approvals_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "batches" ADD CONSTRAINT "batches_destination_destinations_slug_fk" FOREIGN KEY ("destination") REFERENCES "public"."destinations"("slug") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "batches" ADD CONSTRAINT "batches_requested_by_users_id_fk" FOREIGN KEY ("requested_by") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "corrections" ADD CONSTRAINT "corrections_batch_id_batches_id_fk" FOREIGN KEY ("batch_id") REFERENCES "public"."batches"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "saved_corrections" ADD CONSTRAINT "saved_corrections_group_id_groups_id_fk" FOREIGN KEY ("group_id") REFERENCES "public"."groups"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "saved_corrections" ADD CONSTRAINT "saved_corrections_batch_id_corrections_batch_id_fk" FOREIGN KEY ("batch_id") REFERENCES "public"."corrections"("batch_id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "saved_corrections" ADD CONSTRAINT "saved_corrections_saved_by_users_id_fk" FOREIGN KEY ("saved_by") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "conflicts" ADD CONSTRAINT "conflicts_dead_letter_id_dead_letters_id_fk" FOREIGN KEY ("dead_letter_id") REFERENCES "public"."dead_letters"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "dead_letters" ADD CONSTRAINT "dead_letters_destination_destinations_slug_fk" FOREIGN KEY ("destination") REFERENCES "public"."destinations"("slug") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "dead_letters" ADD CONSTRAINT "dead_letters_event_key_events_key_fk" FOREIGN KEY ("event_key") REFERENCES "public"."events"("key") ON DELETE no action ON UPDATE no action;--> statement-breakpoint

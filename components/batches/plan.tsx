@@ -12,6 +12,7 @@ import { batchHref } from './links';
 const WARNING_OF_ONE: Record<WarningKind, string> = {
   unchanged_contract_fault:
     'broke the contract and has not been corrected, so it will fail again unless the receiver has changed',
+  still_breaks_contract: 'was corrected, but still breaks the destination’s contract',
   unknown_outcome:
     'had an attempt with an unknown outcome, so the receiver may already have processed it',
   corrected_after_unknown:

@@ -1,4 +1,4 @@
-import { Archive, ArchiveRestore, CheckCheck, Send, type LucideIcon } from 'lucide-react';
+import { Archive, ArchiveRestore, CheckCheck, Pencil, Send, type LucideIcon } from 'lucide-react';
 import { formatDuration, formatNumber, plural } from '@/components/ui/format';
 import type { Batch, BatchAction, BatchDetail, ItemOutcome } from '@/domain/batch';
 import { lowestRate } from '@/domain/pace';
@@ -40,6 +40,13 @@ export const ACTION_TEXT: Record<BatchAction, ActionText> = {
     icon: CheckCheck,
     effect: 'Marks the items as dealt with outside Nixie. Nothing is sent.',
     sampleReason: 'Entered by hand in the receiver',
+  },
+  correct: {
+    verb: 'Correct',
+    done: 'corrected',
+    icon: Pencil,
+    effect: 'Applies the same steps to each item, as a new revision. Nothing is sent.',
+    sampleReason: 'The receiver now needs amounts in cents',
   },
 };
 

@@ -11,7 +11,11 @@ import type { Permission } from '@/domain/access';
 import type { BatchAction } from '@/domain/batch';
 import type { DeadLetterDetail } from '@/domain/dead-letter';
 
-export const SHORTCUT: Partial<Record<BatchAction, string>> = { replay: 'r', discard: 'd' };
+export const SHORTCUT: Partial<Record<BatchAction, string>> = {
+  replay: 'r',
+  discard: 'd',
+  correct: 'e',
+};
 
 /** A key that is refused says why, as its button does. */
 export function whenAllowed(permission: Permission, act: () => void): () => void {

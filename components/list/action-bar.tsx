@@ -1,7 +1,7 @@
 import { X } from 'lucide-react';
 import { useRouter } from 'next/navigation';
 import { useState, type ReactNode } from 'react';
-import { correctHref } from '@/components/api/links';
+import { correctHref, correctManyHref } from '@/components/api/links';
 import { useMe } from '@/components/api/use-me';
 import { StartBatchDialog, type Selection } from '@/components/batches/start-batch-dialog';
 import { ACTION_TEXT } from '@/components/batches/words';
@@ -46,18 +46,19 @@ export function ActionBar({ q, selection, current }: ActionBarProps): ReactNode 
 
   function start(action: BatchAction): void {
     const ids = items.map(({ id }) => id);
-    setStarted({ action, selection: all ? { q: q || `state:${STATES.join()}` } : { ids } });
+    const chosen = all ? { q: q || `state:${STATES.join()}` } : { ids };
+    if (action !== 'correct') setStarted({ action, selection: chosen });
+    else if (!all && ids[0] && ids.length === 1) router.push(correctHref(ids[0]));
+    else router.push(correctManyHref(chosen));
   }
 
   const [only] = items;
-  const mayCorrect =
-    all || items.length > 1 ? refused('Correct one item at a time.') : permissionFor('replay');
   useHotkeys(
     only
       ? {
           r: whenAllowed(permissionFor('replay'), () => start('replay')),
           d: whenAllowed(permissionFor('discard'), () => start('discard')),
-          e: whenAllowed(mayCorrect, () => router.push(correctHref(only.id))),
+          e: whenAllowed(permissionFor('correct'), () => start('correct')),
         }
       : {},
   );

@@ -48,6 +48,8 @@ export const batches = pgTable(
 
     planHash: text().notNull(),
     address: text(),
+    /** Stands for a correction's steps. */
+    patchDigest: text(),
     pace: jsonText<Pace>().notNull(),
     plannedRate: doublePrecision(),
     approvalsRequired: counter(),

@@ -128,6 +128,14 @@ export const revisions = pgTable(
       .notNull()
       .references(() => users.id),
     reason: text().notNull(),
+    /** The correct batch that wrote it. */
+    batchId: rowId(),
+    /** Set in an undo: the revision whose bytes it has again. */
+    restores: integer(),
+    /** The later revision that took it back. */
+    undoneBy: integer(),
+    /** The hash of the destination's contracts, if it broke them when it was written. */
+    brokenContract: text(),
     createdAt: createdAt(),
   },
   (table) => [primaryKey({ columns: [table.deadLetterId, table.revision] })],

@@ -2,6 +2,7 @@ export * from './access';
 export * from './audit';
 export * from './batches';
 export * from './columns';
+export * from './corrections';
 export * from './dead-letters';
 export * from './deliveries';
 export * from './destinations';

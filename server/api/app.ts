@@ -4,6 +4,7 @@ import type { Context } from '@/server/services/context';
 import { auditRoutes } from './audit';
 import { auditRefusals, authenticate } from './authenticate';
 import { batchRoutes } from './batches';
+import { correctionRoutes } from './corrections';
 import { deadLetterRoutes } from './dead-letters';
 import { deliveryRoutes } from './deliveries';
 import { demoRoutes } from './demo';
@@ -38,6 +39,7 @@ export function createApi(ctx: Context): Hono<ApiEnv> {
   app.route('/teams', teamRoutes);
   app.route('/', deadLetterRoutes);
   app.route('/', batchRoutes);
+  app.route('/', correctionRoutes);
   app.route('/', deliveryRoutes);
   app.route('/destinations', destinationRoutes);
   app.route('/endpoints', endpointRoutes);

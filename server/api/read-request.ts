@@ -4,7 +4,7 @@ import type { Call } from './routes';
 
 const MIB = 1024 * 1024;
 /** For requests that carry settings or ids, and no event body. */
-const MAX_PLAIN_REQUEST_BYTES = 4 * MIB;
+export const MAX_PLAIN_REQUEST_BYTES = 4 * MIB;
 
 /**
  * Counts bytes on Node's own stream, which is several times faster than Hono's body limit. `hold` is
@@ -43,12 +43,15 @@ export async function readBytes(
   return Buffer.concat(chunks, size);
 }
 
-/** An empty request reads as `{}`. */
 export async function readJson(
   c: Call,
   maxBytes: number = MAX_PLAIN_REQUEST_BYTES,
 ): Promise<unknown> {
-  const bytes = await readBytes(c, maxBytes);
+  return parseJson(await readBytes(c, maxBytes));
+}
+
+/** An empty request reads as `{}`. */
+export function parseJson(bytes: Uint8Array): unknown {
   if (bytes.length === 0) return {};
   try {
     return JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes));

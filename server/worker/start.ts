@@ -2,6 +2,7 @@ import { expireBatches } from '@/server/services/batches/expire';
 import { expireUnconfirmed } from '@/server/services/confirmations/expire';
 import { findDestinationsToPoll } from '@/server/services/confirmations/poll';
 import type { Context } from '@/server/services/context';
+import { applyCorrections } from '@/server/services/corrections/apply';
 import { reindexDestinations } from '@/server/services/dead-letters/reindex';
 import { findActiveDestinations } from '@/server/services/deliveries/claim';
 import { rescueClaims } from '@/server/services/deliveries/rescue';
@@ -26,6 +27,7 @@ export function startWorker(ctx: Context): Worker {
     startLoop(ctx, 'confirm', 500, () => expireUnconfirmed(ctx)),
     startLoop(ctx, 'rescue', 1000, () => rescueClaims(ctx)),
     startLoop(ctx, 'expire', 1000, () => expireBatches(ctx)),
+    startLoop(ctx, 'correct', 250, () => applyCorrections(ctx)),
     startLoop(ctx, 'reindex', 1000, () => reindexDestinations(ctx)),
   ];
   if (ctx.engine === 'embedded')

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import {
-  assertPatchKeepsHidden,
+  applyPatchKeepingHidden,
   MASK,
   maskBody,
   maskHeaders,
@@ -146,7 +146,7 @@ describe('a patch to a masked body', () => {
   );
   const policy = masking('/*/pan', '/list/1', '/rows/*/x');
   const run = (operations, under = policy) =>
-    assertPatchKeepsHidden(body, [operations].flat(), under);
+    applyPatchKeepingHidden(body, [operations].flat(), under);
 
   test.each([
     { op: 'test', path: '/card/pan', valueText: '"4242"' },

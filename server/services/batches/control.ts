@@ -25,8 +25,10 @@ export const resumeBatch = batchCommand(
       status: 'running',
       statusReason: null,
       expiresAt: null,
-      stage: batch.stage === 'canary' ? 'canary' : ramp.stage,
-      rampRate: ramp.rampRate,
+      ...(batch.action === 'replay' && {
+        stage: batch.stage === 'canary' ? 'canary' : ramp.stage,
+        rampRate: ramp.rampRate,
+      }),
       rampAt: now,
       nextSendMs: Math.max(batch.nextSendMs, now.getTime()),
       recentAttempts: '',

@@ -1,6 +1,13 @@
 import { and, count, eq, sql, type SQL } from 'drizzle-orm';
+import type { z } from 'zod';
 import type { Transaction } from '@/db/database';
-import { batches, deadLetters, destinations } from '@/db/schema';
+import {
+  batches,
+  deadLetters,
+  destinations,
+  type BatchRow,
+  type DestinationRow,
+} from '@/db/schema';
 import { requireAbility, requireAbilityAnywhere, requireUser, type Actor } from '@/domain/access';
 import {
   DEFAULT_PACE,
@@ -91,16 +98,21 @@ async function listLeftOut(
   return [...rows.slice(0, MAX_REASONS_LISTED), ...others];
 }
 
-/** Freezes a selection as a preview. A draft holds nothing, so it takes no lock and is no decision. */
-export async function draftBatch(ctx: Context, actor: Actor, input: unknown): Promise<BatchDetail> {
+export type Selection = z.output<typeof draftBatchSchema>;
+
+/** Stores a draft and gives its id. `complete` adds to it, or refuses it, in the same transaction. */
+export async function freezeSelection(
+  ctx: Context,
+  actor: Actor,
+  { action, reason, q, ids, pace }: Selection,
+  complete?: (tx: Transaction, batch: BatchRow, destination: DestinationRow) => Promise<void>,
+): Promise<number> {
   const requester = requireUser(actor);
-  requireAbilityAnywhere(actor, 'operate');
-  const { action, reason, q, ids, pace } = parseInput(draftBatchSchema, input);
   const filter = await buildFilter(ctx.db, actor, q ?? '');
   const selected = ids ? sql`(${filter.items} and ${isAnyOf(deadLetters.id, ids)})` : filter.items;
   const state = stateTakenBy(action);
 
-  const id = await ctx.db.transaction(async (tx) => {
+  return ctx.db.transaction(async (tx) => {
     if (ids) await requireEveryId(tx, actor, ids);
     const newestId = await readNewestId(tx);
     const { destination: slug, owner } = await findScope(tx, selected, state, q ?? '');
@@ -136,8 +148,17 @@ export async function draftBatch(ctx: Context, actor: Actor, input: unknown): Pr
       insert into batch_items (batch_id, dead_letter_id, revision, attempt_count)
       select ${batch.id}, id, revision, attempt_count from ${deadLetters}
       where ${selected} and ${inScope} and id <= ${newestId}`);
-    await fixPlan(tx, batch, destination);
+    const planned = await fixPlan(tx, batch, destination);
+    await complete?.(tx, planned, destination);
     return batch.id;
   });
-  return getBatch(ctx, actor, String(id));
+}
+
+/** Freezes a selection as a preview. A draft holds nothing, so it takes no lock and is no decision. */
+export async function draftBatch(ctx: Context, actor: Actor, input: unknown): Promise<BatchDetail> {
+  requireUser(actor);
+  requireAbilityAnywhere(actor, 'operate');
+  const selection = parseInput(draftBatchSchema, input);
+  if (selection.action === 'correct') throw invalidField('patch', 'Required');
+  return getBatch(ctx, actor, String(await freezeSelection(ctx, actor, selection)));
 }

@@ -17,7 +17,7 @@ export async function finishIfDone(locked: Locked, batch: BatchRow): Promise<boo
     finishedAt: locked.now,
   });
   // The other actions finish within the decision that starts them, whose record says it all.
-  if (batch.action === 'replay') {
+  if (batch.action === 'replay' || batch.action === 'correct') {
     await auditBatch(locked, batch, {
       actor: SYSTEM,
       action: 'batch.finished',
@@ -49,7 +49,7 @@ async function freeItems(
   await tx.execute(sql`
     with freed as (
       update batch_items i set settled_at = ${now.toISOString()}, detail = ${detail}, outcome = case
-        when d.last_send_at is null or d.last_send_at < ${batch.startedAt?.toISOString() ?? 'infinity'} then 'skipped'
+        when ${batch.action !== 'replay'} or d.last_send_at is null or d.last_send_at < ${batch.startedAt?.toISOString() ?? 'infinity'} then 'skipped'
         when d.category = 'outcome_unknown' then 'unknown'
         else 'failed' end
       from dead_letters d
@@ -72,7 +72,12 @@ export async function stopBatch(
   if (batch.status === 'draft') {
     // It held nothing and decided nothing, so its frozen set need not be kept.
     await locked.tx.delete(batchItems).where(eq(batchItems.batchId, batch.id));
-    await updateBatch(locked.tx, batch.id, { ...ended, waiting: 0, skipped: batch.total });
+    await updateBatch(locked.tx, batch.id, {
+      ...ended,
+      waiting: 0,
+      failed: 0,
+      skipped: batch.total,
+    });
     return;
   }
   await freeItems(locked, batch, status);

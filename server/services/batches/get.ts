@@ -7,6 +7,7 @@ import { parseId } from '@/domain/input';
 import { estimateDurationMs, lowestRate, startRamp } from '@/domain/pace';
 import { Problem } from '@/domain/problem';
 import type { Context } from '../context';
+import { describeCorrection } from '../corrections/view';
 import { buildFilter } from '../dead-letters/filter';
 import { countMatches } from '../dead-letters/summarise';
 import { personColumns } from '../person';
@@ -117,6 +118,7 @@ export async function getBatch(ctx: Context, actor: Actor, id: string): Promise<
       paused: pausedAt !== null,
       holdUntil: holdUntil && holdUntil > now ? holdUntil.toISOString() : null,
     },
+    correction: batch.action === 'correct' ? await describeCorrection(ctx.db, actor, batch) : null,
     approvers: await loadApprovers(ctx.db, batch, people),
     newSinceDraft: await countNewSinceDraft(ctx.db, actor, batch),
     estimatedDurationMs: estimate(batch, cap),

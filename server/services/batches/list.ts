@@ -1,4 +1,4 @@
-import { and, asc, desc, eq, gt, inArray, isNotNull, lt } from 'drizzle-orm';
+import { and, asc, desc, eq, gt, inArray, isNotNull, lt, sql } from 'drizzle-orm';
 import { z } from 'zod';
 import { batches, batchItems, deadLetters, destinations, groups, users } from '@/db/schema';
 import { requireAbility, requireAbilityAnywhere, type Actor } from '@/domain/access';
@@ -75,6 +75,9 @@ export async function listBatchItems(
         inTeamsWith(actor, 'view', deadLetters.owner),
         outcome && eq(batchItems.outcome, outcome),
         corrected && gt(batchItems.revision, 0),
+        corrected &&
+          sql`(select restores from revisions r
+          where (r.dead_letter_id, r.revision) = (batch_items.dead_letter_id, batch_items.revision)) is distinct from 0`,
       ),
     )
     .orderBy(asc(batchItems.deadLetterId))

@@ -15,12 +15,14 @@ import type { DropReason } from '@/domain/header';
 import { toStorable } from '@/domain/input';
 import { lowestRate } from '@/domain/pace';
 import { sortHeaders } from '@/domain/wire-headers';
+import { correctionsInForce, originOf } from '../corrections/lineage';
 import { sha256 } from '../hash';
 import { updateBatch } from './row';
 
 const HEADER_SAMPLE = 200;
 const MAX_HEADER_NAMES = 100;
 const MAX_EVENT_TYPES = 20;
+const MAX_CORRECTING_BATCHES = 10;
 
 /** An event with no time of its own is placed by its first attempt. */
 export function eventOrder(table: 'd' | 'earlier'): SQL {
@@ -38,15 +40,41 @@ type ItemFacts = Record<WarningKind | 'size' | 'corrected', number> & {
   sensitivity: Sensitivity | null;
 };
 
-async function readItemFacts(tx: Transaction, batch: BatchRow): Promise<ItemFacts> {
+/**
+ * Told from the revisions' history, never their bytes: comparing those would confirm a guess at a
+ * hidden value. An undo brings back bytes that have already failed.
+ */
+const IS_AS_REFUSED = sql`(i.revision = 0 or ${originOf(sql`i.revision`)} = 0 or exists (
+  select from attempts a where a.event_key = d.event_key and a.destination = d.destination
+    and a.category = 'invalid_contract' and ${originOf(sql`a.revision`)} = ${originOf(sql`i.revision`)}))`;
+
+async function listCorrectingBatches(
+  tx: Transaction,
+  batchId: number,
+): Promise<BatchPreview['correctedBy']> {
+  const rows = await tx.execute<BatchPreview['correctedBy'][number]>(sql`
+    select written.batch_id::text as "batchId", count(*)::int as count
+    from ${waitingItems(batchId)},
+      lateral (select c.batch_id from ${correctionsInForce} and c.batch_id is not null) written
+    where i.revision > 0
+    group by written.batch_id order by 2 desc, written.batch_id limit ${MAX_CORRECTING_BATCHES}`);
+  return [...rows];
+}
+
+async function readItemFacts(
+  tx: Transaction,
+  batch: BatchRow,
+  { contractsHash }: DestinationRow,
+): Promise<ItemFacts> {
   const [facts] = await tx.execute<ItemFacts>(sql`
     select count(*)::int as size,
       encode(sha256(convert_to(string_agg(d.id || ':' || i.revision, ',' order by d.id), 'UTF8')), 'hex') as digest,
       max(d.sensitivity) as sensitivity,
-      count(*) filter (where i.revision > 0)::int as corrected,
-      count(*) filter (where d.category = 'invalid_contract' and not exists (
-        select from revisions r where r.dead_letter_id = d.id and r.created_at > coalesce(d.last_send_at, '-infinity')
-      ))::int as unchanged_contract_fault,
+      count(*) filter (where i.revision > 0 and ${originOf(sql`i.revision`)} > 0)::int as corrected,
+      count(*) filter (where d.category = 'invalid_contract' and ${IS_AS_REFUSED})::int as unchanged_contract_fault,
+      count(*) filter (where i.revision > 0 and not ${IS_AS_REFUSED} and ${contractsHash} = (
+        select broken_contract from revisions where dead_letter_id = d.id and revision = i.revision
+      ))::int as still_breaks_contract,
       count(*) filter (where d.has_unknown_outcome)::int as unknown_outcome,
       count(*) filter (where d.has_unknown_outcome and i.revision > 0)::int as corrected_after_unknown,
       count(*) filter (where resolved.latest > ${eventOrder('d')})::int as newer_event,
@@ -91,6 +119,7 @@ async function previewHeaders(tx: Transaction, batchId: number): Promise<BatchPr
 
 const REPLAY_WARNINGS: WarningKind[] = [
   'unchanged_contract_fault',
+  'still_breaks_contract',
   'unknown_outcome',
   'corrected_after_unknown',
   'newer_event',
@@ -101,6 +130,7 @@ export const EMPTY_PREVIEW: BatchPreview = {
   leftOut: [],
   warnings: [],
   correctedCount: 0,
+  correctedBy: [],
   eventTypes: [],
   headers: { kept: [], dropped: [], sampled: 0 },
 };
@@ -113,7 +143,7 @@ export async function fixPlan(
 ): Promise<BatchRow> {
   const { action } = batch;
   const isReplay = action === 'replay';
-  const facts = await readItemFacts(tx, batch);
+  const facts = await readItemFacts(tx, batch, destination);
   const eventTypes = await tx.execute<BatchPreview['eventTypes'][number]>(sql`
     select d.event_type as type, count(*)::int as count from ${waitingItems(batch.id)}
     group by 1 order by 2 desc, 1 limit ${MAX_EVENT_TYPES}`);
@@ -129,7 +159,14 @@ export async function fixPlan(
     address,
     plannedRate,
     planHash: sha256(
-      JSON.stringify([action, destination.slug, address, plannedRate, facts.digest]),
+      JSON.stringify([
+        action,
+        destination.slug,
+        address,
+        plannedRate,
+        facts.digest,
+        batch.patchDigest,
+      ]),
     ).toString('hex'),
     approvalsRequired: countApprovalsNeeded({ action, sensitivity, size: facts.size }, destination),
     preview: {
@@ -138,6 +175,7 @@ export async function fixPlan(
         .map((kind) => ({ kind, count: facts[kind] }))
         .filter(({ count }) => count > 0),
       correctedCount: facts.corrected,
+      correctedBy: isReplay && facts.corrected > 0 ? await listCorrectingBatches(tx, batch.id) : [],
       eventTypes: [...eventTypes],
       headers: isReplay ? await previewHeaders(tx, batch.id) : EMPTY_PREVIEW.headers,
     },

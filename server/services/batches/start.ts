@@ -33,7 +33,7 @@ async function queueDeliveries({ tx }: Locked, batch: BatchRow): Promise<void> {
 async function applyToItems(
   { tx, now }: Locked,
   batch: BatchRow,
-  action: Exclude<BatchAction, 'replay'>,
+  action: Exclude<BatchAction, 'replay' | 'correct'>,
 ): Promise<void> {
   const at = now.toISOString();
   const changes: Record<typeof action, SQL> = {
@@ -74,7 +74,8 @@ export async function startBatch(
       rampAt: later(now, startAt ?? now),
     });
   } else {
-    await applyToItems(locked, batch, batch.action);
+    // The worker applies a correction, a few items at a time.
+    if (batch.action !== 'correct') await applyToItems(locked, batch, batch.action);
     started = await updateBatch(tx, batch.id, running);
   }
   await auditBatch(locked, started, decision);

@@ -4,6 +4,7 @@ import { optionalReasonSchema, stateTakenBy } from '@/domain/batch';
 import { LIFETIME_MS } from '@/domain/batch-rules';
 import { Problem } from '@/domain/problem';
 import { after } from '../clock';
+import { auditedCorrection } from '../corrections/view';
 import type { Locked } from '../destinations/lock';
 import { batchCommand } from './command';
 import { eventOrder, fixPlan, stateInWords, waitingItems } from './plan';
@@ -78,6 +79,7 @@ export const submitBatch = batchCommand(
         ratePerSecond: plannedRate,
         address: shownAddress(batch),
         approvalsRequired,
+        ...(batch.action === 'correct' && (await auditedCorrection(tx, batch))),
       },
     };
     await (approvalsRequired === 0

@@ -1,26 +1,23 @@
 import { and, eq } from 'drizzle-orm';
 import type { Transaction } from '@/db/database';
-import { deadLetters, revisions, users, type DeadLetterRow } from '@/db/schema';
+import { revisions, users, type DeadLetterRow } from '@/db/schema';
 import { requireAbility, requireUser, type Actor } from '@/domain/access';
-import { parseCorrection } from '@/domain/correction';
+import { parseCorrection, type Edit } from '@/domain/correction';
 import type { DeadLetterDetail } from '@/domain/dead-letter';
 import { parseId } from '@/domain/input';
 import { MAX_BODY_BYTES } from '@/domain/limits';
-import { assertPatchKeepsHidden, maskBody, type MaskPolicy } from '@/domain/masking';
+import { applyPatchKeepingHidden, type MaskPolicy } from '@/domain/masking';
 import { applyPatch } from '@/domain/patch';
 import { Problem } from '@/domain/problem';
 import { recordAudit } from '../audit/record';
 import type { Context } from '../context';
+import { writeRevisions } from '../corrections/write-revisions';
 import { lockDestination } from '../destinations/lock';
-import { sha256 } from '../hash';
 import { aboutItem } from './audit-subject';
 import { describeState, getDeadLetter } from './get';
-import { accessItem, loadRevision, maskPolicyOf, type Payload } from './payload';
-import { indexForSearch } from './search-index';
+import { accessItem, loadRevision, type Payload } from './payload';
 
-type Correction = ReturnType<typeof parseCorrection>;
-
-async function requireEditable(
+export async function requireEditable(
   tx: Transaction,
   item: DeadLetterRow,
   baseRevision: number,
@@ -39,9 +36,9 @@ async function requireEditable(
   throw new Problem('conflict', detail, { currentRevision: item.revision });
 }
 
-function applyCorrection(
+export function applyEdit(
   base: Payload,
-  { body, patch, headers }: Correction,
+  { body, patch, headers }: Edit,
   mask: MaskPolicy | null,
 ): Payload {
   if (mask && (body || headers)) {
@@ -50,8 +47,10 @@ function applyCorrection(
       'Some values are hidden. Send a patch, or reveal them before replacing the body or headers.',
     );
   }
-  if (mask && patch) assertPatchKeepsHidden(base.body, patch, mask);
-  const corrected = body ?? (patch ? applyPatch(base.body, patch) : base.body);
+  const patched =
+    patch &&
+    (mask ? applyPatchKeepingHidden(base.body, patch, mask) : applyPatch(base.body, patch));
+  const corrected = body ?? patched ?? base.body;
   if (corrected.length > MAX_BODY_BYTES)
     throw new Problem('too_large', 'The corrected body is over the limit of 25 MiB.');
   return { body: Buffer.from(corrected), headers: headers ?? base.headers };
@@ -71,11 +70,11 @@ export async function correctDeadLetter(
   const { baseRevision, reason } = correction;
 
   await ctx.db.transaction(async (tx) => {
-    await lockDestination(tx, found.item.destination);
-    const { item, destination, mask } = await accessItem(tx, actor, found.item.id);
+    const locked = await lockDestination(tx, found.item.destination);
+    const { item, mask } = await accessItem(tx, actor, found.item.id);
     await requireEditable(tx, item, baseRevision);
     const base = await loadRevision(tx, item, baseRevision);
-    const next = applyCorrection(base, correction, mask);
+    const next = applyEdit(base, correction, mask);
     const changed = [
       ...(next.body.equals(base.body) ? [] : ['body']),
       ...(JSON.stringify(next.headers) === JSON.stringify(base.headers) ? [] : ['headers']),
@@ -85,19 +84,11 @@ export async function correctDeadLetter(
       throw new Problem('invalid', 'This correction changes nothing.');
 
     const revision = baseRevision + 1;
-    await tx
-      .insert(revisions)
-      .values({
-        deadLetterId: item.id,
-        revision,
-        ...next,
-        sha256: sha256(next.body),
-        authorId: author.id,
-        reason,
-      });
-    await tx.update(deadLetters).set({ revision }).where(eq(deadLetters.id, item.id));
-    const { visibleValues } = maskBody(next.body, maskPolicyOf(destination, item.sensitivity));
-    await indexForSearch(tx, [{ id: item.id, metadata: [], payload: visibleValues }], 'add');
+    await writeRevisions(locked, [{ item, ...next }], {
+      authorId: author.id,
+      reason,
+      batchId: null,
+    });
     await recordAudit(tx, actor, {
       action: 'dead_letter.corrected',
       reason,

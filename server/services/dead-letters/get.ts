@@ -17,10 +17,12 @@ import { parseId } from '@/domain/input';
 import { createTextMasker, maskHeaders } from '@/domain/masking';
 import { toIso } from '../clock';
 import type { Context } from '../context';
+import { checkContractFor } from '../contracts/check';
+import { findUndo } from '../corrections/lineage';
 import { groupTitle } from '../groups/title';
 import { personColumns } from '../person';
 import { latestFailureText } from './latest-failure';
-import { accessItem, loadHiddenValues, type ItemAccess } from './payload';
+import { accessItem, loadHiddenValues, loadRevision, type ItemAccess } from './payload';
 import { loadTimeline } from './timeline';
 import { toDeadLetter } from './view';
 
@@ -36,6 +38,7 @@ export function describeState({ state, batchId }: DeadLetterRow): string {
 function permitActions(
   actor: Actor,
   { item, destination, mask }: ItemAccess,
+  undoRefusal: string | null,
 ): DeadLetterDetail['can'] {
   const byRole = permit(actor, 'operate', item.owner);
   const unless = (blocked: boolean, reason: string, otherwise: Permission = byRole): Permission =>
@@ -47,6 +50,7 @@ function permitActions(
     resolve: inState('open'),
     restore: unless(item.state !== 'discarded', 'Only a discarded dead letter can be restored.'),
     correct: inState('open'),
+    undo: unless(undoRefusal !== null, undoRefusal ?? '', inState('open')),
     reveal: unless(mask === null, 'Nothing is hidden.'),
   };
 }
@@ -71,6 +75,8 @@ async function loadRevisions(
       revision: revisions.revision,
       author: personColumns,
       reason: revisions.reason,
+      batchId: sql<string | null>`${revisions.batchId}::text`,
+      restores: revisions.restores,
       createdAt: revisions.createdAt,
       headers: revisions.headers,
       sha256: revisions.sha256,
@@ -82,7 +88,14 @@ async function loadRevisions(
     .orderBy(asc(revisions.revision));
 
   const all = [
-    ...originals.map((row) => ({ revision: 0, author: null, reason: null, ...row })),
+    ...originals.map((row) => ({
+      revision: 0,
+      author: null,
+      reason: null,
+      batchId: null,
+      restores: null,
+      ...row,
+    })),
     ...corrections,
   ];
   return all.map((row) => {
@@ -137,6 +150,16 @@ async function loadDelivery(
   };
 }
 
+async function loadContractCheck(
+  db: Queryable,
+  { item, destination, mask, mayReadPayload }: ItemAccess,
+): Promise<DeadLetterDetail['contract']> {
+  if (!mayReadPayload) return null;
+  if (destination.contractsHash === null) return { applies: false, violations: [] };
+  const { body } = await loadRevision(db, item, item.revision);
+  return checkContractFor(destination, { type: item.eventType }, body, mask);
+}
+
 async function describeItem(db: Queryable, actor: Actor, id: number): Promise<DeadLetterDetail> {
   const access = await accessItem(db, actor, id);
   const { item, destination, mask, mayReadPayload } = access;
@@ -149,6 +172,7 @@ async function describeItem(db: Queryable, actor: Actor, id: number): Promise<De
   const revisionViews = await loadRevisions(db, access, hidden);
   const conflictViews = await loadConflicts(db, item);
   const maskText = createTextMasker(hidden);
+  const undo = await findUndo(db, item);
   const shown = mask ? 'masked' : 'shown';
 
   return {
@@ -161,11 +185,12 @@ async function describeItem(db: Queryable, actor: Actor, id: number): Promise<De
       revealedUntil: toIso(access.revealedUntil),
     },
     headers: revisionViews.at(-1)?.headers ?? null,
+    contract: await loadContractCheck(db, access),
     revisions: revisionViews,
     conflicts: conflictViews,
     delivery: await loadDelivery(db, item),
     ...(await loadTimeline(db, item, conflictViews, maskText)),
-    can: permitActions(actor, access),
+    can: permitActions(actor, access, 'refusal' in undo ? undo.refusal : null),
   };
 }
 

@@ -1,0 +1,24 @@
+import { MAX_SELECTED_IDS } from '@/domain/limits';
+
+/** `3,7-12`: runs are written as ranges, so that a large selection fits in an address. */
+export function writeIds(ids: string[]): string {
+  const runs: [number, number][] = [];
+  for (const id of ids.map(Number).sort((a, b) => a - b)) {
+    const run = runs.at(-1);
+    if (run && id <= run[1] + 1) run[1] = id;
+    else runs.push([id, id]);
+  }
+  return runs.map(([first, last]) => (first === last ? first : `${first}-${last}`)).join();
+}
+
+/** Null when any part is malformed: half a selection must not pass for the whole. */
+export function readIds(written: string): string[] | null {
+  const ids = new Set<string>();
+  for (const run of written.split(',')) {
+    const [, first, last = first] = /^([1-9]\d{0,14})(?:-([1-9]\d{0,14}))?$/.exec(run) ?? [];
+    const more = Number(last) - Number(first);
+    if (!(more >= 0 && ids.size + more < MAX_SELECTED_IDS)) return null;
+    for (let id = Number(first); id <= Number(last); id += 1) ids.add(String(id));
+  }
+  return [...ids];
+}

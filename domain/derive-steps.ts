@@ -1,0 +1,122 @@
+import { encodeText } from './body';
+import { isNumberText, normalise, parseDecimal, writeDecimal } from './decimal';
+import { derivePatch } from './derive-patch';
+import { isEqualJson } from './json/equal';
+import { splitPointer } from './json/pointer';
+import { JsonText, readString } from './json/scan';
+import { JsonNode } from './json/tree';
+import type { PatchOperation } from './patch';
+import { readPatch } from './patch-text';
+import { readRequest } from './request-json';
+
+/** A word, or any one other character. */
+const PIECE = /[\p{L}\p{N}]+|./gsu;
+
+export function parsePatch(text: string): PatchOperation[] {
+  const { patch } = readRequest(encodeText(`{"patch":${text}}`)).fields(['patch']);
+  return patch ? readPatch(patch) : [];
+}
+
+function toNode(text: string): JsonNode {
+  return new JsonNode(new JsonText(text));
+}
+
+function findNode(root: JsonNode, path: string[]): JsonNode | undefined {
+  return path.reduce<JsonNode | undefined>(
+    (node, segment) =>
+      node?.members.find(({ key }, index) => (key ?? String(index)) === segment)?.value,
+    root,
+  );
+}
+
+function isString(token: string): boolean {
+  return token.startsWith('"');
+}
+
+/** The steps from one way of writing an amount to another: its type, and a power of ten. */
+function explainNumbers(path: string, was: string, is: string): PatchOperation[] | null {
+  const [from = '', to = ''] = [was, is].map((token) =>
+    isString(token) ? readString(token) : token,
+  );
+  const [before, after] = [from, to].map(parseDecimal).map((value) => value && normalise(value));
+  if (!before || !after || before.units !== after.units || /e/i.test(to)) return null;
+  const by = writeDecimal({ units: 1n, places: after.places - before.places }) ?? '1';
+  const decimals = to.split('.')[1]?.length ?? 0;
+  const steps: PatchOperation[] = [];
+  if (isString(was)) steps.push({ op: 'convert', path, to: 'number' });
+  if (from !== to) steps.push({ op: 'scale', path, by, decimals });
+  if (isString(is)) steps.push({ op: 'convert', path, to: 'string' });
+  return steps;
+}
+
+function countShared(a: string[], b: string[]): number {
+  const differing = a.findIndex((piece, index) => piece !== b[index]);
+  return differing === -1 ? a.length : differing;
+}
+
+/** A substitution, when some words of a string changed and others stayed. */
+function explainText(path: string, was: string, is: string): PatchOperation[] | null {
+  if (!isString(was) || !isString(is)) return null;
+  const [before, after] = [readString(was), readString(is)];
+  if (isNumberText(before)) return null;
+  const [olds = [], news = []] = [before, after].map((text): string[] => text.match(PIECE) ?? []);
+  const head = countShared(olds, news);
+  const tail = countShared(olds.slice(head).reverse(), news.slice(head).reverse());
+  const find = olds.slice(head, olds.length - tail).join('');
+  const replacement = news.slice(head, news.length - tail).join('');
+  const fits = find !== '' && head + tail > 0 && before.split(find).join(replacement) === after;
+  return fits ? [{ op: 'substitute', path, find, replacement }] : null;
+}
+
+interface Rename {
+  from: string;
+  steps: PatchOperation[];
+}
+
+/** Which of the removed members an added value came from. One that is equal is the likelier. */
+function findRename(removed: Map<string, JsonNode>, valueText: string): Rename | null {
+  const value = toNode(valueText);
+  const candidates = [...removed].flatMap(([from, old]) => {
+    const steps = isEqualJson(old, value) ? [] : explainNumbers(from, old.toString(), valueText);
+    return steps ? [{ from, steps }] : [];
+  });
+  return candidates.find(({ steps }) => steps.length === 0) ?? candidates[0] ?? null;
+}
+
+/**
+ * Steps that make the same edit to this example and the like edit to others: where the new value
+ * follows from the old one, they compute it instead of writing this example's as a constant.
+ */
+export function deriveSteps(beforeText: string, afterText: string): PatchOperation[] {
+  const literal = parsePatch(derivePatch(beforeText, afterText));
+  const root = toNode(beforeText);
+  // An index means another entry once the array has changed, so only members are renamed.
+  const isMember = (path: string): boolean =>
+    findNode(root, splitPointer(path).slice(0, -1))?.kind === 'object';
+
+  const removed = new Map<string, JsonNode>();
+  for (const { op, path } of literal) {
+    const old = op === 'remove' && isMember(path) && findNode(root, splitPointer(path));
+    if (old) removed.set(path, old);
+  }
+
+  const renames: PatchOperation[] = [];
+  const renamed = new Set<string>();
+  const rest = literal.flatMap((operation): PatchOperation[] => {
+    if (!('valueText' in operation)) return [operation];
+    const { op, path, valueText } = operation;
+    if (op === 'replace') {
+      const was = findNode(root, splitPointer(path))?.toString() ?? '';
+      return (
+        explainNumbers(path, was, valueText) ?? explainText(path, was, valueText) ?? [operation]
+      );
+    }
+    const rename = isMember(path) ? findRename(removed, valueText) : null;
+    if (!rename) return [operation];
+    removed.delete(rename.from);
+    renamed.add(rename.from);
+    renames.push(...rename.steps, { op: 'move', from: rename.from, path });
+    return [];
+  });
+  return [...renames, ...rest.filter(({ op, path }) => op !== 'remove' || !renamed.has(path))];
+}

@@ -1,0 +1,69 @@
+import { and, eq } from 'drizzle-orm';
+import { batches, corrections, deadLetters } from '@/db/schema';
+import { finishIfDone } from '../batches/end';
+import { loadBatch } from '../batches/row';
+import { isAnyOf } from '../bulk';
+import type { Context } from '../context';
+import { lockDestination, type Locked } from '../destinations/lock';
+import { judgeItem, settleItems, skip, type Verdict } from './judge';
+import { readPage } from './read-page';
+import { loadCorrection } from './view';
+import { writeRevisions } from './write-revisions';
+
+/** A step holds the destination's lock, so it ends early when its items are slow or grow large. */
+const STEP_MS = 50;
+const STEP_BYTES = 8 * 1024 * 1024;
+
+/** One transaction: after a crash its items are all corrected and freed, or all still waiting. */
+async function applyStep(locked: Locked, batchId: number): Promise<void> {
+  const { tx, destination } = locked;
+  const batch = await loadBatch(tx, batchId);
+  if (batch.status !== 'running') return;
+  const correction = await loadCorrection(tx, batchId);
+  const page = await readPage(tx, batch, correction, correction.appliedThrough);
+
+  const verdicts: (Verdict & { id: number })[] = [];
+  const began = performance.now();
+  let bytes = 0;
+  for (const item of page) {
+    const verdict =
+      item.heldBy === batchId
+        ? judgeItem(item, correction, destination)
+        : skip('It was resolved before its turn came');
+    verdicts.push({ id: item.id, ...verdict });
+    if (verdict.outcome === 'applied') bytes += verdict.next.body.length;
+    if (bytes > STEP_BYTES || performance.now() - began > STEP_MS) break;
+  }
+
+  const written = verdicts.flatMap((verdict) =>
+    verdict.outcome === 'applied' ? verdict.next : [],
+  );
+  await writeRevisions(locked, written, {
+    authorId: batch.requestedBy,
+    reason: batch.reason,
+    batchId,
+  });
+  await settleItems(locked, batchId, verdicts);
+  const ids = verdicts.map(({ id }) => id);
+  await tx
+    .update(deadLetters)
+    .set({ state: 'open', batchId: null })
+    .where(and(isAnyOf(deadLetters.id, ids), eq(deadLetters.batchId, batchId)));
+  await tx
+    .update(corrections)
+    .set({ appliedThrough: ids.at(-1) ?? 0 })
+    .where(eq(corrections.batchId, batchId));
+  await finishIfDone(locked, await loadBatch(tx, batchId));
+}
+
+/** Takes one step of each running correct batch. True when there was any. */
+export async function applyCorrections(ctx: Context): Promise<boolean> {
+  const running = await ctx.db
+    .select({ id: batches.id, destination: batches.destination })
+    .from(batches)
+    .where(and(eq(batches.status, 'running'), eq(batches.action, 'correct')));
+  for (const { id, destination } of running) {
+    await ctx.db.transaction(async (tx) => applyStep(await lockDestination(tx, destination), id));
+  }
+  return running.length > 0;
+}

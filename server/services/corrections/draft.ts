@@ -1,0 +1,128 @@
+import { createHmac } from 'node:crypto';
+import { sql } from 'drizzle-orm';
+import type { Transaction } from '@/db/database';
+import { corrections, type BatchRow, type CorrectionRow } from '@/db/schema';
+import { requireAbility, requireAbilityAnywhere, requireUser, type Actor } from '@/domain/access';
+import { draftBatchSchema, LIVE_STATUSES, type BatchDetail } from '@/domain/batch';
+import {
+  draftCorrectionSchema,
+  MAX_BULK_PATCH_BYTES,
+  undoBatchSchema,
+} from '@/domain/bulk-correction';
+import { parseId, parseInput } from '@/domain/input';
+import { refuseBlindSteps } from '@/domain/mask-patch';
+import type { PatchOperation } from '@/domain/patch';
+import { readPatch } from '@/domain/patch-text';
+import { invalidField, Problem } from '@/domain/problem';
+import { readRequest, tooLarge } from '@/domain/request-json';
+import { freezeSelection, type Selection } from '../batches/draft';
+import { getBatch } from '../batches/get';
+import { waitingItems } from '../batches/plan';
+import { loadBatch, updateBatch } from '../batches/row';
+import type { Context } from '../context';
+import { maskPolicyOf } from '../dead-letters/payload';
+import { dryRun } from './dry-run';
+import { loadCorrection, loadReusable } from './view';
+
+interface Steps {
+  patch: PatchOperation[];
+  undoes: number | null;
+  /** Where they were taken from, when their values did not come with the request. */
+  source?: { batch: BatchRow; correction: CorrectionRow };
+}
+
+/** Keyed, because a plain hash would let a short hidden value in the steps be guessed. */
+function digestSteps(ctx: Context, { patch, undoes }: Steps): string {
+  return createHmac('sha256', ctx.secret)
+    .update(JSON.stringify(['correction', patch, undoes]))
+    .digest('hex');
+}
+
+/** Borrowed values must not land where they would be shown. */
+async function requireSameMasks(
+  tx: Transaction,
+  batch: BatchRow,
+  source: NonNullable<Steps['source']>,
+): Promise<void> {
+  if (source.batch.destination !== batch.destination) {
+    throw invalidField('patchFrom', `Those steps are for ${source.batch.destination}`);
+  }
+  if (source.correction.sensitivity !== 'financial') return;
+  const [lower] = await tx.execute(
+    sql`select d.id from ${waitingItems(batch.id)} where d.sensitivity <> 'financial' limit 1`,
+  );
+  if (lower) throw invalidField('patchFrom', 'Those steps are for financial items only');
+}
+
+async function draftSteps(
+  ctx: Context,
+  actor: Actor,
+  selection: Selection,
+  steps: Steps,
+): Promise<BatchDetail> {
+  const { patch, undoes, source } = steps;
+  const id = await freezeSelection(ctx, actor, selection, async (tx, batch, destination) => {
+    const { sensitivity } = batch;
+    if (source) await requireSameMasks(tx, batch, source);
+    refuseBlindSteps(patch, maskPolicyOf(destination, sensitivity));
+    await updateBatch(tx, batch.id, { patchDigest: digestSteps(ctx, steps) });
+    await tx
+      .insert(corrections)
+      .values({ batchId: batch.id, patch, undoes, sensitivity, samples: [] });
+  });
+  await dryRun(ctx, id);
+  return getBatch(ctx, actor, String(id));
+}
+
+function readSteps(request: Uint8Array): PatchOperation[] {
+  const { patch } = readRequest(request).fields(['patch'], 'ignore');
+  if (!patch) throw invalidField('patch', 'Required');
+  if (Buffer.byteLength(patch.written) > MAX_BULK_PATCH_BYTES) {
+    throw tooLarge('patch', 'Over the limit of 256 KiB for the steps of a batch');
+  }
+  return readPatch(patch);
+}
+
+/** Freezes a selection and tries the steps on all of it. `request` is the text that `input` came from. */
+export async function draftCorrection(
+  ctx: Context,
+  actor: Actor,
+  input: unknown,
+  request: Uint8Array,
+): Promise<BatchDetail> {
+  requireUser(actor);
+  requireAbilityAnywhere(actor, 'operate');
+  const { patchFrom, ...selection } = parseInput(draftCorrectionSchema, input);
+  if (patchFrom === undefined) {
+    return draftSteps(ctx, actor, selection, { patch: readSteps(request), undoes: null });
+  }
+  const source = await loadReusable(ctx.db, actor, patchFrom, 'patchFrom');
+  return draftSteps(ctx, actor, selection, {
+    patch: source.correction.patch,
+    undoes: null,
+    source,
+  });
+}
+
+/** Drafts the batch that takes back what a correct batch applied. */
+export async function draftUndo(
+  ctx: Context,
+  actor: Actor,
+  id: string,
+  input: unknown,
+): Promise<BatchDetail> {
+  requireUser(actor);
+  const batch = await loadBatch(ctx.db, parseId(id, 'batch'));
+  requireAbility(actor, 'operate', batch.owner);
+  const { reason } = parseInput(undoBatchSchema, input);
+  if (batch.action !== 'correct' || (await loadCorrection(ctx.db, batch.id)).undoes !== null) {
+    throw new Problem('conflict', 'Only a correction can be undone.');
+  }
+  if (LIVE_STATUSES.includes(batch.status)) {
+    throw new Problem('conflict', 'This batch has not ended. Cancel it, or let it finish, first.');
+  }
+  if (batch.applied === 0) throw new Problem('conflict', 'This batch changed nothing.');
+  const q = `batch:${batch.id} outcome:applied`;
+  const selection = parseInput(draftBatchSchema, { action: 'correct', reason, q });
+  return draftSteps(ctx, actor, selection, { patch: [], undoes: batch.id });
+}

@@ -1,0 +1,48 @@
+import { requireAbility, requireUser, type Actor } from '@/domain/access';
+import { undoRevisionSchema } from '@/domain/bulk-correction';
+import type { DeadLetterDetail } from '@/domain/dead-letter';
+import { parseId, parseInput } from '@/domain/input';
+import { Problem } from '@/domain/problem';
+import { recordAudit } from '../audit/record';
+import type { Context } from '../context';
+import { aboutItem } from '../dead-letters/audit-subject';
+import { requireEditable } from '../dead-letters/correct';
+import { getDeadLetter } from '../dead-letters/get';
+import { accessItem, loadRevision } from '../dead-letters/payload';
+import { lockDestination } from '../destinations/lock';
+import { findUndo } from './lineage';
+import { writeRevisions } from './write-revisions';
+
+/** Takes back an item's latest correction, as a new revision. It shows nothing, so it needs no reveal. */
+export async function undoRevision(
+  ctx: Context,
+  actor: Actor,
+  id: string,
+  input: unknown,
+): Promise<DeadLetterDetail> {
+  const author = requireUser(actor);
+  const found = await accessItem(ctx.db, actor, parseId(id, 'dead letter'));
+  requireAbility(actor, 'operate', found.item.owner);
+  const { baseRevision, reason } = parseInput(undoRevisionSchema, input);
+
+  await ctx.db.transaction(async (tx) => {
+    const locked = await lockDestination(tx, found.item.destination);
+    const { item } = await accessItem(tx, actor, found.item.id);
+    await requireEditable(tx, item, baseRevision);
+    const undo = await findUndo(tx, item);
+    if ('refusal' in undo) throw new Problem('conflict', undo.refusal);
+
+    const payload = await loadRevision(tx, item, undo.restores);
+    await writeRevisions(locked, [{ item, undo, ...payload }], {
+      authorId: author.id,
+      reason,
+      batchId: null,
+    });
+    await recordAudit(tx, actor, {
+      action: 'dead_letter.correction_undone',
+      reason,
+      ...aboutItem(item, { revision: baseRevision + 1, undone: undo.of, restores: undo.restores }),
+    });
+  });
+  return getDeadLetter(ctx, actor, id);
+}

@@ -1,0 +1,65 @@
+import { sql } from 'drizzle-orm';
+import { deadLetters, revisions, type DeadLetterRow } from '@/db/schema';
+import { hidesAnything, maskBody } from '@/domain/masking';
+import { insertRows, rowsTable, updateRows } from '../bulk';
+import { checkContractFor } from '../contracts/check';
+import { maskPolicyOf, type Payload } from '../dead-letters/payload';
+import { indexForSearch } from '../dead-letters/search-index';
+import type { Locked } from '../destinations/lock';
+import { sha256 } from '../hash';
+
+export interface NewRevision extends Payload {
+  item: Pick<DeadLetterRow, 'id' | 'revision' | 'eventType' | 'sensitivity'>;
+  /** For an undo: the correction that it takes back, and the revision whose bytes it has. */
+  undo?: { of: number; restores: number };
+}
+
+/** Makes each the next revision of its item, which was read under this lock. */
+export async function writeRevisions(
+  { tx, destination, now }: Locked,
+  written: NewRevision[],
+  by: { authorId: string; reason: string; batchId: number | null },
+): Promise<void> {
+  const rows = written.map(({ item, body, headers, undo }) => {
+    const policy = maskPolicyOf(destination, item.sensitivity);
+    const mask = hidesAnything(policy) ? policy : null;
+    const { violations } = checkContractFor(destination, { type: item.eventType }, body, mask);
+    return {
+      ...by,
+      id: item.id,
+      deadLetterId: item.id,
+      revision: item.revision + 1,
+      headers,
+      body,
+      sha256: sha256(body),
+      restores: undo?.restores,
+      undoes: undo?.of,
+      brokenContract: violations.length > 0 ? destination.contractsHash : null,
+      createdAt: now,
+      metadata: [],
+      payload: maskBody(body, policy).visibleValues,
+    };
+  });
+  await insertRows(tx, revisions, rows, {
+    deadLetterId: 'bigint',
+    revision: 'int',
+    headers: 'text',
+    body: 'bytea',
+    sha256: 'bytea',
+    authorId: 'uuid',
+    reason: 'text',
+    batchId: 'bigint',
+    restores: 'int',
+    brokenContract: 'text',
+    createdAt: 'timestamptz',
+  });
+  await updateRows(tx, deadLetters, rows, { revision: 'int' });
+  await indexForSearch(tx, rows, 'add');
+
+  const undos = rows.filter(({ undoes }) => undoes !== undefined);
+  if (undos.length === 0) return;
+  await tx.execute(sql`
+    update revisions t set undone_by = r.revision
+    from ${rowsTable(undos, { id: 'bigint', revision: 'int', undoes: 'int' })}
+    where t.dead_letter_id = r.id and t.revision = r.undoes`);
+}
