@@ -63,7 +63,8 @@ test('an edit keeps the secrets, warns of what it voids, and is audited', async 
   const settings = { slug: 'email', url: receiver.url, sensitivity: 'customer_facing', headers };
   await admin.post('/destinations', settings);
   await admin.post('/dead-letters', { destination: 'email', event: { source: 'shop', id: '1' } });
-  const draft = await admin.post('/batches', { action: 'replay', reason: 'Up', q: 'state:open' });
+  await admin.post('/dead-letters', { destination: 'email', event: { source: 'shop', id: '2' } });
+  const draft = await admin.post('/batches', { action: 'replay', reason: 'Up', q: 'id:1' });
   await admin.post(`/batches/${draft.body.id}/submit`);
 
   await signIn(page, admin, '/settings/destinations');
