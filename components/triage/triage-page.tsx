@@ -1,7 +1,7 @@
 'use client';
 
 import { CircleCheck, RefreshCw } from 'lucide-react';
-import { useState, type ReactNode } from 'react';
+import { useEffect, useState, type ReactNode } from 'react';
 import { useSummary } from '@/components/list/queries';
 import { FirstSteps } from '@/components/onboarding/checklist';
 import { Button, LinkButton } from '@/components/ui/button';
@@ -53,13 +53,16 @@ function KindSection({ kind, groups }: { kind: Kind; groups: Group[] }): ReactNo
   );
 }
 
-function NothingOpen(): ReactNode {
+function NothingOpen({ onEmptyStore }: { onEmptyStore: (empty: true) => void }): ReactNode {
+  const summary = useSummary('');
+  const empty = summary.data?.total === 0;
+  useEffect(() => {
+    if (empty) onEmptyStore(true);
+  }, [empty, onEmptyStore]);
   return (
-    <Loaded query={useSummary('')}>
+    <Loaded query={summary}>
       {({ total }) =>
-        total === 0 ? (
-          <FirstSteps />
-        ) : (
+        total === 0 ? null : (
           <EmptyState
             icon={CircleCheck}
             title="Nothing needs a decision"
@@ -94,6 +97,8 @@ export function TriagePage(): ReactNode {
   // What is cached from an earlier visit must not fix the order.
   const groups = query.isFetchedAfterMount ? query.data : undefined;
   const { rows, arrived, show } = useStillRows(groups ?? [], !query.hasNextPage);
+  // The first steps stay for the rest of the visit: they hold a token that is shown only once.
+  const [firstRun, setFirstRun] = useState(false);
   const [showMore, setShowMore] = useState(false);
   if (showMore && arrived > 0) {
     setShowMore(false);
@@ -125,8 +130,10 @@ export function TriagePage(): ReactNode {
         )}
         <Loaded query={{ ...query, data: groups }} rows={8}>
           {(current) =>
-            current.length === 0 ? (
-              <NothingOpen />
+            firstRun ? (
+              <FirstSteps />
+            ) : current.length === 0 ? (
+              <NothingOpen onEmptyStore={setFirstRun} />
             ) : (
               <div className="flex flex-col gap-4">
                 <Headline groups={current} />
