@@ -154,7 +154,7 @@ export function FirstSteps(): ReactNode {
   const query = useDestinations();
   return (
     <section aria-label="First steps" className="mx-auto w-full max-w-3xl">
-      <h2 className="text-lg font-semibold">No dead letters yet</h2>
+      <h2 className="text-lg font-semibold">Welcome to Nixie</h2>
       <p className="mb-4 text-ink-faint">
         Three steps connect your application. From then on, this page groups its failures by cause.
       </p>
