@@ -113,7 +113,7 @@ export function Summary({ item, hotkeys }: Props & { hotkeys: boolean }): ReactN
         </DescriptionList>
         <FailureMessage item={item} />
       </Card>
-      {isOpen && item.hasUnknownOutcome && (
+      {item.state !== 'resolved' && item.hasUnknownOutcome && (
         <Callout tone="warning">
           An attempt had an unknown outcome, so the receiver may already have processed this event.
         </Callout>
