@@ -31,7 +31,7 @@ async function administer(clusterUrl: string, statement: string) {
 }
 
 /** Starts a private PostgreSQL server on a free loopback port, with a migrated template. */
-export async function startCluster() {
+export async function startCluster({ durable = false } = {}) {
   const bin = findPostgres();
   if (!bin) throw new Error('These tests need PostgreSQL 15 or later. `npm test` installs it.');
   const folder = mkdtempSync(join(tmpdir(), 'nixie-cluster-'));
@@ -54,8 +54,7 @@ export async function startCluster() {
     "listen_addresses = '127.0.0.1'",
     "unix_socket_directories = ''",
     'max_connections = 200',
-    'fsync = off',
-    'full_page_writes = off',
+    ...(durable ? [] : ['fsync = off', 'full_page_writes = off']),
   ];
   appendFileSync(join(folder, 'data', 'postgresql.conf'), settings.join('\n'));
   const restart = () => run('pg_ctl', '--log=log', '--wait', 'start');
