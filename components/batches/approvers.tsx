@@ -21,7 +21,7 @@ export function Approvers({ batch }: { batch: BatchDetail }): ReactNode {
     if (approvers.length > NAMES_SHOWN) names.push(`${approvers.length - NAMES_SHOWN} more`);
     return (
       <p className="text-ink-muted">
-        {needed === 1 ? 'One owner' : `${needed} owners`} of {owner} must approve:{' '}
+        {needed === 1 ? 'One owner' : `${needed} owners`} of team {owner} must approve:{' '}
         <span className="text-ink">{needed === 1 ? ANY_OF.format(names) : names.join(', ')}</span>.
       </p>
     );
@@ -31,8 +31,8 @@ export function Approvers({ batch }: { batch: BatchDetail }): ReactNode {
       tone="warning"
       title={approvers.length === 0 ? 'Nobody can approve this' : 'Too few people can approve this'}
     >
-      It needs {needed === 1 ? 'an owner' : `${needed} owners`} of {owner} who neither requested it
-      nor corrected its items.{' '}
+      It needs {needed === 1 ? 'an owner' : `${needed} owners`} of team {owner} who neither
+      requested it nor corrected its items.{' '}
       {can(me, 'configure', owner) ? (
         <>
           <Link href="/settings/people" className="link">

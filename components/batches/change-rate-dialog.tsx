@@ -25,10 +25,15 @@ export function ChangeRateDialog({ batch, onClose }: ChangeRateProps): ReactNode
   const voids =
     isBound && rate !== undefined && isFaster(lowestRate(rate, cap), batch.plannedRatePerSecond);
 
-  function submit(event: FormEvent): void {
-    event.preventDefault();
+  function change(): void {
     if (rate === undefined || isPending) return;
     mutate({ command: 'changeRate', pace: { ratePerSecond: rate } }, { onSuccess: onClose });
+  }
+
+  /** Enter, typed straight after the number, must not void a batch before the warning is read. */
+  function submit(event: FormEvent): void {
+    event.preventDefault();
+    if (!voids) change();
   }
 
   return (
@@ -57,7 +62,7 @@ export function ChangeRateDialog({ batch, onClose }: ChangeRateProps): ReactNode
         </div>
         <ErrorCallout error={error} className="mt-3" />
         <DialogFooter>
-          <Button type="submit" variant={voids ? 'danger' : 'primary'} busy={isPending}>
+          <Button onClick={change} variant={voids ? 'danger' : 'primary'} busy={isPending}>
             {voids ? 'Void the batch' : 'Change rate'}
           </Button>
         </DialogFooter>

@@ -19,7 +19,7 @@ export function TargetFacts({ batch }: { batch: BatchDetail }): ReactNode {
   return (
     <>
       <Description term="Destination">
-        {batch.destination} <span className="text-ink-faint">owned by {batch.owner}</span>
+        {batch.destination} <span className="text-ink-faint">· team {batch.owner}</span>
       </Description>
       {batch.target.address && (
         <Description term="Address">

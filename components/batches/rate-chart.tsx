@@ -22,7 +22,7 @@ function Limit({ share, label, end }: { share: number; label: string; end?: bool
         end && 'text-right',
       )}
     >
-      {label}
+      <span className="rounded-sm bg-surface px-1">{label}</span>
     </div>
   );
 }
@@ -68,7 +68,7 @@ export function RateChart({ batch }: { batch: BatchDetail }): ReactNode {
           ))}
           {drawsCap && <Limit share={cap / ceiling} label={`Cap ${formatRate(cap)}`} end />}
           {top !== null && top !== cap && (
-            <Limit share={top / ceiling} label={`Top rate ${formatRate(top)}`} />
+            <Limit share={top / ceiling} label={`Top rate now ${formatRate(top)}`} />
           )}
         </div>
         <div className="mt-1.5 flex flex-wrap items-center gap-x-3 text-2xs text-ink-faint">
