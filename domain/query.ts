@@ -1,6 +1,6 @@
 import { ITEM_OUTCOMES } from './batch';
-import { CATEGORIES } from './category';
-import { STATES } from './dead-letter';
+import { CATEGORIES, STOP_REASONS } from './category';
+import { ATTEMPT_ORIGINS, RESOLUTIONS, STATES } from './dead-letter';
 import { idSchema } from './input';
 import { parseInstant } from './instant';
 import { invalidField, type Problem } from './problem';
@@ -19,6 +19,10 @@ export const QUALIFIERS = [
   'group',
   'batch',
   'outcome',
+  'attempts',
+  'origin',
+  'stop',
+  'resolution',
   'after',
   'before',
 ] as const;
@@ -44,6 +48,9 @@ const CHOICES: Partial<Record<Qualifier, readonly string[]>> = {
   state: STATES,
   category: CATEGORIES,
   outcome: ITEM_OUTCOMES,
+  origin: ATTEMPT_ORIGINS,
+  stop: STOP_REASONS,
+  resolution: RESOLUTIONS,
 };
 const UNIT_MS = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };
 const TIME_HELP = 'Use a time such as 2026-03-01T10:00:00Z, a date, or a span such as 30m or 7d';
@@ -80,6 +87,9 @@ function checkValue(qualifier: Qualifier, piece: Piece): void {
   }
   if (qualifier === 'status' && !/^[1-5]\d\d$/.test(value)) {
     throw mistake('A status is a whole number from 100 to 599', piece);
+  }
+  if (qualifier === 'attempts' && !/^\d{1,9}$/.test(value)) {
+    throw mistake('A count of attempts is a whole number, as in attempts:1', piece);
   }
   if ((qualifier === 'group' || qualifier === 'batch') && !idSchema.safeParse(value).success) {
     throw mistake(`A ${qualifier} is named by its number, as in ${qualifier}:12`, piece);

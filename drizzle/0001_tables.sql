@@ -380,6 +380,31 @@ CREATE TABLE "routings" (
 	CONSTRAINT "routings_event_key_destination_pk" PRIMARY KEY("event_key","destination")
 );
 --> statement-breakpoint
+CREATE TABLE "ending_counts" (
+	"span" text NOT NULL,
+	"at" timestamp (3) with time zone NOT NULL,
+	"destination" text NOT NULL,
+	"traffic" text NOT NULL,
+	"kind" text NOT NULL,
+	"category" text NOT NULL,
+	"count" bigint NOT NULL,
+	"sent" bigint NOT NULL,
+	"retried" bigint NOT NULL,
+	"attempts" bigint NOT NULL,
+	"max_attempts" bigint NOT NULL,
+	"age_ms" bigint NOT NULL,
+	"max_age_ms" bigint NOT NULL,
+	CONSTRAINT "ending_counts_bucket" PRIMARY KEY("span","at","destination","traffic","kind","category")
+);
+--> statement-breakpoint
+CREATE TABLE "waiting_ages" (
+	"span" text NOT NULL,
+	"at" timestamp (3) with time zone NOT NULL,
+	"destination" text NOT NULL,
+	"age_ms" bigint NOT NULL,
+	CONSTRAINT "waiting_ages_span_at_destination_pk" PRIMARY KEY("span","at","destination")
+);
+--> statement-breakpoint
 ALTER TABLE "grants" ADD CONSTRAINT "grants_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "grants" ADD CONSTRAINT "grants_team_teams_slug_fk" FOREIGN KEY ("team") REFERENCES "public"."teams"("slug") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "tokens" ADD CONSTRAINT "tokens_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint

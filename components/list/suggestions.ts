@@ -1,6 +1,6 @@
 import { ITEM_OUTCOMES } from '@/domain/batch';
-import { CATEGORIES, CATEGORY_TEXT } from '@/domain/category';
-import { STATES, type DeadLetterSummary } from '@/domain/dead-letter';
+import { CATEGORIES, CATEGORY_TEXT, STOP_REASONS } from '@/domain/category';
+import { ATTEMPT_ORIGINS, RESOLUTIONS, STATES, type DeadLetterSummary } from '@/domain/dead-letter';
 import { QUALIFIERS, type Qualifier } from '@/domain/query';
 
 export interface Suggestion {
@@ -22,6 +22,10 @@ const MEANINGS: Record<Qualifier, string> = {
   group: 'A group’s number',
   batch: 'A batch’s number',
   outcome: 'What a batch made of it',
+  attempts: 'How many times it was tried',
+  origin: 'Reported, live or replayed',
+  stop: 'Why delivery stopped',
+  resolution: 'How it was resolved',
   after: 'A time, a date in UTC, or a span such as 2h',
   before: 'A time, a date in UTC, or a span such as 2h',
 };
@@ -34,6 +38,12 @@ function valuesFor(qualifier: string, facets?: DeadLetterSummary['facets']): Val
       return STATES.map((label) => ({ label }));
     case 'outcome':
       return ITEM_OUTCOMES.map((label) => ({ label }));
+    case 'origin':
+      return ATTEMPT_ORIGINS.map((label) => ({ label }));
+    case 'stop':
+      return STOP_REASONS.map((label) => ({ label }));
+    case 'resolution':
+      return RESOLUTIONS.map((label) => ({ label }));
     case 'category':
       return CATEGORIES.map((label) => ({ label, hint: CATEGORY_TEXT[label].label }));
     case 'destination':

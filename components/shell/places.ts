@@ -1,4 +1,13 @@
-import { Layers, Mails, Radar, ScrollText, Settings, Stamp, type LucideIcon } from 'lucide-react';
+import {
+  Activity,
+  Layers,
+  Mails,
+  Radar,
+  ScrollText,
+  Settings,
+  Stamp,
+  type LucideIcon,
+} from 'lucide-react';
 import { canAnywhere, type Me } from '@/domain/access';
 
 export interface Place {
@@ -11,6 +20,7 @@ export interface Place {
 
 const PLACES: Place[] = [
   { path: '/', label: 'Triage', icon: Radar },
+  { path: '/overview', label: 'Overview', icon: Activity },
   { path: '/dead-letters', href: '/dead-letters?q=state:open', label: 'Dead letters', icon: Mails },
   { path: '/batches', label: 'Batches', icon: Layers },
   { path: '/approvals', label: 'Approvals', icon: Stamp },

@@ -8,3 +8,4 @@ export * from './deliveries';
 export * from './destinations';
 export * from './endpoints';
 export * from './events';
+export * from './overview';

@@ -6,6 +6,8 @@ import { applyCorrections } from '@/server/services/corrections/apply';
 import { reindexDestinations } from '@/server/services/dead-letters/reindex';
 import { findActiveDestinations } from '@/server/services/deliveries/claim';
 import { rescueClaims } from '@/server/services/deliveries/rescue';
+import { pruneBuckets } from '@/server/services/overview/prune';
+import { sampleWaiting } from '@/server/services/overview/waiting';
 import { tidyEmbeddedStore } from '@/server/services/tidy';
 import { startDispatch } from './dispatch';
 import { startLoop } from './loop';
@@ -29,6 +31,8 @@ export function startWorker(ctx: Context): Worker {
     startLoop(ctx, 'expire', 1000, () => expireBatches(ctx)),
     startLoop(ctx, 'correct', 250, () => applyCorrections(ctx)),
     startLoop(ctx, 'reindex', 1000, () => reindexDestinations(ctx)),
+    startLoop(ctx, 'sample', 5000, () => sampleWaiting(ctx)),
+    startLoop(ctx, 'buckets', 600_000, () => pruneBuckets(ctx)),
   ];
   if (ctx.engine === 'embedded')
     loops.push(startLoop(ctx, 'tidy', 10_000, () => tidyEmbeddedStore(ctx)));

@@ -19,6 +19,9 @@ const ITEM_COLUMNS = {
   id: deadLetters.eventId,
   type: deadLetters.eventType,
   status: deadLetters.status,
+  attempts: deadLetters.attemptCount,
+  stop: deadLetters.stopReason,
+  resolution: deadLetters.resolution,
 } satisfies Columns;
 
 const COUNTER_COLUMNS: Columns = {
@@ -72,6 +75,14 @@ function matchBatch(term: Term, terms: Term[]): SQL {
   return signed(term, sql`exists (select from batch_items i where ${allOf(conditions)})`);
 }
 
+function matchOrigin(term: Term): SQL {
+  const own = sql`a.event_key = ${deadLetters.eventKey} and a.destination = ${deadLetters.destination}`;
+  return signed(
+    term,
+    sql`exists (select from attempts a where ${own} and ${inArray(sql`a.origin`, term.values)})`,
+  );
+}
+
 function matchItems(actor: Actor, term: Term, terms: Term[], now: Date): SQL {
   const instant = (): string => resolveInstant(term.values[0] ?? '', now).toISOString();
   switch (term.qualifier) {
@@ -83,6 +94,8 @@ function matchItems(actor: Actor, term: Term, terms: Term[], now: Date): SQL {
       return signed(term, sql`${deadLetters.lastAttemptAt} < ${instant()}`);
     case 'batch':
       return matchBatch(term, terms);
+    case 'origin':
+      return matchOrigin(term);
     case 'outcome':
       // Applied with its batch.
       return sql`true`;

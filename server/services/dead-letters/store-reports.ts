@@ -5,6 +5,7 @@ import type { Report } from '@/domain/report';
 import { rowsTable, withNewIds } from '../bulk';
 import type { Locked } from '../destinations/lock';
 import { insertEvents } from '../events/insert';
+import { countReports } from '../overview/count';
 import { insertAttempts } from './history';
 import { mergeReports, toAttempt } from './merge-reports';
 import { openDeadLetters } from './open';
@@ -48,10 +49,9 @@ async function createFromReports(locked: Locked, reports: Report[]): Promise<num
     locked.tx,
     openings.map(({ event }) => event),
   );
-  await insertAttempts(
-    locked,
-    openings.map(({ failure }) => failure),
-  );
+  const failures = openings.map(({ failure }) => failure);
+  await insertAttempts(locked, failures);
+  await countReports(locked, failures);
   return openDeadLetters(locked, openings);
 }
 

@@ -6,6 +6,7 @@ import type { Resolution } from '@/domain/dead-letter';
 import { advanceBatch } from '../batches/steer';
 import { isAnyOf, rowsTable } from '../bulk';
 import type { Locked } from '../destinations/lock';
+import { countEndings } from '../overview/count';
 import { endLiveDeliveries } from './end-live';
 
 /** How a delivery ends: with a resolution, or with the reason that it stopped. */
@@ -89,6 +90,7 @@ export async function concludeDeliveries(locked: Locked, endings: Ending[]): Pro
       endings.map(({ delivery }) => delivery.id),
     ),
   );
+  await countEndings(locked, endings);
   await endLiveDeliveries(
     locked,
     endings.filter(({ delivery }) => delivery.batchId === null),

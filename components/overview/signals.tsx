@@ -1,0 +1,169 @@
+import type { ReactNode } from 'react';
+import { CATEGORY_LOOK } from '@/components/ui/category-badge';
+import { formatDuration, formatNumber, plural } from '@/components/ui/format';
+import { CATEGORIES, CATEGORY_TEXT } from '@/domain/category';
+import { EXHAUSTING_STOPS, type Overview, type Traffic } from '@/domain/overview';
+import { Chart, type Series } from './chart';
+import { eventsHref, trafficHref } from './links';
+import { SignalCard, type Figure } from './signal-card';
+import { TRAFFIC_TEXT } from './words';
+
+export interface SignalProps {
+  overview: Overview;
+  traffic: Traffic;
+}
+
+const UNFINISHED = 'waiting,sending,retrying,unconfirmed';
+const NOTHING_ENDED = 'Nothing in this span';
+const PALE = 'text-accent-solid/30';
+
+/** Delivered live events are on the Events page; the rest are dead letters. */
+function allHref({ overview, traffic }: SignalProps): string {
+  return traffic === 'live' ? eventsHref(overview.destination) : trafficHref(overview, traffic);
+}
+
+function bucketLinks({ overview, traffic }: SignalProps): ((at: string) => string) | undefined {
+  return traffic === 'live' ? undefined : (at) => trafficHref(overview, traffic, undefined, at);
+}
+
+const WAITING_SERIES: Series = {
+  label: 'Oldest waiting',
+  colour: 'text-warning',
+  valueOf: ({ age }) => age.oldestWaitingMs,
+};
+const AGE_SERIES: Series[] = [
+  { label: 'Longest', colour: PALE, valueOf: ({ age }) => age.maxMs },
+  { label: 'Average', colour: 'text-accent-solid', valueOf: ({ age }) => age.meanMs },
+];
+
+export function AgeSignal(props: SignalProps): ReactNode {
+  const { overview, traffic } = props;
+  const { total, buckets } = overview[traffic];
+  const { meanMs, maxMs } = total.age;
+  const { count, capped, oldest } = overview.waiting;
+  const href = allHref(props);
+  const isLive = traffic === 'live';
+
+  const mean = meanMs !== null && { value: formatDuration(meanMs), label: 'on average', href };
+  const waiting: Figure | false = isLive &&
+    oldest !== null && {
+      value: formatDuration(oldest.ageMs),
+      label: `oldest waiting now, at ${oldest.destination}${oldest.paused ? ', which is paused' : ''}`,
+      href: eventsHref(oldest.destination, UNFINISHED),
+      colour: oldest.ageMs >= 60_000 && 'text-warning',
+    };
+  return (
+    <SignalCard
+      title="Accepted event age"
+      meaning={TRAFFIC_TEXT[traffic].age}
+      headline={waiting || mean || null}
+      details={[
+        isLive && {
+          value: formatNumber(count, capped),
+          label: 'waiting now',
+          href: eventsHref(overview.destination, UNFINISHED),
+        },
+        waiting && mean,
+        maxMs !== null && { value: formatDuration(maxMs), label: 'at the longest', href },
+      ]}
+    >
+      <Chart
+        title="Accepted event age"
+        unit="duration"
+        series={isLive ? [WAITING_SERIES, ...AGE_SERIES] : AGE_SERIES}
+        empty={NOTHING_ENDED}
+        hrefOf={bucketLinks(props)}
+        {...{ overview, buckets }}
+      />
+    </SignalCard>
+  );
+}
+
+const ATTEMPT_SERIES: Series[] = [
+  { label: 'Most', colour: PALE, valueOf: ({ attempts }) => attempts.max },
+  { label: 'Average', colour: 'text-accent-solid', valueOf: ({ attempts }) => attempts.mean },
+];
+
+export function AttemptsSignal(props: SignalProps): ReactNode {
+  const { overview, traffic } = props;
+  const { total, buckets } = overview[traffic];
+  const { mean, max, retried } = total.attempts;
+  const { retrying, capped } = overview.waiting;
+  const href = allHref(props);
+  const label = `on average, over ${plural(total.count, 'event')}`;
+  return (
+    <SignalCard
+      title="Attempts per event"
+      meaning={TRAFFIC_TEXT[traffic].attempts}
+      headline={mean === null ? null : { value: formatNumber(mean), label, href }}
+      details={[
+        traffic === 'live' && {
+          value: formatNumber(retrying, capped),
+          label: 'retrying now',
+          href: eventsHref(overview.destination, 'retrying'),
+          colour: retrying > 0 && 'text-warning',
+        },
+        max !== null && { value: formatNumber(retried), label: 'had a retry', href },
+        max !== null && { value: formatNumber(max), label: 'at the most', href },
+      ]}
+    >
+      <Chart
+        title="Attempts per event"
+        unit="ratio"
+        series={ATTEMPT_SERIES}
+        empty={NOTHING_ENDED}
+        hrefOf={bucketLinks(props)}
+        {...{ overview, buckets }}
+      />
+    </SignalCard>
+  );
+}
+
+export function ExhaustionSignal({ overview, traffic }: SignalProps): ReactNode {
+  const { total, buckets } = overview[traffic];
+  const { count, byCategory, stopped } = total.exhaustion;
+  const categories = CATEGORIES.filter((category) => byCategory[category]);
+  const isReported = traffic === 'reported';
+  const exhausted = isReported ? '-attempts:0,1' : `stop:${EXHAUSTING_STOPS.join()}`;
+  const cutShort = isReported
+    ? 'attempts:0,1'
+    : 'stop:not_retryable,not_idempotent,reported,batch_stopped,taken_over';
+  const headline = {
+    value: formatNumber(count),
+    label: `of ${formatNumber(total.count)} ran out of retries`,
+    href: trafficHref(overview, traffic, exhausted),
+    colour: count > 0 && 'text-danger',
+  };
+  return (
+    <SignalCard
+      title="Retry exhaustion"
+      meaning={TRAFFIC_TEXT[traffic].exhaustion}
+      headline={total.count > 0 ? headline : null}
+      details={[
+        ...categories.map((category) => ({
+          value: formatNumber(byCategory[category] ?? 0),
+          label: CATEGORY_TEXT[category].label.toLowerCase(),
+          href: trafficHref(overview, traffic, `${exhausted} category:${category}`),
+        })),
+        stopped > 0 && {
+          value: formatNumber(stopped),
+          label: isReported ? 'more failed with no retry' : 'more failed with retries to spare',
+          href: trafficHref(overview, traffic, cutShort),
+        },
+      ]}
+    >
+      <Chart
+        title="Retry exhaustion"
+        unit="count"
+        series={categories.map((category) => ({
+          label: CATEGORY_TEXT[category].label,
+          colour: CATEGORY_LOOK[category].colour,
+          valueOf: ({ exhaustion }) => exhaustion.byCategory[category] ?? 0,
+        }))}
+        empty={total.count > 0 ? 'Nothing ran out of retries' : NOTHING_ENDED}
+        hrefOf={(at) => trafficHref(overview, traffic, exhausted, at)}
+        {...{ overview, buckets }}
+      />
+    </SignalCard>
+  );
+}
