@@ -5,6 +5,7 @@ import { createDestination } from '@/server/services/destinations/create';
 import { createTeam } from '@/server/services/teams/create';
 import { createUser } from '@/server/services/users/create';
 import { loadUserActor } from '@/server/services/users/load-actor';
+import { INVOICE_CONTRACT } from './incidents/contract-change';
 import { EXPIRED_PARTNER_CREDENTIAL } from './services';
 
 export type People = Record<Role, UserActor>;
@@ -23,7 +24,14 @@ const DESTINATIONS = [
     maxRatePerSecond: 50,
     signing: { scheme: 'standard', secret: `whsec_${btoa('a sample secret for the demo')}` },
   },
-  { slug: 'billing', name: 'Billing', team: 'payments', completion: 'response' },
+  {
+    slug: 'billing',
+    name: 'Billing',
+    team: 'payments',
+    completion: 'response',
+    schema: INVOICE_CONTRACT,
+    approvalThreshold: 100,
+  },
   {
     slug: 'ledger',
     name: 'Ledger',

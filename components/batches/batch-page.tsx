@@ -2,6 +2,8 @@
 
 import type { ReactNode } from 'react';
 import { ApprovalRequest } from '@/components/approvals/approval-request';
+import { BatchSteps } from '@/components/correct-many/batch-steps';
+import { DryRunResult } from '@/components/correct-many/dry-run';
 import { SensitivityBadge } from '@/components/ui/badge';
 import { CopyButton } from '@/components/ui/copy-button';
 import { Description, DescriptionList } from '@/components/ui/description-list';
@@ -37,7 +39,21 @@ function Columns({ aside, children }: { aside: ReactNode; children: ReactNode })
   );
 }
 
+function CorrectionPreview({ batch }: { batch: BatchDetail }): ReactNode {
+  return (
+    <Columns aside={<SubmitPanel batch={batch} />}>
+      <DryRunResult batch={batch} />
+      <Warnings batch={batch} />
+      <Notices batch={batch} />
+      <BatchSteps batch={batch} />
+      <LeftOut batch={batch} />
+      {batch.total > 0 && <Items batch={batch} />}
+    </Columns>
+  );
+}
+
 function Preview({ batch }: { batch: BatchDetail }): ReactNode {
+  if (batch.action === 'correct') return <CorrectionPreview batch={batch} />;
   return (
     <Columns aside={<SubmitPanel batch={batch} />}>
       <Card className="flex flex-col gap-3">
@@ -88,6 +104,7 @@ function Run({ batch }: { batch: BatchDetail }): ReactNode {
       {batch.submittedAt && (
         <>
           <RateChart batch={batch} />
+          <BatchSteps batch={batch} />
           <Items batch={batch} />
           <Corrections batch={batch} />
           <LeftOut batch={batch} />

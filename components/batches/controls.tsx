@@ -4,6 +4,7 @@ import { Ban, Gauge, Pause, Play } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { toast } from 'sonner';
 import { useMe } from '@/components/api/use-me';
+import { NextSteps } from '@/components/correct-many/next-steps';
 import { Button } from '@/components/ui/button';
 import { formatNumber, plural } from '@/components/ui/format';
 import { permit } from '@/domain/access';
@@ -115,6 +116,7 @@ export function Controls({ batch }: { batch: BatchDetail }): ReactNode {
   if (batch.status === 'draft') return <QuickButton batch={batch} command="cancel" />;
   if (LIVE_STATUSES.includes(batch.status)) return <LiveControls batch={batch} />;
   if (batch.submittedAt === null || batch.status === 'rejected') return null;
+  if (batch.action === 'correct') return <NextSteps batch={batch} />;
   return (
     <>
       <FollowUp batch={batch} action={batch.action} outcome="skipped" />

@@ -1,6 +1,7 @@
 'use client';
 
 import type { ReactNode } from 'react';
+import { EarlierSteps } from '@/components/correct-many/batch-steps';
 import { RevisionDiff } from '@/components/dead-letter/revision-diff';
 import { plural } from '@/components/ui/format';
 import { LoadMore } from '@/components/ui/load-more';
@@ -39,6 +40,9 @@ export function Corrections({ batch }: { batch: BatchDetail }): ReactNode {
   if (batch.action !== 'replay' || batch.correctedCount === 0) return null;
   return (
     <Section title={plural(batch.correctedCount, 'corrected item')}>
+      {batch.correctedBy.map((by) => (
+        <EarlierSteps key={by.batchId} {...by} />
+      ))}
       <Diffs batch={batch} />
     </Section>
   );

@@ -106,7 +106,12 @@ export function Items({ batch }: { batch: Batch }): ReactNode {
                     <Th>Event</Th>
                     <Th>Type</Th>
                     {showsOutcome && <Th>Outcome</Th>}
-                    <Th>Latest failure{batch.counts.skipped > 0 && ', or why it was skipped'}</Th>
+                    <Th>
+                      Latest failure
+                      {batch.action === 'correct'
+                        ? ', or why it was left alone'
+                        : batch.counts.skipped > 0 && ', or why it was skipped'}
+                    </Th>
                   </tr>
                 </thead>
                 <tbody>

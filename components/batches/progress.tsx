@@ -5,7 +5,7 @@ import { Card } from '@/components/ui/section';
 import type { BatchDetail } from '@/domain/batch';
 import { batchItemsHref } from './links';
 import { OutcomeBar, OutcomeDot, outcomesIn } from './outcome-bar';
-import { ACTION_TEXT, formatEstimate, formatRate, OUTCOME_WORDS } from './words';
+import { ACTION_TEXT, describeOutcome, formatEstimate, formatRate, OUTCOME_WORDS } from './words';
 
 function describeStage({ stage, pace, currentRatePerSecond }: BatchDetail): string {
   const rate = formatRate(currentRatePerSecond);
@@ -33,7 +33,11 @@ export function Progress({ batch }: { batch: BatchDetail }): ReactNode {
       <div className="flex flex-wrap items-baseline justify-between gap-x-4 gap-y-1">
         <p className="text-ink-faint">
           <span className="text-2xl font-semibold tracking-tight text-ink">
-            {formatNumber(batch.total - batch.counts.waiting - batch.counts.skipped)}
+            {formatNumber(
+              batch.action === 'replay'
+                ? batch.total - batch.counts.waiting - batch.counts.skipped
+                : batch.counts.applied,
+            )}
           </span>{' '}
           of {formatNumber(batch.total)}{' '}
           {batch.action === 'replay' ? 'tried' : ACTION_TEXT[batch.action].done}
@@ -55,7 +59,7 @@ export function Progress({ batch }: { batch: BatchDetail }): ReactNode {
                 {OUTCOME_WORDS[outcome].label}
               </span>{' '}
               <span className="block pl-3.5 text-xs text-ink-faint">
-                {OUTCOME_WORDS[outcome].meaning}
+                {describeOutcome(batch.action, outcome)}
               </span>
             </Link>
           </li>

@@ -33,12 +33,12 @@ interface Part {
 }
 
 /** One draft, or one for each part of a selection that spans destinations or teams. */
-async function draftParts(input: DraftBatchInput): Promise<Part[]> {
+export async function draftParts(
+  input: DraftBatchInput,
+  post = (part: DraftBatchInput): Promise<BatchDetail> => api.post('/batches', part),
+): Promise<Part[]> {
   const draft = async (q = input.q): Promise<Part> => {
-    const { id, destination, owner, total } = await api.post<BatchDetail>('/batches', {
-      ...input,
-      q,
-    });
+    const { id, destination, owner, total } = await post({ ...input, q });
     return { id, destination, owner, count: total };
   };
   try {
@@ -54,7 +54,7 @@ async function draftParts(input: DraftBatchInput): Promise<Part[]> {
   }
 }
 
-function PartList({ parts }: { parts: Part[] }): ReactNode {
+export function PartList({ parts }: { parts: Part[] }): ReactNode {
   const ids = parts.flatMap(({ id }) => id ?? []);
   return (
     <>

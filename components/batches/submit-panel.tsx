@@ -18,6 +18,7 @@ const SAVE_AFTER_MS = 400;
 
 function permitSubmit(batch: BatchDetail, paceText: PaceText): Permission {
   if (batch.total === 0) return refused('No item in this selection can take this action.');
+  if (batch.correction && batch.counts.waiting === 0) return refused('No item would change.');
   if (!batch.can.submit.allowed || readPace(paceText)) return batch.can.submit;
   return refused('Correct the pace first.');
 }
@@ -83,7 +84,11 @@ export function SubmitPanel({ batch }: { batch: BatchDetail }): ReactNode {
         {needsApproval ? (
           <Approvers batch={batch} />
         ) : (
-          <p className="text-ink-muted">None needed. It starts when you submit it.</p>
+          <p className="text-ink-muted">
+            {batch.correction
+              ? 'None needed, since nothing is sent. Whoever approves the replay sees these steps.'
+              : 'None needed. It starts when you submit it.'}
+          </p>
         )}
       </Section>
       <div className="flex flex-col gap-3 bg-sunken">
@@ -103,7 +108,9 @@ export function SubmitPanel({ batch }: { batch: BatchDetail }): ReactNode {
           busy={submit.isPending || (save.isPending && unsaved === null)}
           onClick={saveAndSubmit}
         >
-          {needsApproval ? 'Request approval' : describeBatch(batch)}
+          {needsApproval
+            ? 'Request approval'
+            : describeBatch({ ...batch, total: batch.counts.waiting })}
         </Button>
         <p className="text-center text-xs text-ink-faint">
           {!batch.can.submit.allowed && `${batch.can.submit.reason} `}

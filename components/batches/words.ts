@@ -61,8 +61,23 @@ export const OUTCOME_WORDS: Record<ItemOutcome, { label: string; meaning: string
   skipped: { label: 'Skipped', meaning: 'Left as they were, each with its reason' },
 };
 
+const CORRECTION_MEANINGS: Partial<Record<ItemOutcome, string>> = {
+  waiting: 'Held until their turn comes',
+  applied: 'Each got a new revision',
+  failed: 'A step could not be carried out; unchanged',
+};
+
+export function describeOutcome(action: BatchAction, outcome: ItemOutcome): string {
+  return (action === 'correct' && CORRECTION_MEANINGS[outcome]) || OUTCOME_WORDS[outcome].meaning;
+}
+
 /** `Replay 40 items`. */
-export function describeBatch({ action, total }: Pick<Batch, 'action' | 'total'>): string {
+export function describeBatch({
+  action,
+  total,
+  correction,
+}: Pick<Batch, 'action' | 'total'> & Partial<Pick<BatchDetail, 'correction'>>): string {
+  if (correction?.undoes) return `Undo the correction of ${plural(total, 'item')}`;
   return `${ACTION_TEXT[action].verb} ${plural(total, 'item')}`;
 }
 

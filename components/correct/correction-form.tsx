@@ -1,8 +1,10 @@
 import { useMutation, useQueryClient } from '@tanstack/react-query';
 import { EyeOff } from 'lucide-react';
-import { useEffect, useMemo, useState, type ReactNode } from 'react';
+import { useMemo, useState, type ReactNode } from 'react';
 import { problemOf, request } from '@/components/api/client';
 import { deadLetterHref } from '@/components/api/links';
+import { EditCheck } from '@/components/contract/edit-check';
+import { ContractStanding } from '@/components/contract/violations';
 import { writeHeaders } from '@/components/dead-letter/header-text';
 import { detailKey } from '@/components/dead-letter/queries';
 import { RevealButton } from '@/components/dead-letter/reveal';
@@ -18,6 +20,7 @@ import { Section } from '@/components/ui/section';
 import { useHotkeys } from '@/components/ui/use-hotkeys';
 import { refused, type Permission } from '@/domain/access';
 import type { DeadLetterDetail } from '@/domain/dead-letter';
+import { Problem } from '@/domain/problem';
 import { BodyEditor } from './body-editor';
 import {
   changesHeaders,
@@ -29,14 +32,19 @@ import {
   type Source,
 } from './draft';
 import { HeadersEditor } from './headers-editor';
+import { useLeaveWarning } from './use-leave-warning';
 
-function useLeaveWarning(unsaved: boolean): void {
-  useEffect(() => {
-    if (!unsaved) return;
-    const warn = (event: Event): void => event.preventDefault();
-    window.addEventListener('beforeunload', warn);
-    return () => window.removeEventListener('beforeunload', warn);
-  }, [unsaved]);
+function DraftContract({ item, draft }: { item: DeadLetterDetail; draft: Draft }): ReactNode {
+  const edit = useMemo(() => {
+    try {
+      return writeRequest(draft);
+    } catch (error) {
+      // The edit is unfinished, and the editor or the save says how.
+      if (error instanceof Problem) return null;
+      throw error;
+    }
+  }, [draft]);
+  return edit !== null && <EditCheck item={item} edit={edit} subject="Your edit" />;
 }
 
 function DraftChanges({ draft, stored }: { draft: Draft; stored: string | null }): ReactNode {
@@ -192,6 +200,11 @@ export function CorrectionForm({ item, latest, onSaved }: FormProps): ReactNode 
               <DraftChanges draft={draft} stored={stored} />
             ) : (
               <p className="text-ink-faint">None yet.</p>
+            )}
+            {edited ? (
+              <DraftContract item={item} draft={draft} />
+            ) : (
+              <ContractStanding check={item.contract} subject="As it is, the body" />
             )}
           </Section>
           <div className="flex flex-col gap-3">

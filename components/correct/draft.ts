@@ -92,7 +92,7 @@ export function rebase(draft: Draft, base: Source): { draft: Draft; clashed: boo
 }
 
 /** The request's JSON text. A patch is spliced in as text, since parsing it would round numbers. */
-export function writeRequest(draft: Draft, reason: string): string {
+export function writeRequest(draft: Draft, reason?: string): string {
   const { base, upload } = draft;
   const fields = {
     baseRevision: base.revision,

@@ -4,6 +4,7 @@ import { Maximize2, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { problemOf } from '@/components/api/client';
 import { deadLetterHref, deadLettersHref } from '@/components/api/links';
+import { ContractStanding } from '@/components/contract/violations';
 import { Button, LinkButton } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
 import { CopyButton } from '@/components/ui/copy-button';
@@ -33,6 +34,10 @@ function Detail({ id, hotkeys }: { id: string; hotkeys: boolean }): ReactNode {
           <div className="grid grid-cols-1 gap-x-10 gap-y-6 @4xl:grid-cols-[minmax(0,1fr)_23rem]">
             <div className="flex flex-col gap-6">
               <Summary item={item} hotkeys={hotkeys} />
+              <ContractStanding
+                check={item.contract}
+                subject={item.revision === 0 ? 'The body' : `Revision ${item.revision}`}
+              />
               <BodySection item={item} />
               <Headers item={item} />
               <Conflicts item={item} />

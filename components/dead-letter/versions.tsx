@@ -1,6 +1,7 @@
 import { ChevronRight, Download } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { apiUrl } from '@/components/api/client';
+import { UndoRevision } from '@/components/correct/undo-revision';
 import { Badge } from '@/components/ui/badge';
 import { LinkButton } from '@/components/ui/button';
 import { formatBytes } from '@/components/ui/format';
@@ -78,24 +79,27 @@ export function Headers({ item: { headers } }: Props): ReactNode {
 
 export function Revisions({ item }: Props): ReactNode {
   if (item.revision === 0) return null;
-  const original = item.payload.access !== 'denied' && (
-    <LinkButton
-      size="sm"
-      variant="ghost"
-      icon={Download}
-      download
-      href={apiUrl(bodyPath(item.id), { revision: 0 })}
-    >
-      Original
-    </LinkButton>
+  const actions = item.payload.access !== 'denied' && (
+    <>
+      {item.state === 'open' && <UndoRevision item={item} />}
+      <LinkButton
+        size="sm"
+        variant="ghost"
+        icon={Download}
+        download
+        href={apiUrl(bodyPath(item.id), { revision: 0 })}
+      >
+        Original
+      </LinkButton>
+    </>
   );
   return (
-    <Section title="Revisions" actions={original}>
+    <Section title="Revisions" actions={actions}>
       <Card flush className="divide-y">
         {item.revisions
           .slice(1)
           .toReversed()
-          .map(({ revision, author, reason, createdAt }) => (
+          .map(({ revision, author, reason, createdAt, restores }) => (
             <Fold
               key={revision}
               at={createdAt}
@@ -104,7 +108,10 @@ export function Revisions({ item }: Props): ReactNode {
                 <>
                   <b className="font-medium">Revision {revision}</b>{' '}
                   <span className="text-ink-muted">
-                    by {author?.name}: {reason}
+                    by {author?.name}
+                    {restores !== null &&
+                      `, back to ${restores === 0 ? 'the original' : `revision ${restores}`}`}
+                    : {reason}
                   </span>
                 </>
               }

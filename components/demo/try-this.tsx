@@ -1,7 +1,7 @@
 import Link from 'next/link';
 import { Popover } from 'radix-ui';
 import type { ReactNode } from 'react';
-import { deadLettersHref } from '@/components/api/links';
+import { correctManyHref, deadLettersHref } from '@/components/api/links';
 import { RENEWED_PARTNER_CREDENTIAL } from '@/domain/demo';
 
 const STEPS = [
@@ -9,6 +9,11 @@ const STEPS = [
     title: 'Replay an outage',
     href: deadLettersHref('state:open destination:fulfilment status:503'),
     how: 'Select all and replay. Break Fulfilment on the way: the batch pauses itself. Mend it and resume.',
+  },
+  {
+    title: 'Correct a whole deploy',
+    href: correctManyHref({ q: 'state:open destination:billing' }),
+    how: 'In the example, turn "amount": "19.99" into "amount_minor": 1999. Run it dry, apply it and replay.',
   },
   {
     title: 'Correct a refund',

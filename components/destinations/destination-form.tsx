@@ -14,6 +14,7 @@ import type { DestinationDetail } from '@/domain/destination';
 import type { FieldError } from '@/domain/problem';
 import { AddressSection } from './address-section';
 import { listConsequences } from './consequences';
+import { ContractSection } from './contract-section';
 import { CredentialsSection } from './credentials-section';
 import type { Form } from './form-parts';
 import { checkForm, toChanges, toCreateRequest, toUpdateRequest } from './form-request';
@@ -122,6 +123,7 @@ export function DestinationForm({ stored, permission, onEdited, onSaved }: Props
         <CredentialsSection form={form} />
         <SensitivitySection form={form} />
         <ReceiverSection form={form} />
+        <ContractSection form={form} />
         <PaceSection form={form} />
         <RetrySection form={form} />
       </fieldset>

@@ -1,6 +1,7 @@
 import { isSameOrigin, type Destination } from '@/domain/destination';
 import type { FieldError } from '@/domain/problem';
-import { toFormValues, type FormValues } from './form-values';
+import { checkContracts, toContractChanges } from './form-contracts';
+import { BLANK_FORM, toFormValues, type FormValues } from './form-values';
 
 type Request = Record<string, unknown>;
 
@@ -83,7 +84,12 @@ export function movesSecrets(values: FormValues, stored: Destination | null): bo
 }
 
 export function toCreateRequest(values: FormValues): Request {
-  return { slug: values.slug.trim(), ...toSettings(values), ...toSecrets(values, null) };
+  return {
+    slug: values.slug.trim(),
+    ...toSettings(values),
+    ...toSecrets(values, null),
+    ...toContractChanges(values, BLANK_FORM),
+  };
 }
 
 /** Only what was edited, so that saving never undoes a colleague's change to another field. */
@@ -99,6 +105,7 @@ export function toChanges(values: FormValues, stored: Destination): Request {
     // Left unnamed, a change to financial would overrule the answer that the form shows.
     ...('sensitivity' in changes && { idempotent: after.idempotent }),
     ...toSecrets(values, stored),
+    ...toContractChanges(values, toFormValues(stored)),
   };
 }
 
@@ -130,5 +137,5 @@ export function checkForm(values: FormValues, stored: Destination | null): Field
         message: 'Tick this, or replace or remove the stored secrets',
       },
   ];
-  return checks.filter((check) => check !== false);
+  return [...checks.filter((check) => check !== false), ...checkContracts(values)];
 }

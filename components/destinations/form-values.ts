@@ -1,3 +1,4 @@
+import type { Contracts } from '@/domain/contract';
 import type { RetryPolicy, Sensitivity, SigningScheme, StatusMap } from '@/domain/delivery-policy';
 import type { Destination } from '@/domain/destination';
 
@@ -13,6 +14,12 @@ export interface StatusRow {
   key: number;
   status: string;
   meaning: StatusMap[string];
+}
+
+export interface SchemaRow {
+  key: number;
+  type: string;
+  schema: string;
 }
 
 /** The form as it is typed: numbers are text, and times are in seconds. */
@@ -40,6 +47,8 @@ export interface FormValues extends Record<keyof RetryPolicy, string> {
   concurrency: string;
   timeoutMs: string;
   statusMap: StatusRow[];
+  schema: string;
+  schemas: SchemaRow[];
   reason: string;
 }
 
@@ -69,6 +78,8 @@ export const BLANK_FORM: FormValues = {
   baseDelayMs: '',
   maxDelayMs: '',
   statusMap: [],
+  schema: '',
+  schemas: [],
   reason: '',
 };
 
@@ -76,8 +87,8 @@ function inSeconds(ms: number | undefined): string {
   return ms === undefined ? '' : String(ms / 1000);
 }
 
-export function toFormValues(destination: Destination): FormValues {
-  const { retry } = destination;
+export function toFormValues(destination: Destination & Partial<Contracts>): FormValues {
+  const { retry, schema = null, schemas = {} } = destination;
   const answer = destination.idempotent ? 'yes' : 'no';
   return {
     ...BLANK_FORM,
@@ -102,6 +113,12 @@ export function toFormValues(destination: Destination): FormValues {
     maxElapsedMs: inSeconds(retry.maxElapsedMs),
     baseDelayMs: inSeconds(retry.baseDelayMs),
     maxDelayMs: inSeconds(retry.maxDelayMs),
+    schema: schema === null ? '' : JSON.stringify(schema, null, 2),
+    schemas: Object.entries(schemas).map(([type, one], key) => ({
+      key,
+      type,
+      schema: JSON.stringify(one, null, 2),
+    })),
     statusMap: Object.entries(destination.statusMap).map(([status, meaning], key) => ({
       key,
       status,

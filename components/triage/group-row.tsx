@@ -1,7 +1,7 @@
 import { ArrowRight, Send } from 'lucide-react';
 import Link from 'next/link';
 import { useState, type ReactNode } from 'react';
-import { deadLettersHref } from '@/components/api/links';
+import { correctManyHref, deadLettersHref } from '@/components/api/links';
 import { useMe } from '@/components/api/use-me';
 import { StartBatchDialog } from '@/components/batches/start-batch-dialog';
 import { destinationHref } from '@/components/destinations/links';
@@ -31,7 +31,10 @@ function NextStep({ group, focused }: { group: Group; focused: boolean }): React
 
   const { nextStep } = CATEGORY_TEXT[category];
   const inSettings = category === 'authentication' || category === 'configuration';
-  const href = inSettings ? destinationHref(destination) : deadLettersHref(groupQuery(group));
+  const q = groupQuery(group);
+  const correctable = category === 'invalid_contract' && permission.allowed;
+  const itemsHref = correctable ? correctManyHref({ q }) : deadLettersHref(q);
+  const href = inSettings ? destinationHref(destination) : itemsHref;
   return (
     <div className="relative col-span-full flex gap-1 justify-self-start @4xl:col-span-1 @4xl:justify-self-stretch @4xl:pl-3">
       {KIND_OF[category] === 'temporary' ? (

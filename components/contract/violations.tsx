@@ -1,0 +1,41 @@
+import type { ReactNode } from 'react';
+import { Callout } from '@/components/ui/callout';
+import { plural } from '@/components/ui/format';
+import { MAX_VIOLATIONS, type ContractCheck, type Violation } from '@/domain/contract';
+
+export function ViolationList({
+  violations,
+}: {
+  violations: (Violation & { count?: number })[];
+}): ReactNode {
+  return (
+    <ul aria-label="Contract violations">
+      {violations.map(({ path, message, count }, index) => (
+        <li key={index}>
+          {path ? <code className="mr-1 text-xs text-ink">{path}</code> : 'The body'} {message}
+          {count !== undefined && `, in ${plural(count, 'item')}`}
+        </li>
+      ))}
+      {violations.length >= MAX_VIOLATIONS && <li>There may be more.</li>}
+    </ul>
+  );
+}
+
+interface StandingProps {
+  check: ContractCheck | null | undefined;
+  /** What was checked, such as "This edit". */
+  subject: string;
+}
+
+/** Nothing where no contract applies. */
+export function ContractStanding({ check, subject }: StandingProps): ReactNode {
+  if (!check?.applies) return null;
+  if (check.violations.length === 0) {
+    return <Callout tone="success" title={`${subject} meets the contract`} />;
+  }
+  return (
+    <Callout tone="warning" title={`${subject} breaks the contract`}>
+      <ViolationList violations={check.violations} />
+    </Callout>
+  );
+}

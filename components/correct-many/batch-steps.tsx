@@ -1,0 +1,101 @@
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+import { deadLetterHref } from '@/components/api/links';
+import { useMe } from '@/components/api/use-me';
+import { batchHref } from '@/components/batches/links';
+import { useBatch } from '@/components/batches/queries';
+import { BodyDiff } from '@/components/dead-letter/revision-diff';
+import { plural } from '@/components/ui/format';
+import { Card, Section } from '@/components/ui/section';
+import { Loaded } from '@/components/ui/states';
+import { can } from '@/domain/access';
+import type { BatchDetail } from '@/domain/batch';
+import { useSamples } from './queries';
+import { StepList } from './step-list';
+
+function BatchLink({ id }: { id: string }): ReactNode {
+  return (
+    <Link href={batchHref(id)} className="link">
+      batch {id}
+    </Link>
+  );
+}
+
+function Samples({ batchId }: { batchId: string }): ReactNode {
+  return (
+    <Section title="Samples" className="gap-3">
+      <Loaded query={useSamples(batchId)} rows={3}>
+        {({ items }) =>
+          items.length === 0 ? (
+            <p className="text-ink-faint">None can be shown here. Open an item to see its body.</p>
+          ) : (
+            items.map(({ deadLetterId, eventId, eventType, before, after, masked }) => (
+              <div key={deadLetterId} className="flex min-w-0 flex-col gap-1.5">
+                <p className="text-xs wrap-anywhere">
+                  <Link
+                    href={deadLetterHref(deadLetterId)}
+                    prefetch={false}
+                    className="mr-1 font-mono hover:underline"
+                  >
+                    {eventId}
+                  </Link>{' '}
+                  <span className="text-ink-faint">{eventType}</span>
+                </p>
+                {before !== after && <BodyDiff before={before} after={after} />}
+                {masked && (
+                  <p className="text-xs text-ink-faint">
+                    A change to a hidden value does not show.
+                  </p>
+                )}
+              </div>
+            ))
+          )
+        }
+      </Loaded>
+    </Section>
+  );
+}
+
+/** A correct batch's steps, and what they do to a few of its items. */
+export function BatchSteps({ batch }: { batch: BatchDetail }): ReactNode {
+  const me = useMe();
+  if (!batch.correction) return null;
+  const { steps, undoes, dryRun } = batch.correction;
+  const hasSamples = can(me, 'operate', batch.owner) && Boolean(dryRun?.changed);
+  return (
+    <>
+      <Section title="Steps">
+        <Card>
+          {undoes ? (
+            <p className="text-ink-muted">
+              Each item gets back the bytes that it had before <BatchLink id={undoes} />, as a new
+              revision.
+            </p>
+          ) : (
+            <StepList steps={steps} />
+          )}
+        </Card>
+      </Section>
+      {hasSamples && <Samples batchId={batch.id} />}
+    </>
+  );
+}
+
+/** For a replay: the steps of one batch that corrected some of its items. */
+export function EarlierSteps({ batchId, count }: BatchDetail['correctedBy'][number]): ReactNode {
+  return (
+    <Card className="flex flex-col gap-2 p-3!">
+      <Loaded query={useBatch(batchId)} rows={2}>
+        {({ correction, requestedBy, reason }) => (
+          <>
+            <p className="wrap-anywhere text-ink-muted">
+              {requestedBy.name} corrected {plural(count, 'item')} in <BatchLink id={batchId} />: “
+              {reason}”
+            </p>
+            <StepList steps={correction?.steps ?? []} />
+          </>
+        )}
+      </Loaded>
+    </Card>
+  );
+}

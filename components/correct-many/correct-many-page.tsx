@@ -1,0 +1,93 @@
+'use client';
+
+import { Lock } from 'lucide-react';
+import Link from 'next/link';
+import { useSearchParams } from 'next/navigation';
+import type { ReactNode } from 'react';
+import { readIds } from '@/components/api/id-list';
+import { deadLettersHref } from '@/components/api/links';
+import { useMe } from '@/components/api/use-me';
+import type { Selection } from '@/components/batches/start-batch-dialog';
+import { LIST_CRUMB } from '@/components/dead-letter/detail-page';
+import { LinkButton } from '@/components/ui/button';
+import { plural } from '@/components/ui/format';
+import { PageBody, PageHeader } from '@/components/ui/page';
+import { EmptyState, Loaded } from '@/components/ui/states';
+import { canAnywhere } from '@/domain/access';
+import { useSubjects } from './queries';
+import { SavedCorrection } from './saved-correction';
+import { Workbench } from './workbench';
+
+const TO_LIST = <LinkButton href={LIST_CRUMB.href}>Open the list</LinkButton>;
+
+function readSelection(params: URLSearchParams): Selection | null {
+  const written = params.get('ids');
+  if (written !== null) {
+    const ids = readIds(written);
+    return ids && { ids };
+  }
+  const q = params.get('q')?.trim();
+  return q ? { q } : null;
+}
+
+function Chosen({ selection }: { selection: Selection }): ReactNode {
+  const groupId = 'q' in selection && /(?:^|\s)group:([1-9]\d*)(?:\s|$)/.exec(selection.q)?.[1];
+  return (
+    <Loaded query={useSubjects(selection)} rows={10}>
+      {(subjects) =>
+        subjects.exampleIds.length === 0 ? (
+          <EmptyState title="Nothing open matches" action={TO_LIST}>
+            Only open dead letters can be corrected.
+          </EmptyState>
+        ) : (
+          <>
+            {groupId && <SavedCorrection groupId={groupId} />}
+            <Workbench selection={selection} subjects={subjects} />
+          </>
+        )
+      }
+    </Loaded>
+  );
+}
+
+function Body({ selection }: { selection: Selection | null }): ReactNode {
+  if (!canAnywhere(useMe(), 'operate')) {
+    return (
+      <EmptyState icon={Lock} title="You cannot correct dead letters">
+        It needs the operator role.
+      </EmptyState>
+    );
+  }
+  if (selection) return <Chosen key={JSON.stringify(selection)} selection={selection} />;
+  return (
+    <EmptyState title="Nothing is chosen" action={TO_LIST}>
+      Tick some dead letters in the list, then choose Correct.
+    </EmptyState>
+  );
+}
+
+function Scope({ selection }: { selection: Selection }): ReactNode {
+  if ('ids' in selection) return plural(selection.ids.length, 'ticked item');
+  return (
+    <Link href={deadLettersHref(selection.q)} className="link font-mono text-xs wrap-anywhere">
+      {selection.q}
+    </Link>
+  );
+}
+
+/** Where one correction is written for many items. Its dry run is the draft batch's page. */
+export function CorrectManyPage(): ReactNode {
+  const selection = readSelection(useSearchParams());
+  return (
+    <>
+      <PageHeader
+        crumbs={[LIST_CRUMB]}
+        title="Correct many"
+        meta={selection && <Scope selection={selection} />}
+      />
+      <PageBody>
+        <Body selection={selection} />
+      </PageBody>
+    </>
+  );
+}

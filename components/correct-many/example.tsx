@@ -1,0 +1,93 @@
+import { ChevronLeft, ChevronRight } from 'lucide-react';
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+import { deadLetterHref } from '@/components/api/links';
+import { EditCheck } from '@/components/contract/edit-check';
+import { ContractStanding } from '@/components/contract/violations';
+import { BodyDiff } from '@/components/dead-letter/revision-diff';
+import { Button } from '@/components/ui/button';
+import { Callout } from '@/components/ui/callout';
+import { ALLOWED, refused } from '@/domain/access';
+import type { PatchOperation } from '@/domain/patch';
+import { writePatch } from '@/domain/patch-text';
+import type { Problem } from '@/domain/problem';
+import type { Example } from './queries';
+import { tryOnExample } from './step-rows';
+
+interface PickerProps {
+  example: Example | undefined;
+  index: number;
+  count: number;
+  onPick: (index: number) => void;
+}
+
+export function ExamplePicker({ example, index, count, onPick }: PickerProps): ReactNode {
+  const permission = count > 1 ? ALLOWED : refused('There is no other example.');
+  const look = { size: 'sm', variant: 'ghost', permission } as const;
+  return (
+    <>
+      {example && (
+        <Link
+          href={deadLetterHref(example.item.id)}
+          className="max-w-56 truncate font-mono text-xs text-ink-muted hover:underline"
+        >
+          {example.item.event.id}
+        </Link>
+      )}
+      <Button
+        {...look}
+        icon={ChevronLeft}
+        aria-label="Previous example"
+        onClick={() => onPick((index + count - 1) % count)}
+      />
+      <Button
+        {...look}
+        icon={ChevronRight}
+        aria-label="Next example"
+        onClick={() => onPick((index + 1) % count)}
+      />
+    </>
+  );
+}
+
+function describeMisfit({ extras, message }: Problem): string {
+  const [error] = extras.errors ?? [];
+  const index = /^patch\[(\d+)\]/.exec(error?.field ?? '')?.[1];
+  return error && index ? `Step ${Number(index) + 1}: ${error.message}.` : message;
+}
+
+interface ResultProps {
+  example: Example;
+  text: string;
+  steps: PatchOperation[];
+  showsDiff: boolean;
+}
+
+/** What the steps make of one example, and whether that meets the contract. */
+export function ExampleResult({
+  example: { item, body },
+  text,
+  steps,
+  showsDiff,
+}: ResultProps): ReactNode {
+  if (steps.length === 0)
+    return <ContractStanding check={item.contract} subject="As it is, this example" />;
+  const { value: after, problem } = tryOnExample(text, body.masked, steps);
+  if (problem) {
+    return (
+      <Callout tone="warning" title="This example would be left alone">
+        {describeMisfit(problem)}
+      </Callout>
+    );
+  }
+  const edit = `{"baseRevision":${item.revision},"patch":${writePatch(steps)}}`;
+  return (
+    <>
+      {showsDiff && after === text && (
+        <p className="text-ink-faint">The steps change nothing in this example.</p>
+      )}
+      {showsDiff && after !== text && <BodyDiff before={text} after={after} />}
+      <EditCheck item={item} edit={edit} subject="After the steps, this example" />
+    </>
+  );
+}

@@ -1,0 +1,125 @@
+import { decodeText, encodeText } from '@/domain/body';
+import { deriveSteps, parsePatch } from '@/domain/derive-steps';
+import { extendPointer } from '@/domain/json/pointer';
+import { scanJson } from '@/domain/json/scan';
+import { JsonNode } from '@/domain/json/tree';
+import { holdsMask } from '@/domain/mask-policy';
+import { applyPatch, type PatchGuard, type PatchOperation } from '@/domain/patch';
+import { writePatch, type PatchOp } from '@/domain/patch-text';
+import { invalidField, Problem } from '@/domain/problem';
+
+const MAX_PATHS_SUGGESTED = 300;
+
+/** A step as it is typed. It keeps every field, so that changing its kind loses nothing. */
+export interface StepRow {
+  key: number;
+  op: PatchOp;
+  path: string;
+  from: string;
+  value: string;
+  to: 'number' | 'string';
+  by: string;
+  decimals: string;
+  find: string;
+  replacement: string;
+}
+
+export const BLANK_ROW: Omit<StepRow, 'key'> = {
+  op: 'replace',
+  path: '',
+  from: '',
+  value: '',
+  to: 'number',
+  by: '100',
+  decimals: '',
+  find: '',
+  replacement: '',
+};
+
+function toRow(step: PatchOperation, key: number): StepRow {
+  const value = 'valueText' in step ? step.valueText.replace(/\s*\n\s*/g, ' ') : '';
+  const decimals = step.op === 'scale' ? (step.decimals?.toString() ?? '') : '';
+  return { ...BLANK_ROW, ...step, key, value, decimals };
+}
+
+function toStep(row: StepRow, index: number): PatchOperation {
+  const { op, path, from } = row;
+  const mistake = (name: string, message: string): Problem =>
+    invalidField(`patch[${index}].${name}`, message);
+  // To a patch an empty path is the whole body, which a box left blank does not mean.
+  if ((op === 'move' || op === 'copy') && from === '') throw mistake('from', 'Give a path');
+  if (path === '') throw mistake('path', 'Give a path');
+  switch (op) {
+    case 'remove':
+      return { op, path };
+    case 'move':
+    case 'copy':
+      return { op, from, path };
+    case 'convert':
+      return { op, path, to: row.to };
+    case 'scale':
+      if (!/^\d*$/.test(row.decimals)) throw mistake('decimals', 'Must be a whole number');
+      return { op, path, by: row.by.trim(), decimals: row.decimals ? Number(row.decimals) : null };
+    case 'substitute':
+      return { op, path, find: row.find, replacement: row.replacement };
+    default:
+      if (!scanJson(row.value)) throw mistake('value', 'Must be JSON: put text in "quotes"');
+      return { op, path, valueText: row.value.trim() };
+  }
+}
+
+/** A result, or the problem that stood in its way. */
+export type Attempt<Value> =
+  { value: Value; problem?: never } | { value?: never; problem: Problem };
+
+function attempt<Value>(work: () => Value): Attempt<Value> {
+  try {
+    return { value: work() };
+  } catch (error) {
+    if (error instanceof Problem) return { problem: error };
+    throw error;
+  }
+}
+
+/** Judged by the same rules as the server's. */
+export function readRows(rows: StepRow[]): Attempt<PatchOperation[]> {
+  return attempt(() => parsePatch(writePatch(rows.map(toStep))));
+}
+
+export function deriveRows(before: string, after: string): Attempt<StepRow[]> {
+  return attempt(() => {
+    if (!scanJson(after)) throw invalidField('body', 'The steps follow once the JSON is valid.');
+    return deriveSteps(before, after).map(toRow);
+  });
+}
+
+const KEEP_HIDDEN: PatchGuard = {
+  onRead(_path, readText, field) {
+    if (holdsMask(readText())) throw invalidField(field, 'This would read a hidden value');
+  },
+  onShift: () => undefined,
+};
+
+export function tryOnExample(
+  text: string,
+  masked: boolean,
+  steps: PatchOperation[],
+): Attempt<string> {
+  const guard = masked ? KEEP_HIDDEN : undefined;
+  return attempt(() => decodeText(applyPatch(encodeText(text), steps, guard)) ?? '');
+}
+
+/** The pointers into a body, shallowest first, with `*` for an array's entries. */
+export function listPaths(text: string): string[] {
+  const json = scanJson(text);
+  const queue = json ? [{ path: '', node: new JsonNode(json) }] : [];
+  for (const { path, node } of queue) {
+    if (queue.length > MAX_PATHS_SUGGESTED) break;
+    const members = node.members.slice(0, node.kind === 'array' ? 1 : MAX_PATHS_SUGGESTED);
+    for (const { key, value } of members) {
+      const segments = key === null ? ['0', '*'] : [key];
+      queue.push(...segments.map((one) => ({ path: extendPointer(path, one), node: value })));
+    }
+  }
+  return [...new Set(queue.slice(1).map(({ path }) => path))];
+}
