@@ -1,6 +1,7 @@
 import { destination, pino, stdTimeFunctions, type Logger } from 'pino';
 import { openStore, type Store } from '@/db/store';
 import { startDemo } from '@/demo/start';
+import { startSampleWebhooks } from '@/demo/webhooks';
 import { Problem } from '@/domain/problem';
 import { createHttpConnector } from '@/server/connectors/http/connector';
 import type { Context } from '@/server/services/context';
@@ -115,6 +116,7 @@ export async function serve(settings: Settings, options: ServeOptions): Promise<
     const worker = startWorker(ctx);
     stops.push(() => Promise.all([listener.close(), worker.stop()]));
     listener.answerWith(routeRequests(ctx, pages.handler));
+    if (demo) stops.push(startSampleWebhooks(ctx, localUrl));
 
     stopOnSignals(stops, ctx.log);
     console.log(startText({ settings, url, localUrl, demo, notes }));

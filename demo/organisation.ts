@@ -7,6 +7,7 @@ import { createUser } from '@/server/services/users/create';
 import { loadUserActor } from '@/server/services/users/load-actor';
 import { INVOICE_CONTRACT } from './incidents/contract-change';
 import { EXPIRED_PARTNER_CREDENTIAL } from './services';
+import { STRIPE_SIGNING } from './webhooks';
 
 export type People = Record<Role, UserActor>;
 
@@ -57,6 +58,13 @@ const DESTINATIONS = [
     maskPaths: ['/to/name', '/to/email'],
   },
   { slug: 'search-index', name: 'Search index', team: 'storefront', maxRatePerSecond: 40 },
+  {
+    slug: 'checkout',
+    name: 'Checkout',
+    team: 'payments',
+    signing: STRIPE_SIGNING,
+    maskPaths: ['/data/object/receipt_email'],
+  },
 ];
 
 async function createPerson(ctx: Context, role: Role, name: string): Promise<UserActor> {

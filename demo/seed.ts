@@ -16,6 +16,7 @@ import { toInstant } from './incidents/report';
 import { createOrganisation, type People } from './organisation';
 import { createSampler, HOUR } from './sampler';
 import { CLOSED_COST_CENTRE, OPEN_COST_CENTRE } from './services';
+import { createSampleEndpoint } from './webhooks';
 
 const STAGINGS = [
   stageOutage,
@@ -97,6 +98,7 @@ async function requestRefund(ctx: Context, operator: UserActor, id: string): Pro
 export async function seed(ctx: Context, receiverUrl: string): Promise<void> {
   const nowMs = Date.now();
   const people = await createOrganisation(ctx, receiverUrl);
+  await createSampleEndpoint(ctx, people.admin);
   const ids = await reportFailures(ctx, people.admin, nowMs);
   await makeHistory(ctx, people, nowMs);
   await requestRefund(ctx, people.operator, ids.get(CORRECTED_REFUND) ?? '');

@@ -113,4 +113,10 @@ export const SERVICES: Service[] = [
       return holds(json, {}) ? ACCEPTED : REFUSALS.notJson;
     },
   },
+  {
+    slug: 'checkout',
+    name: 'Checkout',
+    fault: 'Answers 503 to live webhooks',
+    judge: ({ broken }) => (broken ? REFUSALS.noUpstream : ACCEPTED),
+  },
 ];

@@ -142,6 +142,8 @@ const SENTENCES: Record<AuditAction, (record: Described) => string> = {
     const parts = join(sayEach(record.details.changed)) || 'contents';
     return `corrected the ${parts} of ${item(record)} (revision ${say(record.details.revision)})`;
   },
+  'event.revealed': (record) =>
+    `revealed the payload of event ${say(record.details.eventId)} from ${endpoint(record)}`,
   'event.sent_now': (record) => `asked to send ${item(record)} now, ahead of its retry`,
   'event.redelivery_opened': (record) => `opened ${item(record)} to be delivered again`,
   'dead_letter.correction_undone': (record) =>
@@ -173,7 +175,7 @@ const SENTENCES: Record<AuditAction, (record: Described) => string> = {
   'destination.resumed': (record) => `resumed sending to ${place(record)}`,
   'destination.tested': describeTest,
   'destination.items_lowered': (record) =>
-    `lowered ${deadLetters(record.details.total)} at ${place(record)} to ${sensitivity(record.details.to)} sensitivity`,
+    `lowered ${say(record.details.total)} stored ${record.details.total === 1 ? 'item' : 'items'} at ${place(record)} to ${sensitivity(record.details.to)} sensitivity`,
 
   'endpoint.created': (record) =>
     `added ${endpoint(record)} for ${join(sayEach(record.details.destinations)) || place(record)}`,

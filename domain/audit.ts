@@ -8,6 +8,7 @@ export const AUDIT_ACTIONS = [
   'group.correction_saved',
   'group.correction_removed',
 
+  'event.revealed',
   'event.sent_now',
   'event.redelivery_opened',
 

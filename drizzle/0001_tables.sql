@@ -335,6 +335,13 @@ CREATE TABLE "endpoints" (
 	"created_at" timestamp (3) with time zone DEFAULT nixie_now() NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE "event_reveals" (
+	"event_key" bigint NOT NULL,
+	"user_id" uuid NOT NULL,
+	"expires_at" timestamp (3) with time zone NOT NULL,
+	CONSTRAINT "event_reveals_event_key_user_id_pk" PRIMARY KEY("event_key","user_id")
+);
+--> statement-breakpoint
 CREATE TABLE "refusals" (
 	"endpoint" text NOT NULL,
 	"hour" timestamp (3) with time zone NOT NULL,
@@ -430,6 +437,7 @@ ALTER TABLE "destinations" ADD CONSTRAINT "destinations_team_teams_slug_fk" FORE
 ALTER TABLE "lanes" ADD CONSTRAINT "lanes_destination_destinations_slug_fk" FOREIGN KEY ("destination") REFERENCES "public"."destinations"("slug") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "endpoint_destinations" ADD CONSTRAINT "endpoint_destinations_endpoint_endpoints_slug_fk" FOREIGN KEY ("endpoint") REFERENCES "public"."endpoints"("slug") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "endpoint_destinations" ADD CONSTRAINT "endpoint_destinations_destination_destinations_slug_fk" FOREIGN KEY ("destination") REFERENCES "public"."destinations"("slug") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "event_reveals" ADD CONSTRAINT "event_reveals_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 CREATE INDEX "audit_by_actor" ON "audit_records" USING btree ("actor_email","seq");--> statement-breakpoint
 CREATE INDEX "audit_by_action" ON "audit_records" USING btree ("action","seq");--> statement-breakpoint
 CREATE INDEX "audit_by_destination" ON "audit_records" USING btree ("destination","seq");--> statement-breakpoint
@@ -457,4 +465,5 @@ CREATE INDEX "requests_by_event" ON "requests" USING btree ("event_key","id");--
 CREATE UNIQUE INDEX "events_identity" ON "events" USING btree ("id","source","endpoint") WHERE endpoint is not null;--> statement-breakpoint
 CREATE INDEX "events_by_endpoint" ON "events" USING btree ("endpoint","key") WHERE endpoint is not null;--> statement-breakpoint
 CREATE INDEX "events_by_webhook_id" ON "events" USING hash ("webhook_id");--> statement-breakpoint
-CREATE INDEX "routings_by_destination" ON "routings" USING btree ("destination","event_key");
+CREATE INDEX "routings_by_destination" ON "routings" USING btree ("destination","event_key");--> statement-breakpoint
+CREATE INDEX "routings_sensitive" ON "routings" USING btree ("destination","sensitivity") WHERE sensitivity <> 'standard';

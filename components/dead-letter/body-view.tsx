@@ -12,7 +12,14 @@ import { Time } from '@/components/ui/time';
 import { prettyJson } from '@/domain/body';
 import type { DeadLetterDetail } from '@/domain/dead-letter';
 import { ColouredJson, toHexDump } from './body-text';
-import { bodyPath, fetchBody, PREVIEW_BYTES, useBody, type Body } from './queries';
+import {
+  fetchBodyAt,
+  PREVIEW_BYTES,
+  toBodyHolder,
+  useBodyOf,
+  type Body,
+  type BodyHolder,
+} from './queries';
 import { RevealButton } from './reveal';
 
 type View = 'Pretty' | 'Raw' | 'Hex';
@@ -31,22 +38,16 @@ function draw({ bytes, text }: Body, view: View): ReactNode {
   return view === 'Pretty' ? <ColouredJson text={prettyJson(text)} /> : text;
 }
 
-export function BodyCard({
-  id,
-  revision,
-  body,
-}: {
-  id: string;
-  revision: number;
-  body: Body;
-}): ReactNode {
+function BodyCard({ holder, body }: { holder: BodyHolder; body: Body }): ReactNode {
+  const { revision } = holder;
+  const path = `${holder.path}/body`;
   const views = VIEWS[body.kind];
   const [chosen, setChosen] = useState<View>();
   const view = chosen && views.includes(chosen) ? chosen : views[0];
   const content = useMemo(() => draw(body, view), [body, view]);
 
   async function wholeText(): Promise<string> {
-    const { text } = body.cut ? await fetchBody(id, { revision }) : body;
+    const { text } = body.cut ? await fetchBodyAt(path, { revision }) : body;
     if (text === null) throw new Error('A binary body cannot be copied as text.');
     return text;
   }
@@ -74,7 +75,7 @@ export function BodyCard({
           variant="ghost"
           icon={Download}
           download
-          href={apiUrl(bodyPath(id), { revision })}
+          href={apiUrl(path, { revision })}
           aria-label={body.masked ? 'Download the masked body' : 'Download the body'}
         />
       </div>
@@ -96,13 +97,13 @@ export function BodyCard({
   );
 }
 
-function ReadableBody({ item }: { item: DeadLetterDetail }): ReactNode {
-  const { id, revision, payload } = item;
+export function ReadableBody({ holder }: { holder: BodyHolder }): ReactNode {
+  const { revision, payload } = holder;
   return (
     <>
       {payload.access === 'masked' && (
-        <Callout icon={EyeOff} action={<RevealButton item={item} />}>
-          Sensitive values are hidden. A replay sends the real ones.
+        <Callout icon={EyeOff} action={<RevealButton holder={holder} />}>
+          Sensitive values are hidden. The real ones are what is sent.
         </Callout>
       )}
       {payload.revealedUntil && (
@@ -110,8 +111,8 @@ function ReadableBody({ item }: { item: DeadLetterDetail }): ReactNode {
           Revealed to you, and hidden again <Time at={payload.revealedUntil} />.
         </Callout>
       )}
-      <Loaded query={useBody(item, { revision }, PREVIEW_BYTES)}>
-        {(body) => <BodyCard {...{ id, revision, body }} />}
+      <Loaded query={useBodyOf(holder, { revision, maxBytes: PREVIEW_BYTES })}>
+        {(body) => <BodyCard {...{ holder, body }} />}
       </Loaded>
     </>
   );
@@ -132,7 +133,7 @@ export function BodySection({ item }: { item: DeadLetterDetail }): ReactNode {
           Reading the body and headers needs the operator role in team {item.owner}.
         </Callout>
       ) : (
-        <ReadableBody item={item} />
+        <ReadableBody holder={toBodyHolder(item)} />
       )}
     </Section>
   );

@@ -1,5 +1,5 @@
 import { useQuery, type UseQueryResult } from '@tanstack/react-query';
-import { api, request } from '@/components/api/client';
+import { api, request, type QueryParams } from '@/components/api/client';
 import { inspectBody, type BodyKind } from '@/domain/body';
 import type { DeadLetterDetail } from '@/domain/dead-letter';
 
@@ -46,12 +46,12 @@ function dropLastCharacter(bytes: Uint8Array): Uint8Array {
   return bytes.subarray(0, Math.max(start, bytes.length - 4));
 }
 
-export async function fetchBody(
-  id: string,
-  version: BodyVersion,
-  maxBytes?: number,
-): Promise<Body> {
-  const response = await request('GET', bodyPath(id), { query: { ...version, maxBytes } });
+export function fetchBody(id: string, version: BodyVersion, maxBytes?: number): Promise<Body> {
+  return fetchBodyAt(bodyPath(id), { ...version, maxBytes });
+}
+
+export async function fetchBodyAt(path: string, query: QueryParams): Promise<Body> {
+  const response = await request('GET', path, { query });
   const bytes = new Uint8Array(await response.arrayBuffer());
   const sizeBytes = Number(response.headers.get('nixie-size'));
   const cut = bytes.length < sizeBytes;
@@ -59,16 +59,34 @@ export async function fetchBody(
   return { bytes, sizeBytes, cut, masked, ...inspectBody(cut ? dropLastCharacter(bytes) : bytes) };
 }
 
+/** A dead letter or a received event, as far as showing its body goes. */
+export interface BodyHolder {
+  /** Under /api/v1; it has `/body` and `/reveal` beneath it. */
+  path: string;
+  queryKey: string[];
+  revision?: number;
+  payload: DeadLetterDetail['payload'];
+  can: Pick<DeadLetterDetail['can'], 'reveal'>;
+}
+
+export function toBodyHolder({ id, revision, payload, can }: DeadLetterDetail): BodyHolder {
+  return { path: `/dead-letters/${id}`, queryKey: detailKey(id), revision, payload, can };
+}
+
 /** A body is forgotten as soon as it leaves the screen, since it may have been revealed. */
+export function useBodyOf({ path, payload }: BodyHolder, query: QueryParams): UseQueryResult<Body> {
+  return useQuery({
+    queryKey: ['body', path, query, payload.access],
+    queryFn: () => fetchBodyAt(`${path}/body`, query),
+    staleTime: Infinity,
+    gcTime: 0,
+  });
+}
+
 export function useBody(
   item: DeadLetterDetail,
   version: BodyVersion,
   maxBytes: number,
 ): UseQueryResult<Body> {
-  return useQuery({
-    queryKey: ['body', item.id, version, maxBytes, item.payload.access],
-    queryFn: () => fetchBody(item.id, version, maxBytes),
-    staleTime: Infinity,
-    gcTime: 0,
-  });
+  return useBodyOf(toBodyHolder(item), { ...version, maxBytes });
 }

@@ -5,22 +5,21 @@ import { api } from '@/components/api/client';
 import { ReasonForm } from '@/components/batches/reason-form';
 import { Button } from '@/components/ui/button';
 import { Dialog } from '@/components/ui/dialog';
-import type { DeadLetterDetail } from '@/domain/dead-letter';
-import { detailKey } from './queries';
+import type { BodyHolder } from './queries';
 
-export function RevealButton({ item }: { item: DeadLetterDetail }): ReactNode {
+export function RevealButton({ holder }: { holder: BodyHolder }): ReactNode {
   const queryClient = useQueryClient();
   const [open, setOpen] = useState(false);
   const reveal = useMutation({
-    mutationFn: (reason: string) => api.post(`/dead-letters/${item.id}/reveal`, { reason }),
+    mutationFn: (reason: string) => api.post(`${holder.path}/reveal`, { reason }),
     onSuccess: async () => {
-      await queryClient.invalidateQueries({ queryKey: detailKey(item.id) });
+      await queryClient.invalidateQueries({ queryKey: holder.queryKey });
       setOpen(false);
     },
   });
   return (
     <>
-      <Button size="sm" icon={Eye} permission={item.can.reveal} onClick={() => setOpen(true)}>
+      <Button size="sm" icon={Eye} permission={holder.can.reveal} onClick={() => setOpen(true)}>
         Reveal
       </Button>
       <Dialog

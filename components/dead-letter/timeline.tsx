@@ -118,15 +118,21 @@ function Entry({ entry }: { entry: TimelineEntry }): ReactNode {
   );
 }
 
+export function TimelineList({ entries }: { entries: TimelineEntry[] }): ReactNode {
+  return (
+    <ol>
+      {entries.map((entry, index) => (
+        <Entry key={index} entry={entry} />
+      ))}
+    </ol>
+  );
+}
+
 /** Attempts and decisions in one list, oldest first. */
 export function Timeline({ item }: { item: DeadLetterDetail }): ReactNode {
   return (
     <Section title="Timeline" description={item.timelineCut && 'The oldest entries are left out.'}>
-      <ol>
-        {item.timeline.map((entry, index) => (
-          <Entry key={index} entry={entry} />
-        ))}
-      </ol>
+      <TimelineList entries={item.timeline} />
     </Section>
   );
 }

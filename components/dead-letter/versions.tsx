@@ -47,7 +47,11 @@ function Fold({
   );
 }
 
-export function Headers({ item: { headers } }: Props): ReactNode {
+export function Headers({
+  item: { headers },
+}: {
+  item: Pick<DeadLetterDetail, 'headers'>;
+}): ReactNode {
   if (headers === null) return null;
   return (
     <Section title="Headers">

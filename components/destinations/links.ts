@@ -5,7 +5,11 @@ export const NEW_DESTINATION_HREF = `${DESTINATIONS_HREF}/new`;
 const ESCAPED_NEW = '_new';
 
 export function destinationHref(slug: string): string {
-  return `${DESTINATIONS_HREF}/${slug === 'new' ? ESCAPED_NEW : slug}`;
+  return `${DESTINATIONS_HREF}/${slugToPath(slug)}`;
+}
+
+export function slugToPath(slug: string): string {
+  return slug === 'new' ? ESCAPED_NEW : slug;
 }
 
 export function slugInPath(segment: string): string {

@@ -1,5 +1,5 @@
 import { Command } from 'cmdk';
-import { Layers, Mail, Search, Server } from 'lucide-react';
+import { Inbox, Layers, Mail, Search, Server, Webhook } from 'lucide-react';
 import { useRouter } from 'next/navigation';
 import { useState, type ReactNode } from 'react';
 import { deadLetterHref, deadLettersHref } from '@/components/api/links';
@@ -7,6 +7,9 @@ import { useMe } from '@/components/api/use-me';
 import { batchHref } from '@/components/batches/links';
 import { destinationHref } from '@/components/destinations/links';
 import { useDestinations } from '@/components/destinations/queries';
+import { endpointHref, ENDPOINTS_HREF } from '@/components/endpoints/links';
+import { useEndpoints } from '@/components/endpoints/queries';
+import { eventsHref } from '@/components/events/links';
 import { groupQuery, useGroups } from '@/components/triage/queries';
 import { CATEGORY_LOOK } from '@/components/ui/category-badge';
 import { Input } from '@/components/ui/input';
@@ -16,8 +19,10 @@ type Choice = Place & { hint?: string };
 const MAX_CHOICES = 12;
 
 function useChoices(text: string): Choice[] {
+  const endpoints = useEndpoints().data ?? [];
   const known: Choice[] = [
     ...placesFor(useMe()),
+    { path: ENDPOINTS_HREF, label: 'Endpoints', hint: 'Settings', icon: Webhook },
     ...(useGroups().data ?? []).map((group) => ({
       path: deadLettersHref(groupQuery(group)),
       label: group.title,
@@ -29,6 +34,12 @@ function useChoices(text: string): Choice[] {
       label: slug,
       hint: 'Destination',
       icon: Server,
+    })),
+    ...endpoints.map(({ slug }) => ({
+      path: endpointHref(slug),
+      label: slug,
+      hint: 'Endpoint',
+      icon: Webhook,
     })),
   ];
   const number = /^#?([1-9]\d*)$/.exec(text)?.[1];
@@ -47,7 +58,13 @@ function useChoices(text: string): Choice[] {
     label: `Search dead letters for “${text}”`,
     icon: Search,
   };
-  return [...numbered, ...matching.slice(0, MAX_CHOICES), ...(text ? [search] : [])];
+  const findEvent = {
+    path: eventsHref({ id: text }),
+    label: `Find the received event “${text}”`,
+    icon: Inbox,
+  };
+  const searches = endpoints.length > 0 ? [search, findEvent] : [search];
+  return [...numbered, ...matching.slice(0, MAX_CHOICES), ...(text ? searches : [])];
 }
 
 /** Finds a page, a group, a destination, or an item or batch by its number. */

@@ -1,5 +1,6 @@
 import {
   Activity,
+  Inbox,
   Layers,
   Mails,
   Radar,
@@ -24,6 +25,7 @@ const PLACES: Place[] = [
   { path: '/dead-letters', href: '/dead-letters?q=state:open', label: 'Dead letters', icon: Mails },
   { path: '/batches', label: 'Batches', icon: Layers },
   { path: '/approvals', label: 'Approvals', icon: Stamp },
+  { path: '/events', label: 'Events', icon: Inbox },
   { path: '/audit', label: 'Audit', icon: ScrollText },
   { path: '/settings', label: 'Settings', icon: Settings },
 ];

@@ -1,5 +1,6 @@
-import { boolean, index, integer, pgTable, primaryKey, text } from 'drizzle-orm/pg-core';
+import { boolean, index, integer, pgTable, primaryKey, text, uuid } from 'drizzle-orm/pg-core';
 import type { EndpointScheme, FieldSource, RefusalCause } from '../../domain/endpoint';
+import { users } from './access';
 import { bytes, createdAt, instant, jsonText, rowId, serialId } from './columns';
 import { destinations } from './destinations';
 
@@ -61,4 +62,16 @@ export const refusals = pgTable(
     lastAt: instant().notNull(),
   },
   (table) => [primaryKey({ columns: [table.endpoint, table.hour, table.cause] })],
+);
+
+export const eventReveals = pgTable(
+  'event_reveals',
+  {
+    eventKey: rowId().notNull(),
+    userId: uuid()
+      .notNull()
+      .references(() => users.id),
+    expiresAt: instant().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.eventKey, table.userId] })],
 );

@@ -54,6 +54,9 @@ export const routings = pgTable(
   (table) => [
     primaryKey({ columns: [table.eventKey, table.destination] }),
     index('routings_by_destination').on(table.destination, table.eventKey),
+    index('routings_sensitive')
+      .on(table.destination, table.sensitivity)
+      .where(sql`sensitivity <> 'standard'`),
   ],
 );
 export type RoutingRow = typeof routings.$inferSelect;

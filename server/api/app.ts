@@ -10,6 +10,7 @@ import { deliveryRoutes } from './deliveries';
 import { demoRoutes } from './demo';
 import { approverRoutes, destinationRoutes } from './destinations';
 import { endpointRoutes } from './endpoints';
+import { eventRoutes } from './events';
 import { overviewRoutes } from './overview';
 import { replyWithProblem } from './problem-reply';
 import { routes, type ApiEnv } from './routes';
@@ -44,6 +45,7 @@ export function createApi(ctx: Context): Hono<ApiEnv> {
   app.route('/', deliveryRoutes);
   app.route('/destinations', destinationRoutes);
   app.route('/endpoints', endpointRoutes);
+  app.route('/events', eventRoutes);
   app.route('/approvers', approverRoutes);
   app.route('/overview', overviewRoutes);
   app.route('/audit', auditRoutes);

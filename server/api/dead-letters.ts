@@ -7,6 +7,7 @@ import { reportDeadLetters, requireReporter } from '@/server/services/dead-lette
 import { revealDeadLetter } from '@/server/services/dead-letters/reveal';
 import { summariseDeadLetters } from '@/server/services/dead-letters/summarise';
 import { listGroups } from '@/server/services/groups/list';
+import { replyWithBody } from './body-reply';
 import { readBytes, readJson, readQuery } from './read-request';
 import { routes } from './routes';
 
@@ -29,22 +30,9 @@ export const deadLetterRoutes = routes()
   .get('/dead-letters/:id', async (c) =>
     c.json<object>(await getDeadLetter(c.var.ctx, c.var.actor, c.req.param('id'))),
   )
-  .get('/dead-letters/:id/body', async (c) => {
-    const { bytes, sizeBytes, masked, name } = await readBody(
-      c.var.ctx,
-      c.var.actor,
-      c.req.param('id'),
-      readQuery(c),
-    );
-    // Whatever type was stored, a body is never served as something that a browser would run.
-    return c.body(new Uint8Array(bytes), 200, {
-      'content-type': 'application/octet-stream',
-      'content-disposition': `attachment; filename="${name}"`,
-      'content-security-policy': 'sandbox',
-      'nixie-masked': String(masked),
-      'nixie-size': String(sizeBytes),
-    });
-  })
+  .get('/dead-letters/:id/body', async (c) =>
+    replyWithBody(c, await readBody(c.var.ctx, c.var.actor, c.req.param('id'), readQuery(c))),
+  )
   .post('/dead-letters/:id/reveal', async (c) =>
     c.json(await revealDeadLetter(c.var.ctx, c.var.actor, c.req.param('id'), await readJson(c))),
   )

@@ -76,6 +76,17 @@ function listIdentity(outgoing: Outgoing, stored: Pair[]): { webhookId: string; 
   return { webhookId, headers };
 }
 
+/** Svix, and Shopify's newer events, name these headers differently, and their handlers look only there. */
+function respell(signature: Pair[], stored: Pair[]): Pair[] {
+  return signature.flatMap(([name, value]): Pair[] => {
+    if (name.startsWith('webhook-') && find(stored, 'svix-id')) {
+      return [[name.replace('webhook-', 'svix-'), value]];
+    }
+    const isBare = name.startsWith('X-Shopify-') && find(stored, 'shopify-webhook-id');
+    return isBare ? [[name.slice('X-'.length), value]] : [];
+  });
+}
+
 /** Stored headers keep their order and repeats; ours follow, or take the place of a stored one. */
 export function buildHeaders(outgoing: Outgoing, now: Date): Pair[] {
   const { body, destination } = outgoing;
@@ -87,7 +98,8 @@ export function buildHeaders(outgoing: Outgoing, now: Date): Pair[] {
   if (!find(kept, 'user-agent')) ours.push(['user-agent', 'Nixie']);
   ours.push(...Object.entries(destination.secrets.headers));
   const { signing } = destination.secrets;
-  if (signing) ours.push(...sign(signing, { webhookId, body, now }));
+  const signature = signing ? sign(signing, { webhookId, body, now }) : [];
+  ours.push(...signature, ...respell(signature, kept));
 
   return ours.reduce(put, kept);
 }

@@ -11,13 +11,13 @@ import {
   readHeader,
   requireReference,
   toLabel,
-  type ReceivedEvent,
+  type ArrivedEvent,
   type Webhook,
 } from './webhook';
 
 const ATTRIBUTES = ['specversion', 'id', 'source', 'type', 'time', 'partitionkey'] as const;
 type Attribute = (typeof ATTRIBUTES)[number];
-type Envelope = Omit<ReceivedEvent, 'headers' | 'body'>;
+type Envelope = Omit<ArrivedEvent, 'headers' | 'body'>;
 
 /** These speak of a whole batch. Copied to each event, its id would make them all look like one. */
 const BATCH_HEADER = /^(content-type|ce-.*|webhook-id|svix-id|(x-)?idempotency-key)$/i;
@@ -58,10 +58,10 @@ function readStructured(event: JsonValue | undefined, place?: string): Envelope 
   );
 }
 
-function readBatch(batch: JsonValue | undefined, shared: Header[]): ReceivedEvent[] {
+function readBatch(batch: JsonValue | undefined, shared: Header[]): ArrivedEvent[] {
   if (batch?.opening !== '[') throw badEnvelope('body', 'Must be a JSON array of events');
   const headers = [STRUCTURED_TYPE, ...shared.filter(([name]) => !BATCH_HEADER.test(name))];
-  const events: ReceivedEvent[] = [];
+  const events: ArrivedEvent[] = [];
   for (const [index, event] of batch.entries()) {
     if (events.length === MAX_EVENTS_PER_BATCH) {
       throw tooLarge('body', 'Over the limit of 1,000 events in a batch');
@@ -72,7 +72,7 @@ function readBatch(batch: JsonValue | undefined, shared: Header[]): ReceivedEven
 }
 
 /** CloudEvents 1.0 in binary, structured or batch mode. */
-export function readCloudEvents(webhook: Webhook): ReceivedEvent[] {
+export function readCloudEvents(webhook: Webhook): ArrivedEvent[] {
   const { body } = webhook;
   const headers = listEventHeaders(webhook);
   if (hasContentType(webhook, 'application/cloudevents-batch+json')) {

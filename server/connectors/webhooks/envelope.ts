@@ -9,14 +9,14 @@ import {
   readHeader,
   requireReference,
   toLabel,
-  type ReceivedEvent,
+  type ArrivedEvent,
   type Webhook,
 } from './webhook';
 
 type Reader = Pick<Endpoint, 'slug' | 'scheme' | 'idFrom' | 'typeFrom'>;
 
 /** What an authentic request holds: events to store, or Slack's check of the address. */
-export type Contents = { events: ReceivedEvent[] } | { challenge: string };
+export type Contents = { events: ArrivedEvent[] } | { challenge: string };
 
 type Envelope = { id: string; type?: string; time?: string } | { challenge: string };
 

@@ -13,7 +13,7 @@ export interface Webhook {
   body: Buffer;
 }
 
-export interface ReceivedEvent {
+export interface ArrivedEvent {
   source: string;
   id: string;
   type: string | null;

@@ -8,7 +8,7 @@ import type { Context } from '../context';
 import { aboutItem } from './audit-subject';
 import { accessItem } from './payload';
 
-const REVEAL_MS = 10 * 60_000;
+export const REVEAL_MS = 10 * 60_000;
 
 /** Shows one item's hidden values to one person, for a short time. */
 export async function revealDeadLetter(

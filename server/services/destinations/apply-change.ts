@@ -1,5 +1,12 @@
 import { and, eq, inArray, lt } from 'drizzle-orm';
-import { batches, deadLetters, lanes, type BatchRow, type DestinationRow } from '@/db/schema';
+import {
+  batches,
+  deadLetters,
+  lanes,
+  routings,
+  type BatchRow,
+  type DestinationRow,
+} from '@/db/schema';
 import type { Actor } from '@/domain/access';
 import { LIVE_STATUSES } from '@/domain/batch';
 import { countApprovalsNeeded } from '@/domain/batch-rules';
@@ -51,6 +58,12 @@ export async function applyDestinationChange(
       .update(deadLetters)
       .set({ sensitivity: after.sensitivity })
       .where(and(here, lt(deadLetters.sensitivity, after.sensitivity)));
+    // Intake takes no lock, so an event may have come in during a raise. A lowering catches it up.
+    const sensitivity = higherSensitivity(before.sensitivity, after.sensitivity);
+    await tx
+      .update(routings)
+      .set({ sensitivity })
+      .where(and(eq(routings.destination, after.slug), lt(routings.sensitivity, sensitivity)));
   }
   const masksOf = (destination: DestinationRow): string =>
     JSON.stringify(maskPolicyOf(destination, destination.sensitivity));

@@ -1,6 +1,6 @@
-import { and, count, eq, gt, inArray, sql, type SQL } from 'drizzle-orm';
+import { and, count, eq, inArray, sql } from 'drizzle-orm';
 import type { Queryable } from '@/db/database';
-import { batches, deadLetters, destinations } from '@/db/schema';
+import { batches, destinations } from '@/db/schema';
 import { requireAbility, type Actor } from '@/domain/access';
 import { LIVE_STATUSES } from '@/domain/batch';
 import type { Destination, DestinationDetail } from '@/domain/destination';
@@ -8,28 +8,16 @@ import { COUNT_CAP } from '@/domain/limits';
 import { Problem } from '@/domain/problem';
 import type { Context } from '../context';
 import { readContracts } from '../contracts/stored';
+import { measureAbove } from './items-above';
 import { parseSlug } from './slug';
 import { readDestinations } from './view';
-
-/** The condition that an item is at this destination and more sensitive than it. */
-export function isAbove({ slug, sensitivity }: Pick<Destination, 'slug' | 'sensitivity'>): SQL {
-  // The last term is implied, and is spelt out so that the partial index applies.
-  return sql`${eq(deadLetters.destination, slug)} and ${gt(deadLetters.sensitivity, sensitivity)}
-    and ${deadLetters.sensitivity} <> 'standard'`;
-}
 
 async function countItemsAbove(
   db: Queryable,
   destination: Destination,
 ): Promise<DestinationDetail['itemsAbove']> {
-  const above = db
-    .select({ id: deadLetters.id })
-    .from(deadLetters)
-    .where(isAbove(destination))
-    .limit(COUNT_CAP + 1)
-    .as('above');
-  const [found = { count: 0 }] = await db.select({ count: count() }).from(above);
-  return { count: Math.min(found.count, COUNT_CAP), capped: found.count > COUNT_CAP };
+  const { total } = await measureAbove(db, destination, COUNT_CAP + 1);
+  return { count: Math.min(total, COUNT_CAP), capped: total > COUNT_CAP };
 }
 
 async function countLiveBatches(

@@ -1,5 +1,3 @@
-import { count, max } from 'drizzle-orm';
-import { deadLetters } from '@/db/schema';
 import { requireAbility, requireAbilityAnywhere, type Actor } from '@/domain/access';
 import { lowerItemsSchema, type DestinationDetail } from '@/domain/destination';
 import { parseInput } from '@/domain/input';
@@ -7,7 +5,8 @@ import { recordAudit } from '../audit/record';
 import type { Context } from '../context';
 import { startReindex } from '../dead-letters/reindex';
 import { auditSubject } from './audit-subject';
-import { getDestination, isAbove } from './get';
+import { getDestination } from './get';
+import { isAbove, measureAbove, SENSITIVE_TABLES } from './items-above';
 import { lockDestination } from './lock';
 import { parseSlug } from './slug';
 
@@ -27,14 +26,13 @@ export async function lowerItems(
     const locked = await lockDestination(tx, parseSlug(slug));
     const { destination } = locked;
     requireAbility(actor, 'configure', destination.team);
-    const [above] = await tx
-      .select({ total: count(), highest: max(deadLetters.sensitivity) })
-      .from(deadLetters)
-      .where(isAbove(destination));
-    if (!above?.highest) return;
+    const above = await measureAbove(tx, destination);
+    if (!above.highest) return;
 
     const { sensitivity } = destination;
-    await tx.update(deadLetters).set({ sensitivity }).where(isAbove(destination));
+    for (const table of SENSITIVE_TABLES) {
+      await tx.update(table).set({ sensitivity }).where(isAbove(table, destination));
+    }
     // Search tokens and group titles were made from what the old sensitivity let through.
     await startReindex(locked);
     await recordAudit(tx, actor, {

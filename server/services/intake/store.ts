@@ -2,7 +2,7 @@ import { sql } from 'drizzle-orm';
 import type { Transaction } from '@/db/database';
 import { events } from '@/db/schema';
 import { MAX_BODY_BYTES, MAX_EVENTS_PER_BATCH } from '@/domain/limits';
-import type { ReceivedEvent } from '@/server/connectors/webhooks/webhook';
+import type { ArrivedEvent } from '@/server/connectors/webhooks/webhook';
 import { rowsTable, withNewIds } from '../bulk';
 import { perContext, signalWork, type Context } from '../context';
 import { insertEvents, type NewEvent } from '../events/insert';
@@ -14,7 +14,7 @@ import type { OpenEndpoint } from './find-endpoint';
 /** One authentic request. Its events are stored together or not at all. */
 export interface Arrival {
   endpoint: OpenEndpoint;
-  events: ReceivedEvent[];
+  events: ArrivedEvent[];
   sizeBytes: number;
   secretId: string;
   retryHeaders: [string, string][];

@@ -1,0 +1,103 @@
+import { CircleOff, Pencil, Play } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import { api, problemOf } from '@/components/api/client';
+import { ReasonForm } from '@/components/batches/reason-form';
+import { Button } from '@/components/ui/button';
+import { ErrorCallout } from '@/components/ui/callout';
+import { Dialog, DialogFooter } from '@/components/ui/dialog';
+import type { EndpointDetail } from '@/domain/endpoint';
+import { SENDERS } from '@/domain/senders';
+import { SettingFields } from './endpoint-fields';
+import { toChange, toValues } from './form-values';
+import { useEndpointWrite } from './queries';
+
+interface DialogProps {
+  endpoint: EndpointDetail;
+  onClose: () => void;
+}
+
+function useChange(slug: string): ReturnType<typeof useEndpointWrite<object>> {
+  return useEndpointWrite((body: object) => api.patch<EndpointDetail>(`/endpoints/${slug}`, body));
+}
+
+function EditDialog({ endpoint, onClose }: DialogProps): ReactNode {
+  const [before] = useState(() => toValues(endpoint));
+  const [values, setValues] = useState(before);
+  const { mutate, error, isPending } = useChange(endpoint.slug);
+  return (
+    <Dialog
+      open
+      wide
+      onOpenChange={onClose}
+      title="Edit endpoint"
+      description="Events that are already stored keep the destinations that they had."
+    >
+      <form
+        className="flex flex-col gap-5"
+        onSubmit={(event) => {
+          event.preventDefault();
+          mutate(toChange(before, values), { onSuccess: onClose });
+        }}
+      >
+        <SettingFields
+          form={{ values, set: (edits) => setValues({ ...values, ...edits }), error }}
+        />
+        {!problemOf(error)?.errors && <ErrorCallout error={error} />}
+        <DialogFooter>
+          <Button type="submit" variant="primary" busy={isPending}>
+            Save
+          </Button>
+        </DialogFooter>
+      </form>
+    </Dialog>
+  );
+}
+
+function SwitchDialog({ endpoint, onClose }: DialogProps): ReactNode {
+  // Fixed at opening, so that a colleague's change cannot turn this dialog into its opposite.
+  const [disabled] = useState(!endpoint.disabled);
+  const { mutate, error, isPending } = useChange(endpoint.slug);
+  const verb = disabled ? 'Disable' : 'Enable';
+  const warning = `Every request gets a 404 and is not stored. To stop sending and lose nothing, pause the destination instead. The sender’s retries: ${SENDERS[endpoint.scheme].retries}`;
+  return (
+    <Dialog
+      open
+      onOpenChange={onClose}
+      title={`${verb} this endpoint`}
+      description={disabled ? warning : 'Requests are accepted again at once.'}
+    >
+      <ReasonForm
+        optional
+        submitLabel={verb}
+        danger={disabled}
+        busy={isPending}
+        error={error}
+        onSubmit={(reason) =>
+          mutate({ disabled, reason: reason.trim() || undefined }, { onSuccess: onClose })
+        }
+      />
+    </Dialog>
+  );
+}
+
+export function EndpointActions({ endpoint }: { endpoint: EndpointDetail }): ReactNode {
+  const [dialog, setDialog] = useState<'edit' | 'switch'>();
+  const permission = endpoint.can.configure;
+  const onClose = (): void => setDialog(undefined);
+  return (
+    <>
+      <Button icon={Pencil} permission={permission} onClick={() => setDialog('edit')}>
+        Edit
+      </Button>
+      <Button
+        icon={endpoint.disabled ? Play : CircleOff}
+        permission={permission}
+        onClick={() => setDialog('switch')}
+      >
+        {endpoint.disabled ? 'Enable' : 'Disable'}
+      </Button>
+      {dialog === 'edit' && <EditDialog {...{ endpoint, onClose }} />}
+      {dialog === 'switch' && <SwitchDialog {...{ endpoint, onClose }} />}
+    </>
+  );
+}

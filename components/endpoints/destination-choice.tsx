@@ -1,0 +1,54 @@
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+import { FormError } from '@/components/destinations/form-parts';
+import { NEW_DESTINATION_HREF } from '@/components/destinations/links';
+import { useDestinations } from '@/components/destinations/queries';
+import { Checkbox } from '@/components/ui/checkbox';
+import { Loaded } from '@/components/ui/states';
+import type { Destination } from '@/domain/destination';
+import { SENDERS } from '@/domain/senders';
+
+function describe({ team, signingScheme, can, placeholder }: Destination): string {
+  if (!can.configure.allowed) return can.configure.reason;
+  if (placeholder) return 'It has no address yet.';
+  return `Team ${team} · ${signingScheme ? `signed as ${SENDERS[signingScheme].name}` : 'not signed'}`;
+}
+
+interface Props {
+  chosen: string[];
+  onChange: (slugs: string[]) => void;
+  error: string | undefined;
+}
+
+export function DestinationChoice({ chosen, onChange, error }: Props): ReactNode {
+  return (
+    <fieldset className="min-w-0">
+      <legend className="mb-1.5 font-medium">Destinations</legend>
+      <Loaded query={useDestinations()} rows={2}>
+        {(destinations) => (
+          <div className="grid gap-x-6 gap-y-2 sm:grid-cols-2">
+            {destinations.map((destination) => (
+              <Checkbox
+                key={destination.slug}
+                label={destination.slug}
+                help={describe(destination)}
+                disabled={!destination.can.configure.allowed || destination.placeholder}
+                checked={chosen.includes(destination.slug)}
+                onCheckedChange={(checked) => {
+                  const others = chosen.filter((slug) => slug !== destination.slug);
+                  onChange(checked ? [...others, destination.slug] : others);
+                }}
+              />
+            ))}
+            {destinations.length === 0 && (
+              <Link href={NEW_DESTINATION_HREF} className="link">
+                Add a destination first
+              </Link>
+            )}
+          </div>
+        )}
+      </Loaded>
+      <FormError message={error} />
+    </fieldset>
+  );
+}

@@ -1,0 +1,117 @@
+import type { ReactNode } from 'react';
+import { useMe } from '@/components/api/use-me';
+import { Field, fieldError } from '@/components/ui/field';
+import { Input, Select } from '@/components/ui/input';
+import { signsTime, type EndpointScheme } from '@/domain/endpoint';
+import { SENDERS } from '@/domain/senders';
+import { DestinationChoice } from './destination-choice';
+import type { FormValues } from './form-values';
+import { SecretField } from './secret-field';
+
+export interface Form {
+  values: FormValues;
+  set: (edits: Partial<FormValues>) => void;
+  error: unknown;
+}
+
+interface TextProps {
+  form: Form;
+  field: Exclude<keyof FormValues, 'scheme' | 'destinations'>;
+  /** Where the API calls it something else than `field`. */
+  name?: string;
+  label: string;
+  help?: string;
+  optional?: boolean;
+}
+
+function Text({ form, field, name = field, ...labels }: TextProps): ReactNode {
+  return (
+    <Field name={name} error={form.error} {...labels}>
+      <Input
+        autoComplete="off"
+        spellCheck={false}
+        value={form.values[field]}
+        onChange={(event) => form.set({ [field]: event.target.value })}
+      />
+    </Field>
+  );
+}
+
+/** What is fixed once the endpoint exists, or changed elsewhere. */
+export function SenderFields({ form }: { form: Form }): ReactNode {
+  const { values, set, error } = form;
+  const address = `${useMe().instance.url}/in/${values.slug.trim() || '…'}`;
+  return (
+    <>
+      <Field label="Sender" name="scheme" error={error}>
+        <Select
+          value={values.scheme}
+          onChange={(event) => set({ scheme: event.target.value as EndpointScheme })}
+        >
+          {Object.entries(SENDERS).map(([scheme, { name }]) => (
+            <option key={scheme} value={scheme}>
+              {name}
+            </option>
+          ))}
+        </Select>
+      </Field>
+      <Text form={form} field="slug" label="Slug" help={`The address will be ${address}`} />
+      <SecretField
+        name="secrets"
+        scheme={values.scheme}
+        value={values.secret}
+        onChange={(secret) => set({ secret })}
+        error={error}
+      />
+    </>
+  );
+}
+
+export function SettingFields({ form }: { form: Form }): ReactNode {
+  const { values, set, error } = form;
+  return (
+    <>
+      <Text form={form} field="name" label="Name" optional />
+      <DestinationChoice
+        chosen={values.destinations}
+        onChange={(destinations) => set({ destinations })}
+        error={fieldError(error, 'destinations')}
+      />
+      <div className="grid gap-5 sm:grid-cols-2">
+        {values.scheme === 'bearer' && (
+          <>
+            <Text
+              form={form}
+              field="idFrom"
+              label="Event id from"
+              help="A header, or a JSON Pointer into the body. Left empty: webhook-id, then Idempotency-Key, then /id."
+              optional
+            />
+            <Text
+              form={form}
+              field="typeFrom"
+              label="Event type from"
+              help="A header or a JSON Pointer. Left empty: /type, then /event_type."
+              optional
+            />
+          </>
+        )}
+        <Text
+          form={form}
+          field="maxWaiting"
+          label="Most deliveries waiting"
+          help="While one of its destinations has this many, senders are told to try again later."
+        />
+        {signsTime(values.scheme) && (
+          <Text
+            form={form}
+            field="toleranceSeconds"
+            name="toleranceMs"
+            label="Timestamp tolerance, in seconds"
+            help="A request signed further than this from now is refused."
+          />
+        )}
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,106 @@
+'use client';
+
+import { Plus, Webhook } from 'lucide-react';
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+import { useMe } from '@/components/api/use-me';
+import { LastTime } from '@/components/destinations/facts';
+import { LinkButton } from '@/components/ui/button';
+import { formatNumber } from '@/components/ui/format';
+import { PageBody, PageHeader } from '@/components/ui/page';
+import { Card } from '@/components/ui/section';
+import { EmptyState, Loaded } from '@/components/ui/states';
+import { Table, Td, Th, Tr } from '@/components/ui/table';
+import { permitAdding } from '@/domain/destination';
+import type { Endpoint } from '@/domain/endpoint';
+import { SENDERS } from '@/domain/senders';
+import { endpointHref, NEW_ENDPOINT_HREF } from './links';
+import { DestinationLinks, EndpointBadge } from './parts';
+import { useEndpoints } from './queries';
+
+function Row({ endpoint }: { endpoint: Endpoint }): ReactNode {
+  const { slug, name, url, scheme, refusedLastDay } = endpoint;
+  return (
+    <Tr>
+      <Td className="w-full max-w-0 min-w-56 py-2">
+        <p className="truncate">
+          <Link href={endpointHref(slug)} className="font-medium hover:underline">
+            {name}
+          </Link>
+        </p>
+        <p className="truncate font-mono text-xs text-ink-faint">{url}</p>
+      </Td>
+      <Td>
+        <EndpointBadge endpoint={endpoint} />
+      </Td>
+      <Td className="whitespace-nowrap">{SENDERS[scheme].name}</Td>
+      <Td>
+        <DestinationLinks slugs={endpoint.destinations} />
+      </Td>
+      <Td>
+        <LastTime at={endpoint.lastEventAt} />
+      </Td>
+      <Td numeric>
+        {refusedLastDay === 0 ? (
+          <span className="text-ink-faint">0</span>
+        ) : (
+          <Link href={endpointHref(slug)} className="font-medium text-warning hover:underline">
+            {formatNumber(refusedLastDay)}
+          </Link>
+        )}
+      </Td>
+    </Tr>
+  );
+}
+
+function EndpointTable({ endpoints }: { endpoints: Endpoint[] }): ReactNode {
+  if (endpoints.length === 0) {
+    return (
+      <EmptyState icon={Webhook} title="No endpoints yet">
+        An endpoint is an address for a sender such as Stripe or GitHub. Nixie stores each webhook
+        that arrives there, then delivers it to your handler with retries.
+      </EmptyState>
+    );
+  }
+  return (
+    <Table label="Endpoints">
+      <thead>
+        <tr>
+          <Th>Endpoint</Th>
+          <Th>State</Th>
+          <Th>Sender</Th>
+          <Th>Destinations</Th>
+          <Th>Latest event</Th>
+          <Th numeric>Refused in 24 h</Th>
+        </tr>
+      </thead>
+      <tbody>
+        {endpoints.map((endpoint) => (
+          <Row key={endpoint.slug} endpoint={endpoint} />
+        ))}
+      </tbody>
+    </Table>
+  );
+}
+
+export function EndpointList(): ReactNode {
+  const query = useEndpoints();
+  const permission = permitAdding(useMe());
+  return (
+    <>
+      <PageHeader
+        title="Endpoints"
+        actions={
+          <LinkButton variant="primary" icon={Plus} href={NEW_ENDPOINT_HREF} {...{ permission }}>
+            Add an endpoint
+          </LinkButton>
+        }
+      />
+      <PageBody>
+        <Card flush>
+          <Loaded query={query}>{(endpoints) => <EndpointTable endpoints={endpoints} />}</Loaded>
+        </Card>
+      </PageBody>
+    </>
+  );
+}

@@ -1,0 +1,124 @@
+'use client';
+
+import { Inbox } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { LastTime } from '@/components/destinations/facts';
+import { eventsHref } from '@/components/events/links';
+import { LinkButton } from '@/components/ui/button';
+import { Callout } from '@/components/ui/callout';
+import { Description, DescriptionList } from '@/components/ui/description-list';
+import { formatDuration, formatNumber } from '@/components/ui/format';
+import { PageBody, PageHeader } from '@/components/ui/page';
+import { Section } from '@/components/ui/section';
+import { Loaded } from '@/components/ui/states';
+import { signsTime, type EndpointDetail } from '@/domain/endpoint';
+import { SENDERS, UNCONFIRMED } from '@/domain/senders';
+import { EndpointActions } from './actions';
+import { writeSource } from './form-values';
+import { ENDPOINTS_HREF } from './links';
+import { DestinationLinks, EndpointBadge } from './parts';
+import { useEndpoint } from './queries';
+import { RefusalCounts } from './refusals';
+import { Secrets } from './secrets';
+import { SetUp } from './set-up';
+
+type Props = { endpoint: EndpointDetail };
+
+const FACTS = 'grid-cols-[7rem_minmax(0,1fr)]! gap-x-3!';
+
+function Settings({ endpoint }: Props): ReactNode {
+  const { scheme, idFrom, typeFrom } = endpoint;
+  const identity =
+    scheme === 'bearer' ? 'webhook-id, Idempotency-Key or /id' : SENDERS[scheme].identity;
+  return (
+    <Section title="Details">
+      <DescriptionList className={FACTS}>
+        <Description term="Sender">{SENDERS[scheme].name}</Description>
+        <Description term="Destinations">
+          <DestinationLinks slugs={endpoint.destinations} />
+        </Description>
+        <Description term="Latest event">
+          <LastTime at={endpoint.lastEventAt} />
+        </Description>
+        <Description term="Duplicates by">{writeSource(idFrom) || identity}</Description>
+        {typeFrom && <Description term="Type from">{writeSource(typeFrom)}</Description>}
+        {signsTime(scheme) && (
+          <Description term="Tolerance">{formatDuration(endpoint.toleranceMs)}</Description>
+        )}
+        <Description term="Most waiting">{formatNumber(endpoint.maxWaiting)}</Description>
+      </DescriptionList>
+    </Section>
+  );
+}
+
+function SenderBehaviour({ endpoint }: Props): ReactNode {
+  const facts = SENDERS[endpoint.scheme];
+  return (
+    <Section
+      title="If Nixie does not answer"
+      description="Until its 202, the event is in the sender’s hands."
+    >
+      <DescriptionList className={FACTS}>
+        <Description term="It retries">{facts.retries}</Description>
+        <Description term="Success is">{facts.success}</Description>
+        <Description term="It waits">{facts.timeout}</Description>
+        <Description term="After that">{facts.givingUp}</Description>
+      </DescriptionList>
+      {Object.values(facts).join().includes(UNCONFIRMED) && (
+        <p className="text-xs text-ink-faint">
+          {UNCONFIRMED} Not confirmed from {facts.name}’s own documentation.
+        </p>
+      )}
+    </Section>
+  );
+}
+
+function Detail({ endpoint }: Props): ReactNode {
+  return (
+    <div className="grid grid-cols-1 gap-x-10 gap-y-6 xl:grid-cols-[minmax(0,1fr)_24rem]">
+      <div className="flex flex-col gap-6">
+        {endpoint.disabled && (
+          <Callout tone="warning" title="This endpoint is disabled">
+            Requests get a 404 and are not stored. Events that it already has are still delivered.
+          </Callout>
+        )}
+        <SetUp endpoint={endpoint} />
+        <Secrets endpoint={endpoint} />
+        <RefusalCounts refusals={endpoint.refusals} />
+      </div>
+      <div className="flex flex-col gap-6">
+        <Settings endpoint={endpoint} />
+        <SenderBehaviour endpoint={endpoint} />
+      </div>
+    </div>
+  );
+}
+
+export function EndpointView({ slug }: { slug: string }): ReactNode {
+  const query = useEndpoint(slug);
+  const { data } = query;
+  return (
+    <>
+      <PageHeader
+        title={data?.name ?? slug}
+        crumbs={[{ href: ENDPOINTS_HREF, label: 'Endpoints' }]}
+        meta={data && <EndpointBadge endpoint={data} />}
+        actions={
+          data && (
+            <>
+              <LinkButton icon={Inbox} href={eventsHref({ endpoint: slug })}>
+                See its events
+              </LinkButton>
+              <EndpointActions endpoint={data} />
+            </>
+          )
+        }
+      />
+      <PageBody>
+        <Loaded query={query} rows={8}>
+          {(endpoint) => <Detail endpoint={endpoint} />}
+        </Loaded>
+      </PageBody>
+    </>
+  );
+}

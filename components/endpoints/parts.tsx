@@ -1,0 +1,34 @@
+import { CircleCheck, CircleDashed, CircleOff } from 'lucide-react';
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+import { destinationHref } from '@/components/destinations/links';
+import { Badge } from '@/components/ui/badge';
+import type { Endpoint } from '@/domain/endpoint';
+
+export function EndpointBadge({ endpoint }: { endpoint: Endpoint }): ReactNode {
+  if (endpoint.disabled) {
+    return (
+      <Badge tone="warning" icon={CircleOff}>
+        Disabled
+      </Badge>
+    );
+  }
+  if (endpoint.lastEventAt === null) return <Badge icon={CircleDashed}>No events yet</Badge>;
+  return (
+    <Badge tone="success" icon={CircleCheck}>
+      Enabled
+    </Badge>
+  );
+}
+
+export function DestinationLinks({ slugs }: { slugs: string[] }): ReactNode {
+  return (
+    <span className="flex flex-wrap gap-x-3 gap-y-1">
+      {slugs.map((slug) => (
+        <Link key={slug} href={destinationHref(slug)} className="whitespace-nowrap hover:underline">
+          {slug}
+        </Link>
+      ))}
+    </span>
+  );
+}

@@ -1,0 +1,146 @@
+import { Plus } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import { api, problemOf } from '@/components/api/client';
+import { Button } from '@/components/ui/button';
+import { ErrorCallout } from '@/components/ui/callout';
+import { Dialog, DialogFooter } from '@/components/ui/dialog';
+import { formatNumber } from '@/components/ui/format';
+import { Card, Section } from '@/components/ui/section';
+import { Table, Td, Th, Tr } from '@/components/ui/table';
+import { Time } from '@/components/ui/time';
+import { refused } from '@/domain/access';
+import { SECRET_SAMPLE_EVENTS, type EndpointDetail } from '@/domain/endpoint';
+import { useEndpointWrite } from './queries';
+import { SecretField } from './secret-field';
+
+type Secret = EndpointDetail['secrets'][number];
+
+interface DialogProps {
+  endpoint: EndpointDetail;
+  onClose: () => void;
+}
+
+function AddDialog({ endpoint: { slug, scheme }, onClose }: DialogProps): ReactNode {
+  const [secret, setSecret] = useState('');
+  const { mutate, error, isPending } = useEndpointWrite((body: object) =>
+    api.post<EndpointDetail>(`/endpoints/${slug}/secrets`, body),
+  );
+  return (
+    <Dialog
+      open
+      onOpenChange={onClose}
+      title="Add a secret"
+      description="The present ones go on working until you remove them."
+    >
+      <form
+        onSubmit={(event) => {
+          event.preventDefault();
+          mutate({ secret }, { onSuccess: onClose });
+        }}
+      >
+        <SecretField name="secret" value={secret} onChange={setSecret} {...{ scheme, error }} />
+        {!problemOf(error)?.errors && <ErrorCallout error={error} className="mt-3" />}
+        <DialogFooter>
+          <Button type="submit" variant="primary" busy={isPending}>
+            Add secret
+          </Button>
+        </DialogFooter>
+      </form>
+    </Dialog>
+  );
+}
+
+function RemoveDialog({ endpoint, secret, onClose }: DialogProps & { secret: Secret }): ReactNode {
+  const { mutate, error, isPending } = useEndpointWrite((id: string) =>
+    api.delete<EndpointDetail>(`/endpoints/${endpoint.slug}/secrets/${id}`),
+  );
+  return (
+    <Dialog
+      open
+      onOpenChange={onClose}
+      title={`Remove secret ${secret.id}`}
+      description={
+        <>
+          Requests that match no other secret will get a 401.{' '}
+          {secret.lastUsedAt && (
+            <>
+              It was last used <Time at={secret.lastUsedAt} />.
+            </>
+          )}
+        </>
+      }
+    >
+      <ErrorCallout error={error} />
+      <DialogFooter>
+        <Button
+          variant="danger"
+          busy={isPending}
+          onClick={() => mutate(secret.id, { onSuccess: onClose })}
+        >
+          Remove secret
+        </Button>
+      </DialogFooter>
+    </Dialog>
+  );
+}
+
+export function Secrets({ endpoint }: { endpoint: EndpointDetail }): ReactNode {
+  const [dialog, setDialog] = useState<'add' | Secret>();
+  const { secrets, can, lastEventAt } = endpoint;
+  const isLast = can.configure.allowed && secrets.length === 1;
+  const mayRemove = isLast ? refused('Add another secret first.') : can.configure;
+  const unused = lastEventAt
+    ? `Not in the last ${formatNumber(SECRET_SAMPLE_EVENTS)} events`
+    : 'Never';
+  const onClose = (): void => setDialog(undefined);
+  return (
+    <Section
+      title="Secrets"
+      description="To rotate: add the new one, switch the sender, then remove the old one."
+      actions={
+        <Button size="sm" icon={Plus} permission={can.configure} onClick={() => setDialog('add')}>
+          Add a secret
+        </Button>
+      }
+    >
+      <Card flush>
+        <Table label="Secrets">
+          <thead>
+            <tr>
+              <Th>Id</Th>
+              <Th>Added</Th>
+              <Th>Last used</Th>
+              <Th>
+                <span className="sr-only">Actions</span>
+              </Th>
+            </tr>
+          </thead>
+          <tbody>
+            {secrets.map((secret) => (
+              <Tr key={secret.id}>
+                <Td className="font-mono text-xs">{secret.id}</Td>
+                <Td>
+                  <Time at={secret.addedAt} />
+                </Td>
+                <Td>
+                  {secret.lastUsedAt ? (
+                    <Time at={secret.lastUsedAt} />
+                  ) : (
+                    <span className="text-ink-faint">{unused}</span>
+                  )}
+                </Td>
+                <Td numeric>
+                  <Button size="sm" permission={mayRemove} onClick={() => setDialog(secret)}>
+                    Remove
+                  </Button>
+                </Td>
+              </Tr>
+            ))}
+          </tbody>
+        </Table>
+      </Card>
+      {dialog === 'add' && <AddDialog {...{ endpoint, onClose }} />}
+      {typeof dialog === 'object' && <RemoveDialog secret={dialog} {...{ endpoint, onClose }} />}
+    </Section>
+  );
+}

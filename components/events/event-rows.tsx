@@ -1,0 +1,82 @@
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+import { Badge } from '@/components/ui/badge';
+import { formatBytes, formatNumber, plural } from '@/components/ui/format';
+import { Table, Td, Th, Tr } from '@/components/ui/table';
+import { Time } from '@/components/ui/time';
+import type { EventDelivery, ReceivedEvent } from '@/domain/event';
+import { eventHref } from './links';
+import { EventStateBadge } from './state';
+
+function Wait({ delivery }: { delivery: EventDelivery }): ReactNode {
+  const at = delivery.nextAttemptAt ?? delivery.holdUntil;
+  if (delivery.pausedAt) return 'paused';
+  return at && <Time at={at} />;
+}
+
+function Row({ event }: { event: ReceivedEvent }): ReactNode {
+  const { key, id, type, deliveries, duplicateCount } = event;
+  const eachDelivery = (draw: (delivery: EventDelivery) => ReactNode): ReactNode =>
+    deliveries.map((delivery) => (
+      <div key={delivery.destination} className="h-6 leading-6 whitespace-nowrap">
+        {draw(delivery)}
+      </div>
+    ));
+  return (
+    <Tr className="*:h-8 *:py-1">
+      <Td className="w-full max-w-0 min-w-56">
+        <div className="flex items-center gap-2">
+          <Link
+            href={eventHref(key)}
+            className="truncate font-mono text-xs leading-6 hover:underline"
+          >
+            {id}
+          </Link>
+          {duplicateCount > 0 && <Badge>{plural(duplicateCount, 'duplicate')}</Badge>}
+        </div>
+      </Td>
+      <Td className="max-w-64 truncate">{type}</Td>
+      <Td className="max-w-48 truncate text-ink-muted">{event.endpoint}</Td>
+      <Td>{eachDelivery(({ destination }) => destination)}</Td>
+      <Td>
+        {eachDelivery((delivery) => (
+          <span className="flex h-full items-center gap-2 text-xs text-ink-faint">
+            <EventStateBadge delivery={delivery} />
+            <Wait delivery={delivery} />
+          </span>
+        ))}
+      </Td>
+      <Td numeric>{eachDelivery(({ attemptCount }) => formatNumber(attemptCount))}</Td>
+      <Td numeric className="whitespace-nowrap text-ink-muted">
+        {formatBytes(event.sizeBytes)}
+      </Td>
+      <Td className="text-ink-muted">
+        <Time at={event.receivedAt} />
+      </Td>
+    </Tr>
+  );
+}
+
+export function EventRows({ events }: { events: ReceivedEvent[] }): ReactNode {
+  return (
+    <Table label="Events">
+      <thead>
+        <tr>
+          <Th>Event</Th>
+          <Th>Type</Th>
+          <Th>Endpoint</Th>
+          <Th>Destination</Th>
+          <Th className="min-w-48">State</Th>
+          <Th numeric>Attempts</Th>
+          <Th numeric>Size</Th>
+          <Th>Received</Th>
+        </tr>
+      </thead>
+      <tbody>
+        {events.map((event) => (
+          <Row key={event.key} event={event} />
+        ))}
+      </tbody>
+    </Table>
+  );
+}

@@ -1,0 +1,61 @@
+import { X } from 'lucide-react';
+import { parseAsString, useQueryStates } from 'nuqs';
+import type { ReactNode } from 'react';
+import { useDestinations } from '@/components/destinations/queries';
+import { useEndpoints } from '@/components/endpoints/queries';
+import { Button } from '@/components/ui/button';
+import { Chosen, FilterRow, Typed, type FilterProps } from '@/components/ui/filters';
+import { EVENT_STATES } from '@/domain/event';
+import type { EventFilters } from './links';
+import { EVENT_STATE_LOOK } from './state';
+
+/** Kept as text and judged by the API, so that a bad filter is an error and never no filter. */
+const PARSERS = {
+  endpoint: parseAsString,
+  destination: parseAsString,
+  id: parseAsString,
+  type: parseAsString,
+  state: parseAsString,
+};
+const STATES = EVENT_STATES.map((value) => ({ value, label: EVENT_STATE_LOOK[value].label }));
+
+export function useEventFilters(): [EventFilters, (edit: Partial<EventFilters> | null) => unknown] {
+  return useQueryStates(PARSERS, { history: 'push' });
+}
+
+export function isFiltered(filters: EventFilters): boolean {
+  return Object.values(filters).some((value) => value !== null);
+}
+
+function toOptions(things: { slug: string }[] = []): { value: string; label: string }[] {
+  return things.map(({ slug }) => ({ value: slug, label: slug }));
+}
+
+export function FilterBar(): ReactNode {
+  const [filters, setFilters] = useEventFilters();
+  const bind = (name: keyof EventFilters): Omit<FilterProps, 'label'> => ({
+    value: filters[name],
+    onChange: (value) => void setFilters({ [name]: value }),
+  });
+  return (
+    <FilterRow>
+      <Typed label="Event id" placeholder="Exact id" className="flex-2 basis-48" {...bind('id')} />
+      <Typed label="Type" placeholder="Exact type" className="flex-1 basis-36" {...bind('type')} />
+      <Chosen label="Endpoint" options={toOptions(useEndpoints().data)} {...bind('endpoint')} />
+      <Chosen
+        label="Destination"
+        options={toOptions(useDestinations().data)}
+        {...bind('destination')}
+      />
+      <Chosen label="State" options={STATES} {...bind('state')} />
+      {isFiltered(filters) && (
+        <Button
+          variant="ghost"
+          icon={X}
+          aria-label="Clear filters"
+          onClick={() => void setFilters(null)}
+        />
+      )}
+    </FilterRow>
+  );
+}

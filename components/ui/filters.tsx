@@ -1,0 +1,70 @@
+import type { ComponentProps, ReactNode } from 'react';
+import { Field } from './field';
+import { Input, Select } from './input';
+
+export interface FilterProps {
+  label: string;
+  value: string | null;
+  onChange: (value: string | null) => void;
+}
+
+/** Applies on Enter or on leaving the box, so that half a value is never sent. */
+export function Typed({
+  label,
+  value,
+  onChange,
+  className,
+  ...rest
+}: FilterProps & Omit<ComponentProps<'input'>, 'value' | 'onChange'>): ReactNode {
+  function apply(input: HTMLInputElement): void {
+    const typed = input.value.trim() || null;
+    if (typed !== value && input.validity.valid) onChange(typed);
+  }
+  return (
+    <Field label={label} className={className}>
+      <Input
+        // Follows the URL without remounting, which would take the focus away.
+        ref={(input) => {
+          if (input && input !== document.activeElement) input.value = value ?? '';
+        }}
+        onBlur={(event) => apply(event.currentTarget)}
+        onKeyDown={(event) => event.key === 'Enter' && apply(event.currentTarget)}
+        {...rest}
+      />
+    </Field>
+  );
+}
+
+export function Chosen({
+  label,
+  value,
+  onChange,
+  options,
+}: FilterProps & { options: { value: string; label: string }[] }): ReactNode {
+  const unlisted = value !== null && !options.some((option) => option.value === value);
+  return (
+    <Field label={label} className="flex-1 basis-28">
+      <Select value={value ?? ''} onChange={(event) => onChange(event.target.value || null)}>
+        <option value="">Any</option>
+        {unlisted && <option>{value}</option>}
+        {options.map((option) => (
+          <option key={option.value} value={option.value}>
+            {option.label}
+          </option>
+        ))}
+      </Select>
+    </Field>
+  );
+}
+
+export function FilterRow({ children }: { children: ReactNode }): ReactNode {
+  return (
+    <div
+      role="search"
+      aria-label="Filters"
+      className="grid grid-cols-2 flex-wrap items-end gap-2 sm:flex [&_label]:text-xs [&_label]:text-ink-faint"
+    >
+      {children}
+    </div>
+  );
+}

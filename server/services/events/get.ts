@@ -1,0 +1,104 @@
+import { and, desc, eq } from 'drizzle-orm';
+import type { Queryable } from '@/db/database';
+import { attempts, requests } from '@/db/schema';
+import { permit, refused, type Actor } from '@/domain/access';
+import {
+  MAX_HISTORY_SHOWN,
+  type EventDeliveryDetail,
+  type EventDetail,
+  type EventRequest,
+} from '@/domain/event';
+import { maskBody, maskHeaders, maskText } from '@/domain/masking';
+import { toIso } from '../clock';
+import type { Context } from '../context';
+import { describeState } from '../dead-letters/get';
+import { loadHiddenValues } from '../dead-letters/payload';
+import { toAttemptView } from '../dead-letters/timeline';
+import { accessEvent, loadPayload } from './payload';
+import { toEventDelivery, type Route } from './view';
+
+function permitActions(actor: Actor, route: Route): EventDeliveryDetail['can'] {
+  const { destination, delivery, item, state } = route;
+  const byRole = permit(actor, 'operate', destination.team);
+  const can = { sendNow: byRole, redeliver: byRole };
+  if (!byRole.allowed) return can;
+  if (state !== 'retrying') can.sendNow = refused('It is not waiting for an automatic retry.');
+  if (delivery) can.redeliver = refused('Automatic delivery is still under way.');
+  else if (item && item.state !== 'open' && item.state !== 'resolved') {
+    can.redeliver = refused(describeState(item));
+  }
+  return can;
+}
+
+async function describeDelivery(
+  db: Queryable,
+  actor: Actor,
+  route: Route,
+  hiddenInEvent: string[],
+): Promise<EventDeliveryDetail> {
+  const { routing, destination, item } = route;
+  // An error may quote a correction too, which only the dead letter's own reveal uncovers.
+  const corrected = item && item.revision > 0 ? [item] : [];
+  const hiddenInItem = await loadHiddenValues(db, destination, corrected);
+  const hidden = [hiddenInEvent, ...hiddenInItem.values()].flat();
+  const rows = await db
+    .select()
+    .from(attempts)
+    .where(and(eq(attempts.eventKey, routing.eventKey), eq(attempts.destination, destination.slug)))
+    .orderBy(desc(attempts.at), desc(attempts.id))
+    .limit(MAX_HISTORY_SHOWN + 1);
+  return {
+    ...toEventDelivery(route),
+    attempts: rows
+      .slice(0, MAX_HISTORY_SHOWN)
+      .reverse()
+      .map((row) => ({
+        at: row.at.toISOString(),
+        ...toAttemptView(row, (text) => maskText(text, hidden)),
+      })),
+    attemptsCut: rows.length > MAX_HISTORY_SHOWN,
+    can: permitActions(actor, route),
+  };
+}
+
+async function loadRequests(db: Queryable, key: number): Promise<EventRequest[]> {
+  const { receivedAt, sizeBytes, duplicate, bodyDiffers, retryHeaders } = requests;
+  const rows = await db
+    .select({ receivedAt, sizeBytes, duplicate, bodyDiffers, retryHeaders })
+    .from(requests)
+    .where(eq(requests.eventKey, key))
+    .orderBy(desc(requests.duplicate), desc(requests.id))
+    .limit(MAX_HISTORY_SHOWN);
+  return rows.reverse().map((row) => ({ ...row, receivedAt: row.receivedAt.toISOString() }));
+}
+
+async function describeEvent(db: Queryable, actor: Actor, id: string): Promise<EventDetail> {
+  const access = await accessEvent(db, actor, id);
+  const { key, mask, readPayload } = access;
+  const { headers, body } = await loadPayload(db, key);
+  const hidden = mask ? maskBody(body, mask).hiddenValues : [];
+  const deliveries = [];
+  for (const route of access.visible) {
+    deliveries.push(await describeDelivery(db, actor, route, hidden));
+  }
+  const shown = mask ? 'masked' : 'shown';
+  const shownHeaders = mask ? maskHeaders(headers, mask, hidden) : headers;
+  return {
+    ...access.event,
+    payload: {
+      access: readPayload.allowed ? shown : 'denied',
+      revealedUntil: toIso(access.revealedUntil),
+    },
+    headers: readPayload.allowed ? shownHeaders : null,
+    requests: await loadRequests(db, key),
+    deliveries,
+    can: { reveal: access.reveal },
+  };
+}
+
+export function getEvent(ctx: Context, actor: Actor, id: string): Promise<EventDetail> {
+  // One snapshot, so that states and attempts agree.
+  return ctx.db.transaction((tx) => describeEvent(tx, actor, id), {
+    isolationLevel: 'repeatable read',
+  });
+}

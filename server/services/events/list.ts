@@ -1,0 +1,94 @@
+import { and, eq, exists, inArray, isNull, lt, type SQL } from 'drizzle-orm';
+import type { z } from 'zod';
+import type { Queryable } from '@/db/database';
+import { deadLetters, deliveries, destinations, events, routings } from '@/db/schema';
+import { can, requireAbilityAnywhere, type Actor } from '@/domain/access';
+import { listEventsSchema, type EventState, type ReceivedEvent } from '@/domain/event';
+import { idSchema, parseInput, type Page } from '@/domain/input';
+import type { Context } from '../context';
+import { readCursor, toPage } from '../paging';
+import { inTeamsWith } from '../team-scope';
+import {
+  eventState,
+  isItsDeadLetter,
+  isItsDelivery,
+  loadRoutes,
+  readEvents,
+  toEventDelivery,
+} from './view';
+
+type Filter = Omit<z.output<typeof listEventsSchema>, 'limit' | 'cursor'>;
+
+const UNFINISHED: EventState[] = ['waiting', 'sending', 'retrying', 'unconfirmed'];
+
+function hasRoute(db: Queryable, actor: Actor, { destination, state }: Filter): SQL {
+  return exists(
+    db
+      .select({ key: routings.eventKey })
+      .from(routings)
+      .innerJoin(destinations, eq(destinations.slug, routings.destination))
+      .leftJoin(deliveries, isItsDelivery)
+      .leftJoin(deadLetters, isItsDeadLetter)
+      .where(
+        and(
+          eq(routings.eventKey, events.key),
+          inTeamsWith(actor, 'view', destinations.team),
+          destination === undefined ? undefined : eq(routings.destination, destination),
+          state && inArray(eventState, state),
+        ),
+      ),
+  );
+}
+
+/** Implied by `hasRoute`. Spelt out, they let a rare match be found without trying every event. */
+function listShortcuts(db: Queryable, { destination, state }: Filter): SQL[] {
+  const shortcuts: SQL[] = [];
+  if (destination !== undefined) {
+    const routed = db.select({ key: routings.eventKey }).from(routings);
+    shortcuts.push(inArray(events.key, routed.where(eq(routings.destination, destination))));
+  }
+  if (state?.every((one) => UNFINISHED.includes(one))) {
+    const unfinished = db.select({ key: deliveries.eventKey }).from(deliveries);
+    shortcuts.push(inArray(events.key, unfinished.where(isNull(deliveries.batchId))));
+  }
+  if (state?.every((one) => one === 'dead_letter')) {
+    shortcuts.push(inArray(events.id, db.select({ id: deadLetters.eventId }).from(deadLetters)));
+  }
+  return shortcuts;
+}
+
+/** What endpoints received for the destinations that the actor may view. */
+export async function listEvents(
+  ctx: Context,
+  actor: Actor,
+  input: unknown,
+): Promise<Page<ReceivedEvent>> {
+  requireAbilityAnywhere(actor, 'view');
+  const { limit, cursor, ...filter } = parseInput(listEventsSchema, input);
+  const before = readCursor(cursor, idSchema);
+  const where = and(
+    before === undefined ? undefined : lt(events.key, before),
+    filter.endpoint === undefined ? undefined : eq(events.endpoint, filter.endpoint),
+    filter.id === undefined ? undefined : eq(events.id, filter.id),
+    filter.type === undefined ? undefined : eq(events.type, filter.type),
+    hasRoute(ctx.db, actor, filter),
+    ...listShortcuts(ctx.db, filter),
+  );
+  const found = await readEvents(ctx.db, where, limit + 1);
+  const routes = await loadRoutes(
+    ctx.db,
+    found.map(({ key }) => Number(key)),
+  );
+  const visible = routes.filter(({ destination }) => can(actor, 'view', destination.team));
+  return toPage(
+    found,
+    limit,
+    ({ key }) => key,
+    (event) => ({
+      ...event,
+      deliveries: visible
+        .filter(({ routing }) => routing.eventKey === Number(event.key))
+        .map(toEventDelivery),
+    }),
+  );
+}

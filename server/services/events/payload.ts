@@ -1,0 +1,93 @@
+import { and, eq, gt } from 'drizzle-orm';
+import type { Queryable } from '@/db/database';
+import { eventReveals, events, NOW } from '@/db/schema';
+import { ALLOWED, can, permit, refused, type Actor, type Permission } from '@/domain/access';
+import { parseId } from '@/domain/input';
+import { hidesAnything, type MaskPolicy } from '@/domain/masking';
+import { Problem } from '@/domain/problem';
+import { maskPolicyOf, type Payload } from '../dead-letters/payload';
+import { loadRoutes, readEvents, sensitivityOf, type EventFacts, type Route } from './view';
+
+export interface EventAccess {
+  key: number;
+  event: EventFacts;
+  /** All of them, and those that the actor may view. */
+  routes: Route[];
+  visible: Route[];
+  readPayload: Permission;
+  reveal: Permission;
+  revealedUntil: Date | null;
+  /** What is hidden from this actor now; null when nothing is. */
+  mask: MaskPolicy | null;
+}
+
+function policyOf(route: Route): MaskPolicy {
+  return maskPolicyOf(route.destination, sensitivityOf(route));
+}
+
+/** Hides whatever any of them hides. */
+function strictest(policies: MaskPolicy[]): MaskPolicy {
+  const hiding = policies.filter(({ hideAll }) => hideAll);
+  return {
+    hideAll: hiding.length > 0,
+    maskPaths: policies.flatMap(({ maskPaths }) => maskPaths),
+    visiblePaths: (hiding[0]?.visiblePaths ?? []).filter((path) =>
+      hiding.every(({ visiblePaths }) => visiblePaths.includes(path)),
+    ),
+  };
+}
+
+/** One team's operator cannot uncover what another team hides. */
+function permitRevealing(actor: Actor, routes: Route[]): Permission {
+  const permissions = routes
+    .filter((route) => hidesAnything(policyOf(route)))
+    .map(({ destination }) => permit(actor, 'operate', destination.team));
+  if (permissions.length === 0) return refused('Nothing is hidden.');
+  return permissions.find(({ allowed }) => !allowed) ?? ALLOWED;
+}
+
+async function findReveal(db: Queryable, actor: Actor, key: number): Promise<Date | null> {
+  if (actor.kind !== 'user') return null;
+  const { eventKey, userId, expiresAt } = eventReveals;
+  const [reveal] = await db
+    .select({ expiresAt })
+    .from(eventReveals)
+    .where(and(eq(eventKey, key), eq(userId, actor.id), gt(expiresAt, NOW)));
+  return reveal?.expiresAt ?? null;
+}
+
+/** Loads a received event that the actor may view, with how much of its payload they may see. */
+export async function accessEvent(db: Queryable, actor: Actor, id: string): Promise<EventAccess> {
+  const key = parseId(id, 'event');
+  const [event] = await readEvents(db, eq(events.key, key), 1);
+  if (!event) throw new Problem('not_found', 'There is no such event.');
+  const routes = await loadRoutes(db, [key]);
+  const visible = routes.filter(({ destination }) => can(actor, 'view', destination.team));
+  const [byRole, ...others] = visible.map(({ destination }) =>
+    permit(actor, 'operate', destination.team),
+  );
+  if (!byRole) throw new Problem('forbidden', 'This needs a role in a team that the event is for.');
+
+  const policy = strictest(routes.map(policyOf));
+  const reveal = permitRevealing(actor, routes);
+  const revealedUntil = reveal.allowed ? await findReveal(db, actor, key) : null;
+  return {
+    key,
+    event,
+    routes,
+    visible,
+    readPayload: others.find(({ allowed }) => allowed) ?? byRole,
+    reveal,
+    revealedUntil,
+    mask: hidesAnything(policy) && !revealedUntil ? policy : null,
+  };
+}
+
+export async function loadPayload(db: Queryable, key: number): Promise<Payload> {
+  const [payload] = await db
+    .select({ headers: events.headers, body: events.body })
+    .from(events)
+    .where(eq(events.key, key));
+  if (!payload) throw new Problem('not_found', 'There is no such event.');
+  return payload;
+}

@@ -1,0 +1,43 @@
+import { eventReveals } from '@/db/schema';
+import { enforce, requireUser, type Actor } from '@/domain/access';
+import { revealSchema } from '@/domain/dead-letter';
+import { parseInput } from '@/domain/input';
+import { after, readClock } from '../clock';
+import type { Context } from '../context';
+import { REVEAL_MS } from '../dead-letters/reveal';
+import { auditEndpoint } from '../endpoints/audit';
+import { accessEvent } from './payload';
+import { sensitivityOf } from './view';
+
+/** Shows one event's hidden values to one person, for a short time. */
+export async function revealEvent(
+  ctx: Context,
+  actor: Actor,
+  id: string,
+  input: unknown,
+): Promise<{ revealedUntil: string }> {
+  const user = requireUser(actor);
+  const { key, event, routes, reveal } = await accessEvent(ctx.db, actor, id);
+  enforce(reveal);
+  const { reason } = parseInput(revealSchema, input);
+
+  return ctx.db.transaction(async (tx) => {
+    const expiresAt = after(await readClock(tx), REVEAL_MS);
+    await tx
+      .insert(eventReveals)
+      .values({ eventKey: key, userId: user.id, expiresAt })
+      .onConflictDoUpdate({
+        target: [eventReveals.eventKey, eventReveals.userId],
+        set: { expiresAt },
+      });
+    const until = expiresAt.toISOString();
+    const targets = routes.map((route) => ({
+      ...route.destination,
+      sensitivity: sensitivityOf(route),
+    }));
+    const details = { eventKey: event.key, source: event.source, eventId: event.id, until };
+    const entry = { action: 'event.revealed' as const, reason, details };
+    await auditEndpoint(tx, actor, { slug: event.endpoint, targets }, entry);
+    return { revealedUntil: until };
+  });
+}

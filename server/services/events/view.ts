@@ -1,0 +1,141 @@
+import { and, asc, eq, isNull, sql, type SQL } from 'drizzle-orm';
+import type { Queryable } from '@/db/database';
+import {
+  deadLetters,
+  deliveries,
+  destinations,
+  events,
+  lanes,
+  NOW,
+  routings,
+  type DeadLetterRow,
+  type DeliveryRow,
+  type DestinationRow,
+  type RoutingRow,
+} from '@/db/schema';
+import type { State } from '@/domain/dead-letter';
+import { higherSensitivity, type Sensitivity } from '@/domain/delivery-policy';
+import type { EventDelivery, EventState, ReceivedEvent } from '@/domain/event';
+import { isAnyOf } from '../bulk';
+import { later, toIso } from '../clock';
+
+/** A routing, with everything that says where its event stands. */
+export interface Route {
+  routing: RoutingRow;
+  destination: DestinationRow;
+  /** The automatic one. A replay's belongs to the dead letter. */
+  delivery: DeliveryRow | null;
+  item: DeadLetterRow | null;
+  holdUntil: Date | null;
+  state: EventState;
+}
+
+export const isItsDelivery = and(
+  eq(deliveries.eventKey, routings.eventKey),
+  eq(deliveries.destination, routings.destination),
+  isNull(deliveries.batchId),
+);
+
+/** By reference, since a report may have made the dead letter from its own copy of the event. */
+export const isItsDeadLetter = and(
+  eq(deadLetters.eventId, events.id),
+  eq(deadLetters.source, events.source),
+  eq(deadLetters.destination, routings.destination),
+);
+
+/** In SQL, so that a filter and the row that it finds cannot disagree. */
+export const eventState = sql<EventState>`case
+  when ${deliveries.state} in ('blocked', 'ready') then 'waiting'
+  when ${deliveries.state} is not null then ${deliveries.state}
+  when ${routings.resolution} is null or ${deadLetters.state} <> 'resolved' then 'dead_letter'
+  when ${routings.resolution} = 'accepted' then 'accepted'
+  else 'confirmed' end`;
+
+/** At all destinations, whoever may view them. */
+export function loadRoutes(db: Queryable, keys: number[]): Promise<Route[]> {
+  const hold = sql`case when ${lanes.holdUntil} > ${NOW} then ${lanes.holdUntil} end`;
+  return db
+    .select({
+      routing: routings,
+      destination: destinations,
+      delivery: deliveries,
+      item: deadLetters,
+      holdUntil: hold.mapWith(lanes.holdUntil),
+      state: eventState,
+    })
+    .from(routings)
+    .innerJoin(events, eq(events.key, routings.eventKey))
+    .innerJoin(destinations, eq(destinations.slug, routings.destination))
+    .innerJoin(lanes, eq(lanes.destination, routings.destination))
+    .leftJoin(deliveries, isItsDelivery)
+    .leftJoin(deadLetters, isItsDeadLetter)
+    .where(isAnyOf(routings.eventKey, keys))
+    .orderBy(asc(routings.destination));
+}
+
+export function sensitivityOf({ routing, destination, item }: Route): Sensitivity {
+  const stored = higherSensitivity(routing.sensitivity, item?.sensitivity ?? 'standard');
+  return higherSensitivity(stored, destination.sensitivity);
+}
+
+const TURNS: Record<Exclude<EventState, 'dead_letter'> | State, EventDelivery['turn']> = {
+  waiting: 'nixie',
+  sending: 'nixie',
+  retrying: 'nixie',
+  unconfirmed: 'receiver',
+  accepted: 'receiver',
+  confirmed: null,
+  open: 'operator',
+  held: 'operator',
+  resolved: null,
+  discarded: null,
+};
+
+export function toEventDelivery(route: Route): EventDelivery {
+  const { routing, destination, delivery, item, holdUntil, state } = route;
+  const waits = state === 'waiting' || state === 'retrying';
+  const retryAt = state === 'retrying' ? delivery?.dueAt : null;
+  return {
+    destination: destination.slug,
+    owner: destination.team,
+    sensitivity: sensitivityOf(route),
+    state,
+    turn: TURNS[state === 'dead_letter' ? (item?.state ?? 'open') : state],
+    attemptCount: (delivery ?? item ?? routing).attemptCount,
+    nextAttemptAt: toIso(retryAt && later(retryAt, holdUntil ?? retryAt)),
+    holdUntil: waits ? toIso(holdUntil) : null,
+    pausedAt: waits ? toIso(destination.pausedAt) : null,
+    confirmBy: state === 'unconfirmed' ? toIso(delivery?.dueAt) : null,
+    endedAt: toIso(routing.endedAt),
+    deadLetter: item && { id: String(item.id), state: item.state, stopReason: item.stopReason },
+  };
+}
+
+export type EventFacts = Omit<ReceivedEvent, 'deliveries'>;
+
+/** Received events, newest first. No body is read. */
+export async function readEvents(
+  db: Queryable,
+  where: SQL | undefined,
+  limit: number,
+): Promise<EventFacts[]> {
+  const { key, source, id, type, time, orderingKey, storedAt } = events;
+  const rows = await db
+    .select({
+      ...{ key, source, id, type, time, orderingKey, storedAt },
+      endpoint: sql<string>`${events.endpoint}`,
+      sizeBytes: sql<number>`length(${events.body})`,
+      duplicateCount: sql`(
+        select count(*) from requests where event_key = events.key and duplicate)`.mapWith(Number),
+    })
+    .from(events)
+    .where(and(sql`${events.endpoint} is not null`, where))
+    .orderBy(sql`${key} desc`)
+    .limit(limit);
+  return rows.map(({ storedAt: receivedAt, ...row }) => ({
+    ...row,
+    key: String(row.key),
+    time: toIso(row.time),
+    receivedAt: receivedAt.toISOString(),
+  }));
+}
