@@ -20,7 +20,7 @@ import {
   type Body,
   type BodyHolder,
 } from './queries';
-import { RevealButton } from './reveal';
+import { Reveal } from './reveal';
 
 type View = 'Pretty' | 'Raw' | 'Hex';
 const VIEWS: Record<Body['kind'], [View, ...View[]]> = {
@@ -102,7 +102,7 @@ export function ReadableBody({ holder }: { holder: BodyHolder }): ReactNode {
   return (
     <>
       {payload.access === 'masked' && (
-        <Callout icon={EyeOff} action={<RevealButton holder={holder} />}>
+        <Callout icon={EyeOff} action={<Reveal holder={holder} />}>
           Sensitive values are hidden. The real ones are what is sent.
         </Callout>
       )}

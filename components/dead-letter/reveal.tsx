@@ -5,9 +5,14 @@ import { api } from '@/components/api/client';
 import { ReasonForm } from '@/components/batches/reason-form';
 import { Button } from '@/components/ui/button';
 import { Dialog } from '@/components/ui/dialog';
-import type { BodyHolder } from './queries';
+import type { DeadLetterDetail } from '@/domain/dead-letter';
+import { toBodyHolder, type BodyHolder } from './queries';
 
-export function RevealButton({ holder }: { holder: BodyHolder }): ReactNode {
+export function RevealButton({ item }: { item: DeadLetterDetail }): ReactNode {
+  return <Reveal holder={toBodyHolder(item)} />;
+}
+
+export function Reveal({ holder }: { holder: BodyHolder }): ReactNode {
   const queryClient = useQueryClient();
   const [open, setOpen] = useState(false);
   const reveal = useMutation({
