@@ -7,7 +7,7 @@ import { ErrorCallout } from '@/components/ui/callout';
 import { Dialog, DialogFooter } from '@/components/ui/dialog';
 import type { EndpointDetail } from '@/domain/endpoint';
 import { SENDERS } from '@/domain/senders';
-import { SettingFields } from './endpoint-fields';
+import { NameField, SettingFields, type Form } from './endpoint-fields';
 import { toChange, toValues } from './form-values';
 import { useEndpointWrite } from './queries';
 
@@ -24,6 +24,7 @@ function EditDialog({ endpoint, onClose }: DialogProps): ReactNode {
   const [before] = useState(() => toValues(endpoint));
   const [values, setValues] = useState(before);
   const { mutate, error, isPending } = useChange(endpoint.slug);
+  const form: Form = { values, set: (edits) => setValues({ ...values, ...edits }), error };
   return (
     <Dialog
       open
@@ -39,9 +40,8 @@ function EditDialog({ endpoint, onClose }: DialogProps): ReactNode {
           mutate(toChange(before, values), { onSuccess: onClose });
         }}
       >
-        <SettingFields
-          form={{ values, set: (edits) => setValues({ ...values, ...edits }), error }}
-        />
+        <NameField form={form} />
+        <SettingFields form={form} />
         {!problemOf(error)?.errors && <ErrorCallout error={error} />}
         <DialogFooter>
           <Button type="submit" variant="primary" busy={isPending}>

@@ -37,7 +37,10 @@ function Text({ form, field, name = field, ...labels }: TextProps): ReactNode {
   );
 }
 
-/** What is fixed once the endpoint exists, or changed elsewhere. */
+export function NameField({ form }: { form: Form }): ReactNode {
+  return <Text form={form} field="name" label="Name" optional />;
+}
+
 export function SenderFields({ form }: { form: Form }): ReactNode {
   const { values, set, error } = form;
   const address = `${useMe().instance.url}/in/${values.slug.trim() || '…'}`;
@@ -56,6 +59,7 @@ export function SenderFields({ form }: { form: Form }): ReactNode {
         </Select>
       </Field>
       <Text form={form} field="slug" label="Slug" help={`The address will be ${address}`} />
+      <NameField form={form} />
       <SecretField
         name="secrets"
         scheme={values.scheme}
@@ -71,7 +75,6 @@ export function SettingFields({ form }: { form: Form }): ReactNode {
   const { values, set, error } = form;
   return (
     <>
-      <Text form={form} field="name" label="Name" optional />
       <DestinationChoice
         chosen={values.destinations}
         onChange={(destinations) => set({ destinations })}

@@ -69,7 +69,7 @@ function EndpointTable({ endpoints }: { endpoints: Endpoint[] }): ReactNode {
           <Th>Endpoint</Th>
           <Th>State</Th>
           <Th>Sender</Th>
-          <Th>Destinations</Th>
+          <Th className="min-w-64">Destinations</Th>
           <Th>Latest event</Th>
           <Th numeric>Refused in 24 h</Th>
         </tr>

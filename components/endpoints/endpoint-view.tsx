@@ -11,7 +11,7 @@ import { formatDuration, formatNumber } from '@/components/ui/format';
 import { PageBody, PageHeader } from '@/components/ui/page';
 import { Section } from '@/components/ui/section';
 import { Loaded } from '@/components/ui/states';
-import { signsTime, type EndpointDetail } from '@/domain/endpoint';
+import { signsTime, usesBearerSecret, type EndpointDetail } from '@/domain/endpoint';
 import { SENDERS, UNCONFIRMED } from '@/domain/senders';
 import { EndpointActions } from './actions';
 import { writeSource } from './form-values';
@@ -56,13 +56,17 @@ function SenderBehaviour({ endpoint }: Props): ReactNode {
   return (
     <Section
       title="If Nixie does not answer"
-      description="Until its 202, the event is in the sender’s hands."
+      description="Until it gets a 202, the sender owns the event."
     >
       <DescriptionList className={FACTS}>
         <Description term="It retries">{facts.retries}</Description>
         <Description term="Success is">{facts.success}</Description>
-        <Description term="It waits">{facts.timeout}</Description>
-        <Description term="After that">{facts.givingUp}</Description>
+        {!usesBearerSecret(endpoint.scheme) && (
+          <>
+            <Description term="It waits">{facts.timeout}</Description>
+            <Description term="After that">{facts.givingUp}</Description>
+          </>
+        )}
       </DescriptionList>
       {Object.values(facts).join().includes(UNCONFIRMED) && (
         <p className="text-xs text-ink-faint">

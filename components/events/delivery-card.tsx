@@ -23,7 +23,7 @@ function describeTurn({ turn, owner }: EventDeliveryDetail): string {
   return {
     nixie: 'Nixie’s turn',
     receiver: 'The receiver’s turn',
-    operator: `Team ${owner}’s turn`,
+    operator: `The turn of team ${owner}`,
   }[turn];
 }
 
@@ -62,7 +62,7 @@ function Standing({ delivery }: Props): ReactNode {
         </>
       );
     case 'accepted':
-      return 'It was accepted. The receiver has not said what became of it.';
+      return 'It took the event, and has not said what became of it.';
     case 'confirmed':
       return 'The receiver has processed it.';
     case 'dead_letter':

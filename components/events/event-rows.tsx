@@ -1,6 +1,7 @@
 import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
+import { useNow } from '@/components/ui/clock';
 import { formatBytes, formatNumber, plural } from '@/components/ui/format';
 import { Table, Td, Th, Tr } from '@/components/ui/table';
 import { Time } from '@/components/ui/time';
@@ -8,10 +9,14 @@ import type { EventDelivery, ReceivedEvent } from '@/domain/event';
 import { eventHref } from './links';
 import { EventStateBadge } from './state';
 
+/** A shorter wait is over before it is read. */
+const SOON_MS = 2000;
+
 function Wait({ delivery }: { delivery: EventDelivery }): ReactNode {
+  const now = useNow();
   const at = delivery.nextAttemptAt ?? delivery.holdUntil;
   if (delivery.pausedAt) return 'paused';
-  return at && <Time at={at} />;
+  return at && Date.parse(at) - now > SOON_MS ? <Time at={at} /> : null;
 }
 
 function Row({ event }: { event: ReceivedEvent }): ReactNode {

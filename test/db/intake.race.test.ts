@@ -1,3 +1,4 @@
+import { sql } from 'drizzle-orm';
 import { expect, test } from 'vitest';
 import { lockDestination } from '@/server/services/destinations/lock';
 import { receiveWebhook } from '@/server/services/intake/receive';
@@ -44,4 +45,14 @@ test('intake does not wait for a destination’s lock', async () => {
     await lockDestination(tx, t.slug);
     expect((await endpoint.send('a')).status).toBe(202);
   });
+});
+
+test('a sender hears 503 from a database that is silent, and its retry is a duplicate', async () => {
+  const endpoint = await addEndpoint(t, 'stripe');
+  await t.nixie.ctx.db.transaction(async (tx) => {
+    await tx.execute(sql`lock table requests`);
+    const { status, headers } = await endpoint.send('a');
+    expect([status, headers.get('retry-after')]).toEqual([503, '5']);
+  });
+  expect((await endpoint.send('a')).body.items[0].status).toBe('duplicate');
 });

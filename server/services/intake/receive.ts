@@ -23,6 +23,9 @@ export type Receipt = { items: StoredEvent[] } | { check: { challenge?: string }
 /** What a request costs beside its body, so that small ones cannot pile up without bound either. */
 const REQUEST_OVERHEAD_BYTES = 16_384;
 
+/** A database that has gone silent gives no error, and the sender must still hear something. */
+const STORE_DEADLINE_MS = 20_000;
+
 const stateOf = perContext(() => ({
   heldBytes: 0,
   /** Refusals are counted only under these, so that made-up names take no memory. */
@@ -61,6 +64,16 @@ async function accept(ctx: Context, endpoint: OpenEndpoint, webhook: Webhook): P
   throw busy('backlog', 'Too many events are waiting to be delivered. Try again later.', 30);
 }
 
+/** The work may yet commit, which makes the sender's retry a duplicate. */
+function withDeadline<Result>(work: Promise<Result>): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(() => {
+      reject(busy('unavailable', 'The database did not answer in time. Try again shortly.', 5));
+    }, STORE_DEADLINE_MS);
+    void work.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}
+
 function toRefusal(ctx: Context, slug: string, error: unknown): Refusal {
   if (error instanceof Refusal) return error;
   if (error instanceof Problem) {
@@ -88,15 +101,24 @@ export async function receiveWebhook(
     heldBytes += bytes;
   };
 
+  let latest: Promise<unknown> = Promise.resolve();
+  const inTime = <Result>(step: Promise<Result>): Promise<Result> => {
+    latest = step;
+    return withDeadline(step);
+  };
+
   try {
     hold(REQUEST_OVERHEAD_BYTES);
-    const endpoint = await requireEndpoint(ctx, slug);
-    return await accept(ctx, endpoint, { ...head, body: await readBody(hold) });
+    const endpoint = await inTime(requireEndpoint(ctx, slug));
+    const body = await readBody(hold);
+    return await inTime(accept(ctx, endpoint, { ...head, body }));
   } catch (error) {
     const refusal = toRefusal(ctx, slug, error);
     if (state.seenSlugs.has(slug)) countRefusal(ctx, slug, refusal.countedAs);
     throw refusal;
   } finally {
-    state.heldBytes -= heldBytes;
+    // Past its deadline a request still waits in the queue, with its bytes.
+    const release = (): void => void (state.heldBytes -= heldBytes);
+    latest.then(release, release);
   }
 }
