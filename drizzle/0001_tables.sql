@@ -464,6 +464,7 @@ CREATE INDEX "deliveries_live" ON "deliveries" USING btree ("destination","id") 
 CREATE INDEX "requests_by_event" ON "requests" USING btree ("event_key","id");--> statement-breakpoint
 CREATE UNIQUE INDEX "events_identity" ON "events" USING btree ("id","source","endpoint") WHERE endpoint is not null;--> statement-breakpoint
 CREATE INDEX "events_by_endpoint" ON "events" USING btree ("endpoint","key") WHERE endpoint is not null;--> statement-breakpoint
+CREATE INDEX "events_by_type" ON "events" USING btree ("type","key") WHERE endpoint is not null;--> statement-breakpoint
 CREATE INDEX "events_by_webhook_id" ON "events" USING hash ("webhook_id");--> statement-breakpoint
 CREATE INDEX "routings_by_destination" ON "routings" USING btree ("destination","event_key");--> statement-breakpoint
 CREATE INDEX "routings_sensitive" ON "routings" USING btree ("destination","sensitivity") WHERE sensitivity <> 'standard';

@@ -3,6 +3,7 @@ import type { z } from 'zod';
 import type { Queryable } from '@/db/database';
 import { deadLetters, deliveries, destinations, events, routings } from '@/db/schema';
 import { can, requireAbilityAnywhere, type Actor } from '@/domain/access';
+import type { DeliveryState } from '@/domain/dead-letter';
 import { listEventsSchema, type EventState, type ReceivedEvent } from '@/domain/event';
 import { idSchema, parseInput, type Page } from '@/domain/input';
 import type { Context } from '../context';
@@ -19,7 +20,12 @@ import {
 
 type Filter = Omit<z.output<typeof listEventsSchema>, 'limit' | 'cursor'>;
 
-const UNFINISHED: EventState[] = ['waiting', 'sending', 'retrying', 'unconfirmed'];
+const UNFINISHED: Partial<Record<EventState, DeliveryState[]>> = {
+  waiting: ['blocked', 'ready'],
+  sending: ['sending'],
+  retrying: ['retrying'],
+  unconfirmed: ['unconfirmed'],
+};
 
 function hasRoute(db: Queryable, actor: Actor, { destination, state }: Filter): SQL {
   return exists(
@@ -47,9 +53,11 @@ function listShortcuts(db: Queryable, { destination, state }: Filter): SQL[] {
     const routed = db.select({ key: routings.eventKey }).from(routings);
     shortcuts.push(inArray(events.key, routed.where(eq(routings.destination, destination))));
   }
-  if (state?.every((one) => UNFINISHED.includes(one))) {
+  if (state?.every((one) => UNFINISHED[one])) {
+    const states = state.flatMap((one) => UNFINISHED[one] ?? []);
+    const isLive = and(isNull(deliveries.batchId), inArray(deliveries.state, states));
     const unfinished = db.select({ key: deliveries.eventKey }).from(deliveries);
-    shortcuts.push(inArray(events.key, unfinished.where(isNull(deliveries.batchId))));
+    shortcuts.push(inArray(events.key, unfinished.where(isLive)));
   }
   if (state?.every((one) => one === 'dead_letter')) {
     shortcuts.push(inArray(events.id, db.select({ id: deadLetters.eventId }).from(deadLetters)));
