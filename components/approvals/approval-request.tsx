@@ -4,7 +4,7 @@ import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { Approvers } from '@/components/batches/approvers';
 import { Corrections } from '@/components/batches/corrections';
-import { PlanHash, TargetFacts } from '@/components/batches/facts';
+import { PlanHash, StartFact, TargetFacts } from '@/components/batches/facts';
 import { batchHref, batchItemsHref } from '@/components/batches/links';
 import { Notices } from '@/components/batches/notices';
 import { EventTypes, Warnings } from '@/components/batches/plan';
@@ -41,6 +41,7 @@ function Terms({ batch }: { batch: BatchDetail }): ReactNode {
           {estimatedDurationMs !== null && `Takes ${formatEstimate(estimatedDurationMs)}.`}
         </Description>
       )}
+      <StartFact batch={batch} />
       {approval.given.map(({ by, at }) => (
         <Description key={by.id} term="Approved by">
           {by.name}, <Time at={at} />

@@ -37,6 +37,17 @@ export function TargetFacts({ batch }: { batch: BatchDetail }): ReactNode {
   );
 }
 
+/** A row for a `DescriptionList`, where the plan has a start time. */
+export function StartFact({ batch }: { batch: BatchDetail }): ReactNode {
+  const { startAt } = batch.pace;
+  if (batch.action !== 'replay' || startAt === null) return null;
+  return (
+    <Description term="Not before">
+      <Time at={startAt} exact />
+    </Description>
+  );
+}
+
 export function PlanHash({ planHash }: { planHash: string }): ReactNode {
   return (
     <span className="inline-flex items-baseline gap-0.5">
@@ -57,7 +68,8 @@ function listSteps(batch: BatchDetail): { what: string; at: string }[] {
     },
     ...approval.given.map(({ by, at }) => ({ what: `Approved by ${by.name}`, at })),
   ];
-  if (startedAt && batch.action === 'replay') steps.push({ what: 'Started', at: startedAt });
+  if (startedAt && batch.action === 'replay')
+    steps.push({ what: batch.pace.startAt ? 'Scheduled' : 'Started', at: startedAt });
   if (finishedAt) steps.push({ what: STATUS_LOOK[batch.status].label, at: finishedAt });
   return steps;
 }
@@ -76,6 +88,7 @@ export function Facts({ batch }: { batch: BatchDetail }): ReactNode {
           {batch.action === 'replay' && (
             <Description term="Pace">{describePace(batch)}</Description>
           )}
+          <StartFact batch={batch} />
           <Description term="Hash">
             <PlanHash planHash={batch.planHash} />
           </Description>

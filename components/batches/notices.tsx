@@ -4,11 +4,13 @@ import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { deadLettersHref } from '@/components/api/links';
 import { Callout } from '@/components/ui/callout';
+import { useNow } from '@/components/ui/clock';
 import { formatNumber, plural } from '@/components/ui/format';
 import { Time } from '@/components/ui/time';
 import { LIVE_STATUSES, type BatchDetail, type BatchStatus } from '@/domain/batch';
 import { COUNT_CAP } from '@/domain/limits';
-import { STATUS_LOOK } from './status-badge';
+import { STATUS_LOOK, WAIT_LOOK } from './status-badge';
+import { waitOf } from './words';
 
 const ENDED_EARLY: BatchStatus[] = ['cancelled', 'rejected', 'voided', 'expired'];
 
@@ -55,6 +57,34 @@ function DestinationNotice({ batch }: { batch: BatchDetail }): ReactNode {
   );
 }
 
+function WaitNotice({ batch }: { batch: BatchDetail }): ReactNode {
+  const wait = waitOf(batch, useNow());
+  if (!wait) return null;
+  const { tone, icon } = WAIT_LOOK[wait];
+  const { startAt } = batch.pace;
+  if (wait === 'start' && startAt) {
+    return (
+      <Callout
+        {...{ tone, icon }}
+        title={
+          <>
+            Starts <Time at={startAt} />
+          </>
+        }
+      >
+        Nothing is sent before <Time at={startAt} exact />, and its items are held until then. To go
+        sooner, cancel it and start another.
+      </Callout>
+    );
+  }
+  return (
+    <Callout {...{ tone, icon }} title={`Waiting for ${batch.destination} to recover`}>
+      Only the canary is sent, again and again for up to a day. The rest follow once it gets
+      through, and use no attempts meanwhile.
+    </Callout>
+  );
+}
+
 function ArrivalsNotice({ batch }: { batch: BatchDetail }): ReactNode {
   const { newSinceDraft: count, q, destination, id } = batch;
   if (count === 0 || q === null) return null;
@@ -79,6 +109,7 @@ export function Notices({ batch }: { batch: BatchDetail }): ReactNode {
     <>
       <StatusNotice batch={batch} />
       <DestinationNotice batch={batch} />
+      <WaitNotice batch={batch} />
       <ArrivalsNotice batch={batch} />
     </>
   );

@@ -3,6 +3,7 @@ import { Switch } from '@/components/ui/checkbox';
 import { Field } from '@/components/ui/field';
 import { Input } from '@/components/ui/input';
 import { rateSchema, type Pace } from '@/domain/batch';
+import { StartFields } from './start-fields';
 import { formatRate } from './words';
 
 /** A pace as it is typed. */
@@ -11,6 +12,8 @@ export interface PaceText {
   canary: string;
   ramp: boolean;
   brakePercent: string;
+  startAt: string | null;
+  waitForRecovery: boolean;
 }
 
 export function toPaceText(pace: Pace): PaceText {
@@ -19,6 +22,8 @@ export function toPaceText(pace: Pace): PaceText {
     canary: String(pace.canary),
     ramp: pace.ramp,
     brakePercent: String(Number((pace.pauseAboveFailureRate * 100).toFixed(4))),
+    startAt: pace.startAt,
+    waitForRecovery: pace.waitForRecovery,
   };
 }
 
@@ -36,13 +41,19 @@ function readBrake(text: string): number | undefined {
   return text.trim() !== '' && share >= 0 && share <= 1 ? share : undefined;
 }
 
+function lacksCanary({ waitForRecovery, canary }: PaceText): boolean {
+  return waitForRecovery && readCanary(canary) === 0;
+}
+
 /** Null while any part is mistyped. */
-export function readPace(text: PaceText): Omit<Pace, 'startAt' | 'waitForRecovery'> | null {
+export function readPace(text: PaceText): Pace | null {
   const ratePerSecond = readRate(text.rate);
   const canary = readCanary(text.canary);
   const brake = readBrake(text.brakePercent);
   if (ratePerSecond === undefined || canary === undefined || brake === undefined) return null;
-  return { ratePerSecond, canary, ramp: text.ramp, pauseAboveFailureRate: brake };
+  const { ramp, startAt, waitForRecovery } = text;
+  if (startAt === '' || lacksCanary(text)) return null;
+  return { ratePerSecond, canary, ramp, pauseAboveFailureRate: brake, startAt, waitForRecovery };
 }
 
 interface RateFieldProps {
@@ -89,7 +100,11 @@ export function PaceFields({ value, cap, disabled, onChange }: PaceFieldsProps):
         <Field
           label="Canary"
           help="Go first; the rest wait for their outcomes."
-          error={readCanary(value.canary) === undefined && 'Give 0 to 10,000'}
+          error={
+            lacksCanary(value)
+              ? 'Waiting for recovery needs a canary'
+              : readCanary(value.canary) === undefined && 'Give 0 to 10,000'
+          }
         >
           <Input
             inputMode="numeric"
@@ -116,6 +131,18 @@ export function PaceFields({ value, cap, disabled, onChange }: PaceFieldsProps):
         checked={value.ramp}
         disabled={disabled}
         onCheckedChange={(ramp) => change({ ramp })}
+      />
+      <Switch
+        label="Wait for the receiver to recover"
+        help="Retries the canary for up to a day. The rest go once it gets through."
+        checked={value.waitForRecovery}
+        disabled={disabled}
+        onCheckedChange={(waitForRecovery) => change({ waitForRecovery })}
+      />
+      <StartFields
+        value={value.startAt}
+        disabled={disabled}
+        onChange={(startAt) => change({ startAt })}
       />
     </>
   );

@@ -1,11 +1,19 @@
 import Link from 'next/link';
 import type { ReactNode } from 'react';
+import { useNow } from '@/components/ui/clock';
 import { formatDuration, formatNumber } from '@/components/ui/format';
 import { Card } from '@/components/ui/section';
 import type { BatchDetail } from '@/domain/batch';
 import { batchItemsHref } from './links';
 import { OutcomeBar, OutcomeDot, outcomesIn } from './outcome-bar';
-import { ACTION_TEXT, describeOutcome, formatEstimate, formatRate, OUTCOME_WORDS } from './words';
+import {
+  ACTION_TEXT,
+  describeOutcome,
+  formatEstimate,
+  formatRate,
+  OUTCOME_WORDS,
+  waitOf,
+} from './words';
 
 function describeStage({ stage, pace, currentRatePerSecond }: BatchDetail): string {
   const rate = formatRate(currentRatePerSecond);
@@ -13,7 +21,7 @@ function describeStage({ stage, pace, currentRatePerSecond }: BatchDetail): stri
   return stage === 'ramp' ? `Ramping up, now ${rate}` : `Steady, ${rate}`;
 }
 
-function describeTiming(batch: BatchDetail): string | null {
+function describeTiming(batch: BatchDetail, now: number): string | null {
   const { status, target, estimatedDurationMs, startedAt, finishedAt } = batch;
   if (batch.action !== 'replay' || !startedAt) return null;
   if (finishedAt)
@@ -21,13 +29,15 @@ function describeTiming(batch: BatchDetail): string | null {
   if (batch.counts.waiting === 0) return 'Waiting for confirmations';
 
   const left = estimatedDurationMs === null ? null : formatEstimate(estimatedDurationMs);
-  const isSending = status === 'running' && !target.paused && !target.holdUntil;
+  const isSending =
+    status === 'running' && !target.paused && !target.holdUntil && !waitOf(batch, now);
   if (!isSending) return left && `${left} of sending left`;
   return left ? `${describeStage(batch)} · ${left} left` : describeStage(batch);
 }
 
 /** Where a submitted batch stands. Each count opens its items. */
 export function Progress({ batch }: { batch: BatchDetail }): ReactNode {
+  const now = useNow();
   return (
     <Card role="region" aria-label="Progress" className="flex flex-col gap-3">
       <div className="flex flex-wrap items-baseline justify-between gap-x-4 gap-y-1">
@@ -42,7 +52,7 @@ export function Progress({ batch }: { batch: BatchDetail }): ReactNode {
           of {formatNumber(batch.total)}{' '}
           {batch.action === 'replay' ? 'tried' : ACTION_TEXT[batch.action].done}
         </p>
-        <p className="text-ink-muted first-letter:uppercase">{describeTiming(batch)}</p>
+        <p className="text-ink-muted first-letter:uppercase">{describeTiming(batch, now)}</p>
       </div>
       <OutcomeBar batch={batch} thick />
       <ul className="-mx-2 -mb-1.5 grid grid-cols-[repeat(auto-fill,minmax(9.5rem,1fr))]">

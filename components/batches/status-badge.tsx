@@ -1,5 +1,8 @@
+'use client';
+
 import {
   Ban,
+  CalendarClock,
   CircleCheck,
   CircleDashed,
   CircleX,
@@ -12,8 +15,10 @@ import {
 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
+import { useNow } from '@/components/ui/clock';
 import type { Tone } from '@/components/ui/tone';
 import type { Batch, BatchStatus } from '@/domain/batch';
+import { waitOf } from './words';
 
 export const STATUS_LOOK: Record<BatchStatus, { label: string; tone: Tone; icon: LucideIcon }> = {
   draft: { label: 'Preview', tone: 'neutral', icon: CircleDashed },
@@ -27,9 +32,18 @@ export const STATUS_LOOK: Record<BatchStatus, { label: string; tone: Tone; icon:
   expired: { label: 'Expired', tone: 'neutral', icon: Hourglass },
 };
 
+export const WAIT_LOOK = {
+  start: { label: 'Scheduled', tone: 'accent', icon: CalendarClock },
+  recovery: { label: 'Awaiting recovery', tone: 'warning', icon: Hourglass },
+} as const;
+
 /** Green is kept for a batch in which nothing failed. */
-export function BatchStatusBadge({ status, counts }: Pick<Batch, 'status' | 'counts'>): ReactNode {
-  const { label, ...look } = STATUS_LOOK[status];
+export function BatchStatusBadge(
+  batch: Pick<Batch, 'status' | 'counts' | 'pace' | 'awaitingRecovery'>,
+): ReactNode {
+  const { status, counts } = batch;
+  const wait = waitOf(batch, useNow());
+  const { label, ...look } = wait ? WAIT_LOOK[wait] : STATUS_LOOK[status];
   const troubled = status === 'finished' && counts.failed + counts.unknown > 0;
   return <Badge {...(troubled ? { tone: 'warning', icon: TriangleAlert } : look)}>{label}</Badge>;
 }

@@ -81,6 +81,16 @@ export function describeBatch({
   return `${ACTION_TEXT[action].verb} ${plural(total, 'item')}`;
 }
 
+/** What a batch that counts as running is in fact waiting for. */
+export function waitOf(
+  { status, pace, awaitingRecovery }: Pick<Batch, 'status' | 'pace' | 'awaitingRecovery'>,
+  now: number,
+): 'start' | 'recovery' | null {
+  if (status !== 'running') return null;
+  if (pace.startAt !== null && Date.parse(pace.startAt) > now) return 'start';
+  return awaitingRecovery ? 'recovery' : null;
+}
+
 export function formatRate(ratePerSecond: number | null): string {
   return ratePerSecond === null ? 'no limit' : `${formatNumber(ratePerSecond)}/s`;
 }
@@ -102,6 +112,7 @@ export function describePace(batch: BatchDetail): string {
   const parts = [
     top === null ? 'No rate limit' : `Up to ${formatRate(top)}`,
     canary > 0 && canary < batch.total && `a canary of ${formatNumber(canary)}`,
+    batch.pace.waitForRecovery && 'waiting for the receiver to recover',
     ramp && batch.total > 1 && 'ramping up',
   ];
   const pace = parts.filter(Boolean).join(', ');

@@ -26,11 +26,11 @@ const RESOLUTION_TEXT: Record<Resolution, string> = {
 };
 
 const DELIVERY_TEXT: Record<DeliveryState, string> = {
-  blocked: 'It waits for an earlier event with the same ordering key.',
-  ready: 'It waits for its turn to be sent.',
-  sending: 'It is being sent.',
-  retrying: 'A send failed, and will be tried again.',
-  unconfirmed: 'The receiver accepted it, and has yet to confirm.',
+  blocked: 'Nixie’s turn: it waits for an earlier event with the same ordering key.',
+  ready: 'Nixie’s turn: it is in line to be sent.',
+  sending: 'Nixie’s turn: it is being sent.',
+  retrying: 'Nixie’s turn: a send failed, and will be tried again.',
+  unconfirmed: 'The receiver’s turn: it accepted the event, and has yet to confirm processing.',
 };
 
 /** Where an item stands once it is no longer open. */
@@ -59,10 +59,17 @@ export function Standing({ item: { state, resolution, batchId, delivery } }: Pro
       {delivery
         ? DELIVERY_TEXT[delivery.state]
         : 'Nothing else can change it until that batch lets it go.'}
+      {delivery?.nextAttemptAt && (
+        <>
+          {' '}
+          The retry goes no sooner than <Time at={delivery.nextAttemptAt} exact />.
+        </>
+      )}
       {delivery?.confirmBy && (
         <>
           {' '}
-          Without a confirmation it reopens <Time at={delivery.confirmBy} />.
+          Without a confirmation it reopens <Time at={delivery.confirmBy} />, at{' '}
+          <Time at={delivery.confirmBy} exact />.
         </>
       )}
     </Callout>

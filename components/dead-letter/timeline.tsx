@@ -22,11 +22,16 @@ interface Told {
 
 function titleOf({ origin, category, count }: AttemptView): string {
   if (origin === 'reported') return `The sender reported ${plural(count, 'failed attempt')}`;
-  if (origin === 'confirmation')
-    return category ? 'Processing was not confirmed' : 'The receiver confirmed it';
+  if (origin === 'confirmation') {
+    if (category === 'processing_error') return 'The receiver said that processing failed';
+    return category
+      ? 'Processing was not confirmed'
+      : 'The receiver confirmed that it was processed';
+  }
   const what = origin === 'replay' ? 'Replay' : 'Delivery';
+  if (count === 0) return `${what} was not sent`;
   if (category === 'outcome_unknown') return `${what} may have arrived`;
-  return `${what} ${category ? 'failed' : 'succeeded'}`;
+  return `${what} ${category ? 'failed' : 'was accepted'}`;
 }
 
 function tellAttempt(attempt: AttemptView): Told {

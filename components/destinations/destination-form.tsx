@@ -13,6 +13,7 @@ import { teamsWith, type Me, type Permission } from '@/domain/access';
 import type { DestinationDetail } from '@/domain/destination';
 import type { FieldError } from '@/domain/problem';
 import { AddressSection } from './address-section';
+import { CompletionSection } from './completion-section';
 import { listConsequences } from './consequences';
 import { ContractSection } from './contract-section';
 import { CredentialsSection } from './credentials-section';
@@ -124,6 +125,7 @@ export function DestinationForm({ stored, permission, onEdited, onSaved }: Props
         <SensitivitySection form={form} />
         <ReceiverSection form={form} />
         <ContractSection form={form} />
+        <CompletionSection form={form} />
         <PaceSection form={form} />
         <RetrySection form={form} />
       </fieldset>

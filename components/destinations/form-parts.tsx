@@ -1,5 +1,6 @@
 'use client';
 
+import clsx from 'clsx';
 import { useId, type ComponentProps, type ReactNode } from 'react';
 import { Field } from '@/components/ui/field';
 import { Input } from '@/components/ui/input';
@@ -83,7 +84,12 @@ export function Choices<Value extends string>(props: ChoicesProps<Value>): React
   return (
     <fieldset className="min-w-0" aria-describedby={error && `${id}-error`} data-invalid={error}>
       <legend className="mb-1.5 font-medium">{legend}</legend>
-      <div className="grid gap-2 sm:auto-cols-fr sm:grid-flow-col">
+      <div
+        className={clsx(
+          'grid gap-2',
+          options.length > 3 ? 'sm:grid-cols-2' : 'sm:auto-cols-fr sm:grid-flow-col',
+        )}
+      >
         {options.map((option) => (
           <label
             key={option.value}

@@ -35,6 +35,9 @@ function toSettings(values: FormValues): Request {
     approvalsRequired: Number(values.approvalsRequired),
     idempotent: values.idempotent === '' ? undefined : values.idempotent === 'yes',
     completion: values.completion,
+    // A field that is not shown is not sent, or its mistake would have nowhere to appear.
+    ...(awaitsConfirmation(values) && { confirmWithinMs: toMs(values.confirmWithinMs) }),
+    ...(values.completion === 'probe' && { probeUrl: values.probeUrl.trim() || null }),
     correctionKeepsWebhookId: values.correctionKeepsWebhookId,
     maxRatePerSecond: toNumber(values.maxRatePerSecond),
     concurrency: toNumber(values.concurrency),
@@ -129,6 +132,8 @@ export function checkForm(values: FormValues, stored: Destination | null): Field
     values.slug.trim() === '' && { field: 'slug', message: 'Required' },
     values.url.trim() === '' && { field: 'url', message: 'Required' },
     values.idempotent === '' && { field: 'idempotent', message: 'Choose one' },
+    awaitsConfirmation(values) &&
+      values.confirmWithinMs.trim() === '' && { field: 'confirmWithinMs', message: 'Required' },
     header !== undefined && { field: `headers.${header}`, message: 'This header is given twice' },
     status !== undefined && { field: `statusMap.${status}`, message: 'This status is given twice' },
     movesSecrets(values, stored) &&

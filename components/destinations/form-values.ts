@@ -42,6 +42,8 @@ export interface FormValues extends Record<keyof RetryPolicy, string> {
   /** Empty until it is answered: the form asks, and does not assume. */
   idempotent: 'yes' | 'no' | '';
   completion: string;
+  confirmWithinMs: string;
+  probeUrl: string;
   correctionKeepsWebhookId: boolean;
   maxRatePerSecond: string;
   concurrency: string;
@@ -69,6 +71,8 @@ export const BLANK_FORM: FormValues = {
   approvalsRequired: '1',
   idempotent: '',
   completion: 'handoff',
+  confirmWithinMs: '900',
+  probeUrl: '',
   correctionKeepsWebhookId: true,
   maxRatePerSecond: '100',
   concurrency: '16',
@@ -105,6 +109,8 @@ export function toFormValues(destination: Destination & Partial<Contracts>): For
     approvalsRequired: String(destination.approvalsRequired),
     idempotent: destination.placeholder ? '' : answer,
     completion: destination.completion,
+    confirmWithinMs: inSeconds(destination.confirmWithinMs),
+    probeUrl: destination.probeUrl ?? '',
     correctionKeepsWebhookId: destination.correctionKeepsWebhookId,
     maxRatePerSecond: destination.maxRatePerSecond?.toString() ?? '',
     concurrency: String(destination.concurrency),
@@ -125,6 +131,10 @@ export function toFormValues(destination: Destination & Partial<Contracts>): For
       meaning,
     })),
   };
+}
+
+export function awaitsConfirmation({ completion }: FormValues): boolean {
+  return completion === 'callback' || completion === 'probe';
 }
 
 export function nextKey(rows: { key: number }[]): number {

@@ -22,19 +22,6 @@ const IDEMPOTENT = [
   },
 ] as const;
 
-const COMPLETION = [
-  {
-    value: 'handoff',
-    label: 'It has stored the event',
-    help: 'Processing comes later. Items are resolved as accepted.',
-  },
-  {
-    value: 'response',
-    label: 'It has processed the event',
-    help: 'Items are resolved as confirmed, or as accepted after a 202.',
-  },
-];
-
 function StatusFields({ form, row }: { form: Form; row: StatusRow }): ReactNode {
   const { statusMap } = form.values;
   const error = form.errorAt(`statusMap.${row.status.trim()}`);
@@ -85,7 +72,7 @@ export function ReceiverSection({ form }: { form: Form }): ReactNode {
   return (
     <FormSection
       title="How the receiver behaves"
-      description="Nixie uses this to tell what is safe to repeat, and when an item is done."
+      description="Nixie uses this to tell what is safe to repeat, and what a refusal means."
     >
       <Choices
         legend="Can it safely get the same event twice?"
@@ -93,12 +80,6 @@ export function ReceiverSection({ form }: { form: Form }): ReactNode {
         value={values.idempotent}
         error={form.errorAt('idempotent')}
         onChange={(idempotent) => form.set({ idempotent })}
-      />
-      <Choices
-        legend="What does its success reply mean?"
-        options={COMPLETION}
-        value={values.completion}
-        onChange={(completion) => form.set({ completion })}
       />
       <Checkbox
         label="A corrected event keeps its webhook-id"

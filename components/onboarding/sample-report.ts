@@ -1,7 +1,4 @@
-/** Quotes text for a POSIX shell. */
-function quote(word: string): string {
-  return `'${word.replaceAll("'", `'\\''`)}'`;
-}
+import { quote } from '@/components/ui/snippet';
 
 /** A command that reports one sample failure. Without a token it reads `NIXIE_TOKEN`. */
 export function sampleReportCommand(url: string, destination: string, token?: string): string {

@@ -2,15 +2,12 @@
 
 import type { ReactNode } from 'react';
 import { useMe } from '@/components/api/use-me';
+import { confirmCommand } from '@/components/destinations/confirm-command';
 import { Button } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
-import { CopyButton } from '@/components/ui/copy-button';
 import { Card, Section } from '@/components/ui/section';
+import { quote, Snippet } from '@/components/ui/snippet';
 import type { CreatedToken } from '@/domain/token';
-
-function quote(word: string): string {
-  return `'${word.replaceAll("'", "'\\''")}'`;
-}
 
 function exampleFor({ token, kind, destination }: CreatedToken, url: string): string {
   const authorization = `-H ${quote(`Authorization: Bearer ${token}`)}`;
@@ -28,17 +25,6 @@ function exampleFor({ token, kind, destination }: CreatedToken, url: string): st
     `-H 'Content-Type: application/json'`,
     `-d ${quote(JSON.stringify(report))}`,
   ].join(' \\\n  ');
-}
-
-function Snippet({ text, label }: { text: string; label: string }): ReactNode {
-  return (
-    <div className="flex items-start gap-2 rounded-md border bg-sunken py-1.5 pr-1.5 pl-3">
-      <pre className="min-w-0 flex-1 py-1.25 font-mono text-xs wrap-anywhere whitespace-pre-wrap">
-        {text}
-      </pre>
-      <CopyButton value={text} label={label} />
-    </div>
-  );
 }
 
 /** In the page, not in a dialog, where a stray click or Escape would lose it for good. */
@@ -62,10 +48,25 @@ export function NewToken({
           </Callout>
         </div>
         <Snippet text={token.token} label="Copy token" />
-        <p className="mt-1 text-ink-muted">
-          {token.kind === 'personal' ? 'List open dead letters:' : 'Report a sample failure:'}
-        </p>
-        <Snippet text={exampleFor(token, url)} label="Copy command" />
+        {token.destination && token.scopes?.includes('confirm') && (
+          <>
+            <p className="mt-1 text-ink-muted">
+              Confirm an event, by the <code>webhook-id</code> header that it came with:
+            </p>
+            <Snippet
+              text={confirmCommand(url, token.destination, token.token)}
+              label="Copy the command that confirms"
+            />
+          </>
+        )}
+        {(token.kind === 'personal' || token.scopes?.includes('report')) && (
+          <>
+            <p className="mt-1 text-ink-muted">
+              {token.kind === 'personal' ? 'List open dead letters:' : 'Report a sample failure:'}
+            </p>
+            <Snippet text={exampleFor(token, url)} label="Copy command" />
+          </>
+        )}
       </Section>
     </Card>
   );

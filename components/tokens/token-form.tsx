@@ -10,7 +10,7 @@ import { Button } from '@/components/ui/button';
 import { DialogFooter } from '@/components/ui/dialog';
 import { Field } from '@/components/ui/field';
 import { Input, Select } from '@/components/ui/input';
-import { can, canAnywhere } from '@/domain/access';
+import { can, canAnywhere, type ServiceScope } from '@/domain/access';
 import type { Destination } from '@/domain/destination';
 import type { CreatedToken, CreateTokenInput, Token } from '@/domain/token';
 
@@ -25,34 +25,64 @@ const LIFETIMES = [
 
 const KIND_HELP: Record<Token['kind'], string> = {
   personal: 'Acts as you, with the roles that you hold at the time.',
-  service: 'Can report failures and nothing else. It outlasts your account.',
+  service: 'Does the job that you choose below, and nothing else. It outlasts your account.',
 };
+
+const JOBS = {
+  report: { label: 'Report failures', scopes: ['report'] },
+  confirm: { label: 'Confirm processed events', scopes: ['confirm'] },
+  both: { label: 'Report and confirm', scopes: ['report', 'confirm'] },
+} satisfies Record<string, { label: string; scopes: ServiceScope[] }>;
+type Job = keyof typeof JOBS;
 
 function toRequest(kind: Token['kind'], field: ReadField): CreateTokenInput {
   const days = Number(field('expiresAt'));
   const expiresAt = days ? new Date(Date.now() + days * DAY_MS).toISOString() : null;
   const token = { name: field('name'), expiresAt };
   if (kind === 'personal') return token;
-  return { ...token, scopes: ['report'], destination: field('destination') || null };
+  return {
+    ...token,
+    scopes: JOBS[field('scopes') as Job].scopes,
+    destination: field('destination') || null,
+  };
 }
 
-function DestinationField({ error }: { error: unknown }): ReactNode {
+function ServiceFields({ error }: { error: unknown }): ReactNode {
   const me = useMe();
   const destinations = useWholeList<Destination>(['destinations'], '/destinations');
-  const anyAllowed = can(me, 'configure', null);
+  const [job, setJob] = useState<Job>('report');
+  const anyAllowed = job === 'report' && can(me, 'configure', null);
   return (
-    <Field label="Destination" name="destination" error={destinations.error?.message ?? error}>
-      <Select required={!anyAllowed}>
-        <option value="">{anyAllowed ? 'Any destination' : 'Choose a destination'}</option>
-        {destinations.data
-          ?.filter(({ team }) => can(me, 'configure', team))
-          .map(({ slug, name }) => (
-            <option key={slug} value={slug}>
-              {name}
+    <>
+      <Field
+        label="Job"
+        name="scopes"
+        help={
+          job !== 'report' &&
+          'A confirmation closes an item, so such a token is tied to one destination.'
+        }
+      >
+        <Select value={job} onChange={(event) => setJob(event.target.value as Job)}>
+          {Object.entries(JOBS).map(([value, { label }]) => (
+            <option key={value} value={value}>
+              {label}
             </option>
           ))}
-      </Select>
-    </Field>
+        </Select>
+      </Field>
+      <Field label="Destination" name="destination" error={destinations.error?.message ?? error}>
+        <Select required={!anyAllowed}>
+          <option value="">{anyAllowed ? 'Any destination' : 'Choose a destination'}</option>
+          {destinations.data
+            ?.filter(({ team }) => can(me, 'configure', team))
+            .map(({ slug, name }) => (
+              <option key={slug} value={slug}>
+                {name}
+              </option>
+            ))}
+        </Select>
+      </Field>
+    </>
   );
 }
 
@@ -84,7 +114,7 @@ export function TokenForm({ onMade }: { onMade: (token: CreatedToken) => void })
           </option>
         </Select>
       </Field>
-      {kind === 'service' && <DestinationField error={error} />}
+      {kind === 'service' && <ServiceFields error={error} />}
       <Field label="Expires" name="expiresAt" error={error}>
         {/* An application whose token runs out unnoticed loses the failures that it reports. */}
         <Select key={kind} defaultValue={kind === 'service' ? '' : '90'}>

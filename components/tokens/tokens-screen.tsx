@@ -17,6 +17,12 @@ import { NewToken } from './new-token';
 import { RevokeDialog } from './revoke-dialog';
 import { TokenForm } from './token-form';
 
+function describeService({ scopes, destination }: Token): string {
+  const reports = scopes?.includes('report');
+  const confirms = reports ? 'Reports failures and confirms events' : 'Confirms events';
+  return `${scopes?.includes('confirm') ? confirms : 'Reports failures'} for ${destination ?? 'any destination'}`;
+}
+
 function TokenRow({ token, onRevoke }: { token: Token; onRevoke: () => void }): ReactNode {
   const who = token.user.id === useMe().id ? 'you' : token.user.name;
   return (
@@ -32,9 +38,7 @@ function TokenRow({ token, onRevoke }: { token: Token; onRevoke: () => void }): 
         <div className="font-mono text-xs text-ink-faint">{token.hint}…</div>
       </Td>
       <Td className="wrap-anywhere">
-        {token.kind === 'personal'
-          ? `Acts as ${who}`
-          : `Reports failures for ${token.destination ?? 'any destination'}`}
+        {token.kind === 'personal' ? `Acts as ${who}` : describeService(token)}
         <div className="text-xs text-ink-faint">
           {token.kind === 'personal' ? 'Personal' : `Service, made by ${who}`}
         </div>
