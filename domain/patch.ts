@@ -218,6 +218,15 @@ class Patcher {
       if (from.path.length === target.path.length) return;
       throw invalidField(target.field, 'A value cannot be moved into itself');
     }
+    const { parent, last } = this.findParent(from);
+    const [key = ''] = target.path.slice(-1);
+    const isSibling =
+      from.path.length === target.path.length &&
+      from.path.slice(0, -1).every((segment, index) => segment === target.path[index]);
+    // A renamed member keeps its place, so that only its key differs.
+    if (isSibling && parent.kind === 'object' && findMember(parent, key, target.field) === -1) {
+      return parent.rename(findMember(parent, last, from.field), key);
+    }
     this.remove(from);
     this.add(target, value);
   }

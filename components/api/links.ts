@@ -10,9 +10,13 @@ export function deadLetterHref(id: string): string {
   return `/dead-letters/${id}`;
 }
 
-/** The screen that corrects all that match, or the ticked items. */
-export function correctManyHref(selection: { q: string } | { ids: string[] }): string {
-  return withQuery('/correct', 'q' in selection ? selection : { ids: writeIds(selection.ids) });
+/** The screen that corrects all that match, or the ticked items, perhaps starting from a batch's steps. */
+export function correctManyHref(
+  selection: { q: string } | { ids: string[] },
+  from?: string,
+): string {
+  const chosen = 'q' in selection ? selection : { ids: writeIds(selection.ids) };
+  return withQuery('/correct', { ...chosen, from });
 }
 
 export function correctHref(id: string): string {

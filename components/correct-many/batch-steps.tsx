@@ -1,10 +1,12 @@
+import { Pencil } from 'lucide-react';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
-import { deadLetterHref } from '@/components/api/links';
+import { correctManyHref, deadLetterHref } from '@/components/api/links';
 import { useMe } from '@/components/api/use-me';
-import { batchHref } from '@/components/batches/links';
+import { batchHref, batchItemsQuery } from '@/components/batches/links';
 import { useBatch } from '@/components/batches/queries';
 import { BodyDiff } from '@/components/dead-letter/revision-diff';
+import { LinkButton } from '@/components/ui/button';
 import { plural } from '@/components/ui/format';
 import { Card, Section } from '@/components/ui/section';
 import { Loaded } from '@/components/ui/states';
@@ -62,9 +64,19 @@ export function BatchSteps({ batch }: { batch: BatchDetail }): ReactNode {
   if (!batch.correction) return null;
   const { steps, undoes, dryRun } = batch.correction;
   const hasSamples = can(me, 'operate', batch.owner) && Boolean(dryRun?.changed);
+  const change = batch.can.submit.allowed && !undoes && (
+    <LinkButton
+      size="sm"
+      variant="ghost"
+      icon={Pencil}
+      href={correctManyHref({ q: batch.q ?? batchItemsQuery(batch.id) }, batch.id)}
+    >
+      Change the steps
+    </LinkButton>
+  );
   return (
     <>
-      <Section title="Steps">
+      <Section title="Steps" actions={change}>
         <Card>
           {undoes ? (
             <p className="text-ink-muted">

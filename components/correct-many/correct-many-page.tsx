@@ -32,8 +32,9 @@ function readSelection(params: URLSearchParams): Selection | null {
 
 function Chosen({ selection }: { selection: Selection }): ReactNode {
   const groupId = 'q' in selection && /(?:^|\s)group:([1-9]\d*)(?:\s|$)/.exec(selection.q)?.[1];
+  const from = useSearchParams().get('from');
   return (
-    <Loaded query={useSubjects(selection)} rows={10}>
+    <Loaded query={useSubjects(selection, from)} rows={10}>
       {(subjects) =>
         subjects.exampleIds.length === 0 ? (
           <EmptyState title="Nothing open matches" action={TO_LIST}>

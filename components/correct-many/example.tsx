@@ -29,7 +29,7 @@ export function ExamplePicker({ example, index, count, onPick }: PickerProps): R
       {example && (
         <Link
           href={deadLetterHref(example.item.id)}
-          className="max-w-56 truncate font-mono text-xs text-ink-muted hover:underline"
+          className="max-w-56 min-w-6 truncate text-right font-mono text-xs leading-6 text-ink-muted hover:underline"
         >
           {example.item.event.id}
         </Link>

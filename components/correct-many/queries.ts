@@ -15,28 +15,31 @@ export interface Subjects {
   exampleIds: string[];
   total: number;
   capped: boolean;
+  /** The batch whose steps and reason the form starts with. */
+  earlier: BatchDetail | null;
 }
 
-async function fetchSubjects(selection: Selection): Promise<Subjects> {
+async function fetchSubjects(selection: Selection, from: string | null): Promise<Subjects> {
+  const earlier = from ? await api.get<BatchDetail>(`/batches/${encodeURIComponent(from)}`) : null;
   if ('ids' in selection) {
     const { ids } = selection;
-    return { exampleIds: ids.slice(0, MAX_EXAMPLES), total: ids.length, capped: false };
+    return { exampleIds: ids.slice(0, MAX_EXAMPLES), total: ids.length, capped: false, earlier };
   }
   const q = `${selection.q} state:open`;
   const [{ items }, { total, capped }] = await Promise.all([
     api.get<DeadLetterPage>('/dead-letters', { q, limit: MAX_EXAMPLES }),
     api.get<DeadLetterSummary>('/dead-letters/summary', { q }),
   ]);
-  return { exampleIds: items.map(({ id }) => id), total, capped };
+  return { exampleIds: items.map(({ id }) => id), total, capped, earlier };
 }
 
 /** These two are read once, so that nothing changes under an edit. */
 const READ_ONCE = { staleTime: Infinity, gcTime: 0 };
 
-export function useSubjects(selection: Selection): UseQueryResult<Subjects> {
+export function useSubjects(selection: Selection, from: string | null): UseQueryResult<Subjects> {
   return useQuery({
-    queryKey: ['subjects', selection],
-    queryFn: () => fetchSubjects(selection),
+    queryKey: ['subjects', selection, from],
+    queryFn: () => fetchSubjects(selection, from),
     ...READ_ONCE,
   });
 }

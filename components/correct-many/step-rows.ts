@@ -36,7 +36,7 @@ export const BLANK_ROW: Omit<StepRow, 'key'> = {
   replacement: '',
 };
 
-function toRow(step: PatchOperation, key: number): StepRow {
+export function toRow(step: PatchOperation, key: number): StepRow {
   const value = 'valueText' in step ? step.valueText.replace(/\s*\n\s*/g, ' ') : '';
   const decimals = step.op === 'scale' ? (step.decimals?.toString() ?? '') : '';
   return { ...BLANK_ROW, ...step, key, value, decimals };

@@ -22,7 +22,7 @@ import { ALLOWED, refused, type Permission } from '@/domain/access';
 import { prettyJson } from '@/domain/body';
 import { ExamplePicker, ExampleResult } from './example';
 import { postCorrection, useExample, type Example, type Subjects } from './queries';
-import { deriveRows, listPaths, readRows, tryOnExample, type StepRow } from './step-rows';
+import { deriveRows, listPaths, readRows, toRow, tryOnExample, type StepRow } from './step-rows';
 import { StepsForm } from './steps-form';
 
 /** The steps come from an edited example until they are changed in the form. */
@@ -50,8 +50,11 @@ export function Workbench({
 }): ReactNode {
   const router = useRouter();
   const [index, setIndex] = useState(0);
-  const [work, setWork] = useState(NO_WORK);
-  const [reason, setReason] = useState('');
+  const [work, setWork] = useState(() => ({
+    ...NO_WORK,
+    rows: subjects.earlier?.correction?.steps.map(toRow) ?? [],
+  }));
+  const [reason, setReason] = useState(subjects.earlier?.reason ?? '');
   const query = useExample(subjects.exampleIds[index] ?? '');
   const text = useMemo(() => laidOut(query.data), [query.data]);
   const paths = useMemo(() => listPaths(text ?? ''), [text]);

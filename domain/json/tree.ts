@@ -54,6 +54,13 @@ export class JsonNode {
     members.splice(index, 0, member);
   }
 
+  rename(index: number, key: string): void {
+    const member = this.members[index];
+    if (!member) return;
+    member.key = key;
+    member.label = JSON.stringify(key) + member.label.slice(member.label.lastIndexOf('"') + 1);
+  }
+
   remove(index: number): void {
     const { members } = this;
     const [removed] = members.splice(index, 1);

@@ -33,6 +33,27 @@ describe('correcting', () => {
     ]);
   });
 
+  test('a correction that was sent and refused cannot be undone, and is warned of', async () => {
+    const [id] = await t.desk.report(t.desk.failure('e', {}, { status: 422 }));
+    bodyOf(await correct(id, replace('/id', 'f')));
+    expect((await t.desk.draft('replay')).warnings).toEqual([]);
+    t.receiver.respond(() => ({ status: 422 }));
+    await t.desk.replay();
+
+    const undo = (baseRevision) =>
+      t.operator.post(`/dead-letters/${id}/undo`, { baseRevision, reason: 'A sample reason' });
+    expect((await undo(1)).body).toMatchObject({
+      status: 409,
+      detail: expect.stringContaining('has been sent'),
+    });
+    bodyOf(await correct(id, { baseRevision: 1, ...replace('/id', 'g') }));
+    bodyOf(await undo(2));
+    expect(await read(id)).toBe('{"id":"f"}');
+    expect((await t.desk.draft('replay')).warnings).toEqual([
+      { kind: 'unchanged_contract_fault', count: 1 },
+    ]);
+  });
+
   test('corrected headers are sent with the unchanged body', async () => {
     const [id] = await t.desk.report(t.desk.failure('e', { headers: { 'x-tenant': 'old' } }));
     bodyOf(await correct(id, { headers: [['x-tenant', 'new']] }));

@@ -55,6 +55,11 @@ describe('computing steps', () => {
     );
   });
 
+  test('a rename changes only the key', () => {
+    const rename = { op: 'move', from: '/a', path: '/c' };
+    expect(apply('{ "a" : 1.0,\n"b":2 }', rename)).toBe('{ "c" : 1.0,\n"b":2 }');
+  });
+
   test('substitutions that multiply a text are stopped', () => {
     const grow = { op: 'substitute', path: '', find: 'a', replacement: 'a'.repeat(1000) };
     expect(() => apply('"a"', grow, grow, grow, grow)).toThrow('25 MiB');

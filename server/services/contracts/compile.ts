@@ -150,7 +150,9 @@ function requireWellFormed(schema: JsonSchema, field: string): void {
   if (checker.validateSchema(withoutDraft(schema))) return;
   const [fault] = checker.errors ?? [];
   const allowed = fault?.params.allowedValues as unknown[] | undefined;
-  const message = allowed ? `must be one of ${allowed.join(', ')}` : fault?.message;
+  const message = allowed
+    ? `must be one of ${allowed.join(', ')}`
+    : fault?.message?.replace(/^must be (\w+)$/, 'must be of type $1');
   throw refuse(field, fault?.instancePath ?? null, `This ${message ?? 'is not valid'}`);
 }
 
