@@ -87,7 +87,7 @@ export function SubmitPanel({ batch }: { batch: BatchDetail }): ReactNode {
           <p className="text-ink-muted">
             {batch.correction
               ? 'None needed, since nothing is sent. Whoever approves the replay sees these steps.'
-              : 'None needed. It starts {isReplay && paceText.startAt !== null ? 'at the set time' : 'when you submit it'}.'}
+              : `None needed. It starts ${isReplay && paceText.startAt !== null ? 'at the set time' : 'when you submit it'}.`}
           </p>
         )}
       </Section>
