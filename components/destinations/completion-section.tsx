@@ -87,7 +87,7 @@ export function CompletionSection({ form }: { form: Form }): ReactNode {
         <TextField
           form={form}
           field="confirmWithinMs"
-          label="Confirmation deadline, seconds"
+          label="Confirmation deadline, in seconds"
           inputMode="decimal"
           className="sm:max-w-48"
           help={`With no answer after ${deadline}, the event becomes an open dead letter whose outcome is unknown. A person decides whether it goes again.`}

@@ -1,7 +1,7 @@
 import { isSameOrigin, type Destination } from '@/domain/destination';
 import type { FieldError } from '@/domain/problem';
 import { checkContracts, toContractChanges } from './form-contracts';
-import { BLANK_FORM, toFormValues, type FormValues } from './form-values';
+import { awaitsConfirmation, BLANK_FORM, toFormValues, type FormValues } from './form-values';
 
 type Request = Record<string, unknown>;
 

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { CopyButton } from '@/components/ui/copy-button';
 import { Card, Section } from '@/components/ui/section';
+import { quote } from '@/components/ui/snippet';
 import { usesBearerSecret, type Endpoint, type EndpointScheme } from '@/domain/endpoint';
 import { SENDERS } from '@/domain/senders';
 
@@ -37,10 +38,6 @@ const STEPS: Record<EndpointScheme, string[]> = {
     SEND_BEARER,
   ],
 };
-
-function quote(text: string): string {
-  return `'${text.replaceAll("'", String.raw`'\''`)}'`;
-}
 
 /** Null where the request must be signed, or its id lies deep in the body. */
 function sampleCommand({ url, scheme, idFrom }: Endpoint): string | null {

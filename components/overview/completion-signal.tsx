@@ -1,9 +1,10 @@
 import type { ReactNode } from 'react';
+import { eventsHref } from '@/components/events/links';
 import { formatNumber } from '@/components/ui/format';
 import { OUTCOME_TEXT } from '@/components/ui/tone';
 import type { Signals } from '@/domain/overview';
 import { Chart } from './chart';
-import { eventsHref, trafficHref } from './links';
+import { trafficHref } from './links';
 import { SignalCard, type Figure } from './signal-card';
 import type { SignalProps } from './signals';
 import { TRAFFIC_TEXT } from './words';
@@ -25,7 +26,7 @@ export function CompletionSignal({ overview, traffic }: SignalProps): ReactNode 
   const { unconfirmed, capped } = overview.waiting;
   const hrefOf = (result: Result): string =>
     sent === 'live' && (result === 'confirmed' || result === 'accepted')
-      ? eventsHref(overview.destination, result)
+      ? eventsHref({ destination: overview.destination, state: result })
       : trafficHref(overview, sent, RESULTS[result].terms);
 
   const expected = confirmed + failed + unknown;
@@ -55,7 +56,7 @@ export function CompletionSignal({ overview, traffic }: SignalProps): ReactNode 
         sent === 'live' && {
           value: formatNumber(unconfirmed, capped),
           label: 'awaiting confirmation',
-          href: eventsHref(overview.destination, 'unconfirmed'),
+          href: eventsHref({ destination: overview.destination, state: 'unconfirmed' }),
         },
         ...shown.map((result) => ({
           value: formatNumber(total.completion[result]),

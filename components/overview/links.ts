@@ -1,14 +1,9 @@
-import { withQuery } from '@/components/api/client';
 import { deadLettersHref } from '@/components/api/links';
 import type { Overview, Traffic } from '@/domain/overview';
 
 /** The dead letters that match `terms`, at the chosen destination if there is one. */
 export function itemsHref(destination: string | null, terms: string): string {
   return deadLettersHref(destination ? `${terms} destination:${destination}` : terms);
-}
-
-export function eventsHref(destination: string | null, state?: string): string {
-  return withQuery('/events', { destination, state });
 }
 
 /** The dead letters of one kind of traffic that were last tried in the span, or in one bucket of it. */

@@ -1,10 +1,11 @@
 import type { ReactNode } from 'react';
+import { eventsHref } from '@/components/events/links';
 import { CATEGORY_LOOK } from '@/components/ui/category-badge';
 import { formatDuration, formatNumber, plural } from '@/components/ui/format';
 import { CATEGORIES, CATEGORY_TEXT } from '@/domain/category';
 import { EXHAUSTING_STOPS, type Overview, type Traffic } from '@/domain/overview';
 import { Chart, type Series } from './chart';
-import { eventsHref, trafficHref } from './links';
+import { trafficHref } from './links';
 import { SignalCard, type Figure } from './signal-card';
 import { TRAFFIC_TEXT } from './words';
 
@@ -19,7 +20,9 @@ const PALE = 'text-accent-solid/30';
 
 /** Delivered live events are on the Events page; the rest are dead letters. */
 function allHref({ overview, traffic }: SignalProps): string {
-  return traffic === 'live' ? eventsHref(overview.destination) : trafficHref(overview, traffic);
+  return traffic === 'live'
+    ? eventsHref({ destination: overview.destination })
+    : trafficHref(overview, traffic);
 }
 
 function bucketLinks({ overview, traffic }: SignalProps): ((at: string) => string) | undefined {
@@ -49,7 +52,7 @@ export function AgeSignal(props: SignalProps): ReactNode {
     oldest !== null && {
       value: formatDuration(oldest.ageMs),
       label: `oldest waiting now, at ${oldest.destination}${oldest.paused ? ', which is paused' : ''}`,
-      href: eventsHref(oldest.destination, UNFINISHED),
+      href: eventsHref({ destination: oldest.destination, state: UNFINISHED }),
       colour: oldest.ageMs >= 60_000 && 'text-warning',
     };
   return (
@@ -61,7 +64,7 @@ export function AgeSignal(props: SignalProps): ReactNode {
         isLive && {
           value: formatNumber(count, capped),
           label: 'waiting now',
-          href: eventsHref(overview.destination, UNFINISHED),
+          href: eventsHref({ destination: overview.destination, state: UNFINISHED }),
         },
         waiting && mean,
         maxMs !== null && { value: formatDuration(maxMs), label: 'at the longest', href },
@@ -100,7 +103,7 @@ export function AttemptsSignal(props: SignalProps): ReactNode {
         traffic === 'live' && {
           value: formatNumber(retrying, capped),
           label: 'retrying now',
-          href: eventsHref(overview.destination, 'retrying'),
+          href: eventsHref({ destination: overview.destination, state: 'retrying' }),
           colour: retrying > 0 && 'text-warning',
         },
         max !== null && { value: formatNumber(retried), label: 'had a retry', href },
