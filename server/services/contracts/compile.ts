@@ -20,6 +20,9 @@ const REFERENCES_PER_BYTE = 10;
 /** Past this product of schema and body sizes, listing every fault could take too much memory. */
 const MAX_SIZE_PRODUCT_FOR_ALL_ERRORS = 2 ** 27;
 const TIME_LIMIT_MS = 3000;
+/** Within both, no stretch of a check between two patterns or references can be long. */
+const SMALL_BODY_BYTES = 16 * 1024;
+const SMALL_SIZE_PRODUCT = 2 ** 24;
 
 const OPTIONS: Options = {
   strict: false,
@@ -35,10 +38,15 @@ const OPTIONS: Options = {
 const sandbox = createContext({ work: null });
 const runWork = new Script('work()');
 
-/** The last defence, for a large schema against a large body: the engine stops the work. */
-function withinTimeLimit<Result>(work: () => Result): Result {
+/**
+ * Patterns and references look at the clock themselves. Anything large is also stopped by the engine,
+ * which costs a thread each time.
+ */
+function withinTimeLimit<Result>(work: () => Result, isSmall = false): Result {
+  allowance.deadlineMs = performance.now() + TIME_LIMIT_MS;
   sandbox.work = work;
   try {
+    if (isSmall) return work();
     return runWork.runInContext(sandbox, { timeout: TIME_LIMIT_MS }) as Result;
   } catch (error) {
     const timedOut = (error as NodeJS.ErrnoException).code === 'ERR_SCRIPT_EXECUTION_TIMEOUT';
@@ -80,16 +88,18 @@ export class Validator {
 
   /** Throws `TooCostlyError` instead of running for long. */
   listErrors(value: unknown, sizeBytes: number, compareItems: boolean): ErrorObject[] {
+    const sizeProduct = this.size * sizeBytes;
+    const isSmall = sizeBytes <= SMALL_BODY_BYTES && sizeProduct <= SMALL_SIZE_PRODUCT;
     const run = (validate: ValidateFunction): ErrorObject[] => {
       allowance.references = BASE_REFERENCES + REFERENCES_PER_BYTE * sizeBytes;
       allowance.compareItems = compareItems;
-      withinTimeLimit(() => validate(value));
+      withinTimeLimit(() => validate(value), isSmall);
       const errors = validate.errors ?? [];
       validate.errors = null;
       return errors;
     };
     const first = run(this.toFirstError);
-    if (first.length === 0 || this.size * sizeBytes > MAX_SIZE_PRODUCT_FOR_ALL_ERRORS) return first;
+    if (first.length === 0 || sizeProduct > MAX_SIZE_PRODUCT_FOR_ALL_ERRORS) return first;
     this.toAllErrors ??= compile(this.schema, true);
     return run(this.toAllErrors);
   }

@@ -35,6 +35,13 @@ export class PatternError extends Error {
 
 export class TooCostlyError extends Error {}
 
+/** What the check in progress may still do. Checks are synchronous, so they share one. */
+export const allowance = { references: 0, deadlineMs: 0, compareItems: true };
+
+function requireTimeLeft(): void {
+  if (performance.now() > allowance.deadlineMs) throw new TooCostlyError();
+}
+
 interface Matcher {
   test(text: string): boolean;
 }
@@ -51,8 +58,14 @@ function compileLinear(pattern: string | RegExp): Matcher | null {
 function compilePattern(pattern: string): Matcher & { toString(): string } {
   const compiled = compileLinear(pattern);
   if (!compiled) throw new PatternError(pattern);
-  // Ajv tells one pattern from another by this text.
-  return { test: (text) => compiled.test(text), toString: () => `/${pattern}/` };
+  return {
+    test(text) {
+      requireTimeLeft();
+      return compiled.test(text);
+    },
+    // Ajv tells one pattern from another by this text.
+    toString: () => `/${pattern}/`,
+  };
 }
 
 /** For Ajv's `code.regExp`. The name is used only in code that is written to a file. */
@@ -82,12 +95,10 @@ function spell(value: unknown): string {
   return `{${members.sort().join()}}`;
 }
 
-/** What the check in progress may still do. Checks are synchronous, so they share one. */
-export const allowance = { references: 0, compareItems: true };
-
 function followReference(): void {
   allowance.references -= 1;
   if (allowance.references < 0) throw new TooCostlyError();
+  requireTimeLeft();
 }
 
 export function boundKeywords(ajv: Ajv): void {
