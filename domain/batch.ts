@@ -101,7 +101,9 @@ export const approveSchema = z.strictObject({
   reason: reasonSchema.optional(),
 });
 export const rejectSchema = z.strictObject({ reason: reasonSchema });
-/** For submit, pause, resume and cancel. */
+/** With `planHash`, a draft that has changed since it was read is refused. */
+export const submitSchema = approveSchema.partial();
+/** For pause, resume and cancel. */
 export const optionalReasonSchema = z.strictObject({ reason: reasonSchema.optional() });
 
 export const listBatchesSchema = z.strictObject({
@@ -170,6 +172,9 @@ export const WARNING_TEXT = {
   corrected_after_unknown:
     'were corrected after an unknown outcome and go with a new Idempotency-Key, so the receiver cannot tell a repeat by it',
   newer_event: 'have a newer event with the same ordering key that is already resolved',
+  earlier_event:
+    'have an earlier event with the same ordering key that is unresolved and not in this batch',
+  empty_body: 'have no body, and will be sent without one',
   conflict: 'were also reported with a different body',
 } as const;
 export type WarningKind = keyof typeof WARNING_TEXT;

@@ -98,6 +98,11 @@ export interface RevisionView {
   restores: number | null;
   createdAt: string;
   sizeBytes: number;
+  /**
+   * Where it changed a value that is hidden from you. Null for the original, when nothing is hidden,
+   * and for its own author, whom it would tell whether a guess at a value was right.
+   */
+  hiddenChanges: string[] | null;
   /** Null unless the payload is shown in full. */
   sha256: string | null;
   /** Null when the payload is denied. */

@@ -18,6 +18,9 @@ const WARNING_OF_ONE: Record<WarningKind, string> = {
   corrected_after_unknown:
     'was corrected after an unknown outcome and goes with a new Idempotency-Key, so the receiver cannot tell a repeat by it',
   newer_event: 'has a newer event with the same ordering key that is already resolved',
+  earlier_event:
+    'has an earlier event with the same ordering key that is unresolved and not in this batch',
+  empty_body: 'has no body, and will be sent without one',
   conflict: 'was also reported with a different body',
 };
 

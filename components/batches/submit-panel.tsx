@@ -50,10 +50,11 @@ export function SubmitPanel({ batch }: { batch: BatchDetail }): ReactNode {
 
   /** The pace on the screen is saved first, and a failure to save it stops the submit. */
   function saveAndSubmit(): void {
-    const send = (): void => submit.mutate({ command: 'submit', reason });
+    const send = ({ planHash }: BatchDetail): void =>
+      submit.mutate({ command: 'submit', reason, planHash });
     const pace = readPace(paceText);
     setUnsaved(null);
-    if (!isReplay) send();
+    if (!isReplay) send(batch);
     else if (pace) save.mutate({ command: 'changeRate', pace }, { onSuccess: send });
   }
 

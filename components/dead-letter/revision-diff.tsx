@@ -73,8 +73,7 @@ function Bodies({
       {same && !masked && <p className="text-ink-faint">The body is the same.</p>}
       {masked && (
         <p className="text-xs text-ink-faint">
-          {same && 'No visible value changed. '}A change to a hidden value shows only once the
-          payload is revealed.
+          {same && 'No visible value changed. '}Reveal the payload to compare hidden values.
         </p>
       )}
     </>
@@ -112,8 +111,18 @@ export function Changes({
   const [before = '', after = ''] = [from, to].map((number) =>
     writeHeaders(item.revisions.find(({ revision }) => revision === number)?.headers ?? []),
   );
+  const between = item.revisions.filter(({ revision }) => revision > from && revision <= to);
+  const hiddenChanges = [...new Set(between.flatMap((revision) => revision.hiddenChanges ?? []))];
   return (
     <div className="flex min-w-0 flex-col gap-2">
+      {hiddenChanges.length > 0 && (
+        <Callout tone="warning">
+          Hidden values were changed at{' '}
+          <span className="font-mono break-all">
+            {hiddenChanges.map((path) => path || 'the whole body').join(', ')}
+          </span>
+        </Callout>
+      )}
       <VersionDiff item={item} from={{ revision: from }} to={{ revision: to }} />
       {before !== after && (
         <TextDiff label="Changes to the headers" before={before} after={after} />

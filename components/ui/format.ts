@@ -47,7 +47,9 @@ export function formatRelative(at: number, now: number): string {
   const seconds = Math.abs(now - at) / 1000;
   const unit = UNITS.find((candidate) => seconds >= candidate.seconds);
   if (!unit || seconds < 10) return at - now > 2000 ? 'in a moment' : 'just now';
-  const span = `${formatNumber(Math.floor(seconds / unit.seconds))}${unit.name[0]}`;
+  // A deadline three days off is a moment short of that by the time it is shown.
+  const count = (at > now ? Math.round : Math.floor)(seconds / unit.seconds);
+  const span = `${formatNumber(count)}${unit.name[0]}`;
   return at > now ? `in ${span}` : `${span} ago`;
 }
 

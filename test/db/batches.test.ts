@@ -134,6 +134,30 @@ describe('selecting', () => {
     expect(idsSent(t.receiver)).toEqual(['other']);
   });
 
+  test('an event does not overtake an earlier one of its key in another batch, even at one instant', async () => {
+    await t.configure({ approvalThreshold: 1 });
+    const ids = await t.desk.report(
+      ...['create', 'update', 'close'].map((id) => t.desk.failure(id, { orderingKey: 'k' })),
+    );
+    const first = await t.desk.submit('replay', { ids: ids.slice(0, 2) });
+    const second = await t.desk.replay();
+    const { items } = bodyOf(await t.operator.get(`/batches/${second.id}/items`));
+    expect(items).toMatchObject([
+      { outcome: 'skipped', detail: expect.stringContaining(`batch ${first.id}`) },
+    ]);
+    expect(t.receiver.requests).toEqual([]);
+  });
+
+  test('the preview warns of an earlier event left out and of a missing body; a changed plan is not submitted', async () => {
+    const keyed = (id, day) =>
+      t.desk.failure(id, { orderingKey: 'k', time: `2026-01-0${day}T00:00:00Z`, body: undefined });
+    const [, second] = await t.desk.report(keyed('first', 1), keyed('second', 2));
+    const { id, planHash, warnings } = await t.desk.draft('replay', { ids: [second] });
+    expect(warnings.map(({ kind }) => kind)).toEqual(['earlier_event', 'empty_body']);
+    bodyOf(await t.operator.patch(`/batches/${id}`, { pace: { ratePerSecond: 1 } }));
+    expect((await t.operator.post(`/batches/${id}/submit`, { planHash })).status).toBe(409);
+  });
+
   test('of two replays and a discard submitted at once, one wins and the others learn who', async () => {
     await t.desk.reportMany(5);
     const drafts = [
@@ -293,6 +317,14 @@ describe('approving', () => {
       status: 'voided',
       counts: { accepted: 1, skipped: 2 },
     });
+  });
+
+  test('a replay at a destination that stays paused expires too', async () => {
+    bodyOf(await t.owner.post(`/destinations/${t.slug}/pause`));
+    await t.desk.reportMany(1);
+    const batch = await t.desk.submit('replay');
+    await t.nixie.store.advanceClock(7 * 24 * HOUR_MS);
+    await t.desk.reaches(batch, { status: 'expired', counts: { skipped: 1 } });
   });
 
   test('drafts, requests and paused batches expire, freeing their items', async () => {

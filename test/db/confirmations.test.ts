@@ -90,6 +90,13 @@ describe('by callback', () => {
     );
   });
 
+  test('“processed” resolves a discarded item, so that it cannot be restored and sent again', async () => {
+    const [id] = await t.desk.reportMany(1);
+    await t.desk.submit('discard');
+    bodyOf(await say('processed', reported('e0')));
+    expect(await t.desk.item(id)).toMatchObject({ state: 'resolved', resolution: 'confirmed' });
+  });
+
   test('a canary waits for its confirmations, and failed ones pause the batch', async () => {
     await t.desk.reportMany(5);
     const batch = await t.desk.submit('replay', {
@@ -239,6 +246,25 @@ describe('by probe', () => {
       message: expect.stringContaining('status probe'),
     });
     expect(sends()).toEqual([]);
+  });
+
+  test('a probe’s Retry-After holds the destination', async () => {
+    t.receiver.respond(() => ({ status: 429, headers: { 'retry-after': '600' } }));
+    await t.desk.reportMany(1);
+    await t.desk.reaches(await t.desk.submit('replay'), {
+      status: 'running',
+      target: { holdUntil: expect.any(String) },
+    });
+    expect(t.receiver.requests).toHaveLength(1);
+  });
+
+  test('what was accepted before a pause is still asked about', async () => {
+    serve((id) => known.set(id, 'pending') && { status: 202 });
+    await live.send('e');
+    await live.stored('e', { state: 'unconfirmed' });
+    bodyOf(await t.owner.post(`/destinations/${t.slug}/pause`));
+    known.set('e', 'processed');
+    await live.stored('e', { resolution: 'confirmed' });
   });
 
   test('an event that the receiver never finishes is reopened at the deadline', async () => {

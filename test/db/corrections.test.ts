@@ -135,6 +135,36 @@ describe('masking', () => {
     expect(await t.desk.list('nice')).toHaveLength(1);
   });
 
+  test('others are told where a hidden value was changed, and its author is not', async () => {
+    await t.configure({ maskPaths: ['/account'] });
+    const [id] = await report();
+    const patch = [...replace('/account', 'another').patch, ...replace('/city', 'Nice').patch];
+    expect(bodyOf(await correct(id, { patch })).revisions[1].hiddenChanges).toBeNull();
+    expect((await t.owner.get(`/dead-letters/${id}`)).body.revisions[1].hiddenChanges).toEqual([
+      '/account',
+    ]);
+  });
+
+  test('a value that only a later body shows to be hidden leaves the title and the index', async () => {
+    await t.configure({ maskPaths: ['/account'] });
+    const [id] = await t.desk.report(
+      t.desk.failure(
+        'e',
+        {},
+        { message: `no such account ${ACCOUNT}`, lastAttemptAt: '2026-01-02T00:00:00Z' },
+      ),
+    );
+    await t.desk.report(
+      t.desk.failure(
+        'e',
+        { body: { account: ACCOUNT } },
+        { lastAttemptAt: '2026-01-01T00:00:00Z' },
+      ),
+    );
+    expect((await everythingShown(id)).toUpperCase()).not.toContain(ACCOUNT);
+    expect(await t.desk.list(ACCOUNT)).toEqual([]);
+  });
+
   test('a new mask reaches stored items at once, and search returns without the value', async () => {
     const [id] = await report();
     expect(await t.desk.list(ACCOUNT)).toHaveLength(1);

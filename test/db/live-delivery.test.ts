@@ -154,6 +154,49 @@ describe('live delivery', () => {
     expect(t.receiver.requests).toHaveLength(2);
   });
 
+  test('a report of a received event replays that event’s bytes under its webhook-id', async () => {
+    await live.send('e');
+    await live.stored('e', { resolution: 'accepted' });
+    const report = (failure) =>
+      t.desk.failure('e', { ...live.reference('e'), body: undefined }, failure);
+    await t.desk.report(report({ lastAttemptAt: '2026-01-01T00:00:00Z' }));
+    await live.deadLetter({ state: 'resolved', attemptCount: 2 });
+    await t.desk.report(report({}));
+    await t.desk.replay();
+
+    const [first, second] = t.receiver.requests;
+    expect([second.body, second.headers['webhook-id']]).toEqual([first.body, 'e']);
+    await live.deadLetter({ state: 'resolved', attemptCount: 4, conflict: false });
+  });
+
+  test('a webhook that arrives while its report is being replayed is not sent as well', async () => {
+    await t.configure({ sensitivity: 'customer_facing' });
+    await t.desk.report(t.desk.failure('e', live.reference('e')));
+    const batch = await t.desk.submit('replay');
+    await live.send('e');
+    bodyOf(await t.owner.post(`/batches/${batch.id}/approve`, { planHash: batch.planHash }));
+    await live.stored('e', { resolution: 'accepted', state: null });
+    expect(t.receiver.requests).toHaveLength(1);
+  });
+
+  test.each([
+    ['no body', undefined, false, '{"id":"e"}'],
+    ['another body', 'other', true, 'other'],
+  ])('a live failure reopens a discarded report that had %s', async (_, body, conflict, stored) => {
+    const [id] = await t.desk.report(t.desk.failure('e', { ...live.reference('e'), body }));
+    await t.desk.submit('discard');
+    t.receiver.respond(() => ({ status: 422 }));
+    await live.send('e');
+    await live.deadLetter({
+      id,
+      state: 'open',
+      category: 'invalid_contract',
+      attemptCount: 2,
+      conflict,
+    });
+    expect((await t.operator.get(`/dead-letters/${id}/body`)).body).toBe(stored);
+  });
+
   test('where replays need approval, so does sending now', async () => {
     await t.configure({ ...LONG_WAIT, sensitivity: 'customer_facing' });
     t.receiver.respond(() => ({ status: isFirst() ? 503 : 200 }));

@@ -275,6 +275,18 @@ describe('finding', () => {
     expect((await t.operator.get(`/dead-letters${query}`)).status).toBe(422),
   );
 
+  test('a long pasted error is searched as a whole', async () => {
+    const message = Array.from({ length: 200 }, (_, n) => `word${n}`).join(' ');
+    await t.desk.report(
+      t.desk.failure('all', {}, { message }),
+      t.desk.failure('part', {}, { message: 'word1' }),
+    );
+    expect(await t.desk.list(`${message} -absent -missing`)).toMatchObject([
+      { event: { id: 'all' } },
+    ]);
+    expect((await t.operator.get(`/dead-letters?q=${'batch:1 '.repeat(5)}`)).status).toBe(422);
+  });
+
   test('roles bound what is listed, read and reported', async () => {
     const [id] = await t.desk.report(
       t.desk.failure('e', { headers: { a: 'b' }, body: { city: 'Lyon' } }),

@@ -1,9 +1,9 @@
 import { approvals } from '@/db/schema';
 import { approveSchema, rejectSchema } from '@/domain/batch';
-import { Problem } from '@/domain/problem';
+
 import { batchCommand } from './command';
 import { stopBatch } from './end';
-import { auditBatch } from './row';
+import { auditBatch, requirePlan } from './row';
 import { startBatch } from './start';
 
 /** An approval binds the plan that the owner saw. The last one needed starts the batch. */
@@ -11,10 +11,7 @@ export const approveBatch = batchCommand(
   'approve',
   approveSchema,
   async ({ locked, batch, people, actor, input }) => {
-    if (input.planHash !== batch.planHash) {
-      const message = 'This is not the batch’s plan. Read the batch again before approving it.';
-      throw new Problem('conflict', message, { errors: [{ field: 'planHash', message }] });
-    }
+    requirePlan(batch, input.planHash);
     await locked.tx
       .insert(approvals)
       .values({ batchId: batch.id, userId: actor.id, planHash: batch.planHash });

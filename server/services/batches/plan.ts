@@ -77,13 +77,20 @@ async function readItemFacts(
       ))::int as still_breaks_contract,
       count(*) filter (where d.has_unknown_outcome)::int as unknown_outcome,
       count(*) filter (where d.has_unknown_outcome and i.revision > 0)::int as corrected_after_unknown,
-      count(*) filter (where resolved.latest > ${eventOrder('d')})::int as newer_event,
+      count(*) filter (where others.last_resolved > ${eventOrder('d')})::int as newer_event,
+      count(*) filter (where others.first_unresolved < ${eventOrder('d')})::int as earlier_event,
+      count(*) filter (where i.revision = 0 and (select length(body) from events where key = d.event_key) = 0)::int as empty_body,
       count(*) filter (where d.conflict)::int as conflict
     from ${waitingItems(batch.id)}
     left join (
-      select ordering_key, max(${eventOrder('d')}) as latest from dead_letters d
-      where destination = ${batch.destination} and ordering_key is not null and state = 'resolved' group by 1
-    ) resolved using (ordering_key)`);
+      select ordering_key,
+        max(${eventOrder('d')}) filter (where state = 'resolved') as last_resolved,
+        min(${eventOrder('d')}) filter (where closed_at is null) as first_unresolved
+      from dead_letters d
+      where destination = ${batch.destination} and ordering_key is not null and not exists (
+        select from batch_items where batch_id = ${batch.id} and dead_letter_id = d.id and outcome = 'waiting')
+      group by 1
+    ) others using (ordering_key)`);
   if (!facts) throw new Error('An aggregate gave no row.');
   return facts;
 }
@@ -123,6 +130,8 @@ const REPLAY_WARNINGS: WarningKind[] = [
   'unknown_outcome',
   'corrected_after_unknown',
   'newer_event',
+  'earlier_event',
+  'empty_body',
   'conflict',
 ];
 

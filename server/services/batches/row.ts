@@ -26,6 +26,12 @@ export async function updateBatch(
   return batch;
 }
 
+export function requirePlan(batch: BatchRow, planHash: string): void {
+  if (planHash === batch.planHash) return;
+  const message = 'This is not the batch’s plan. Read the batch again first.';
+  throw new Problem('conflict', message, { errors: [{ field: 'planHash', message }] });
+}
+
 export function countsOf(batch: BatchRow): BatchCounts {
   return Object.fromEntries(
     ITEM_OUTCOMES.map((outcome) => [outcome, batch[outcome]]),

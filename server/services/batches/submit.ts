@@ -1,6 +1,6 @@
 import { sql } from 'drizzle-orm';
 import type { BatchRow } from '@/db/schema';
-import { optionalReasonSchema, stateTakenBy } from '@/domain/batch';
+import { stateTakenBy, submitSchema } from '@/domain/batch';
 import { LIFETIME_MS } from '@/domain/batch-rules';
 import { Problem } from '@/domain/problem';
 import { after } from '../clock';
@@ -8,7 +8,7 @@ import { auditedCorrection } from '../corrections/view';
 import type { Locked } from '../destinations/lock';
 import { batchCommand } from './command';
 import { eventOrder, fixPlan, stateInWords, waitingItems } from './plan';
-import { auditBatch, shownAddress, updateBatch } from './row';
+import { auditBatch, requirePlan, shownAddress, updateBatch } from './row';
 import { startBatch } from './start';
 
 /** An endpoint has since received the event that `d` was reported for, and is delivering it. */
@@ -19,7 +19,7 @@ const IS_LIVE = sql`exists (
 async function skipChangedItems({ tx, now }: Locked, batch: BatchRow): Promise<void> {
   const state = stateTakenBy(batch.action);
   const skip = sql`outcome = 'skipped', settled_at = ${now.toISOString()}`;
-  const changed = await tx.execute(sql`
+  await tx.execute(sql`
     update batch_items i set ${skip}, detail = case
       when d.state <> ${state} then ${stateInWords}
       when d.owner <> ${batch.owner} then 'Moved to another team after the preview'
@@ -30,26 +30,33 @@ async function skipChangedItems({ tx, now }: Locked, batch: BatchRow): Promise<v
     where i.batch_id = ${batch.id} and d.id = i.dead_letter_id
       and ((d.state, d.owner, d.revision, d.attempt_count) <> (${state}, ${batch.owner}, i.revision, i.attempt_count)
         or (${batch.action === 'replay'} and ${IS_LIVE}))`);
-  if (changed.count === 0 || batch.action !== 'replay') return;
+  if (batch.action !== 'replay') return;
 
+  // An event must not overtake an earlier one of its key that was skipped here or is in another replay.
   await tx.execute(sql`
-    update batch_items i set ${skip}, detail = 'Held back: an earlier event with its ordering key was skipped'
+    update batch_items i set ${skip}, detail = 'Held back: an earlier event with its ordering key ' ||
+      coalesce('is in batch ' || unsent.batch_id, 'was skipped')
     from dead_letters d, (
-      select ordering_key, min(${eventOrder('earlier')}) as at
-      from batch_items join dead_letters earlier on earlier.id = dead_letter_id
-      where batch_items.batch_id = ${batch.id} and outcome = 'skipped' and closed_at is null
-      group by 1
+      select distinct on (ordering_key) ordering_key, ${eventOrder('earlier')} as at, id, batch_id
+      from dead_letters earlier
+      where ordering_key is not null and closed_at is null and id in (
+        select dead_letter_id from batch_items where batch_id = ${batch.id} and outcome = 'skipped'
+        union all
+        select held.id from dead_letters held join batches b on b.id = held.batch_id
+        where held.state in ('held', 'unconfirmed') and b.destination = ${batch.destination} and b.action = 'replay')
+      order by ordering_key, at, id
     ) unsent
     where i.batch_id = ${batch.id} and i.outcome = 'waiting' and d.id = i.dead_letter_id
-      and d.ordering_key = unsent.ordering_key and ${eventOrder('d')} > unsent.at`);
+      and d.ordering_key = unsent.ordering_key and (${eventOrder('d')}, d.id) > (unsent.at, unsent.id)`);
 }
 
 /** Fixes the plan and takes hold of its items; then it starts, or waits for approval. */
 export const submitBatch = batchCommand(
   'submit',
-  optionalReasonSchema,
+  submitSchema,
   async ({ locked, batch: draft, actor, input }) => {
     const { tx, destination, now } = locked;
+    if (input.planHash !== undefined) requirePlan(draft, input.planHash);
     // A draft takes no lock, so one made during a change of address escapes being voided.
     if (draft.action === 'replay' && draft.address !== destination.url) {
       throw new Problem(

@@ -19,7 +19,7 @@ import {
 } from '../dead-letters/history';
 import { applyJudgements } from '../deliveries/apply';
 import { concludeDeliveries } from '../deliveries/conclude';
-import { openFromRoutings } from '../deliveries/end-live';
+import { openFromRoutings } from '../dead-letters/received';
 import { noteFinding, VERDICT_OF_FINDING } from '../deliveries/finding';
 import type { Locked } from '../destinations/lock';
 
@@ -69,7 +69,7 @@ async function resolveLate(
       { delivery, outcome: 'skipped', resolution: 'confirmed', detail: CONFIRMED_FIRST },
     ]);
   }
-  if (item.state === 'discarded') return;
+
   if (item.batchId !== null) {
     await tx
       .update(batchItems)

@@ -6,14 +6,9 @@ import { parseInput } from '@/domain/input';
 import { Problem } from '@/domain/problem';
 import { isAnyOf } from '../bulk';
 import { signalWork, type Context } from '../context';
-import { findByReference, referenceKey } from '../dead-letters/store-reports';
+import { findByReference, referenceKey, type Reference } from '../dead-letters/reference';
 import { lockDestination, type Locked } from '../destinations/lock';
 import { applyFinding, type Target } from './apply-finding';
-
-interface Reference {
-  source: string;
-  id: string;
-}
 
 const NEEDS =
   'A confirmation needs an admin’s token, or this destination’s token with the confirm scope.';

@@ -6,6 +6,7 @@ import { after } from '../clock';
 import { signalWork, type Context } from '../context';
 import { applyJudgements } from '../deliveries/apply';
 import { noteFinding, VERDICT_OF_FINDING } from '../deliveries/finding';
+import { holdDestination } from '../deliveries/hold';
 import type { Judgement } from '../deliveries/judge';
 import { probe, PROBE_TIMEOUT_MS } from '../deliveries/probe';
 import { lockDestination, type Locked } from '../destinations/lock';
@@ -73,14 +74,15 @@ async function applyFindings(locked: Locked, findings: Map<number, Finding>): Pr
 export async function pollDestination(ctx: Context, slug: string): Promise<boolean> {
   const { destination, due } = await ctx.db.transaction(async (tx) => {
     const locked = await lockDestination(tx, slug);
-    const isHeld =
-      locked.destination.pausedAt !== null || (locked.lane.holdUntil ?? locked.now) > locked.now;
+    // A pause stops sends only: what was accepted before it must still be asked about.
+    const isHeld = (locked.lane.holdUntil ?? locked.now) > locked.now;
     return { destination: locked.destination, due: isHeld ? [] : await takeDueProbes(locked) };
   });
   if (due.length === 0 || destination.url === null) return false;
 
   const target = targetOf(ctx, destination, destination.url);
   const findings = new Map<number, Finding>();
+  let holdMs = 0;
   await Promise.all(
     due.map(async ({ delivery, event }) => {
       const answer = await probe(ctx, destination, {
@@ -90,12 +92,15 @@ export async function pollDestination(ctx: Context, slug: string): Promise<boole
         headers: [],
       });
       if (answer?.kind === 'finding') findings.set(delivery.id, answer.finding);
+      if (answer?.kind === 'unanswered') holdMs = Math.max(holdMs, answer.retryAfterMs ?? 0);
     }),
   );
-  if (findings.size > 0) {
-    await ctx.db.transaction(async (tx) =>
-      applyFindings(await lockDestination(tx, slug), findings),
-    );
+  if (findings.size > 0 || holdMs > 0) {
+    await ctx.db.transaction(async (tx) => {
+      const locked = await lockDestination(tx, slug);
+      await applyFindings(locked, findings);
+      await holdDestination(locked, holdMs);
+    });
     signalWork(ctx);
   }
   return true;

@@ -16,6 +16,7 @@ import { lockDestination } from '../destinations/lock';
 import { aboutItem } from './audit-subject';
 import { describeState, getDeadLetter } from './get';
 import { accessItem, loadRevision, type Payload } from './payload';
+import { maskAfresh } from './reindex';
 
 export async function requireEditable(
   tx: Transaction,
@@ -89,6 +90,7 @@ export async function correctDeadLetter(
       reason,
       batchId: null,
     });
+    await maskAfresh(locked, [item]);
     await recordAudit(tx, actor, {
       action: 'dead_letter.corrected',
       reason,

@@ -2,6 +2,7 @@ import { inArray, sql, type SQL, type SQLWrapper } from 'drizzle-orm';
 import type { Queryable } from '@/db/database';
 import { deadLetters, groupCounts, groups } from '@/db/schema';
 import type { Actor } from '@/domain/access';
+import { invalidField } from '@/domain/problem';
 import { parseQuery, resolveInstant, type Term } from '@/domain/query';
 import { readClock } from '../clock';
 import { inTeamsWith } from '../team-scope';
@@ -55,14 +56,21 @@ function signed({ negated }: Term, condition: SQL): SQL {
   return negated ? sql`not (${condition})` : condition;
 }
 
-function matchText(actor: Actor, term: Term): SQL {
-  const found = sql`exists (
+/** All the words go in one subquery, since the time to plan them grows steeply with their number. */
+function matchText(actor: Actor, terms: Term[]): SQL[] {
+  if (terms.length === 0) return [];
+  const found = (clauses: string[][]): SQL => sql`exists (
     select from search_tokens s
-    where s.dead_letter_id = ${deadLetters.id} and s.tokens @@ ${searchQuery(term.values, true)}
-      and (${inTeamsWith(actor, 'operate', deadLetters.owner)} or s.tokens @@ ${searchQuery(term.values, false)}))`;
-  // Until they are rebuilt, a destination's tokens may hold values that have just been hidden.
-  const indexed = sql`${deadLetters.destination} in (select slug from destinations where reindexed_through is null)`;
-  return allOf([indexed, signed(term, found)]);
+    where s.dead_letter_id = ${deadLetters.id} and s.tokens @@ ${searchQuery(clauses, true)}
+      and (${inTeamsWith(actor, 'operate', deadLetters.owner)} or s.tokens @@ ${searchQuery(clauses, false)}))`;
+  const wanted = terms.filter(({ negated }) => !negated).map(({ values }) => values);
+  const unwanted = terms.filter(({ negated }) => negated).flatMap(({ values }) => values);
+  return [
+    // Until they are rebuilt, a destination's tokens may hold values that have just been hidden.
+    sql`${deadLetters.destination} in (select slug from destinations where reindexed_through is null)`,
+    ...(wanted.length > 0 ? [found(wanted)] : []),
+    ...(unwanted.length > 0 ? [sql`not ${found([unwanted])}`] : []),
+  ];
 }
 
 function matchBatch(term: Term, terms: Term[]): SQL {
@@ -86,8 +94,6 @@ function matchOrigin(term: Term): SQL {
 function matchItems(actor: Actor, term: Term, terms: Term[], now: Date): SQL {
   const instant = (): string => resolveInstant(term.values[0] ?? '', now).toISOString();
   switch (term.qualifier) {
-    case null:
-      return matchText(actor, term);
     case 'after':
       return signed(term, sql`${deadLetters.lastAttemptAt} >= ${instant()}`);
     case 'before':
@@ -96,8 +102,9 @@ function matchItems(actor: Actor, term: Term, terms: Term[], now: Date): SQL {
       return matchBatch(term, terms);
     case 'origin':
       return matchOrigin(term);
+    case null:
     case 'outcome':
-      // Applied with its batch.
+      // Words are matched together, and an outcome with its batch.
       return sql`true`;
     default:
       return matchColumn(ITEM_COLUMNS[term.qualifier], term);
@@ -114,10 +121,32 @@ function matchCounters(actor: Actor, terms: Term[]): SQL | null {
   return allOf(conditions);
 }
 
+const MAX_REPEATS = 4;
+
+/** Some qualifiers are a subquery each, and commas do the same work in one. */
+function refuseRepeats(terms: Term[]): void {
+  const counts = new Map<Term['qualifier'], number>();
+  for (const { qualifier, start, end } of terms) {
+    const count = (counts.get(qualifier) ?? 0) + 1;
+    counts.set(qualifier, count);
+    if (count <= MAX_REPEATS || qualifier === null || qualifier in ITEM_COLUMNS) continue;
+    throw invalidField(
+      'q',
+      `Use ${qualifier}: at most ${MAX_REPEATS} times; commas give several values`,
+      { position: { start, end } },
+    );
+  }
+}
+
 export async function buildFilter(db: Queryable, actor: Actor, q: string): Promise<Filter> {
   const terms = parseQuery(q);
+  refuseRepeats(terms);
   const now = await readClock(db);
-  const conditions = terms.map((term) => matchItems(actor, term, terms, now));
+  const words = terms.filter(({ qualifier }) => qualifier === null);
+  const conditions = [
+    ...matchText(actor, words),
+    ...terms.map((term) => matchItems(actor, term, terms, now)),
+  ];
   return {
     items: allOf([inTeamsWith(actor, 'view', deadLetters.owner), ...conditions]),
     counters: matchCounters(actor, terms),

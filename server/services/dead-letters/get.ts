@@ -13,8 +13,9 @@ import {
 import { permit, refused, type Actor, type Permission } from '@/domain/access';
 import { CATEGORY_TEXT } from '@/domain/category';
 import type { DeadLetterDetail, RevisionView, State } from '@/domain/dead-letter';
+import { listHiddenChanges } from '@/domain/hidden-changes';
 import { parseId } from '@/domain/input';
-import { createTextMasker, maskHeaders } from '@/domain/masking';
+import { createTextMasker, maskHeaders, type MaskPolicy } from '@/domain/masking';
 import { toIso } from '../clock';
 import type { Context } from '../context';
 import { checkContractFor } from '../contracts/check';
@@ -55,8 +56,20 @@ function permitActions(
   };
 }
 
+async function findHiddenChanges(
+  db: Queryable,
+  { item }: ItemAccess,
+  mask: MaskPolicy,
+  revision: number,
+): Promise<string[]> {
+  const before = await loadRevision(db, item, revision - 1);
+  const after = await loadRevision(db, item, revision);
+  return before.body.equals(after.body) ? [] : listHiddenChanges(before.body, after.body, mask);
+}
+
 async function loadRevisions(
   db: Queryable,
+  actor: Actor,
   access: ItemAccess,
   hidden: string[],
 ): Promise<RevisionView[]> {
@@ -98,11 +111,18 @@ async function loadRevisions(
     })),
     ...corrections,
   ];
+  const hiddenChanges = new Map<number, string[]>();
+  for (const { revision, author } of corrections) {
+    const isAuthor = actor.kind === 'user' && actor.id === author.id;
+    if (mask && mayReadPayload && !isAuthor)
+      hiddenChanges.set(revision, await findHiddenChanges(db, access, mask, revision));
+  }
   return all.map((row) => {
     const headers = mask ? maskHeaders(row.headers, mask, hidden) : row.headers;
     return {
       ...row,
       createdAt: row.createdAt.toISOString(),
+      hiddenChanges: hiddenChanges.get(row.revision) ?? null,
       // A hash would let a short hidden value be guessed.
       sha256: mayReadPayload && !mask ? row.sha256.toString('hex') : null,
       headers: mayReadPayload ? headers : null,
@@ -169,7 +189,7 @@ async function describeItem(db: Queryable, actor: Actor, id: number): Promise<De
     .from(deadLetters)
     .innerJoin(groups, eq(groups.id, deadLetters.groupId))
     .where(eq(deadLetters.id, id));
-  const revisionViews = await loadRevisions(db, access, hidden);
+  const revisionViews = await loadRevisions(db, actor, access, hidden);
   const conflictViews = await loadConflicts(db, item);
   const maskText = createTextMasker(hidden);
   const undo = await findUndo(db, item);

@@ -24,6 +24,7 @@ import {
   type FailedAttempt,
   type NewAttempt,
 } from './history';
+import { maskAfresh } from './reindex';
 
 interface Repeat {
   report: Report;
@@ -200,6 +201,10 @@ export async function mergeReports(
   await insertAttempts(locked, added);
   await adoptCauses(locked, causes);
   await saveItems(locked, [...changed]);
+  await maskAfresh(
+    locked,
+    results.filter(({ status }) => status === 'conflict').map(({ item }) => item),
+  );
   await overtake(locked, [...overtaken]);
   return results;
 }

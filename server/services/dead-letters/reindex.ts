@@ -1,6 +1,7 @@
-import { and, asc, eq, gt, isNotNull, sql } from 'drizzle-orm';
-import { deadLetters, destinations, events, revisions } from '@/db/schema';
-import { maskBody, maskText } from '@/domain/masking';
+import { and, asc, eq, gt, isNotNull, sql, type SQL } from 'drizzle-orm';
+import { deadLetters, destinations, events, revisions, type DeadLetterRow } from '@/db/schema';
+import { hidesAnything, maskBody, maskText } from '@/domain/masking';
+import { isAnyOf } from '../bulk';
 import type { Context } from '../context';
 import { lockDestination, type Locked } from '../destinations/lock';
 import { assignGroups } from '../groups/assign';
@@ -43,9 +44,9 @@ async function finishReindex(locked: Locked): Promise<void> {
   await setProgress(locked, null);
 }
 
-async function reindexStep(locked: Locked): Promise<void> {
+/** Regroups and indexes the first items that match, by what is hidden in them now. Gives their ids. */
+export async function reindexItems(locked: Locked, which: SQL): Promise<number[]> {
   const { tx, destination } = locked;
-  if (destination.reindexedThrough === null) return;
   const rows = await tx
     .select({
       item: deadLetters,
@@ -59,12 +60,7 @@ async function reindexStep(locked: Locked): Promise<void> {
       revisions,
       and(eq(revisions.deadLetterId, deadLetters.id), eq(revisions.revision, deadLetters.revision)),
     )
-    .where(
-      and(
-        eq(deadLetters.destination, destination.slug),
-        gt(deadLetters.id, destination.reindexedThrough),
-      ),
-    )
+    .where(and(eq(deadLetters.destination, destination.slug), which))
     .orderBy(asc(deadLetters.id))
     .limit(ITEMS_PER_STEP);
 
@@ -98,8 +94,25 @@ async function reindexStep(locked: Locked): Promise<void> {
   }));
   await indexForSearch(tx, searchable, 'replace');
 
-  const last = rows[ITEMS_PER_STEP - 1];
-  await (last ? setProgress(locked, last.item.id) : finishReindex(locked));
+  return rows.map(({ item }) => item.id);
+}
+
+/** An item's error text may repeat a value that only a body which it has just gained shows to be hidden. */
+export async function maskAfresh(locked: Locked, items: DeadLetterRow[]): Promise<void> {
+  const ids = items
+    .filter((item) => hidesAnything(maskPolicyOf(locked.destination, item.sensitivity)))
+    .map(({ id }) => id);
+  while (ids.length > 0)
+    await reindexItems(locked, isAnyOf(deadLetters.id, ids.splice(0, ITEMS_PER_STEP)));
+}
+
+async function reindexStep(locked: Locked): Promise<void> {
+  const { reindexedThrough } = locked.destination;
+  if (reindexedThrough === null) return;
+  const last = (await reindexItems(locked, gt(deadLetters.id, reindexedThrough)))[
+    ITEMS_PER_STEP - 1
+  ];
+  await (last ? setProgress(locked, last) : finishReindex(locked));
 }
 
 /** Takes one step at each destination whose masks have changed. True when there was any. */

@@ -45,14 +45,13 @@ export async function indexForSearch(
     on conflict (dead_letter_id) do update set tokens = ${change}`);
 }
 
-/** Matches any of the phrases, each by a prefix match on all of its tokens. */
-export function searchQuery(phrases: string[], withPayload: boolean): SQL {
+/** Matches every clause by any of its phrases, and a phrase by a prefix match on all of its tokens. */
+export function searchQuery(clauses: string[][], withPayload: boolean): SQL {
   const kinds = withPayload ? [METADATA, PAYLOAD] : [METADATA];
   // Tokens hold only letters and digits, so they need no escaping.
   const matchToken = (token: string): string =>
     `(${kinds.map((kind) => `'${kind}${token}':*`).join('|')})`;
-  const query = phrases
-    .map((phrase) => `(${tokenize(phrase).map(matchToken).join('&')})`)
-    .join('|');
+  const matchPhrase = (phrase: string): string => `(${tokenize(phrase).map(matchToken).join('&')})`;
+  const query = clauses.map((phrases) => `(${phrases.map(matchPhrase).join('|')})`).join('&');
   return sql`${query}::tsquery`;
 }

@@ -78,8 +78,9 @@ async function scheduleNextSteps(
 /** An acceptance proves nothing until it is confirmed, and failures are expected until a recovery. */
 async function steer(locked: Locked, batch: BatchRow, judgements: Judgement[]): Promise<void> {
   const telling = judgements.filter(
-    ({ delivery, next }) =>
+    ({ delivery, next, isLost }) =>
       delivery.batchId === batch.id &&
+      !isLost &&
       next.kind !== 'await_confirmation' &&
       !(next.kind === 'retry' && isAwaitingRecovery(batch)),
   );

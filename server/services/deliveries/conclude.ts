@@ -7,7 +7,7 @@ import { advanceBatch } from '../batches/steer';
 import { isAnyOf, rowsTable } from '../bulk';
 import type { Locked } from '../destinations/lock';
 import { countEndings } from '../overview/count';
-import { endLiveDeliveries } from './end-live';
+import { endLiveDeliveries, findSuperseded } from './end-live';
 
 /** How a delivery ends: with a resolution, or with the reason that it stopped. */
 export interface Verdict {
@@ -95,10 +95,9 @@ export async function concludeDeliveries(locked: Locked, endings: Ending[]): Pro
     locked,
     endings.filter(({ delivery }) => delivery.batchId === null),
   );
-  await endReplays(
-    locked,
-    endings.filter(({ delivery }) => delivery.batchId !== null),
-  );
+  const replays = endings.filter(({ delivery }) => delivery.batchId !== null);
+  await endReplays(locked, replays);
+  await concludeDeliveries(locked, await findSuperseded(locked, replays));
   const heads = endings.filter(
     ({ delivery }) => delivery.orderingKey !== null && delivery.state !== 'blocked',
   );

@@ -1,106 +1,11 @@
-import { and, asc, eq, sql } from 'drizzle-orm';
-import { attempts, events, routings } from '@/db/schema';
-import type { StopReason } from '@/domain/category';
+import { and, eq, inArray, isNull, sql } from 'drizzle-orm';
+import { deadLetters, deliveries, events } from '@/db/schema';
 import { isAnyOf, rowsTable } from '../bulk';
-import { hasFailed, type FailedAttempt, type NewAttempt } from '../dead-letters/history';
-import { openDeadLetters, type Opening } from '../dead-letters/open';
-import { findByReference, referenceKey, storeReports } from '../dead-letters/store-reports';
+import { openFromRoutings } from '../dead-letters/received';
 import type { Locked } from '../destinations/lock';
 import type { Ending } from './conclude';
-import { toNote } from './finding';
 
-export interface Stranded {
-  eventKey: number;
-  stopReason: StopReason;
-}
-
-const REDELIVERY = { category: 'unclassified', message: 'Opened to be sent again' } as const;
-
-/** Sums up an event's history, oldest first, as its latest failure with the count of all its tries. */
-function summarise(
-  history: NewAttempt[],
-  { eventKey, stopReason }: Stranded,
-  now: Date,
-): Pick<Opening, 'failure' | 'earlier'> {
-  const sends = history.filter(({ count }) => count > 0);
-  const fallback: FailedAttempt = {
-    ...toNote({ eventKey, batchId: null, revision: 0 }, now, REDELIVERY),
-    ...REDELIVERY,
-  };
-  const latest = (stopReason !== 'redelivery' && history.findLast(hasFailed)) || fallback;
-  return {
-    failure: { ...latest, count: sends.length, firstAt: history[0]?.at ?? null },
-    earlier: {
-      lastSendAt: sends.at(-1)?.at ?? null,
-      hasUnknownOutcome: history.some(({ category }) => category === 'outcome_unknown'),
-    },
-  };
-}
-
-/** Makes dead letters of received events whose live delivery is over. */
-export async function openFromRoutings(locked: Locked, stranded: Stranded[]): Promise<void> {
-  if (stranded.length === 0) return;
-  const { tx, destination, now } = locked;
-  const keys = stranded.map(({ eventKey }) => eventKey);
-  const isOurs = and(isAnyOf(routings.eventKey, keys), eq(routings.destination, destination.slug));
-  await tx.update(routings).set({ resolution: null }).where(isOurs);
-  const rows = await tx
-    .select({ event: events, sensitivity: routings.sensitivity })
-    .from(routings)
-    .innerJoin(events, eq(events.key, routings.eventKey))
-    .where(isOurs);
-  const histories = new Map<number, NewAttempt[]>(keys.map((key) => [key, []]));
-  const tries = await tx
-    .select()
-    .from(attempts)
-    .where(and(isAnyOf(attempts.eventKey, keys), eq(attempts.destination, destination.slug)))
-    .orderBy(asc(attempts.at), asc(attempts.id));
-  for (const attempt of tries) histories.get(attempt.eventKey)?.push(attempt);
-
-  const stored = new Map(rows.map((row) => [row.event.key, row]));
-  const taken = new Set(
-    (
-      await findByReference(
-        locked,
-        rows.map(({ event }) => event),
-      )
-    ).keys(),
-  );
-  const fresh: Opening[] = [];
-  const repeats: Opening[] = [];
-  for (const entry of stranded) {
-    const row = stored.get(entry.eventKey);
-    if (!row) continue;
-    const reference = referenceKey(row.event);
-    (taken.has(reference) ? repeats : fresh).push({
-      ...row,
-      ...summarise(histories.get(entry.eventKey) ?? [], entry, now),
-      stopReason: entry.stopReason,
-    });
-    taken.add(reference);
-  }
-  if (fresh.length > 0) await openDeadLetters(locked, fresh);
-  if (repeats.length === 0) return;
-
-  // A report, or another endpoint, got there first with this reference: the failure joins that item.
-  await storeReports(
-    locked,
-    repeats.map(({ event, failure: { status, message, category, count } }) => ({
-      destination: destination.slug,
-      event: { ...event, headers: stored.get(event.key)?.event.headers ?? [] },
-      failure: {
-        status,
-        message,
-        category,
-        attempts: count,
-        firstAttemptAt: null,
-        lastAttemptAt: null,
-      },
-    })),
-  );
-}
-
-/** A dead letter reported for the same bytes, before they were sent, needs no replay now. */
+/** A dead letter reported for the same bytes, or with none, before they were sent needs no replay now. */
 async function resolveReported(
   { tx, destination, now }: Locked,
   delivered: Ending[],
@@ -112,11 +17,12 @@ async function resolveReported(
     resolution,
   }));
   await tx.execute(sql`
-    update dead_letters d set state = 'resolved', resolution = r.resolution, closed_at = ${now.toISOString()}, last_send_at = r.sent_at
+    update dead_letters d set state = 'resolved', resolution = r.resolution, closed_at = ${now.toISOString()}, last_send_at = r.sent_at,
+      attempt_count = d.attempt_count + (select attempt_count from routings where event_key = e.key and destination = d.destination)
     from ${rowsTable(rows, { eventKey: 'bigint', sentAt: 'timestamptz', resolution: 'text' })} join events e on e.key = r.event_key
     where (d.event_id, d.source, d.destination) = (e.id, e.source, ${destination.slug})
-      and d.state = 'open' and d.revision = 0 and d.last_attempt_at <= r.sent_at
-      and e.sha256 = (select sha256 from events where key = d.event_key)`);
+      and d.state = 'open' and d.revision = 0 and (r.sent_at is null or d.last_attempt_at <= r.sent_at)
+      and exists (select from events own where own.key = d.event_key and (own.sha256 = e.sha256 or length(own.body) = 0))`);
 }
 
 /** Records how live deliveries ended. One that was not resolved becomes a dead letter. */
@@ -126,7 +32,7 @@ export async function endLiveDeliveries(locked: Locked, endings: Ending[]): Prom
   const rows = endings.map(({ delivery: { eventKey }, resolution }) => ({ eventKey, resolution }));
   await tx.execute(sql`
     update routings t set ended_at = ${now.toISOString()}, resolution = r.resolution, attempt_count = (
-      select coalesce(sum(count), 0) from attempts a where a.event_key = t.event_key and a.destination = t.destination)
+      select coalesce(sum(count), 0) from attempts a where a.event_key = t.event_key and a.destination = t.destination and a.origin = 'live')
     from ${rowsTable(rows, { eventKey: 'bigint', resolution: 'text' })}
     where t.event_key = r.event_key and t.destination = ${destination.slug}`);
   await resolveReported(
@@ -139,4 +45,44 @@ export async function endLiveDeliveries(locked: Locked, endings: Ending[]): Prom
       stopReason ? { eventKey, stopReason } : [],
     ),
   );
+}
+
+/**
+ * An endpoint may receive an event while a batch is replaying a report of it. The live delivery waits
+ * for the batch, and when the replay has delivered those bytes it ends as the replay did.
+ */
+export async function findSuperseded(
+  { tx, destination }: Locked,
+  replays: Ending[],
+): Promise<Ending[]> {
+  const verdictOf = new Map(
+    replays
+      .filter(({ resolution }) => resolution)
+      .map((ending) => [ending.delivery.deadLetterId, ending]),
+  );
+  const ids = [...verdictOf.keys()].filter((id) => id !== null);
+  if (ids.length === 0) return [];
+  const rows = await tx
+    .select({ id: deadLetters.id, delivery: deliveries })
+    .from(deadLetters)
+    .innerJoin(
+      events,
+      sql`(${events.id}, ${events.source}) = (${deadLetters.eventId}, ${deadLetters.source}) and ${events.endpoint} is not null`,
+    )
+    .innerJoin(
+      deliveries,
+      and(eq(deliveries.eventKey, events.key), eq(deliveries.destination, destination.slug)),
+    )
+    .where(
+      and(
+        isAnyOf(deadLetters.id, ids),
+        isNull(deliveries.batchId),
+        inArray(deliveries.state, ['ready', 'retrying']),
+        sql`${events.sha256} = (select own.sha256 from events own where own.key = ${deadLetters.eventKey})`,
+      ),
+    );
+  return rows.flatMap(({ id, delivery }) => {
+    const ending = verdictOf.get(id);
+    return ending ? { ...ending, delivery } : [];
+  });
 }

@@ -16,6 +16,8 @@ import type { ClaimOutcome } from './perform';
 export interface Judgement {
   delivery: DeliveryRow;
   attempt: NewAttempt;
+  /** Nixie lost the result, which says nothing of the receiver's health. */
+  isLost?: boolean;
   next:
     | { kind: 'end'; verdict: Verdict }
     | { kind: 'retry'; waitMs: number }
@@ -127,7 +129,12 @@ export function judgeAttempt(
 ): Judgement {
   const attempt = toAttempt(delivery, outcome, circumstances);
   const { overtakenBy } = delivery;
-  const then = (next: Judgement['next']): Judgement => ({ delivery, attempt, next });
+  const then = (next: Judgement['next']): Judgement => ({
+    delivery,
+    attempt,
+    next,
+    isLost: outcome.kind === 'lost',
+  });
   // The receiver's own word, given before its reply, settles the matter whatever the reply was.
   if (overtakenBy === 'processed' || overtakenBy === 'failed')
     return then(end(VERDICT_OF_FINDING[overtakenBy]));

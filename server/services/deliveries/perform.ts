@@ -11,7 +11,8 @@ import { probe } from './probe';
 export type ClaimOutcome =
   | SendResult
   | ({ durationMs: number } & (
-      | { kind: 'unsent'; category: Category; message: string }
+      | { kind: 'unsent'; category: Category; message: string; retryAfterMs?: number | null }
+      | { kind: 'lost'; category: 'outcome_unknown'; message: string }
       | { kind: 'already_processed'; finding: Finding }
       | { kind: 'already_received' }
     ));

@@ -14,7 +14,7 @@ export type ProbeResult = { durationMs: number } & (
   | { kind: 'finding'; finding: Finding }
   /** `pending`: the receiver has the event and has not finished. `absent`: it has never seen it. */
   | { kind: 'pending' | 'absent' }
-  | { kind: 'unanswered'; category: Category; message: string }
+  | { kind: 'unanswered'; category: Category; message: string; retryAfterMs: number | null }
 );
 
 function readReply(text: string): ReturnType<typeof probeReplySchema.parse> | null {
@@ -63,6 +63,7 @@ export async function probe(
     kind: 'unanswered',
     category: categoryOfProbe(category),
     message: `The status probe failed: ${why}`,
+    retryAfterMs: result.kind === 'replied' ? result.retryAfterMs : null,
     durationMs,
   });
   if (result.kind === 'failed') return unanswered(result.category, result.message);

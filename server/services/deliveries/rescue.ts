@@ -1,10 +1,10 @@
-import type { SendResult } from '@/server/connectors/connector';
 import type { Context } from '../context';
 import { takeOverdue } from './overdue';
+import type { ClaimOutcome } from './perform';
 import { settleUnderLock } from './settle';
 
-const LOST: SendResult = {
-  kind: 'failed',
+const LOST: ClaimOutcome = {
+  kind: 'lost',
   category: 'outcome_unknown',
   message: 'Nixie stopped or lost its database before it could record the result of this attempt.',
   durationMs: 0,

@@ -19,11 +19,11 @@ import { draftBatch } from '../batches/draft';
 import { signalWork, type Context } from '../context';
 import { describeState } from '../dead-letters/get';
 import { OPEN, saveItems } from '../dead-letters/history';
-import { findByReference, referenceKey } from '../dead-letters/store-reports';
+import { findByReference, referenceKey } from '../dead-letters/reference';
 import { lockDestination, type Locked } from '../destinations/lock';
 import { parseSlug } from '../destinations/slug';
 import { concludeDeliveries } from './conclude';
-import { openFromRoutings } from './end-live';
+import { openFromRoutings } from '../dead-letters/received';
 
 interface Received {
   locked: Locked;

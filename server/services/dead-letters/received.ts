@@ -1,0 +1,231 @@
+import { and, asc, eq, isNotNull, sql, type SQL } from 'drizzle-orm';
+import {
+  attempts,
+  deadLetters,
+  events,
+  routings,
+  type DeadLetterRow,
+  type RoutingRow,
+} from '@/db/schema';
+import type { StopReason } from '@/domain/category';
+import type { Report } from '@/domain/report';
+import { isAnyOf, rowsTable } from '../bulk';
+import { earlier, later } from '../clock';
+import { toNote } from '../deliveries/finding';
+import type { Locked } from '../destinations/lock';
+import {
+  adoptCauses,
+  countAttempt,
+  hasFailed,
+  OPEN,
+  saveItems,
+  type FailedAttempt,
+  type NewAttempt,
+} from './history';
+import { mergeReports, toAttempt } from './merge-reports';
+import { openDeadLetters, type Opening } from './open';
+import { findByReference, referenceKey } from './reference';
+import { reindexItems } from './reindex';
+
+// Dead letters for the events that endpoints received. Such an item stands on the received event
+// itself, so that a replay has its bytes, its webhook-id and its history.
+
+interface Received {
+  event: typeof events.$inferSelect;
+  routing: RoutingRow;
+  /** Oldest first. */
+  history: NewAttempt[];
+}
+
+async function loadReceived({ tx, destination }: Locked, which: SQL): Promise<Received[]> {
+  const rows = await tx
+    .select({ event: events, routing: routings })
+    .from(events)
+    .innerJoin(
+      routings,
+      and(eq(routings.eventKey, events.key), eq(routings.destination, destination.slug)),
+    )
+    .where(and(isNotNull(events.endpoint), which))
+    .orderBy(asc(events.key));
+  if (rows.length === 0) return [];
+  const received = new Map<number, Received>(
+    rows.map((row) => [row.event.key, { ...row, history: [] }]),
+  );
+  const tries = await tx
+    .select()
+    .from(attempts)
+    .where(
+      and(
+        isAnyOf(attempts.eventKey, [...received.keys()]),
+        eq(attempts.destination, destination.slug),
+      ),
+    )
+    .orderBy(asc(attempts.at), asc(attempts.id));
+  for (const attempt of tries) received.get(attempt.eventKey)?.history.push(attempt);
+  return [...received.values()];
+}
+
+/** An item's start: `failure` as its cause, with the count and span of the live sends so far. */
+function toOpening(
+  { event, routing, history }: Received,
+  failure: FailedAttempt,
+  stopReason: StopReason,
+): Opening {
+  const sends = history.filter(({ origin, count }) => origin === 'live' && count > 0);
+  const lastSendAt = sends.at(-1)?.at ?? null;
+  return {
+    event,
+    stopReason,
+    sensitivity: routing.sensitivity,
+    failure: {
+      ...failure,
+      // The sends of a delivery that goes on are counted when it ends.
+      count: routing.endedAt ? sends.length : 0,
+      firstAt: earlier(history[0]?.at ?? failure.at, failure.at),
+      at: later(failure.at, lastSendAt ?? failure.at),
+    },
+    earlier: {
+      lastSendAt,
+      hasUnknownOutcome: history.some(({ category }) => category === 'outcome_unknown'),
+    },
+  };
+}
+
+/**
+ * Makes items for the reports that name a received event, in the state that its delivery has reached.
+ * Gives those reports, which are then merged like any repeat.
+ */
+export async function openForReports(locked: Locked, reports: Report[]): Promise<Set<Report>> {
+  if (reports.length === 0) return new Set();
+  const references = rowsTable(
+    reports.map(({ event }) => event),
+    { id: 'text', source: 'text' },
+  );
+  const found = await loadReceived(
+    locked,
+    sql`(${events.id}, ${events.source}) in (select * from ${references})`,
+  );
+  const receivedOf = new Map(found.map((received) => [referenceKey(received.event), received]));
+  const pairs = reports.flatMap((report) => {
+    const received = receivedOf.get(referenceKey(report.event));
+    return received ? { report, received } : [];
+  });
+  if (pairs.length === 0) return new Set();
+
+  await openDeadLetters(
+    locked,
+    pairs.map(({ report, received }) =>
+      toOpening(received, toAttempt(locked, report, received.event.key, 0), 'reported'),
+    ),
+  );
+  await locked.tx.execute(sql`
+    update dead_letters d set state = 'resolved', resolution = t.resolution, closed_at = t.ended_at
+    from routings t join events e on e.key = t.event_key
+    where ${isAnyOf(
+      sql`t.event_key`,
+      pairs.map(({ received }) => received.event.key),
+    )} and t.destination = ${locked.destination.slug}
+      and t.resolution is not null and (d.event_id, d.source, d.destination) = (e.id, e.source, t.destination)`);
+  return new Set(pairs.map(({ report }) => report));
+}
+
+/** Moves an untouched item that was reported with these bytes, or none, onto the received event. */
+async function adoptEvent(
+  { tx, destination }: Locked,
+  item: DeadLetterRow,
+  { event }: Received,
+): Promise<boolean> {
+  if (item.eventKey === event.key) return true;
+  if (item.revision > 0 || item.batchId !== null) return false;
+  const moved = await tx.execute(sql`
+    update dead_letters d set event_key = ${event.key} from events e
+    where d.id = ${item.id} and e.key = d.event_key and e.endpoint is null and (length(e.body) = 0 or e.sha256 = ${event.sha256})`);
+  if (moved.count === 0) return false;
+  await tx
+    .update(attempts)
+    .set({ eventKey: event.key })
+    .where(and(eq(attempts.eventKey, item.eventKey), eq(attempts.destination, destination.slug)));
+  return true;
+}
+
+/** A report, or another endpoint, got there first with this reference: the failure joins that item. */
+async function joinItem(locked: Locked, received: Received, opening: Opening): Promise<void> {
+  const { event } = received;
+  const { failure, earlier: sent, stopReason } = opening;
+  const item = (await findByReference(locked, [event])).get(referenceKey(event));
+  if (!item) return;
+  // Whoever discarded a report has not seen this event, which Nixie has acknowledged.
+  if (item.state === 'resolved' || (item.state === 'discarded' && item.eventKey !== event.key))
+    Object.assign(item, OPEN);
+
+  if (await adoptEvent(locked, item, received)) {
+    countAttempt(item, failure, failure.count);
+    Object.assign(item, {
+      stopReason,
+      lastSendAt: sent?.lastSendAt,
+      hasUnknownOutcome: item.hasUnknownOutcome || sent?.hasUnknownOutcome,
+    });
+    await adoptCauses(locked, new Map([[item, failure]]));
+    await saveItems(locked, [item]);
+    await reindexItems(locked, eq(deadLetters.id, item.id));
+    return;
+  }
+  await saveItems(locked, [item]);
+  const { status, message, category, count } = failure;
+  const reported = {
+    status,
+    message,
+    category,
+    attempts: count,
+    firstAttemptAt: null,
+    lastAttemptAt: null,
+  };
+  await mergeReports(locked, [
+    { item, report: { destination: item.destination, event, failure: reported } },
+  ]);
+}
+
+export interface Stranded {
+  eventKey: number;
+  stopReason: StopReason;
+}
+
+const REDELIVERY = { category: 'unclassified', message: 'Opened to be sent again' } as const;
+
+/** Makes dead letters of received events whose live delivery is over. */
+export async function openFromRoutings(locked: Locked, stranded: Stranded[]): Promise<void> {
+  if (stranded.length === 0) return;
+  const { tx, destination, now } = locked;
+  const reasonOf = new Map(stranded.map(({ eventKey, stopReason }) => [eventKey, stopReason]));
+  const keys = [...reasonOf.keys()];
+  await tx
+    .update(routings)
+    .set({ resolution: null })
+    .where(and(isAnyOf(routings.eventKey, keys), eq(routings.destination, destination.slug)));
+
+  const all = await loadReceived(locked, isAnyOf(events.key, keys));
+  const taken = new Set(
+    (
+      await findByReference(
+        locked,
+        all.map(({ event }) => event),
+      )
+    ).keys(),
+  );
+  const fresh: Opening[] = [];
+  const repeats = new Map<Received, Opening>();
+  for (const received of all) {
+    const { event, history } = received;
+    const stopReason = reasonOf.get(event.key) ?? 'redelivery';
+    const failure = (stopReason !== 'redelivery' && history.findLast(hasFailed)) || {
+      ...toNote({ eventKey: event.key, batchId: null, revision: 0 }, now, REDELIVERY),
+      ...REDELIVERY,
+    };
+    const opening = toOpening(received, failure, stopReason);
+    if (taken.has(referenceKey(event))) repeats.set(received, opening);
+    else fresh.push(opening);
+    taken.add(referenceKey(event));
+  }
+  if (fresh.length > 0) await openDeadLetters(locked, fresh);
+  for (const [received, opening] of repeats) await joinItem(locked, received, opening);
+}

@@ -1,0 +1,48 @@
+import { and, eq, isNotNull, lt } from 'drizzle-orm';
+import { batches, deliveries, lanes } from '@/db/schema';
+import { SYSTEM } from '@/domain/access';
+import { markPaused } from '../batches/pause';
+import { after, later } from '../clock';
+import type { Locked } from '../destinations/lock';
+import { PROBE_TIMEOUT_MS } from './probe';
+
+/** A longer `Retry-After` also pauses the destination's batches, so that a person sees it. */
+const LONG_HOLD_MS = 15 * 60_000;
+const MAX_HOLD_MS = 30 * 24 * 3_600_000;
+
+/** `Retry-After` holds the whole destination, which also makes it the floor of every retry's wait. */
+export async function holdDestination(locked: Locked, askedMs: number): Promise<void> {
+  if (askedMs <= 0) return;
+  const { tx, destination, lane, now } = locked;
+  const until = after(now, Math.min(askedMs, MAX_HOLD_MS));
+  await tx
+    .update(lanes)
+    .set({ holdUntil: later(until, lane.holdUntil ?? now) })
+    .where(eq(lanes.destination, destination.slug));
+  // No event is given up as unconfirmed for want of a probe that the hold forbade.
+  const dueAt = after(until, 2 * PROBE_TIMEOUT_MS);
+  await tx
+    .update(deliveries)
+    .set({ dueAt })
+    .where(
+      and(
+        eq(deliveries.destination, destination.slug),
+        isNotNull(deliveries.probeAt),
+        lt(deliveries.dueAt, dueAt),
+      ),
+    );
+  if (askedMs <= LONG_HOLD_MS) return;
+
+  const running = await tx
+    .select()
+    .from(batches)
+    .where(
+      and(
+        eq(batches.status, 'running'),
+        eq(batches.action, 'replay'),
+        eq(batches.destination, destination.slug),
+      ),
+    );
+  const reason = `The receiver’s Retry-After asked for a wait until ${until.toISOString()}.`;
+  for (const batch of running) await markPaused(locked, batch, SYSTEM, reason);
+}
