@@ -104,7 +104,7 @@ export async function serve(settings: Settings, options: ServeOptions): Promise<
 
     const notes: string[] = [];
     if (demo) {
-      const running = await startDemo(ctx);
+      const running = await startDemo(ctx, localUrl);
       stops.push(() => running.stop());
       notes.push(...running.lines);
     } else {

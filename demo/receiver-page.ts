@@ -25,7 +25,7 @@ function renderReceipt({ at, service, webhookId, status }: DemoReceipt): Markup 
     <td>${at}</td>
     <td>${service}</td>
     <td>${webhookId}</td>
-    <td class="${status === 200 ? 'good' : 'bad'}">${status ?? 'Hung up'}</td>
+    <td class="${status !== null && status < 300 ? 'good' : 'bad'}">${status ?? 'Hung up'}</td>
   </tr>`;
 }
 

@@ -6,6 +6,7 @@ import { Hono } from 'hono';
 import { csrf } from 'hono/csrf';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import { switchServiceSchema, type DemoReceiver, type DemoService } from '@/domain/demo';
+import type { Confirmer } from './confirmer';
 import { renderPage } from './receiver-page';
 import { SERVICES } from './services';
 
@@ -17,7 +18,7 @@ export interface Receiver {
   stop: () => Promise<void>;
 }
 
-function createApp(state: DemoReceiver): Hono<{ Bindings: HttpBindings }> {
+function createApp(state: DemoReceiver, confirmer: Confirmer): Hono<{ Bindings: HttpBindings }> {
   const app = new Hono<{ Bindings: HttpBindings }>();
   const find = (slug: string): DemoService | undefined =>
     state.services.find((service) => service.slug === slug);
@@ -41,7 +42,7 @@ function createApp(state: DemoReceiver): Hono<{ Bindings: HttpBindings }> {
     return c.json(state);
   });
 
-  for (const { slug, name, fault, startsBroken, judge } of SERVICES) {
+  for (const { slug, name, fault, startsBroken, callsBack, judge } of SERVICES) {
     const service = { slug, name, fault, broken: startsBroken ?? false, accepted: 0, refused: 0 };
     state.services.push(service);
 
@@ -51,7 +52,7 @@ function createApp(state: DemoReceiver): Hono<{ Bindings: HttpBindings }> {
       const reply = judge({ json, authorization, broken: service.broken });
       const status = reply === 'drop' ? null : reply.status;
 
-      service[status === 200 ? 'accepted' : 'refused'] += 1;
+      service[status !== null && status < 300 ? 'accepted' : 'refused'] += 1;
       const receipt = {
         seq: (state.latest[0]?.seq ?? 0) + 1,
         at: new Date().toISOString(),
@@ -65,6 +66,7 @@ function createApp(state: DemoReceiver): Hono<{ Bindings: HttpBindings }> {
         c.env.incoming.socket.destroy();
         return c.body(null);
       }
+      if (callsBack && status === 202) confirmer.confirm(slug, receipt.webhookId ?? '');
       if (reply.retryAfterSeconds) c.header('retry-after', String(reply.retryAfterSeconds));
       return c.text(reply.body, reply.status as ContentfulStatusCode);
     });
@@ -73,9 +75,14 @@ function createApp(state: DemoReceiver): Hono<{ Bindings: HttpBindings }> {
 }
 
 /** Listens on `preferredPort` if it is free, and on any free port if not. */
-export async function startReceiver(preferredPort: number): Promise<Receiver> {
+export async function startReceiver(
+  preferredPort: number,
+  confirmer: Confirmer,
+): Promise<Receiver> {
   const state: DemoReceiver = { url: '', services: [], latest: [] };
-  const listener = getRequestListener(createApp(state).fetch, { overrideGlobalObjects: false });
+  const listener = getRequestListener(createApp(state, confirmer).fetch, {
+    overrideGlobalObjects: false,
+  });
   const server = createServer((request, response) => void listener(request, response));
   try {
     await once(server.listen(preferredPort, HOST), 'listening');
@@ -87,6 +94,7 @@ export async function startReceiver(preferredPort: number): Promise<Receiver> {
   return {
     url: state.url,
     async stop() {
+      confirmer.stop();
       const closed = once(server.close(), 'close');
       server.closeAllConnections();
       await closed;

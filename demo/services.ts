@@ -20,6 +20,8 @@ export interface Service {
   name: string;
   fault: string;
   startsBroken?: true;
+  /** It confirms by callback what it answers with 202. */
+  callsBack?: true;
   judge: (received: Received) => Reply | 'drop';
 }
 
@@ -28,6 +30,7 @@ export const OPEN_COST_CENTRE = 'CC-4420';
 export const EXPIRED_PARTNER_CREDENTIAL = 'Bearer sample-expired';
 
 const ACCEPTED: Reply = { status: 200, body: '{"received":true}' };
+const QUEUED: Reply = { status: 202, body: '{"queued":true}' };
 
 /** The sample failures quote these, so that a replay which fails again rejoins its group. */
 export const REFUSALS = {
@@ -78,9 +81,10 @@ export const SERVICES: Service[] = [
     slug: 'ledger',
     name: 'Ledger',
     fault: 'Hangs up without a reply',
+    callsBack: true,
     judge({ json, broken }) {
       if (broken) return 'drop';
-      if (holds(json, { cost_centre: z.literal(OPEN_COST_CENTRE) })) return ACCEPTED;
+      if (holds(json, { cost_centre: z.literal(OPEN_COST_CENTRE) })) return QUEUED;
       const closed = holds(json, { cost_centre: z.literal(CLOSED_COST_CENTRE) });
       return closed ? REFUSALS.closedCostCentre : REFUSALS.unknownCostCentre;
     },
@@ -117,6 +121,9 @@ export const SERVICES: Service[] = [
     slug: 'checkout',
     name: 'Checkout',
     fault: 'Answers 503 to live webhooks',
-    judge: ({ broken }) => (broken ? REFUSALS.noUpstream : ACCEPTED),
+    judge({ json, broken }) {
+      if (broken) return REFUSALS.noUpstream;
+      return holds(json, { type: z.literal('checkout.session.completed') }) ? QUEUED : ACCEPTED;
+    },
   },
 ];

@@ -5,6 +5,7 @@ import { DEMO_RECEIVER_FACT } from '@/domain/demo';
 import type { Context } from '@/server/services/context';
 import { findReceiverUrl } from '@/server/services/demo/receiver';
 import { updateDestination } from '@/server/services/destinations/update';
+import { startConfirmer } from './confirmer';
 import { startReceiver } from './receiver';
 import { seed } from './seed';
 
@@ -41,10 +42,13 @@ async function prepareStore(ctx: Context, oldUrl: string | null, url: string): P
 }
 
 /** Starts the receiver, and makes sure that the store holds sample data which points at it. */
-export async function startDemo(ctx: Context): Promise<Demo> {
+export async function startDemo(ctx: Context, localUrl: string): Promise<Demo> {
   const oldUrl = await findReceiverUrl(ctx.db);
   // The old port is worth keeping, since a new address voids approvals.
-  const receiver = await startReceiver(oldUrl === null ? 0 : Number(new URL(oldUrl).port));
+  const receiver = await startReceiver(
+    oldUrl === null ? 0 : Number(new URL(oldUrl).port),
+    startConfirmer(ctx, localUrl),
+  );
   try {
     if (receiver.url !== oldUrl) await prepareStore(ctx, oldUrl, receiver.url);
   } catch (error) {

@@ -6,7 +6,7 @@ import type { Context } from '@/server/services/context';
 import { createEndpoint } from '@/server/services/endpoints/create';
 import { PRODUCTS } from './incidents/shop';
 
-const SLUG = 'stripe';
+export const SAMPLE_ENDPOINT = 'stripe';
 export const STRIPE_SIGNING = { scheme: 'stripe', secret: 'whsec_sample_for_the_demo' } as const;
 
 const TYPES = ['payment_intent.succeeded', 'charge.succeeded', 'checkout.session.completed'];
@@ -17,7 +17,7 @@ const TOTAL = 260;
 
 export async function createSampleEndpoint(ctx: Context, admin: UserActor): Promise<void> {
   await createEndpoint(ctx, admin, {
-    slug: SLUG,
+    slug: SAMPLE_ENDPOINT,
     name: 'Stripe payments',
     scheme: 'stripe',
     secrets: [STRIPE_SIGNING.secret],
@@ -25,7 +25,7 @@ export async function createSampleEndpoint(ctx: Context, admin: UserActor): Prom
   });
 }
 
-function makeEvent(number: number): Buffer {
+export function makeEvent(number: number, atMs: number): Buffer {
   const suffix = randomUUID().replaceAll('-', '').slice(0, 24);
   const product = PRODUCTS[number % PRODUCTS.length] ?? PRODUCTS[0];
   const payment = { amount: product.price_minor, currency: 'eur', description: product.title };
@@ -33,7 +33,7 @@ function makeEvent(number: number): Buffer {
     id: `evt_${suffix}`,
     object: 'event',
     type: TYPES[number % TYPES.length],
-    created: Math.floor(Date.now() / 1000),
+    created: Math.floor(atMs / 1000),
     livemode: false,
     data: { object: { ...payment, receipt_email: `customer-${number}@example.com` } },
   };
@@ -50,7 +50,7 @@ async function play(url: string, signal: AbortSignal): Promise<void> {
 
   for (let number = 1; number <= TOTAL; number += 1) {
     if (number > FIRST_BURST) await sleep(EVERY_MS, undefined, { signal });
-    const body = makeEvent(number);
+    const body = makeEvent(number, Date.now());
     await post(body);
     if (number % 7 === 0) await post(body);
     if (number % 11 === 0) await post(body, 'whsec_not_the_right_one');
@@ -60,9 +60,12 @@ async function play(url: string, signal: AbortSignal): Promise<void> {
 /** Plays Stripe against this server, with now and then a duplicate or a wrong signature. Gives its stop. */
 export function startSampleWebhooks(ctx: Context, localUrl: string): () => Promise<void> {
   const stopping = new AbortController();
-  const done = play(`${localUrl}/in/${SLUG}`, stopping.signal).catch((error: unknown) => {
-    if (!stopping.signal.aborted) ctx.log.warn({ error: String(error) }, 'Sample webhooks stopped');
-  });
+  const done = play(`${localUrl}/in/${SAMPLE_ENDPOINT}`, stopping.signal).catch(
+    (error: unknown) => {
+      if (!stopping.signal.aborted)
+        ctx.log.warn({ error: String(error) }, 'Sample webhooks stopped');
+    },
+  );
   return () => {
     stopping.abort();
     return done;

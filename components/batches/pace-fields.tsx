@@ -134,7 +134,7 @@ export function PaceFields({ value, cap, disabled, onChange }: PaceFieldsProps):
       />
       <Switch
         label="Wait for the receiver to recover"
-        help="Retries the canary for up to a day. The rest go once it gets through."
+        help="While it is down or busy, the canary is retried for up to a day. The rest go once it gets through."
         checked={value.waitForRecovery}
         disabled={disabled}
         onCheckedChange={(waitForRecovery) => change({ waitForRecovery })}

@@ -2,11 +2,11 @@
 
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
-import { useZone } from '@/components/ui/clock';
+import { useNow, useZone } from '@/components/ui/clock';
 import { formatInstant, formatNumber, plural } from '@/components/ui/format';
 import { Card, Section } from '@/components/ui/section';
 import type { BatchDetail } from '@/domain/batch';
-import { formatRate, topRateOf } from './words';
+import { formatRate, topRateOf, waitOf } from './words';
 
 /** A short run is drawn on this many seconds, so that its bars keep a sensible width. */
 const MIN_SECONDS = 40;
@@ -30,9 +30,10 @@ function Limit({ share, label, end }: { share: number; label: string; end?: bool
 /** Attempts in each second, against the batch's top rate and the destination's cap. */
 export function RateChart({ batch }: { batch: BatchDetail }): ReactNode {
   const zone = useZone();
+  const now = useNow();
   const { throughput } = batch;
   const [first] = throughput;
-  if (!first) return null;
+  if (!first || waitOf(batch, now) === 'start') return null;
 
   const cap = batch.target.maxRatePerSecond;
   const top = topRateOf(batch);

@@ -71,7 +71,12 @@ function Receipts({ latest }: { latest: DemoReceipt[] }): ReactNode {
     <ul className="divide-y text-xs">
       {latest.map(({ seq, at, service, webhookId, status }) => (
         <li key={seq} className="flex items-center gap-2 px-3 py-1.5">
-          <span className={clsx('font-mono', status === 200 ? 'text-success' : 'text-danger')}>
+          <span
+            className={clsx(
+              'font-mono',
+              status !== null && status < 300 ? 'text-success' : 'text-danger',
+            )}
+          >
             {status ?? 'Hung up'}
           </span>
           <span className="shrink-0">{service}</span>

@@ -10,7 +10,7 @@ const RETRY_FIELDS = [
   {
     field: 'maxAttempts',
     label: 'Attempts',
-    help: 'For each replay of an item, the first included.',
+    help: `For each delivery, the first included. Left empty, a live delivery gets ${DEFAULT_RETRY.live.maxAttempts}.`,
     usual: replay.maxAttempts,
   },
   {

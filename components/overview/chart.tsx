@@ -137,7 +137,7 @@ export function Chart(props: ChartProps): ReactNode {
 
   return (
     <div className="text-2xs">
-      <div role="img" aria-label={`${title}. ${summary}`} className="grid grid-cols-[2.75rem_1fr]">
+      <div role="img" aria-label={`${title}. ${summary}`} className="grid grid-cols-[3rem_1fr]">
         <div className="-my-2 flex flex-col justify-between pr-1.5 text-right whitespace-nowrap text-ink-faint">
           {peak > 0 &&
             [top, top / 2, 0].map((value) => (
@@ -157,7 +157,7 @@ export function Chart(props: ChartProps): ReactNode {
             buckets.map((bucket, index) => (
               <div
                 key={bucket.at}
-                onPointerEnter={() => setPointedAt(index)}
+                onPointerMove={() => setPointedAt(index)}
                 className="relative flex min-w-0 flex-1 flex-col-reverse pr-px hover:bg-hover"
               >
                 <Bars {...props} bucket={bucket} top={top} />
@@ -191,7 +191,7 @@ export function Chart(props: ChartProps): ReactNode {
           ))}
         </div>
       </div>
-      <div className="mt-1 flex min-h-6 flex-wrap items-center gap-x-3 text-ink-faint sm:pl-11">
+      <div className="mt-1 flex min-h-6 flex-wrap items-center gap-x-3 text-ink-faint sm:pl-12">
         {series.map(({ label, colour }) => (
           <span key={label} className="flex items-center gap-1">
             <Swatch colour={colour} /> {label}

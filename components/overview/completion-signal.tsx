@@ -35,7 +35,7 @@ export function CompletionSignal({ overview, traffic }: SignalProps): ReactNode 
     headline = {
       // Rounded down, so that one loss among many never reads as 100%.
       value: `${formatNumber(Math.floor((confirmed * 1000) / expected) / 10)}%`,
-      label: `confirmed, of the ${formatNumber(expected)} that were to be`,
+      label: `confirmed, of ${formatNumber(expected)} that needed a confirmation`,
       href: hrefOf('confirmed'),
     };
   } else if (accepted > 0) {
@@ -72,7 +72,7 @@ export function CompletionSignal({ overview, traffic }: SignalProps): ReactNode 
         series={ORDER.map((result) => ({
           label: RESULTS[result].label,
           // Paler, because it says less than a confirmation, whose colour is close.
-          colour: result === 'accepted' ? 'text-accepted/45' : OUTCOME_TEXT[result],
+          colour: result === 'accepted' ? 'text-accepted/50' : OUTCOME_TEXT[result],
           valueOf: ({ completion }) => completion[result],
         }))}
         empty="No receiver took anything in this span"

@@ -1,8 +1,8 @@
 import type { Zone } from '@/components/ui/format';
 
 const DURATION_STEPS_MS = [
-  ...[2, 10, 30].map((seconds) => seconds * 1000),
-  ...[1, 2, 4, 10, 20, 30].map((minutes) => minutes * 60_000),
+  ...[2, 4, 10, 20, 30].map((seconds) => seconds * 1000),
+  ...[1, 2, 4, 6, 10, 20, 30].map((minutes) => minutes * 60_000),
   ...[1, 2, 4, 6, 12].map((hours) => hours * 3_600_000),
 ];
 const DAY_MS = 86_400_000;

@@ -16,7 +16,7 @@ export interface SignalProps {
 
 const UNFINISHED = 'waiting,sending,retrying,unconfirmed';
 const NOTHING_ENDED = 'Nothing in this span';
-const PALE = 'text-accent-solid/30';
+const PALE = 'text-accent/40';
 
 /** Delivered live events are on the Events page; the rest are dead letters. */
 function allHref({ overview, traffic }: SignalProps): string {

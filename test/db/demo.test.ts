@@ -63,7 +63,7 @@ async function press(slug: string, verb: 'break' | 'mend') {
 
 test('a seeding that fails near its end stores nothing', async () => {
   await nixie.ctx.db.execute(sql`alter table revisions add constraint refuse check (false)`);
-  await expect(startDemo(nixie.ctx)).rejects.toThrow(/revisions/);
+  await expect(startDemo(nixie.ctx, nixie.url)).rejects.toThrow(/revisions/);
   await nixie.ctx.db.execute(sql`alter table revisions drop constraint refuse`);
 
   expect(await count('')).toBe(0);
@@ -72,12 +72,13 @@ test('a seeding that fails near its end stores nothing', async () => {
 });
 
 test('the next start stages the incidents, and their history really runs', async () => {
-  demo = await startDemo(nixie.ctx);
+  demo = await startDemo(nixie.ctx, nixie.url);
 
   const { items: groups } = await read('/groups');
   const causes = groups.map((group) => `${group.destination} ${group.category}`);
   expect(causes.sort()).toEqual([
     'billing invalid_contract',
+    'checkout downstream_unavailable',
     'customer-email downstream_unavailable',
     'fulfilment downstream_unavailable',
     'fulfilment invalid_contract',
@@ -97,6 +98,17 @@ test('the next start stages the incidents, and their history really runs', async
   expect(warnings).toContainEqual({ kind: 'corrected_after_unknown', count: 1 });
   expect(approvers.map(({ name }) => name)).toEqual(['Sample Owner']);
   expect(await read('/audit/verify')).toMatchObject({ ok: true });
+});
+
+test('a day of webhooks was really delivered, and the clock is back', async () => {
+  const { to, waiting, live } = await read('/overview?span=7d');
+  expect(Date.parse(to)).toBeGreaterThan(Date.now() - 120_000);
+  expect(waiting.count).toBe(0);
+  const { services } = await (await fetch(`${await findReceiverUrl(nixie.ctx.db)}/state`)).json();
+  const { accepted } = services.find(({ slug }) => slug === 'checkout');
+  expect(live.total.completion.confirmed + live.total.completion.accepted).toBe(accepted);
+  expect(live.total.exhaustion.count).toBe(await count('destination:checkout'));
+  expect(live.buckets.filter((bucket) => bucket.count > 0).length).toBeGreaterThan(7);
 });
 
 test('billing refuses the old contract, in the same group, until it is mended', async () => {
@@ -140,7 +152,7 @@ test('a restart seeds nothing again, and reaches its receiver when the old port 
   await demo.stop();
   const squatter = createServer((socket) => socket.destroy());
   await once(squatter.listen(Number(new URL(oldUrl).port), '127.0.0.1'), 'listening');
-  demo = await startDemo(nixie.ctx);
+  demo = await startDemo(nixie.ctx, nixie.url);
   squatter.close();
 
   const url = await findReceiverUrl(nixie.ctx.db);
