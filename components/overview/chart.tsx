@@ -1,5 +1,6 @@
 import clsx from 'clsx';
 import Link from 'next/link';
+import { useRouter } from 'next/navigation';
 import { useState, type ReactNode } from 'react';
 import { useZone } from '@/components/ui/clock';
 import { formatDuration, formatInstant, formatNumber } from '@/components/ui/format';
@@ -121,6 +122,7 @@ function Bars({
 export function Chart(props: ChartProps): ReactNode {
   const { title, overview, buckets, series, unit, empty, hrefOf } = props;
   const zone = useZone();
+  const router = useRouter();
   const [pointedAt, setPointedAt] = useState<number | null>(null);
   const [showsFigures, setShowsFigures] = useState(false);
 
@@ -158,18 +160,14 @@ export function Chart(props: ChartProps): ReactNode {
               <div
                 key={bucket.at}
                 onPointerMove={() => setPointedAt(index)}
-                className="relative flex min-w-0 flex-1 flex-col-reverse pr-px hover:bg-hover"
+                // The table has the same links, for a keyboard.
+                onClick={() => hrefOf && heights[index] && router.push(hrefOf(bucket.at))}
+                className={clsx(
+                  'relative flex min-w-0 flex-1 flex-col-reverse pr-px hover:bg-hover',
+                  hrefOf && heights[index] && 'cursor-pointer',
+                )}
               >
                 <Bars {...props} bucket={bucket} top={top} />
-                {hrefOf && Boolean(heights[index]) && (
-                  <Link
-                    aria-hidden
-                    tabIndex={-1}
-                    href={hrefOf(bucket.at)}
-                    prefetch={false}
-                    className="absolute inset-0"
-                  />
-                )}
               </div>
             ))}
           {pointed && (
