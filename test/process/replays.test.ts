@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { createTestStore } from '../support/database';
-import { bodyOf, createDesk, idsSent } from '../support/incident';
+import { bodyOf, createDesk, idsSent, until } from '../support/incident';
 import { signInAdmin, startNixieProcess, WITH_ADMIN } from '../support/process';
 import { startReceiver } from '../support/receiver';
 
@@ -52,6 +52,26 @@ test('10,000 items survive kill -9 at 30%: the batch resumes, one fails alone, a
   expect(new Set(receiver.requests.map(({ headers }) => headers['idempotency-key'])).size).toBe(
     10_000,
   );
+});
+
+test('a correction survives kill -9, and gives each item one revision', async () => {
+  const { first, start } = await setUp({});
+  await first.desk.reportMany(4000);
+  const batch = await first.desk.submit('correct', {
+    patch: [{ op: 'add', path: '/n', value: 1 }],
+  });
+  await until(async () =>
+    expect((await first.desk.batch(batch.id)).counts.applied).toBeGreaterThan(0),
+  );
+  await first.kill();
+
+  const { desk } = await start();
+  await desk.reaches(batch, { status: 'finished', counts: { applied: 4000 } });
+  // This counts revisions in force, so one written twice would show.
+  expect(await desk.draft('replay')).toMatchObject({
+    total: 4000,
+    correctedBy: [{ batchId: batch.id, count: 4000 }],
+  });
 });
 
 test('a cap of 10 a second holds across two batches and two processes, with no burst after Retry-After', async () => {
