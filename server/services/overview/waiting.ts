@@ -6,12 +6,17 @@ import { readClock } from '../clock';
 import type { Context } from '../context';
 import { bucketsOf } from './buckets';
 
-/** For a lateral join to `destinations`: one step into `deliveries_live`, however long the backlog. */
+/**
+ * For a lateral join to `destinations`: one step into `deliveries_live`, however long the backlog. With
+ * `=` in the inner query the planner could walk the primary key, past every other destination's rows.
+ */
 function oldestWaiting(now: Date): SQL {
   return sql`lateral (
     select greatest(0, extract(epoch from ${now.toISOString()}::timestamptz - created_at) * 1000) as age_ms
-    from deliveries where destination = destinations.slug and batch_id is null
-    order by id limit 1) oldest`;
+    from (
+      select destination, created_at from deliveries
+      where destination >= destinations.slug and batch_id is null order by destination, id limit 1) next
+    where next.destination = destinations.slug) oldest`;
 }
 
 /** `scope` is a condition on `destinations`. */
