@@ -47,6 +47,10 @@ const ABILITIES = {
 } satisfies Record<string, { roles: readonly Role[]; needs: string }>;
 export type Ability = keyof typeof ABILITIES;
 
+export function rolesWith(ability: Ability): Role[] {
+  return [...ABILITIES[ability].roles];
+}
+
 type RoleHolder = Actor | { roles: Grant[] };
 
 /** The teams in which someone has an ability. */

@@ -26,6 +26,10 @@ const FIELD_WORDS = new Map([
   ['typeFrom', 'place of the type'],
   ['toleranceMs', 'timestamp tolerance'],
   ['maxWaiting', 'bound on waiting deliveries'],
+  ['ownerRules', 'owner rules'],
+  ['responseTimeMs', 'response time'],
+  ['runbookUrl', 'runbook link'],
+  ['ticketUrl', 'ticket link'],
   ['disabled', 'access'],
   ['signing.secret', 'signing secret'],
 ]);
@@ -137,6 +141,22 @@ function endpoint({ details }: Described): string {
   return `the endpoint ${say(details.endpoint)}`;
 }
 
+function group(record: Described): string {
+  return `group ${say(record.details.groupId)} at ${place(record)}`;
+}
+
+function describeAssignment(record: Described): string {
+  const { assignee } = record.details;
+  if (!assignee) return `unassigned ${group(record)}`;
+  if (assignee === record.actor.email) return `claimed ${group(record)}`;
+  return `assigned ${group(record)} to ${say(assignee)}`;
+}
+
+function view({ team, details }: Described): string {
+  const name = `view “${say(details.name)}”`;
+  return team === null ? `their ${name}` : `the ${name} of team ${team}`;
+}
+
 const SENTENCES: Record<AuditAction, (record: Described) => string> = {
   'dead_letter.corrected': (record) => {
     const parts = join(sayEach(record.details.changed)) || 'contents';
@@ -153,6 +173,17 @@ const SENTENCES: Record<AuditAction, (record: Described) => string> = {
   'group.correction_removed': (record) =>
     `removed the saved correction from group ${say(record.details.groupId)} at ${place(record)}`,
   'dead_letter.revealed': (record) => `revealed the payload of ${item(record)}`,
+  'dead_letter.noted': (record) => `wrote a note on ${item(record)}`,
+
+  'group.assigned': describeAssignment,
+  'group.linked': (record) => describeChanges(record, group(record)),
+  'group.snoozed': (record) =>
+    record.details.until
+      ? `snoozed ${group(record)} until ${say(record.details.until).slice(0, 16).replace('T', ' ')} UTC`
+      : `ended the snooze of ${group(record)}`,
+  'group.noted': (record) => `wrote a note on ${group(record)}`,
+  'view.saved': (record) => `saved ${view(record)}`,
+  'view.removed': (record) => `removed ${view(record)}`,
 
   'batch.submitted': (record) =>
     `${record.details.approvalsRequired ? 'asked for approval of' : 'started'} ${batch(record)}`,

@@ -5,6 +5,14 @@ export const AUDIT_ACTIONS = [
   'dead_letter.corrected',
   'dead_letter.correction_undone',
   'dead_letter.revealed',
+  'dead_letter.noted',
+
+  'group.assigned',
+  'group.linked',
+  'group.snoozed',
+  'group.noted',
+  'view.saved',
+  'view.removed',
   'group.correction_saved',
   'group.correction_removed',
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Permission, Person } from './access';
 import type { AuditRecord } from './audit';
-import type { BatchAction, ItemOutcome } from './batch';
+import type { Batch, BatchAction, ItemOutcome } from './batch';
 import type { Category, StopReason } from './category';
 import type { ContractCheck } from './contract';
 import type { Sensitivity } from './delivery-policy';
@@ -10,6 +10,9 @@ import { idSchema, pageShape, reasonSchema, text, type Page } from './input';
 
 export const STATES = ['open', 'held', 'unconfirmed', 'resolved', 'discarded'] as const;
 export type State = (typeof STATES)[number];
+
+/** The `q` for items that still need a decision, or wait for its result. */
+export const UNFINISHED = 'state:open,held,unconfirmed';
 
 export const RESOLUTIONS = ['confirmed', 'accepted', 'already_processed', 'manual'] as const;
 export type Resolution = (typeof RESOLUTIONS)[number];
@@ -71,6 +74,8 @@ export interface DeadLetter {
   conflict: boolean;
   /** Some attempt may have been processed without our knowing. */
   hasUnknownOutcome: boolean;
+  /** Open for longer than its destination's response time. */
+  overdue: boolean;
 }
 
 export interface DeadLetterPage extends Page<DeadLetter> {
@@ -172,7 +177,15 @@ export type DeliveryState = (typeof DELIVERY_STATES)[number];
 
 export type ReportStatus = 'created' | 'duplicate' | 'reopened' | 'conflict';
 
-export const listGroupsSchema = z.strictObject({ ...pageShape, q: querySchema.default('') });
+export const GROUP_SPLITS = ['type', 'owner'] as const;
+export type GroupSplit = (typeof GROUP_SPLITS)[number];
+
+export const listGroupsSchema = z.strictObject({
+  ...pageShape,
+  q: querySchema.default(''),
+  /** Lists a group once for each event type or owner among its items. */
+  splitBy: z.enum(GROUP_SPLITS).optional(),
+});
 
 export const TREND_BUCKETS = 28;
 export const TREND_BUCKET_MS = 6 * 3_600_000;
@@ -182,14 +195,29 @@ export interface Group {
   title: string;
   category: Category;
   destination: string;
+  /** The first of `owners`. */
   owner: string;
+  /** The teams that own the items that match `q`. */
+  owners: string[];
+  /** With `splitBy`, the part of the group that is counted. A null value is "no event type". */
+  part: { by: GroupSplit; value: string | null } | null;
   /** Counts are of the items that match `q`. */
   openCount: number;
   /** Held or unconfirmed. */
   heldCount: number;
+  overdueCount: number;
   totalCount: number;
   firstFailureAt: string;
   lastFailureAt: string;
   /** Items by the time of their first attempt: `TREND_BUCKETS` spans, the last of which ends now. */
   trend: number[];
+  assignee: Person | null;
+  runbookUrl: string | null;
+  ticketUrl: string | null;
+  /** Null unless it is snoozed now. */
+  snoozedUntil: string | null;
+  /** When a failure joined it after every item had been dealt with; null once they are again. */
+  cameBackAt: string | null;
+  /** The unfinished replays that hold some of its items. Their counts are of the whole batch. */
+  replays: Pick<Batch, 'id' | 'status' | 'total' | 'counts'>[];
 }

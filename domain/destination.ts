@@ -16,6 +16,7 @@ import {
 } from './delivery-policy';
 import { pageShape, reasonSchema, requiredText, slugSchema, text } from './input';
 import { pointerPatternSchema } from './masking';
+import { ownerRulesSchema, type OwnerRule } from './owner-rules';
 import { isSendableHeader } from './wire-headers';
 
 export const MAX_SECRET_HEADERS = 32;
@@ -128,6 +129,8 @@ const settingsSchema = z
     visiblePaths: pathsSchema,
     approvalThreshold: whole(0, 1_000_000_000).nullable(),
     approvalsRequired: whole(1, 2),
+    ownerRules: ownerRulesSchema,
+    responseTimeMs: milliseconds(1, 365 * DAY_MS, '365 days').nullable(),
     ...contractShape,
   })
   .partial();
@@ -188,6 +191,10 @@ export interface DestinationSettings {
   visiblePaths: string[];
   approvalThreshold: number | null;
   approvalsRequired: number;
+  /** The first that fits gives a new item its owner, in place of `team`. */
+  ownerRules: OwnerRule[];
+  /** An item that is still open this long after its first attempt is overdue. */
+  responseTimeMs: number | null;
 }
 
 export interface Destination extends DestinationSettings {

@@ -1,4 +1,4 @@
-import { readGist } from './error-text';
+import { readGist, type Gist } from './error-text';
 import { toStorable } from './input';
 import { MAX_MESSAGE_LENGTH } from './limits';
 import { MASK } from './mask-policy';
@@ -44,10 +44,20 @@ function blankWord(word: string): string {
   return NAME_WITH_DIGITS.test(word) ? word : '<n>';
 }
 
-function normalise(text: string): string {
+/** Told of each piece of text that is replaced. */
+type Witness = (text: string, blank: string) => void;
+
+function normalise(text: string, witness?: Witness): string {
+  const replace = (piece: string, blank: string): string => {
+    if (piece !== blank) witness?.(piece, blank);
+    return blank;
+  };
   const spaced = text.replace(/[\s\p{Cc}]+/gu, ' ').trim();
-  return BLANKS.reduce((rest, [pattern, blank]) => rest.replace(pattern, blank), spaced)
-    .replace(CODE_OR_WORD, (word, code?: string) => code ?? blankWord(word))
+  return BLANKS.reduce(
+    (rest, [pattern, blank]) => rest.replace(pattern, (piece) => replace(piece, blank)),
+    spaced,
+  )
+    .replace(CODE_OR_WORD, (word, code?: string) => code ?? replace(word, blankWord(word)))
     .replace(/(?<![\w>])-<n>/g, '<n>')
     .replace(/<n>(?:(?:[.,:]|, )<n>)+/g, '<n>');
 }
@@ -61,27 +71,57 @@ function shorten(title: string): string {
 }
 
 /** The status comes first, and once, though the text may start with it too. */
-function describe(status: number | null, text: string): string {
-  if (status === null) return normalise(text);
+function describe(status: number | null, text: string, witness?: Witness): string {
+  if (status === null) return normalise(text, witness);
   const rest = text.trim().replace(new RegExp(`^(HTTP )?${status}\\b[ :-]*`), '');
-  return `${status} ${normalise(rest)}`.trim();
+  return `${status} ${normalise(rest, witness)}`.trim();
+}
+
+interface Failure {
+  status: number | null;
+  message: string | null;
+}
+
+function gistOf({ message }: Failure): Gist {
+  // A hidden value varies as an id does, so it is blanked as one.
+  return readGist(toStorable(message ?? '', MAX_MESSAGE_LENGTH).replaceAll(MASK, '0'));
 }
 
 /**
  * Failures with one cause get one fingerprint: ids, numbers, times and addresses are blanked, and the
  * status, the error's class and plain words are kept.
  */
-export function describeCause(failure: { status: number | null; message: string | null }): {
+export function describeCause(failure: Failure): {
   fingerprint: string;
   title: string;
 } {
   const { status } = failure;
-  // A hidden value varies as an id does, so it is blanked as one.
-  const message = toStorable(failure.message ?? '', MAX_MESSAGE_LENGTH).replaceAll(MASK, '0');
-  const { headline, detail } = readGist(message);
+  const { headline, detail } = gistOf(failure);
   const title = shorten(describe(status, headline).toWellFormed());
   return {
     fingerprint: toStorable(describe(status, detail), MAX_FINGERPRINT_LENGTH),
     title: title === String(status) ? `${status} with no error text` : title || 'No error text',
+  };
+}
+
+const MAX_BLANKS_LISTED = 20;
+
+export interface CauseExplanation {
+  /** What every failure in the group has in common. */
+  pattern: string;
+  /** The first pieces of this failure's text that were replaced. An empty `blank` was dropped. */
+  blanked: { text: string; blank: string }[];
+}
+
+/** How a failure's fingerprint comes about. */
+export function explainCause(failure: Failure): CauseExplanation {
+  const blanks = new Map<string, string>();
+  const pattern = describe(failure.status, gistOf(failure).detail, (text, blank) => {
+    // A 0 stands in for a UUID or a hidden value on its way to being blanked as a number.
+    if (text !== '0') blanks.set(text, blank === '0' ? '<n>' : blank);
+  });
+  return {
+    pattern: toStorable(pattern, MAX_FINGERPRINT_LENGTH),
+    blanked: [...blanks].slice(0, MAX_BLANKS_LISTED).map(([text, blank]) => ({ text, blank })),
   };
 }

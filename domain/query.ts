@@ -12,6 +12,8 @@ export const QUALIFIERS = [
   'category',
   'destination',
   'owner',
+  'assignee',
+  'is',
   'source',
   'id',
   'type',
@@ -27,6 +29,10 @@ export const QUALIFIERS = [
   'before',
 ] as const;
 export type Qualifier = (typeof QUALIFIERS)[number];
+
+export const FLAGS = ['overdue', 'snoozed', 'came_back', 'untyped'] as const;
+/** What `is:` takes. */
+export type Flag = (typeof FLAGS)[number];
 
 export interface Term {
   /** Null for free text, which has one value: a comma in it is only punctuation. */
@@ -51,6 +57,7 @@ const CHOICES: Partial<Record<Qualifier, readonly string[]>> = {
   origin: ATTEMPT_ORIGINS,
   stop: STOP_REASONS,
   resolution: RESOLUTIONS,
+  is: FLAGS,
 };
 const UNIT_MS = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };
 const TIME_HELP = 'Use a time such as 2026-03-01T10:00:00Z, a date, or a span such as 30m or 7d';
@@ -83,7 +90,10 @@ function checkValue(qualifier: Qualifier, piece: Piece): void {
   const { value } = piece;
   const choices = CHOICES[qualifier];
   if (choices && !choices.includes(value)) {
-    throw mistake(describeUnknown(qualifier, value, choices), piece);
+    throw mistake(describeUnknown(qualifier === 'is' ? 'flag' : qualifier, value, choices), piece);
+  }
+  if (qualifier === 'assignee' && !/^(me|none|[^@]+@[^@]+)$/i.test(value)) {
+    throw mistake('An assignee is an email address, me or none', piece);
   }
   if (qualifier === 'status' && !/^[1-5]\d\d$/.test(value)) {
     throw mistake('A status is a whole number from 100 to 599', piece);

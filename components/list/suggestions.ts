@@ -1,7 +1,7 @@
 import { ITEM_OUTCOMES } from '@/domain/batch';
 import { CATEGORIES, CATEGORY_TEXT, STOP_REASONS } from '@/domain/category';
 import { ATTEMPT_ORIGINS, RESOLUTIONS, STATES, type DeadLetterSummary } from '@/domain/dead-letter';
-import { QUALIFIERS, type Qualifier } from '@/domain/query';
+import { FLAGS, QUALIFIERS, type Qualifier } from '@/domain/query';
 
 export interface Suggestion {
   label: string;
@@ -15,6 +15,8 @@ const MEANINGS: Record<Qualifier, string> = {
   category: 'The kind of failure',
   destination: 'Where it was going',
   owner: 'The team that owns it',
+  assignee: 'Who has its group: an email, me or none',
+  is: 'Overdue, snoozed, came back…',
   source: 'Who sent the event',
   id: 'The event’s id',
   type: 'The event’s type',
@@ -36,6 +38,10 @@ function valuesFor(qualifier: string, facets?: DeadLetterSummary['facets']): Val
   switch (qualifier) {
     case 'state':
       return STATES.map((label) => ({ label }));
+    case 'is':
+      return FLAGS.map((label) => ({ label }));
+    case 'assignee':
+      return [{ label: 'me' }, { label: 'none' }];
     case 'outcome':
       return ITEM_OUTCOMES.map((label) => ({ label }));
     case 'origin':

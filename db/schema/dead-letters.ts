@@ -32,9 +32,16 @@ export const groups = pgTable(
     title: text().notNull(),
     firstFailureAt: instant().notNull(),
     lastFailureAt: instant().notNull(),
+    /** When a failure last joined it while it had no unfinished item. */
+    cameBackAt: instant(),
+    assigneeId: uuid().references(() => users.id),
+    runbookUrl: text(),
+    ticketUrl: text(),
+    snoozedUntil: instant(),
   },
   (table) => [unique('groups_cause').on(table.destination, table.category, table.fingerprint)],
 );
+export type GroupRow = typeof groups.$inferSelect;
 
 export const deadLetters = pgTable(
   'dead_letters',

@@ -1,10 +1,11 @@
-import { boolean, doublePrecision, integer, pgTable, text } from 'drizzle-orm/pg-core';
+import { bigint, boolean, doublePrecision, integer, pgTable, text } from 'drizzle-orm/pg-core';
 import type {
   Completion,
   RetryPolicy,
   SigningScheme,
   StatusMap,
 } from '../../domain/delivery-policy';
+import type { OwnerRule } from '../../domain/owner-rules';
 import { teams } from './access';
 import { bytes, createdAt, instant, jsonText, rowId, sensitivity } from './columns';
 
@@ -46,6 +47,10 @@ export const destinations = pgTable('destinations', {
   approvalThreshold: integer(),
   /** How many owners must approve a financial batch. */
   approvalsRequired: integer().notNull().default(1),
+  ownerRules: jsonText<OwnerRule[]>()
+    .notNull()
+    .$default(() => []),
+  responseTimeMs: bigint({ mode: 'number' }),
   /** `DestinationSecrets`, encrypted. The two columns after it are what may be shown of them. */
   secrets: bytes(),
   headerNames: jsonText<string[]>()

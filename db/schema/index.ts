@@ -9,3 +9,4 @@ export * from './destinations';
 export * from './endpoints';
 export * from './events';
 export * from './overview';
+export * from './triage';

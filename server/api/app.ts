@@ -16,6 +16,7 @@ import { replyWithProblem } from './problem-reply';
 import { routes, type ApiEnv } from './routes';
 import { teamRoutes } from './teams';
 import { tokenRoutes } from './tokens';
+import { triageRoutes } from './triage';
 import { meRoutes, setupRoutes, userRoutes } from './users';
 
 export function createApi(ctx: Context): Hono<ApiEnv> {
@@ -43,6 +44,7 @@ export function createApi(ctx: Context): Hono<ApiEnv> {
   app.route('/', batchRoutes);
   app.route('/', correctionRoutes);
   app.route('/', deliveryRoutes);
+  app.route('/', triageRoutes);
   app.route('/destinations', destinationRoutes);
   app.route('/endpoints', endpointRoutes);
   app.route('/events', eventRoutes);

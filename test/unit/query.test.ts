@@ -23,7 +23,9 @@ describe('queries', () => {
   test.each([
     ['a destinaton:billing', 'destinaton', 'Did you mean "destination"?'],
     ['-dest:billing', 'dest', 'Did you mean "destination"?'],
-    ['assignee:me', 'assignee', 'Use one of'],
+    ['priority:high', 'priority', 'Use one of'],
+    ['assignee:sam', 'sam', 'an email address, me or none'],
+    ['is:overdeu', 'overdeu', 'Did you mean "overdue"?'],
     ['state:opne', 'opne', 'Did you mean "open"?'],
     ['state: open', 'state:', 'missing'],
     ['state:open,', 'state:open,', 'missing'],

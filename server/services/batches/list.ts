@@ -10,8 +10,7 @@ import {
 } from '@/domain/batch';
 import { parseId, parseInput, type Page } from '@/domain/input';
 import type { Context } from '../context';
-import { toDeadLetter } from '../dead-letters/view';
-import { groupTitle } from '../groups/title';
+import { listedColumns, toDeadLetter } from '../dead-letters/view';
 import { readCursor, toPage } from '../paging';
 import { inTeamsWith } from '../team-scope';
 import { loadBatch } from './row';
@@ -63,7 +62,7 @@ export async function listBatchItems(
   requireAbility(actor, 'view', batch.owner);
   const { outcome, corrected, limit, cursor } = parseInput(listBatchItemsSchema, input);
   const rows = await ctx.db
-    .select({ part: batchItems, item: deadLetters, cause: groupTitle })
+    .select({ part: batchItems, ...listedColumns })
     .from(batchItems)
     .innerJoin(deadLetters, eq(deadLetters.id, batchItems.deadLetterId))
     .innerJoin(groups, eq(groups.id, deadLetters.groupId))

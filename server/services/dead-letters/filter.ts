@@ -3,9 +3,10 @@ import type { Queryable } from '@/db/database';
 import { deadLetters, groupCounts, groups } from '@/db/schema';
 import type { Actor } from '@/domain/access';
 import { invalidField } from '@/domain/problem';
-import { parseQuery, resolveInstant, type Term } from '@/domain/query';
+import { parseQuery, resolveInstant, type Flag, type Term } from '@/domain/query';
 import { readClock } from '../clock';
 import { inTeamsWith } from '../team-scope';
+import { isOverdue } from './overdue';
 import { searchQuery } from './search-index';
 
 type Columns = Partial<Record<NonNullable<Term['qualifier']>, SQLWrapper>>;
@@ -91,6 +92,41 @@ function matchOrigin(term: Term): SQL {
   );
 }
 
+function anyOf(conditions: SQL[]): SQL {
+  return sql`(${sql.join(conditions, sql` or `)})`;
+}
+
+function inGroups(groupId: SQLWrapper, condition: SQL): SQL {
+  return sql`${groupId} in (select g.id from groups g where ${condition})`;
+}
+
+function matchAssignee(actor: Actor, term: Term, groupId: SQLWrapper): SQL {
+  const choices = term.values.map((value) => {
+    const name = value.toLowerCase();
+    if (name === 'none') return sql`g.assignee_id is null`;
+    const email = name === 'me' && actor.kind === 'user' ? actor.email : name;
+    return sql`g.assignee_id in (select u.id from users u where u.email = ${email})`;
+  });
+  return signed(term, inGroups(groupId, anyOf(choices)));
+}
+
+/** The flags that say something of an item's group, which counters can therefore answer. */
+const GROUP_FLAGS: string[] = ['snoozed', 'came_back'] satisfies Flag[];
+
+function matchFlags(term: Term, now: Date, table: typeof deadLetters | typeof groupCounts): SQL {
+  const instant = sql`${now.toISOString()}::timestamptz`;
+  const flags: Record<Flag, SQL> = {
+    overdue: isOverdue(instant),
+    untyped: sql`${deadLetters.eventType} is null`,
+    snoozed: inGroups(table.groupId, sql`g.snoozed_until > ${instant}`),
+    came_back: allOf([
+      sql`${table.state} not in ('resolved', 'discarded')`,
+      inGroups(table.groupId, sql`g.came_back_at is not null`),
+    ]),
+  };
+  return signed(term, anyOf(term.values.map((flag) => flags[flag as Flag])));
+}
+
 function matchItems(actor: Actor, term: Term, terms: Term[], now: Date): SQL {
   const instant = (): string => resolveInstant(term.values[0] ?? '', now).toISOString();
   switch (term.qualifier) {
@@ -98,6 +134,10 @@ function matchItems(actor: Actor, term: Term, terms: Term[], now: Date): SQL {
       return signed(term, sql`${deadLetters.lastAttemptAt} >= ${instant()}`);
     case 'before':
       return signed(term, sql`${deadLetters.lastAttemptAt} < ${instant()}`);
+    case 'assignee':
+      return matchAssignee(actor, term, deadLetters.groupId);
+    case 'is':
+      return matchFlags(term, now, deadLetters);
     case 'batch':
       return matchBatch(term, terms);
     case 'origin':
@@ -111,12 +151,19 @@ function matchItems(actor: Actor, term: Term, terms: Term[], now: Date): SQL {
   }
 }
 
-function matchCounters(actor: Actor, terms: Term[]): SQL | null {
+function matchCounters(actor: Actor, terms: Term[], now: Date): SQL | null {
   const conditions = [inTeamsWith(actor, 'view', groupCounts.owner), sql`${groupCounts.count} > 0`];
   for (const term of terms) {
     const column = term.qualifier && COUNTER_COLUMNS[term.qualifier];
-    if (!column) return null;
-    conditions.push(matchColumn(column, term));
+    if (column) {
+      conditions.push(matchColumn(column, term));
+    } else if (term.qualifier === 'assignee') {
+      conditions.push(matchAssignee(actor, term, groupCounts.groupId));
+    } else if (term.qualifier === 'is' && term.values.every((flag) => GROUP_FLAGS.includes(flag))) {
+      conditions.push(matchFlags(term, now, groupCounts));
+    } else {
+      return null;
+    }
   }
   return allOf(conditions);
 }
@@ -149,7 +196,7 @@ export async function buildFilter(db: Queryable, actor: Actor, q: string): Promi
   ];
   return {
     items: allOf([inTeamsWith(actor, 'view', deadLetters.owner), ...conditions]),
-    counters: matchCounters(actor, terms),
+    counters: matchCounters(actor, terms, now),
     now,
   };
 }

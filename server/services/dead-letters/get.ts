@@ -23,6 +23,7 @@ import { findUndo } from '../corrections/lineage';
 import { groupTitle } from '../groups/title';
 import { personColumns } from '../person';
 import { latestFailureText } from './latest-failure';
+import { isOverdue } from './overdue';
 import { accessItem, loadHiddenValues, loadRevision, type ItemAccess } from './payload';
 import { loadTimeline } from './timeline';
 import { toDeadLetter } from './view';
@@ -185,7 +186,7 @@ async function describeItem(db: Queryable, actor: Actor, id: number): Promise<De
   const { item, destination, mask, mayReadPayload } = access;
   const hidden = (mask && (await loadHiddenValues(db, destination, [item])).get(id)) ?? [];
   const [latest] = await db
-    .select({ cause: groupTitle, message: latestFailureText })
+    .select({ cause: groupTitle, overdue: isOverdue(), message: latestFailureText })
     .from(deadLetters)
     .innerJoin(groups, eq(groups.id, deadLetters.groupId))
     .where(eq(deadLetters.id, id));
@@ -196,7 +197,7 @@ async function describeItem(db: Queryable, actor: Actor, id: number): Promise<De
   const shown = mask ? 'masked' : 'shown';
 
   return {
-    ...toDeadLetter({ item, cause: latest?.cause ?? '' }),
+    ...toDeadLetter({ item, cause: latest?.cause ?? '', overdue: latest?.overdue ?? false }),
     stopReason: item.stopReason,
     message: latest?.message ? maskText(latest.message) : null,
     nextStep: CATEGORY_TEXT[item.category].nextStep,

@@ -5,10 +5,9 @@ import { requireAbilityAnywhere, type Actor } from '@/domain/access';
 import { listDeadLettersSchema, type DeadLetterPage } from '@/domain/dead-letter';
 import { parseInput } from '@/domain/input';
 import type { Context } from '../context';
-import { groupTitle } from '../groups/title';
 import { readCursor, toPage } from '../paging';
 import { buildFilter } from './filter';
-import { readNewestId, toDeadLetter } from './view';
+import { listedColumns, readNewestId, toDeadLetter } from './view';
 
 const cursorSchema = z.tuple([z.iso.datetime().refine((at) => at >= '0001'), z.int()]);
 
@@ -25,7 +24,7 @@ export async function listDeadLetters(
   const [direction, beyond] = sort === 'newest' ? [desc, sql`<`] : [asc, sql`>`];
 
   const rows = await ctx.db
-    .select({ item: deadLetters, cause: groupTitle })
+    .select(listedColumns)
     .from(deadLetters)
     .innerJoin(groups, eq(groups.id, deadLetters.groupId))
     .where(

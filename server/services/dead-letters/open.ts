@@ -2,6 +2,7 @@ import { deadLetters } from '@/db/schema';
 import type { StopReason } from '@/domain/category';
 import { higherSensitivity, type Sensitivity } from '@/domain/delivery-policy';
 import { maskBody, maskText } from '@/domain/masking';
+import { chooseOwner } from '@/domain/owner-rules';
 import { insertRows, withNewIds } from '../bulk';
 import type { Locked } from '../destinations/lock';
 import { assignGroups } from '../groups/assign';
@@ -68,8 +69,7 @@ export async function openDeadLetters(locked: Locked, openings: Opening[]): Prom
     items.map(({ event, ...item }) => ({
       ...item,
       destination: destination.slug,
-      owner: destination.team,
-
+      owner: chooseOwner(destination, event),
       eventKey: event.key,
       source: event.source,
       eventId: event.id,

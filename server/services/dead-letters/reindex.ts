@@ -5,6 +5,7 @@ import { isAnyOf } from '../bulk';
 import type { Context } from '../context';
 import { lockDestination, type Locked } from '../destinations/lock';
 import { assignGroups } from '../groups/assign';
+import { finishRegrouping, recordMoves } from '../groups/regroup';
 import { saveItems } from './history';
 import { latestFailureText } from './latest-failure';
 import { loadHiddenValues, maskPolicyOf } from './payload';
@@ -33,14 +34,7 @@ export async function startReindex(locked: Locked): Promise<void> {
 }
 
 async function finishReindex(locked: Locked): Promise<void> {
-  // The groups that emptied may have hidden values in their titles.
-  await locked.tx.execute(sql`
-    with emptied as (
-      delete from groups g
-      where destination = ${locked.destination.slug} and not exists (select from dead_letters where group_id = g.id)
-      returning id
-    )
-    delete from group_counts where group_id in (select id from emptied)`);
+  await finishRegrouping(locked);
   await setProgress(locked, null);
 }
 
@@ -80,6 +74,11 @@ export async function reindexItems(locked: Locked, which: SQL): Promise<number[]
       firstAt: item.firstAttemptAt,
       at: item.lastAttemptAt,
     })),
+    { regrouping: true },
+  );
+  await recordMoves(
+    locked,
+    regrouped.map(({ item, groupId }) => ({ fromId: item.groupId, toId: groupId })),
   );
   await saveItems(
     locked,

@@ -3,8 +3,21 @@ import type { Queryable } from '@/db/database';
 import { deadLetters, type DeadLetterRow } from '@/db/schema';
 import type { DeadLetter } from '@/domain/dead-letter';
 import { toIso } from '../clock';
+import { groupTitle } from '../groups/title';
+import { isOverdue } from './overdue';
 
-export function toDeadLetter({ item, cause }: { item: DeadLetterRow; cause: string }): DeadLetter {
+/** Selects what `toDeadLetter` takes, once `groups` is joined. */
+export const listedColumns = { item: deadLetters, cause: groupTitle, overdue: isOverdue() };
+
+export function toDeadLetter({
+  item,
+  cause,
+  overdue,
+}: {
+  item: DeadLetterRow;
+  cause: string;
+  overdue: boolean;
+}): DeadLetter {
   const { state, resolution, category, status, destination, owner, sensitivity } = item;
   return {
     id: String(item.id),
@@ -31,6 +44,7 @@ export function toDeadLetter({ item, cause }: { item: DeadLetterRow; cause: stri
     batchId: item.batchId?.toString() ?? null,
     conflict: item.conflict,
     hasUnknownOutcome: item.hasUnknownOutcome,
+    overdue,
   };
 }
 

@@ -9,7 +9,7 @@ import type { Context } from '../context';
 import { auditedSettings } from './audit-details';
 import { auditSubject } from './audit-subject';
 import { getDestination } from './get';
-import { layOver, requireTeam } from './lay-over';
+import { layOver, requireRuleTeams, requireTeam } from './lay-over';
 import { lockDestination } from './lock';
 import { changeDestination } from './update';
 
@@ -41,6 +41,7 @@ export async function createDestination(
     }
 
     const row = layOver(ctx, bare, settings);
+    await requireRuleTeams(tx, actor, bare, row);
     await tx.update(destinations).set(row).where(eq(destinations.slug, slug));
     await recordAudit(tx, actor, {
       ...auditSubject(row),

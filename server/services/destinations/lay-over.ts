@@ -1,6 +1,7 @@
 import { eq } from 'drizzle-orm';
 import type { Transaction } from '@/db/database';
 import { teams, type DestinationRow } from '@/db/schema';
+import { requireAbility, type Actor } from '@/domain/access';
 import { refuseUrl } from '@/domain/address';
 import type { DestinationSecrets } from '@/domain/delivery-policy';
 import { isSameOrigin, MAX_SECRET_HEADERS, type DestinationChange } from '@/domain/destination';
@@ -9,9 +10,23 @@ import type { Context } from '../context';
 import { changeContracts } from '../contracts/stored';
 import { openSecrets, sealSecrets } from './secrets';
 
-export async function requireTeam(tx: Transaction, slug: string): Promise<void> {
+export async function requireTeam(tx: Transaction, slug: string, field = 'team'): Promise<void> {
   const [team] = await tx.select({ slug: teams.slug }).from(teams).where(eq(teams.slug, slug));
-  if (!team) throw invalidField('team', `There is no team ${slug}`);
+  if (!team) throw invalidField(field, `There is no team ${slug}`);
+}
+
+/** A rule hands payloads to a team, so naming a new one takes an admin of that team too. */
+export async function requireRuleTeams(
+  tx: Transaction,
+  actor: Actor,
+  before: DestinationRow,
+  after: DestinationRow,
+): Promise<void> {
+  for (const [index, { team }] of after.ownerRules.entries()) {
+    if (before.ownerRules.some((rule) => rule.team === team)) continue;
+    requireAbility(actor, 'configure', team);
+    await requireTeam(tx, team, `ownerRules[${index}].team`);
+  }
 }
 
 /** Merges by name, where null removes. */

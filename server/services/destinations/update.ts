@@ -14,7 +14,7 @@ import { applyDestinationChange } from './apply-change';
 import { auditedChanges } from './audit-details';
 import { auditSubject } from './audit-subject';
 import { getDestination } from './get';
-import { layOver, requireTeam } from './lay-over';
+import { layOver, requireRuleTeams, requireTeam } from './lay-over';
 import { lockDestination, type Locked } from './lock';
 import { parseSlug } from './slug';
 
@@ -30,6 +30,7 @@ export async function changeDestination(
   const after = layOver(ctx, before, change);
   requireAbility(actor, 'configure', after.team);
   await requireTeam(tx, after.team);
+  await requireRuleTeams(tx, actor, before, after);
   const details = auditedChanges(ctx, before, after);
   if (details === null) return;
 

@@ -30,6 +30,8 @@ export function settingsOf(row: DestinationRow): DestinationSettings {
     visiblePaths: row.visiblePaths,
     approvalThreshold: row.approvalThreshold,
     approvalsRequired: row.approvalsRequired,
+    ownerRules: row.ownerRules,
+    responseTimeMs: row.responseTimeMs,
   };
 }
 

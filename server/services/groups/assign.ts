@@ -5,6 +5,7 @@ import { toStorable } from '@/domain/input';
 import { rowsTable } from '../bulk';
 import type { Locked } from '../destinations/lock';
 import { sha256 } from '../hash';
+import { FORGOTTEN_TITLE } from './title';
 
 const MAX_TITLE_LENGTH = 300;
 
@@ -17,10 +18,14 @@ export interface Cause {
   at: Date;
 }
 
-/** Finds or makes the group of each failure, and widens the group's span of time to hold it. */
+/**
+ * Finds or makes the group of each failure, and widens the group's span of time to hold it. A known
+ * group with nothing unfinished has come back, unless old failures are only being sorted again.
+ */
 export async function assignGroups<Failure extends Cause>(
-  { tx, destination }: Locked,
+  { tx, destination, now }: Locked,
   failures: Failure[],
+  { regrouping } = { regrouping: false },
 ): Promise<(Failure & { groupId: number })[]> {
   if (failures.length === 0) return [];
   const causes = failures.map((failure) => {
@@ -51,7 +56,13 @@ export async function assignGroups<Failure extends Cause>(
     ), known as (
       update groups g set
         first_failure_at = least(g.first_failure_at, c.first_at),
-        last_failure_at = greatest(g.last_failure_at, c.last_at)
+        last_failure_at = greatest(g.last_failure_at, c.last_at),
+        title = case when g.title = ${FORGOTTEN_TITLE} then c.title else g.title end,
+        came_back_at = case
+          when ${regrouping}::boolean or exists (
+            select from group_counts n
+            where n.group_id = g.id and n.state in ('open', 'held', 'unconfirmed') and n.count > 0)
+          then g.came_back_at else ${now.toISOString()}::timestamptz end
       from causes c
       where g.destination = ${destination.slug} and g.category = c.category and g.fingerprint = c.fingerprint
       returning g.id, g.fingerprint

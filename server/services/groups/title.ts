@@ -5,3 +5,6 @@ import { groups } from '@/db/schema';
 export const groupTitle = sql<string>`case
   when exists (select from destinations d where d.slug = ${groups.destination} and d.reindexed_through is not null)
   then 'Being regrouped under new masking rules' else ${groups.title} end`;
+
+/** The title of an empty group after a change of masks, until it fails again. */
+export const FORGOTTEN_TITLE = 'An earlier cause, hidden by new masking rules';

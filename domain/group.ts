@@ -1,0 +1,63 @@
+import { z } from 'zod';
+import type { Permission, Person } from './access';
+import type { Group } from './dead-letter';
+import type { CauseExplanation } from './fingerprint';
+import { requiredText, text } from './input';
+
+export const MAX_SNOOZE_DAYS = 90;
+
+/** These become links that colleagues click, so no other scheme may get in. */
+const linkSchema = text(2000)
+  .trim()
+  .refine((link) => /^https?:\/\/\S+$/i.test(link) && URL.canParse(link), {
+    message: 'Use a link that starts with http:// or https://',
+    abort: true,
+  })
+  .refine((link) => {
+    const { username, password } = new URL(link);
+    return username === '' && password === '';
+  }, 'Leave the user name and password out of the link');
+
+/** Null clears a field. */
+export const changeGroupSchema = z
+  .strictObject({
+    /** A person's email, or `me`. */
+    assignee: requiredText(320).toLowerCase().nullable(),
+    runbookUrl: linkSchema.nullable(),
+    ticketUrl: linkSchema.nullable(),
+    snoozedUntil: z.iso.datetime({ offset: true }).nullable(),
+  })
+  .partial();
+export type GroupChange = z.input<typeof changeGroupSchema>;
+
+export const noteSchema = z.strictObject({ text: requiredText(2000) });
+
+export interface Note {
+  id: string;
+  /** Null when Nixie wrote it. */
+  author: Person | null;
+  text: string;
+  createdAt: string;
+}
+
+export interface Spread {
+  /** The commonest values. Null stands for items that have none. */
+  values: { value: string | null; count: number }[];
+  /** Items with any other value. */
+  others: number;
+}
+
+/** Its counts are of the items that the reader may view. */
+export interface GroupDetail extends Group {
+  /** Of its unfinished items, or of all when none is. `capped`: only the latest were counted. */
+  spread: { type: Spread; status: Spread; capped: boolean };
+  /** From its latest item; null when it has none. */
+  fingerprint: (CauseExplanation & { deadLetterId: string; message: string | null }) | null;
+  /** Nixie's latest successful send to the destination. */
+  lastSuccessAt: string | null;
+  /** Oldest first. */
+  notes: Note[];
+  /** True when there are too many, and the oldest are left out. */
+  notesCut: boolean;
+  can: Record<'change' | 'snooze', Permission>;
+}

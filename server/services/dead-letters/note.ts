@@ -1,0 +1,25 @@
+import { requireAbility, requireUser, type Actor } from '@/domain/access';
+import type { DeadLetterDetail } from '@/domain/dead-letter';
+import { noteSchema } from '@/domain/group';
+import { parseId, parseInput } from '@/domain/input';
+import { recordAudit } from '../audit/record';
+import type { Context } from '../context';
+import { aboutItem } from './audit-subject';
+import { getDeadLetter } from './get';
+import { accessItem } from './payload';
+
+/** The audit record is the note: an item's timeline is read from the trail. */
+export async function noteDeadLetter(
+  ctx: Context,
+  actor: Actor,
+  id: string,
+  input: unknown,
+): Promise<DeadLetterDetail> {
+  const { item } = await accessItem(ctx.db, requireUser(actor), parseId(id, 'dead letter'));
+  requireAbility(actor, 'operate', item.owner);
+  const { text } = parseInput(noteSchema, input);
+  await ctx.db.transaction((tx) =>
+    recordAudit(tx, actor, { action: 'dead_letter.noted', reason: text, ...aboutItem(item, {}) }),
+  );
+  return getDeadLetter(ctx, actor, id);
+}

@@ -1,0 +1,124 @@
+import { desc, eq, sql } from 'drizzle-orm';
+import type { Queryable } from '@/db/database';
+import { deadLetters, destinations, groupNotes, lanes, users } from '@/db/schema';
+import type { Actor } from '@/domain/access';
+import { UNFINISHED } from '@/domain/dead-letter';
+import { explainCause } from '@/domain/fingerprint';
+import type { GroupDetail, Spread } from '@/domain/group';
+import { parseId } from '@/domain/input';
+import { COUNT_CAP } from '@/domain/limits';
+import { maskText } from '@/domain/masking';
+import { toIso } from '../clock';
+import type { Context } from '../context';
+import { buildFilter, type Filter } from '../dead-letters/filter';
+import { latestFailureText } from '../dead-letters/latest-failure';
+import { loadHiddenValues } from '../dead-letters/payload';
+import { personColumns } from '../person';
+import { accessGroup } from './access';
+import { describeGroups, emptyTally, tallyGroups } from './view';
+
+const MAX_NOTES = 200;
+const MAX_SPREAD_VALUES = 8;
+
+type SpreadRow = { type: string | null; status: string | null; count: number };
+
+function toSpread(rows: SpreadRow[], field: 'type' | 'status'): Spread {
+  const counts = new Map<string | null, number>();
+  for (const row of rows) counts.set(row[field], (counts.get(row[field]) ?? 0) + row.count);
+  const all = [...counts]
+    .map(([value, count]) => ({ value, count }))
+    .sort((a, b) => b.count - a.count || String(a.value).localeCompare(String(b.value)));
+  return {
+    values: all.slice(0, MAX_SPREAD_VALUES),
+    others: all.slice(MAX_SPREAD_VALUES).reduce((sum, { count }) => sum + count, 0),
+  };
+}
+
+async function loadSpread(
+  db: Queryable,
+  { items }: Filter,
+  total: number,
+): Promise<GroupDetail['spread']> {
+  const rows = await db.execute<SpreadRow>(sql`
+    select event_type as type, status::text, count(*)::int as count
+    from (
+      select event_type, status from ${deadLetters} where ${items}
+      order by last_attempt_at desc, id desc limit ${COUNT_CAP}
+    ) latest group by 1, 2`);
+  return {
+    type: toSpread([...rows], 'type'),
+    status: toSpread([...rows], 'status'),
+    capped: total > COUNT_CAP,
+  };
+}
+
+/** A reveal does not reach this: the fingerprint was made from the masked text. */
+async function explainLatest(
+  db: Queryable,
+  { items }: Filter,
+): Promise<GroupDetail['fingerprint']> {
+  const [row] = await db
+    .select({ item: deadLetters, destination: destinations, text: latestFailureText })
+    .from(deadLetters)
+    .innerJoin(destinations, eq(destinations.slug, deadLetters.destination))
+    .where(items)
+    .orderBy(desc(deadLetters.lastAttemptAt), desc(deadLetters.id))
+    .limit(1);
+  if (!row) return null;
+  const { item, destination, text } = row;
+  const hidden = await loadHiddenValues(db, destination, [item]);
+  const message = text && maskText(text, hidden.get(item.id) ?? []);
+  return {
+    deadLetterId: String(item.id),
+    message,
+    ...explainCause({ status: item.status, message }),
+  };
+}
+
+async function loadNotes(
+  db: Queryable,
+  id: number,
+): Promise<Pick<GroupDetail, 'notes' | 'notesCut'>> {
+  const rows = await db
+    .select({ note: groupNotes, author: personColumns })
+    .from(groupNotes)
+    .leftJoin(users, eq(users.id, groupNotes.authorId))
+    .where(eq(groupNotes.groupId, id))
+    .orderBy(desc(groupNotes.id))
+    .limit(MAX_NOTES + 1);
+  const notes = rows.slice(0, MAX_NOTES).map(({ note, author }) => ({
+    id: String(note.id),
+    author,
+    text: note.text,
+    createdAt: note.createdAt.toISOString(),
+  }));
+  return { notes: notes.reverse(), notesCut: rows.length > MAX_NOTES };
+}
+
+async function describeGroup(db: Queryable, actor: Actor, id: number): Promise<GroupDetail> {
+  const { group, team, can } = await accessGroup(db, actor, id);
+  const all = await buildFilter(db, actor, `group:${id}`);
+  const [tally = emptyTally(id, team)] = await tallyGroups(db, all, { limit: 1 });
+  const [described] = await describeGroups(db, actor, all, [tally]);
+  if (!described) throw new Error('The group went away within one snapshot.');
+  const unfinished = tally.open + tally.held;
+  const spreadOver =
+    unfinished > 0 ? await buildFilter(db, actor, `group:${id} ${UNFINISHED}`) : all;
+  const [lane] = await db.select().from(lanes).where(eq(lanes.destination, group.destination));
+  return {
+    ...described,
+    spread: await loadSpread(db, spreadOver, unfinished || tally.total),
+    fingerprint: await explainLatest(db, all),
+    lastSuccessAt: toIso(lane?.lastSuccessAt),
+    ...(await loadNotes(db, id)),
+    can,
+  };
+}
+
+export async function getGroup(ctx: Context, actor: Actor, id: string): Promise<GroupDetail> {
+  const groupId = parseId(id, 'group');
+  // One snapshot, so that no error text is read whose hidden values were not.
+  return ctx.db.transaction((tx) => describeGroup(tx, actor, groupId), {
+    isolationLevel: 'repeatable read',
+  });
+}

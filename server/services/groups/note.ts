@@ -1,0 +1,23 @@
+import { groupNotes } from '@/db/schema';
+import { requireUser, type Actor } from '@/domain/access';
+import { noteSchema, type GroupDetail } from '@/domain/group';
+import { parseId, parseInput } from '@/domain/input';
+import { recordAudit } from '../audit/record';
+import type { Context } from '../context';
+import { aboutGroup, withGroup } from './access';
+import { getGroup } from './get';
+
+export async function noteGroup(
+  ctx: Context,
+  actor: Actor,
+  id: string,
+  input: unknown,
+): Promise<GroupDetail> {
+  const { id: authorId } = requireUser(actor);
+  await withGroup(ctx, actor, parseId(id, 'group'), async ({ tx }, access) => {
+    const { text } = parseInput(noteSchema, input);
+    await tx.insert(groupNotes).values({ groupId: access.group.id, authorId, text });
+    await recordAudit(tx, actor, { action: 'group.noted', reason: text, ...aboutGroup(access) });
+  });
+  return getGroup(ctx, actor, id);
+}
