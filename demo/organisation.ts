@@ -6,6 +6,7 @@ import { createTeam } from '@/server/services/teams/create';
 import { createUser } from '@/server/services/users/create';
 import { loadUserActor } from '@/server/services/users/load-actor';
 import { INVOICE_CONTRACT } from './incidents/contract-change';
+import { HOUR } from './sampler';
 import { EXPIRED_PARTNER_CREDENTIAL } from './services';
 import { STRIPE_SIGNING } from './webhooks';
 
@@ -49,6 +50,7 @@ const DESTINATIONS = [
     team: 'storefront',
     headers: { authorization: EXPIRED_PARTNER_CREDENTIAL },
     maskPaths: ['/code'],
+    responseTimeMs: 48 * HOUR,
   },
   {
     slug: 'customer-email',

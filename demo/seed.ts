@@ -14,6 +14,7 @@ import { SIGN_IN_CODE, stageExpiredCredential } from './incidents/expired-creden
 import { stageOutage } from './incidents/outage';
 import { CORRECTED_REFUND, stageRefunds } from './incidents/refund';
 import { toInstant } from './incidents/report';
+import { stageKnowledge } from './knowledge';
 import { playLiveHistory } from './live-history';
 import { createOrganisation, type People } from './organisation';
 import { createSampler, HOUR } from './sampler';
@@ -105,5 +106,6 @@ export async function seed(ctx: Context, receiverUrl: string): Promise<void> {
   await playLiveHistory(ctx, receiverUrl);
   const ids = await reportFailures(ctx, people.admin, nowMs);
   await makeHistory(ctx, people, nowMs);
+  await stageKnowledge(ctx, people, nowMs);
   await requestRefund(ctx, people.operator, ids.get(CORRECTED_REFUND) ?? '');
 }

@@ -46,6 +46,7 @@ test('triage leads to rows that stay still, and an action hits what was chosen',
   await expectAccessibleInBothSchemes(page);
   await page.keyboard.press('j');
   await page.keyboard.press('Enter');
+  await page.getByRole('region', { name: 'Trend' }).getByRole('link', { name: '120 open' }).click();
   await expect(rows(page)).toHaveCount(100);
   await expect(rows(page).nth(19)).toBeInViewport();
 

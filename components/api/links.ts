@@ -22,3 +22,7 @@ export function correctManyHref(
 export function correctHref(id: string): string {
   return `${deadLetterHref(id)}/correct`;
 }
+
+export function groupHref(id: string): string {
+  return `/groups/${id}`;
+}

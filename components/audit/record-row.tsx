@@ -43,10 +43,16 @@ function describeRoles({ kind, roles, token }: AuditActor): string {
   return `${held.length > 0 ? `As ${held.join(', ')}` : 'With no role'}${token ? ', by token' : ''}`;
 }
 
-function listLinks({ batchId, deadLetterId, destination }: AuditRecord): [string, string][] {
+function listLinks({
+  batchId,
+  deadLetterId,
+  destination,
+  details: { groupId },
+}: AuditRecord): [string, string][] {
   const links: [string, string][] = [];
   if (batchId) links.push([`Batch ${batchId}`, `/batches/${batchId}`]);
   if (deadLetterId) links.push([`Dead letter ${deadLetterId}`, `/dead-letters/${deadLetterId}`]);
+  if (typeof groupId === 'string') links.push([`Group ${groupId}`, `/groups/${groupId}`]);
   if (destination) links.push([destination, destinationHref(destination)]);
   return links;
 }

@@ -20,7 +20,9 @@ export function outcomesIn(counts: BatchCounts): ItemOutcome[] {
   return ORDER.filter((outcome) => counts[outcome] > 0);
 }
 
-function countSettled({ total, counts }: Batch): number {
+type Counted = Pick<Batch, 'id' | 'total' | 'counts'>;
+
+function countSettled({ total, counts }: Counted): number {
   return total - counts.waiting - counts.unconfirmed;
 }
 
@@ -32,7 +34,7 @@ export function describeCounts(counts: BatchCounts): string {
 }
 
 /** A batch's outcomes as one stacked bar. A single failure among thousands still shows. */
-export function OutcomeBar({ batch, thick }: { batch: Batch; thick?: boolean }): ReactNode {
+export function OutcomeBar({ batch, thick }: { batch: Counted; thick?: boolean }): ReactNode {
   return (
     <div
       role="progressbar"

@@ -19,7 +19,7 @@ interface ReasonFormProps {
   onSubmit: (reason: string) => void;
 }
 
-function submitOnModifiedEnter(event: KeyboardEvent<HTMLTextAreaElement>): void {
+export function submitOnModifiedEnter(event: KeyboardEvent<HTMLTextAreaElement>): void {
   if (event.key === 'Enter' && (event.metaKey || event.ctrlKey)) {
     event.currentTarget.form?.requestSubmit();
   }

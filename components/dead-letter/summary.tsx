@@ -1,9 +1,11 @@
+import { AlarmClock } from 'lucide-react';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
-import { deadLettersHref } from '@/components/api/links';
+import { groupHref } from '@/components/api/links';
 import { batchHref } from '@/components/batches/links';
 import { destinationHref } from '@/components/destinations/links';
-import { SensitivityBadge } from '@/components/ui/badge';
+import { AssignKey } from '@/components/group/assign-dialog';
+import { Badge, SensitivityBadge } from '@/components/ui/badge';
 import { Callout } from '@/components/ui/callout';
 import { CategoryBadge } from '@/components/ui/category-badge';
 import { Copyable } from '@/components/ui/copy-button';
@@ -98,6 +100,11 @@ export function Summary({ item, hotkeys }: Props & { hotkeys: boolean }): ReactN
     <div className="flex flex-col gap-3">
       <div className="flex flex-wrap gap-1.5">
         <StateBadge state={item.state} />
+        {item.overdue && (
+          <Badge tone="warning" icon={AlarmClock}>
+            Overdue
+          </Badge>
+        )}
         <CategoryBadge category={item.category} />
         {item.sensitivity !== 'standard' && <SensitivityBadge sensitivity={item.sensitivity} />}
       </div>
@@ -126,6 +133,7 @@ export function Summary({ item, hotkeys }: Props & { hotkeys: boolean }): ReactN
         </Callout>
       )}
       {item.state !== 'resolved' && <Actions item={item} hotkeys={hotkeys} />}
+      <AssignKey groupId={item.groupId} />
     </div>
   );
 }
@@ -163,7 +171,7 @@ export function Facts({ item }: Props): ReactNode {
         </Description>
         <Description term="Owner">{item.owner}</Description>
         <Description term="Group">
-          <Link href={deadLettersHref(`group:${groupId}`)} className="link">
+          <Link href={groupHref(groupId)} className="link">
             Others with this cause
           </Link>
         </Description>

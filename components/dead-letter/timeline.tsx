@@ -10,6 +10,7 @@ import { Time } from '@/components/ui/time';
 import { describeAuditRecord } from '@/domain/audit-sentence';
 import { CATEGORY_TEXT } from '@/domain/category';
 import type { AttemptView, DeadLetterDetail, TimelineEntry } from '@/domain/dead-letter';
+import { ItemNote } from './item-note';
 
 interface Told {
   icon: ReactNode;
@@ -138,6 +139,7 @@ export function Timeline({ item }: { item: DeadLetterDetail }): ReactNode {
   return (
     <Section title="Timeline" description={item.timelineCut && 'The oldest entries are left out.'}>
       <TimelineList entries={item.timeline} />
+      <ItemNote item={item} />
     </Section>
   );
 }

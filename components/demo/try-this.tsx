@@ -7,8 +7,8 @@ import { RENEWED_PARTNER_CREDENTIAL } from '@/domain/demo';
 const STEPS = [
   {
     title: 'Replay an outage',
-    href: deadLettersHref('state:open destination:fulfilment status:503'),
-    how: 'Select all and replay. Break Fulfilment on the way: the batch pauses itself. Mend it and resume.',
+    href: '/',
+    how: 'Open the 503 group, claim it with a and replay it with r. Break Fulfilment on the way: the batch pauses itself. Mend it, lower the rate and resume.',
   },
   {
     title: 'Correct a whole deploy',
@@ -28,7 +28,7 @@ const STEPS = [
   {
     title: 'Renew a token as Sample Admin',
     href: '/settings/destinations/partner-api',
-    how: `Set the authorization header to “${RENEWED_PARTNER_CREDENTIAL}”, then replay the 401s.`,
+    how: `Set the authorization header to “${RENEWED_PARTNER_CREDENTIAL}” and send a test. Discard the stale sign-in codes, then replay the other 401s.`,
   },
   {
     title: 'Review as Sample Auditor',

@@ -21,6 +21,7 @@ import type { Form } from './form-parts';
 import { checkForm, toChanges, toCreateRequest, toUpdateRequest } from './form-request';
 import { BLANK_FORM, toFormValues, type FormValues } from './form-values';
 import { destinationHref, DESTINATIONS_HREF } from './links';
+import { OwnershipSection } from './ownership-section';
 import { PaceSection, RetrySection } from './pace-section';
 import { useDestinationWrite } from './queries';
 import { ReceiverSection } from './receiver-section';
@@ -123,6 +124,7 @@ export function DestinationForm({ stored, permission, onEdited, onSaved }: Props
         <AddressSection form={form} />
         <CredentialsSection form={form} />
         <SensitivitySection form={form} />
+        <OwnershipSection form={form} />
         <ReceiverSection form={form} />
         <ContractSection form={form} />
         <CompletionSection form={form} />

@@ -1,7 +1,13 @@
 import { isSameOrigin, type Destination } from '@/domain/destination';
 import type { FieldError } from '@/domain/problem';
 import { checkContracts, toContractChanges } from './form-contracts';
-import { awaitsConfirmation, BLANK_FORM, toFormValues, type FormValues } from './form-values';
+import {
+  awaitsConfirmation,
+  BLANK_FORM,
+  HOUR_MS,
+  toFormValues,
+  type FormValues,
+} from './form-values';
 
 type Request = Record<string, unknown>;
 
@@ -11,9 +17,9 @@ function toNumber(typed: string): number | string | null {
   return Number.isFinite(Number(typed)) ? Number(typed) : typed;
 }
 
-function toMs(seconds: string): number | string | null {
-  const number = toNumber(seconds);
-  return typeof number === 'number' ? Math.round(number * 1000) : number;
+function toMs(typed: string, unitMs = 1000): number | string | null {
+  const number = toNumber(typed);
+  return typeof number === 'number' ? Math.round(number * unitMs) : number;
 }
 
 export function toLines(typed: string): string[] {
@@ -48,6 +54,12 @@ function toSettings(values: FormValues): Request {
       baseDelayMs: toMs(values.baseDelayMs),
       maxDelayMs: toMs(values.maxDelayMs),
     },
+    ownerRules: values.ownerRules.map(({ type, source, team }) => ({
+      type: type.trim() || undefined,
+      source: source.trim() || undefined,
+      team,
+    })),
+    responseTimeMs: toMs(values.responseTimeMs, HOUR_MS),
     statusMap: Object.fromEntries(
       values.statusMap
         .filter(({ status }) => status.trim() !== '')

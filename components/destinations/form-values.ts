@@ -22,6 +22,15 @@ export interface SchemaRow {
   schema: string;
 }
 
+export interface RuleRow {
+  key: number;
+  type: string;
+  source: string;
+  team: string;
+}
+
+export const HOUR_MS = 3_600_000;
+
 /** The form as it is typed: numbers are text, and times are in seconds. */
 export interface FormValues extends Record<keyof RetryPolicy, string> {
   slug: string;
@@ -49,6 +58,9 @@ export interface FormValues extends Record<keyof RetryPolicy, string> {
   concurrency: string;
   timeoutMs: string;
   statusMap: StatusRow[];
+  ownerRules: RuleRow[];
+  /** In hours. */
+  responseTimeMs: string;
   schema: string;
   schemas: SchemaRow[];
   reason: string;
@@ -82,6 +94,8 @@ export const BLANK_FORM: FormValues = {
   baseDelayMs: '',
   maxDelayMs: '',
   statusMap: [],
+  ownerRules: [],
+  responseTimeMs: '',
   schema: '',
   schemas: [],
   reason: '',
@@ -92,7 +106,7 @@ function inSeconds(ms: number | undefined): string {
 }
 
 export function toFormValues(destination: Destination & Partial<Contracts>): FormValues {
-  const { retry, schema = null, schemas = {} } = destination;
+  const { retry, responseTimeMs, schema = null, schemas = {} } = destination;
   const answer = destination.idempotent ? 'yes' : 'no';
   return {
     ...BLANK_FORM,
@@ -125,6 +139,8 @@ export function toFormValues(destination: Destination & Partial<Contracts>): For
       type,
       schema: JSON.stringify(one, null, 2),
     })),
+    ownerRules: destination.ownerRules.map((rule, key) => ({ key, type: '', source: '', ...rule })),
+    responseTimeMs: responseTimeMs === null ? '' : String(responseTimeMs / HOUR_MS),
     statusMap: Object.entries(destination.statusMap).map(([status, meaning], key) => ({
       key,
       status,

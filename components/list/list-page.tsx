@@ -3,6 +3,7 @@
 import { parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
 import type { ReactNode } from 'react';
 import { Callout } from '@/components/ui/callout';
+import { ViewsMenu } from '@/components/views/views-menu';
 import { FacetMenus } from './facets';
 import { findMistake, pinTimes, type Mistake } from './filter';
 import { FilterBar, MISTAKE_ID } from './filter-bar';
@@ -46,6 +47,7 @@ export function ListPage(): ReactNode {
         <h1 className="font-semibold">Dead letters</h1>
         <FilterBar q={q} onChange={onFilter} />
         {!mistake && <FacetMenus q={q} onChange={onFilter} />}
+        <ViewsMenu q={q} onChange={onFilter} />
       </header>
       {mistake ? (
         <PointedMistake q={q} {...mistake} />

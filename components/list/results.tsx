@@ -1,6 +1,7 @@
 import { RefreshCw, SearchX } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { DetailPanel } from '@/components/dead-letter/detail-page';
+import { AssignKey } from '@/components/group/assign-dialog';
 import { Button } from '@/components/ui/button';
 import { formatNumber } from '@/components/ui/format';
 import { LoadMore } from '@/components/ui/load-more';
@@ -104,6 +105,7 @@ export function Results({ q, sort, openId, onFilter, onSort, onOpen }: ResultsPr
           </Loaded>
           <LoadMore query={query} />
         </div>
+        <AssignKey groupId={openId ? undefined : current?.groupId} />
         <ActionBar q={q} selection={selection} current={openId ? undefined : current} />
       </div>
       {openId && (

@@ -5,10 +5,10 @@ import { deadLetterHref } from '@/components/api/links';
 import { CategoryBadge, CategoryIcon } from '@/components/ui/category-badge';
 import { Checkbox } from '@/components/ui/checkbox';
 import { formatNumber } from '@/components/ui/format';
-import { StateBadge } from '@/components/ui/state-badge';
 import { Time } from '@/components/ui/time';
 import { CATEGORY_TEXT } from '@/domain/category';
 import type { DeadLetter } from '@/domain/dead-letter';
+import { ItemState } from './item-state';
 import type { Sort } from './queries';
 import type { RowSelection } from './use-selection';
 
@@ -120,7 +120,7 @@ function Row({ item, current, selection, onFocus, onOpen }: RowProps): ReactNode
       </td>
       <td className={COLUMN.attempts}>{formatNumber(item.attemptCount)}</td>
       <td className={clsx(COLUMN.state, 'pl-4!')}>
-        <StateBadge state={item.state} plain />
+        <ItemState item={item} />
       </td>
     </tr>
   );

@@ -1,8 +1,8 @@
 import { Command } from 'cmdk';
-import { Inbox, Layers, Mail, Search, Server, Webhook } from 'lucide-react';
+import { Bookmark, Boxes, Inbox, Layers, Mail, Search, Server, Webhook } from 'lucide-react';
 import { useRouter } from 'next/navigation';
 import { useState, type ReactNode } from 'react';
-import { deadLetterHref, deadLettersHref } from '@/components/api/links';
+import { deadLetterHref, deadLettersHref, groupHref } from '@/components/api/links';
 import { useMe } from '@/components/api/use-me';
 import { batchHref } from '@/components/batches/links';
 import { destinationHref } from '@/components/destinations/links';
@@ -10,21 +10,31 @@ import { useDestinations } from '@/components/destinations/queries';
 import { endpointHref, ENDPOINTS_HREF } from '@/components/endpoints/links';
 import { useEndpoints } from '@/components/endpoints/queries';
 import { eventsHref } from '@/components/events/links';
-import { groupQuery, useGroups } from '@/components/triage/queries';
+import { pinTimes } from '@/components/list/filter';
+import { useGroups } from '@/components/triage/queries';
 import { CATEGORY_LOOK } from '@/components/ui/category-badge';
 import { Input } from '@/components/ui/input';
+import { useViews } from '@/components/views/queries';
 import { placesFor, type Place } from './places';
 
 type Choice = Place & { hint?: string };
 const MAX_CHOICES = 12;
 
 function useChoices(text: string): Choice[] {
+  // Fixed while the palette is open, since a choice is known by its address.
+  const [openedAt] = useState(() => new Date());
   const endpoints = useEndpoints().data ?? [];
   const known: Choice[] = [
     ...placesFor(useMe()),
     { path: ENDPOINTS_HREF, label: 'Endpoints', hint: 'Settings', icon: Webhook },
+    ...(useViews().data ?? []).map(({ name, q, team }) => ({
+      path: deadLettersHref(pinTimes(q, openedAt)),
+      label: name,
+      hint: team ? `View of ${team}` : 'My view',
+      icon: Bookmark,
+    })),
     ...(useGroups().data ?? []).map((group) => ({
-      path: deadLettersHref(groupQuery(group)),
+      path: groupHref(group.id),
       label: group.title,
       hint: group.destination,
       icon: CATEGORY_LOOK[group.category].icon,
@@ -47,6 +57,7 @@ function useChoices(text: string): Choice[] {
     ? [
         { path: deadLetterHref(number), label: `Dead letter ${number}`, icon: Mail },
         { path: batchHref(number), label: `Batch ${number}`, icon: Layers },
+        { path: groupHref(number), label: `Group ${number}`, icon: Boxes },
       ]
     : [];
   const words = text.toLowerCase().split(/\s+/);
@@ -67,14 +78,14 @@ function useChoices(text: string): Choice[] {
   return [...numbered, ...matching.slice(0, MAX_CHOICES), ...(text ? searches : [])];
 }
 
-/** Finds a page, a group, a destination, or an item or batch by its number. */
+/** Finds a page, a saved view, a group, a destination, or an item, batch or group by its number. */
 export function Palette({ onDone }: { onDone: () => void }): ReactNode {
   const router = useRouter();
   const [text, setText] = useState('');
   return (
     <Command label="Go to" shouldFilter={false} loop vimBindings={false}>
       <Command.Input asChild value={text} onValueChange={setText}>
-        <Input placeholder="A page, cause, destination, number or event id" />
+        <Input placeholder="A page, view, cause, destination, number or event id" />
       </Command.Input>
       <Command.List className="-mx-2 mt-2 -mb-2">
         {useChoices(text.trim()).map(({ path, href = path, label, hint, icon: Icon }) => (

@@ -13,10 +13,11 @@ const SHORTCUTS: Record<string, [keys: string[], does: string][]> = {
     [['/'], 'Filter'],
     [['Esc'], 'Close the item, then clear the selection'],
   ],
-  'On the selection, or else the current item': [
+  'On the selection, or else the current item or group': [
     [['r'], 'Replay'],
     [['e'], 'Correct'],
     [['d'], 'Discard'],
+    [['a'], 'Assign the group'],
   ],
 };
 

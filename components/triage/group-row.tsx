@@ -1,94 +1,89 @@
-import { ArrowRight, Send } from 'lucide-react';
+import { Send, UserRound } from 'lucide-react';
 import Link from 'next/link';
-import { useState, type ReactNode } from 'react';
-import { correctManyHref, deadLettersHref } from '@/components/api/links';
-import { useMe } from '@/components/api/use-me';
-import { StartBatchDialog } from '@/components/batches/start-batch-dialog';
-import { destinationHref } from '@/components/destinations/links';
-import { Button, LinkButton } from '@/components/ui/button';
+import { useEffect, useRef, useState, type ReactNode, type RefObject } from 'react';
+import { deadLettersHref, groupHref } from '@/components/api/links';
+import { GroupMarks, ReplayProgress } from '@/components/group/marks';
+import { NextStep } from '@/components/group/next-step';
+import { useGroupActions, type GroupActions } from '@/components/group/use-group-actions';
+import { Button } from '@/components/ui/button';
 import { CategoryBadge } from '@/components/ui/category-badge';
 import { useNow } from '@/components/ui/clock';
 import { formatNumber } from '@/components/ui/format';
 import { Time } from '@/components/ui/time';
-import { useHotkeys } from '@/components/ui/use-hotkeys';
-import { permit, refused } from '@/domain/access';
-import { CATEGORY_TEXT } from '@/domain/category';
-import type { Group } from '@/domain/dead-letter';
 import { isArriving, KIND_OF } from './kinds';
 import { groupQuery, heldQuery } from './queries';
 import { Sparkline } from './sparkline';
+import type { Row } from './use-still-rows';
 
 export const GROUP_GRID =
   'grid grid-cols-[minmax(0,1fr)_auto] items-center gap-x-4 gap-y-1.5 px-3 @4xl:grid-cols-[minmax(0,1fr)_7rem_4.5rem_4.5rem_5rem_15.5rem]';
 
-function NextStep({ group, focused }: { group: Group; focused: boolean }): ReactNode {
-  const [replaying, setReplaying] = useState(false);
-  const { category, owner, openCount, destination } = group;
-  const byRole = permit(useMe(), 'operate', owner);
-  const permission = openCount > 0 ? byRole : refused('Nothing in this group is open.');
-  const replay = { permission, onClick: () => setReplaying(true) };
-  useHotkeys({ r: focused && permission.allowed ? replay.onClick : undefined });
-
-  const { nextStep } = CATEGORY_TEXT[category];
-  const inSettings = category === 'authentication' || category === 'configuration';
-  const q = groupQuery(group);
-  const correctable = category === 'invalid_contract' && permission.allowed;
-  const itemsHref = correctable ? correctManyHref({ q }) : deadLettersHref(q);
-  const href = inSettings ? destinationHref(destination) : itemsHref;
+function Step({ group, actions }: { group: Row; actions: GroupActions }): ReactNode {
+  const [replay, ...more] = group.replays;
+  if (group.gone) return <span className="text-xs text-ink-faint">No longer in this view</span>;
+  if (replay) return <ReplayProgress replay={replay} more={more.length} />;
   return (
-    <div className="relative col-span-full flex gap-1 justify-self-start @4xl:col-span-1 @4xl:justify-self-stretch @4xl:pl-3">
-      {KIND_OF[category] === 'temporary' ? (
-        <Button size="sm" icon={Send} {...replay}>
-          {nextStep}
-        </Button>
-      ) : (
-        <>
-          <LinkButton size="sm" icon={ArrowRight} href={href}>
-            {nextStep}
-          </LinkButton>
-          <Button
-            size="sm"
-            variant="ghost"
-            icon={Send}
-            aria-label="Replay this group"
-            className="ml-auto"
-            {...replay}
-          />
-        </>
+    <>
+      <NextStep group={group} actions={actions} />
+      {KIND_OF[group.category] !== 'temporary' && (
+        <Button
+          size="sm"
+          variant="ghost"
+          icon={Send}
+          aria-label="Replay this group"
+          className="ml-auto"
+          {...actions.replay}
+        />
       )}
-      <StartBatchDialog
-        action="replay"
-        selection={{ q: groupQuery(group) }}
-        count={openCount}
-        open={replaying}
-        onOpenChange={setReplaying}
-      />
-    </div>
+    </>
   );
 }
 
-export function GroupRow({ group }: { group: Group }): ReactNode {
+/** Follows where focus arrives, since a button that gives way to a progress bar reports no blur. */
+function useFocusWithin(): [RefObject<HTMLLIElement | null>, boolean] {
+  const row = useRef<HTMLLIElement>(null);
   const [focused, setFocused] = useState(false);
+  useEffect(() => {
+    const look = (): void => setFocused(row.current?.contains(document.activeElement) ?? false);
+    const listening = new AbortController();
+    document.addEventListener('focusin', look, { signal: listening.signal });
+    document.addEventListener('focusout', look, { signal: listening.signal });
+    return () => listening.abort();
+  }, []);
+  return [row, focused];
+}
+
+export function GroupRow({ group }: { group: Row }): ReactNode {
+  const [row, focused] = useFocusWithin();
   const arriving = isArriving(group, useNow());
+  const actions = useGroupActions(group, focused);
   return (
     <li
-      onFocus={() => setFocused(true)}
-      onBlur={() => setFocused(false)}
-      className={`${GROUP_GRID} relative border-t py-2 hover:bg-sunken has-[[data-row-link]:focus-visible]:bg-selected`}
+      ref={row}
+      className={`${GROUP_GRID} relative min-h-14.5 border-t py-2 hover:bg-sunken has-[[data-row-link]:focus-visible]:bg-selected`}
     >
       <div className="min-w-0">
-        <Link
-          data-row-link
-          href={deadLettersHref(groupQuery(group))}
-          title={group.title}
-          className="block truncate font-medium outline-none after:absolute after:inset-0 after:-outline-offset-2 after:outline-accent focus-visible:after:outline-2"
-        >
-          {group.title}
-        </Link>
+        <div className="flex items-center gap-x-2 @max-4xl:flex-wrap">
+          <Link
+            data-row-link
+            href={groupHref(group.id)}
+            title={group.title}
+            className="truncate font-medium outline-none after:absolute after:inset-0 after:-outline-offset-2 after:outline-accent focus-visible:after:outline-2"
+          >
+            {group.title}
+          </Link>
+          <GroupMarks group={group} />
+        </div>
         <p className="flex flex-wrap items-center gap-x-3 text-xs wrap-anywhere text-ink-muted">
           <CategoryBadge category={group.category} plain />
           <span>{group.destination}</span>
-          <span className="text-ink-faint">owned by {group.owner}</span>
+          <span className="text-ink-faint">owned by {group.owners.join(', ')}</span>
+          {group.assignee && (
+            <span className="flex items-center gap-1">
+              <UserRound role="img" aria-label="Assigned to" className="size-3" />
+              {group.assignee.name}
+            </span>
+          )}
           <span className="text-ink-faint @4xl:hidden">
             {arriving ? (
               <b className="font-medium text-danger">still arriving</b>
@@ -102,14 +97,22 @@ export function GroupRow({ group }: { group: Group }): ReactNode {
         <Sparkline group={group} />
       </div>
       <div className="flex flex-col items-end">
-        <span className="text-base font-semibold">
-          {formatNumber(group.openCount)}
-          <span className="sr-only"> open</span>
-        </span>
+        {group.openCount > 0 ? (
+          <Link
+            href={deadLettersHref(groupQuery(group))}
+            prefetch={false}
+            className="relative min-w-6 text-right text-base leading-6 font-semibold hover:underline"
+          >
+            {formatNumber(group.openCount)}
+            <span className="sr-only"> open</span>
+          </Link>
+        ) : (
+          <span className="text-base leading-6 text-ink-faint">{group.gone ? '–' : 0}</span>
+        )}
         {group.heldCount > 0 && (
           <Link
             href={deadLettersHref(heldQuery(group))}
-            className="relative -my-1 py-1 text-xs whitespace-nowrap text-accent hover:underline"
+            className="relative -mb-2 pb-2 text-xs whitespace-nowrap text-accent hover:underline"
           >
             {formatNumber(group.heldCount)} held
           </Link>
@@ -124,7 +127,10 @@ export function GroupRow({ group }: { group: Group }): ReactNode {
         <Time at={group.lastFailureAt} className="relative" />
         {arriving && <span className="block text-xs font-medium text-danger">Still arriving</span>}
       </div>
-      <NextStep group={group} focused={focused} />
+      <div className="relative col-span-full flex gap-1 @4xl:col-span-1 @4xl:pl-3">
+        <Step group={group} actions={actions} />
+      </div>
+      {actions.dialog}
     </li>
   );
 }

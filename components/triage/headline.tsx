@@ -1,7 +1,7 @@
 import clsx from 'clsx';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
-import { deadLettersHref } from '@/components/api/links';
+import { deadLettersHref, groupHref } from '@/components/api/links';
 import { useSummary } from '@/components/list/queries';
 import { CATEGORY_LOOK, CategoryBadge } from '@/components/ui/category-badge';
 import { useNow } from '@/components/ui/clock';
@@ -11,9 +11,8 @@ import { Time } from '@/components/ui/time';
 import type { Category } from '@/domain/category';
 import type { DeadLetterSummary, Group } from '@/domain/dead-letter';
 import { isArriving } from './kinds';
-import { groupQuery } from './queries';
 
-function ByCategory({ summary }: { summary: DeadLetterSummary }): ReactNode {
+function ByCategory({ summary, q }: { summary: DeadLetterSummary; q: string }): ReactNode {
   const parts = summary.facets.category as { value: Category; count: number }[];
   return (
     <>
@@ -36,7 +35,7 @@ function ByCategory({ summary }: { summary: DeadLetterSummary }): ReactNode {
         {parts.map(({ value, count }) => (
           <li key={value}>
             <Link
-              href={deadLettersHref(`state:open category:${value}`)}
+              href={deadLettersHref(`${q} category:${value}`)}
               className="flex h-6 items-center gap-1.5 rounded-md px-1.5 text-ink-muted hover:bg-hover"
             >
               <CategoryBadge category={value} plain />
@@ -54,8 +53,8 @@ function Largest({ group }: { group: Group }): ReactNode {
   return (
     <p className="mt-1 wrap-anywhere text-ink-muted">
       The largest cause is at <b className="font-medium text-ink">{group.destination}</b>, owned by{' '}
-      {group.owner}:{' '}
-      <Link href={deadLettersHref(groupQuery(group))} className="link">
+      {group.owners.join(', ')}:{' '}
+      <Link href={groupHref(group.id)} className="link">
         {group.title}
       </Link>
       , with {formatNumber(group.openCount)} open. It began <Time at={group.firstFailureAt} /> and{' '}
@@ -72,17 +71,19 @@ function Largest({ group }: { group: Group }): ReactNode {
 }
 
 /** What broke, how much, since when, and whether it has stopped. `groups` come largest first. */
-export function Headline({ groups }: { groups: Group[] }): ReactNode {
+export function Headline({ groups, scope }: { groups: Group[]; scope: string }): ReactNode {
+  const q = `state:open ${scope}`;
   const now = useNow();
-  const arriving = groups.filter((group) => isArriving(group, now)).length;
+  const arriving = new Set(groups.filter((group) => isArriving(group, now)).map(({ id }) => id))
+    .size;
   const [largest] = groups;
   return (
-    <Loaded query={useSummary('state:open')} rows={3}>
+    <Loaded query={useSummary(q)} rows={3}>
       {(summary) => (
         <section aria-label="Summary">
           <div className="flex flex-wrap items-baseline justify-between gap-x-4 gap-y-1">
             <h2 className="text-xl font-semibold tracking-tight">
-              <Link href={deadLettersHref('state:open')} className="hover:underline">
+              <Link href={deadLettersHref(q)} className="hover:underline">
                 {plural(summary.total, 'open dead letter')}
               </Link>{' '}
               {summary.total > 0 && (
@@ -103,8 +104,8 @@ export function Headline({ groups }: { groups: Group[] }): ReactNode {
                 : 'Nothing new in the last 5 minutes'}
             </p>
           </div>
-          {largest && largest.openCount > 0 && <Largest group={largest} />}
-          <ByCategory summary={summary} />
+          {largest && !largest.part && largest.openCount > 0 && <Largest group={largest} />}
+          <ByCategory summary={summary} q={q} />
         </section>
       )}
     </Loaded>

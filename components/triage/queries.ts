@@ -1,20 +1,35 @@
 import type { UseInfiniteQueryResult } from '@tanstack/react-query';
 import { usePaged } from '@/components/api/use-paged';
-import type { Group } from '@/domain/dead-letter';
+import { UNFINISHED, type Group, type GroupSplit } from '@/domain/dead-letter';
+import { formatQuery, type Qualifier } from '@/domain/query';
 
-export const UNFINISHED = 'state:open,held,unconfirmed';
 export const REFRESH_MS = 5000;
 
-export function useGroups(): UseInfiniteQueryResult<Group[]> {
-  const query = { q: UNFINISHED, limit: 100 };
+/** The groups with unfinished items, narrowed by `scope`. */
+export function useGroups(scope = '', splitBy?: GroupSplit): UseInfiniteQueryResult<Group[]> {
+  const query = { q: `${UNFINISHED} ${scope}`.trim(), splitBy, limit: 100 };
   return usePaged(['groups'], '/groups', query, { refetchInterval: REFRESH_MS });
 }
 
-export function heldQuery({ id }: Group): string {
-  return `group:${id} state:held,unconfirmed`;
+export function term(qualifier: Qualifier, value: string): string {
+  return formatQuery([{ qualifier, values: [value], negated: false }]);
+}
+
+export function typeTerm(type: string | null): string {
+  return type === null ? 'is:untyped' : term('type', type);
+}
+
+/** The items that a row stands for: its group's, or those of one part of it. */
+export function groupScope({ id, part }: Group): string {
+  if (!part) return `group:${id}`;
+  return `group:${id} ${part.by === 'type' ? typeTerm(part.value) : term('owner', part.value ?? '')}`;
+}
+
+export function heldQuery(group: Group): string {
+  return `${groupScope(group)} state:held,unconfirmed`;
 }
 
 /** The group's open items, or those in batches when none is open. */
 export function groupQuery(group: Group): string {
-  return group.openCount > 0 ? `group:${group.id} state:open` : heldQuery(group);
+  return group.openCount > 0 ? `${groupScope(group)} state:open` : heldQuery(group);
 }

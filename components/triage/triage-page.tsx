@@ -1,57 +1,37 @@
 'use client';
 
 import { CircleCheck, RefreshCw } from 'lucide-react';
+import { parseAsStringLiteral, useQueryStates } from 'nuqs';
 import { useEffect, useState, type ReactNode } from 'react';
 import { useSummary } from '@/components/list/queries';
 import { FirstSteps } from '@/components/onboarding/checklist';
 import { Button, LinkButton } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
-import { plural } from '@/components/ui/format';
+import { formatNumber, plural } from '@/components/ui/format';
 import { LoadMore } from '@/components/ui/load-more';
 import { moveRowFocus } from '@/components/ui/move-focus';
 import { PageBody, PageHeader } from '@/components/ui/page';
-import { Card } from '@/components/ui/section';
 import { EmptyState, Loaded } from '@/components/ui/states';
+import { Segmented } from '@/components/ui/tabs';
 import { useHotkeys } from '@/components/ui/use-hotkeys';
-import type { Group } from '@/domain/dead-letter';
-import { GROUP_GRID, GroupRow } from './group-row';
+import {
+  arrange,
+  ARRANGE_BY,
+  ARRANGEMENTS,
+  SCOPE_NAMES,
+  SCOPES,
+  type ArrangeBy,
+  type Scope,
+} from './arrangements';
+import { GroupSection } from './group-section';
 import { Headline } from './headline';
-import { KIND_OF, KINDS, type Kind } from './kinds';
 import { useGroups } from './queries';
+import { useStillRows } from './use-still-rows';
 
-function KindSection({ kind, groups }: { kind: Kind; groups: Group[] }): ReactNode {
-  const { title, advice } = KINDS[kind];
-  return (
-    <Card flush role="region" aria-label={title} className="@container">
-      <div className={`${GROUP_GRID} min-h-8.5 bg-sunken py-1 text-xs text-ink-faint`}>
-        <div className="flex flex-wrap items-baseline gap-x-2">
-          <h2 className="text-sm font-semibold text-ink">{title}</h2>
-          {advice}
-        </div>
-        <span aria-hidden className="@max-4xl:hidden">
-          Last 7 days
-        </span>
-        <span aria-hidden className="text-right">
-          Open
-        </span>
-        <span aria-hidden className="text-right @max-4xl:hidden">
-          First
-        </span>
-        <span aria-hidden className="text-right @max-4xl:hidden">
-          Latest
-        </span>
-        <span aria-hidden className="pl-3 @max-4xl:hidden">
-          Next step
-        </span>
-      </div>
-      <ul>
-        {groups.map((group) => (
-          <GroupRow key={group.id} group={group} />
-        ))}
-      </ul>
-    </Card>
-  );
-}
+const VIEW = {
+  show: parseAsStringLiteral(SCOPE_NAMES).withDefault('active'),
+  by: parseAsStringLiteral(ARRANGE_BY).withDefault('step'),
+};
 
 function NothingOpen({ onEmptyStore }: { onEmptyStore: (empty: true) => void }): ReactNode {
   const summary = useSummary('');
@@ -76,27 +56,19 @@ function NothingOpen({ onEmptyStore }: { onEmptyStore: (empty: true) => void }):
   );
 }
 
-/** Figures follow the store, but rows keep their places until the reader asks for the new ones. */
-function useStillRows(
-  groups: Group[],
-  complete: boolean,
-): { rows: Group[]; arrived: number; show: () => void } {
-  const [placed, setPlaced] = useState<Group[]>([]);
-  if ((placed.length === 0) !== (groups.length === 0)) setPlaced(groups);
-  const latest = new Map(groups.map((group) => [group.id, group]));
-  const rows = placed.map(
-    (group) =>
-      latest.get(group.id) ?? (complete ? { ...group, openCount: 0, heldCount: 0 } : group),
-  );
-  const arrived = groups.length - placed.filter(({ id }) => latest.has(id)).length;
-  return { rows, arrived, show: () => setPlaced(groups) };
+interface GroupsProps {
+  scope: Scope;
+  by: ArrangeBy;
+  anySnoozed: boolean;
 }
 
-export function TriagePage(): ReactNode {
-  const query = useGroups();
+function Groups({ scope, by, anySnoozed }: GroupsProps): ReactNode {
+  const { q, empty } = SCOPES[scope];
+  const query = useGroups(q, ARRANGEMENTS[by].splitBy);
   // What is cached from an earlier visit must not fix the order.
   const groups = query.isFetchedAfterMount ? query.data : undefined;
-  const { rows, arrived, show } = useStillRows(groups ?? [], !query.hasNextPage);
+  const complete = !query.hasNextPage;
+  const { rows, arrived, show } = useStillRows(groups ?? [], complete);
   // The first steps stay for the rest of the visit: they hold a token that is shown only once.
   const [firstRun, setFirstRun] = useState(false);
   const [showMore, setShowMore] = useState(false);
@@ -104,51 +76,93 @@ export function TriagePage(): ReactNode {
     setShowMore(false);
     show();
   }
-  useHotkeys({ j: () => moveRowFocus(1), k: () => moveRowFocus(-1) });
-  const kinds = [...new Set(rows.map(({ category }) => KIND_OF[category]))];
 
   function loadMore(): void {
     setShowMore(true);
     void query.fetchNextPage();
   }
 
+  if (firstRun) return <FirstSteps />;
+  const nothing =
+    scope === 'active' && !anySnoozed ? (
+      <NothingOpen onEmptyStore={setFirstRun} />
+    ) : (
+      <EmptyState title={empty} />
+    );
+  return (
+    <>
+      {/* Afloat, so that it moves no row when it appears. */}
+      <div aria-live="polite" className="fixed bottom-5 left-1/2 z-20 -translate-x-1/2">
+        {arrived > 0 && (
+          <Button variant="primary" icon={RefreshCw} className="shadow-lg" onClick={show}>
+            {plural(arrived, 'new group')}
+          </Button>
+        )}
+      </div>
+      {query.isRefetchError && (
+        <Callout tone="warning">These figures may be out of date: {query.error.message}</Callout>
+      )}
+      <Loaded query={{ ...query, data: groups }} rows={8}>
+        {(current) =>
+          current.length === 0 ? (
+            nothing
+          ) : (
+            <div className="flex flex-col gap-4">
+              <Headline groups={current} scope={q} />
+              {arrange(rows, by).map(([key, section]) => (
+                <GroupSection key={key} {...section} scope={q} complete={complete} />
+              ))}
+              <LoadMore query={{ ...query, fetchNextPage: loadMore }} />
+            </div>
+          )
+        }
+      </Loaded>
+    </>
+  );
+}
+
+export function TriagePage(): ReactNode {
+  const [{ show, by }, setView] = useQueryStates(VIEW, { history: 'push' });
+  const snoozed = useGroups(SCOPES.snoozed.q);
+  const snoozedCount = snoozed.data?.length ?? 0;
+  useHotkeys({ j: () => moveRowFocus(1), k: () => moveRowFocus(-1) });
+  const scopes = SCOPE_NAMES.map((value) => ({
+    value,
+    label:
+      value === 'snoozed' && snoozedCount > 0
+        ? `Snoozed (${formatNumber(snoozedCount, snoozed.hasNextPage)})`
+        : SCOPES[value].label,
+  }));
+
   return (
     <>
       <PageHeader
         title="Triage"
+        meta={
+          <Segmented
+            label="Show"
+            value={show}
+            options={scopes}
+            onChange={(next) => void setView({ show: next })}
+          />
+        }
         actions={
-          arrived > 0 && (
-            <Button size="sm" variant="primary" icon={RefreshCw} onClick={show}>
-              {plural(arrived, 'new group')}
-            </Button>
-          )
+          <>
+            <span aria-hidden className="text-xs text-ink-faint max-sm:hidden">
+              Group by
+            </span>
+            <Segmented
+              label="Group by"
+              value={by}
+              options={ARRANGE_BY.map((value) => ({ value, label: ARRANGEMENTS[value].label }))}
+              className="max-sm:*:px-1.5"
+              onChange={(next) => void setView({ by: next })}
+            />
+          </>
         }
       />
       <PageBody>
-        {query.isRefetchError && (
-          <Callout tone="warning">These figures may be out of date: {query.error.message}</Callout>
-        )}
-        <Loaded query={{ ...query, data: groups }} rows={8}>
-          {(current) =>
-            firstRun ? (
-              <FirstSteps />
-            ) : current.length === 0 ? (
-              <NothingOpen onEmptyStore={setFirstRun} />
-            ) : (
-              <div className="flex flex-col gap-4">
-                <Headline groups={current} />
-                {kinds.map((kind) => (
-                  <KindSection
-                    key={kind}
-                    kind={kind}
-                    groups={rows.filter(({ category }) => KIND_OF[category] === kind)}
-                  />
-                ))}
-                <LoadMore query={{ ...query, fetchNextPage: loadMore }} />
-              </div>
-            )
-          }
-        </Loaded>
+        <Groups key={`${show} ${by}`} scope={show} by={by} anySnoozed={snoozedCount > 0} />
       </PageBody>
     </>
   );

@@ -20,13 +20,20 @@ export interface Person extends Client {
 export async function startServer({ env, args = ['serve'] }: ProcessOptions = {}) {
   const demo = args[0] === 'demo';
   const folder = await createDataFolder({ migrated: !demo });
-  const server = await startNixieProcess({
-    args: demo ? [...args, '--data-dir', folder.path] : args,
-    env: { NIXIE_DATA_DIR: folder.path, ...env },
-  });
+  const start = (more = {}) =>
+    startNixieProcess({
+      args: demo ? [...args, '--data-dir', folder.path] : args,
+      env: { NIXIE_DATA_DIR: folder.path, ...env, ...more },
+    });
+  let server = await start();
   return {
     url: server.url,
-    output: server.output,
+    output: () => server.output(),
+    /** Stops the process, and starts another on the same store and port. */
+    async restart() {
+      await server.stop();
+      server = await start({ PORT: new URL(server.url).port });
+    },
     async stop() {
       await server.stop();
       await folder.remove();

@@ -1,0 +1,17 @@
+import { useMutation, useQueryClient } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
+import { api } from '@/components/api/client';
+import { useMe } from '@/components/api/use-me';
+import { NoteForm } from '@/components/group/note-form';
+import { permit } from '@/domain/access';
+import type { DeadLetter } from '@/domain/dead-letter';
+import { detailKey } from './queries';
+
+export function ItemNote({ item: { id, owner } }: { item: DeadLetter }): ReactNode {
+  const queryClient = useQueryClient();
+  const write = useMutation({
+    mutationFn: (text: string) => api.post(`/dead-letters/${id}/notes`, { text }),
+    onSuccess: () => queryClient.invalidateQueries({ queryKey: detailKey(id) }),
+  });
+  return <NoteForm permission={permit(useMe(), 'operate', owner)} write={write} />;
+}

@@ -1,0 +1,76 @@
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+import { deadLetterHref } from '@/components/api/links';
+import { Description, DescriptionList } from '@/components/ui/description-list';
+import { Card, Section } from '@/components/ui/section';
+import type { GroupDetail } from '@/domain/group';
+
+const BLANK = /(<(?:n|email|address|time)>)/;
+const MAX_EXAMPLE_LENGTH = 400;
+
+function Pattern({ text }: { text: string }): ReactNode {
+  // Splitting on a group leaves what it matched at the odd places.
+  return text.split(BLANK).map((piece, index) =>
+    index % 2 === 0 ? (
+      piece
+    ) : (
+      <mark key={index} className="rounded-xs bg-selected text-accent">
+        {piece}
+      </mark>
+    ),
+  );
+}
+
+export function Fingerprint({ fingerprint }: Pick<GroupDetail, 'fingerprint'>): ReactNode {
+  if (!fingerprint) return null;
+  const { pattern, blanked, message, deadLetterId } = fingerprint;
+  const example =
+    message && message.length > MAX_EXAMPLE_LENGTH
+      ? `${message.slice(0, MAX_EXAMPLE_LENGTH)}…`
+      : message;
+  return (
+    <Section
+      title="Why these are one group"
+      description="Their errors are the same once what varies is blanked."
+    >
+      <Card className="p-3!">
+        <DescriptionList className="max-sm:grid-cols-1">
+          <Description term="Fingerprint">
+            {pattern ? (
+              <code className="text-xs">
+                <Pattern text={pattern} />
+              </code>
+            ) : (
+              'No status and no error text'
+            )}
+          </Description>
+          {example && (
+            <Description
+              term={
+                <Link href={deadLetterHref(deadLetterId)} className="link">
+                  Latest error
+                </Link>
+              }
+            >
+              <code className="text-xs text-ink-muted">{example}</code>
+            </Description>
+          )}
+          <Description term="Blanked">
+            {blanked.length === 0 ? (
+              <span className="text-ink-faint">Nothing that is shown</span>
+            ) : (
+              <ul className="flex flex-wrap gap-x-5 font-mono text-xs">
+                {blanked.map(({ text, blank }) => (
+                  <li key={text}>
+                    {text} <span className="text-ink-faint">→</span>{' '}
+                    {blank ? <Pattern text={blank} /> : 'dropped'}
+                  </li>
+                ))}
+              </ul>
+            )}
+          </Description>
+        </DescriptionList>
+      </Card>
+    </Section>
+  );
+}

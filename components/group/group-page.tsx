@@ -1,0 +1,148 @@
+'use client';
+
+import type { ReactNode } from 'react';
+import { problemOf } from '@/components/api/client';
+import { ACTION_TEXT } from '@/components/batches/words';
+import { SavedCorrection } from '@/components/correct-many/saved-correction';
+import { SHORTCUT } from '@/components/dead-letter/actions';
+import { isArriving, KIND_OF } from '@/components/triage/kinds';
+import { Button } from '@/components/ui/button';
+import { Callout } from '@/components/ui/callout';
+import { CategoryBadge } from '@/components/ui/category-badge';
+import { useNow } from '@/components/ui/clock';
+import { CopyButton } from '@/components/ui/copy-button';
+import { PageBody, PageHeader } from '@/components/ui/page';
+import { Card } from '@/components/ui/section';
+import { ErrorState, Loaded } from '@/components/ui/states';
+import { Time } from '@/components/ui/time';
+import type { GroupDetail } from '@/domain/group';
+import { Fingerprint } from './fingerprint';
+import { GroupItems } from './items';
+import { GroupMarks, ReplayProgress } from './marks';
+import { NextStep } from './next-step';
+import { useGroup } from './queries';
+import { SpreadBy, Trend } from './shape';
+import { GroupFacts, Handling, Notes } from './side';
+import { SnoozeButton } from './snooze';
+import { useGroupActions, type GroupActions } from './use-group-actions';
+
+function Summary({ group, actions }: { group: GroupDetail; actions: GroupActions }): ReactNode {
+  const arriving = isArriving(group, useNow());
+  const kind = KIND_OF[group.category];
+  const others = (['replay', 'correct', 'discard'] as const).filter(
+    (name) =>
+      !(name === 'replay' && kind === 'temporary') && !(name === 'correct' && kind === 'contract'),
+  );
+  return (
+    <div className="flex flex-col gap-3">
+      <div className="flex flex-wrap gap-1.5">
+        <CategoryBadge category={group.category} />
+        <GroupMarks group={group} />
+      </div>
+      <div className="wrap-anywhere">
+        <h2 className="text-xl font-semibold tracking-tight">{group.title}</h2>
+        <p className="mt-0.5 text-ink-muted">
+          At <b className="font-medium text-ink">{group.destination}</b>. It began{' '}
+          <Time at={group.firstFailureAt} /> and{' '}
+          {arriving ? (
+            <b className="font-medium text-danger">is still arriving</b>
+          ) : (
+            <>
+              last failed <Time at={group.lastFailureAt} />
+            </>
+          )}
+          .
+        </p>
+      </div>
+      {kind === 'contract' && group.openCount > 0 && (
+        <Callout tone="warning" title="An unchanged replay will fail">
+          These events are not what the receiver takes. Correct them first, unless the receiver has
+          changed.
+        </Callout>
+      )}
+      <SavedCorrection groupId={group.id} />
+      {group.openCount + group.heldCount === 0 && (
+        <Callout tone="success" title="Nothing here needs a decision">
+          Its links and notes are kept, in case it comes back.
+        </Callout>
+      )}
+      <div role="group" aria-label="Actions" className="flex flex-wrap gap-1.5">
+        {group.openCount > 0 && <NextStep group={group} actions={actions} primary />}
+        {group.openCount > 0 &&
+          others.map((name) => (
+            <Button
+              key={name}
+              icon={ACTION_TEXT[name].icon}
+              shortcut={SHORTCUT[name]}
+              {...actions[name]}
+            >
+              {ACTION_TEXT[name].verb}
+            </Button>
+          ))}
+        <SnoozeButton group={group} />
+      </div>
+      {group.replays.map((replay) => (
+        <Card key={replay.id} className="px-3! pt-1.5! pb-3!">
+          <ReplayProgress replay={replay} />
+        </Card>
+      ))}
+    </div>
+  );
+}
+
+function GroupView({ group }: { group: GroupDetail }): ReactNode {
+  const actions = useGroupActions(group, true, group.can.change);
+  return (
+    <div className="@container">
+      <div className="grid grid-cols-1 gap-x-10 gap-y-6 @4xl:grid-cols-[minmax(0,1fr)_21rem] @4xl:grid-rows-[auto_1fr]">
+        <Summary group={group} actions={actions} />
+        <div className="flex flex-col gap-6 @4xl:row-span-2">
+          <Handling group={group} actions={actions} />
+          <GroupFacts group={group} />
+          <Notes group={group} />
+        </div>
+        {group.totalCount > 0 && (
+          <div className="flex flex-col gap-6">
+            <Trend group={group} />
+            <div className="grid gap-6 sm:grid-cols-2">
+              <SpreadBy group={group} field="type" />
+              <SpreadBy group={group} field="status" />
+            </div>
+            <Fingerprint fingerprint={group.fingerprint} />
+            <GroupItems group={group} />
+          </div>
+        )}
+      </div>
+      {actions.dialog}
+    </div>
+  );
+}
+
+export function GroupPage({ id }: { id: string }): ReactNode {
+  const query = useGroup(id);
+  const code = problemOf(query.error)?.code;
+  return (
+    <>
+      <PageHeader
+        crumbs={[{ href: '/', label: 'Triage' }]}
+        title={`Group ${id}`}
+        meta={<CopyButton value={id} label="Copy the group’s id" className="-ml-2" />}
+      />
+      <PageBody>
+        {/* After a lost role or a regrouping, what was loaded before must not stay on show. */}
+        {code === 'forbidden' || code === 'not_found' ? (
+          <ErrorState error={query.error} />
+        ) : (
+          <>
+            {query.isRefetchError && (
+              <Callout tone="warning">This may be out of date: {query.error.message}</Callout>
+            )}
+            <Loaded query={query} rows={10}>
+              {(group) => <GroupView group={group} />}
+            </Loaded>
+          </>
+        )}
+      </PageBody>
+    </>
+  );
+}

@@ -1,0 +1,77 @@
+import { ArrowRight } from 'lucide-react';
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+import { deadLetterHref, deadLettersHref } from '@/components/api/links';
+import { usePaged } from '@/components/api/use-paged';
+import { ItemState } from '@/components/list/item-state';
+import { LinkButton } from '@/components/ui/button';
+import { formatNumber } from '@/components/ui/format';
+import { moveRowFocus } from '@/components/ui/move-focus';
+import { Card, Section } from '@/components/ui/section';
+import { Loaded } from '@/components/ui/states';
+import { Table, Td, Th, Tr } from '@/components/ui/table';
+import { Time } from '@/components/ui/time';
+import { useHotkeys } from '@/components/ui/use-hotkeys';
+import { UNFINISHED, type DeadLetter, type Group } from '@/domain/dead-letter';
+
+const SHOWN = 10;
+
+/** A first look, which does not reload by itself. The list is where items are searched and chosen. */
+export function GroupItems({ group }: { group: Group }): ReactNode {
+  const unfinished = group.openCount + group.heldCount;
+  const q = unfinished > 0 ? `group:${group.id} ${UNFINISHED}` : `group:${group.id}`;
+  const query = usePaged<DeadLetter>(['group-items'], '/dead-letters', { q, limit: SHOWN });
+  useHotkeys({ j: () => moveRowFocus(1), k: () => moveRowFocus(-1) });
+  return (
+    <Section
+      title="Latest items"
+      actions={
+        <LinkButton size="sm" icon={ArrowRight} href={deadLettersHref(q)}>
+          List all {formatNumber(unfinished || group.totalCount)}
+        </LinkButton>
+      }
+    >
+      <Card flush>
+        <Loaded query={query}>
+          {(items) => (
+            <Table label="Latest items">
+              <thead>
+                <tr>
+                  <Th>Event</Th>
+                  <Th>Type</Th>
+                  <Th numeric>Attempts</Th>
+                  <Th numeric>Latest</Th>
+                  <Th>State</Th>
+                </tr>
+              </thead>
+              <tbody>
+                {items.map((item) => (
+                  <Tr key={item.id} className="text-ink-muted">
+                    <Td className="max-w-64">
+                      <Link
+                        data-row-link
+                        href={deadLetterHref(item.id)}
+                        prefetch={false}
+                        className="block truncate font-mono text-xs leading-6 text-ink hover:underline"
+                      >
+                        {item.event.id}
+                      </Link>
+                    </Td>
+                    <Td className="max-w-48 truncate font-mono text-xs">{item.event.type}</Td>
+                    <Td numeric>{formatNumber(item.attemptCount)}</Td>
+                    <Td numeric>
+                      <Time at={item.lastAttemptAt} />
+                    </Td>
+                    <Td>
+                      <ItemState item={item} />
+                    </Td>
+                  </Tr>
+                ))}
+              </tbody>
+            </Table>
+          )}
+        </Loaded>
+      </Card>
+    </Section>
+  );
+}

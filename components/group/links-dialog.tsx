@@ -1,0 +1,55 @@
+import { useState, type FormEvent, type ReactNode } from 'react';
+import { Button } from '@/components/ui/button';
+import { ErrorCallout } from '@/components/ui/callout';
+import { Dialog, DialogFooter } from '@/components/ui/dialog';
+import { Field } from '@/components/ui/field';
+import { Input } from '@/components/ui/input';
+import { problemOf } from '@/components/api/client';
+import type { Group } from '@/domain/dead-letter';
+import type { GroupChange } from '@/domain/group';
+import { useGroupChange } from './queries';
+
+export const LINKS = [
+  { field: 'ticketUrl', label: 'Ticket' },
+  { field: 'runbookUrl', label: 'Runbook' },
+] as const;
+
+export function LinksDialog({ group, onClose }: { group: Group; onClose: () => void }): ReactNode {
+  // Only what was edited is sent, so that a colleague's change to the other link stays.
+  const [edits, setEdits] = useState<Pick<GroupChange, 'ticketUrl' | 'runbookUrl'>>({});
+  const { mutate, isPending, error } = useGroupChange(group.id);
+
+  function submit(event: FormEvent): void {
+    event.preventDefault();
+    if (!isPending) mutate(edits, { onSuccess: onClose });
+  }
+
+  return (
+    <Dialog
+      open
+      onOpenChange={onClose}
+      title="Links"
+      description="They stay on the group for the next time that it fails."
+    >
+      <form noValidate onSubmit={submit} className="flex flex-col gap-4">
+        {LINKS.map(({ field, label }) => (
+          <Field key={field} label={label} name={field} error={error} optional>
+            <Input
+              type="url"
+              placeholder="https://…"
+              autoComplete="off"
+              value={{ ...group, ...edits }[field] ?? ''}
+              onChange={({ target }) => setEdits({ ...edits, [field]: target.value || null })}
+            />
+          </Field>
+        ))}
+        {!problemOf(error)?.errors && <ErrorCallout error={error} />}
+        <DialogFooter>
+          <Button type="submit" variant="primary" busy={isPending}>
+            Save links
+          </Button>
+        </DialogFooter>
+      </form>
+    </Dialog>
+  );
+}

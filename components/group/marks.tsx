@@ -1,0 +1,71 @@
+import { AlarmClock, BellOff, Undo2 } from 'lucide-react';
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+import { deadLettersHref } from '@/components/api/links';
+import { batchHref } from '@/components/batches/links';
+import { OutcomeBar } from '@/components/batches/outcome-bar';
+import { STATUS_LOOK } from '@/components/batches/status-badge';
+import { groupScope } from '@/components/triage/queries';
+import { Badge } from '@/components/ui/badge';
+import { formatNumber } from '@/components/ui/format';
+import { Time } from '@/components/ui/time';
+import { TONE_TEXT } from '@/components/ui/tone';
+import type { Group } from '@/domain/dead-letter';
+
+/** Came back, overdue and snoozed, where they apply. */
+export function GroupMarks({ group }: { group: Group }): ReactNode {
+  const { cameBackAt, overdueCount, snoozedUntil } = group;
+  return (
+    <>
+      {cameBackAt && (
+        <Badge tone="danger" icon={Undo2}>
+          Came back <Time at={cameBackAt} className="relative" />
+        </Badge>
+      )}
+      {overdueCount > 0 && (
+        <Link
+          href={deadLettersHref(`${groupScope(group)} is:overdue`)}
+          prefetch={false}
+          className="relative -my-0.5 flex shrink-0 py-0.5 hover:brightness-90"
+        >
+          <Badge tone="warning" icon={AlarmClock}>
+            {formatNumber(overdueCount)} overdue
+          </Badge>
+        </Link>
+      )}
+      {snoozedUntil && (
+        <Badge icon={BellOff}>
+          Snoozed, wakes <Time at={snoozedUntil} className="relative" />
+        </Badge>
+      )}
+    </>
+  );
+}
+
+export function ReplayProgress({
+  replay,
+  more = 0,
+}: {
+  replay: Group['replays'][number];
+  more?: number;
+}): ReactNode {
+  const { id, status, total, counts } = replay;
+  const { label, tone } = STATUS_LOOK[status];
+  return (
+    <div className="min-w-0 flex-1">
+      <Link
+        href={batchHref(id)}
+        className="flex h-6 items-center justify-between gap-2 text-xs whitespace-nowrap hover:underline"
+      >
+        <span className={`font-medium ${TONE_TEXT[tone]}`}>
+          {status === 'running' ? 'Replaying' : label}
+          {more > 0 && ` (+${more})`}
+        </span>{' '}
+        <span className="text-ink-muted">
+          {formatNumber(total - counts.waiting)} of {formatNumber(total)}
+        </span>
+      </Link>
+      <OutcomeBar batch={replay} />
+    </div>
+  );
+}

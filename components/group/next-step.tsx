@@ -1,0 +1,38 @@
+import { ArrowRight, Pencil, Send } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { deadLettersHref } from '@/components/api/links';
+import { destinationHref } from '@/components/destinations/links';
+import { KIND_OF } from '@/components/triage/kinds';
+import { groupQuery } from '@/components/triage/queries';
+import { Button, LinkButton } from '@/components/ui/button';
+import { CATEGORY_TEXT } from '@/domain/category';
+import type { Group } from '@/domain/dead-letter';
+import type { GroupActions } from './use-group-actions';
+
+interface NextStepProps {
+  group: Group;
+  actions: GroupActions;
+  /** On the group's own page it is the main button, and shows its key. */
+  primary?: boolean;
+}
+
+export function NextStep({ group, actions, primary }: NextStepProps): ReactNode {
+  const { category, destination } = group;
+  const look = {
+    ...(primary ? ({ variant: 'primary' } as const) : ({ size: 'sm' } as const)),
+    children: CATEGORY_TEXT[category].nextStep,
+  };
+  if (KIND_OF[category] === 'temporary') {
+    return (
+      <Button icon={Send} shortcut={primary ? 'r' : undefined} {...look} {...actions.replay} />
+    );
+  }
+  if (KIND_OF[category] === 'contract') {
+    return (
+      <Button icon={Pencil} shortcut={primary ? 'e' : undefined} {...look} {...actions.correct} />
+    );
+  }
+  const inSettings = category === 'authentication' || category === 'configuration';
+  const href = inSettings ? destinationHref(destination) : deadLettersHref(groupQuery(group));
+  return <LinkButton icon={ArrowRight} href={href} {...look} />;
+}

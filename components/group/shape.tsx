@@ -1,0 +1,121 @@
+import clsx from 'clsx';
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+import { deadLettersHref } from '@/components/api/links';
+import { typeTerm } from '@/components/triage/queries';
+import { CATEGORY_LOOK } from '@/components/ui/category-badge';
+import { formatDuration, formatNumber, plural } from '@/components/ui/format';
+import { Card, Section } from '@/components/ui/section';
+import { Tooltip } from '@/components/ui/tooltip';
+import { TREND_BUCKET_MS, UNFINISHED } from '@/domain/dead-letter';
+import type { GroupDetail } from '@/domain/group';
+
+type Props = { group: GroupDetail };
+
+function describeSpan(bucketsAgo: number): string {
+  const start = formatDuration((bucketsAgo + 1) * TREND_BUCKET_MS);
+  return bucketsAgo === 0
+    ? `in the last ${start}`
+    : `from ${start} to ${formatDuration(bucketsAgo * TREND_BUCKET_MS)} ago`;
+}
+
+export function Trend({ group }: Props): ReactNode {
+  const { id, trend, category, openCount, heldCount, totalCount } = group;
+  const peak = Math.max(...trend);
+  const span = formatDuration(trend.length * TREND_BUCKET_MS);
+  const label = `First failures, at most ${formatNumber(peak)} in ${formatDuration(TREND_BUCKET_MS)}`;
+  const counts = [
+    { name: 'open', count: openCount, states: 'open' },
+    { name: 'held', count: heldCount, states: 'held,unconfirmed' },
+    { name: 'closed', count: totalCount - openCount - heldCount, states: 'resolved,discarded' },
+  ];
+  return (
+    <Card role="region" aria-label="Trend" className="flex flex-col gap-2">
+      <div className="-mx-2 -mt-1 flex flex-wrap gap-x-3">
+        {counts.map(({ name, count, states }) => (
+          <Link
+            key={name}
+            href={deadLettersHref(`group:${id} state:${states}`)}
+            prefetch={false}
+            className="rounded-md px-2 text-ink-faint hover:bg-hover"
+          >
+            <span
+              className={clsx('text-2xl font-semibold tracking-tight', count > 0 && 'text-ink')}
+            >
+              {formatNumber(count)}
+            </span>{' '}
+            {name}
+          </Link>
+        ))}
+      </div>
+      <div
+        role="img"
+        aria-label={label}
+        className={clsx('flex h-20 gap-0.5 border-b sm:gap-1', CATEGORY_LOOK[category].colour)}
+      >
+        {trend.map((count, index) => (
+          <Tooltip
+            key={index}
+            content={`${plural(count, 'item')} ${describeSpan(trend.length - 1 - index)}`}
+          >
+            <div className="flex flex-1 items-end hover:bg-hover">
+              {count > 0 && (
+                <div
+                  style={{ height: `${(count / peak) * 100}%` }}
+                  className="min-h-0.75 w-full rounded-t-xs bg-current opacity-80"
+                />
+              )}
+            </div>
+          </Tooltip>
+        ))}
+      </div>
+      <p aria-hidden className="flex justify-between text-xs text-ink-faint">
+        <span>{span} ago</span>
+        <span>{label}</span>
+        <span>Now</span>
+      </p>
+    </Card>
+  );
+}
+
+const SPREADS = {
+  type: { title: 'By event type', none: 'No type', term: typeTerm },
+  // The status is part of the fingerprint, so if one item has none, the group is all such items.
+  status: {
+    title: 'By status',
+    none: 'No status',
+    term: (value: string | null) => (value ? `status:${value}` : ''),
+  },
+};
+
+export function SpreadBy({ group, field }: Props & { field: keyof typeof SPREADS }): ReactNode {
+  const { title, none, term } = SPREADS[field];
+  const { values, others } = group.spread[field];
+  const peak = values[0]?.count ?? 1;
+  const scope = clsx(`group:${group.id}`, group.openCount + group.heldCount > 0 && UNFINISHED);
+  return (
+    <Section title={title} description={group.spread.capped && 'Of the latest items only.'}>
+      <ul className="flex flex-col gap-0.5">
+        {values.map(({ value, count }) => (
+          <li key={value}>
+            <Link
+              href={deadLettersHref(clsx(scope, term(value)))}
+              prefetch={false}
+              className="relative isolate flex h-6.5 items-center justify-between gap-3 rounded-sm px-2 hover:underline"
+            >
+              <span
+                style={{ width: `${(count / peak) * 100}%` }}
+                className="absolute inset-y-0 left-0 -z-10 rounded-sm bg-hover"
+              />
+              <span className={clsx('truncate', value && 'font-mono text-xs')}>
+                {value ?? none}
+              </span>{' '}
+              <span className="font-medium">{formatNumber(count)}</span>
+            </Link>
+          </li>
+        ))}
+        {others > 0 && <li className="px-2 text-ink-faint">and {plural(others, 'other item')}</li>}
+      </ul>
+    </Section>
+  );
+}

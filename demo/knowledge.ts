@@ -1,0 +1,37 @@
+import { eq } from 'drizzle-orm';
+import { lanes } from '@/db/schema';
+import type { Context } from '@/server/services/context';
+import { changeGroup } from '@/server/services/groups/change';
+import { listGroups } from '@/server/services/groups/list';
+import { noteGroup } from '@/server/services/groups/note';
+import { saveView } from '@/server/services/views/save';
+import { SIGN_IN_CODE } from './incidents/expired-credential';
+import type { People } from './organisation';
+import { HOUR, MINUTE } from './sampler';
+
+/** What the team already knows about the partner's token. */
+export async function stageKnowledge(
+  ctx: Context,
+  { owner }: People,
+  nowMs: number,
+): Promise<void> {
+  // No service can deliver in the past, so this one fact is written directly.
+  await ctx.db
+    .update(lanes)
+    .set({ lastSuccessAt: new Date(nowMs - 72 * HOUR - 4 * MINUTE) })
+    .where(eq(lanes.destination, 'partner-api'));
+
+  const { items } = await listGroups(ctx, owner, { q: 'destination:partner-api status:401' });
+  for (const { id } of items) {
+    await changeGroup(ctx, owner, id, { runbookUrl: 'https://wiki.example.com/partner-token' });
+    await noteGroup(ctx, owner, id, {
+      text: 'The token lasts 90 days, and only an admin can replace it. Sign-in codes last ten minutes: discard those, and replay the rest.',
+    });
+  }
+  await saveView(ctx, owner, { name: 'Overdue', q: 'is:overdue', team: 'storefront' });
+  await saveView(ctx, owner, {
+    name: 'Stale sign-in codes',
+    q: `state:open destination:partner-api type:${SIGN_IN_CODE}`,
+    team: 'storefront',
+  });
+}
