@@ -36,7 +36,7 @@ function blankFor(me: Me): FormValues {
 
 function findError(errors: FieldError[], name: string): string | undefined {
   const found = errors.find(({ field }) => field === name || field.startsWith(`${name}[`));
-  const line = found?.field.match(/\[(\d+)\]$/)?.[1];
+  const line = found?.field.slice(name.length).match(/^\[(\d+)\]$/)?.[1];
   return line ? `Path ${Number(line) + 1}: ${found?.message}` : found?.message;
 }
 

@@ -92,8 +92,8 @@ export function OwnershipSection({ form }: { form: Form }): ReactNode {
           Add a rule
         </Button>
         <p className="text-xs text-ink-faint">
-          The first rule that fits gives a new dead letter its owner; the rest go to {team}. End
-          with * to match by the start, as in refund.*
+          The first rule that fits gives a new dead letter its owner; the rest go to team {team}.
+          End with * to match by the start, as in refund.*
         </p>
       </fieldset>
       <TextField

@@ -23,7 +23,8 @@ export function useWaitingForMe(): number | undefined {
 }
 
 export function Navigation({ onNavigate }: { onNavigate?: () => void }): ReactNode {
-  const pathname = usePathname();
+  // A group's page belongs under Triage.
+  const pathname = usePathname().replace(/^\/groups\/.*/, '/');
   const waiting = useWaitingForMe();
   return (
     <nav aria-label="Main" className="flex flex-col gap-px">

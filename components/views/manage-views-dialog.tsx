@@ -28,7 +28,8 @@ export function ManageViewsDialog({
       description="Removing a team’s view removes it for everyone."
     >
       {views.length === 0 && <p className="text-ink-faint">There are none.</p>}
-      <ul className="divide-y rounded-md border empty:hidden">
+      {/* It takes the first focus, so that a second Enter removes nothing. */}
+      <ul aria-label="Saved views" tabIndex={0} className="divide-y rounded-md border empty:hidden">
         {views.map(({ id, name, q, team, author, can }) => (
           <li key={id} className="flex items-center gap-3 py-2 pr-2 pl-3">
             <div className="min-w-0 flex-1 wrap-anywhere">

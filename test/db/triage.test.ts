@@ -212,6 +212,7 @@ describe('a group', () => {
     const [{ id }] = await desk.groups();
     await note(id, 'Restart it');
     await desk.report(desk.failure('e', { body }, { status: 401 }));
+    expect((await read(id)).title).not.toContain('alderney');
     await setMasks(['/name']);
     const emptied = await read(id);
     expect(emptied).toMatchObject({ totalCount: 0, notes: [{ text: 'Restart it' }] });

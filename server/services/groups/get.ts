@@ -107,6 +107,8 @@ async function describeGroup(db: Queryable, actor: Actor, id: number): Promise<G
   const [lane] = await db.select().from(lanes).where(eq(lanes.destination, group.destination));
   return {
     ...described,
+    // A title comes from items: with none to view, it may be another team's text, or a value since hidden.
+    title: tally.total > 0 ? described.title : 'No dead letter that you can see has this cause',
     spread: await loadSpread(db, spreadOver, unfinished || tally.total),
     fingerprint: await explainLatest(db, all),
     lastSuccessAt: toIso(lane?.lastSuccessAt),

@@ -3,11 +3,12 @@ import { rowsTable } from '../bulk';
 import type { Locked } from '../destinations/lock';
 import { FORGOTTEN_TITLE } from './title';
 
-/** Remembers where items went, until the regrouping ends. */
+/** While a destination is being regrouped, remembers where its items went. */
 export async function recordMoves(
-  { tx }: Locked,
+  { tx, destination }: Locked,
   moves: { fromId: number; toId: number }[],
 ): Promise<void> {
+  if (destination.reindexedThrough === null) return;
   const table = rowsTable(moves, { fromId: 'bigint', toId: 'bigint' });
   await tx.execute(sql`
     insert into group_moves (from_id, to_id)
