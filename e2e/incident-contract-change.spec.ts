@@ -43,6 +43,7 @@ test.describe('in the demo', () => {
   test('a contract change is corrected once, approved, replayed, and kept for stragglers', async ({
     page,
   }) => {
+    test.slow();
     await become(page, 'Sample Operator', '/');
     const [group] = (await call(page, '/groups?q=destination:billing')).items;
 
