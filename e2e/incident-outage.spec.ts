@@ -9,6 +9,10 @@ const CAUSE = '503 no healthy upstream';
 const TICKET = 'https://tickets.example.com/INC-2041';
 const TOTAL = 1240;
 
+function fulfilmentRow(page: Page, title: string) {
+  return groupRow(page, title).filter({ hasText: 'fulfilment' });
+}
+
 function press(page: Page, name: string) {
   return page.getByRole('button', { name, exact: true }).last().click();
 }
@@ -35,12 +39,12 @@ test('an outage is claimed, replayed through a wobble and a restart, and adds up
 
   await test.step('claims them and links the ticket', async () => {
     for (const title of [CAUSE, 'awaiting a reply', 'shipping.postcode']) {
-      await groupRow(page, title).getByRole('link', { name: title }).focus();
+      await fulfilmentRow(page, title).getByRole('link', { name: title }).focus();
       await page.keyboard.press('a');
       await page.getByRole('option', { name: /\(me\)/ }).click();
-      await expect(groupRow(page, title)).toContainText('Sample Operator');
+      await expect(fulfilmentRow(page, title)).toContainText('Sample Operator');
     }
-    await groupRow(page, CAUSE).getByRole('link', { name: CAUSE }).click();
+    await fulfilmentRow(page, CAUSE).getByRole('link', { name: CAUSE }).click();
     await press(page, 'Edit links');
     await page.getByLabel('Ticket').fill(TICKET);
     await press(page, 'Save links');
@@ -100,7 +104,7 @@ test('an outage is claimed, replayed through a wobble and a restart, and adds up
     await server.restart();
     await page.goto('/');
     await page.getByRole('button', { name: /Sample Owner/ }).click();
-    const row = groupRow(page, CAUSE);
+    const row = fulfilmentRow(page, CAUSE);
     await expect(row).toContainText('Sample Operator');
     const bar = row.getByRole('progressbar', { name: `Progress of batch ${id}` });
     await expect(bar).not.toHaveAttribute('aria-valuenow', await bar.getAttribute('aria-valuenow'));

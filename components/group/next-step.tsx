@@ -1,6 +1,6 @@
 import { ArrowRight, Pencil, Send } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { deadLettersHref } from '@/components/api/links';
+import { correctManyHref, deadLettersHref } from '@/components/api/links';
 import { destinationHref } from '@/components/destinations/links';
 import { KIND_OF } from '@/components/triage/kinds';
 import { groupQuery } from '@/components/triage/queries';
@@ -29,7 +29,13 @@ export function NextStep({ group, actions, primary }: NextStepProps): ReactNode 
   }
   if (KIND_OF[category] === 'contract') {
     return (
-      <Button icon={Pencil} shortcut={primary ? 'e' : undefined} {...look} {...actions.correct} />
+      <LinkButton
+        icon={Pencil}
+        shortcut={primary ? 'e' : undefined}
+        href={correctManyHref({ q: groupQuery(group) })}
+        permission={actions.correct.permission}
+        {...look}
+      />
     );
   }
   const inSettings = category === 'authentication' || category === 'configuration';

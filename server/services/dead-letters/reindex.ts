@@ -1,4 +1,4 @@
-import { and, asc, eq, gt, isNotNull, sql, type SQL } from 'drizzle-orm';
+import { and, asc, eq, gt, isNotNull, type SQL } from 'drizzle-orm';
 import { deadLetters, destinations, events, revisions, type DeadLetterRow } from '@/db/schema';
 import { hidesAnything, maskBody, maskText } from '@/domain/masking';
 import { isAnyOf } from '../bulk';
