@@ -80,41 +80,35 @@ export async function loadTimeline(
     .limit(MAX_ENTRIES + 1);
 
   const entries: TimelineEntry[] = [
-    ...tries
-      .reverse()
-      .map((row) => ({
-        kind: 'attempt' as const,
-        at: row.at.toISOString(),
-        attempt: toAttemptView(row, mask),
-      })),
-    ...decisions
-      .reverse()
-      .map((row) => ({
-        kind: 'decision' as const,
-        at: row.at.toISOString(),
-        record: toAuditRecord(row),
-      })),
+    ...tries.reverse().map((row) => ({
+      kind: 'attempt' as const,
+      at: row.at.toISOString(),
+      attempt: toAttemptView(row, mask),
+    })),
+    ...decisions.reverse().map((row) => ({
+      kind: 'decision' as const,
+      at: row.at.toISOString(),
+      record: toAuditRecord(row),
+    })),
     ...conflicts.map(({ id, reportedAt }) => ({
       kind: 'conflict' as const,
       at: reportedAt,
       conflictId: id,
     })),
-    ...memberships
-      .reverse()
-      .flatMap(({ part: { batchId, outcome, detail, settledAt }, action }) =>
-        settledAt
-          ? [
-              {
-                kind: 'outcome' as const,
-                at: settledAt.toISOString(),
-                batchId: String(batchId),
-                action,
-                outcome,
-                detail,
-              },
-            ]
-          : [],
-      ),
+    ...memberships.reverse().flatMap(({ part: { batchId, outcome, detail, settledAt }, action }) =>
+      settledAt
+        ? [
+            {
+              kind: 'outcome' as const,
+              at: settledAt.toISOString(),
+              batchId: String(batchId),
+              action,
+              outcome,
+              detail,
+            },
+          ]
+        : [],
+    ),
   ];
   entries.sort(
     (a, b) => a.at.localeCompare(b.at) || KIND_ORDER.indexOf(a.kind) - KIND_ORDER.indexOf(b.kind),
