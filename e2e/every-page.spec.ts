@@ -1,0 +1,42 @@
+import { readdirSync } from 'node:fs';
+import { expectAccessibleInBothSchemes } from './batch-steps';
+import { read } from './incident-steps';
+import { expect, test } from './support/fixtures';
+
+test.use({ mode: 'demo' });
+
+/** From the folder of routes, so that a new page is checked without being listed here. */
+const ROUTES = readdirSync('app/(console)', { recursive: true, encoding: 'utf8' })
+  .filter((file) => file.endsWith('page.tsx'))
+  .map((file) => `/${file.replace(/\/?page\.tsx$/, '')}`)
+  .sort();
+
+test('every page loads with real data, and passes axe in light and dark', async ({ page }) => {
+  test.slow();
+  await page.goto('/');
+  await page.getByRole('button', { name: /Sample Admin/ }).click();
+  await page.waitForURL('/');
+  const first = async (path: string, query = {}) => (await read(page, path, query)).items[0];
+  const q = 'destination:billing state:open';
+  const examples = {
+    '/batches/[id]': (await first('/batches')).id,
+    '/dead-letters/[id]': (await first('/dead-letters', { q })).id,
+    '/events/[key]': (await first('/events')).key,
+    '/groups/[id]': (await first('/groups')).id,
+    '/settings/destinations/[slug]': 'ledger',
+    '/settings/endpoints/[slug]': (await first('/endpoints')).slug,
+  };
+
+  for (const route of ROUTES) {
+    await test.step(route, async () => {
+      const path = route.replace(/^(.*)\[\w+\]/, (pattern, start) => start + examples[pattern]);
+      await page.goto(route === '/correct' ? `${path}?q=${q}` : path);
+      await expect(page.getByRole('main').getByRole('heading').first()).toBeVisible();
+      await expect(page.getByRole('status', { name: /^Loading/ })).toHaveCount(0);
+      await expect(
+        page.getByText(/^(This could not be loaded|Not found|You cannot see this)$/),
+      ).toHaveCount(0);
+      await expectAccessibleInBothSchemes(page);
+    });
+  }
+});
