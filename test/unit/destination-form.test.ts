@@ -12,6 +12,8 @@ const STORED = {
   concurrency: 16,
   timeoutMs: 1005,
   retry: { baseDelayMs: 1 },
+  ownerRules: [{ type: 'refund.*', team: 'payments' }],
+  responseTimeMs: 5_400_000,
   statusMap: { 409: 'already_processed' },
   idempotent: true,
   completion: 'handoff',
