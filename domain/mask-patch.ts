@@ -15,7 +15,7 @@ import { applyPatch, type PatchGuard, type PatchOperation } from './patch';
 import { invalidField, Problem } from './problem';
 
 function refuse(field: string, what: string): Problem {
-  const message = `${what}. Reveal the payload first.`;
+  const message = `${what}. Reveal the payload first; for many items at once, an admin must make that path visible.`;
   return new Problem('forbidden', `${field}: ${message}`, { errors: [{ field, message }] });
 }
 

@@ -80,16 +80,21 @@ export class Validator {
   private readonly toFirstError: ValidateFunction;
   private toAllErrors: ValidateFunction | undefined;
   private readonly size: number;
+  /** A counted repeat multiplies a pattern's work, so that no body is small for it. */
+  private readonly mayRepeat: boolean;
 
   constructor(private readonly schema: JsonSchema) {
     this.toFirstError = compile(schema, false);
-    this.size = JSON.stringify(schema).length;
+    const text = JSON.stringify(schema);
+    this.size = text.length;
+    this.mayRepeat = /\{\d/.test(text);
   }
 
   /** Throws `TooCostlyError` instead of running for long. */
   listErrors(value: unknown, sizeBytes: number, compareItems: boolean): ErrorObject[] {
     const sizeProduct = this.size * sizeBytes;
-    const isSmall = sizeBytes <= SMALL_BODY_BYTES && sizeProduct <= SMALL_SIZE_PRODUCT;
+    const isSmall =
+      !this.mayRepeat && sizeBytes <= SMALL_BODY_BYTES && sizeProduct <= SMALL_SIZE_PRODUCT;
     const run = (validate: ValidateFunction): ErrorObject[] => {
       allowance.references = BASE_REFERENCES + REFERENCES_PER_BYTE * sizeBytes;
       allowance.compareItems = compareItems;

@@ -45,7 +45,7 @@ function toViolation({ keyword, instancePath: path, params, message }: ErrorObje
 }
 
 /** The keys beneath a masked path are as hidden as its values. */
-function stopAtMask(violation: Violation, maskPaths: readonly string[]): Violation {
+export function stopAtMask(violation: Violation, maskPaths: readonly string[]): Violation {
   let scope = findScope({ hideAll: false, maskPaths, visiblePaths: [] }, []);
   let path = '';
   for (const segment of splitPointer(violation.path)) {

@@ -8,7 +8,7 @@ import { lockDestination, type Locked } from '../destinations/lock';
 import { judgeItem, settleItems, skip, type Verdict } from './judge';
 import { readPage } from './read-page';
 import { loadCorrection } from './view';
-import { writeRevisions } from './write-revisions';
+import { breaksContract, writeRevisions } from './write-revisions';
 
 /** A step holds the destination's lock, so it ends early when its items are slow or grow large. */
 const STEP_MS = 50;
@@ -31,7 +31,10 @@ async function applyStep(locked: Locked, batchId: number): Promise<void> {
         ? judgeItem(item, correction, destination)
         : skip('It was resolved before its turn came');
     verdicts.push({ id: item.id, ...verdict });
-    if (verdict.outcome === 'applied') bytes += verdict.next.body.length;
+    if (verdict.outcome === 'applied') {
+      verdict.next.broken = breaksContract(destination, verdict.next);
+      bytes += verdict.next.body.length;
+    }
     if (bytes > STEP_BYTES || performance.now() - began > STEP_MS) break;
   }
 

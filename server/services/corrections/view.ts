@@ -8,6 +8,7 @@ import { toStorable } from '@/domain/input';
 import { maskSteps } from '@/domain/mask-steps';
 import { invalidField, Problem } from '@/domain/problem';
 import { maskPolicyOf } from '../dead-letters/payload';
+import { stopAtMask } from '../contracts/violations';
 
 const MAX_STEPS_AUDITED = 20;
 
@@ -55,7 +56,15 @@ export async function describeCorrection(
         )
       : null;
   // A violation's path may name a body's own keys.
-  const contract = dryRun?.contract && { ...dryRun.contract, ...(!policy && { violations: [] }) };
+  const contract = dryRun?.contract && {
+    ...dryRun.contract,
+    violations: policy
+      ? dryRun.contract.violations.map((violation) => ({
+          ...violation,
+          ...stopAtMask(violation, policy.maskPaths),
+        }))
+      : [],
+  };
   return {
     steps: maskSteps(patch, policy),
     undoes: undoes?.toString() ?? null,

@@ -1,9 +1,10 @@
 import { sql } from 'drizzle-orm';
-import { deadLetters, revisions, type DeadLetterRow } from '@/db/schema';
+import { deadLetters, revisions, type DeadLetterRow, type DestinationRow } from '@/db/schema';
 import { hidesAnything, maskBody } from '@/domain/masking';
 import { insertRows, rowsTable, updateRows } from '../bulk';
 import { checkContractFor } from '../contracts/check';
 import { maskPolicyOf, type Payload } from '../dead-letters/payload';
+import { maskAfresh } from '../dead-letters/reindex';
 import { indexForSearch } from '../dead-letters/search-index';
 import type { Locked } from '../destinations/lock';
 import { sha256 } from '../hash';
@@ -12,18 +13,26 @@ export interface NewRevision extends Payload {
   item: Pick<DeadLetterRow, 'id' | 'revision' | 'eventType' | 'sensitivity'>;
   /** For an undo: the correction that it takes back, and the revision whose bytes it has. */
   undo?: { of: number; restores: number };
+  /** From `breaksContract`, for a caller that must time the check. */
+  broken?: boolean;
+}
+
+export function breaksContract(destination: DestinationRow, { item, body }: NewRevision): boolean {
+  const policy = maskPolicyOf(destination, item.sensitivity);
+  const mask = hidesAnything(policy) ? policy : null;
+  return checkContractFor(destination, { type: item.eventType }, body, mask).violations.length > 0;
 }
 
 /** Makes each the next revision of its item, which was read under this lock. */
 export async function writeRevisions(
-  { tx, destination, now }: Locked,
+  locked: Locked,
   written: NewRevision[],
   by: { authorId: string; reason: string; batchId: number | null },
 ): Promise<void> {
-  const rows = written.map(({ item, body, headers, undo }) => {
+  const { tx, destination, now } = locked;
+  const rows = written.map((next) => {
+    const { item, body, headers, undo, broken = breaksContract(destination, next) } = next;
     const policy = maskPolicyOf(destination, item.sensitivity);
-    const mask = hidesAnything(policy) ? policy : null;
-    const { violations } = checkContractFor(destination, { type: item.eventType }, body, mask);
     return {
       ...by,
       id: item.id,
@@ -34,7 +43,7 @@ export async function writeRevisions(
       sha256: sha256(body),
       restores: undo?.restores,
       undoes: undo?.of,
-      brokenContract: violations.length > 0 ? destination.contractsHash : null,
+      brokenContract: broken ? destination.contractsHash : null,
       createdAt: now,
       metadata: [],
       payload: maskBody(body, policy).visibleValues,
@@ -55,6 +64,10 @@ export async function writeRevisions(
   });
   await updateRows(tx, deadLetters, rows, { revision: 'int' });
   await indexForSearch(tx, rows, 'add');
+  await maskAfresh(
+    locked,
+    written.map(({ item }) => item),
+  );
 
   const undos = rows.filter(({ undoes }) => undoes !== undefined);
   if (undos.length === 0) return;

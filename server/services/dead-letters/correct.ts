@@ -16,7 +16,6 @@ import { lockDestination } from '../destinations/lock';
 import { aboutItem } from './audit-subject';
 import { describeState, getDeadLetter } from './get';
 import { accessItem, loadRevision, type Payload } from './payload';
-import { maskAfresh } from './reindex';
 
 export async function requireEditable(
   tx: Transaction,
@@ -90,7 +89,6 @@ export async function correctDeadLetter(
       reason,
       batchId: null,
     });
-    await maskAfresh(locked, [item]);
     await recordAudit(tx, actor, {
       action: 'dead_letter.corrected',
       reason,

@@ -130,10 +130,10 @@ export async function openForReports(locked: Locked, reports: Report[]): Promise
 }
 
 /** Moves an untouched item that was reported with these bytes, or none, onto the received event. */
-async function adoptEvent(
+export async function adoptEvent(
   { tx, destination }: Locked,
   item: DeadLetterRow,
-  { event }: Received,
+  event: Pick<Received['event'], 'key' | 'sha256'>,
 ): Promise<boolean> {
   if (item.eventKey === event.key) return true;
   if (item.revision > 0 || item.batchId !== null) return false;
@@ -158,7 +158,7 @@ async function joinItem(locked: Locked, received: Received, opening: Opening): P
   if (item.state === 'resolved' || (item.state === 'discarded' && item.eventKey !== event.key))
     Object.assign(item, OPEN);
 
-  if (await adoptEvent(locked, item, received)) {
+  if (await adoptEvent(locked, item, event)) {
     countAttempt(item, failure, failure.count);
     Object.assign(item, {
       stopReason,

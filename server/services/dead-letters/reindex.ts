@@ -1,4 +1,4 @@
-import { and, asc, eq, gt, isNotNull, type SQL } from 'drizzle-orm';
+import { and, asc, eq, gt, isNotNull, sql, type SQL } from 'drizzle-orm';
 import { deadLetters, destinations, events, revisions, type DeadLetterRow } from '@/db/schema';
 import { hidesAnything, maskBody, maskText } from '@/domain/masking';
 import { isAnyOf } from '../bulk';
@@ -12,6 +12,8 @@ import { loadHiddenValues, maskPolicyOf } from './payload';
 import { indexForSearch } from './search-index';
 
 const ITEMS_PER_STEP = 100;
+/** A step ends with the item whose body takes it past this. */
+const BYTES_PER_STEP = 8 * 1024 * 1024;
 
 async function setProgress(
   { tx, destination }: Locked,
@@ -38,9 +40,23 @@ async function finishReindex(locked: Locked): Promise<void> {
   await setProgress(locked, null);
 }
 
+async function pickStep({ tx, destination }: Locked, which: SQL): Promise<number[]> {
+  const sizes = await tx
+    .select({ id: deadLetters.id, bytes: sql<number>`length(${events.body})` })
+    .from(deadLetters)
+    .innerJoin(events, eq(events.key, deadLetters.eventKey))
+    .where(and(eq(deadLetters.destination, destination.slug), which))
+    .orderBy(asc(deadLetters.id))
+    .limit(ITEMS_PER_STEP);
+  let total = 0;
+  return sizes.filter(({ bytes }) => (total += bytes) - bytes < BYTES_PER_STEP).map(({ id }) => id);
+}
+
 /** Regroups and indexes the first items that match, by what is hidden in them now. Gives their ids. */
 export async function reindexItems(locked: Locked, which: SQL): Promise<number[]> {
   const { tx, destination } = locked;
+  const ids = await pickStep(locked, which);
+  if (ids.length === 0) return ids;
   const rows = await tx
     .select({
       item: deadLetters,
@@ -54,9 +70,7 @@ export async function reindexItems(locked: Locked, which: SQL): Promise<number[]
       revisions,
       and(eq(revisions.deadLetterId, deadLetters.id), eq(revisions.revision, deadLetters.revision)),
     )
-    .where(and(eq(deadLetters.destination, destination.slug), which))
-    .orderBy(asc(deadLetters.id))
-    .limit(ITEMS_PER_STEP);
+    .where(isAnyOf(deadLetters.id, ids));
 
   const hidden = await loadHiddenValues(
     tx,
@@ -93,24 +107,27 @@ export async function reindexItems(locked: Locked, which: SQL): Promise<number[]
   }));
   await indexForSearch(tx, searchable, 'replace');
 
-  return rows.map(({ item }) => item.id);
+  return ids;
 }
 
 /** An item's error text may repeat a value that only a body which it has just gained shows to be hidden. */
-export async function maskAfresh(locked: Locked, items: DeadLetterRow[]): Promise<void> {
-  const ids = items
+export async function maskAfresh(
+  locked: Locked,
+  items: Pick<DeadLetterRow, 'id' | 'sensitivity'>[],
+): Promise<void> {
+  let ids = items
     .filter((item) => hidesAnything(maskPolicyOf(locked.destination, item.sensitivity)))
     .map(({ id }) => id);
-  while (ids.length > 0)
-    await reindexItems(locked, isAnyOf(deadLetters.id, ids.splice(0, ITEMS_PER_STEP)));
+  while (ids.length > 0) {
+    const last = (await reindexItems(locked, isAnyOf(deadLetters.id, ids))).at(-1) ?? Infinity;
+    ids = ids.filter((id) => id > last);
+  }
 }
 
 async function reindexStep(locked: Locked): Promise<void> {
   const { reindexedThrough } = locked.destination;
   if (reindexedThrough === null) return;
-  const last = (await reindexItems(locked, gt(deadLetters.id, reindexedThrough)))[
-    ITEMS_PER_STEP - 1
-  ];
+  const last = (await reindexItems(locked, gt(deadLetters.id, reindexedThrough))).at(-1);
   await (last ? setProgress(locked, last) : finishReindex(locked));
 }
 

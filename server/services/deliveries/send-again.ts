@@ -23,10 +23,11 @@ import { findByReference, referenceKey } from '../dead-letters/reference';
 import { lockDestination, type Locked } from '../destinations/lock';
 import { parseSlug } from '../destinations/slug';
 import { concludeDeliveries } from './conclude';
-import { openFromRoutings } from '../dead-letters/received';
+import { adoptEvent, openFromRoutings } from '../dead-letters/received';
 
 interface Received {
   locked: Locked;
+  event: Pick<typeof events.$inferSelect, 'key' | 'source' | 'id' | 'sha256'>;
   routing: RoutingRow;
   sensitivity: Sensitivity;
   /** Its unfinished delivery, automatic or in a batch. */
@@ -42,15 +43,12 @@ type SendAgain = (
   input: unknown,
 ) => Promise<SendAgainResult>;
 
-async function loadReceived(
-  locked: Locked,
-  eventKey: number,
-): Promise<Received & { event: { source: string; id: string } }> {
+async function loadReceived(locked: Locked, eventKey: number): Promise<Received> {
   const { slug, sensitivity } = locked.destination;
   const [row] = await locked.tx
     .select({
       routing: routings,
-      event: { source: events.source, id: events.id },
+      event: { key: events.key, source: events.source, id: events.id, sha256: events.sha256 },
       delivery: deliveries,
     })
     .from(routings)
@@ -131,10 +129,28 @@ export const sendNow = sendAgain(
   },
 );
 
+/** The reference may belong to a dead letter with other bytes, which a replay would send instead. */
+async function requireSameEvent(
+  locked: Locked,
+  item: DeadLetterRow,
+  event: Received['event'],
+): Promise<void> {
+  if (await adoptEvent(locked, item, event)) return;
+  const [own] = await locked.tx
+    .select({ sha256: events.sha256 })
+    .from(events)
+    .where(eq(events.key, item.eventKey));
+  if (own?.sha256.equals(event.sha256)) return;
+  throw new Problem(
+    'conflict',
+    `Dead letter ${item.id} has this event’s reference and another body. Correct it to this body, and replay it.`,
+  );
+}
+
 /** There is no second path: a delivered event is opened as a dead letter, and replayed as one. */
 export const redeliver = sendAgain(
   'event.redelivery_opened',
-  async ({ locked, routing, findItem }) => {
+  async ({ locked, event, routing, findItem }) => {
     if (routing.endedAt === null)
       throw new Problem('conflict', 'Automatic delivery of this event is still under way.');
     const item = await findItem();
@@ -142,6 +158,7 @@ export const redeliver = sendAgain(
       await openFromRoutings(locked, [{ eventKey: routing.eventKey, stopReason: 'redelivery' }]);
       return findItem();
     }
+    await requireSameEvent(locked, item, event);
     if (item.state === 'resolved')
       await saveItems(locked, [{ ...item, ...OPEN, stopReason: 'redelivery' }]);
     else if (item.state !== 'open')

@@ -1,6 +1,7 @@
 import { and, eq, inArray, lt } from 'drizzle-orm';
 import {
   batches,
+  corrections,
   deadLetters,
   lanes,
   routings,
@@ -64,6 +65,14 @@ export async function applyDestinationChange(
       .update(routings)
       .set({ sensitivity })
       .where(and(eq(routings.destination, after.slug), lt(routings.sensitivity, sensitivity)));
+    const own = tx
+      .select({ id: batches.id })
+      .from(batches)
+      .where(eq(batches.destination, after.slug));
+    await tx
+      .update(corrections)
+      .set({ sensitivity })
+      .where(and(inArray(corrections.batchId, own), lt(corrections.sensitivity, sensitivity)));
   }
   const masksOf = (destination: DestinationRow): string =>
     JSON.stringify(maskPolicyOf(destination, destination.sensitivity));

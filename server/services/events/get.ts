@@ -37,9 +37,9 @@ async function describeDelivery(
   hiddenInEvent: string[],
 ): Promise<EventDeliveryDetail> {
   const { routing, destination, item } = route;
-  // An error may quote a correction too, which only the dead letter's own reveal uncovers.
-  const corrected = item && item.revision > 0 ? [item] : [];
-  const hiddenInItem = await loadHiddenValues(db, destination, corrected);
+  // An error may quote the dead letter's other bodies too, which only its own reveal uncovers.
+  const hasOtherBodies = item && (item.revision > 0 || item.conflict);
+  const hiddenInItem = await loadHiddenValues(db, destination, hasOtherBodies ? [item] : []);
   const hidden = [hiddenInEvent, ...hiddenInItem.values()].flat();
   const rows = await db
     .select()

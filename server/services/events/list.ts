@@ -1,8 +1,8 @@
-import { and, eq, exists, inArray, isNull, lt, type SQL } from 'drizzle-orm';
+import { and, eq, exists, inArray, isNull, lt, or, type SQL } from 'drizzle-orm';
 import type { z } from 'zod';
 import type { Queryable } from '@/db/database';
 import { deadLetters, deliveries, destinations, events, routings } from '@/db/schema';
-import { can, requireAbilityAnywhere, type Actor } from '@/domain/access';
+import { requireAbilityAnywhere, type Actor } from '@/domain/access';
 import type { DeliveryState } from '@/domain/dead-letter';
 import { listEventsSchema, type EventState, type ReceivedEvent } from '@/domain/event';
 import { idSchema, parseInput, type Page } from '@/domain/input';
@@ -14,6 +14,7 @@ import {
   isItsDeadLetter,
   isItsDelivery,
   loadRoutes,
+  mayView,
   readEvents,
   toEventDelivery,
 } from './view';
@@ -38,7 +39,10 @@ function hasRoute(db: Queryable, actor: Actor, { destination, state }: Filter): 
       .where(
         and(
           eq(routings.eventKey, events.key),
-          inTeamsWith(actor, 'view', destinations.team),
+          or(
+            inTeamsWith(actor, 'view', destinations.team),
+            inTeamsWith(actor, 'view', deadLetters.owner),
+          ),
           destination === undefined ? undefined : eq(routings.destination, destination),
           state && inArray(eventState, state),
         ),
@@ -87,7 +91,7 @@ export async function listEvents(
     ctx.db,
     found.map(({ key }) => Number(key)),
   );
-  const visible = routes.filter(({ destination }) => can(actor, 'view', destination.team));
+  const visible = routes.filter((route) => mayView(actor, route));
   return toPage(
     found,
     limit,

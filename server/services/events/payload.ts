@@ -1,12 +1,19 @@
 import { and, eq, gt } from 'drizzle-orm';
 import type { Queryable } from '@/db/database';
 import { eventReveals, events, NOW } from '@/db/schema';
-import { ALLOWED, can, permit, refused, type Actor, type Permission } from '@/domain/access';
+import { ALLOWED, permit, refused, type Actor, type Permission } from '@/domain/access';
 import { parseId } from '@/domain/input';
 import { hidesAnything, type MaskPolicy } from '@/domain/masking';
 import { Problem } from '@/domain/problem';
 import { maskPolicyOf, type Payload } from '../dead-letters/payload';
-import { loadRoutes, readEvents, sensitivityOf, type EventFacts, type Route } from './view';
+import {
+  loadRoutes,
+  mayView,
+  readEvents,
+  sensitivityOf,
+  type EventFacts,
+  type Route,
+} from './view';
 
 export interface EventAccess {
   key: number;
@@ -41,7 +48,7 @@ function strictest(policies: MaskPolicy[]): MaskPolicy {
 function permitRevealing(actor: Actor, routes: Route[]): Permission {
   const permissions = routes
     .filter((route) => hidesAnything(policyOf(route)))
-    .map(({ destination }) => permit(actor, 'operate', destination.team));
+    .map(({ owner }) => permit(actor, 'operate', owner));
   if (permissions.length === 0) return refused('Nothing is hidden.');
   return permissions.find(({ allowed }) => !allowed) ?? ALLOWED;
 }
@@ -62,10 +69,8 @@ export async function accessEvent(db: Queryable, actor: Actor, id: string): Prom
   const [event] = await readEvents(db, eq(events.key, key), 1);
   if (!event) throw new Problem('not_found', 'There is no such event.');
   const routes = await loadRoutes(db, [key]);
-  const visible = routes.filter(({ destination }) => can(actor, 'view', destination.team));
-  const [byRole, ...others] = visible.map(({ destination }) =>
-    permit(actor, 'operate', destination.team),
-  );
+  const visible = routes.filter((route) => mayView(actor, route));
+  const [byRole, ...others] = visible.map(({ owner }) => permit(actor, 'operate', owner));
   if (!byRole) throw new Problem('forbidden', 'This needs a role in a team that the event is for.');
 
   const policy = strictest(routes.map(policyOf));

@@ -13,9 +13,11 @@ import {
   type DestinationRow,
   type RoutingRow,
 } from '@/db/schema';
+import { can, type Actor } from '@/domain/access';
 import type { State } from '@/domain/dead-letter';
 import { higherSensitivity, type Sensitivity } from '@/domain/delivery-policy';
 import type { EventDelivery, EventState, ReceivedEvent } from '@/domain/event';
+import { chooseOwner } from '@/domain/owner-rules';
 import { isAnyOf } from '../bulk';
 import { later, toIso } from '../clock';
 
@@ -26,6 +28,8 @@ export interface Route {
   /** The automatic one. A replay's belongs to the dead letter. */
   delivery: DeliveryRow | null;
   item: DeadLetterRow | null;
+  /** The team whose roles decide who reads its payload: its dead letter's, now or to come. */
+  owner: string;
   holdUntil: Date | null;
   state: EventState;
 }
@@ -36,11 +40,15 @@ export const isItsDelivery = and(
   isNull(deliveries.batchId),
 );
 
-/** By reference, since a report may have made the dead letter from its own copy of the event. */
+/**
+ * By reference, since a report may have made the dead letter from its own copy of the event. One that
+ * was delivered has no part in the dead letter of another body under its reference.
+ */
 export const isItsDeadLetter = and(
   eq(deadLetters.eventId, events.id),
   eq(deadLetters.source, events.source),
   eq(deadLetters.destination, routings.destination),
+  sql`(${routings.resolution} is null or ${events.sha256} = (select own.sha256 from events own where own.key = ${deadLetters.eventKey}))`,
 );
 
 /** In SQL, so that a filter and the row that it finds cannot disagree. */
@@ -52,10 +60,11 @@ export const eventState = sql<EventState>`case
   else 'confirmed' end`;
 
 /** At all destinations, whoever may view them. */
-export function loadRoutes(db: Queryable, keys: number[]): Promise<Route[]> {
+export async function loadRoutes(db: Queryable, keys: number[]): Promise<Route[]> {
   const hold = sql`case when ${lanes.holdUntil} > ${NOW} then ${lanes.holdUntil} end`;
-  return db
+  const rows = await db
     .select({
+      event: { source: events.source, type: events.type },
       routing: routings,
       destination: destinations,
       delivery: deliveries,
@@ -71,6 +80,14 @@ export function loadRoutes(db: Queryable, keys: number[]): Promise<Route[]> {
     .leftJoin(deadLetters, isItsDeadLetter)
     .where(isAnyOf(routings.eventKey, keys))
     .orderBy(asc(routings.destination));
+  return rows.map(({ event, ...route }) => ({
+    ...route,
+    owner: route.item?.owner ?? chooseOwner(route.destination, event),
+  }));
+}
+
+export function mayView(actor: Actor, { destination, owner }: Route): boolean {
+  return can(actor, 'view', destination.team) || can(actor, 'view', owner);
 }
 
 export function sensitivityOf({ routing, destination, item }: Route): Sensitivity {
@@ -97,7 +114,7 @@ export function toEventDelivery(route: Route): EventDelivery {
   const retryAt = state === 'retrying' ? delivery?.dueAt : null;
   return {
     destination: destination.slug,
-    owner: destination.team,
+    owner: route.owner,
     sensitivity: sensitivityOf(route),
     state,
     turn: TURNS[state === 'dead_letter' ? (item?.state ?? 'open') : state],

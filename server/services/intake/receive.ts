@@ -10,7 +10,7 @@ import { perContext, type Context } from '../context';
 import { describeFault } from '../fault';
 import { findEndpoint, type OpenEndpoint } from './find-endpoint';
 import { countRefusal } from './refusals';
-import { storeArrival, type StoredEvent } from './store';
+import { refuseReusedId, storeArrival, type StoredEvent } from './store';
 
 export interface Incoming extends Omit<Webhook, 'body'> {
   /** Tells `hold` of each part as it arrives. */
@@ -53,13 +53,15 @@ async function accept(ctx: Context, endpoint: OpenEndpoint, webhook: Webhook): P
   if (contents.events.length === 0) return { items: [] };
 
   // A crash before this commits leaves nothing; one after it makes the sender's retry a duplicate.
-  const items = await storeArrival(ctx, {
+  const arrival = {
     endpoint,
     events: contents.events,
     sizeBytes: webhook.body.length,
     secretId,
     retryHeaders: listRetryHeaders(webhook),
-  });
+  };
+  const items = await storeArrival(ctx, arrival);
+  if (items?.[0]?.status === 'duplicate') await refuseReusedId(ctx, arrival);
   if (items) return { items };
   throw busy('backlog', 'Too many events are waiting to be delivered. Try again later.', 30);
 }

@@ -1,7 +1,8 @@
-import { sql } from 'drizzle-orm';
+import { and, eq, sql } from 'drizzle-orm';
 import type { Transaction } from '@/db/database';
 import { events } from '@/db/schema';
 import { MAX_BODY_BYTES, MAX_EVENTS_PER_BATCH } from '@/domain/limits';
+import { Problem } from '@/domain/problem';
 import type { ArrivedEvent } from '@/server/connectors/webhooks/webhook';
 import { rowsTable, withNewIds } from '../bulk';
 import { perContext, signalWork, type Context } from '../context';
@@ -128,6 +129,32 @@ const committerOf = perContext((ctx) =>
       Math.max(arrival.events.length / MAX_EVENTS_PER_BATCH, arrival.sizeBytes / MAX_BODY_BYTES),
   }),
 );
+
+/**
+ * Where nobody chose a bearer sender's id, the one found may be a resource's and not the event's. A
+ * second type under one id shows that, and acknowledging it as a duplicate would lose an event.
+ */
+export async function refuseReusedId(
+  ctx: Context,
+  { endpoint, events: [event] }: Arrival,
+): Promise<void> {
+  if (endpoint.scheme !== 'bearer' || endpoint.idFrom !== null || !event) return;
+  const [first] = await ctx.db
+    .select({ type: events.type })
+    .from(events)
+    .where(
+      and(
+        eq(events.id, event.id),
+        eq(events.source, event.source),
+        eq(events.endpoint, endpoint.slug),
+      ),
+    );
+  if (first?.type === event.type) return;
+  throw new Problem(
+    'conflict',
+    'An event of another type already has this id. Give each event an id of its own, and set the endpoint’s idFrom to it.',
+  );
+}
 
 /** Returns only after the commit. Null when too much is waiting, and then nothing was stored. */
 export function storeArrival(ctx: Context, arrival: Arrival): Promise<StoredEvent[] | null> {
