@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from '@playwright/test';
 import { findChromium } from './scripts/find-tools.js';
 
@@ -6,6 +7,9 @@ export default defineConfig({
   globalSetup: './test/support/setup-build.ts',
   forbidOnly: Boolean(process.env.CI),
   reporter: 'list',
+  // Each test has a server and a store of its own.
+  fullyParallel: true,
+  workers: Math.max(2, Math.floor(availableParallelism() / 2)),
   // These only end a test that hangs. No test measures time.
   timeout: 180_000,
   expect: { timeout: 30_000 },

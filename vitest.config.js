@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
 
@@ -12,6 +13,8 @@ function project(name, test) {
 export default defineConfig({
   resolve: { alias: { '@': fileURLToPath(new URL('.', import.meta.url)) } },
   test: {
+    // The default leaves a core free, but these tests often wait on a server.
+    maxWorkers: Math.min(availableParallelism(), 8),
     // These only end a test that hangs. No test measures time.
     testTimeout: 120_000,
     hookTimeout: 120_000,
