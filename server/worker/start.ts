@@ -8,7 +8,7 @@ import { findActiveDestinations } from '@/server/services/deliveries/claim';
 import { rescueClaims } from '@/server/services/deliveries/rescue';
 import { pruneBuckets } from '@/server/services/overview/prune';
 import { sampleWaiting } from '@/server/services/overview/waiting';
-import { tidyEmbeddedStore } from '@/server/services/tidy';
+import { tidyEmbeddedStore } from '@/server/services/statistics';
 import { startDispatch } from './dispatch';
 import { startLoop } from './loop';
 import { startPoller } from './poll';

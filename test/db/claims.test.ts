@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { claimDeliveries } from '@/server/services/deliveries/claim';
 import { rescueClaims } from '@/server/services/deliveries/rescue';
 import { settleDeliveries } from '@/server/services/deliveries/settle';
-import { tidyEmbeddedStore } from '@/server/services/tidy';
+import { tidyEmbeddedStore } from '@/server/services/statistics';
 import { useIncident } from '../support/incident';
 
 // With no worker, each test takes the worker's steps itself.
@@ -85,6 +85,20 @@ test('a decision whose audit record cannot be written does not happen', async ()
   expect(reply.status).toBe(500);
   expect(await t.desk.list('state:open')).toHaveLength(2);
   expect((await t.desk.batch(draft.id)).status).toBe('draft');
+});
+
+test('a batch is not planned on statistics from when its tables were empty', async () => {
+  const { db } = t.nixie.ctx;
+  const tables = ['batch_items', 'dead_letters', 'deliveries', 'events'];
+  await db.execute(
+    sql`update pg_class set reltuples = 0, relpages = 10 where relname in ${tables}`,
+  );
+  await t.desk.reportMany(500);
+  await t.desk.submit('replay');
+  const measured = await db.execute(
+    sql`select relname from pg_class where relname in ${tables} and reltuples >= 500 order by 1`,
+  );
+  expect(measured.map(({ relname }) => relname)).toEqual(tables);
 });
 
 test('the embedded store’s statistics are kept up', async ({ skip }) => {

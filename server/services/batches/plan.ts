@@ -17,7 +17,8 @@ import { lowestRate } from '@/domain/pace';
 import { sortHeaders } from '@/domain/wire-headers';
 import { correctionsInForce, originOf } from '../corrections/lineage';
 import { sha256 } from '../hash';
-import { updateBatch } from './row';
+import { expectRows } from '../statistics';
+import { loadBatch, updateBatch } from './row';
 
 const HEADER_SAMPLE = 200;
 const MAX_HEADER_NAMES = 100;
@@ -152,6 +153,7 @@ export async function fixPlan(
 ): Promise<BatchRow> {
   const { action } = batch;
   const isReplay = action === 'replay';
+  await expectRows(tx, [batchItems, deadLetters, events], (await loadBatch(tx, batch.id)).total);
   const facts = await readItemFacts(tx, batch, destination);
   const eventTypes = await tx.execute<BatchPreview['eventTypes'][number]>(sql`
     select d.event_type as type, count(*)::int as count from ${waitingItems(batch.id)}

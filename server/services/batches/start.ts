@@ -1,9 +1,10 @@
 import { sql, type SQL } from 'drizzle-orm';
-import type { BatchRow } from '@/db/schema';
+import { deliveries, type BatchRow } from '@/db/schema';
 import type { BatchAction } from '@/domain/batch';
 import { lowestRate, startRamp } from '@/domain/pace';
 import { later } from '../clock';
 import type { Locked } from '../destinations/lock';
+import { expectRows } from '../statistics';
 import { finishIfDone } from './end';
 import { eventOrder, waitingItems } from './plan';
 import { auditBatch, updateBatch, type Decision } from './row';
@@ -60,6 +61,7 @@ export async function startBatch(
   let started: BatchRow;
   if (batch.action === 'replay') {
     await queueDeliveries(locked, batch);
+    await expectRows(tx, [deliveries], batch.waiting);
     const ramp = startRamp(
       batch.pace,
       lowestRate(batch.pace.ratePerSecond, destination.maxRatePerSecond),

@@ -1,0 +1,30 @@
+import { getTableName, sql, type Table } from 'drizzle-orm';
+import type { Queryable } from '@/db/database';
+import type { Context } from './context';
+
+/** With fewer rows than this, even the worst plan is quick. */
+const FEW_ROWS = 20;
+
+/**
+ * A table that was last measured nearly empty is planned as if it still were, and joins over a batch
+ * then take minutes. Autovacuum would mend that too late, so measure any of these tables that is
+ * known to hold `rows` and is believed to hold far fewer. One never measured is judged by its size.
+ */
+export async function expectRows(db: Queryable, tables: Table[], rows: number): Promise<void> {
+  if (rows < FEW_ROWS) return;
+  const stale = await db.execute<{ name: string }>(sql`
+    select relname as name from pg_class
+    where relname in ${tables.map(getTableName)} and pg_table_is_visible(oid)
+      and reltuples >= 0 and reltuples < ${rows / 10}`);
+  for (const { name } of stale)
+    await db.execute(sql`analyze (skip_locked) ${sql.identifier(name)}`);
+}
+
+/** The embedded database has no autovacuum, so this does its work, on much the same thresholds. */
+export async function tidyEmbeddedStore(ctx: Context): Promise<void> {
+  const tables = await ctx.db.execute<{ name: string }>(sql`
+    select relname as name from pg_stat_user_tables
+    where greatest(n_dead_tup, n_mod_since_analyze) > 500 + 0.2 * n_live_tup`);
+  for (const { name } of tables)
+    await ctx.db.execute(sql`vacuum (analyze) ${sql.identifier(name)}`);
+}
