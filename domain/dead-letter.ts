@@ -209,6 +209,8 @@ export interface Group {
   totalCount: number;
   firstFailureAt: string;
   lastFailureAt: string;
+  /** The latest failure that was not a replay's, which tells whether the cause is still at work. */
+  lastArrivalAt: string | null;
   /** Items by the time of their first attempt: `TREND_BUCKETS` spans, the last of which ends now. */
   trend: number[];
   assignee: Person | null;

@@ -206,6 +206,7 @@ CREATE TABLE "groups" (
 	"title" text NOT NULL,
 	"first_failure_at" timestamp (3) with time zone NOT NULL,
 	"last_failure_at" timestamp (3) with time zone NOT NULL,
+	"last_arrival_at" timestamp (3) with time zone,
 	"came_back_at" timestamp (3) with time zone,
 	"assignee_id" uuid,
 	"runbook_url" text,

@@ -135,7 +135,7 @@ test.describe('in the demo', () => {
           message: 'amount_minor must be an integer; amount is no longer accepted',
         },
       });
-      await page.goto(`/correct?q=group:${group.id}`);
+      await page.goto(`/groups/${group.id}`);
       await expect(steps(page)).toHaveText(TO_MINOR);
       await expectAccessibleInBothSchemes(page);
       await press(page, 'Dry run on 8 stragglers');

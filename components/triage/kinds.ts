@@ -25,5 +25,5 @@ export const KIND_OF: Record<Category, Kind> = {
 };
 
 export function isArriving(group: Group, now: number): boolean {
-  return now - Date.parse(group.lastFailureAt) < ARRIVING_WITHIN_MS;
+  return group.lastArrivalAt !== null && now - Date.parse(group.lastArrivalAt) < ARRIVING_WITHIN_MS;
 }

@@ -32,6 +32,8 @@ export const groups = pgTable(
     title: text().notNull(),
     firstFailureAt: instant().notNull(),
     lastFailureAt: instant().notNull(),
+    /** The latest failure that was not a replay's. */
+    lastArrivalAt: instant(),
     /** When a failure last joined it while it had no unfinished item. */
     cameBackAt: instant(),
     assigneeId: uuid().references(() => users.id),

@@ -117,6 +117,16 @@ describe('outcomes', () => {
     },
   );
 
+  test('a failed replay is its group’s latest failure, but no new arrival', async () => {
+    answer(422);
+    const lastAttemptAt = '2026-01-01T00:00:00.000Z';
+    await t.desk.report(t.desk.failure('e', {}, { status: 422, lastAttemptAt }));
+    await t.desk.replay();
+    const [group] = await t.desk.groups();
+    expect(group.lastArrivalAt).toBe(lastAttemptAt);
+    expect(group.lastFailureAt).not.toBe(lastAttemptAt);
+  });
+
   test('one key’s events go in event order, and a refusal holds back that key alone', async () => {
     t.receiver.respond((request) => ({ status: idOf(request) === 'a-update' ? 422 : 200 }));
     const step = (key, name, day) =>

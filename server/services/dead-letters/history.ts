@@ -64,9 +64,9 @@ export async function adoptCauses(
   const hidden = await loadHiddenValues(locked.tx, locked.destination, [...failures.keys()]);
   const causes = await assignGroups(
     locked,
-    [...failures].map(([item, { category, status, message, firstAt, at }]) => {
+    [...failures].map(([item, { category, status, message, firstAt, at, batchId }]) => {
       const maskedMessage = message && maskText(message, hidden.get(item.id) ?? []);
-      return { item, category, status, maskedMessage, firstAt: firstAt ?? at, at };
+      return { item, category, status, maskedMessage, firstAt: firstAt ?? at, at, batchId };
     }),
   );
   for (const { item, category, status, groupId } of causes)

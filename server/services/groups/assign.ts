@@ -16,6 +16,8 @@ export interface Cause {
   maskedMessage: string | null;
   firstAt: Date;
   at: Date;
+  /** Set when it was a replay that failed. */
+  batchId?: number | null;
 }
 
 /**
@@ -39,6 +41,7 @@ export async function assignGroups<Failure extends Cause>(
       title: toStorable(title, MAX_TITLE_LENGTH),
       firstAt,
       at,
+      arrivedAt: regrouping || failure.batchId ? null : at,
     };
   });
   const table = rowsTable(causes, {
@@ -47,16 +50,19 @@ export async function assignGroups<Failure extends Cause>(
     title: 'text',
     firstAt: 'timestamptz',
     at: 'timestamptz',
+    arrivedAt: 'timestamptz',
   });
   // Not an upsert, which would use up an id for every failure that joins a known group.
   const groups = await tx.execute<{ id: string; fingerprint: string }>(sql`
     with causes as (
-      select category, fingerprint, min(title) as title, min(first_at) as first_at, max(at) as last_at
+      select category, fingerprint, min(title) as title, min(first_at) as first_at, max(at) as last_at,
+        max(arrived_at) as arrived_at
       from ${table} group by 1, 2
     ), known as (
       update groups g set
         first_failure_at = least(g.first_failure_at, c.first_at),
         last_failure_at = greatest(g.last_failure_at, c.last_at),
+        last_arrival_at = greatest(g.last_arrival_at, c.arrived_at),
         title = case when g.title = ${FORGOTTEN_TITLE} then c.title else g.title end,
         came_back_at = case
           when ${regrouping}::boolean or exists (
@@ -67,7 +73,7 @@ export async function assignGroups<Failure extends Cause>(
       where g.destination = ${destination.slug} and g.category = c.category and g.fingerprint = c.fingerprint
       returning g.id, g.fingerprint
     ), added as (
-      insert into groups (destination, category, fingerprint, title, first_failure_at, last_failure_at)
+      insert into groups (destination, category, fingerprint, title, first_failure_at, last_failure_at, last_arrival_at)
       select ${destination.slug}, c.* from causes c where fingerprint not in (select fingerprint from known)
       returning id, fingerprint
     )

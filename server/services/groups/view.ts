@@ -166,6 +166,7 @@ export async function describeGroups(
       totalCount: total,
       firstFailureAt: group.firstFailureAt.toISOString(),
       lastFailureAt: group.lastFailureAt.toISOString(),
+      lastArrivalAt: group.lastArrivalAt?.toISOString() ?? null,
       trend: Array.from(
         { length: TREND_BUCKETS },
         (_, index) => trend[TREND_BUCKETS - 1 - index] ?? 0,
