@@ -38,7 +38,10 @@ export async function expectAccessible(page: Page) {
       .getAnimations()
       .every((a) => a.playState !== 'running' || a.effect.getTiming().iterations === Infinity),
   );
-  const { violations } = await new AxeBuilder({ page }).withTags(WCAG_22_AA).analyze();
+  // Every rule runs on every node. What is saved is describing the nodes that pass, and the extra
+  // tab that gathers results from frames, of which the console has none.
+  const axe = new AxeBuilder({ page }).options({ resultTypes: ['violations'] }).setLegacyMode();
+  const { violations } = await axe.withTags(WCAG_22_AA).analyze();
   const found = violations.flatMap(({ id, nodes }) =>
     nodes.map(({ html, failureSummary }) => `${id}: ${html.slice(0, 200)}\n${failureSummary}`),
   );
