@@ -1,10 +1,9 @@
 import { Command } from 'commander';
 import { StoreError } from '@/db/store-error';
 import { version } from '@/package.json';
-import { describeFault } from '@/server/services/fault';
-import { prepareDemoFolder, refuseDemoFolder } from './demo-folder';
-import { serve } from './serve';
-import { readDemoSettings, readSettings, SETTINGS_HELP } from './settings';
+import { CommandError, EXIT } from './client/exit';
+import { say } from './client/output';
+import { addServeCommands } from './commands/serve';
 import { StartError } from './start-error';
 
 interface ProgramOptions {
@@ -12,44 +11,36 @@ interface ProgramOptions {
   dev: boolean;
 }
 
-function createProgram({ dev }: ProgramOptions): Command {
+/** Each command imports what is slow to load, such as the server, only when it runs. */
+function createProgram(options: ProgramOptions): Command {
   const program = new Command('nixie')
     .description('An operator console for dead letter queues.')
     .version(version)
-    .showHelpAfterError('Run with --help to see what is possible.');
+    .showHelpAfterError('Run with --help to see what is possible.')
+    .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : EXIT.invalid));
 
-  program
-    .command('serve')
-    .description('run the console, the API and the worker')
-    .addHelpText('after', SETTINGS_HELP)
-    .action(async () => {
-      const settings = readSettings(process.env);
-      refuseDemoFolder(settings.dataDir);
-      await serve(settings, { dev, demo: false });
-    });
-
-  program
-    .command('demo')
-    .description('try Nixie with sample people and failures, on this computer only')
-    .option('--reset', 'start again from fresh sample data')
-    .option('--data-dir <folder>', 'where the demo keeps its data', '.nixie-demo')
-    .addHelpText('after', '\nOf the settings in the environment, the demo reads only PORT.')
-    .action(async ({ dataDir, reset = false }: { dataDir: string; reset?: boolean }) => {
-      const settings = readDemoSettings(process.env, dataDir);
-      const prepare = (): Promise<void> => prepareDemoFolder(settings.dataDir, { reset });
-      await serve(settings, { dev, demo: true, prepare });
-    });
-
+  addServeCommands(program, options);
   return program;
 }
 
+async function describeError(error: unknown): Promise<string> {
+  if (error instanceof CommandError) return error.message;
+  if (error instanceof StartError || error instanceof StoreError) {
+    return error.message.replace(/\s*\n\s*/g, ' ');
+  }
+  const { describeFault } = await import('@/server/services/fault');
+  return String(describeFault(error).stack);
+}
+
 export async function runProgram(options: ProgramOptions): Promise<void> {
+  // A reader such as `head` closes the pipe when it has enough.
+  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+    process.exit(error.code === 'EPIPE' ? 0 : EXIT.failed);
+  });
   try {
     await createProgram(options).parseAsync();
   } catch (error) {
-    const expected = error instanceof StartError || error instanceof StoreError;
-    const text = expected ? error.message.replace(/\s*\n\s*/g, ' ') : describeFault(error).stack;
-    console.error(`nixie: ${text}`);
-    process.exit(1);
+    say(`nixie: ${await describeError(error)}`);
+    process.exit(error instanceof CommandError ? EXIT[error.reason] : EXIT.failed);
   }
 }
