@@ -5,6 +5,8 @@ import { defineConfig } from 'vitest/config';
 const POSTGRES = 'test/support/setup-postgres.ts';
 const EMBEDDED = 'test/support/setup-embedded.ts';
 const BUILD = 'test/support/setup-build.ts';
+const SERVER_BUILD = 'test/support/setup-server-build.ts';
+const BROKERS = 'test/support/setup-brokers.ts';
 
 function project(name, test) {
   return { extends: true, test: { name, ...test } };
@@ -31,6 +33,11 @@ export default defineConfig({
       project('process', {
         include: ['test/process/**/*.test.ts'],
         globalSetup: [BUILD, POSTGRES],
+      }),
+      project('brokers', {
+        include: ['test/brokers/**/*.test.ts'],
+        globalSetup: [SERVER_BUILD, POSTGRES, BROKERS],
+        env: { AWS_EC2_METADATA_DISABLED: 'true' },
       }),
     ],
   },

@@ -46,8 +46,8 @@ function hashInputs(inputs) {
 }
 
 /** Builds whichever of the server and the console is out of date. */
-export async function build({ mayInstall = true } = {}) {
-  for (const part of [SERVER, CONSOLE]) {
+export async function build({ mayInstall = true, withConsole = true } = {}) {
+  for (const part of withConsole ? [SERVER, CONSOLE] : [SERVER]) {
     const stamp = join(ROOT, part.stamp);
     const hash = hashInputs(part.inputs);
     if (existsSync(stamp) && readFileSync(stamp, 'utf8') === hash) continue;

@@ -1,9 +1,18 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 
 const OLDEST_POSTGRES = 15;
 const DEBIAN_POSTGRES = '/usr/lib/postgresql';
+const DEBIAN_RABBITMQ = '/usr/lib/rabbitmq/bin/rabbitmq-server';
+
+/** Outside the project, so that it outlasts a clean install and other clones share it. */
+export const MOTO_FOLDER = join(
+  process.env.XDG_CACHE_HOME || join(homedir(), '.cache'),
+  'nixie',
+  'moto',
+);
 
 function pathFolders() {
   return (process.env.PATH ?? '').split(delimiter).filter(Boolean);
@@ -39,4 +48,17 @@ export function findPostgres() {
 /** A Chromium that the system provides, as opposed to Playwright's own. */
 export function findChromium() {
   return ['chromium', 'chromium-browser', 'google-chrome'].map(findOnPath).find(Boolean);
+}
+
+/** The program that Debian puts on the PATH only starts the system's own server, as its own user. */
+export function findRabbitmq() {
+  return existsSync(DEBIAN_RABBITMQ) ? DEBIAN_RABBITMQ : findOnPath('rabbitmq-server');
+}
+
+export function findRedis() {
+  return findOnPath('redis-server');
+}
+
+export function findMoto() {
+  return [join(MOTO_FOLDER, 'bin', 'moto_server')].find(existsSync) ?? findOnPath('moto_server');
 }

@@ -1,5 +1,13 @@
-import { existsSync } from 'node:fs';
-import { findChromium, findOnPath, findPostgres } from './find-tools.js';
+import { existsSync, rmSync } from 'node:fs';
+import {
+  findChromium,
+  findMoto,
+  findOnPath,
+  findPostgres,
+  findRabbitmq,
+  findRedis,
+  MOTO_FOLDER,
+} from './find-tools.js';
 import { run, runPackage, say } from './project.js';
 
 /** What to put before a command so that it runs as root without a prompt, or null. */
@@ -22,6 +30,28 @@ function installFromDebian(name) {
 export function providePostgres() {
   if (!findPostgres()) installFromDebian('postgresql');
   return Boolean(findPostgres());
+}
+
+export function provideRabbitmq() {
+  if (!findRabbitmq()) installFromDebian('rabbitmq-server');
+  return Boolean(findRabbitmq());
+}
+
+export function provideRedis() {
+  if (!findRedis()) installFromDebian('redis-server');
+  return Boolean(findRedis());
+}
+
+export function provideMoto() {
+  if (!findMoto() && findOnPath('micromamba')) {
+    say(`Installing moto into ${MOTO_FOLDER} with micromamba…`);
+    const create = ['create', '--yes', '--quiet', '--prefix', MOTO_FOLDER];
+    const channel = ['--override-channels', '--channel', 'conda-forge'];
+    const installed = run('micromamba', [...create, ...channel, 'moto=5', 'flask', 'flask-cors']);
+    // Half of an install would be taken for a whole one the next time.
+    if (!installed) rmSync(MOTO_FOLDER, { recursive: true, force: true });
+  }
+  return Boolean(findMoto());
 }
 
 export async function provideChromium() {

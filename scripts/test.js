@@ -3,11 +3,17 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { build } from './build.js';
 import { fail, install, runPackage } from './project.js';
-import { provideChromium, providePostgres } from './provide-tools.js';
+import {
+  provideChromium,
+  provideMoto,
+  providePostgres,
+  provideRabbitmq,
+  provideRedis,
+} from './provide-tools.js';
 import { summarise } from './test-summary.js';
 
 const NO_POSTGRES = {
-  tests: 'test/db on PostgreSQL, with its race tests, and test/process',
+  tests: 'test/db on PostgreSQL, with its race tests, test/process and test/brokers',
   remedy:
     'Install PostgreSQL 15 or later (`apt-get install postgresql`, `brew install postgresql`) with `initdb` on the PATH.',
 };
@@ -15,6 +21,17 @@ const NO_CHROMIUM = {
   tests: 'the browser tests in e2e',
   remedy: 'Put `chromium` on the PATH, or run `npx playwright install --with-deps chromium`.',
 };
+const BROKERS = [
+  {
+    provide: provideRabbitmq,
+    remedy: 'Install RabbitMQ (`apt-get install rabbitmq-server`), with `epmd` on the PATH.',
+  },
+  { provide: provideRedis, remedy: 'Install Redis (`apt-get install redis-server`).' },
+  {
+    provide: provideMoto,
+    remedy: 'Put `moto_server` on the PATH, or `micromamba` so that `npm test` can install it.',
+  },
+];
 
 /** Runs a test runner that writes a JSON report to the file it is told. */
 function runWithReport(start) {
@@ -49,13 +66,19 @@ if (process.argv.length > 2) {
 install();
 await build();
 const hasPostgres = providePostgres();
+const missingBrokers = BROKERS.filter(({ provide }) => !provide());
 const hasChromium = await provideChromium();
 
 const onPostgres = hasPostgres ? ['db-postgres', 'process'] : [];
-const runs = [runVitest(['unit', 'db-embedded', ...onPostgres])];
+const onBrokers = hasPostgres && missingBrokers.length === 0 ? ['brokers'] : [];
+const runs = [runVitest(['unit', 'db-embedded', ...onPostgres, ...onBrokers])];
 if (hasChromium) runs.push(runPlaywright());
 
-const leftOut = [...(hasPostgres ? [] : [NO_POSTGRES]), ...(hasChromium ? [] : [NO_CHROMIUM])];
+const leftOut = [
+  ...(hasPostgres ? [] : [NO_POSTGRES]),
+  ...(hasChromium ? [] : [NO_CHROMIUM]),
+  ...missingBrokers.map(({ remedy }) => ({ tests: 'test/brokers', remedy })),
+];
 const { lines, ok } = summarise({ runs, leftOut, ci: ['true', '1'].includes(process.env.CI) });
 console.log(`\n${lines.join('\n')}`);
 process.exitCode = ok ? 0 : 1;

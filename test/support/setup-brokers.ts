@@ -1,0 +1,28 @@
+import type { TestProject } from 'vitest/node';
+import { startMoto, startRabbitmq, startRedis } from './broker-servers';
+import { createServerFolder } from './server-process';
+
+declare module 'vitest' {
+  interface ProvidedContext {
+    /** These three are set in the project `brokers`. Its files share them, so queue names must differ. */
+    rabbitmqUrl?: string;
+    redisUrl?: string;
+    sqsEndpoint?: string;
+  }
+}
+
+export default async function setup(project: TestProject) {
+  const folder = createServerFolder('brokers');
+  const starts = [startRabbitmq(folder), startRedis(folder), startMoto(folder)];
+  try {
+    const [rabbitmqUrl, redisUrl, sqsEndpoint] = await Promise.all(starts);
+    project.provide('rabbitmqUrl', rabbitmqUrl);
+    project.provide('redisUrl', redisUrl);
+    project.provide('sqsEndpoint', sqsEndpoint);
+  } catch (error) {
+    await Promise.allSettled(starts);
+    await folder.stop();
+    throw error;
+  }
+  return folder.stop;
+}
