@@ -9,7 +9,7 @@ export interface Grant {
   team: string | null;
 }
 
-export const SERVICE_SCOPES = ['report', 'confirm'] as const;
+export const SERVICE_SCOPES = ['report', 'confirm', 'metrics'] as const;
 export type ServiceScope = (typeof SERVICE_SCOPES)[number];
 
 export interface Person {

@@ -1,9 +1,7 @@
 import { z } from 'zod';
-import type { Person, ServiceScope } from './access';
+import { SERVICE_SCOPES, type Person, type ServiceScope } from './access';
 import { pageShape, requiredText, slugSchema } from './input';
 import { credentialsShape } from './user';
-
-const OFFERED_SCOPES = ['report', 'confirm'] as const satisfies ServiceScope[];
 
 export const createTokenSchema = z
   .strictObject({
@@ -14,7 +12,7 @@ export const createTokenSchema = z
       .refine((at) => at.getUTCFullYear() <= 9999, 'Must be before the year 10000')
       .nullish(),
     /** Makes it a service token. */
-    scopes: z.array(z.enum(OFFERED_SCOPES)).min(1, 'Name at least one scope').max(20).nullish(),
+    scopes: z.array(z.enum(SERVICE_SCOPES)).min(1, 'Name at least one scope').max(20).nullish(),
     destination: slugSchema.nullish(),
   })
   .refine(({ scopes, destination }) => scopes || !destination, {
@@ -24,6 +22,10 @@ export const createTokenSchema = z
   .refine(({ scopes, destination }) => destination || !scopes?.includes('confirm'), {
     path: ['destination'],
     error: 'A token that confirms is tied to one destination: name it',
+  })
+  .refine(({ scopes, destination }) => !destination || !scopes?.includes('metrics'), {
+    path: ['destination'],
+    error: 'Metrics cover every destination, so a token that reads them is not tied to one',
   });
 export type CreateTokenInput = z.input<typeof createTokenSchema>;
 

@@ -59,6 +59,15 @@ export function NewToken({
             />
           </>
         )}
+        {token.scopes?.includes('metrics') && (
+          <>
+            <p className="mt-1 text-ink-muted">Read the metrics:</p>
+            <Snippet
+              text={`curl ${quote(`${url}/metrics`)} \\\n  -H ${quote(`Authorization: Bearer ${token.token}`)}`}
+              label="Copy the command that reads metrics"
+            />
+          </>
+        )}
         {(token.kind === 'personal' || token.scopes?.includes('report')) && (
           <>
             <p className="mt-1 text-ink-muted">

@@ -32,8 +32,16 @@ const JOBS = {
   report: { label: 'Report failures', scopes: ['report'] },
   confirm: { label: 'Confirm processed events', scopes: ['confirm'] },
   both: { label: 'Report and confirm', scopes: ['report', 'confirm'] },
+  metrics: { label: 'Read metrics', scopes: ['metrics'] },
 } satisfies Record<string, { label: string; scopes: ServiceScope[] }>;
 type Job = keyof typeof JOBS;
+
+const TIED = 'A confirmation closes an item, so such a token is tied to one destination.';
+const JOB_HELP: Partial<Record<Job, string>> = {
+  confirm: TIED,
+  both: TIED,
+  metrics: 'For Prometheus. It reads counts and times for all teams, and no event.',
+};
 
 function toRequest(kind: Token['kind'], field: ReadField): CreateTokenInput {
   const days = Number(field('expiresAt'));
@@ -51,37 +59,33 @@ function ServiceFields({ error }: { error: unknown }): ReactNode {
   const me = useMe();
   const destinations = useWholeList<Destination>(['destinations'], '/destinations');
   const [job, setJob] = useState<Job>('report');
-  const anyAllowed = job === 'report' && can(me, 'configure', null);
+  const overAllTeams = can(me, 'configure', null);
+  const anyAllowed = job === 'report' && overAllTeams;
   return (
     <>
-      <Field
-        label="Job"
-        name="scopes"
-        help={
-          job !== 'report' &&
-          'A confirmation closes an item, so such a token is tied to one destination.'
-        }
-      >
+      <Field label="Job" name="scopes" help={JOB_HELP[job]}>
         <Select value={job} onChange={(event) => setJob(event.target.value as Job)}>
           {Object.entries(JOBS).map(([value, { label }]) => (
-            <option key={value} value={value}>
+            <option key={value} value={value} disabled={value === 'metrics' && !overAllTeams}>
               {label}
             </option>
           ))}
         </Select>
       </Field>
-      <Field label="Destination" name="destination" error={destinations.error?.message ?? error}>
-        <Select required={!anyAllowed}>
-          <option value="">{anyAllowed ? 'Any destination' : 'Choose a destination'}</option>
-          {destinations.data
-            ?.filter(({ team }) => can(me, 'configure', team))
-            .map(({ slug, name }) => (
-              <option key={slug} value={slug}>
-                {name}
-              </option>
-            ))}
-        </Select>
-      </Field>
+      {job !== 'metrics' && (
+        <Field label="Destination" name="destination" error={destinations.error?.message ?? error}>
+          <Select required={!anyAllowed}>
+            <option value="">{anyAllowed ? 'Any destination' : 'Choose a destination'}</option>
+            {destinations.data
+              ?.filter(({ team }) => can(me, 'configure', team))
+              .map(({ slug, name }) => (
+                <option key={slug} value={slug}>
+                  {name}
+                </option>
+              ))}
+          </Select>
+        </Field>
+      )}
     </>
   );
 }

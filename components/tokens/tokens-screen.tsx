@@ -12,15 +12,22 @@ import { Card } from '@/components/ui/section';
 import { EmptyState, Loaded } from '@/components/ui/states';
 import { Table, Td, Th, Tr } from '@/components/ui/table';
 import { Time } from '@/components/ui/time';
+import { SERVICE_SCOPES, type ServiceScope } from '@/domain/access';
 import type { CreatedToken, Token } from '@/domain/token';
 import { NewToken } from './new-token';
 import { RevokeDialog } from './revoke-dialog';
 import { TokenForm } from './token-form';
 
+const JOB_WORDS: Record<ServiceScope, string> = {
+  report: 'reports failures',
+  confirm: 'confirms events',
+  metrics: 'reads metrics',
+};
+
 function describeService({ scopes, destination }: Token): string {
-  const reports = scopes?.includes('report');
-  const confirms = reports ? 'Reports failures and confirms events' : 'Confirms events';
-  return `${scopes?.includes('confirm') ? confirms : 'Reports failures'} for ${destination ?? 'any destination'}`;
+  const held = SERVICE_SCOPES.filter((scope) => scopes?.includes(scope));
+  const jobs = held.map((scope) => JOB_WORDS[scope]).join(' and ');
+  return `${jobs.charAt(0).toUpperCase()}${jobs.slice(1)} for ${destination ?? 'any destination'}`;
 }
 
 function TokenRow({ token, onRevoke }: { token: Token; onRevoke: () => void }): ReactNode {

@@ -7,7 +7,7 @@ import type {
 } from '../../domain/delivery-policy';
 import type { OwnerRule } from '../../domain/owner-rules';
 import { teams } from './access';
-import { bytes, createdAt, instant, jsonText, rowId, sensitivity } from './columns';
+import { createdAt, instant, jsonText, rowId, sealed, sensitivity } from './columns';
 
 export const destinations = pgTable('destinations', {
   slug: text().primaryKey(),
@@ -52,7 +52,7 @@ export const destinations = pgTable('destinations', {
     .$default(() => []),
   responseTimeMs: bigint({ mode: 'number' }),
   /** `DestinationSecrets`, encrypted. The two columns after it are what may be shown of them. */
-  secrets: bytes(),
+  secrets: sealed('destination'),
   headerNames: jsonText<string[]>()
     .notNull()
     .$default(() => []),

@@ -1,7 +1,7 @@
 import { boolean, index, integer, pgTable, primaryKey, text, uuid } from 'drizzle-orm/pg-core';
 import type { EndpointScheme, FieldSource, RefusalCause } from '../../domain/endpoint';
 import { users } from './access';
-import { bytes, createdAt, instant, jsonText, rowId, serialId } from './columns';
+import { createdAt, instant, jsonText, rowId, sealed, serialId } from './columns';
 import { destinations } from './destinations';
 
 export const endpoints = pgTable('endpoints', {
@@ -9,7 +9,7 @@ export const endpoints = pgTable('endpoints', {
   name: text().notNull(),
   scheme: text().$type<EndpointScheme>().notNull(),
   /** `EndpointSecret[]`, encrypted, oldest first. */
-  secrets: bytes().notNull(),
+  secrets: sealed('endpoint').notNull(),
   idFrom: jsonText<FieldSource>(),
   typeFrom: jsonText<FieldSource>(),
   toleranceMs: integer().notNull(),

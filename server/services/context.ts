@@ -9,6 +9,8 @@ export interface Context {
   log: Logger;
   /** `NIXIE_SECRET`. Keys are derived from it, one for each purpose. */
   secret: string;
+  /** `NIXIE_PREVIOUS_SECRET`, which is retired once the store has been rotated away from it. */
+  previous?: { secret: string; retired: boolean };
   /** The public address, with no trailing slash. */
   url: string;
   /** `NIXIE_ALLOW_HOSTS`; null when any host is allowed. */

@@ -1,33 +1,94 @@
 import { createCipheriv, createDecipheriv, hkdfSync, randomBytes } from 'node:crypto';
+import type { PgColumn } from 'drizzle-orm/pg-core';
+import { sealingOf } from '@/db/schema';
+import type { Context } from './context';
 
-const FORMAT = 1;
+/** The format byte: how many copies of the value follow, each under another secret. */
+const ONE_COPY = 1;
+const TWO_COPIES = 2;
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
+
+export type Secrets = Pick<Context, 'secret' | 'previous'>;
 
 /** One key for each purpose, so that `NIXIE_SECRET` itself signs and encrypts nothing. */
 export function deriveKey(secret: string, purpose: string): Buffer {
   return Buffer.from(hkdfSync('sha256', secret, 'nixie', purpose, 32));
 }
 
-/**
- * Encrypts with AES-256-GCM, as format byte, nonce, tag and ciphertext. `owner` names the row, so
- * that a value copied to another row does not open.
- */
-export function seal(secret: string, owner: string, value: unknown): Buffer {
+function nameOwner(column: PgColumn, key: string | number): string {
+  const sealing = sealingOf(column);
+  if (!sealing) throw new Error(`Rotation would miss ${column.name}: declare it with sealed().`);
+  return `${sealing.noun} ${key}`;
+}
+
+/** AES-256-GCM, as nonce, tag and ciphertext. */
+function encrypt(secret: string, owner: string, text: string): Buffer {
   const nonce = randomBytes(NONCE_BYTES);
   const cipher = createCipheriv('aes-256-gcm', deriveKey(secret, 'stored secrets'), nonce);
   cipher.setAAD(Buffer.from(owner));
-  const encrypted = Buffer.concat([cipher.update(JSON.stringify(value)), cipher.final()]);
-  return Buffer.concat([Buffer.of(FORMAT), nonce, cipher.getAuthTag(), encrypted]);
+  const encrypted = Buffer.concat([cipher.update(text), cipher.final()]);
+  return Buffer.concat([nonce, cipher.getAuthTag(), encrypted]);
 }
 
-export function unseal(secret: string, owner: string, sealed: Buffer): unknown {
-  const tagAt = 1 + NONCE_BYTES;
-  const dataAt = tagAt + TAG_BYTES;
+/** Null when the copy was made with another secret or for another owner, or is damaged. */
+function decrypt(secret: string, owner: string, copy: Buffer): string | null {
+  const dataAt = NONCE_BYTES + TAG_BYTES;
   const key = deriveKey(secret, 'stored secrets');
-  const decipher = createDecipheriv('aes-256-gcm', key, sealed.subarray(1, tagAt));
-  decipher.setAAD(Buffer.from(owner)).setAuthTag(sealed.subarray(tagAt, dataAt));
-  return JSON.parse(
-    Buffer.concat([decipher.update(sealed.subarray(dataAt)), decipher.final()]).toString(),
-  );
+  try {
+    const decipher = createDecipheriv('aes-256-gcm', key, copy.subarray(0, NONCE_BYTES), {
+      authTagLength: TAG_BYTES,
+    });
+    decipher.setAAD(Buffer.from(owner)).setAuthTag(copy.subarray(NONCE_BYTES, dataAt));
+    return Buffer.concat([decipher.update(copy.subarray(dataAt)), decipher.final()]).toString();
+  } catch {
+    return null;
+  }
+}
+
+/**
+ * Encrypts a value for a `sealed()` column of the row whose key is `key`. While the secret is being
+ * rotated it makes a copy under each, so that a process that has only one of them can open it.
+ */
+export function seal(
+  { secret, previous }: Secrets,
+  column: PgColumn,
+  key: string | number,
+  value: unknown,
+): Buffer {
+  const owner = nameOwner(column, key);
+  const text = JSON.stringify(value);
+  const copy = encrypt(secret, owner, text);
+  if (!previous || previous.retired) return Buffer.concat([Buffer.of(ONE_COPY), copy]);
+  return Buffer.concat([Buffer.of(TWO_COPIES), copy, encrypt(previous.secret, owner, text)]);
+}
+
+function splitCopies(sealed: Buffer): Buffer[] {
+  const rest = sealed.subarray(1);
+  if (sealed[0] !== TWO_COPIES) return [rest];
+  return [rest.subarray(0, rest.length / 2), rest.subarray(rest.length / 2)];
+}
+
+export class UnopenedSecret extends Error {
+  override name = 'UnopenedSecret';
+
+  constructor(readonly owner: string) {
+    super(`The secrets of ${owner} do not open with this process’s NIXIE_SECRET.`);
+  }
+}
+
+export function unseal(
+  { secret, previous }: Secrets,
+  column: PgColumn,
+  key: string | number,
+  sealed: Buffer,
+): unknown {
+  const owner = nameOwner(column, key);
+  for (const candidate of previous ? [secret, previous.secret] : [secret]) {
+    for (const copy of splitCopies(sealed)) {
+      const text = decrypt(candidate, owner, copy);
+      if (text !== null) return JSON.parse(text);
+    }
+  }
+  throw new UnopenedSecret(owner);
 }

@@ -49,6 +49,7 @@ test.each([
   ['expiresAt', { expiresAt: '0000-01-01T00:00:00Z' }],
   ['expiresAt', { expiresAt: '9999-12-31T23:59:59-10:00' }],
   ['scopes', { scopes: [] }],
+  ['destination', { scopes: ['metrics'], destination: 'billing' }],
   ['scopes[0]', { scopes: ['admin'] }],
   ['destination', { destination: 'billing' }],
   ['destination', { scopes: ['report'], destination: 'missing' }],

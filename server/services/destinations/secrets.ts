@@ -1,4 +1,4 @@
-import type { DestinationRow } from '@/db/schema';
+import { destinations, type DestinationRow } from '@/db/schema';
 import type { DestinationSecrets } from '@/domain/delivery-policy';
 import type { Outgoing } from '@/server/connectors/connector';
 import type { Context } from '../context';
@@ -11,7 +11,7 @@ export function sealSecrets(
   secrets: DestinationSecrets,
 ): Pick<DestinationRow, 'secrets' | 'headerNames' | 'signingScheme'> {
   return {
-    secrets: seal(ctx.secret, `destination ${slug}`, secrets),
+    secrets: seal(ctx, destinations.secrets, slug, secrets),
     headerNames: Object.keys(secrets.headers),
     signingScheme: secrets.signing?.scheme ?? null,
   };
@@ -19,7 +19,7 @@ export function sealSecrets(
 
 export function openSecrets(ctx: Context, { slug, secrets }: DestinationRow): DestinationSecrets {
   if (secrets === null) return { headers: {}, signing: null };
-  return unseal(ctx.secret, `destination ${slug}`, secrets) as DestinationSecrets;
+  return unseal(ctx, destinations.secrets, slug, secrets) as DestinationSecrets;
 }
 
 /** What a connector needs to reach a destination, credentials included. */

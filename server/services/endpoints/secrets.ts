@@ -1,16 +1,16 @@
 import { randomBytes } from 'node:crypto';
-import type { EndpointRow } from '@/db/schema';
+import { endpoints, type EndpointRow } from '@/db/schema';
 import { refuseSecret, type EndpointScheme, type EndpointSecret } from '@/domain/endpoint';
 import { invalidField } from '@/domain/problem';
 import type { Context } from '../context';
 import { seal, unseal } from '../secrets';
 
 export function sealSecrets(ctx: Context, slug: string, secrets: EndpointSecret[]): Buffer {
-  return seal(ctx.secret, `endpoint ${slug}`, secrets);
+  return seal(ctx, endpoints.secrets, slug, secrets);
 }
 
 export function openSecrets(ctx: Context, { slug, secrets }: EndpointRow): EndpointSecret[] {
-  return unseal(ctx.secret, `endpoint ${slug}`, secrets) as EndpointSecret[];
+  return unseal(ctx, endpoints.secrets, slug, secrets) as EndpointSecret[];
 }
 
 /** Its id is random, and so tells nothing of its value. */
