@@ -1,4 +1,5 @@
 import Table from 'cli-table3';
+import { formatNumber } from '@/domain/format';
 
 type Cell = string | number | null;
 
@@ -48,15 +49,7 @@ export function formatTable(head: string[], rows: Cell[][]): string {
     style: { head: [], border: [], 'padding-left': 0, 'padding-right': 2 },
   });
   const toText = (cell: Cell): string =>
-    typeof cell === 'number' ? formatCount(cell) : plain(oneLine(cell ?? '–'));
+    typeof cell === 'number' ? formatNumber(cell) : plain(oneLine(cell ?? '–'));
   for (const row of rows) table.push(row.map(toText));
   return table.toString().replace(/ +$/gm, '');
-}
-
-export function formatCount(count: number): string {
-  return count.toLocaleString('en-US');
-}
-
-export function countOf(count: number, noun: string, plural = `${noun}s`): string {
-  return `${formatCount(count)} ${count === 1 ? noun : plural}`;
 }

@@ -4,11 +4,10 @@ import type { ReactNode } from 'react';
 import { batchHref } from '@/components/batches/links';
 import { ACTION_TEXT, OUTCOME_WORDS } from '@/components/batches/words';
 import { CategoryIcon } from '@/components/ui/category-badge';
-import { formatDuration, plural } from '@/components/ui/format';
 import { Section } from '@/components/ui/section';
 import { Time } from '@/components/ui/time';
+import { describeAttempt, listAttemptFacts } from '@/domain/attempt-words';
 import { describeAuditRecord } from '@/domain/audit-sentence';
-import { CATEGORY_TEXT } from '@/domain/category';
 import type { AttemptView, DeadLetterDetail, TimelineEntry } from '@/domain/dead-letter';
 import { ItemNote } from './item-note';
 
@@ -21,38 +20,18 @@ interface Told {
   batchId?: string | null;
 }
 
-function titleOf({ origin, category, count }: AttemptView): string {
-  if (origin === 'reported') return `The sender reported ${plural(count, 'failed attempt')}`;
-  if (origin === 'confirmation') {
-    if (category === 'processing_error') return 'The receiver said that processing failed';
-    return category
-      ? 'Processing was not confirmed'
-      : 'The receiver confirmed that it was processed';
-  }
-  const what = origin === 'replay' ? 'Replay' : 'Delivery';
-  if (count === 0) return `${what} was not sent`;
-  if (category === 'outcome_unknown') return `${what} may have arrived`;
-  return `${what} ${category ? 'failed' : 'was accepted'}`;
-}
-
 function tellAttempt(attempt: AttemptView): Told {
-  const { category, status, durationMs, revision, firstAt, count, message, batchId } = attempt;
-  const facts = [
-    category && CATEGORY_TEXT[category].label,
-    status !== null && `status ${status}`,
-    durationMs !== null && formatDuration(durationMs),
-    revision > 0 && `revision ${revision}`,
-  ];
+  const { category, firstAt, count, message, batchId } = attempt;
   return {
     icon: category ? (
       <CategoryIcon category={category} />
     ) : (
       <CircleCheck className="size-3.5 text-success" />
     ),
-    title: titleOf(attempt),
+    title: describeAttempt(attempt),
     facts: (
       <>
-        {facts.filter(Boolean).join(' · ')}
+        {listAttemptFacts(attempt)}
         {firstAt && count > 1 && (
           <>
             {' '}
