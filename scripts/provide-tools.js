@@ -43,7 +43,8 @@ export function provideRedis() {
 }
 
 export function provideMoto() {
-  if (!findMoto() && findOnPath('micromamba')) {
+  // One on the PATH may be of any age, or lack the server's own dependencies, so it comes second.
+  if (!findMoto()?.startsWith(MOTO_FOLDER) && findOnPath('micromamba')) {
     say(`Installing moto into ${MOTO_FOLDER} with micromamba…`);
     const create = ['create', '--yes', '--quiet', '--prefix', MOTO_FOLDER];
     const channel = ['--override-channels', '--channel', 'conda-forge'];
