@@ -151,6 +151,7 @@ export type UpdateDestinationInput = z.input<typeof updateDestinationSchema>;
 export type DestinationChange = z.output<typeof updateDestinationSchema>;
 
 export const listDestinationsSchema = z.strictObject({ ...pageShape, team: text(100).optional() });
+export const testDestinationSchema = z.strictObject({});
 export const lowerItemsSchema = z.strictObject({ reason: reasonSchema });
 export const countApproversSchema = z.strictObject({ team: slugSchema });
 

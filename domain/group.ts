@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Permission, Person } from './access';
 import type { Group } from './dead-letter';
 import type { CauseExplanation } from './fingerprint';
-import { requiredText, text } from './input';
+import { pageShape, requiredText, text } from './input';
 
 export const MAX_SNOOZE_DAYS = 90;
 
@@ -30,6 +30,7 @@ export const changeGroupSchema = z
   .partial();
 export type GroupChange = z.input<typeof changeGroupSchema>;
 
+export const listAssigneesSchema = z.strictObject(pageShape);
 export const noteSchema = z.strictObject({ text: requiredText(2000) });
 
 export interface Note {

@@ -1,23 +1,16 @@
 import type { Hono } from 'hono';
 import { Problem } from '@/domain/problem';
 import type { Context } from '@/server/services/context';
-import { auditRoutes } from './audit';
-import { auditRefusals, authenticate } from './authenticate';
-import { batchRoutes } from './batches';
-import { correctionRoutes } from './corrections';
-import { deadLetterRoutes } from './dead-letters';
-import { deliveryRoutes } from './deliveries';
-import { demoRoutes } from './demo';
-import { approverRoutes, destinationRoutes } from './destinations';
-import { endpointRoutes } from './endpoints';
-import { eventRoutes } from './events';
-import { overviewRoutes } from './overview';
+import { auditRefusals, identify } from './authenticate';
 import { replyWithProblem } from './problem-reply';
+import type { Route } from './route';
 import { routes, type ApiEnv } from './routes';
-import { teamRoutes } from './teams';
-import { tokenRoutes } from './tokens';
-import { triageRoutes } from './triage';
-import { meRoutes, setupRoutes, userRoutes } from './users';
+import { serveRoute } from './serve-route';
+import { ROUTES } from './table';
+
+function countParams({ path }: Route): number {
+  return path.split(':').length;
+}
 
 export function createApi(ctx: Context): Hono<ApiEnv> {
   const app = routes().basePath('/api/v1');
@@ -29,29 +22,14 @@ export function createApi(ctx: Context): Hono<ApiEnv> {
   });
   app.use(auditRefusals);
   app.onError(replyWithProblem);
-  app.notFound((c) => replyWithProblem(new Problem('not_found', 'There is no such route.'), c));
 
-  // Open to callers who are not signed in.
-  app.route('/setup', setupRoutes);
-  app.route('/tokens', tokenRoutes);
-
-  // Everything below needs an actor.
-  app.use(authenticate);
-  app.route('/me', meRoutes);
-  app.route('/users', userRoutes);
-  app.route('/teams', teamRoutes);
-  app.route('/', deadLetterRoutes);
-  app.route('/', batchRoutes);
-  app.route('/', correctionRoutes);
-  app.route('/', deliveryRoutes);
-  app.route('/', triageRoutes);
-  app.route('/destinations', destinationRoutes);
-  app.route('/endpoints', endpointRoutes);
-  app.route('/events', eventRoutes);
-  app.route('/approvers', approverRoutes);
-  app.route('/overview', overviewRoutes);
-  app.route('/audit', auditRoutes);
-  if (ctx.demo) app.route('/demo', demoRoutes);
-
+  const served = ROUTES.filter(({ demoOnly }) => ctx.demo || !demoOnly);
+  for (const route of served.sort((a, b) => countParams(a) - countParams(b))) {
+    app.on(route.method, route.path, (c) => serveRoute(route, c));
+  }
+  app.all('*', async (c) => {
+    await identify(c);
+    throw new Problem('not_found', 'There is no such route.');
+  });
   return app;
 }

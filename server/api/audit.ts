@@ -1,8 +1,18 @@
+import { listAuditSchema } from '@/domain/audit-query';
 import { listAudit } from '@/server/services/audit/list';
 import { verifyAudit } from '@/server/services/audit/verify';
-import { readQuery } from './read-request';
-import { routes } from './routes';
+import { route, tagged } from './route';
 
-export const auditRoutes = routes()
-  .get('/', async (c) => c.json(await listAudit(c.var.ctx, c.var.actor, readQuery(c))))
-  .get('/verify', async (c) => c.json(await verifyAudit(c.var.ctx, c.var.actor)));
+export const auditRoutes = tagged('Audit', {
+  listAudit: route('GET /audit', {
+    summary: 'List audit records',
+    access: 'audit',
+    query: listAuditSchema,
+    handle: ({ ctx, actor, query }) => listAudit(ctx, actor, query),
+  }),
+  verifyAudit: route('GET /audit/verify', {
+    summary: 'Verify the audit chain',
+    access: 'audit',
+    handle: ({ ctx, actor }) => verifyAudit(ctx, actor),
+  }),
+});

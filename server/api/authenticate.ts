@@ -61,11 +61,6 @@ export async function renewSession(c: Call, session: Session): Promise<void> {
   setCookie(c, cookieName(ctx, 'session-token'), value, { ...cookieOptions(ctx.url), maxAge });
 }
 
-export async function authenticate(c: Call, next: Next): Promise<void> {
-  await identify(c);
-  await next();
-}
-
 /** Goes before every route. By the time it sees a refusal, the service has rolled back. */
 export async function auditRefusals(c: Call, next: Next): Promise<void> {
   await next();

@@ -1,3 +1,13 @@
+import {
+  approveSchema,
+  changeBatchSchema,
+  listBatchesSchema,
+  listBatchItemsSchema,
+  optionalReasonSchema,
+  rejectSchema,
+  submitSchema,
+} from '@/domain/batch';
+import { newBatchShape } from '@/domain/request-shapes';
 import { approveBatch, rejectBatch } from '@/server/services/batches/approve';
 import { changeBatch } from '@/server/services/batches/change';
 import { cancelBatch, pauseBatch, resumeBatch } from '@/server/services/batches/control';
@@ -6,38 +16,81 @@ import { getBatch } from '@/server/services/batches/get';
 import { listBatches, listBatchItems } from '@/server/services/batches/list';
 import { submitBatch } from '@/server/services/batches/submit';
 import { draftCorrection } from '@/server/services/corrections/draft';
-import { MAX_PLAIN_REQUEST_BYTES, parseJson, readBytes, readJson, readQuery } from './read-request';
-import { routes } from './routes';
+import { route, tagged } from './route';
 
-export const batchRoutes = routes()
-  .post('/batches', async (c) => {
-    const request = await readBytes(c, MAX_PLAIN_REQUEST_BYTES);
-    const input = parseJson(request) as { action?: unknown } | null;
-    const draft = input?.action === 'correct' ? draftCorrection : draftBatch;
-    return c.json(await draft(c.var.ctx, c.var.actor, input, request), 201);
-  })
-  .get('/batches', async (c) => c.json(await listBatches(c.var.ctx, c.var.actor, readQuery(c))))
-  .get('/batches/:id', async (c) =>
-    c.json(await getBatch(c.var.ctx, c.var.actor, c.req.param('id'))),
-  )
-  .patch('/batches/:id', async (c) =>
-    c.json(await changeBatch(c.var.ctx, c.var.actor, c.req.param('id'), await readJson(c))),
-  )
-  .get('/batches/:id/items', async (c) =>
-    c.json(await listBatchItems(c.var.ctx, c.var.actor, c.req.param('id'), readQuery(c))),
-  );
-
-const COMMANDS = {
-  submit: submitBatch,
-  approve: approveBatch,
-  reject: rejectBatch,
-  pause: pauseBatch,
-  resume: resumeBatch,
-  cancel: cancelBatch,
-};
-
-for (const [name, command] of Object.entries(COMMANDS)) {
-  batchRoutes.post(`/batches/:id/${name}`, async (c) =>
-    c.json(await command(c.var.ctx, c.var.actor, c.req.param('id'), await readJson(c))),
-  );
-}
+export const batchRoutes = tagged('Batches', {
+  draftBatch: route('POST /batches', {
+    summary: 'Draft a batch',
+    description:
+      'Freezes the selection and previews it. Nothing is sent or changed until the draft is submitted.',
+    access: 'operate',
+    body: newBatchShape,
+    status: 201,
+    handle: ({ ctx, actor, body, bytes }) => {
+      const isCorrection = (body as { action?: unknown } | null)?.action === 'correct';
+      return (isCorrection ? draftCorrection : draftBatch)(ctx, actor, body, bytes);
+    },
+  }),
+  listBatches: route('GET /batches', {
+    summary: 'List batches',
+    access: 'view',
+    query: listBatchesSchema,
+    handle: ({ ctx, actor, query }) => listBatches(ctx, actor, query),
+  }),
+  getBatch: route('GET /batches/:id', {
+    summary: 'Read a batch',
+    access: 'view',
+    handle: ({ ctx, actor, params }) => getBatch(ctx, actor, params.id),
+  }),
+  changeBatch: route('PATCH /batches/:id', {
+    summary: 'Change a draft, or the rate of a replay',
+    access: 'operate',
+    body: changeBatchSchema,
+    handle: ({ ctx, actor, params, body }) => changeBatch(ctx, actor, params.id, body),
+  }),
+  listBatchItems: route('GET /batches/:id/items', {
+    summary: 'List the items of a batch',
+    access: 'view',
+    query: listBatchItemsSchema,
+    handle: ({ ctx, actor, params, query }) => listBatchItems(ctx, actor, params.id, query),
+  }),
+  submitBatch: route('POST /batches/:id/submit', {
+    summary: 'Submit a draft',
+    description: 'The batch starts, or waits for approval.',
+    access: 'operate',
+    body: submitSchema,
+    handle: ({ ctx, actor, params, body }) => submitBatch(ctx, actor, params.id, body),
+  }),
+  approveBatch: route('POST /batches/:id/approve', {
+    summary: 'Approve a batch',
+    description:
+      'Nobody approves their own batch. `planHash` binds the approval to the plan that was read.',
+    access: 'approve',
+    body: approveSchema,
+    handle: ({ ctx, actor, params, body }) => approveBatch(ctx, actor, params.id, body),
+  }),
+  rejectBatch: route('POST /batches/:id/reject', {
+    summary: 'Reject a batch',
+    access: 'approve',
+    body: rejectSchema,
+    handle: ({ ctx, actor, params, body }) => rejectBatch(ctx, actor, params.id, body),
+  }),
+  pauseBatch: route('POST /batches/:id/pause', {
+    summary: 'Pause a batch',
+    access: 'operate',
+    body: optionalReasonSchema,
+    handle: ({ ctx, actor, params, body }) => pauseBatch(ctx, actor, params.id, body),
+  }),
+  resumeBatch: route('POST /batches/:id/resume', {
+    summary: 'Resume a batch',
+    access: 'operate',
+    body: optionalReasonSchema,
+    handle: ({ ctx, actor, params, body }) => resumeBatch(ctx, actor, params.id, body),
+  }),
+  cancelBatch: route('POST /batches/:id/cancel', {
+    summary: 'Cancel a batch',
+    access: 'operate',
+    body: optionalReasonSchema,
+    handle: ({ ctx, actor, params, body }) => cancelBatch(ctx, actor, params.id, body),
+  }),
+});

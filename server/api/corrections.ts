@@ -1,3 +1,10 @@
+import {
+  saveCorrectionSchema,
+  undoBatchSchema,
+  undoRevisionSchema,
+} from '@/domain/bulk-correction';
+import { MAX_REQUEST_BYTES } from '@/domain/limits';
+import { correctionShape, editShape } from '@/domain/request-shapes';
 import { checkEdit } from '@/server/services/contracts/check-edit';
 import { draftUndo } from '@/server/services/corrections/draft';
 import { listSamples } from '@/server/services/corrections/samples';
@@ -7,29 +14,59 @@ import {
   saveCorrection,
 } from '@/server/services/corrections/saved';
 import { undoRevision } from '@/server/services/corrections/undo-revision';
-import { readBytes, readJson } from './read-request';
-import { routes } from './routes';
+import { correctDeadLetter } from '@/server/services/dead-letters/correct';
+import { route, tagged } from './route';
 
-export const correctionRoutes = routes()
-  .post('/dead-letters/:id/check', async (c) =>
-    c.json(await checkEdit(c.var.ctx, c.var.actor, c.req.param('id'), await readBytes(c))),
-  )
-  .post('/dead-letters/:id/undo', async (c) => {
-    const item = await undoRevision(c.var.ctx, c.var.actor, c.req.param('id'), await readJson(c));
-    return c.json<object, 201>(item, 201);
-  })
-  .get('/batches/:id/samples', async (c) =>
-    c.json(await listSamples(c.var.ctx, c.var.actor, c.req.param('id'))),
-  )
-  .post('/batches/:id/undo', async (c) =>
-    c.json(await draftUndo(c.var.ctx, c.var.actor, c.req.param('id'), await readJson(c)), 201),
-  )
-  .get('/groups/:id/correction', async (c) =>
-    c.json(await getSavedCorrection(c.var.ctx, c.var.actor, c.req.param('id'))),
-  )
-  .put('/groups/:id/correction', async (c) =>
-    c.json(await saveCorrection(c.var.ctx, c.var.actor, c.req.param('id'), await readJson(c))),
-  )
-  .delete('/groups/:id/correction', async (c) =>
-    c.json(await removeSavedCorrection(c.var.ctx, c.var.actor, c.req.param('id'))),
-  );
+export const correctionRoutes = tagged('Corrections', {
+  correctDeadLetter: route('POST /dead-letters/:id/revisions', {
+    summary: 'Correct a dead letter',
+    description: 'Adds a revision. The original is kept.',
+    access: 'operate',
+    body: correctionShape,
+    maxBytes: MAX_REQUEST_BYTES,
+    status: 201,
+    handle: ({ ctx, actor, params, bytes }) => correctDeadLetter(ctx, actor, params.id, bytes),
+  }),
+  checkEdit: route('POST /dead-letters/:id/check', {
+    summary: 'Check an edit against the contract',
+    access: 'operate',
+    body: editShape,
+    maxBytes: MAX_REQUEST_BYTES,
+    handle: ({ ctx, actor, params, bytes }) => checkEdit(ctx, actor, params.id, bytes),
+  }),
+  undoRevision: route('POST /dead-letters/:id/undo', {
+    summary: 'Undo the latest correction',
+    access: 'operate',
+    body: undoRevisionSchema,
+    status: 201,
+    handle: ({ ctx, actor, params, body }) => undoRevision(ctx, actor, params.id, body),
+  }),
+  listSamples: route('GET /batches/:id/samples', {
+    summary: 'List samples of a bulk correction',
+    access: 'operate',
+    handle: ({ ctx, actor, params }) => listSamples(ctx, actor, params.id),
+  }),
+  draftUndo: route('POST /batches/:id/undo', {
+    summary: 'Draft the undoing of a bulk correction',
+    access: 'operate',
+    body: undoBatchSchema,
+    status: 201,
+    handle: ({ ctx, actor, params, body }) => draftUndo(ctx, actor, params.id, body),
+  }),
+  getSavedCorrection: route('GET /groups/:id/correction', {
+    summary: 'Read a group’s saved correction',
+    access: 'view',
+    handle: ({ ctx, actor, params }) => getSavedCorrection(ctx, actor, params.id),
+  }),
+  saveCorrection: route('PUT /groups/:id/correction', {
+    summary: 'Save a correction on a group',
+    access: 'operate',
+    body: saveCorrectionSchema,
+    handle: ({ ctx, actor, params, body }) => saveCorrection(ctx, actor, params.id, body),
+  }),
+  removeSavedCorrection: route('DELETE /groups/:id/correction', {
+    summary: 'Remove a group’s saved correction',
+    access: 'operate',
+    handle: ({ ctx, actor, params }) => removeSavedCorrection(ctx, actor, params.id),
+  }),
+});

@@ -1,46 +1,74 @@
+import {
+  listDeadLettersSchema,
+  readBodySchema,
+  revealSchema,
+  summariseSchema,
+} from '@/domain/dead-letter';
+import { noteSchema } from '@/domain/group';
 import { MAX_REQUEST_BYTES } from '@/domain/limits';
-import { correctDeadLetter } from '@/server/services/dead-letters/correct';
+import { reportsShape } from '@/domain/request-shapes';
 import { getDeadLetter } from '@/server/services/dead-letters/get';
 import { listDeadLetters } from '@/server/services/dead-letters/list';
+import { noteDeadLetter } from '@/server/services/dead-letters/note';
 import { readBody } from '@/server/services/dead-letters/read-body';
 import { reportDeadLetters, requireReporter } from '@/server/services/dead-letters/report';
 import { revealDeadLetter } from '@/server/services/dead-letters/reveal';
 import { summariseDeadLetters } from '@/server/services/dead-letters/summarise';
-import { listGroups } from '@/server/services/groups/list';
 import { replyWithBody } from './body-reply';
-import { readBytes, readJson, readQuery } from './read-request';
-import { routes } from './routes';
+import { route, tagged } from './route';
 
-export const deadLetterRoutes = routes()
-  .post('/dead-letters', async (c) => {
-    requireReporter(c.var.actor);
-    const stored = await reportDeadLetters(
-      c.var.ctx,
-      c.var.actor,
-      await readBytes(c, MAX_REQUEST_BYTES),
-    );
-    return c.json(stored, stored.items.some(({ status }) => status === 'created') ? 201 : 200);
-  })
-  .get('/dead-letters', async (c) =>
-    c.json(await listDeadLetters(c.var.ctx, c.var.actor, readQuery(c))),
-  )
-  .get('/dead-letters/summary', async (c) =>
-    c.json(await summariseDeadLetters(c.var.ctx, c.var.actor, readQuery(c))),
-  )
-  .get('/dead-letters/:id', async (c) =>
-    c.json<object>(await getDeadLetter(c.var.ctx, c.var.actor, c.req.param('id'))),
-  )
-  .get('/dead-letters/:id/body', async (c) =>
-    replyWithBody(c, await readBody(c.var.ctx, c.var.actor, c.req.param('id'), readQuery(c))),
-  )
-  .post('/dead-letters/:id/reveal', async (c) =>
-    c.json(await revealDeadLetter(c.var.ctx, c.var.actor, c.req.param('id'), await readJson(c))),
-  )
-  .post('/dead-letters/:id/revisions', async (c) => {
-    const request = await readBytes(c, MAX_REQUEST_BYTES);
-    return c.json<object, 201>(
-      await correctDeadLetter(c.var.ctx, c.var.actor, c.req.param('id'), request),
-      201,
-    );
-  })
-  .get('/groups', async (c) => c.json(await listGroups(c.var.ctx, c.var.actor, readQuery(c))));
+export const deadLetterRoutes = tagged('Dead letters', {
+  reportDeadLetters: route('POST /dead-letters', {
+    summary: 'Report failures',
+    description:
+      'Takes one report or up to 1,000, and stores all or none. The status is 201 when any of them opened a dead letter.',
+    access: ['operate', 'scope:report'],
+    body: reportsShape,
+    maxBytes: MAX_REQUEST_BYTES,
+    status: [201, 200],
+    guard: requireReporter,
+    handle: async ({ ctx, actor, bytes, c }) => {
+      const stored = await reportDeadLetters(ctx, actor, bytes);
+      if (!stored.items.some(({ status }) => status === 'created')) c.status(200);
+      return stored;
+    },
+  }),
+  listDeadLetters: route('GET /dead-letters', {
+    summary: 'List dead letters',
+    access: 'view',
+    query: listDeadLettersSchema,
+    handle: ({ ctx, actor, query }) => listDeadLetters(ctx, actor, query),
+  }),
+  summariseDeadLetters: route('GET /dead-letters/summary', {
+    summary: 'Count the dead letters that match',
+    access: 'view',
+    query: summariseSchema,
+    handle: ({ ctx, actor, query }) => summariseDeadLetters(ctx, actor, query),
+  }),
+  getDeadLetter: route('GET /dead-letters/:id', {
+    summary: 'Read a dead letter',
+    access: 'view',
+    handle: ({ ctx, actor, params }) => getDeadLetter(ctx, actor, params.id),
+  }),
+  readDeadLetterBody: route('GET /dead-letters/:id/body', {
+    summary: 'Download a dead letter’s body',
+    access: 'operate',
+    query: readBodySchema,
+    produces: ['application/octet-stream'],
+    handle: async ({ ctx, actor, params, query, c }) =>
+      replyWithBody(c, await readBody(ctx, actor, params.id, query)),
+  }),
+  revealDeadLetter: route('POST /dead-letters/:id/reveal', {
+    summary: 'Reveal a dead letter’s hidden values',
+    access: 'operate',
+    body: revealSchema,
+    handle: ({ ctx, actor, params, body }) => revealDeadLetter(ctx, actor, params.id, body),
+  }),
+  noteDeadLetter: route('POST /dead-letters/:id/notes', {
+    summary: 'Add a note to a dead letter',
+    access: 'operate',
+    body: noteSchema,
+    status: 201,
+    handle: ({ ctx, actor, params, body }) => noteDeadLetter(ctx, actor, params.id, body),
+  }),
+});

@@ -1,22 +1,26 @@
+import { confirmationSchema, sendAgainSchema } from '@/domain/confirmation';
 import { confirmEvent } from '@/server/services/confirmations/confirm';
 import { redeliver, sendNow } from '@/server/services/deliveries/send-again';
-import { readJson } from './read-request';
-import { routes } from './routes';
+import { route, tagged } from './route';
 
-export const deliveryRoutes = routes().post('/confirmations', async (c) =>
-  c.json(await confirmEvent(c.var.ctx, c.var.actor, await readJson(c))),
-);
-
-for (const [name, service] of Object.entries({ 'send-now': sendNow, redeliver })) {
-  deliveryRoutes.post(`/events/:key/destinations/:slug/${name}`, async (c) =>
-    c.json(
-      await service(
-        c.var.ctx,
-        c.var.actor,
-        c.req.param('key'),
-        c.req.param('slug'),
-        await readJson(c),
-      ),
-    ),
-  );
-}
+export const deliveryRoutes = tagged('Deliveries', {
+  confirmEvent: route('POST /confirmations', {
+    summary: 'Confirm what became of an event',
+    description: 'Name the event by `event` or by `webhookId`.',
+    access: ['configure', 'scope:confirm'],
+    body: confirmationSchema,
+    handle: ({ ctx, actor, body }) => confirmEvent(ctx, actor, body),
+  }),
+  sendNow: route('POST /events/:key/destinations/:slug/send-now', {
+    summary: 'Send a waiting event now',
+    access: 'operate',
+    body: sendAgainSchema,
+    handle: ({ ctx, actor, params, body }) => sendNow(ctx, actor, params.key, params.slug, body),
+  }),
+  redeliver: route('POST /events/:key/destinations/:slug/redeliver', {
+    summary: 'Deliver an event again',
+    access: 'operate',
+    body: sendAgainSchema,
+    handle: ({ ctx, actor, params, body }) => redeliver(ctx, actor, params.key, params.slug, body),
+  }),
+});

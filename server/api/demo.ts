@@ -1,11 +1,19 @@
+import { switchServiceSchema } from '@/domain/demo';
 import { readDemoReceiver, switchDemoService } from '@/server/services/demo/receiver';
-import { readJson } from './read-request';
-import { routes } from './routes';
+import { route, tagged } from './route';
 
-/** Mounted in the demo only. */
-export const demoRoutes = routes()
-  .get('/receiver', async (c) => c.json(await readDemoReceiver(c.var.ctx, c.var.actor)))
-  .put('/receiver/services/:slug', async (c) => {
-    const { ctx, actor } = c.var;
-    return c.json(await switchDemoService(ctx, actor, c.req.param('slug'), await readJson(c)));
-  });
+export const demoRoutes = tagged('Demo', {
+  readDemoReceiver: route('GET /demo/receiver', {
+    summary: 'Read the sample receiver',
+    access: 'person',
+    demoOnly: true,
+    handle: ({ ctx, actor }) => readDemoReceiver(ctx, actor),
+  }),
+  switchDemoService: route('PUT /demo/receiver/services/:slug', {
+    summary: 'Break or mend a sample service',
+    access: 'person',
+    body: switchServiceSchema,
+    demoOnly: true,
+    handle: ({ ctx, actor, params, body }) => switchDemoService(ctx, actor, params.slug, body),
+  }),
+});

@@ -1,5 +1,12 @@
-import type { Actor } from '@/domain/access';
-import type { Context } from '@/server/services/context';
+import { optionalReasonSchema } from '@/domain/batch';
+import {
+  countApproversSchema,
+  createDestinationSchema,
+  listDestinationsSchema,
+  lowerItemsSchema,
+  testDestinationSchema,
+  updateDestinationSchema,
+} from '@/domain/destination';
 import { countApprovers } from '@/server/services/destinations/count-approvers';
 import { createDestination } from '@/server/services/destinations/create';
 import { getDestination } from '@/server/services/destinations/get';
@@ -8,29 +15,61 @@ import { lowerItems } from '@/server/services/destinations/lower-items';
 import { pauseDestination, resumeDestination } from '@/server/services/destinations/pause';
 import { testDestination } from '@/server/services/destinations/test';
 import { updateDestination } from '@/server/services/destinations/update';
-import { readJson, readQuery } from './read-request';
-import { routes, type Call } from './routes';
+import { route, tagged } from './route';
 
-type Command = (ctx: Context, actor: Actor, slug: string, input: unknown) => Promise<object>;
-
-async function run(command: Command, c: Call, slug: string): Promise<Response> {
-  return c.json(await command(c.var.ctx, c.var.actor, slug, await readJson(c)));
-}
-
-export const destinationRoutes = routes()
-  .get('/', async (c) => c.json(await listDestinations(c.var.ctx, c.var.actor, readQuery(c))))
-  .post('/', async (c) => {
-    return c.json(await createDestination(c.var.ctx, c.var.actor, await readJson(c)), 201);
-  })
-  .get('/:slug', async (c) => {
-    return c.json(await getDestination(c.var.ctx, c.var.actor, c.req.param('slug')));
-  })
-  .patch('/:slug', (c) => run(updateDestination, c, c.req.param('slug')))
-  .post('/:slug/pause', (c) => run(pauseDestination, c, c.req.param('slug')))
-  .post('/:slug/resume', (c) => run(resumeDestination, c, c.req.param('slug')))
-  .post('/:slug/test', (c) => run(testDestination, c, c.req.param('slug')))
-  .post('/:slug/lower-items', (c) => run(lowerItems, c, c.req.param('slug')));
-
-export const approverRoutes = routes().get('/', async (c) =>
-  c.json(await countApprovers(c.var.ctx, c.var.actor, readQuery(c))),
-);
+export const destinationRoutes = tagged('Destinations', {
+  listDestinations: route('GET /destinations', {
+    summary: 'List destinations',
+    access: 'view',
+    query: listDestinationsSchema,
+    handle: ({ ctx, actor, query }) => listDestinations(ctx, actor, query),
+  }),
+  createDestination: route('POST /destinations', {
+    summary: 'Add a destination',
+    access: 'configure',
+    body: createDestinationSchema,
+    status: 201,
+    handle: ({ ctx, actor, body }) => createDestination(ctx, actor, body),
+  }),
+  getDestination: route('GET /destinations/:slug', {
+    summary: 'Read a destination',
+    access: 'view',
+    handle: ({ ctx, actor, params }) => getDestination(ctx, actor, params.slug),
+  }),
+  updateDestination: route('PATCH /destinations/:slug', {
+    summary: 'Change a destination',
+    access: 'configure',
+    body: updateDestinationSchema,
+    handle: ({ ctx, actor, params, body }) => updateDestination(ctx, actor, params.slug, body),
+  }),
+  pauseDestination: route('POST /destinations/:slug/pause', {
+    summary: 'Pause a destination',
+    access: ['approve', 'configure'],
+    body: optionalReasonSchema,
+    handle: ({ ctx, actor, params, body }) => pauseDestination(ctx, actor, params.slug, body),
+  }),
+  resumeDestination: route('POST /destinations/:slug/resume', {
+    summary: 'Resume a destination',
+    access: ['approve', 'configure'],
+    body: optionalReasonSchema,
+    handle: ({ ctx, actor, params, body }) => resumeDestination(ctx, actor, params.slug, body),
+  }),
+  testDestination: route('POST /destinations/:slug/test', {
+    summary: 'Send a test event',
+    access: 'configure',
+    body: testDestinationSchema,
+    handle: ({ ctx, actor, params, body }) => testDestination(ctx, actor, params.slug, body),
+  }),
+  lowerItems: route('POST /destinations/:slug/lower-items', {
+    summary: 'Lower items to the destination’s sensitivity',
+    access: 'configure',
+    body: lowerItemsSchema,
+    handle: ({ ctx, actor, params, body }) => lowerItems(ctx, actor, params.slug, body),
+  }),
+  countApprovers: route('GET /approvers', {
+    summary: 'Count a team’s approvers',
+    access: 'view',
+    query: countApproversSchema,
+    handle: ({ ctx, actor, query }) => countApprovers(ctx, actor, query),
+  }),
+});

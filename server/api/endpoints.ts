@@ -1,25 +1,51 @@
+import {
+  addSecretSchema,
+  createEndpointSchema,
+  listEndpointsSchema,
+  updateEndpointSchema,
+} from '@/domain/endpoint';
 import { createEndpoint } from '@/server/services/endpoints/create';
 import { getEndpoint } from '@/server/services/endpoints/get';
 import { listEndpoints } from '@/server/services/endpoints/list';
 import { addSecret, removeSecret } from '@/server/services/endpoints/rotate';
 import { updateEndpoint } from '@/server/services/endpoints/update';
-import { readJson, readQuery } from './read-request';
-import { routes } from './routes';
+import { route, tagged } from './route';
 
-export const endpointRoutes = routes()
-  .get('/', async (c) => c.json(await listEndpoints(c.var.ctx, c.var.actor, readQuery(c))))
-  .post('/', async (c) =>
-    c.json(await createEndpoint(c.var.ctx, c.var.actor, await readJson(c)), 201),
-  )
-  .get('/:slug', async (c) =>
-    c.json(await getEndpoint(c.var.ctx, c.var.actor, c.req.param('slug'))),
-  )
-  .patch('/:slug', async (c) =>
-    c.json(await updateEndpoint(c.var.ctx, c.var.actor, c.req.param('slug'), await readJson(c))),
-  )
-  .post('/:slug/secrets', async (c) =>
-    c.json(await addSecret(c.var.ctx, c.var.actor, c.req.param('slug'), await readJson(c)), 201),
-  )
-  .delete('/:slug/secrets/:id', async (c) =>
-    c.json(await removeSecret(c.var.ctx, c.var.actor, c.req.param('slug'), c.req.param('id'))),
-  );
+export const endpointRoutes = tagged('Endpoints', {
+  listEndpoints: route('GET /endpoints', {
+    summary: 'List endpoints',
+    access: 'view',
+    query: listEndpointsSchema,
+    handle: ({ ctx, actor, query }) => listEndpoints(ctx, actor, query),
+  }),
+  createEndpoint: route('POST /endpoints', {
+    summary: 'Add an endpoint',
+    access: 'configure',
+    body: createEndpointSchema,
+    status: 201,
+    handle: ({ ctx, actor, body }) => createEndpoint(ctx, actor, body),
+  }),
+  getEndpoint: route('GET /endpoints/:slug', {
+    summary: 'Read an endpoint',
+    access: 'view',
+    handle: ({ ctx, actor, params }) => getEndpoint(ctx, actor, params.slug),
+  }),
+  updateEndpoint: route('PATCH /endpoints/:slug', {
+    summary: 'Change an endpoint',
+    access: 'configure',
+    body: updateEndpointSchema,
+    handle: ({ ctx, actor, params, body }) => updateEndpoint(ctx, actor, params.slug, body),
+  }),
+  addEndpointSecret: route('POST /endpoints/:slug/secrets', {
+    summary: 'Add a secret to an endpoint',
+    access: 'configure',
+    body: addSecretSchema,
+    status: 201,
+    handle: ({ ctx, actor, params, body }) => addSecret(ctx, actor, params.slug, body),
+  }),
+  removeEndpointSecret: route('DELETE /endpoints/:slug/secrets/:id', {
+    summary: 'Remove a secret from an endpoint',
+    access: 'configure',
+    handle: ({ ctx, actor, params }) => removeSecret(ctx, actor, params.slug, params.id),
+  }),
+});

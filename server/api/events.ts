@@ -1,17 +1,36 @@
+import { revealSchema } from '@/domain/dead-letter';
+import { listEventsSchema, readEventBodySchema } from '@/domain/event';
 import { getEvent } from '@/server/services/events/get';
 import { listEvents } from '@/server/services/events/list';
 import { readEventBody } from '@/server/services/events/read-body';
 import { revealEvent } from '@/server/services/events/reveal';
 import { replyWithBody } from './body-reply';
-import { readJson, readQuery } from './read-request';
-import { routes } from './routes';
+import { route, tagged } from './route';
 
-export const eventRoutes = routes()
-  .get('/', async (c) => c.json(await listEvents(c.var.ctx, c.var.actor, readQuery(c))))
-  .get('/:key', async (c) => c.json(await getEvent(c.var.ctx, c.var.actor, c.req.param('key'))))
-  .get('/:key/body', async (c) =>
-    replyWithBody(c, await readEventBody(c.var.ctx, c.var.actor, c.req.param('key'), readQuery(c))),
-  )
-  .post('/:key/reveal', async (c) =>
-    c.json(await revealEvent(c.var.ctx, c.var.actor, c.req.param('key'), await readJson(c))),
-  );
+export const eventRoutes = tagged('Events', {
+  listEvents: route('GET /events', {
+    summary: 'List received events',
+    access: 'view',
+    query: listEventsSchema,
+    handle: ({ ctx, actor, query }) => listEvents(ctx, actor, query),
+  }),
+  getEvent: route('GET /events/:key', {
+    summary: 'Read an event',
+    access: 'view',
+    handle: ({ ctx, actor, params }) => getEvent(ctx, actor, params.key),
+  }),
+  readEventBody: route('GET /events/:key/body', {
+    summary: 'Download an event’s body',
+    access: 'operate',
+    query: readEventBodySchema,
+    produces: ['application/octet-stream'],
+    handle: async ({ ctx, actor, params, query, c }) =>
+      replyWithBody(c, await readEventBody(ctx, actor, params.key, query)),
+  }),
+  revealEvent: route('POST /events/:key/reveal', {
+    summary: 'Reveal an event’s hidden values',
+    access: 'operate',
+    body: revealSchema,
+    handle: ({ ctx, actor, params, body }) => revealEvent(ctx, actor, params.key, body),
+  }),
+});

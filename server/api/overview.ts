@@ -1,7 +1,12 @@
+import { overviewSchema } from '@/domain/overview';
 import { getOverview } from '@/server/services/overview/get';
-import { readQuery } from './read-request';
-import { routes } from './routes';
+import { route, tagged } from './route';
 
-export const overviewRoutes = routes().get('/', async (c) =>
-  c.json(await getOverview(c.var.ctx, c.var.actor, readQuery(c))),
-);
+export const overviewRoutes = tagged('Monitoring', {
+  getOverview: route('GET /overview', {
+    summary: 'Read the overview',
+    access: 'view',
+    query: overviewSchema,
+    handle: ({ ctx, actor, query }) => getOverview(ctx, actor, query),
+  }),
+});

@@ -43,11 +43,16 @@ export async function readBytes(
   return Buffer.concat(chunks, size);
 }
 
-export async function readJson(
-  c: Call,
-  maxBytes: number = MAX_PLAIN_REQUEST_BYTES,
-): Promise<unknown> {
-  return parseJson(await readBytes(c, maxBytes));
+/** A reader that stops early leaves the connection open, so that the caller still gets the reply. */
+export async function* streamBody(c: Call): AsyncGenerator<Buffer> {
+  const { incoming } = c.env;
+  try {
+    yield* incoming.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>;
+  } catch {
+    throw new Problem('malformed', 'The request ended before its body did.');
+  } finally {
+    incoming.resume();
+  }
 }
 
 /** An empty request reads as `{}`. */

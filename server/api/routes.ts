@@ -5,7 +5,7 @@ import type { Context } from '@/server/services/context';
 
 export interface ApiEnv {
   Bindings: HttpBindings;
-  /** `actor` is set only behind `authenticate`. */
+  /** `actor` is set by `identify`. */
   Variables: { ctx: Context; actor: Actor };
 }
 export type Call = HonoContext<ApiEnv>;

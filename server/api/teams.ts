@@ -1,12 +1,27 @@
+import { createTeamSchema, listTeamsSchema, updateTeamSchema } from '@/domain/team';
 import { createTeam } from '@/server/services/teams/create';
 import { listTeams } from '@/server/services/teams/list';
 import { updateTeam } from '@/server/services/teams/update';
-import { readJson, readQuery } from './read-request';
-import { routes } from './routes';
+import { route, tagged } from './route';
 
-export const teamRoutes = routes()
-  .get('/', async (c) => c.json(await listTeams(c.var.ctx, c.var.actor, readQuery(c))))
-  .post('/', async (c) => c.json(await createTeam(c.var.ctx, c.var.actor, await readJson(c)), 201))
-  .patch('/:slug', async (c) =>
-    c.json(await updateTeam(c.var.ctx, c.var.actor, c.req.param('slug'), await readJson(c))),
-  );
+export const teamRoutes = tagged('Teams', {
+  listTeams: route('GET /teams', {
+    summary: 'List teams',
+    access: 'view',
+    query: listTeamsSchema,
+    handle: ({ ctx, actor, query }) => listTeams(ctx, actor, query),
+  }),
+  createTeam: route('POST /teams', {
+    summary: 'Add a team',
+    access: 'configure:all',
+    body: createTeamSchema,
+    status: 201,
+    handle: ({ ctx, actor, body }) => createTeam(ctx, actor, body),
+  }),
+  updateTeam: route('PATCH /teams/:slug', {
+    summary: 'Rename a team',
+    access: 'configure:all',
+    body: updateTeamSchema,
+    handle: ({ ctx, actor, params, body }) => updateTeam(ctx, actor, params.slug, body),
+  }),
+});

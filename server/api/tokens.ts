@@ -1,5 +1,6 @@
 import { parseInput } from '@/domain/input';
-import { tokenCredentialsSchema } from '@/domain/token';
+import { newTokenShape } from '@/domain/request-shapes';
+import { listTokensSchema, tokenCredentialsSchema } from '@/domain/token';
 import { requirePassword } from '@/server/services/sessions/check-password';
 import { createToken } from '@/server/services/tokens/create';
 import { listTokens } from '@/server/services/tokens/list';
@@ -7,33 +8,47 @@ import { revokeToken } from '@/server/services/tokens/revoke';
 import { toUserActor } from '@/server/services/users/select';
 import { identify } from './authenticate';
 import { clientAddress } from './client-address';
-import { readJson, readQuery } from './read-request';
-import { routes, type Call } from './routes';
+import { route, tagged } from './route';
+import type { Call } from './routes';
 
-/** Sets `actor`, and returns the rest of the input. Credentials in it win over any header. */
-async function identifyMaker(c: Call, input: unknown): Promise<unknown> {
-  if (!(input instanceof Object && ('email' in input || 'password' in input))) {
-    await identify(c);
-    return input;
-  }
-  const { email, password, ...rest } = parseInput(tokenCredentialsSchema, input);
+function hasCredentials(input: unknown): boolean {
+  return input instanceof Object && ('email' in input || 'password' in input);
+}
+
+/** Credentials in the body win over any header. */
+async function identifyMaker(c: Call, input: unknown): Promise<void> {
+  if (!hasCredentials(input)) return identify(c);
+  const { email, password } = parseInput(tokenCredentialsSchema, input);
   const user = await requirePassword(c.var.ctx, { email, password }, clientAddress(c.env.incoming));
   c.set('actor', toUserActor(user));
+}
+
+function withoutCredentials(input: unknown): unknown {
+  if (!hasCredentials(input)) return input;
+  const { email, password, ...rest } = input as Record<string, unknown>;
   return rest;
 }
 
-/** Mounted before `authenticate`, since a password can stand in for a session. */
-export const tokenRoutes = routes()
-  .post('/', async (c) => {
-    const input = await identifyMaker(c, await readJson(c));
-    return c.json(await createToken(c.var.ctx, c.var.actor, input), 201);
-  })
-  .get('/', async (c) => {
-    await identify(c);
-    return c.json(await listTokens(c.var.ctx, c.var.actor, readQuery(c)));
-  })
-  .delete('/:id', async (c) => {
-    await identify(c);
-    await revokeToken(c.var.ctx, c.var.actor, c.req.param('id'));
-    return c.body(null, 204);
-  });
+export const tokenRoutes = tagged('Tokens', {
+  createToken: route('POST /tokens', {
+    summary: 'Make a token',
+    description: '`email` and `password` can stand in for a token. A service token needs an admin.',
+    access: 'person',
+    body: newTokenShape,
+    status: 201,
+    identify: identifyMaker,
+    handle: ({ ctx, actor, body }) => createToken(ctx, actor, withoutCredentials(body)),
+  }),
+  listTokens: route('GET /tokens', {
+    summary: 'List tokens',
+    access: 'person',
+    query: listTokensSchema,
+    handle: ({ ctx, actor, query }) => listTokens(ctx, actor, query),
+  }),
+  revokeToken: route('DELETE /tokens/:id', {
+    summary: 'Revoke a token',
+    access: 'person',
+    status: 204,
+    handle: ({ ctx, actor, params }) => revokeToken(ctx, actor, params.id),
+  }),
+});

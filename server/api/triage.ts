@@ -1,36 +1,68 @@
-import { noteDeadLetter } from '@/server/services/dead-letters/note';
+import { listGroupsSchema } from '@/domain/dead-letter';
+import { changeGroupSchema, listAssigneesSchema, noteSchema } from '@/domain/group';
+import { listViewsSchema, saveViewSchema } from '@/domain/saved-view';
 import { listAssignees } from '@/server/services/groups/assignees';
 import { changeGroup } from '@/server/services/groups/change';
 import { getGroup } from '@/server/services/groups/get';
+import { listGroups } from '@/server/services/groups/list';
 import { noteGroup } from '@/server/services/groups/note';
 import { listViews } from '@/server/services/views/list';
 import { removeView } from '@/server/services/views/remove';
 import { saveView } from '@/server/services/views/save';
-import { readJson, readQuery } from './read-request';
-import { routes } from './routes';
+import { route, tagged } from './route';
 
-export const triageRoutes = routes()
-  .get('/groups/:id', async (c) =>
-    c.json(await getGroup(c.var.ctx, c.var.actor, c.req.param('id'))),
-  )
-  .patch('/groups/:id', async (c) =>
-    c.json(await changeGroup(c.var.ctx, c.var.actor, c.req.param('id'), await readJson(c))),
-  )
-  .get('/groups/:id/assignees', async (c) =>
-    c.json(await listAssignees(c.var.ctx, c.var.actor, c.req.param('id'), readQuery(c))),
-  )
-  .post('/groups/:id/notes', async (c) =>
-    c.json(await noteGroup(c.var.ctx, c.var.actor, c.req.param('id'), await readJson(c)), 201),
-  )
-  .post('/dead-letters/:id/notes', async (c) => {
-    const item = await noteDeadLetter(c.var.ctx, c.var.actor, c.req.param('id'), await readJson(c));
-    return c.json<object, 201>(item, 201);
-  })
-  .get('/views', async (c) => c.json(await listViews(c.var.ctx, c.var.actor, readQuery(c))))
-  .post('/views', async (c) =>
-    c.json(await saveView(c.var.ctx, c.var.actor, await readJson(c)), 201),
-  )
-  .delete('/views/:id', async (c) => {
-    await removeView(c.var.ctx, c.var.actor, c.req.param('id'));
-    return c.body(null, 204);
-  });
+export const groupRoutes = tagged('Groups', {
+  listGroups: route('GET /groups', {
+    summary: 'List groups',
+    access: 'view',
+    query: listGroupsSchema,
+    handle: ({ ctx, actor, query }) => listGroups(ctx, actor, query),
+  }),
+  getGroup: route('GET /groups/:id', {
+    summary: 'Read a group',
+    access: 'view',
+    handle: ({ ctx, actor, params }) => getGroup(ctx, actor, params.id),
+  }),
+  changeGroup: route('PATCH /groups/:id', {
+    summary: 'Assign, link or snooze a group',
+    access: 'operate',
+    body: changeGroupSchema,
+    handle: ({ ctx, actor, params, body }) => changeGroup(ctx, actor, params.id, body),
+  }),
+  listAssignees: route('GET /groups/:id/assignees', {
+    summary: 'List who a group can be assigned to',
+    access: 'operate',
+    query: listAssigneesSchema,
+    handle: ({ ctx, actor, params, query }) => listAssignees(ctx, actor, params.id, query),
+  }),
+  noteGroup: route('POST /groups/:id/notes', {
+    summary: 'Add a note to a group',
+    access: 'operate',
+    body: noteSchema,
+    status: 201,
+    handle: ({ ctx, actor, params, body }) => noteGroup(ctx, actor, params.id, body),
+  }),
+});
+
+export const viewRoutes = tagged('Saved views', {
+  listViews: route('GET /views', {
+    summary: 'List saved views',
+    access: 'view',
+    query: listViewsSchema,
+    handle: ({ ctx, actor, query }) => listViews(ctx, actor, query),
+  }),
+  saveView: route('POST /views', {
+    summary: 'Save a view',
+    description: 'Sharing it with a team needs the operator role there.',
+    access: 'view',
+    body: saveViewSchema,
+    status: 201,
+    handle: ({ ctx, actor, body }) => saveView(ctx, actor, body),
+  }),
+  removeView: route('DELETE /views/:id', {
+    summary: 'Remove a saved view',
+    access: 'person',
+    status: 204,
+    handle: ({ ctx, actor, params }) => removeView(ctx, actor, params.id),
+  }),
+});

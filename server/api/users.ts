@@ -1,3 +1,11 @@
+import {
+  changePasswordSchema,
+  createUserSchema,
+  listUsersSchema,
+  setupQuerySchema,
+  setupSchema,
+  updateUserSchema,
+} from '@/domain/user';
 import { changePassword } from '@/server/services/users/change-password';
 import { createUser } from '@/server/services/users/create';
 import { describeMe } from '@/server/services/users/describe-me';
@@ -6,25 +14,56 @@ import { completeSetup, readSetup } from '@/server/services/users/setup';
 import { updateUser } from '@/server/services/users/update';
 import { renewSession } from './authenticate';
 import { clientAddress } from './client-address';
-import { readJson, readQuery } from './read-request';
-import { routes } from './routes';
+import { route, tagged } from './route';
 
-export const setupRoutes = routes()
-  .get('/', async (c) => c.json(await readSetup(c.var.ctx, readQuery(c))))
-  .post('/', async (c) => c.json(await completeSetup(c.var.ctx, await readJson(c)), 201));
+export const accountRoutes = tagged('Account', {
+  readSetup: route('GET /setup', {
+    summary: 'Ask whether the first admin is still to be made',
+    access: 'public',
+    query: setupQuerySchema,
+    handle: ({ ctx, query }) => readSetup(ctx, query),
+  }),
+  completeSetup: route('POST /setup', {
+    summary: 'Make the first admin',
+    access: 'public',
+    body: setupSchema,
+    status: 201,
+    handle: ({ ctx, body }) => completeSetup(ctx, body),
+  }),
+  getMe: route('GET /me', {
+    summary: 'Read who you are',
+    access: 'person',
+    handle: ({ ctx, actor }) => describeMe(ctx, actor),
+  }),
+  changePassword: route('POST /me/password', {
+    summary: 'Change your password',
+    access: 'person',
+    body: changePasswordSchema,
+    status: 204,
+    handle: async ({ ctx, actor, body, c }) => {
+      await renewSession(c, await changePassword(ctx, actor, body, clientAddress(c.env.incoming)));
+    },
+  }),
+});
 
-export const meRoutes = routes()
-  .get('/', (c) => c.json(describeMe(c.var.ctx, c.var.actor)))
-  .post('/password', async (c) => {
-    const { ctx, actor } = c.var;
-    const address = clientAddress(c.env.incoming);
-    await renewSession(c, await changePassword(ctx, actor, await readJson(c), address));
-    return c.body(null, 204);
-  });
-
-export const userRoutes = routes()
-  .get('/', async (c) => c.json(await listUsers(c.var.ctx, c.var.actor, readQuery(c))))
-  .post('/', async (c) => c.json(await createUser(c.var.ctx, c.var.actor, await readJson(c)), 201))
-  .patch('/:id', async (c) =>
-    c.json(await updateUser(c.var.ctx, c.var.actor, c.req.param('id'), await readJson(c))),
-  );
+export const userRoutes = tagged('People', {
+  listUsers: route('GET /users', {
+    summary: 'List people',
+    access: 'configure:all',
+    query: listUsersSchema,
+    handle: ({ ctx, actor, query }) => listUsers(ctx, actor, query),
+  }),
+  createUser: route('POST /users', {
+    summary: 'Add a person',
+    access: 'configure:all',
+    body: createUserSchema,
+    status: 201,
+    handle: ({ ctx, actor, body }) => createUser(ctx, actor, body),
+  }),
+  updateUser: route('PATCH /users/:id', {
+    summary: 'Change a person',
+    access: 'configure:all',
+    body: updateUserSchema,
+    handle: ({ ctx, actor, params, body }) => updateUser(ctx, actor, params.id, body),
+  }),
+});

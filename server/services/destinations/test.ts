@@ -1,10 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { eq } from 'drizzle-orm';
-import { z } from 'zod';
 import { destinations, type DestinationRow } from '@/db/schema';
 import { requireAbility, requireAbilityAnywhere, type Actor } from '@/domain/access';
 import { classifyStatus } from '@/domain/classify';
-import type { TestResult } from '@/domain/destination';
+import { testDestinationSchema, type TestResult } from '@/domain/destination';
 import { parseInput } from '@/domain/input';
 import { Problem } from '@/domain/problem';
 import type { SendResult } from '@/server/connectors/connector';
@@ -35,7 +34,7 @@ export async function testDestination(
   input: unknown,
 ): Promise<TestResult> {
   requireAbilityAnywhere(actor, 'configure');
-  parseInput(z.strictObject({}), input);
+  parseInput(testDestinationSchema, input);
   const [destination] = await ctx.db
     .select()
     .from(destinations)

@@ -1,9 +1,9 @@
 import { and, eq, exists, gt, inArray, isNull, or, type SQL } from 'drizzle-orm';
-import { z } from 'zod';
 import type { Queryable } from '@/db/database';
 import { grants, users } from '@/db/schema';
 import { enforce, rolesWith, type Actor, type Person } from '@/domain/access';
-import { pageShape, parseId, parseInput, text, type Page } from '@/domain/input';
+import { listAssigneesSchema } from '@/domain/group';
+import { parseId, parseInput, text, type Page } from '@/domain/input';
 import type { Context } from '../context';
 import { readCursor, toPage } from '../paging';
 import { personColumns } from '../person';
@@ -42,7 +42,7 @@ export async function listAssignees(
 ): Promise<Page<Person>> {
   const { teams, can } = await accessGroup(ctx.db, actor, parseId(id, 'group'));
   enforce(can.change);
-  const { limit, cursor } = parseInput(z.strictObject(pageShape), input);
+  const { limit, cursor } = parseInput(listAssigneesSchema, input);
   const from = readCursor(cursor, text(320));
   const people = await selectAssignees(
     ctx.db,

@@ -1,0 +1,107 @@
+import type { z } from 'zod';
+import type { Ability, Actor, ServiceScope } from '@/domain/access';
+import type { Context } from '@/server/services/context';
+import type { Call } from './routes';
+
+export type Method = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+type Line = `${Method} /${string}`;
+type Status = 200 | 201 | 202 | 204;
+
+/**
+ * One kind of caller. `public` needs no credentials, and `person` is anyone but a service token. An
+ * ability is needed in the team that the request is about, or with `:all` in every team.
+ */
+export type Access = 'public' | 'person' | Ability | `${Ability}:all` | `scope:${ServiceScope}`;
+
+type ParamNames<Path> = Path extends `${string}:${infer Rest}`
+  ? Rest extends `${infer Name}/${infer Tail}`
+    ? Name | ParamNames<Tail>
+    : Rest
+  : never;
+
+/** What a handler picks from. `query` and `body` are parsed when taken, and checked by the service. */
+export interface RouteCall<Path = string> {
+  ctx: Context;
+  /** Not set on a public route. */
+  actor: Actor;
+  params: Record<ParamNames<Path>, string>;
+  query: Record<string, string>;
+  body: unknown;
+  /** The body as it was sent, for a service that keeps the spelling of numbers. */
+  bytes: Buffer;
+  /** The body of an `upload`, as it arrives. The service enforces its limit. */
+  stream: AsyncIterable<Buffer>;
+  /** For headers, cookies and the socket. */
+  c: Call;
+}
+
+interface Details {
+  /** A few words in the imperative, with no full stop. */
+  summary: string;
+  description?: string;
+  /** Who may call it: any one of these. The service enforces it, and may ask for more. */
+  access: Access | Access[];
+  /** The schemas that the service parses its input with. */
+  query?: z.ZodType;
+  body?: z.ZodType;
+  /** The limit on `body`; 4 MiB unless given. */
+  maxBytes?: number;
+  /** In place of `body`: the media types of a file that the handler reads from `stream`. */
+  upload?: string[];
+  /** 200 unless given. Of several, the first holds until the handler calls `c.status`. */
+  status?: Status | Status[];
+  /** The media types of a reply that is bytes or a stream. The handler then returns a `Response`. */
+  produces?: string[];
+  /** Runs before the body is read, so that refusing a large one costs nothing. */
+  guard?: (actor: Actor) => void;
+  /** Sets `actor` in place of the usual check, where the body may hold the credentials. */
+  identify?: (c: Call, body: unknown) => Promise<void>;
+  demoOnly?: boolean;
+}
+
+/**
+ * To add a route, give it a line in a `tagged` group, and name a new group in `table.ts`:
+ *
+ *     export const teamRoutes = tagged('Teams', {
+ *       updateTeam: route('PATCH /teams/:slug', {
+ *         summary: 'Rename a team',
+ *         access: 'configure:all',
+ *         body: updateTeamSchema,
+ *         handle: ({ ctx, actor, params, body }) => updateTeam(ctx, actor, params.slug, body),
+ *       }),
+ *     });
+ *
+ * The key is the operation's name in OpenAPI, which generated clients keep for ever. What `handle`
+ * returns is sent as JSON, and its type is the reply's schema, so write the method and path as a
+ * plain literal. Order does not matter: `/a/export` is tried before `/a/:id`.
+ */
+export interface Declared<Path extends Line = Line, Reply = unknown> extends Details {
+  line: Path;
+  handle(call: RouteCall<Path>): Reply | Promise<Reply>;
+}
+
+/** A row of the table. `path` is under `/api/v1`, with parameters as `:id`. */
+export interface Route extends Omit<Declared, 'access' | 'status'> {
+  name: string;
+  tag: string;
+  method: Method;
+  path: string;
+  access: Access[];
+  statuses: Status[];
+}
+
+export function route<Path extends Line, Reply>(
+  line: Path,
+  details: Omit<Declared<Path, Reply>, 'line'>,
+): Declared<Path, Reply> {
+  return { line, ...details };
+}
+
+/** The tag is the heading that these routes have in the reference. Groups may share one. */
+export function tagged(tag: string, group: Record<string, Declared>): Route[] {
+  return Object.entries(group).map(([name, { access, status = 200, ...declared }]) => {
+    const [method, path] = declared.line.split(' ') as [Method, string];
+    const statuses = [status].flat();
+    return { ...declared, name, tag, method, path, access: [access].flat(), statuses };
+  });
+}

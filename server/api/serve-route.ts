@@ -1,0 +1,44 @@
+import { identify } from './authenticate';
+import {
+  MAX_PLAIN_REQUEST_BYTES,
+  parseJson,
+  readBytes,
+  readQuery,
+  streamBody,
+} from './read-request';
+import type { Route, RouteCall } from './route';
+import type { Call } from './routes';
+
+const NO_BYTES = Buffer.alloc(0);
+
+async function run(route: Route, c: Call, bytes: Buffer): Promise<Response> {
+  const call: RouteCall = {
+    ctx: c.var.ctx,
+    actor: c.var.actor,
+    params: c.req.param(),
+    get query() {
+      return readQuery(c);
+    },
+    get body() {
+      return parseJson(bytes);
+    },
+    bytes,
+    stream: streamBody(c),
+    c,
+  };
+  const [status = 200] = route.statuses;
+  c.status(status);
+  const reply = await route.handle(call);
+  if (route.produces) return reply as Response;
+  return status === 204 ? c.body(null) : c.json(reply as object);
+}
+
+export async function serveRoute(route: Route, c: Call): Promise<Response> {
+  if (!route.identify && !route.access.includes('public')) await identify(c);
+  route.guard?.(c.var.actor);
+  const bytes = route.body
+    ? await readBytes(c, route.maxBytes ?? MAX_PLAIN_REQUEST_BYTES)
+    : NO_BYTES;
+  await route.identify?.(c, parseJson(bytes));
+  return run(route, c, bytes);
+}

@@ -1,0 +1,35 @@
+import { auditRoutes } from './audit';
+import { batchRoutes } from './batches';
+import { correctionRoutes } from './corrections';
+import { deadLetterRoutes } from './dead-letters';
+import { deliveryRoutes } from './deliveries';
+import { demoRoutes } from './demo';
+import { destinationRoutes } from './destinations';
+import { endpointRoutes } from './endpoints';
+import { eventRoutes } from './events';
+import { overviewRoutes } from './overview';
+import type { Route } from './route';
+import { teamRoutes } from './teams';
+import { tokenRoutes } from './tokens';
+import { groupRoutes, viewRoutes } from './triage';
+import { accountRoutes, userRoutes } from './users';
+
+/** Every route under `/api/v1`, in the order of the reference. `route.ts` says how to add one. */
+export const ROUTES: Route[] = [
+  ...deadLetterRoutes,
+  ...groupRoutes,
+  ...viewRoutes,
+  ...correctionRoutes,
+  ...batchRoutes,
+  ...deliveryRoutes,
+  ...eventRoutes,
+  ...destinationRoutes,
+  ...endpointRoutes,
+  ...auditRoutes,
+  ...accountRoutes,
+  ...tokenRoutes,
+  ...userRoutes,
+  ...teamRoutes,
+  ...overviewRoutes,
+  ...demoRoutes,
+];
