@@ -9,6 +9,7 @@ import {
   SENSITIVITIES,
   SIGNING_SCHEMES,
   type Completion,
+  type DestinationKind,
   type RetryPolicy,
   type Sensitivity,
   type SigningScheme,
@@ -200,7 +201,7 @@ export interface DestinationSettings {
 
 export interface Destination extends DestinationSettings {
   slug: string;
-  kind: 'http';
+  kind: DestinationKind;
   /** Made by a report that named it, and still without an address. */
   placeholder: boolean;
   /** The secret headers that are set. Their values are never returned. */

@@ -2,14 +2,16 @@ import { z } from 'zod';
 
 /**
  * A value that is not text keeps its type: `number` as it was written, `bytes` in base64, `json` for
- * a nested value. A credential is stored as `redacted`, with an empty value.
+ * a nested value. A credential is stored as `redacted`, with an empty value. `wireType` is a broker's
+ * own name for the type, where it says more: `timestamp`, `Number.cents`.
  */
 export const headerValueSchema = z.union([
   z.string(),
   z.null(),
   z.strictObject({
-    type: z.enum(['number', 'boolean', 'bytes', 'json', 'redacted']),
+    type: z.enum(['text', 'number', 'boolean', 'bytes', 'json', 'redacted']),
     value: z.string(),
+    wireType: z.string().max(300).optional(),
   }),
 ]);
 export type HeaderValue = z.infer<typeof headerValueSchema>;
@@ -24,6 +26,10 @@ export const DROP_REASONS = [
   'signature',
   'death',
   'unsendable',
+  'withheld',
+  'routing',
+  'repeated',
+  'unsupported',
 ] as const;
 export type DropReason = (typeof DROP_REASONS)[number];
 
@@ -33,4 +39,8 @@ export const DROP_REASON_TEXT: Record<DropReason, string> = {
   signature: 'An old signature',
   death: 'Describes the earlier failure',
   unsendable: 'HTTP cannot carry it',
+  withheld: 'A credential, whose value was never stored',
+  routing: 'It would route the message again',
+  repeated: 'The broker carries one value for each name',
+  unsupported: 'The broker cannot carry it',
 };

@@ -30,7 +30,7 @@ export function readBody(fields: {
 function readTypedValue(value: RequestValue): HeaderValue | undefined {
   const members: [string, unknown][] = [];
   for (const [key, member] of value.entries()) {
-    if (members.push([key, member.scalar]) > 2) return undefined;
+    if (members.push([key, member.scalar]) > 3) return undefined;
   }
   return headerValueSchema.safeParse(Object.fromEntries(members)).data;
 }

@@ -28,7 +28,7 @@ export function isSendableHeader(name: string, value: string): boolean {
 
 function toText(value: HeaderValue): string | null {
   if (value === null || typeof value === 'string') return value;
-  return value.type === 'number' || value.type === 'boolean' ? value.value : null;
+  return ['text', 'number', 'boolean'].includes(value.type) ? value.value : null;
 }
 
 /** `Connection` lists further headers that were meant for that connection alone. */

@@ -1,6 +1,7 @@
 import { bigint, boolean, doublePrecision, integer, pgTable, text } from 'drizzle-orm/pg-core';
 import type {
   Completion,
+  DestinationKind,
   RetryPolicy,
   SigningScheme,
   StatusMap,
@@ -12,9 +13,12 @@ import { createdAt, instant, jsonText, rowId, sealed, sensitivity } from './colu
 export const destinations = pgTable('destinations', {
   slug: text().primaryKey(),
   name: text().notNull(),
-  kind: text().$type<'http'>().notNull().default('http'),
+  kind: text().$type<DestinationKind>().notNull().default('http'),
   /** Null in a placeholder, made when a report named an unknown destination. */
   url: text(),
+  /** Both are set for a broker's queue: it is reached over that collector's connection. */
+  collector: text(),
+  queue: text(),
   team: text()
     .notNull()
     .references(() => teams.slug),

@@ -1,6 +1,7 @@
 export * from './access';
 export * from './audit';
 export * from './batches';
+export * from './collectors';
 export * from './columns';
 export * from './corrections';
 export * from './dead-letters';

@@ -1,4 +1,5 @@
 import type { Category } from '@/domain/category';
+import type { Finding } from '@/domain/confirmation';
 import type { DestinationSecrets } from '@/domain/delivery-policy';
 import type { Header } from '@/domain/header';
 
@@ -7,6 +8,8 @@ export interface Outgoing {
   destination: {
     slug: string;
     url: string;
+    /** Set for a broker's queue, whose connector has the address and the credentials. */
+    queue?: string;
     timeoutMs: number;
     secrets: DestinationSecrets;
     correctionKeepsWebhookId: boolean;
@@ -27,14 +30,30 @@ export type SendResult = { durationMs: number } & (
       excerpt: string;
       retryAfterMs: number | null;
     }
+  /**
+   * A broker has taken it. `unstampedId` is the broker's id for a message that had no room for a
+   * stamp, by which it is known if it dies again.
+   */
+  | { kind: 'accepted'; unstampedId?: string }
   /** No reply. The category tells whether the request had left. */
   | { kind: 'failed'; category: Category; message: string }
 );
 
-export interface Connector {
+/** What a receiver says became of an event. */
+export type ProbeResult = { durationMs: number } & (
+  | { kind: 'finding'; finding: Finding }
+  /** `pending`: the receiver has the event and has not finished. `absent`: it has never seen it. */
+  | { kind: 'pending' | 'absent' }
+  | { kind: 'unanswered'; category: Category; message: string; retryAfterMs: number | null }
+);
+
+/** HTTP always has a status to give. */
+export type HttpResult = Exclude<SendResult, { kind: 'accepted' }>;
+
+export interface Connector<Result extends SendResult = SendResult> {
   /** Never throws, and ends within the destination's `timeoutMs`. */
-  send(outgoing: Outgoing): Promise<SendResult>;
+  send(outgoing: Outgoing): Promise<Result>;
   /** Reads the target's address with its credentials, on the same terms. */
-  ask(target: Outgoing['destination']): Promise<SendResult>;
+  ask(target: Outgoing['destination']): Promise<Result>;
   close(): Promise<void>;
 }

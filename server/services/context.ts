@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
 import type { Database, Engine } from '@/db/database';
-import type { Connector } from '@/server/connectors/connector';
+import type { Connector, HttpResult } from '@/server/connectors/connector';
 
 /** What a running server hands to every service. */
 export interface Context {
@@ -16,7 +16,7 @@ export interface Context {
   /** `NIXIE_ALLOW_HOSTS`; null when any host is allowed. */
   allowHosts: string[] | null;
   demo: boolean;
-  http: Connector;
+  http: Connector<HttpResult>;
   /** Uniform in [0, 1). */
   random: () => number;
   /** Emits `work` after a commit that gives this process's worker something to send. */

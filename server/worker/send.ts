@@ -16,7 +16,7 @@ const SHORTEST_TICK_MS = 20;
 const SETTLE_EVERY_MS = 150;
 
 function isPlainSuccess({ result }: Sent): boolean {
-  return result.kind === 'replied' && result.status < 300;
+  return result.kind === 'accepted' || (result.kind === 'replied' && result.status < 300);
 }
 
 /**

@@ -1,7 +1,7 @@
 import { Agent } from 'undici';
 import { refuseUrl } from '@/domain/address';
 import { parseRetryAfterMs } from '@/domain/retry-after';
-import type { Connector, Outgoing, SendResult } from '../connector';
+import type { Connector, HttpResult, Outgoing } from '../connector';
 import { toExcerpt } from './excerpt';
 import { exchange, type Exchange } from './exchange';
 import { describeFailure } from './failure';
@@ -13,7 +13,7 @@ export function createHttpConnector({
   allowHosts,
 }: {
   allowHosts: readonly string[] | null;
-}): Connector {
+}): Connector<HttpResult> {
   // The destination's own timeout covers the whole reply, in place of undici's two.
   const agent = new Agent({
     connect: { lookup: createCheckedLookup() },
@@ -37,7 +37,7 @@ export function createHttpConnector({
   async function call(
     destination: Outgoing['destination'],
     build: () => Request,
-  ): Promise<SendResult> {
+  ): Promise<HttpResult> {
     const startedAt = performance.now();
     const result = await attempt(destination, build).catch((error: Error): Exchange => ({
       kind: 'failed',

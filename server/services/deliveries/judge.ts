@@ -38,6 +38,20 @@ function end(verdict: Verdict): Judgement['next'] {
   return { kind: 'end', verdict };
 }
 
+function readResult(
+  outcome: Exclude<ClaimOutcome, { kind: 'already_processed' | 'already_received' }>,
+  destination: DestinationRow,
+): Pick<NewAttempt, 'status' | 'category' | 'message'> {
+  if (outcome.kind === 'accepted') return { status: null, category: null, message: null };
+  const replied = outcome.kind === 'replied';
+  const meaning = replied ? classifyStatus(outcome.status, destination) : outcome.category;
+  return {
+    status: replied ? outcome.status : null,
+    category: meaning === 'success' || meaning === 'already_processed' ? null : meaning,
+    message: toStorable(replied ? outcome.excerpt : outcome.message, MAX_MESSAGE_LENGTH) || null,
+  };
+}
+
 function toAttempt(
   delivery: DeliveryRow,
   outcome: ClaimOutcome,
@@ -57,8 +71,6 @@ function toAttempt(
     };
   }
 
-  const replied = outcome.kind === 'replied';
-  const meaning = replied ? classifyStatus(outcome.status, destination) : outcome.category;
   return {
     eventKey,
     batchId,
@@ -66,9 +78,7 @@ function toAttempt(
     origin,
     at,
     durationMs: Math.round(outcome.durationMs),
-    status: replied ? outcome.status : null,
-    category: meaning === 'success' || meaning === 'already_processed' ? null : meaning,
-    message: toStorable(replied ? outcome.excerpt : outcome.message, MAX_MESSAGE_LENGTH) || null,
+    ...readResult(outcome, destination),
     count: outcome.kind === 'unsent' ? 0 : 1,
     firstAt: null,
   };
@@ -78,6 +88,8 @@ function toAttempt(
 function afterSuccess(outcome: ClaimOutcome, destination: DestinationRow): Judgement['next'] {
   const { completion } = destination;
   if (outcome.kind === 'already_processed') return end(ALREADY_PROCESSED);
+  if (outcome.kind === 'accepted' && completion === 'handoff')
+    return end({ outcome: 'accepted', resolution: 'accepted' });
   if (outcome.kind !== 'replied') return { kind: 'await_confirmation' };
   if (classifyStatus(outcome.status, destination) === 'already_processed')
     return end(ALREADY_PROCESSED);

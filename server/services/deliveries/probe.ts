@@ -1,21 +1,14 @@
 import type { DestinationRow } from '@/db/schema';
 import type { Category } from '@/domain/category';
 import { classifyStatus } from '@/domain/classify';
-import { fillProbeUrl, probeReplySchema, type Finding } from '@/domain/confirmation';
+import { fillProbeUrl, probeReplySchema } from '@/domain/confirmation';
 import { isSameOrigin } from '@/domain/destination';
-import type { Outgoing } from '@/server/connectors/connector';
+import type { Outgoing, ProbeResult } from '@/server/connectors/connector';
 import { webhookIdOf } from '@/server/connectors/http/request-headers';
 import type { Context } from '../context';
 
 /** Short enough for a probe and then a send to fit within one claim. */
 export const PROBE_TIMEOUT_MS = 5000;
-
-export type ProbeResult = { durationMs: number } & (
-  | { kind: 'finding'; finding: Finding }
-  /** `pending`: the receiver has the event and has not finished. `absent`: it has never seen it. */
-  | { kind: 'pending' | 'absent' }
-  | { kind: 'unanswered'; category: Category; message: string; retryAfterMs: number | null }
-);
 
 function readReply(text: string): ReturnType<typeof probeReplySchema.parse> | null {
   try {

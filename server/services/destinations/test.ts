@@ -6,7 +6,7 @@ import { classifyStatus } from '@/domain/classify';
 import { testDestinationSchema, type TestResult } from '@/domain/destination';
 import { parseInput } from '@/domain/input';
 import { Problem } from '@/domain/problem';
-import type { SendResult } from '@/server/connectors/connector';
+import type { HttpResult } from '@/server/connectors/connector';
 import { recordAudit } from '../audit/record';
 import type { Context } from '../context';
 import { auditSubject } from './audit-subject';
@@ -15,7 +15,7 @@ import { parseSlug } from './slug';
 
 const EVENT_TYPE = 'nixie.test';
 
-function judge(sent: SendResult, destination: DestinationRow): Omit<TestResult, 'eventId'> {
+function judge(sent: HttpResult, destination: DestinationRow): Omit<TestResult, 'eventId'> {
   const { durationMs } = sent;
   if (sent.kind === 'failed') {
     return { ok: false, status: null, durationMs, category: sent.category, message: sent.message };

@@ -1,0 +1,98 @@
+import { bigint, index, pgTable, primaryKey, text, uuid } from 'drizzle-orm/pg-core';
+import type { Json } from '../../domain/audit';
+import type { CollectorKind } from '../../domain/collector';
+import { teams } from './access';
+import { bytes, createdAt, instant, jsonText, sealed, sensitivity, serialId } from './columns';
+import { destinations } from './destinations';
+
+function names() {
+  return jsonText<string[]>()
+    .notNull()
+    .$default(() => []);
+}
+
+/** A transaction that needs a collector's row and destinations' locks takes the row first. */
+export const collectors = pgTable('collectors', {
+  slug: text().primaryKey(),
+  name: text().notNull(),
+  kind: text().$type<CollectorKind>().notNull(),
+  /** Without credentials. */
+  url: text().notNull(),
+  queue: text().notNull(),
+  options: jsonText<Record<string, string>>()
+    .notNull()
+    .$default(() => ({})),
+  /** The credentials by name, encrypted. The column after it is what may be shown of them. */
+  secrets: sealed('collector'),
+  credentialNames: names(),
+  team: text()
+    .notNull()
+    .references(() => teams.slug),
+  sensitivity: sensitivity().notNull().default('standard'),
+  maskPaths: names(),
+  visiblePaths: names(),
+  pausedAt: instant(),
+  /** When it was made, resumed or given new settings: silence is not counted from before this. */
+  startedAt: createdAt(),
+
+  /** One process reads at a time, and a page is stored only with its token. */
+  leaseToken: uuid(),
+  /** Until when no other process may begin. */
+  leaseUntil: instant(),
+  /** The connector's own mark of how far it has read. It commits with the page that it follows. */
+  cursor: jsonText<Json>(),
+
+  lastContactAt: instant(),
+  lastMessageAt: instant(),
+  backlog: bigint({ mode: 'number' }),
+  collectedCount: bigint({ mode: 'number' }).notNull().default(0),
+  /** Null once a later try has succeeded. */
+  lastError: text(),
+  lastErrorAt: instant(),
+  /** Why some messages were left in the queue. */
+  notice: text(),
+  createdAt: createdAt(),
+});
+export type CollectorRow = typeof collectors.$inferSelect;
+
+function collectorSlug() {
+  return text()
+    .notNull()
+    .references(() => collectors.slug, { onDelete: 'cascade' });
+}
+
+/** The destinations that a collector has stored dead letters for. */
+export const collectorDestinations = pgTable(
+  'collector_destinations',
+  {
+    collector: collectorSlug(),
+    destination: text()
+      .notNull()
+      .references(() => destinations.slug),
+  },
+  (table) => [primaryKey({ columns: [table.collector, table.destination] })],
+);
+
+/** Messages that are stored and not yet known to be removed. Each can excuse one redelivery. */
+export const collectorReceipts = pgTable(
+  'collector_receipts',
+  {
+    id: serialId(),
+    collector: collectorSlug(),
+    digest: bytes().notNull(),
+    createdAt: createdAt(),
+  },
+  (table) => [index('collector_receipts_by_digest').on(table.collector, table.digest)],
+);
+
+/** Replays that had no room for a stamp, by the id that the broker gave them. */
+export const unstampedReplays = pgTable(
+  'unstamped_replays',
+  {
+    messageId: text().primaryKey(),
+    source: text().notNull(),
+    eventId: text().notNull(),
+    createdAt: createdAt(),
+  },
+  (table) => [index('unstamped_replays_by_age').on(table.createdAt)],
+);

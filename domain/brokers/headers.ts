@@ -1,0 +1,51 @@
+import type { DropReason, Header } from '../header';
+import { isCredentialHeader } from '../wire-headers';
+import type { SortedHeaders } from './kind';
+
+/** The one header that a replay gains. A message that dies again is known by it. */
+export const STAMP_HEADER = 'nixie-replay';
+
+/**
+ * What a message has beside its headers, such as a priority or a job's name, is stored among them
+ * after a colon. HTTP never sends such a name. A header that itself begins so gets a second colon.
+ */
+export function propertyHeader(property: string): string {
+  return `:${property}`;
+}
+
+export function escapeHeaderName(name: string): string {
+  return name.startsWith(':') ? `:${name}` : name;
+}
+
+/** Reads a stored name back into the broker's own. */
+export function readHeaderName(stored: string): { name: string; isProperty: boolean } {
+  if (!stored.startsWith(':')) return { name: stored, isProperty: false };
+  return { name: stored.slice(1), isProperty: !stored.startsWith('::') };
+}
+
+function findCommonReason([name, value]: Header): DropReason | null {
+  const redacted = typeof value === 'object' && value?.type === 'redacted';
+  if (redacted || isCredentialHeader(name)) return 'withheld';
+  return name === STAMP_HEADER ? 'death' : null;
+}
+
+/** Sorts by a broker's own rules, after those that hold for all. `kept` is what has passed so far. */
+export function sortBrokerHeaders(
+  headers: readonly Header[],
+  findReason: (header: Header, kept: readonly Header[]) => DropReason | null,
+  findAlteration: (header: Header) => string | null = () => null,
+): SortedHeaders {
+  const sorted: SortedHeaders = { kept: [], dropped: [], altered: [] };
+  for (const header of headers) {
+    const [name] = header;
+    const reason = findCommonReason(header) ?? findReason(header, sorted.kept);
+    if (reason) {
+      sorted.dropped.push({ name, reason });
+      continue;
+    }
+    sorted.kept.push(header);
+    const note = findAlteration(header);
+    if (note) sorted.altered.push({ name, note });
+  }
+  return sorted;
+}

@@ -1,0 +1,61 @@
+import type { z } from 'zod';
+import type { DropReason, Header } from '../header';
+import type { FieldError } from '../problem';
+
+/** Where a collector reads. The URL holds no credentials. */
+export interface BrokerAddress {
+  url: string;
+  /** The dead letter queue, the queue with failed jobs, or the table. Empty where none is needed. */
+  queue: string;
+  options: Record<string, string>;
+}
+
+/** How the form asks for one setting. */
+export interface FieldText {
+  label: string;
+  hint?: string;
+  example?: string;
+}
+
+export interface BrokerOption extends FieldText {
+  schema: z.ZodType<string, string>;
+  multiline?: boolean;
+  /** It decides where a replay goes, so changing it voids approvals. */
+  isAddress?: boolean;
+}
+
+/** What a replay does with an item's stored headers. */
+export interface SortedHeaders {
+  kept: Header[];
+  dropped: { name: string; reason: DropReason }[];
+  /** Those that are sent, but perhaps not just as they came. */
+  altered: { name: string; note: string }[];
+}
+
+/** All that the browser and the core know of one kind of collector. It loads no client. */
+export interface BrokerKind {
+  label: string;
+  /** Whether a message leaves its queue once Nixie has stored it. */
+  removes: boolean;
+  /** What collecting does to the source, in a sentence or two. */
+  collecting: string;
+  /** The URL schemes, with their colon, and the port that each stands for. */
+  ports: Record<string, number>;
+  /** The only names that the URL's query may hold: any other could carry a secret or a host. */
+  urlParameters: string[];
+  url: FieldText;
+  queue: FieldText;
+  options: Record<string, BrokerOption>;
+  /** Stored encrypted. A user name and password inside the URL become the first two. */
+  credentials: Record<string, FieldText>;
+  /** What the fields' own rules cannot see. Without it, `queue` is required. */
+  refuse?(address: BrokerAddress): FieldError | null;
+  /** Null where nothing can be sent back to the source. */
+  replay: {
+    /** What a replay does, in a sentence. */
+    text: string;
+    /** `probe` where the broker can say what became of a replay. */
+    completion: 'handoff' | 'probe';
+    sortHeaders(headers: readonly Header[]): SortedHeaders;
+  } | null;
+}

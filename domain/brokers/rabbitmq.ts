@@ -1,0 +1,106 @@
+import { decodeBase64 } from '../base64';
+import { encodeText } from '../body';
+import type { DropReason, Header, HeaderValue } from '../header';
+import { requiredText } from '../input';
+import { readHeaderName, sortBrokerHeaders } from './headers';
+import type { BrokerKind } from './kind';
+
+const MAX_SHORT_BYTES = 255;
+
+/** The properties that a replay carries: text, or a whole number up to the one given. */
+export const SENT_PROPERTIES: Record<string, 'text' | number> = {
+  contentType: 'text',
+  contentEncoding: 'text',
+  correlationId: 'text',
+  replyTo: 'text',
+  messageId: 'text',
+  type: 'text',
+  appId: 'text',
+  priority: 255,
+  timestamp: Number.MAX_SAFE_INTEGER,
+};
+
+const STALE_PROPERTIES: Record<string, DropReason> = { expiration: 'death', userId: 'hop_by_hop' };
+/** The broker reads these. Sent again, they can route a copy elsewhere or have the message dropped. */
+const DEATH = /^(x-death$|x-(first|last)-death-|x-(delivery|acquired)-count$)/;
+const SPRING_DEATH = /^(x-exception-|x-original-(exchange|routingKey)$)/;
+const ROUTING = /^(B?CC|x-delay|x-stream-offset|x-received-from|x-shovelled(-timestamp)?)$/;
+
+function isShort(text: string): boolean {
+  return encodeText(text).length <= MAX_SHORT_BYTES;
+}
+
+function fitsProperty(name: string, value: HeaderValue): boolean {
+  const rule = Object.hasOwn(SENT_PROPERTIES, name) ? SENT_PROPERTIES[name] : undefined;
+  if (rule === undefined || value === null) return false;
+  if (rule === 'text') return typeof value === 'string' && isShort(value);
+  const written = typeof value === 'string' ? value : value.value;
+  return /^\d+$/.test(written) && Number(written) <= rule;
+}
+
+function isJson(text: string): boolean {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function fitsTable(value: HeaderValue): boolean {
+  if (value === null || typeof value === 'string' || value.type === 'text') return true;
+  if (value.type === 'number') return value.value !== '' && Number.isFinite(Number(value.value));
+  if (value.type === 'boolean') return value.value === 'true' || value.value === 'false';
+  return value.type === 'bytes' ? decodeBase64(value.value) !== null : isJson(value.value);
+}
+
+function findReason([stored, value]: Header, kept: readonly Header[]): DropReason | null {
+  const { name, isProperty } = readHeaderName(stored);
+  if (isProperty && Object.hasOwn(STALE_PROPERTIES, name)) return STALE_PROPERTIES[name] ?? null;
+  if (!isProperty && (DEATH.test(name) || SPRING_DEATH.test(name))) return 'death';
+  if (!isProperty && ROUTING.test(name)) return 'routing';
+  if (kept.some(([other]) => other === stored)) return 'repeated';
+  const fits = isProperty ? fitsProperty(name, value) : isShort(name) && fitsTable(value);
+  return fits ? null : 'unsupported';
+}
+
+function findAlteration([name, value]: Header): string | null {
+  if (value === null || readHeaderName(name).isProperty) return null;
+  if (typeof value === 'string') {
+    return value.includes('\uFFFD') ? 'Bytes that were not UTF-8 were replaced' : null;
+  }
+  if (value.type === 'json') return 'Numbers inside it may change their width';
+  if (value.type !== 'number' || value.wireType !== undefined) return null;
+  return Math.abs(Number(value.value)) > Number.MAX_SAFE_INTEGER
+    ? 'Above 2^53: it may have been rounded when it was collected'
+    : 'Its value is kept, but not its width: it goes as a 64-bit number';
+}
+
+export const RABBITMQ: BrokerKind = {
+  label: 'RabbitMQ',
+  removes: true,
+  collecting:
+    'Collecting removes messages from this queue, each one only after Nixie has stored it. Anything else that reads the queue will no longer see them.',
+  ports: { 'amqp:': 5672, 'amqps:': 5671 },
+  urlParameters: [],
+  url: {
+    label: 'Broker URL',
+    hint: 'The path is the virtual host.',
+    example: 'amqp://rabbit.example.com:5672/shop',
+  },
+  queue: { label: 'Dead letter queue', example: 'orders.dlq' },
+  options: {
+    originQueue: {
+      label: 'Origin queue',
+      hint: 'Where to replay messages that do not say which queue they died in.',
+      example: 'orders',
+      schema: requiredText(MAX_SHORT_BYTES).refine(isShort, 'Must be at most 255 bytes'),
+    },
+  },
+  credentials: { username: { label: 'User name' }, password: { label: 'Password' } },
+  replay: {
+    text: 'A replay publishes the message to this queue alone, and counts once the broker confirms it.',
+    completion: 'handoff',
+    sortHeaders: (headers) => sortBrokerHeaders(headers, findReason, findAlteration),
+  },
+};

@@ -1,0 +1,127 @@
+import { z } from 'zod';
+import type { Permission } from './access';
+import { BULLMQ } from './brokers/bullmq';
+import type { BrokerAddress, BrokerKind } from './brokers/kind';
+import { POSTGRES } from './brokers/postgres';
+import { RABBITMQ } from './brokers/rabbitmq';
+import { SQS } from './brokers/sqs';
+import { SENSITIVITIES, type Sensitivity } from './delivery-policy';
+import { pageShape, reasonSchema, requiredText, slugSchema, text } from './input';
+import { pointerPatternSchema } from './mask-policy';
+
+export const COLLECTOR_KINDS = ['rabbitmq', 'sqs', 'bullmq', 'postgres'] as const;
+export type CollectorKind = (typeof COLLECTOR_KINDS)[number];
+
+export const BROKER_KINDS: Record<CollectorKind, BrokerKind> = {
+  rabbitmq: RABBITMQ,
+  sqs: SQS,
+  bullmq: BULLMQ,
+  postgres: POSTGRES,
+};
+
+/** A collector that is not paused and has had no contact for this long is silent. */
+export const SILENT_AFTER_MS = 60_000;
+const MAX_PATHS = 200;
+
+const pathsSchema = z.array(pointerPatternSchema).max(MAX_PATHS, `Give at most ${MAX_PATHS} paths`);
+
+const settingsSchema = z
+  .strictObject({
+    slug: slugSchema,
+    kind: z.enum(COLLECTOR_KINDS, `Must be one of: ${COLLECTOR_KINDS.join(', ')}`),
+    url: requiredText(2000),
+    queue: text(500).trim(),
+    team: slugSchema,
+    name: requiredText(200),
+    /** Both are merged by name, and null removes one. Each kind has its own names. */
+    options: z.record(text(100), text(10_000).nullable()),
+    credentials: z.record(text(100), text(8192).min(1, 'Must not be empty').nullable()),
+    sensitivity: z.enum(SENSITIVITIES),
+    maskPaths: pathsSchema,
+    visiblePaths: pathsSchema,
+  })
+  .partial();
+
+export const createCollectorSchema = settingsSchema
+  .required({ slug: true, kind: true, url: true })
+  .extend({ team: slugSchema.default('default'), paused: z.boolean().optional() });
+export type CreateCollectorInput = z.input<typeof createCollectorSchema>;
+
+export const updateCollectorSchema = settingsSchema.extend({
+  /** Lets the stored credentials follow `url` to another host. */
+  keepSecrets: z.boolean().optional(),
+  reason: reasonSchema.optional(),
+});
+export type UpdateCollectorInput = z.input<typeof updateCollectorSchema>;
+export type CollectorChange = z.output<typeof updateCollectorSchema>;
+
+/** Settings to try before any collector has them. */
+export const tryCollectorSchema = settingsSchema
+  .required({ kind: true, url: true })
+  .extend({ team: slugSchema.default('default') });
+
+export const listCollectorsSchema = z.strictObject({ ...pageShape, team: text(100).optional() });
+
+/** What an admin sets, less the credentials. The last three are given to its destinations. */
+export interface CollectorSettings extends BrokerAddress {
+  name: string;
+  team: string;
+  sensitivity: Sensitivity;
+  maskPaths: string[];
+  visiblePaths: string[];
+}
+
+/** `starting`: no contact yet. `failing`: the last try failed. `silent`: none for a minute. */
+export const COLLECTOR_HEALTHS = ['healthy', 'starting', 'failing', 'silent', 'paused'] as const;
+export type CollectorHealth = (typeof COLLECTOR_HEALTHS)[number];
+
+export interface Collector extends CollectorSettings {
+  slug: string;
+  kind: CollectorKind;
+  /** Whether collecting removes messages from the source. */
+  removes: boolean;
+  /** The credentials that are set. Their values are never returned. */
+  credentialNames: string[];
+  health: CollectorHealth;
+  pausedAt: string | null;
+  lastContactAt: string | null;
+  lastMessageAt: string | null;
+  /** How many wait to be collected, as of the last contact. Null when that is not known. */
+  backlog: number | null;
+  collectedCount: number;
+  /** Why the last try failed. Null once one has succeeded. */
+  lastError: string | null;
+  lastErrorAt: string | null;
+  /** Why some messages were left in the queue. */
+  notice: string | null;
+  /** The destinations that it has stored dead letters for. */
+  destinations: string[];
+  createdAt: string;
+  can: Record<'configure', Permission>;
+}
+
+export interface CollectorTest {
+  ok: boolean;
+  durationMs: number;
+  /** How many messages collecting would take in. Null when that is not known. */
+  backlog: number | null;
+  /** Why it failed. Null when it succeeded. */
+  message: string | null;
+}
+
+interface Contact {
+  pausedAt: Date | null;
+  lastContactAt: Date | null;
+  lastError: string | null;
+  /** When it was made, resumed or given new settings. */
+  startedAt: Date;
+}
+
+export function judgeHealth(contact: Contact, now: Date): CollectorHealth {
+  if (contact.pausedAt !== null) return 'paused';
+  const startedMs = contact.startedAt.getTime();
+  const contactMs = contact.lastContactAt?.getTime() ?? 0;
+  if (now.getTime() - Math.max(startedMs, contactMs) > SILENT_AFTER_MS) return 'silent';
+  if (contact.lastError !== null) return 'failing';
+  return contactMs < startedMs ? 'starting' : 'healthy';
+}

@@ -1,0 +1,99 @@
+import type { LookupFunction } from 'node:net';
+import type { Json } from '@/domain/audit';
+import type { BrokerAddress } from '@/domain/brokers/kind';
+import type { Category } from '@/domain/category';
+import type { Header } from '@/domain/header';
+import type { Report } from '@/domain/report';
+import type { Connector, Outgoing, ProbeResult } from './connector';
+
+/** How to reach a broker. Its URL has passed the address rules and `NIXIE_ALLOW_HOSTS`. */
+export interface Connection extends BrokerAddress {
+  /** By the names in the kind's `credentials`. They are removed from any text that is shown. */
+  credentials: Record<string, string>;
+  /** Every socket resolves its host through this, which refuses the forbidden ranges. */
+  lookup: LookupFunction;
+}
+
+/** One dead message as its broker gave it. Nixie makes storable whatever these fields hold. */
+export interface Collected {
+  /** The broker's id, if it has one. A message that dies repeatedly keeps it. */
+  id: string | null;
+  /** Stands in place of the collector's slug, for a table whose rows name their source. */
+  source?: string | null;
+  /** The queue that it died in, or a destination's slug. Without one, the collector's setting. */
+  origin: { queue: string } | { destination: string } | null;
+  type: string | null;
+  time: Date | null;
+  orderingKey: string | null;
+  /**
+   * With the stamp of a replay, if it has one. In a queue that removes, a redelivery must give the
+   * same headers: leave out what the broker changes on each delivery.
+   */
+  headers: Header[];
+  body: Uint8Array | null;
+  /** Where nothing is removed, the same dates and words again are taken for the same failure. */
+  failure: Report['failure'];
+  /** False only when the broker says that it has never handed this message out before. */
+  redelivered: boolean;
+}
+
+export interface CollectedPage {
+  messages: Collected[];
+  /** Stored in the same commit as the messages, and handed to the next `read`. */
+  cursor: Json;
+  /** Whether to read again at once, rather than in a second. */
+  more: boolean;
+}
+
+/**
+ * One open connection to a dead letter queue, used by one caller at a time. A method that fails
+ * throws an error that an admin can read; the reader is then closed, and a new one opened later.
+ */
+export interface Reader {
+  /**
+   * Up to about `limit` messages, within a few seconds even when there are none. It removes nothing.
+   * The cursor is null at first, and again after the collector's address has changed.
+   */
+  read(cursor: Json, limit: number): Promise<CollectedPage>;
+  /**
+   * Called after Nixie's commit, with those of the last page's own objects that are stored. Where
+   * collecting removes messages, this does it. Any others must stay in the queue.
+   */
+  acknowledge(stored: Collected[]): Promise<void>;
+  /** How many wait beyond the cursor, or null if unknown. The connection test is this, once opened. */
+  backlog(cursor: Json): Promise<number | null>;
+  /** Gives back whatever was not acknowledged. Never throws, and may be called during a read. */
+  close(): Promise<void>;
+}
+
+/**
+ * Sends to any queue of one broker: `destination.queue` names it. It connects when first used and
+ * again after a loss. A success is `accepted`. Each message is stamped, with `writeStamp`.
+ */
+export interface BrokerConnector extends Pick<Connector, 'send' | 'close'> {
+  /** Proves that a queue can be reached, and puts nothing in it. Throws as a reader does. */
+  check(queue: string): Promise<void>;
+  /**
+   * Where the kind's completion is `probe`: what became of the event. Asked before each send, when
+   * `sentAt` is null, and after an accepted one until it gives a finding. Never throws.
+   */
+  inquire?(subject: Omit<Outgoing, 'body'>, sentAt: Date | null): Promise<ProbeResult>;
+}
+
+/** What each broker's folder exports from its `index.ts`, as `broker`. */
+export interface Broker {
+  /** Connects, and checks that the queue or table is there. It takes no message. */
+  openReader(connection: Connection): Promise<Reader>;
+  /** Left out where the kind has no replay. */
+  createConnector?(connection: Connection): BrokerConnector;
+}
+
+/** A failure whose category the connector knows. Any other error is sorted by its code and text. */
+export class BrokerError extends Error {
+  constructor(
+    readonly category: Category,
+    message: string,
+  ) {
+    super(message);
+  }
+}
