@@ -20,6 +20,12 @@ export function parseDecimal(text: string): Decimal | null {
   return { units: BigInt(whole + fraction), places: fraction.length - Number(exponent) };
 }
 
+export function add(a: Decimal, b: Decimal): Decimal {
+  const places = Math.max(a.places, b.places);
+  const scale = (value: Decimal): bigint => value.units * 10n ** BigInt(places - value.places);
+  return { units: scale(a) + scale(b), places };
+}
+
 export function multiply(a: Decimal, b: Decimal): Decimal {
   return { units: a.units * b.units, places: a.places + b.places };
 }

@@ -15,9 +15,11 @@ import {
   type SigningScheme,
   type StatusMap,
 } from './delivery-policy';
+import { amountSchema, type AmountSetting } from './impact';
 import { pageShape, reasonSchema, requiredText, slugSchema, text } from './input';
 import { pointerPatternSchema } from './masking';
 import { ownerRulesSchema, type OwnerRule } from './owner-rules';
+import { sensitivityRulesSchema, type SensitivityRule } from './sensitivity-rules';
 import { isSendableHeader } from './wire-headers';
 
 export const MAX_SECRET_HEADERS = 32;
@@ -114,6 +116,7 @@ const settingsSchema = z
     team: slugSchema,
     name: requiredText(200),
     sensitivity: z.enum(SENSITIVITIES),
+    sensitivityRules: sensitivityRulesSchema,
     maxRatePerSecond: rateSchema.nullable(),
     concurrency: whole(1, 1000),
     timeoutMs: milliseconds(10, 300_000, '5 minutes'),
@@ -130,6 +133,7 @@ const settingsSchema = z
     visiblePaths: pathsSchema,
     approvalThreshold: whole(0, 1_000_000_000).nullable(),
     approvalsRequired: whole(1, 2),
+    amount: amountSchema.nullable(),
     ownerRules: ownerRulesSchema,
     responseTimeMs: milliseconds(1, 365 * DAY_MS, '365 days').nullable(),
     ...contractShape,
@@ -176,6 +180,8 @@ export interface DestinationSettings {
   url: string | null;
   team: string;
   sensitivity: Sensitivity;
+  /** Each raises the sensitivity of the event types that it fits. */
+  sensitivityRules: SensitivityRule[];
   maxRatePerSecond: number | null;
   concurrency: number;
   timeoutMs: number;
@@ -193,6 +199,8 @@ export interface DestinationSettings {
   visiblePaths: string[];
   approvalThreshold: number | null;
   approvalsRequired: number;
+  /** What a batch's impact adds up. */
+  amount: AmountSetting | null;
   /** The first that fits gives a new item its owner, in place of `team`. */
   ownerRules: OwnerRule[];
   /** An item that is still open this long after its first attempt is overdue. */

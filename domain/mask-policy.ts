@@ -14,6 +14,11 @@ export interface MaskPolicy {
   visiblePaths: readonly string[];
 }
 
+/** What some destinations hide of an event, with the teams in which a reveal needs a role. */
+export interface EventMask extends MaskPolicy {
+  teams: string[];
+}
+
 export const pointerPatternSchema = text(500).refine(
   (value) => value !== '' && isPointer(value),
   'Must be a JSON Pointer, such as /card/number or /items/*/iban',
@@ -21,6 +26,18 @@ export const pointerPatternSchema = text(500).refine(
 
 export function hidesAnything(policy: MaskPolicy): boolean {
   return policy.hideAll || policy.maskPaths.length > 0;
+}
+
+/** Hides whatever any of them hides. */
+export function strictest(policies: readonly MaskPolicy[]): MaskPolicy {
+  const hiding = policies.filter(({ hideAll }) => hideAll);
+  return {
+    hideAll: hiding.length > 0,
+    maskPaths: [...new Set(policies.flatMap(({ maskPaths }) => maskPaths))],
+    visiblePaths: (hiding[0]?.visiblePaths ?? []).filter((path) =>
+      hiding.every(({ visiblePaths }) => visiblePaths.includes(path)),
+    ),
+  };
 }
 
 /** Whether any string in a JSON text holds the mask, however it is escaped. */
@@ -88,6 +105,8 @@ export function findScope(policy: MaskPolicy, path: readonly string[]): Scope {
 
 export interface ValueVisitor {
   onScalar?(token: string, hidden: boolean): void;
+  /** Each key beneath a masked path. */
+  onHiddenKey?(key: string): void;
   /** Each stretch of the text that a mask replaces, in order. */
   onHidden(start: number, end: number): void;
 }
@@ -115,7 +134,9 @@ export function walkValues(json: string, root: Scope, visitor: ValueVisitor): vo
       if (!expectsKey) scope = enterScope(parent.scope, String(parent.index));
     } else if (parent && expectsKey) {
       expectsKey = false;
-      scope = enterScope(parent.scope, readString(token));
+      const key = readString(token);
+      if (parent.scope.masked) visitor.onHiddenKey?.(key);
+      scope = enterScope(parent.scope, key);
     } else if (token !== ':') {
       visitor.onScalar?.(token, scope.hiddenByDefault);
       if (scope.hiddenByDefault && !parent?.scope.masked) {

@@ -14,7 +14,7 @@ export interface MaskedBody {
   bytes: Uint8Array;
   /** True when something in this body was hidden. */
   masked: boolean;
-  /** To be kept out of error text and headers. */
+  /** With the keys beneath a masked path. To be kept out of error text and headers. */
   hiddenValues: string[];
   /** The first of those that may be searched. */
   visibleValues: string[];
@@ -48,6 +48,7 @@ function maskJson(bytes: Uint8Array, json: string, policy: MaskPolicy): MaskedBo
         if (hidden) values.add(String(Number(token)));
       }
     },
+    onHiddenKey: (key) => hiddenValues.add(key),
     onHidden(start, end) {
       shown.add(json.slice(copied, start) + maskToken);
       copied = end;

@@ -3,7 +3,7 @@ import { requiredText, slugSchema } from './input';
 
 const MAX_RULES = 50;
 
-const patternSchema = requiredText(300).regex(/^[^*]*\*?$/, 'A * can only come at the end');
+export const patternSchema = requiredText(300).regex(/^[^*]*\*?$/, 'A * can only come at the end');
 
 export const ownerRulesSchema = z
   .array(
@@ -18,7 +18,7 @@ export const ownerRulesSchema = z
   .max(MAX_RULES, `Give at most ${MAX_RULES} rules`);
 export type OwnerRule = z.output<typeof ownerRulesSchema>[number];
 
-function fits(pattern: string | undefined, value: string | null): boolean {
+export function fits(pattern: string | undefined, value: string | null): boolean {
   if (pattern === undefined) return true;
   if (value === null) return false;
   return pattern.endsWith('*') ? value.startsWith(pattern.slice(0, -1)) : value === pattern;

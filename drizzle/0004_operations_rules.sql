@@ -1,2 +1,6 @@
 -- What the schema file cannot say about the tables of the migration before this one.
 SELECT 1;
+--> statement-breakpoint
+-- Group titles and search tokens may hold keys from beneath a masked path, which are now hidden.
+UPDATE destinations d SET reindexed_through = 0
+WHERE mask_paths <> '[]' AND EXISTS (SELECT FROM dead_letters WHERE destination = d.slug);

@@ -1,5 +1,6 @@
 import { sql } from 'drizzle-orm';
 import {
+  boolean,
   check,
   doublePrecision,
   index,
@@ -17,6 +18,7 @@ import type {
   Pace,
   Stage,
 } from '../../domain/batch';
+import type { AmountSetting, Impact } from '../../domain/impact';
 import { users } from './access';
 import { createdAt, instant, jsonText, rowId, sensitivity, serialId } from './columns';
 import { destinations } from './destinations';
@@ -127,3 +129,19 @@ export const approvals = pgTable(
   },
   (table) => [primaryKey({ columns: [table.batchId, table.userId] })],
 );
+
+/** The money in a batch's plan, kept because adding it up reads every body. */
+export const impacts = pgTable('impacts', {
+  batchId: rowId()
+    .primaryKey()
+    .references(() => batches.id, { onDelete: 'cascade' }),
+  impact: jsonText<Impact>().notNull(),
+  setting: jsonText<AmountSetting>().notNull(),
+  /** A hash of the destination's settings when it was added up. */
+  basis: text().notNull(),
+  /** The highest among the items in its sums, by which it stays masked. */
+  sensitivity: sensitivity().notNull(),
+  /** It is of the items that the batch started with, and changes no more. */
+  final: boolean().notNull(),
+});
+export type ImpactRow = typeof impacts.$inferSelect;

@@ -14,6 +14,7 @@ import {
 import type { Category, StopReason } from '../../domain/category';
 import type { Resolution, State } from '../../domain/dead-letter';
 import type { Header } from '../../domain/header';
+import type { EventMask } from '../../domain/mask-policy';
 import { users } from './access';
 import { bytes, createdAt, instant, jsonText, rowId, sensitivity, serialId } from './columns';
 import { destinations } from './destinations';
@@ -62,6 +63,8 @@ export const deadLetters = pgTable(
     orderingKey: text(),
     owner: text().notNull(),
     sensitivity: sensitivity().notNull(),
+    /** What its event's other destinations hid, where no failed delivery of Nixie's opened it. */
+    eventMask: jsonText<EventMask>(),
     state: text().$type<State>().notNull().default('open'),
     resolution: text().$type<Resolution>(),
     /** The batch that holds it. */

@@ -1,3 +1,4 @@
+import { sql } from 'drizzle-orm';
 import { bigint, boolean, doublePrecision, integer, pgTable, text } from 'drizzle-orm/pg-core';
 import type {
   Completion,
@@ -6,7 +7,9 @@ import type {
   SigningScheme,
   StatusMap,
 } from '../../domain/delivery-policy';
+import type { AmountSetting } from '../../domain/impact';
 import type { OwnerRule } from '../../domain/owner-rules';
+import type { SensitivityRule } from '../../domain/sensitivity-rules';
 import { teams } from './access';
 import { createdAt, instant, jsonText, rowId, sealed, sensitivity } from './columns';
 
@@ -23,6 +26,9 @@ export const destinations = pgTable('destinations', {
     .notNull()
     .references(() => teams.slug),
   sensitivity: sensitivity().notNull().default('standard'),
+  sensitivityRules: jsonText<SensitivityRule[]>()
+    .notNull()
+    .default(sql`'[]'`),
   maxRatePerSecond: doublePrecision().default(100),
   concurrency: integer().notNull().default(16),
   timeoutMs: integer().notNull().default(10_000),
@@ -51,6 +57,7 @@ export const destinations = pgTable('destinations', {
   approvalThreshold: integer(),
   /** How many owners must approve a financial batch. */
   approvalsRequired: integer().notNull().default(1),
+  amount: jsonText<AmountSetting>(),
   ownerRules: jsonText<OwnerRule[]>()
     .notNull()
     .$default(() => []),

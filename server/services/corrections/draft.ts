@@ -20,7 +20,7 @@ import { getBatch } from '../batches/get';
 import { waitingItems } from '../batches/plan';
 import { loadBatch, updateBatch } from '../batches/row';
 import type { Context } from '../context';
-import { maskPolicyOf } from '../dead-letters/payload';
+import { maskPolicyAt } from '../dead-letters/payload';
 import { dryRun } from './dry-run';
 import { loadCorrection, loadReusable } from './view';
 
@@ -64,7 +64,7 @@ async function draftSteps(
   const id = await freezeSelection(ctx, actor, selection, async (tx, batch, destination) => {
     const { sensitivity } = batch;
     if (source) await requireSameMasks(tx, batch, source);
-    refuseBlindSteps(patch, maskPolicyOf(destination, sensitivity));
+    refuseBlindSteps(patch, maskPolicyAt(destination, sensitivity));
     await updateBatch(tx, batch.id, { patchDigest: digestSteps(ctx, steps) });
     await tx
       .insert(corrections)

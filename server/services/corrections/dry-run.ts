@@ -63,7 +63,7 @@ class Findings {
       this.samples.set(type, { id, from: item.revision, to: undo?.restores ?? null });
     }
 
-    const policy = maskPolicyOf(this.destination, item.sensitivity);
+    const policy = maskPolicyOf(this.destination, item);
     const mask = hidesAnything(policy) ? policy : null;
     const { applies, violations } = checkContractFor(this.destination, { type }, body, mask);
     if (applies) this.counts[violations.length === 0 ? 'meeting' : 'breaking'] += 1;

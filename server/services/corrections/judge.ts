@@ -45,7 +45,7 @@ function judgePatch(
   // A step such as a scaling must not be taken twice.
   if (item.appliedBy !== null)
     return skip(`Batch ${item.appliedBy} has already applied these steps`);
-  const policy = maskPolicyOf(destination, item.sensitivity);
+  const policy = maskPolicyOf(destination, item);
   try {
     const body = Buffer.from(applyPatchKeepingHidden(item.body, patch, policy));
     if (body.equals(item.body) && !mayOverwriteHidden(patch, policy)) {

@@ -14,7 +14,7 @@ export interface Candidate
   extends
     Payload,
     UndoFacts,
-    Pick<DeadLetterRow, 'id' | 'revision' | 'eventType' | 'sensitivity' | 'groupId'> {
+    Pick<DeadLetterRow, 'id' | 'revision' | 'eventType' | 'sensitivity' | 'eventMask' | 'groupId'> {
   /** The batch that holds it now. */
   heldBy: number | null;
   appliedBy: number | null;
@@ -31,6 +31,7 @@ export async function readPage(
   const rows = await db.execute<Omit<Candidate, 'headers'> & { headers: string }>(sql`
     select * from (
       select d.id::float8 as id, i.revision, d.event_type as "eventType", d.sensitivity,
+        d.event_mask::json as "eventMask",
         d.group_id::float8 as "groupId", d.batch_id::float8 as "heldBy", u.*,
         ${appliedBefore(batch.patchDigest)}::float8 as "appliedBy",
         p.headers, p.body,

@@ -31,7 +31,7 @@ export async function listSamples(
       .where(eq(deadLetters.id, sample.id));
     if (!row || !can(actor, 'operate', row.item.owner)) continue;
     const { item, destination } = row;
-    const policy = maskPolicyOf(destination, item.sensitivity);
+    const policy = maskPolicyOf(destination, item);
     try {
       const { body } = await loadRevision(ctx.db, item, sample.from);
       const changed =

@@ -7,7 +7,7 @@ import type { BatchCorrection } from '@/domain/bulk-correction';
 import { toStorable } from '@/domain/input';
 import { maskSteps } from '@/domain/mask-steps';
 import { invalidField, Problem } from '@/domain/problem';
-import { maskPolicyOf } from '../dead-letters/payload';
+import { maskPolicyAt } from '../dead-letters/payload';
 import { stopAtMask } from '../contracts/violations';
 
 const MAX_STEPS_AUDITED = 20;
@@ -50,7 +50,7 @@ export async function describeCorrection(
     .where(eq(destinations.slug, batch.destination));
   const policy =
     destination && can(actor, 'operate', batch.owner)
-      ? maskPolicyOf(
+      ? maskPolicyAt(
           destination,
           sensitivity === 'financial' ? sensitivity : destination.sensitivity,
         )

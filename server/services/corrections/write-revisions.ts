@@ -10,7 +10,7 @@ import type { Locked } from '../destinations/lock';
 import { sha256 } from '../hash';
 
 export interface NewRevision extends Payload {
-  item: Pick<DeadLetterRow, 'id' | 'revision' | 'eventType' | 'sensitivity'>;
+  item: Pick<DeadLetterRow, 'id' | 'revision' | 'eventType' | 'sensitivity' | 'eventMask'>;
   /** For an undo: the correction that it takes back, and the revision whose bytes it has. */
   undo?: { of: number; restores: number };
   /** From `breaksContract`, for a caller that must time the check. */
@@ -18,7 +18,7 @@ export interface NewRevision extends Payload {
 }
 
 export function breaksContract(destination: DestinationRow, { item, body }: NewRevision): boolean {
-  const policy = maskPolicyOf(destination, item.sensitivity);
+  const policy = maskPolicyOf(destination, item);
   const mask = hidesAnything(policy) ? policy : null;
   return checkContractFor(destination, { type: item.eventType }, body, mask).violations.length > 0;
 }
@@ -32,7 +32,7 @@ export async function writeRevisions(
   const { tx, destination, now } = locked;
   const rows = written.map((next) => {
     const { item, body, headers, undo, broken = breaksContract(destination, next) } = next;
-    const policy = maskPolicyOf(destination, item.sensitivity);
+    const policy = maskPolicyOf(destination, item);
     return {
       ...by,
       id: item.id,

@@ -24,7 +24,13 @@ import { groupTitle } from '../groups/title';
 import { personColumns } from '../person';
 import { latestFailureText } from './latest-failure';
 import { isOverdue } from './overdue';
-import { accessItem, loadHiddenValues, loadRevision, type ItemAccess } from './payload';
+import {
+  accessItem,
+  loadHiddenValues,
+  loadRevision,
+  permitReveal,
+  type ItemAccess,
+} from './payload';
 import { loadTimeline } from './timeline';
 import { toDeadLetter } from './view';
 
@@ -53,7 +59,7 @@ function permitActions(
     restore: unless(item.state !== 'discarded', 'Only a discarded dead letter can be restored.'),
     correct: inState('open'),
     undo: unless(undoRefusal !== null, undoRefusal ?? '', inState('open')),
-    reveal: unless(mask === null, 'Nothing is hidden.'),
+    reveal: unless(mask === null, 'Nothing is hidden.', permitReveal(actor, item)),
   };
 }
 

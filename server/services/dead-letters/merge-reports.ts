@@ -24,6 +24,7 @@ import {
   type FailedAttempt,
   type NewAttempt,
 } from './history';
+import { raiseByReports } from './raise';
 import { maskAfresh } from './reindex';
 
 interface Repeat {
@@ -142,6 +143,7 @@ export async function mergeReports(
 ): Promise<(Repeat & { status: ReportStatus })[]> {
   const { tx, destination, now } = locked;
   const keys = repeats.map(({ item }) => item.eventKey);
+  const raised = await raiseByReports(locked, repeats);
   const conflicting = await keepConflicts(locked, repeats);
   const underWay = await tx
     .select()
@@ -201,10 +203,10 @@ export async function mergeReports(
   await insertAttempts(locked, added);
   await adoptCauses(locked, causes);
   await saveItems(locked, [...changed]);
-  await maskAfresh(
-    locked,
-    results.filter(({ status }) => status === 'conflict').map(({ item }) => item),
-  );
+  await maskAfresh(locked, [
+    ...raised,
+    ...results.filter(({ status }) => status === 'conflict').map(({ item }) => item),
+  ]);
   await overtake(locked, [...overtaken]);
   return results;
 }

@@ -1,8 +1,10 @@
 import { deadLetters } from '@/db/schema';
 import type { StopReason } from '@/domain/category';
 import { higherSensitivity, type Sensitivity } from '@/domain/delivery-policy';
+import type { EventMask } from '@/domain/mask-policy';
 import { maskBody, maskText } from '@/domain/masking';
 import { chooseOwner } from '@/domain/owner-rules';
+import { sensitivityOfType } from '@/domain/sensitivity-rules';
 import { insertRows, withNewIds } from '../bulk';
 import type { Locked } from '../destinations/lock';
 import { assignGroups } from '../groups/assign';
@@ -27,6 +29,7 @@ export interface Opening {
   stopReason: StopReason;
   /** For an event that Nixie received: what it was stored under, and what its own sends left behind. */
   sensitivity?: Sensitivity;
+  eventMask?: EventMask;
   earlier?: { lastSendAt: Date | null; hasUnknownOutcome: boolean };
 }
 
@@ -38,10 +41,14 @@ export async function openDeadLetters(locked: Locked, openings: Opening[]): Prom
   const items = await assignGroups(
     locked,
     numbered.map(({ id, row: { event, failure, stopReason, earlier, ...row } }) => {
-      const sensitivity = higherSensitivity(destination.sensitivity, row.sensitivity ?? 'standard');
+      const sensitivity = higherSensitivity(
+        sensitivityOfType(destination, event.type),
+        row.sensitivity ?? 'standard',
+      );
+      const eventMask = row.eventMask ?? null;
       const { hiddenValues, visibleValues } = maskBody(
         event.body,
-        maskPolicyOf(destination, sensitivity),
+        maskPolicyOf(destination, { sensitivity, eventMask }),
       );
       const { category, status, message, at } = failure;
       const maskedMessage = message && maskText(message, hiddenValues);
@@ -58,6 +65,7 @@ export async function openDeadLetters(locked: Locked, openings: Opening[]): Prom
         stopReason,
         count: failure.count,
         sensitivity,
+        eventMask,
         earlier,
       };
     }),
@@ -87,6 +95,7 @@ export async function openDeadLetters(locked: Locked, openings: Opening[]): Prom
       destination: 'text',
       owner: 'text',
       sensitivity: 'sensitivity',
+      eventMask: 'text',
       eventKey: 'bigint',
       source: 'text',
       eventId: 'text',

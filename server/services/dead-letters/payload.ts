@@ -11,14 +11,19 @@ import {
   type DeadLetterRow,
   type DestinationRow,
 } from '@/db/schema';
-import { can, requireAbility, type Actor } from '@/domain/access';
+import { ALLOWED, can, permit, requireAbility, type Actor, type Permission } from '@/domain/access';
 import type { Sensitivity } from '@/domain/delivery-policy';
 import type { Header } from '@/domain/header';
+import { strictest } from '@/domain/mask-policy';
 import { hidesAnything, maskBody, type MaskPolicy } from '@/domain/masking';
 import { Problem } from '@/domain/problem';
 import { isAnyOf } from '../bulk';
 
-export function maskPolicyOf(destination: DestinationRow, sensitivity: Sensitivity): MaskPolicy {
+/** What decides an item's masks, besides its destination. A dead letter's row is one. */
+export type Masked = Pick<DeadLetterRow, 'sensitivity' | 'eventMask'>;
+
+/** What a destination's own settings hide at a sensitivity. For a dead letter, use `maskPolicyOf`. */
+export function maskPolicyAt(destination: DestinationRow, sensitivity: Sensitivity): MaskPolicy {
   const { maskPaths, visiblePaths } = destination;
   // Nobody has yet said what a placeholder's bodies hold.
   return {
@@ -26,6 +31,19 @@ export function maskPolicyOf(destination: DestinationRow, sensitivity: Sensitivi
     maskPaths,
     visiblePaths,
   };
+}
+
+export function maskPolicyOf(destination: DestinationRow, item: Masked): MaskPolicy {
+  const own = maskPolicyAt(destination, item.sensitivity);
+  return item.eventMask ? strictest([own, item.eventMask]) : own;
+}
+
+/** One team's operator cannot uncover what another team hides. */
+export function permitReveal(actor: Actor, { owner, eventMask }: DeadLetterRow): Permission {
+  const permissions = [owner, ...(eventMask?.teams ?? [])].map((team) =>
+    permit(actor, 'operate', team),
+  );
+  return permissions.find(({ allowed }) => !allowed) ?? ALLOWED;
 }
 
 export interface ItemAccess {
@@ -48,9 +66,9 @@ export async function accessItem(db: Queryable, actor: Actor, id: number): Promi
   requireAbility(actor, 'view', row.item.owner);
 
   const mayReadPayload = can(actor, 'operate', row.item.owner);
-  const policy = maskPolicyOf(row.destination, row.item.sensitivity);
+  const policy = maskPolicyOf(row.destination, row.item);
   const [reveal] =
-    mayReadPayload && actor.kind === 'user' && hidesAnything(policy)
+    permitReveal(actor, row.item).allowed && actor.kind === 'user' && hidesAnything(policy)
       ? await db
           .select()
           .from(reveals)
@@ -100,9 +118,7 @@ export async function loadHiddenValues(
   items: DeadLetterRow[],
 ): Promise<Map<number, string[]>> {
   const hidden = new Map<number, string[]>();
-  const policies = new Map(
-    items.map((item) => [item.id, maskPolicyOf(destination, item.sensitivity)]),
-  );
+  const policies = new Map(items.map((item) => [item.id, maskPolicyOf(destination, item)]));
   const ids = [...policies].filter(([, policy]) => hidesAnything(policy)).map(([id]) => id);
   if (ids.length === 0) return hidden;
 

@@ -1,18 +1,14 @@
 import { and, asc, eq, isNotNull, sql, type SQL } from 'drizzle-orm';
-import {
-  attempts,
-  deadLetters,
-  events,
-  routings,
-  type DeadLetterRow,
-  type RoutingRow,
-} from '@/db/schema';
+import { attempts, deadLetters, events, routings, type RoutingRow } from '@/db/schema';
 import type { StopReason } from '@/domain/category';
+import type { EventMask } from '@/domain/mask-policy';
 import type { Report } from '@/domain/report';
 import { isAnyOf, rowsTable } from '../bulk';
 import { earlier, later } from '../clock';
 import { toNote } from '../deliveries/finding';
 import type { Locked } from '../destinations/lock';
+import { keepsEventMask, loadEventMasks } from '../events/masks';
+import { adoptEvent } from './adopt';
 import {
   adoptCauses,
   countAttempt,
@@ -35,9 +31,11 @@ interface Received {
   routing: RoutingRow;
   /** Oldest first. */
   history: NewAttempt[];
+  mask: EventMask | undefined;
 }
 
-async function loadReceived({ tx, destination }: Locked, which: SQL): Promise<Received[]> {
+async function loadReceived(locked: Locked, which: SQL): Promise<Received[]> {
+  const { tx, destination } = locked;
   const rows = await tx
     .select({ event: events, routing: routings })
     .from(events)
@@ -48,8 +46,12 @@ async function loadReceived({ tx, destination }: Locked, which: SQL): Promise<Re
     .where(and(isNotNull(events.endpoint), which))
     .orderBy(asc(events.key));
   if (rows.length === 0) return [];
+  const masks = await loadEventMasks(
+    locked,
+    rows.map(({ event }) => event.key),
+  );
   const received = new Map<number, Received>(
-    rows.map((row) => [row.event.key, { ...row, history: [] }]),
+    rows.map((row) => [row.event.key, { ...row, history: [], mask: masks.get(row.event.key) }]),
   );
   const tries = await tx
     .select()
@@ -67,7 +69,7 @@ async function loadReceived({ tx, destination }: Locked, which: SQL): Promise<Re
 
 /** An item's start: `failure` as its cause, with the count and span of the live sends so far. */
 function toOpening(
-  { event, routing, history }: Received,
+  { event, routing, history, mask }: Received,
   failure: FailedAttempt,
   stopReason: StopReason,
 ): Opening {
@@ -77,6 +79,7 @@ function toOpening(
     event,
     stopReason,
     sensitivity: routing.sensitivity,
+    eventMask: keepsEventMask(stopReason) ? mask : undefined,
     failure: {
       ...failure,
       // The sends of a delivery that goes on are counted when it ends.
@@ -129,25 +132,6 @@ export async function openForReports(locked: Locked, reports: Report[]): Promise
   return new Set(pairs.map(({ report }) => report));
 }
 
-/** Moves an untouched item that was reported with these bytes, or none, onto the received event. */
-export async function adoptEvent(
-  { tx, destination }: Locked,
-  item: DeadLetterRow,
-  event: Pick<Received['event'], 'key' | 'sha256'>,
-): Promise<boolean> {
-  if (item.eventKey === event.key) return true;
-  if (item.revision > 0 || item.batchId !== null) return false;
-  const moved = await tx.execute(sql`
-    update dead_letters d set event_key = ${event.key} from events e
-    where d.id = ${item.id} and e.key = d.event_key and e.endpoint is null and (length(e.body) = 0 or e.sha256 = ${event.sha256})`);
-  if (moved.count === 0) return false;
-  await tx
-    .update(attempts)
-    .set({ eventKey: event.key })
-    .where(and(eq(attempts.eventKey, item.eventKey), eq(attempts.destination, destination.slug)));
-  return true;
-}
-
 /** A report, or another endpoint, got there first with this reference: the failure joins that item. */
 async function joinItem(locked: Locked, received: Received, opening: Opening): Promise<void> {
   const { event } = received;
@@ -158,7 +142,7 @@ async function joinItem(locked: Locked, received: Received, opening: Opening): P
   if (item.state === 'resolved' || (item.state === 'discarded' && item.eventKey !== event.key))
     Object.assign(item, OPEN);
 
-  if (await adoptEvent(locked, item, event)) {
+  if (await adoptEvent(locked, item, event, opening.eventMask)) {
     countAttempt(item, failure, failure.count);
     Object.assign(item, {
       stopReason,

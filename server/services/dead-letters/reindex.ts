@@ -102,7 +102,7 @@ export async function reindexItems(locked: Locked, which: SQL): Promise<number[]
     id: item.id,
     metadata: [item.eventId, item.source, item.eventType, item.orderingKey, maskedMessage],
     payload: bodies.flatMap(
-      (body) => maskBody(body, maskPolicyOf(destination, item.sensitivity)).visibleValues,
+      (body) => maskBody(body, maskPolicyOf(destination, item)).visibleValues,
     ),
   }));
   await indexForSearch(tx, searchable, 'replace');
@@ -113,10 +113,10 @@ export async function reindexItems(locked: Locked, which: SQL): Promise<number[]
 /** An item's error text may repeat a value that only a body which it has just gained shows to be hidden. */
 export async function maskAfresh(
   locked: Locked,
-  items: Pick<DeadLetterRow, 'id' | 'sensitivity'>[],
+  items: Pick<DeadLetterRow, 'id' | 'sensitivity' | 'eventMask'>[],
 ): Promise<void> {
   let ids = items
-    .filter((item) => hidesAnything(maskPolicyOf(locked.destination, item.sensitivity)))
+    .filter((item) => hidesAnything(maskPolicyOf(locked.destination, item)))
     .map(({ id }) => id);
   while (ids.length > 0) {
     const last = (await reindexItems(locked, isAnyOf(deadLetters.id, ids))).at(-1) ?? Infinity;

@@ -1,12 +1,12 @@
 import { reveals } from '@/db/schema';
-import { requireAbility, requireUser, type Actor } from '@/domain/access';
+import { enforce, requireUser, type Actor } from '@/domain/access';
 import { revealSchema } from '@/domain/dead-letter';
 import { parseId, parseInput } from '@/domain/input';
 import { recordAudit } from '../audit/record';
 import { after, readClock } from '../clock';
 import type { Context } from '../context';
 import { aboutItem } from './audit-subject';
-import { accessItem } from './payload';
+import { accessItem, permitReveal } from './payload';
 
 export const REVEAL_MS = 10 * 60_000;
 
@@ -19,7 +19,7 @@ export async function revealDeadLetter(
 ): Promise<{ revealedUntil: string }> {
   const user = requireUser(actor);
   const { item } = await accessItem(ctx.db, actor, parseId(id, 'dead letter'));
-  requireAbility(actor, 'operate', item.owner);
+  enforce(permitReveal(actor, item));
   const { reason } = parseInput(revealSchema, input);
 
   return ctx.db.transaction(async (tx) => {

@@ -1,5 +1,6 @@
 import { and, eq } from 'drizzle-orm';
 import {
+  deadLetters,
   deliveries,
   events,
   routings,
@@ -14,20 +15,24 @@ import { sendAgainSchema, type SendAgainResult } from '@/domain/confirmation';
 import { higherSensitivity, type Sensitivity } from '@/domain/delivery-policy';
 import { parseId, parseInput } from '@/domain/input';
 import { Problem } from '@/domain/problem';
+import { sensitivityOfType } from '@/domain/sensitivity-rules';
 import { recordAudit } from '../audit/record';
 import { draftBatch } from '../batches/draft';
 import { signalWork, type Context } from '../context';
+import { adoptEvent } from '../dead-letters/adopt';
 import { describeState } from '../dead-letters/get';
 import { OPEN, saveItems } from '../dead-letters/history';
 import { findByReference, referenceKey } from '../dead-letters/reference';
+import { reindexItems } from '../dead-letters/reindex';
 import { lockDestination, type Locked } from '../destinations/lock';
 import { parseSlug } from '../destinations/slug';
+import { loadEventMasks } from '../events/masks';
 import { concludeDeliveries } from './conclude';
-import { adoptEvent, openFromRoutings } from '../dead-letters/received';
+import { openFromRoutings } from '../dead-letters/received';
 
 interface Received {
   locked: Locked;
-  event: Pick<typeof events.$inferSelect, 'key' | 'source' | 'id' | 'sha256'>;
+  event: Pick<typeof events.$inferSelect, 'key' | 'source' | 'id' | 'type' | 'sha256'>;
   routing: RoutingRow;
   sensitivity: Sensitivity;
   /** Its unfinished delivery, automatic or in a batch. */
@@ -44,11 +49,17 @@ type SendAgain = (
 ) => Promise<SendAgainResult>;
 
 async function loadReceived(locked: Locked, eventKey: number): Promise<Received> {
-  const { slug, sensitivity } = locked.destination;
+  const { slug } = locked.destination;
   const [row] = await locked.tx
     .select({
       routing: routings,
-      event: { key: events.key, source: events.source, id: events.id, sha256: events.sha256 },
+      event: {
+        key: events.key,
+        source: events.source,
+        id: events.id,
+        type: events.type,
+        sha256: events.sha256,
+      },
       delivery: deliveries,
     })
     .from(routings)
@@ -63,7 +74,10 @@ async function loadReceived(locked: Locked, eventKey: number): Promise<Received>
     ...row,
     locked,
     delivery: row.delivery ?? undefined,
-    sensitivity: higherSensitivity(sensitivity, row.routing.sensitivity),
+    sensitivity: higherSensitivity(
+      sensitivityOfType(locked.destination, row.event.type),
+      row.routing.sensitivity,
+    ),
     findItem: async () => (await findByReference(locked, [row.event])).get(referenceKey(row.event)),
   };
 }
@@ -135,7 +149,12 @@ async function requireSameEvent(
   item: DeadLetterRow,
   event: Received['event'],
 ): Promise<void> {
-  if (await adoptEvent(locked, item, event)) return;
+  if (item.eventKey === event.key) return;
+  const masks = await loadEventMasks(locked, [event.key]);
+  if (await adoptEvent(locked, item, event, masks.get(event.key))) {
+    await reindexItems(locked, eq(deadLetters.id, item.id));
+    return;
+  }
   const [own] = await locked.tx
     .select({ sha256: events.sha256 })
     .from(events)
@@ -159,8 +178,11 @@ export const redeliver = sendAgain(
       return findItem();
     }
     await requireSameEvent(locked, item, event);
+    // Adopting the event may have regrouped it.
     if (item.state === 'resolved')
-      await saveItems(locked, [{ ...item, ...OPEN, stopReason: 'redelivery' }]);
+      await saveItems(locked, [
+        { ...((await findItem()) ?? item), ...OPEN, stopReason: 'redelivery' },
+      ]);
     else if (item.state !== 'open')
       throw new Problem('conflict', describeState(item), { batchId: item.batchId?.toString() });
     return item;

@@ -1,22 +1,14 @@
-import { and, eq, inArray, lt } from 'drizzle-orm';
-import {
-  batches,
-  corrections,
-  deadLetters,
-  lanes,
-  routings,
-  type BatchRow,
-  type DestinationRow,
-} from '@/db/schema';
+import { and, eq, inArray } from 'drizzle-orm';
+import { batches, deadLetters, lanes, type BatchRow, type DestinationRow } from '@/db/schema';
 import type { Actor } from '@/domain/access';
 import { LIVE_STATUSES } from '@/domain/batch';
 import { countApprovalsNeeded } from '@/domain/batch-rules';
-import { higherSensitivity } from '@/domain/delivery-policy';
 import { rebase } from '@/domain/pace';
 import { outrunsApproval } from '../batches/change';
 import { stopBatch } from '../batches/end';
-import { maskPolicyOf } from '../dead-letters/payload';
+import { maskPolicyAt } from '../dead-letters/payload';
 import { startReindex } from '../dead-letters/reindex';
+import { raiseStored } from './levels';
 import type { Locked } from './lock';
 
 /** Why a batch's plan no longer stands, if it does not. */
@@ -29,9 +21,9 @@ function whyVoid(batch: BatchRow, before: DestinationRow, after: DestinationRow)
   if (batch.status === 'draft') return null;
   if (outrunsApproval(batch, after.maxRatePerSecond))
     return 'The destination’s cap was raised above the rate in the plan.';
-  const sensitivity = higherSensitivity(batch.sensitivity, after.sensitivity);
+  const { action, sensitivity } = batch;
   const needed = countApprovalsNeeded(
-    { action: batch.action, sensitivity, size: batch.total - batch.skipped },
+    { action, sensitivity, size: batch.total - batch.skipped },
     after,
   );
   return needed > batch.approvalsRequired
@@ -53,29 +45,14 @@ export async function applyDestinationChange(
       .set({ owner: after.team })
       .where(and(here, eq(deadLetters.owner, before.team)));
   }
-  if (before.sensitivity !== after.sensitivity) {
-    // Only upwards: lowering stored items is a decision of its own.
-    await tx
-      .update(deadLetters)
-      .set({ sensitivity: after.sensitivity })
-      .where(and(here, lt(deadLetters.sensitivity, after.sensitivity)));
-    // Intake takes no lock, so an event may have come in during a raise. A lowering catches it up.
-    const sensitivity = higherSensitivity(before.sensitivity, after.sensitivity);
-    await tx
-      .update(routings)
-      .set({ sensitivity })
-      .where(and(eq(routings.destination, after.slug), lt(routings.sensitivity, sensitivity)));
-    const own = tx
-      .select({ id: batches.id })
-      .from(batches)
-      .where(eq(batches.destination, after.slug));
-    await tx
-      .update(corrections)
-      .set({ sensitivity })
-      .where(and(inArray(corrections.batchId, own), lt(corrections.sensitivity, sensitivity)));
-  }
-  const masksOf = (destination: DestinationRow): string =>
-    JSON.stringify(maskPolicyOf(destination, destination.sensitivity));
+  const levelsOf = (row: DestinationRow): string =>
+    JSON.stringify([row.sensitivity, row.sensitivityRules]);
+  if (levelsOf(before) !== levelsOf(after)) await raiseStored(locked, after);
+  const masksOf = (row: DestinationRow): string =>
+    JSON.stringify([
+      maskPolicyAt(row, row.sensitivity),
+      row.sensitivityRules.filter(({ sensitivity }) => sensitivity === 'financial'),
+    ]);
   if (masksOf(before) !== masksOf(after)) await startReindex(locked);
 
   await tx

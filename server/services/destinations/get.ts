@@ -1,13 +1,14 @@
-import { and, count, eq, inArray, sql } from 'drizzle-orm';
+import { and, count, eq, gt, inArray, sql } from 'drizzle-orm';
 import type { Queryable } from '@/db/database';
-import { batches, destinations } from '@/db/schema';
-import { requireAbility, type Actor } from '@/domain/access';
+import { batches, destinations, groupCounts, groups } from '@/db/schema';
+import { can, requireAbility, type Actor } from '@/domain/access';
 import { LIVE_STATUSES } from '@/domain/batch';
 import type { Destination, DestinationDetail } from '@/domain/destination';
 import { COUNT_CAP } from '@/domain/limits';
 import { Problem } from '@/domain/problem';
 import type { Context } from '../context';
 import { readContracts } from '../contracts/stored';
+import { inTeamsWith } from '../team-scope';
 import { measureAbove } from './items-above';
 import { parseSlug } from './slug';
 import { readDestinations } from './view';
@@ -31,6 +32,25 @@ async function countLiveBatches(
   return live;
 }
 
+/** A team that a rule gives items to, or once did, has to see where they were going. */
+async function answersFor(db: Queryable, actor: Actor, destination: Destination): Promise<boolean> {
+  const teams = [destination, ...destination.ownerRules].map(({ team }) => team);
+  if (teams.some((team) => can(actor, 'view', team))) return true;
+  const owned = await db
+    .select({ id: groups.id })
+    .from(groups)
+    .innerJoin(groupCounts, eq(groupCounts.groupId, groups.id))
+    .where(
+      and(
+        eq(groups.destination, destination.slug),
+        gt(groupCounts.count, 0),
+        inTeamsWith(actor, 'view', groupCounts.owner),
+      ),
+    )
+    .limit(1);
+  return owned.length > 0;
+}
+
 export async function getDestination(
   ctx: Context,
   actor: Actor,
@@ -39,7 +59,8 @@ export async function getDestination(
   const where = eq(destinations.slug, parseSlug(slug));
   const [destination] = await readDestinations(ctx.db, actor, where, 1);
   if (!destination) throw new Problem('not_found', `There is no destination ${slug}.`);
-  requireAbility(actor, 'view', destination.team);
+  if (!(await answersFor(ctx.db, actor, destination)))
+    requireAbility(actor, 'view', destination.team);
   const [stored = { contracts: null }] = await ctx.db
     .select({ contracts: destinations.contracts })
     .from(destinations)

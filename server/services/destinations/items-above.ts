@@ -2,18 +2,16 @@ import { and, count, eq, gt, max, sql, type SQL } from 'drizzle-orm';
 import type { Queryable } from '@/db/database';
 import { deadLetters, routings } from '@/db/schema';
 import type { Sensitivity } from '@/domain/delivery-policy';
-import type { Destination } from '@/domain/destination';
+import type { Levels } from '@/domain/sensitivity-rules';
+import { levelFor, type SENSITIVE_TABLES } from './levels';
 
-type Level = Pick<Destination, 'slug' | 'sensitivity'>;
+type Level = Levels & { slug: string };
 
-/** The tables whose rows keep a sensitivity of their own. */
-export const SENSITIVE_TABLES = [deadLetters, routings];
-
-/** The condition that a row is at this destination and more sensitive than it. */
+/** The condition that a row is at this destination and more sensitive than a new one would be. */
 export function isAbove(table: (typeof SENSITIVE_TABLES)[number], level: Level): SQL {
-  // The last term is implied, and is spelt out so that the partial index applies.
+  // The middle terms are implied, and are spelt out so that the partial index applies.
   return sql`${eq(table.destination, level.slug)} and ${gt(table.sensitivity, level.sensitivity)}
-    and ${table.sensitivity} <> 'standard'`;
+    and ${table.sensitivity} <> 'standard' and ${table.sensitivity} > ${levelFor(table, level)}`;
 }
 
 /** Dead letters and received events. An event that became a dead letter counts once. */

@@ -6,12 +6,13 @@ import type { Context } from '../context';
 import { startReindex } from '../dead-letters/reindex';
 import { auditSubject } from './audit-subject';
 import { getDestination } from './get';
-import { isAbove, measureAbove, SENSITIVE_TABLES } from './items-above';
+import { isAbove, measureAbove } from './items-above';
+import { levelFor, SENSITIVE_TABLES } from './levels';
 import { lockDestination } from './lock';
 import { parseSlug } from './slug';
 
 /**
- * Brings stored items down to their destination's sensitivity. Batches that are already submitted
+ * Brings stored items down to the sensitivity that new ones get. Batches that are already submitted
  * keep the approval that they needed.
  */
 export async function lowerItems(
@@ -31,7 +32,10 @@ export async function lowerItems(
 
     const { sensitivity } = destination;
     for (const table of SENSITIVE_TABLES) {
-      await tx.update(table).set({ sensitivity }).where(isAbove(table, destination));
+      await tx
+        .update(table)
+        .set({ sensitivity: levelFor(table, destination) })
+        .where(isAbove(table, destination));
     }
     // Search tokens and group titles were made from what the old sensitivity let through.
     await startReindex(locked);

@@ -1,13 +1,13 @@
 import { eq } from 'drizzle-orm';
 import { destinations } from '@/db/schema';
 import { requireAbility, requireAbilityAnywhere, type Actor } from '@/domain/access';
-import { SENSITIVITIES } from '@/domain/delivery-policy';
 import {
   updateDestinationSchema,
   type DestinationChange,
   type DestinationDetail,
 } from '@/domain/destination';
 import { parseInput } from '@/domain/input';
+import { highestSensitivity, lowersSome } from '@/domain/sensitivity-rules';
 import { recordAudit } from '../audit/record';
 import type { Context } from '../context';
 import { applyDestinationChange } from './apply-change';
@@ -39,12 +39,10 @@ export async function changeDestination(
   await applyDestinationChange(locked, actor, after);
 
   const { reason } = change;
-  const lowered =
-    SENSITIVITIES.indexOf(after.sensitivity) < SENSITIVITIES.indexOf(before.sensitivity);
   await recordAudit(tx, actor, {
     ...auditSubject(after),
     // Whoever reviews financial records must find the one that ended that protection.
-    ...(lowered && { sensitivity: before.sensitivity }),
+    ...(lowersSome(before, after) && { sensitivity: highestSensitivity(before) }),
     action:
       before.url === null && after.url !== null ? 'destination.created' : 'destination.updated',
     reason,

@@ -16,6 +16,7 @@ export function settingsOf(row: DestinationRow): DestinationSettings {
     url: row.url,
     team: row.team,
     sensitivity: row.sensitivity,
+    sensitivityRules: row.sensitivityRules,
     maxRatePerSecond: row.maxRatePerSecond,
     concurrency: row.concurrency,
     timeoutMs: row.timeoutMs,
@@ -30,6 +31,7 @@ export function settingsOf(row: DestinationRow): DestinationSettings {
     visiblePaths: row.visiblePaths,
     approvalThreshold: row.approvalThreshold,
     approvalsRequired: row.approvalsRequired,
+    amount: row.amount,
     ownerRules: row.ownerRules,
     responseTimeMs: row.responseTimeMs,
   };

@@ -3,17 +3,12 @@ import type { Queryable } from '@/db/database';
 import { eventReveals, events, NOW } from '@/db/schema';
 import { ALLOWED, permit, refused, type Actor, type Permission } from '@/domain/access';
 import { parseId } from '@/domain/input';
+import { strictest } from '@/domain/mask-policy';
 import { hidesAnything, type MaskPolicy } from '@/domain/masking';
 import { Problem } from '@/domain/problem';
-import { maskPolicyOf, type Payload } from '../dead-letters/payload';
-import {
-  loadRoutes,
-  mayView,
-  readEvents,
-  sensitivityOf,
-  type EventFacts,
-  type Route,
-} from './view';
+import { type Payload } from '../dead-letters/payload';
+import { policyOf } from './masks';
+import { loadRoutes, mayView, readEvents, type EventFacts, type Route } from './view';
 
 export interface EventAccess {
   key: number;
@@ -26,22 +21,6 @@ export interface EventAccess {
   revealedUntil: Date | null;
   /** What is hidden from this actor now; null when nothing is. */
   mask: MaskPolicy | null;
-}
-
-function policyOf(route: Route): MaskPolicy {
-  return maskPolicyOf(route.destination, sensitivityOf(route));
-}
-
-/** Hides whatever any of them hides. */
-function strictest(policies: MaskPolicy[]): MaskPolicy {
-  const hiding = policies.filter(({ hideAll }) => hideAll);
-  return {
-    hideAll: hiding.length > 0,
-    maskPaths: policies.flatMap(({ maskPaths }) => maskPaths),
-    visiblePaths: (hiding[0]?.visiblePaths ?? []).filter((path) =>
-      hiding.every(({ visiblePaths }) => visiblePaths.includes(path)),
-    ),
-  };
 }
 
 /** One team's operator cannot uncover what another team hides. */

@@ -7,7 +7,6 @@ import type { Context } from '../context';
 import { REVEAL_MS } from '../dead-letters/reveal';
 import { auditEndpoint } from '../endpoints/audit';
 import { accessEvent } from './payload';
-import { sensitivityOf } from './view';
 
 /** Shows one event's hidden values to one person, for a short time. */
 export async function revealEvent(
@@ -33,7 +32,7 @@ export async function revealEvent(
     const until = expiresAt.toISOString();
     const targets = routes.map((route) => ({
       ...route.destination,
-      sensitivity: sensitivityOf(route),
+      sensitivity: route.sensitivity,
     }));
     const details = { eventKey: event.key, source: event.source, eventId: event.id, until };
     const entry = { action: 'event.revealed' as const, reason, details };

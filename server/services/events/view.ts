@@ -18,6 +18,7 @@ import type { State } from '@/domain/dead-letter';
 import { higherSensitivity, type Sensitivity } from '@/domain/delivery-policy';
 import type { EventDelivery, EventState, ReceivedEvent } from '@/domain/event';
 import { chooseOwner } from '@/domain/owner-rules';
+import { sensitivityOfType } from '@/domain/sensitivity-rules';
 import { isAnyOf } from '../bulk';
 import { later, toIso } from '../clock';
 
@@ -30,6 +31,7 @@ export interface Route {
   item: DeadLetterRow | null;
   /** The team whose roles decide who reads its payload: its dead letter's, now or to come. */
   owner: string;
+  sensitivity: Sensitivity;
   holdUntil: Date | null;
   state: EventState;
 }
@@ -83,16 +85,15 @@ export async function loadRoutes(db: Queryable, keys: number[]): Promise<Route[]
   return rows.map(({ event, ...route }) => ({
     ...route,
     owner: route.item?.owner ?? chooseOwner(route.destination, event),
+    sensitivity: [route.routing.sensitivity, route.item?.sensitivity ?? 'standard'].reduce(
+      higherSensitivity,
+      sensitivityOfType(route.destination, event.type),
+    ),
   }));
 }
 
 export function mayView(actor: Actor, { destination, owner }: Route): boolean {
   return can(actor, 'view', destination.team) || can(actor, 'view', owner);
-}
-
-export function sensitivityOf({ routing, destination, item }: Route): Sensitivity {
-  const stored = higherSensitivity(routing.sensitivity, item?.sensitivity ?? 'standard');
-  return higherSensitivity(stored, destination.sensitivity);
 }
 
 const TURNS: Record<Exclude<EventState, 'dead_letter'> | State, EventDelivery['turn']> = {
@@ -115,7 +116,7 @@ export function toEventDelivery(route: Route): EventDelivery {
   return {
     destination: destination.slug,
     owner: route.owner,
-    sensitivity: sensitivityOf(route),
+    sensitivity: route.sensitivity,
     state,
     turn: TURNS[state === 'dead_letter' ? (item?.state ?? 'open') : state],
     attemptCount: (delivery ?? item ?? routing).attemptCount,

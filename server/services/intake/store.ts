@@ -6,6 +6,7 @@ import { Problem } from '@/domain/problem';
 import type { ArrivedEvent } from '@/server/connectors/webhooks/webhook';
 import { rowsTable, withNewIds } from '../bulk';
 import { perContext, signalWork, type Context } from '../context';
+import { levelOf } from '../destinations/levels';
 import { insertEvents, type NewEvent } from '../events/insert';
 import { createGroupCommit } from '../group-commit';
 import { sha256 } from '../hash';
@@ -36,8 +37,8 @@ interface Entry {
 async function insertWork(tx: Transaction, entries: Entry[], created: Set<number>): Promise<void> {
   const routes = entries
     .filter(({ event }) => created.has(event.key))
-    .flatMap(({ arrival, event: { key } }) =>
-      arrival.endpoint.destinations.map((destination) => ({ key, destination })),
+    .flatMap(({ arrival, event: { key, type } }) =>
+      arrival.endpoint.destinations.map((destination) => ({ key, type, destination })),
     );
   const requests = entries.map(({ arrival: { secretId, retryHeaders }, event }) => ({
     ...event,
@@ -58,10 +59,11 @@ async function insertWork(tx: Transaction, entries: Entry[], created: Set<number
     retryHeaders: 'text',
   });
   await tx.execute(sql`
-    with routes as (select * from ${rowsTable(routes, { key: 'bigint', destination: 'text' })}),
+    with routes as (select * from ${rowsTable(routes, { key: 'bigint', type: 'text', destination: 'text' })}),
     routed as (
       insert into routings (event_key, destination, sensitivity)
-      select key, slug, sensitivity from routes join destinations on slug = destination),
+      select key, slug, ${levelOf(sql`sensitivity`, sql`sensitivity_rules`, sql`routes.type`)}
+      from routes join destinations on slug = destination),
     queued as (insert into deliveries (event_key, destination) select key, destination from routes)
     insert into requests (event_key, duplicate, body_differs, size_bytes, secret_id, retry_headers)
     select coalesce(original.key, r.key), r.sha256 is not null,

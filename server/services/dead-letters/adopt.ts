@@ -1,0 +1,42 @@
+import { and, eq, sql } from 'drizzle-orm';
+import { attempts, deadLetters, events, routings, type DeadLetterRow } from '@/db/schema';
+import { higherSensitivity } from '@/domain/delivery-policy';
+import type { EventMask } from '@/domain/mask-policy';
+import { sensitivityOfType } from '@/domain/sensitivity-rules';
+import type { Locked } from '../destinations/lock';
+
+/**
+ * Moves an untouched item that was reported with these bytes, or none, onto the received event, whose
+ * masks come with it. The caller indexes the item again.
+ */
+export async function adoptEvent(
+  { tx, destination }: Locked,
+  item: DeadLetterRow,
+  event: Pick<typeof events.$inferSelect, 'key' | 'type' | 'sha256'>,
+  eventMask: EventMask | undefined,
+): Promise<boolean> {
+  if (item.eventKey === event.key) return true;
+  if (item.revision > 0 || item.batchId !== null) return false;
+  const level = higherSensitivity(item.sensitivity, sensitivityOfType(destination, event.type));
+  const received = sql`(select sensitivity from ${routings}
+    where event_key = ${event.key} and destination = ${destination.slug})`;
+  const [moved] = await tx
+    .update(deadLetters)
+    .set({
+      eventKey: event.key,
+      eventMask,
+      sensitivity: sql`greatest(${level}::sensitivity, ${received})`,
+    })
+    .where(
+      sql`${deadLetters.id} = ${item.id} and exists (select from ${events} e
+        where e.key = ${item.eventKey} and e.endpoint is null and (length(e.body) = 0 or e.sha256 = ${event.sha256}))`,
+    )
+    .returning({ sensitivity: deadLetters.sensitivity, eventMask: deadLetters.eventMask });
+  if (!moved) return false;
+  await tx
+    .update(attempts)
+    .set({ eventKey: event.key })
+    .where(and(eq(attempts.eventKey, item.eventKey), eq(attempts.destination, destination.slug)));
+  Object.assign(item, moved);
+  return true;
+}

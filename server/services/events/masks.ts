@@ -1,0 +1,33 @@
+import type { StopReason } from '@/domain/category';
+import { hidesAnything, strictest, type EventMask, type MaskPolicy } from '@/domain/mask-policy';
+import { maskPolicyAt } from '../dead-letters/payload';
+import type { Locked } from '../destinations/lock';
+import { loadRoutes, type Route } from './view';
+
+export function policyOf({ destination, sensitivity }: Route): MaskPolicy {
+  return maskPolicyAt(destination, sensitivity);
+}
+
+/** An operator can bring these about at will, so they must uncover nothing that the event hides. */
+export function keepsEventMask(stopReason: StopReason): boolean {
+  return stopReason === 'redelivery' || stopReason === 'reported' || stopReason === 'taken_over';
+}
+
+/** What the other destinations of these received events hide, by the key of each event where any does. */
+export async function loadEventMasks(
+  { tx, destination }: Locked,
+  keys: number[],
+): Promise<Map<number, EventMask>> {
+  const masks = new Map<number, EventMask>();
+  if (keys.length === 0) return masks;
+  for (const route of await loadRoutes(tx, keys)) {
+    const policy = policyOf(route);
+    if (route.destination.slug === destination.slug || !hidesAnything(policy)) continue;
+    const known = masks.get(route.routing.eventKey);
+    masks.set(route.routing.eventKey, {
+      ...strictest(known ? [known, policy] : [policy]),
+      teams: [...new Set([...(known?.teams ?? []), route.owner])],
+    });
+  }
+  return masks;
+}
