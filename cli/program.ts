@@ -3,6 +3,11 @@ import { StoreError } from '@/db/store-error';
 import { version } from '@/package.json';
 import { CommandError, EXIT } from './client/exit';
 import { say } from './client/output';
+import { addActCommands } from './commands/act';
+import { addBatchCommands } from './commands/batch';
+import { addDecideCommands } from './commands/decide';
+import { addInspectCommands } from './commands/inspect';
+import { addLoginCommands } from './commands/login';
 import { addServeCommands } from './commands/serve';
 import { StartError } from './start-error';
 
@@ -16,10 +21,16 @@ function createProgram(options: ProgramOptions): Command {
   const program = new Command('nixie')
     .description('An operator console for dead letter queues.')
     .version(version)
+    .enablePositionalOptions()
     .showHelpAfterError('Run with --help to see what is possible.')
     .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : EXIT.invalid));
 
   addServeCommands(program, options);
+  addLoginCommands(program);
+  addInspectCommands(program);
+  addActCommands(program);
+  addDecideCommands(program);
+  addBatchCommands(program);
   return program;
 }
 

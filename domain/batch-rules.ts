@@ -67,7 +67,7 @@ export function permitActor(actor: Actor, command: BatchCommand, batch: BatchFac
   return ALLOWED;
 }
 
-const STATUSES_TAKING: Record<BatchCommand, BatchStatus[]> = {
+export const STATUSES_TAKING: Record<BatchCommand, BatchStatus[]> = {
   submit: ['draft'],
   approve: ['awaiting_approval'],
   reject: ['awaiting_approval'],

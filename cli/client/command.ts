@@ -34,3 +34,15 @@ export function parseId(text: string): string {
   if (/^#?\d+$/.test(text)) return text.replace('#', '');
   throw new InvalidArgumentError('An id is a number, such as 12.');
 }
+
+export const QUERY_HELP = `
+A query is the console's: words, and qualifiers such as state:, category:,
+destination:, owner:, group:, batch:, type:, status:, id:, after: and before:.
+Commas mean "any of", and "-" negates. Put -- before a query that starts with "-".`;
+
+/** Null stands for no limit but the destination's cap. */
+export function parseRate(text: string): { ratePerSecond: number | null } {
+  if (text === 'max') return { ratePerSecond: null };
+  if (/^\d+(\.\d+)?$/.test(text)) return { ratePerSecond: Number(text) };
+  throw new InvalidArgumentError('It must be a number of items a second, or “max”.');
+}

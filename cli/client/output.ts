@@ -1,7 +1,7 @@
 import Table from 'cli-table3';
 import { formatNumber } from '@/domain/format';
 
-type Cell = string | number | null;
+export type Cell = string | number | null;
 
 /** Control characters, and those that reorder text, but for the line feed and the tab. */
 const UNSAFE = /(?![\n\t])[\p{Cc}\p{Bidi_Control}]/gu;

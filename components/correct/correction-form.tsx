@@ -5,7 +5,7 @@ import { problemOf, request } from '@/components/api/client';
 import { deadLetterHref } from '@/components/api/links';
 import { EditCheck } from '@/components/contract/edit-check';
 import { ContractStanding } from '@/components/contract/violations';
-import { writeHeaders } from '@/components/dead-letter/header-text';
+import { writeHeaders } from '@/domain/header-text';
 import { detailKey } from '@/components/dead-letter/queries';
 import { RevealButton } from '@/components/dead-letter/reveal';
 import { BodyDiff, Changes } from '@/components/dead-letter/revision-diff';

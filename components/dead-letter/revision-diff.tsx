@@ -9,7 +9,7 @@ import { formatBytes } from '@/components/ui/format';
 import { Loaded } from '@/components/ui/states';
 import { prettyJson } from '@/domain/body';
 import type { DeadLetterDetail } from '@/domain/dead-letter';
-import { writeHeaders } from './header-text';
+import { writeHeaders } from '@/domain/header-text';
 import {
   bodyPath,
   EDITABLE_BYTES,

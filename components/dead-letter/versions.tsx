@@ -8,7 +8,7 @@ import { formatBytes } from '@/components/ui/format';
 import { Card, Section } from '@/components/ui/section';
 import { Time } from '@/components/ui/time';
 import type { DeadLetterDetail } from '@/domain/dead-letter';
-import { describeHeaderValue } from './header-text';
+import { describeHeaderValue } from '@/domain/header-text';
 import { bodyPath } from './queries';
 import { Changes, VersionDiff } from './revision-diff';
 

@@ -1,4 +1,4 @@
-import type { Header, HeaderValue } from '@/domain/header';
+import type { Header, HeaderValue } from './header';
 
 /** A header's value as it is read, and its type where that is not text. */
 export function describeHeaderValue(value: HeaderValue): { text: string; type?: string } {

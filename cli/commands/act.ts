@@ -1,0 +1,150 @@
+import { InvalidArgumentError, type Command } from 'commander';
+import { DEFAULT_PACE, type BatchAction, type BatchDetail, type Pace } from '@/domain/batch';
+import { MAX_BULK_PATCH_BYTES } from '@/domain/bulk-correction';
+import { ApiError, type Api } from '../client/api';
+import { requireConsent } from '../client/ask';
+import {
+  describeNextStep,
+  report,
+  setExitStatus,
+  showPreview,
+  type FollowOptions,
+} from '../client/batches';
+import { clientCommand, parseCount, parseId, parseRate, QUERY_HELP } from '../client/command';
+import { connect } from '../client/connect';
+import { CommandError } from '../client/exit';
+import { printJson, say } from '../client/output';
+import { readText } from '../client/read-text';
+import { describeAction } from '../views/batch';
+
+interface ActOptions extends FollowOptions {
+  reason: string;
+  id?: string[];
+  yes?: boolean;
+  dryRun?: boolean;
+  patch?: string;
+  rate?: Pick<Pace, 'ratePerSecond'>;
+  canary?: number;
+  ramp?: boolean;
+  pauseAbove?: number;
+  startAt?: string;
+  waitForRecovery?: boolean;
+}
+
+function parsePercent(text: string): number {
+  if (/^\d{1,3}%?$/.test(text) && parseInt(text) <= 100) return parseInt(text) / 100;
+  throw new InvalidArgumentError('It must be a whole percentage, from 0 to 100.');
+}
+
+function readPace(options: ActOptions): Partial<Pace> {
+  const { rate, canary, ramp, pauseAbove, startAt, waitForRecovery } = options;
+  return { ...rate, canary, ramp, pauseAboveFailureRate: pauseAbove, startAt, waitForRecovery };
+}
+
+/** The steps go as they were written, so that a number in them keeps its digits. */
+async function readSteps(file: string): Promise<string> {
+  const steps = await readText(file, MAX_BULK_PATCH_BYTES);
+  try {
+    JSON.parse(steps);
+  } catch (error) {
+    throw new CommandError('invalid', `${file} is not JSON: ${(error as Error).message}`);
+  }
+  return steps;
+}
+
+/** One draft for each destination and owner in the selection. */
+async function draft(api: Api, request: object, steps?: string): Promise<BatchDetail[]> {
+  const post = (fields: object): Promise<BatchDetail> => {
+    const body = JSON.stringify(fields);
+    return api.post('/batches', steps ? `{"patch":${steps},${body.slice(1)}` : body);
+  };
+  try {
+    return [await post(request)];
+  } catch (error) {
+    if (!(error instanceof ApiError && error.problem.destinations)) throw error;
+    const drafts = [];
+    for (const { q } of error.problem.destinations) drafts.push(await post({ ...request, q }));
+    return drafts;
+  }
+}
+
+async function act(action: BatchAction, words: string[], options: ActOptions): Promise<void> {
+  const { reason, id: ids, json } = options;
+  const q = words.join(' ').trim() || undefined;
+  if (!q && !ids) throw new CommandError('invalid', 'Give a query, such as group:7, or --id.');
+  const api = connect();
+  const pace = action === 'replay' ? readPace(options) : undefined;
+  const steps = options.patch === undefined ? undefined : await readSteps(options.patch);
+  const drafts = await draft(api, { action, reason, q, ids, pace }, steps);
+  for (const batch of drafts) await showPreview(api, batch, options);
+
+  if (options.dryRun) {
+    for (const batch of drafts) say(describeNextStep(api, batch));
+    return json ? printJson({ items: drafts }) : say('This was a dry run. Nothing was changed.');
+  }
+  const { can } = drafts.find((batch) => !batch.can.submit.allowed) ?? {};
+  if (can && !can.submit.allowed) throw new CommandError('conflict', can.submit.reason);
+  await requireConsent(`Go ahead and ${drafts.map(describeAction).join(', and ')}?`, options);
+
+  const submitted = [];
+  for (const { id, planHash } of drafts) {
+    submitted.push(await api.post<BatchDetail>(`/batches/${id}/submit`, { planHash }));
+    if (drafts.length > 1) say(`Batch ${id} is submitted.`);
+  }
+  const items = [];
+  for (const batch of submitted) items.push(await report(api, batch, options));
+  if (json) printJson({ items });
+  setExitStatus(items);
+}
+
+function addAction(
+  program: Command,
+  action: BatchAction,
+  description: string,
+  examples: string[],
+): Command {
+  const addIds = (text: string, ids: string[] = []): string[] => [
+    ...ids,
+    ...text.split(',').map((id) => parseId(id.trim())),
+  ];
+  return clientCommand(program, `${action} [query...]`, description, examples)
+    .requiredOption('--reason <text>', 'why; it goes into the audit record')
+    .option('--id <ids>', 'dead letters by the ids that “nixie list” shows, with commas', addIds)
+    .option('--dry-run', 'show the preview, and change nothing')
+    .option('-y, --yes', 'do not ask before acting')
+    .option('--no-wait', 'do not stay to watch it run')
+    .addHelpText('after', QUERY_HELP)
+    .action((words: string[], options: ActOptions) => act(action, words, options));
+}
+
+export function addActCommands(program: Command): void {
+  const { ratePerSecond, canary, pauseAboveFailureRate } = DEFAULT_PACE;
+  addAction(program, 'replay', 'send dead letters again, as a paced batch', [
+    'nixie replay group:7 --reason "Fulfilment is back" --rate 50',
+    'nixie replay --id 412,413 --reason "Corrected" --dry-run',
+  ])
+    .option('--rate <count>', `most a second, or “max” for the cap (${ratePerSecond})`, parseRate)
+    .option('--canary <count>', `how many go first, alone; 0 for none (${canary})`, parseCount)
+    .option('--no-ramp', 'start at the top rate')
+    .option(
+      '--pause-above <percent>',
+      `pause when more than this fails; 100 for never (${pauseAboveFailureRate * 100})`,
+      parsePercent,
+    )
+    .option('--start-at <time>', 'send nothing before this, such as 2026-03-01T06:00:00Z')
+    .option('--wait-for-recovery', 'retry the canary until the receiver takes it');
+
+  addAction(program, 'correct', 'change the bodies of dead letters by a JSON Patch', [
+    'nixie correct group:9 --patch steps.json --reason "Amounts are now in cents"',
+  ]).requiredOption('--patch <file>', 'a JSON array of steps');
+
+  addAction(program, 'discard', 'close dead letters without sending them', [
+    'nixie discard type:sign_in.code before:2026-03-01T00:00:00Z --reason "Too old"',
+  ]);
+  addAction(program, 'restore', 'reopen discarded dead letters', [
+    'nixie restore batch:12 --reason "Discarded by mistake"',
+  ]);
+  addAction(program, 'resolve', 'mark dead letters as dealt with outside Nixie', [
+    'nixie resolve --id 412 --reason "Entered by hand in the ledger"',
+  ]);
+}

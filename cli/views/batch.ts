@@ -1,0 +1,98 @@
+import { ITEM_OUTCOMES, WARNING_TEXT, type Batch, type BatchDetail } from '@/domain/batch';
+import type { DryRun } from '@/domain/bulk-correction';
+import { sayViolation } from '@/domain/contract';
+import { formatNumber, plural } from '@/domain/format';
+import { describePace, formatEstimate, formatRate, waitOf } from '@/domain/pace-words';
+import { formatFacts, instant, section, type Fact } from './text';
+
+/** `40 accepted, 2 failed`. */
+export function describeCounts({ counts }: Pick<Batch, 'counts'>): string {
+  const outcomes = ITEM_OUTCOMES.filter((outcome) => counts[outcome] > 0);
+  return outcomes.map((outcome) => `${formatNumber(counts[outcome])} ${outcome}`).join(', ');
+}
+
+/** `replay 40 items to billing`. */
+export function describeAction({ action, total, destination }: Batch): string {
+  return `${action} ${plural(total, 'item')} ${action === 'replay' ? 'to' : 'at'} ${destination}`;
+}
+
+/** What a running batch is doing, or waiting for. */
+export function describeStage(batch: BatchDetail): string {
+  const { target, stage, currentRatePerSecond, estimatedDurationMs, pace } = batch;
+  const wait = waitOf(batch, Date.now());
+  if (wait === 'start') return `starts ${pace.startAt}`;
+  if (wait === 'recovery') return 'waiting for the receiver to recover';
+  if (stage && target.paused) return 'the destination is paused';
+  if (stage && target.holdUntil)
+    return `the destination asked for a wait until ${target.holdUntil}`;
+  const parts = [
+    stage,
+    currentRatePerSecond !== null && formatRate(currentRatePerSecond),
+    estimatedDurationMs && `${formatEstimate(estimatedDurationMs)} left`,
+  ];
+  return parts.filter(Boolean).join(', ');
+}
+
+function describeApproval({ approval, approvers, owner }: BatchDetail): string {
+  const needed = approval.required - approval.given.length;
+  if (approval.required === 0) return 'None is needed';
+  const owners = `${plural(needed, 'owner')} of team ${owner}`;
+  if (approvers.length >= needed)
+    return `${owners}: ${approvers.map(({ name }) => name).join(', ')}`;
+  return `It needs ${owners} who neither requested it nor corrected its items, and there are too few. Ask an admin to give someone that role.`;
+}
+
+function listDryRun({ changed, notMatching, failed, contract, reasons }: DryRun): Fact[] {
+  const [yes, no, bad] = [changed, notMatching, failed].map((count) => formatNumber(count));
+  return [
+    ['Dry run', `${yes} change, ${no} do not match, ${bad} cannot be changed`],
+    ...reasons.map(({ count, detail }): Fact => ['', `${formatNumber(count)}: ${detail}`]),
+    ['Contract', contract && `${formatNumber(contract.meeting)} of the changed then meet it`],
+    ...(contract?.violations ?? []).map((violation): Fact => [
+      '',
+      `${formatNumber(violation.count)}: ${sayViolation(violation)}`,
+    ]),
+  ];
+}
+
+function listPlan(batch: BatchDetail): Fact[] {
+  const { action, target, headers, correction, estimatedDurationMs } = batch;
+  const takes =
+    estimatedDurationMs === null ? '' : `. Takes ${formatEstimate(estimatedDurationMs)}`;
+  return [
+    ['Address', action === 'replay' && target.address],
+    ['Pace', action === 'replay' && describePace(batch) + takes],
+    ['Not before', batch.pace.startAt && instant(batch.pace.startAt)],
+    ['Corrected', batch.correctedCount > 0 && plural(batch.correctedCount, 'item')],
+    ['Headers dropped', headers.dropped.map(({ name }) => name).join(', ')],
+    ...(correction?.dryRun ? listDryRun(correction.dryRun) : []),
+    ...batch.leftOut.map(({ count, reason }): Fact => [
+      'Left out',
+      `${formatNumber(count)}: ${reason}`,
+    ]),
+    ...batch.warnings.map(({ kind, count }): Fact => [
+      'Warning',
+      `${formatNumber(count)} ${WARNING_TEXT[kind]}`,
+    ]),
+    ['Warning', action === 'replay' && target.paused && 'The destination is paused'],
+    ['Approval', describeApproval(batch)],
+  ];
+}
+
+/** The plan while it has yet to start, and afterwards how it went. */
+export function formatBatch(batch: BatchDetail): string {
+  const { id, status, statusReason, requestedBy, approval, expiresAt, finishedAt } = batch;
+  const isAhead = status === 'draft' || status === 'awaiting_approval';
+  const facts = formatFacts([
+    ['Status', statusReason ? `${status}: ${statusReason}` : status],
+    ['Reason', batch.reason],
+    ['Requested by', status !== 'draft' && requestedBy.name],
+    ['Owner', `${batch.owner} (${batch.sensitivity})`],
+    ...(isAhead ? listPlan(batch) : [['Outcomes', describeCounts(batch)] satisfies Fact]),
+    ...approval.given.map(({ by, at }): Fact => ['Approved by', `${by.name}, ${instant(at)}`]),
+    ['Expires', expiresAt && instant(expiresAt)],
+    ['Ended', finishedAt && instant(finishedAt)],
+    ['Plan hash', isAhead && batch.planHash],
+  ]);
+  return section(`Batch ${id}: ${describeAction(batch)}`, [facts]);
+}

@@ -1,0 +1,73 @@
+import { structuredPatch } from 'diff';
+import type { BatchDetail, BatchItem } from '@/domain/batch';
+import { prettyJson } from '@/domain/body';
+import type { CorrectionSample } from '@/domain/bulk-correction';
+import type { DeadLetterDetail } from '@/domain/dead-letter';
+import { formatNumber } from '@/domain/format';
+import { writeHeaders } from '@/domain/header-text';
+import type { Page } from '@/domain/input';
+import { writePatch } from '@/domain/patch-text';
+import type { Api } from '../client/api';
+import { oneLine } from '../client/output';
+import { readPreview } from './dead-letter';
+import { paragraphs, section } from './text';
+
+const SAMPLES = 3;
+
+function diffLines(before: string, after: string): string[] {
+  const { hunks } = structuredPatch('', '', `${before}\n`, `${after}\n`, '', '', { context: 1 });
+  return hunks.flatMap(({ lines }) => lines);
+}
+
+async function formatRevision(api: Api, { deadLetter, revision }: BatchItem): Promise<string> {
+  const { id } = deadLetter;
+  const item = await api.get<DeadLetterDetail>(`/dead-letters/${id}`);
+  if (item.payload.access === 'denied') return '';
+  const [before, after] = [await readPreview(api, id, 0), await readPreview(api, id, revision)];
+  const headersOf = (number: number): string =>
+    writeHeaders(item.revisions.find((one) => one.revision === number)?.headers ?? []);
+  const hidden = item.revisions.flatMap((one) =>
+    one.revision <= revision ? (one.hiddenChanges ?? []) : [],
+  );
+  const body =
+    before.text === null || after.text === null || before.cut || after.cut
+      ? [
+          'The body is binary or too large to compare here. “nixie show --body” gives each revision.',
+        ]
+      : diffLines(before.text, after.text);
+  return section(`Item ${id}, from the original to revision ${revision}`, [
+    ...body,
+    ...diffLines(headersOf(0), headersOf(revision)),
+    ...[...new Set(hidden)].map((path) => `! A hidden value changed at ${JSON.stringify(path)}`),
+  ]);
+}
+
+function formatSample({ deadLetterId, before, after }: CorrectionSample): string {
+  return section(`Item ${deadLetterId}`, diffLines(prettyJson(before), prettyJson(after)));
+}
+
+function formatSteps({ id, correction }: BatchDetail): string {
+  const steps = (correction?.steps ?? []).map((step) => oneLine(writePatch([step]).slice(1, -1)));
+  return section(`Steps of batch ${id}`, steps);
+}
+
+/** What the first few corrections change, for whoever is about to apply or send them. */
+export async function formatChanges(api: Api, batch: BatchDetail): Promise<string> {
+  const path = `/batches/${batch.id}`;
+  if (batch.action === 'correct') {
+    const { items } = await api.get<Page<CorrectionSample>>(`${path}/samples`);
+    return paragraphs(formatSteps(batch), ...items.slice(0, SAMPLES).map(formatSample));
+  }
+  if (batch.action !== 'replay' || batch.correctedCount === 0) return '';
+  const query = { corrected: 'true', limit: SAMPLES };
+  const { items } = await api.get<Page<BatchItem>>(`${path}/items`, query);
+  const more = batch.correctedCount - items.length;
+  const earlier = batch.correctedBy.map(({ batchId }) =>
+    api.get<BatchDetail>(`/batches/${batchId}`),
+  );
+  return paragraphs(
+    ...(await Promise.all(earlier)).map(formatSteps),
+    ...(await Promise.all(items.map((item) => formatRevision(api, item)))),
+    more > 0 && `The changes to ${formatNumber(more)} more are at ${api.url}${path}`,
+  );
+}

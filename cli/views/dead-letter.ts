@@ -1,0 +1,115 @@
+import { describeAttempt, listAttemptFacts } from '@/domain/attempt-words';
+import { describeAuditRecord } from '@/domain/audit-sentence';
+import { inspectBody, prettyJson } from '@/domain/body';
+import { CATEGORY_TEXT, STOP_REASON_TEXT } from '@/domain/category';
+import { sayViolation } from '@/domain/contract';
+import type { DeadLetterDetail, TimelineEntry } from '@/domain/dead-letter';
+import { formatBytes, formatInstant, formatNumber } from '@/domain/format';
+import { writeHeaders } from '@/domain/header-text';
+import type { Api } from '../client/api';
+import { oneLine } from '../client/output';
+import { formatFacts, instant, paragraphs, section } from './text';
+
+const PREVIEW_BYTES = 16 * 1024;
+const QUOTE_WIDTH = 200;
+
+export interface BodyPreview {
+  /** Laid out, if it is JSON. Null for a binary body. */
+  text: string | null;
+  sizeBytes: number;
+  cut: boolean;
+  masked: boolean;
+}
+
+export async function readPreview(api: Api, id: string, revision: number): Promise<BodyPreview> {
+  const query = { revision, maxBytes: PREVIEW_BYTES };
+  const reply = await api.request('GET', `/dead-letters/${id}/body`, { query });
+  const bytes = new Uint8Array(await reply.arrayBuffer());
+  const sizeBytes = Number(reply.headers.get('nixie-size'));
+  const { text } = inspectBody(bytes);
+  return {
+    text: text && prettyJson(text),
+    sizeBytes,
+    cut: bytes.length < sizeBytes,
+    masked: reply.headers.get('nixie-masked') === 'true',
+  };
+}
+
+function tell(entry: TimelineEntry): [title: string, quote: string | null] {
+  switch (entry.kind) {
+    case 'attempt': {
+      const facts = listAttemptFacts(entry.attempt);
+      return [describeAttempt(entry.attempt) + (facts && ` (${facts})`), entry.attempt.message];
+    }
+    case 'decision':
+      return [
+        `${entry.record.actor.name} ${describeAuditRecord(entry.record)}`,
+        entry.record.reason,
+      ];
+    case 'outcome':
+      return [`Batch ${entry.batchId}, to ${entry.action}: ${entry.outcome}`, entry.detail];
+    case 'conflict':
+      return ['It was reported again with a different body', null];
+  }
+}
+
+function formatEntry(entry: TimelineEntry): string {
+  const [title, quote] = tell(entry);
+  const said = quote ? `: ${oneLine(quote, QUOTE_WIDTH)}` : '';
+  return `${formatInstant(entry.at, 'utc')}  ${oneLine(title)}${said}`;
+}
+
+function formatBody(revision: number, { text, sizeBytes, cut, masked }: BodyPreview): string {
+  const notes = [
+    revision === 0 ? 'original' : `revision ${revision}`,
+    formatBytes(sizeBytes),
+    masked && 'some values hidden: see --reveal',
+    cut && 'the start only: see --body',
+  ];
+  const shown = text === null ? 'It is not text. Use --body to save it.' : text || 'It is empty.';
+  return section(`Body (${notes.filter(Boolean).join(', ')})`, [shown]);
+}
+
+/** `body` is the preview of `revision`, or why there is none. */
+export function formatDeadLetter(
+  item: DeadLetterDetail,
+  revision: number,
+  body: BodyPreview | string,
+): string {
+  const { event, state, resolution, batchId, status } = item;
+  const headers = item.revisions.find((one) => one.revision === revision)?.headers ?? [];
+  const facts = formatFacts([
+    ['State', [state, resolution, batchId && `in batch ${batchId}`].filter(Boolean).join(', ')],
+    ['Category', CATEGORY_TEXT[item.category].label + (status ? `, status ${status}` : '')],
+    ['Error', item.message && oneLine(item.message, 10 * QUOTE_WIDTH)],
+    ['Stopped', STOP_REASON_TEXT[item.stopReason]],
+    ['Next step', item.nextStep],
+    ['Event', `${event.source} ${event.id}`],
+    ['Type', event.type],
+    ['Ordering key', event.orderingKey],
+    ['Destination', `${item.destination} (${item.sensitivity})`],
+    ['Owner', item.owner],
+    ['Group', item.groupId],
+    ['Attempts', formatNumber(item.attemptCount)],
+    ['First', instant(item.firstAttemptAt)],
+    ['Latest', instant(item.lastAttemptAt)],
+    [
+      'Warning',
+      item.hasUnknownOutcome && 'An attempt may have been processed without our knowing.',
+    ],
+  ]);
+  const violations = item.contract?.violations ?? [];
+  return paragraphs(
+    section(`Dead letter ${item.id}: ${oneLine(item.cause)}`, [facts]),
+    section(
+      'Contract violations',
+      violations.map((violation) => oneLine(sayViolation(violation))),
+    ),
+    section(
+      'Headers',
+      headers.map((header) => oneLine(writeHeaders([header]))),
+    ),
+    typeof body === 'string' ? body : formatBody(revision, body),
+    section(item.timelineCut ? 'Latest history' : 'History', item.timeline.map(formatEntry)),
+  );
+}

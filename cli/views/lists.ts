@@ -1,0 +1,68 @@
+import type { Batch, BatchItem } from '@/domain/batch';
+import { CATEGORY_TEXT } from '@/domain/category';
+import type { DeadLetter, Group } from '@/domain/dead-letter';
+import { oneLine } from '../client/output';
+import type { ListLayout } from '../client/read-list';
+import { describeCounts } from './batch';
+import { ago } from './text';
+
+const TEXT_WIDTH = 56;
+
+function reference({ event }: DeadLetter): string {
+  return oneLine(`${event.source} ${event.id}`, TEXT_WIDTH);
+}
+
+export const DEAD_LETTER_LIST: ListLayout<DeadLetter> = {
+  empty: 'No dead letter matches.',
+  columns: {
+    ID: ({ id }) => id,
+    STATE: ({ state }) => state,
+    CATEGORY: ({ category }) => category,
+    DESTINATION: ({ destination }) => destination,
+    OWNER: ({ owner }) => owner,
+    ATTEMPTS: ({ attemptCount }) => attemptCount,
+    FIRST: ({ firstAttemptAt }) => ago(firstAttemptAt),
+    LATEST: ({ lastAttemptAt }) => ago(lastAttemptAt),
+    EVENT: reference,
+  },
+};
+
+export const GROUP_LIST: ListLayout<Group> = {
+  empty: 'No group matches.',
+  columns: {
+    GROUP: ({ id }) => id,
+    OPEN: ({ openCount }) => openCount,
+    HELD: ({ heldCount }) => heldCount,
+    DESTINATION: ({ destination }) => destination,
+    OWNER: ({ owners }) => owners.join(', '),
+    FIRST: ({ firstFailureAt }) => ago(firstFailureAt),
+    LATEST: ({ lastFailureAt }) => ago(lastFailureAt),
+    CAUSE: ({ title }) => oneLine(title, TEXT_WIDTH),
+    'NEXT STEP': ({ category }) => CATEGORY_TEXT[category].nextStep,
+  },
+};
+
+export const BATCH_LIST: ListLayout<Batch> = {
+  empty: 'There is no such batch.',
+  columns: {
+    BATCH: ({ id }) => id,
+    ACTION: ({ action }) => action,
+    STATUS: ({ status }) => status,
+    DESTINATION: ({ destination }) => destination,
+    ITEMS: ({ total }) => total,
+    OUTCOMES: describeCounts,
+    BY: ({ requestedBy }) => requestedBy.name,
+    ASKED: ({ submittedAt, createdAt }) => ago(submittedAt ?? createdAt),
+    REASON: ({ reason }) => oneLine(reason, TEXT_WIDTH),
+  },
+};
+
+export const BATCH_ITEM_LIST: ListLayout<BatchItem> = {
+  empty: 'No item of this batch matches.',
+  columns: {
+    ID: ({ deadLetter }) => deadLetter.id,
+    OUTCOME: ({ outcome }) => outcome,
+    EVENT: ({ deadLetter }) => reference(deadLetter),
+    DETAIL: ({ detail }) => detail,
+  },
+};
