@@ -4,6 +4,7 @@ import { version } from '@/package.json';
 import { CommandError, EXIT } from './client/exit';
 import { say } from './client/output';
 import { addActCommands } from './commands/act';
+import { addBackupCommands } from './commands/backup';
 import { addBatchCommands } from './commands/batch';
 import { addDecideCommands } from './commands/decide';
 import { addInspectCommands } from './commands/inspect';
@@ -26,6 +27,7 @@ function createProgram(options: ProgramOptions): Command {
     .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : EXIT.invalid));
 
   addServeCommands(program, options);
+  addBackupCommands(program);
   addLoginCommands(program);
   addInspectCommands(program);
   addActCommands(program);

@@ -21,15 +21,20 @@ export interface Connection {
   close(): Promise<void>;
 }
 
-async function connect({ databaseUrl, dataDir }: StoreOptions): Promise<Connection> {
+/** Connects, and leaves the database as it is. */
+export async function connectStore({ databaseUrl, dataDir }: StoreOptions): Promise<Connection> {
   if (databaseUrl) return connectPostgres(databaseUrl);
   const { connectEmbedded } = await import('./embedded');
   return connectEmbedded(dataDir);
 }
 
+export function toDatabase(client: Sql): Database {
+  return drizzle(client, { casing: 'snake_case' });
+}
+
 /** Connects and migrates. What a person can put right is thrown as a `StoreError`. */
 export async function openStore(options: StoreOptions): Promise<Store> {
-  const { client, close } = await connect(options);
+  const { client, close } = await connectStore(options);
   try {
     await migrate(client);
   } catch (error) {
@@ -37,7 +42,7 @@ export async function openStore(options: StoreOptions): Promise<Store> {
     throw error;
   }
   return {
-    db: drizzle(client, { casing: 'snake_case' }),
+    db: toDatabase(client),
     engine: options.databaseUrl ? 'postgres' : 'embedded',
     close,
   };

@@ -216,6 +216,10 @@ const SENTENCES: Record<AuditAction, (record: Described) => string> = {
   'endpoint.secret_added': (record) => `added a secret to ${endpoint(record)}`,
   'endpoint.secret_removed': (record) => `removed a secret from ${endpoint(record)}`,
 
+  'backup.created': ({ details }) => `wrote a backup with ${deadLetters(details.deadLetters)}`,
+  'backup.restored': ({ details }) =>
+    `restored this store from the backup of ${say(details.createdAt)}`,
+
   'team.created': ({ team }) => `added the team ${team}`,
   'team.updated': (record) => describeChanges(record, `the team ${record.team}`),
   'user.created': ({ details }) => `added ${say(details.email, 'a person')}`,

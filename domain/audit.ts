@@ -55,6 +55,9 @@ export const AUDIT_ACTIONS = [
   'token.created',
   'token.revoked',
 
+  'backup.created',
+  'backup.restored',
+
   'access.refused',
 ] as const;
 export type AuditAction = (typeof AUDIT_ACTIONS)[number];

@@ -1,7 +1,7 @@
 import type { Hono } from 'hono';
 import { Problem } from '@/domain/problem';
 import type { Context } from '@/server/services/context';
-import { checkReady } from '@/server/services/store/check-ready';
+import { findUnready } from '@/server/services/store/check-ready';
 import { replyWithProblem } from './problem-reply';
 import { routes, type ApiEnv } from './routes';
 
@@ -12,7 +12,8 @@ export function createHealth(ctx: Context): Hono<ApiEnv> {
   return routes()
     .get('/healthz', (c) => c.json({ status: 'ok' }, 200, HEADERS))
     .get('/readyz', async (c) => {
-      if (await checkReady(ctx)) return c.json({ status: 'ok' }, 200, HEADERS);
-      return replyWithProblem(new Problem('unavailable', 'The database does not answer.'), c);
+      const why = await findUnready(ctx);
+      if (why === null) return c.json({ status: 'ok' }, 200, HEADERS);
+      return replyWithProblem(new Problem('unavailable', why), c);
     });
 }

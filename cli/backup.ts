@@ -1,0 +1,84 @@
+import { existsSync } from 'node:fs';
+import { link, open, rm, type FileHandle } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Sql } from 'postgres';
+import type { BackupSummary } from '@/db/backup/format';
+import { restoreBackup } from '@/db/backup/restore';
+import { writeBackup } from '@/db/backup/write';
+import { connectStore, toDatabase } from '@/db/store';
+import { plural } from '@/domain/format';
+import { recordBackup } from '@/server/services/store/record-backup';
+import { CommandError } from './client/exit';
+import { say } from './client/output';
+import type { Settings } from './settings';
+
+function describe({ rows }: BackupSummary): string {
+  const { dead_letters: items = 0, events = 0, audit_records: records = 0 } = rows;
+  return `${plural(items, 'dead letter')}, ${plural(events, 'event')} and ${plural(records, 'audit record')}`;
+}
+
+function refuseFile(verb: string, file: string): (error: NodeJS.ErrnoException) => never {
+  return ({ code }) => {
+    throw new CommandError('invalid', `Cannot ${verb} ${file} (${code}).`);
+  };
+}
+
+/** The file gets its name only when it is whole and on the disk. */
+async function writeFile(client: Sql, file: string): Promise<BackupSummary> {
+  const unfinished = `${file}.${process.pid}.unfinished`;
+  const handle = await open(unfinished, 'wx', 0o600).catch(refuseFile('write', file));
+  try {
+    const summary = await writeBackup(client, handle.createWriteStream({ flush: true }));
+    await link(unfinished, file).catch(refuseFile('write', file));
+    return summary;
+  } finally {
+    await rm(unfinished);
+  }
+}
+
+export async function createBackup(settings: Settings, file: string): Promise<void> {
+  const { databaseUrl, dataDir } = settings;
+  if (!databaseUrl && !existsSync(join(dataDir, 'database'))) {
+    throw new CommandError(
+      'notFound',
+      `There is no store in ${dataDir}. Set NIXIE_DATA_DIR or DATABASE_URL as the server has them.`,
+    );
+  }
+  if (file !== '-' && existsSync(file)) {
+    throw new CommandError('conflict', `${file} exists already. Choose another name.`);
+  }
+  const { client, close } = await connectStore(settings);
+  try {
+    const summary = await (file === '-'
+      ? writeBackup(client, process.stdout)
+      : writeFile(client, file));
+    // A store that has yet to be upgraded is left exactly as it is.
+    if (summary.current) await recordBackup(toDatabase(client), 'backup.created', summary);
+    say(`Backed up ${describe(summary)}. The file holds every payload, unmasked.`);
+    say('It does not hold the secret or the audit signing key. Keep those apart from it.');
+  } finally {
+    await close();
+  }
+}
+
+async function openBackup(file: string): Promise<FileHandle> {
+  return open(file).catch(refuseFile('read', file));
+}
+
+export async function restoreFromBackup(settings: Settings, file: string): Promise<void> {
+  const input = file === '-' ? process.stdin : (await openBackup(file)).createReadStream();
+  const { client, close } = await connectStore(settings);
+  try {
+    const summary = await restoreBackup(client, input);
+    await recordBackup(toDatabase(client), 'backup.restored', summary);
+    say(`Restored ${describe(summary)}, as of ${summary.createdAt}.`);
+    say('Start Nixie with the secret and the audit signing key that this store had.');
+    const { deliveries = 0 } = summary.rows;
+    if (deliveries === 0) return;
+    say(
+      `It has ${plural(deliveries, 'unfinished delivery', 'unfinished deliveries')}, which a worker will send. If the old store ran on after the backup, they may have gone already: start with --role web, and pause or cancel them first.`,
+    );
+  } finally {
+    await close();
+  }
+}
