@@ -15,7 +15,7 @@ export interface Listener {
 
 /** Longer than the minute for which most proxies keep a connection, so that they close it first. */
 const KEEP_ALIVE_MS = 65_000;
-const DRAIN_MS = 10_000;
+const DRAIN_MS = 20_000;
 const SWEEP_MS = 50;
 
 function explain(error: NodeJS.ErrnoException, host: string, port: number): string {

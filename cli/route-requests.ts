@@ -19,7 +19,7 @@ const PAGE_HEADERS = new Map([
 ]);
 
 /** The API is answered beside Next.js, not through it, which is many times faster. */
-export function routeRequests(ctx: Context, pages: RequestListener): RequestListener {
+export function routeRequests(ctx: Context, pages?: RequestListener): RequestListener {
   const api = getRequestListener(createApi(ctx).fetch);
   const intake = getRequestListener(createIntake(ctx).fetch);
   const health = getRequestListener(createHealth(ctx).fetch);
@@ -30,9 +30,13 @@ export function routeRequests(ctx: Context, pages: RequestListener): RequestList
       return void response.end(`The demo answers only at ${ctx.url}\n`);
     }
     const path = request.url ?? '';
+    if (HEALTH_PATH.test(path)) return void health(request, response);
+    if (!pages) {
+      response.writeHead(404, { 'content-type': 'text/plain' });
+      return void response.end('A worker answers only /healthz, /readyz and /metrics.\n');
+    }
     if (INTAKE_PATH.test(path)) return void intake(request, response);
     if (API_PATH.test(path)) return void api(request, response);
-    if (HEALTH_PATH.test(path)) return void health(request, response);
 
     const location = redirectToPublicName(request, ctx.url);
     if (location) return void response.writeHead(307, { location }).end();

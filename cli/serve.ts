@@ -1,32 +1,31 @@
-import { destination, pino, stdTimeFunctions, type Logger } from 'pino';
+import { destination, pino, stdTimeFunctions } from 'pino';
 import { openStore, type Store } from '@/db/store';
 import { startDemo } from '@/demo/start';
 import { startSampleWebhooks } from '@/demo/webhooks';
 import { Problem } from '@/domain/problem';
 import { createHttpConnector } from '@/server/connectors/http/connector';
 import type { Context } from '@/server/services/context';
-import { describeFault } from '@/server/services/fault';
+
 import { flushRefusals } from '@/server/services/intake/refusals';
 import { prepareFirstAdmin } from '@/server/services/users/prepare-first-admin';
 import { startWorker } from '@/server/worker/start';
 import { startConsole } from './console';
 import { listen } from './listen';
+import type { Role } from './role';
 import { routeRequests } from './route-requests';
 import { loadSecret } from './secret';
 import type { Settings } from './settings';
 import { StartError } from './start-error';
 import { startText } from './start-text';
+import { stopInReverse, stopOnSignals, type Stop } from './stop';
 
 interface ServeOptions {
+  role: Role;
   dev: boolean;
   demo: boolean;
   /** Runs once the port is ours, before the store opens. */
   prepare?: () => Promise<void>;
 }
-
-type Stop = () => Promise<unknown>;
-
-const STOP_DEADLINE_MS = 30_000;
 
 async function createContext(
   settings: Settings,
@@ -62,34 +61,14 @@ async function prepareAdmin(ctx: Context, settings: Settings): Promise<string[]>
   }
 }
 
-async function stopInReverse(stops: Stop[]): Promise<void> {
-  for (const stop of stops.toReversed()) await stop();
-}
-
-function stopOnSignals(stops: Stop[], log: Logger): void {
-  let stopping = false;
-  const stop = (): void => {
-    // Under npm one Ctrl-C arrives twice, so a repeat must not cut the stop short.
-    if (stopping) return;
-    stopping = true;
-    setTimeout(() => {
-      log.error('Stopping took too long. Unfinished sends will be recovered at the next start');
-      process.exit(1);
-    }, STOP_DEADLINE_MS);
-    stopInReverse(stops).then(
-      () => process.exit(0),
-      (error: unknown) => {
-        log.error({ fault: describeFault(error) }, 'Stopping failed');
-        process.exit(1);
-      },
-    );
-  };
-  process.on('SIGTERM', stop).on('SIGINT', stop);
-}
-
-/** Starts the store, the console, the API and the worker, and runs them until a signal. */
+/** Starts the store and what the role calls for, and runs them until a signal. */
 export async function serve(settings: Settings, options: ServeOptions): Promise<void> {
-  const { demo } = options;
+  const { demo, role } = options;
+  if (role !== 'all' && !settings.databaseUrl) {
+    throw new StartError(
+      `--role ${role} needs DATABASE_URL: the embedded database takes one process.`,
+    );
+  }
   const listener = await listen(settings.host, settings.port);
   const { localUrl } = listener;
   const url = settings.url ?? localUrl;
@@ -107,19 +86,19 @@ export async function serve(settings: Settings, options: ServeOptions): Promise<
       const running = await startDemo(ctx, localUrl);
       stops.push(() => running.stop());
       notes.push(...running.lines);
-    } else {
+    } else if (role !== 'worker') {
       notes.push(...(await prepareAdmin(ctx, settings)));
     }
 
-    const pages = await startConsole(ctx, listener, options);
-    stops.push(pages.close);
-    const worker = startWorker(ctx);
-    stops.push(() => Promise.all([listener.close(), worker.stop()]));
-    listener.answerWith(routeRequests(ctx, pages.handler));
+    const pages = role === 'worker' ? null : await startConsole(ctx, listener, options);
+    if (pages) stops.push(pages.close);
+    const worker = role === 'web' ? null : startWorker(ctx);
+    stops.push(() => Promise.all([listener.close(), worker?.stop()]));
+    listener.answerWith(routeRequests(ctx, pages?.handler));
     if (demo) stops.push(startSampleWebhooks(ctx, localUrl));
 
-    stopOnSignals(stops, ctx.log);
-    console.log(startText({ settings, url, localUrl, demo, notes }));
+    stopOnSignals(ctx, stops);
+    console.log(startText({ settings, url, localUrl, demo, role, notes }));
   } catch (error) {
     await stopInReverse(stops);
     throw error;

@@ -1,4 +1,5 @@
 import { version } from '@/package.json';
+import type { Role } from './role';
 import type { Settings } from './settings';
 
 interface Started {
@@ -6,6 +7,7 @@ interface Started {
   url: string;
   localUrl: string;
   demo: boolean;
+  role: Role;
   /** What the demo or the first run has to say. */
   notes: string[];
 }
@@ -25,13 +27,24 @@ function describeAddress({ settings, url, localUrl }: Started): string[] {
   return ['To sign in from another computer, set NIXIE_URL to the address it will open.'];
 }
 
-export function startText(started: Started): string {
-  const { settings, url, demo, notes } = started;
-  const paragraphs = [
-    [`Nixie ${version}${demo ? ' demo' : ''} is ready at ${url}`, ...describeAddress(started)],
-    describeStore(settings, demo),
-    notes,
+function describeRole(started: Started): string[] {
+  const { settings, url, localUrl, demo, role } = started;
+  if (role === 'worker') {
+    const lines = [`Nixie ${version} worker is ready at ${localUrl}`];
+    return settings.url
+      ? lines
+      : [...lines, 'Set NIXIE_URL, or the links in alerts will not open.'];
+  }
+  return [
+    `Nixie ${version}${demo ? ' demo' : ''} is ready at ${url}`,
+    ...describeAddress(started),
+    ...(role === 'web' ? ['It sends nothing itself. Run a process with --role worker too.'] : []),
   ];
+}
+
+export function startText(started: Started): string {
+  const { settings, demo, notes } = started;
+  const paragraphs = [describeRole(started), describeStore(settings, demo), notes];
   const indented = paragraphs
     .filter((lines) => lines.length > 0)
     .map((lines) => lines.map((line) => `  ${line}`).join('\n'));

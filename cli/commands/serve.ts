@@ -1,4 +1,5 @@
-import type { Command } from 'commander';
+import { Option, type Command } from 'commander';
+import { ROLES, type Role } from '../role';
 import { readDemoSettings, readSettings, SETTINGS_HELP } from '../settings';
 
 export const SERVER_GROUP = 'Run and look after a server:';
@@ -9,13 +10,18 @@ export function addServeCommands(program: Command, { dev }: { dev: boolean }): v
     .command('serve')
     .description('run the console, the API and the worker')
     .helpGroup(SERVER_GROUP)
+    .addOption(
+      new Option('--role <role>', 'what this process does, as one of several')
+        .choices(ROLES)
+        .default('all'),
+    )
     .addHelpText('after', SETTINGS_HELP)
-    .action(async () => {
+    .action(async ({ role }: { role: Role }) => {
       const settings = readSettings(process.env);
       const { refuseDemoFolder } = await import('../demo-folder');
       const { serve } = await import('../serve');
       refuseDemoFolder(settings.dataDir);
-      await serve(settings, { dev, demo: false });
+      await serve(settings, { role, dev, demo: false });
     });
 
   program
@@ -30,6 +36,6 @@ export function addServeCommands(program: Command, { dev }: { dev: boolean }): v
       const { prepareDemoFolder } = await import('../demo-folder');
       const { serve } = await import('../serve');
       const prepare = (): Promise<void> => prepareDemoFolder(settings.dataDir, { reset });
-      await serve(settings, { dev, demo: true, prepare });
+      await serve(settings, { role: 'all', dev, demo: true, prepare });
     });
 }

@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import type { Context } from '@/server/services/context';
+import { perContext, type Context } from '@/server/services/context';
 import { claimDeliveries, type Claim } from '@/server/services/deliveries/claim';
 import { performClaim } from '@/server/services/deliveries/perform';
 import { settleDeliveries, type Sent } from '@/server/services/deliveries/settle';
@@ -14,6 +14,13 @@ const POLL_MS = 200;
 const SHORTEST_TICK_MS = 20;
 /** While pace is the limit, successes wait this long to be written together. */
 const SETTLE_EVERY_MS = 150;
+
+const sending = perContext(() => ({ endsAt: 0 }));
+
+/** By when every send that this process has begun must have ended. */
+export function timeLeftToSendMs(ctx: Context): number {
+  return Math.max(0, sending(ctx).endsAt - performance.now());
+}
 
 function isPlainSuccess({ result }: Sent): boolean {
   return result.kind === 'accepted' || (result.kind === 'replied' && result.status < 300);
@@ -32,6 +39,9 @@ export function startSender(ctx: Context, slug: string, signal: AbortSignal): Ru
 
   async function send(claim: Claim): Promise<void> {
     inFlight += 1;
+    // A probe may come before the send, and each has the whole timeout.
+    const endsAt = performance.now() + 2 * claim.destination.timeoutMs;
+    sending(ctx).endsAt = Math.max(sending(ctx).endsAt, endsAt);
     // A crash from here until the settle leaves a claim, which expires as an unknown outcome.
     const sent = { id: claim.id, token: claim.token, result: await performClaim(ctx, claim) };
     inFlight -= 1;
