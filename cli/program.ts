@@ -5,6 +5,7 @@ import { CommandError, EXIT } from './client/exit';
 import { say } from './client/output';
 import { addActCommands } from './commands/act';
 import { addBackupCommands } from './commands/backup';
+import { addAuditCommands } from './commands/audit';
 import { addBatchCommands } from './commands/batch';
 import { addDecideCommands } from './commands/decide';
 import { addInspectCommands } from './commands/inspect';
@@ -33,6 +34,7 @@ function createProgram(options: ProgramOptions): Command {
   addActCommands(program);
   addDecideCommands(program);
   addBatchCommands(program);
+  addAuditCommands(program);
   return program;
 }
 

@@ -10,6 +10,7 @@ import { flushRefusals } from '@/server/services/intake/refusals';
 import { prepareFirstAdmin } from '@/server/services/users/prepare-first-admin';
 import { startWorker } from '@/server/worker/start';
 import { startConsole } from './console';
+import { toEvidenceSettings } from './evidence-settings';
 import { listen } from './listen';
 import type { Role } from './role';
 import { routeRequests } from './route-requests';
@@ -44,6 +45,7 @@ async function createContext(
     secret: await loadSecret(settings, db),
     url,
     allowHosts,
+    evidence: toEvidenceSettings(settings),
     demo,
     http: createHttpConnector({ allowHosts }),
     random: Math.random,

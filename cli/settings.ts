@@ -2,6 +2,7 @@ import { isIP } from 'node:net';
 import { resolve } from 'node:path';
 import ipaddr from 'ipaddr.js';
 import { z } from 'zod';
+import { keySchema } from '@/domain/evidence';
 import { StartError } from './start-error';
 
 export interface Settings {
@@ -12,6 +13,7 @@ export interface Settings {
   databaseUrl?: string;
   dataDir: string;
   secret?: string;
+  audit: { key?: string; trustedKeys: string[] };
   allowHosts: string[] | null;
   admin: { email?: string; password?: string };
 }
@@ -28,6 +30,9 @@ Settings, from the environment:
   DATABASE_URL          PostgreSQL 15 or later (else the embedded database)
   NIXIE_DATA_DIR        holds the embedded database and the secret (.nixie)
   NIXIE_SECRET          encrypts credentials and sessions (else generated)
+  NIXIE_AUDIT_KEY       signs the audit trail (else a key made from the secret)
+  NIXIE_AUDIT_TRUSTED_KEYS
+                        the public keys that signed it earlier, with commas
   NIXIE_ALLOW_HOSTS     the only hosts to deliver to, with commas (else any)
   NIXIE_ADMIN_EMAIL     with NIXIE_ADMIN_PASSWORD, makes the first admin
                         (else a one-time link is printed)`;
@@ -80,6 +85,15 @@ const environmentSchema = z.object({
     .string()
     .min(MIN_SECRET_LENGTH, `have at least ${MIN_SECRET_LENGTH} characters`)
     .optional(),
+  NIXIE_AUDIT_KEY: keySchema.optional(),
+  NIXIE_AUDIT_TRUSTED_KEYS: z
+    .string()
+    .transform(splitList)
+    .refine(
+      (keys) => keys.every((key) => keySchema.safeParse(key).success),
+      'list public keys of 64 hexadecimal digits, with commas between them',
+    )
+    .default([]),
   NIXIE_ALLOW_HOSTS: z
     .string()
     .transform(splitList)
@@ -110,6 +124,7 @@ export function readSettings(environment: Environment): Settings {
     databaseUrl: data.DATABASE_URL,
     dataDir: resolve(data.NIXIE_DATA_DIR),
     secret: data.NIXIE_SECRET,
+    audit: { key: data.NIXIE_AUDIT_KEY, trustedKeys: data.NIXIE_AUDIT_TRUSTED_KEYS },
     allowHosts: data.NIXIE_ALLOW_HOSTS ?? null,
     admin: { email: data.NIXIE_ADMIN_EMAIL, password: data.NIXIE_ADMIN_PASSWORD },
   };

@@ -90,8 +90,19 @@ export function enforce(permission: Permission): void {
   if (!permission.allowed) throw new Problem('forbidden', permission.reason);
 }
 
+/** Names the team whose auditors should learn of the refusal. */
+export class RefusedInTeam extends Problem {
+  constructor(
+    reason: string,
+    readonly team: string | null,
+  ) {
+    super('forbidden', reason);
+  }
+}
+
 export function requireAbility(actor: Actor, ability: Ability, team: string | null): void {
-  enforce(permit(actor, ability, team));
+  const permission = permit(actor, ability, team);
+  if (!permission.allowed) throw new RefusedInTeam(permission.reason, team);
 }
 
 export function requireAbilityAnywhere(actor: Actor, ability: Ability): void {

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { AUDIT_ACTIONS } from './audit';
 import { SENSITIVITIES } from './delivery-policy';
+import { EXPORT_FORMATS, markSchema } from './evidence';
 import { idSchema, pageShape, requiredText, slugSchema } from './input';
 import { parseInstant } from './instant';
 
@@ -11,8 +12,7 @@ const instantSchema = z
   .transform(parseInstant)
   .pipe(z.date('Use a time such as 2026-03-01T10:00:00Z'));
 
-export const listAuditSchema = z.strictObject({
-  ...pageShape,
+const filterSchema = z.strictObject({
   /** An email address. */
   actor: requiredText(320).toLowerCase().optional(),
   action: commaList.pipe(z.array(z.enum(AUDIT_ACTIONS))).optional(),
@@ -26,6 +26,19 @@ export const listAuditSchema = z.strictObject({
   before: instantSchema.optional(),
 });
 
+export type AuditFilter = z.output<typeof filterSchema>;
+
+export const listAuditSchema = filterSchema.extend(pageShape);
+
+export const exportAuditSchema = filterSchema.extend({
+  format: z.enum(EXPORT_FORMATS).default('bundle'),
+});
+
+export const verifyAuditSchema = z.strictObject({
+  /** One that was kept outside Nixie, which the chain must still lead to. */
+  checkpoint: markSchema.optional(),
+});
+
 /** The reply of `GET /audit/verify`. `checked` counts the records that hold, from the first. */
 export type ChainStatus =
   | {
@@ -37,6 +50,7 @@ export type ChainStatus =
   | {
       ok: false;
       checked: number;
-      /** The first record that is changed or missing. */
+      /** The first record that cannot be relied on. */
       brokenAt: number;
+      problem: string;
     };

@@ -141,6 +141,14 @@ function endpoint({ details }: Described): string {
   return `the endpoint ${say(details.endpoint)}`;
 }
 
+function received(record: Described): string {
+  return `event ${say(record.details.eventId)} from ${endpoint(record)}`;
+}
+
+function body({ details }: Described): string {
+  return details.masked ? 'the masked body' : 'the body';
+}
+
 function group(record: Described): string {
   return `group ${say(record.details.groupId)} at ${place(record)}`;
 }
@@ -162,8 +170,7 @@ const SENTENCES: Record<AuditAction, (record: Described) => string> = {
     const parts = join(sayEach(record.details.changed)) || 'contents';
     return `corrected the ${parts} of ${item(record)} (revision ${say(record.details.revision)})`;
   },
-  'event.revealed': (record) =>
-    `revealed the payload of event ${say(record.details.eventId)} from ${endpoint(record)}`,
+  'event.revealed': (record) => `revealed the payload of ${received(record)}`,
   'event.sent_now': (record) => `asked to send ${item(record)} now, ahead of its retry`,
   'event.redelivery_opened': (record) => `opened ${item(record)} to be delivered again`,
   'dead_letter.correction_undone': (record) =>
@@ -173,6 +180,10 @@ const SENTENCES: Record<AuditAction, (record: Described) => string> = {
   'group.correction_removed': (record) =>
     `removed the saved correction from group ${say(record.details.groupId)} at ${place(record)}`,
   'dead_letter.revealed': (record) => `revealed the payload of ${item(record)}`,
+  'dead_letter.viewed': (record) => `viewed ${body(record)} of ${item(record)}`,
+  'dead_letter.downloaded': (record) => `downloaded ${body(record)} of ${item(record)}`,
+  'event.viewed': (record) => `viewed ${body(record)} of ${received(record)}`,
+  'event.downloaded': (record) => `downloaded ${body(record)} of ${received(record)}`,
   'dead_letter.noted': (record) => `wrote a note on ${item(record)}`,
 
   'group.assigned': describeAssignment,
@@ -229,9 +240,13 @@ const SENTENCES: Record<AuditAction, (record: Described) => string> = {
       ? 'changed their password'
       : `set a new password for ${say(details.email, 'a person')}`,
   'user.signed_in': () => 'signed in',
+  'user.sign_in_failed': ({ details }) =>
+    `gave a wrong password for ${say(details.email, 'an address that has no account')}`,
   'token.created': (record) => `made ${token(record)}`,
   'token.revoked': (record) => `revoked ${token(record)}`,
 
+  'audit.exported': ({ details }) =>
+    `exported the audit trail as ${details.format === 'csv' ? 'CSV' : 'a signed bundle'}`,
   'access.refused': ({ details }) =>
     `tried ${say(details.method)} ${say(details.path)}, and was refused`,
 };

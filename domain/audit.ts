@@ -5,6 +5,8 @@ export const AUDIT_ACTIONS = [
   'dead_letter.corrected',
   'dead_letter.correction_undone',
   'dead_letter.revealed',
+  'dead_letter.viewed',
+  'dead_letter.downloaded',
   'dead_letter.noted',
 
   'group.assigned',
@@ -17,6 +19,8 @@ export const AUDIT_ACTIONS = [
   'group.correction_removed',
 
   'event.revealed',
+  'event.viewed',
+  'event.downloaded',
   'event.sent_now',
   'event.redelivery_opened',
 
@@ -52,6 +56,7 @@ export const AUDIT_ACTIONS = [
   'user.updated',
   'user.password_changed',
   'user.signed_in',
+  'user.sign_in_failed',
   'token.created',
   'token.revoked',
 
@@ -59,6 +64,7 @@ export const AUDIT_ACTIONS = [
   'backup.restored',
 
   'access.refused',
+  'audit.exported',
 ] as const;
 export type AuditAction = (typeof AUDIT_ACTIONS)[number];
 
@@ -66,7 +72,7 @@ export type Json = string | number | boolean | null | Json[] | { [key: string]: 
 
 /** Who acted, with the roles that they held then. Only a person has an email. */
 export interface AuditActor {
-  kind: 'user' | 'service' | 'system';
+  kind: 'user' | 'service' | 'system' | 'anonymous';
   id: string | null;
   email: string | null;
   name: string;
@@ -89,5 +95,7 @@ export interface AuditRecord {
   sensitivity: Sensitivity | null;
   /** Facts of this action. Never a payload value or a secret. */
   details: Record<string, Json>;
+  /** The destination's rules at the time. Null where it names none, and in older records. */
+  policy: Record<string, Json> | null;
   hash: string;
 }

@@ -1,17 +1,19 @@
 'use client';
 
 import { useQueryClient } from '@tanstack/react-query';
-import { Lock, ScrollText, SearchX } from 'lucide-react';
+import { Lock, RefreshCw, ScrollText, SearchX } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useMe } from '@/components/api/use-me';
 import { usePaged } from '@/components/api/use-paged';
+import { Button } from '@/components/ui/button';
 import { LoadMore } from '@/components/ui/load-more';
 import { PageBody, PageHeader } from '@/components/ui/page';
 import { Card } from '@/components/ui/section';
 import { EmptyState, Loaded } from '@/components/ui/states';
 import { canAnywhere } from '@/domain/access';
 import type { AuditRecord } from '@/domain/audit';
-import { ChainActions, ChainBadge, ChainWarning, useChainStatus } from './chain-status';
+import { ChainBadge, ChainPanel, useChainStatus } from './chain-status';
+import { ExportButton } from './export-button';
 import { FilterBar } from './filter-bar';
 import { isFiltered, useFilters } from './filters';
 import { RecordRow } from './record-row';
@@ -45,11 +47,18 @@ function Trail(): ReactNode {
       <PageHeader
         title="Audit"
         meta={<ChainBadge chain={chain} />}
-        actions={<ChainActions chain={chain} onRefresh={refresh} />}
+        actions={
+          <>
+            <Button size="sm" icon={RefreshCw} busy={query.isRefetching} onClick={refresh}>
+              Refresh
+            </Button>
+            <ExportButton filters={filters} canExport={query.isSuccess} />
+          </>
+        }
       />
       <PageBody>
         <div className="flex flex-col gap-3">
-          <ChainWarning chain={chain} />
+          {chain.data && <ChainPanel status={chain.data} onChecked={refresh} />}
           <FilterBar filters={filters} setFilters={setFilters} />
           <Card flush>
             <Loaded query={query} rows={10}>

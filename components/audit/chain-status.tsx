@@ -1,78 +1,112 @@
 'use client';
 
-import { useQuery, type UseQueryResult } from '@tanstack/react-query';
-import { RefreshCw, ShieldAlert, ShieldCheck } from 'lucide-react';
+import { useMutation, useQuery, type UseQueryResult } from '@tanstack/react-query';
+import { KeyRound, ShieldAlert, ShieldCheck } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { api } from '@/components/api/client';
 import { Badge } from '@/components/ui/badge';
 import { Button } from '@/components/ui/button';
-import { Callout } from '@/components/ui/callout';
-import { CopyButton } from '@/components/ui/copy-button';
-import { formatNumber, plural } from '@/components/ui/format';
-import { Tooltip } from '@/components/ui/tooltip';
+import { Callout, ErrorCallout } from '@/components/ui/callout';
+import { Copyable, CopyButton } from '@/components/ui/copy-button';
+import { Time } from '@/components/ui/time';
 import type { ChainStatus } from '@/domain/audit-query';
+import { formatMark, type AuditStatus } from '@/domain/evidence';
+import { formatNumber, plural } from '@/domain/format';
 
-const CHECKPOINT_HELP =
-  'The latest record’s number and hash. Kept outside Nixie, they later show that the trail was neither cut short nor rewritten.';
-
-/** A check reads the whole trail, so it runs once for each visit and then only when asked. */
-export function useChainStatus(): UseQueryResult<ChainStatus> {
+export function useChainStatus(): UseQueryResult<AuditStatus> {
   return useQuery({
-    queryKey: ['audit', 'verify'],
-    queryFn: ({ signal }) => api.get<ChainStatus>('/audit/verify', {}, signal),
-    refetchOnWindowFocus: false,
-    refetchOnReconnect: false,
+    queryKey: ['audit', 'status'],
+    queryFn: ({ signal }) => api.get<AuditStatus>('/audit/status', {}, signal),
+    refetchInterval: 15_000,
   });
 }
 
-interface Props {
-  chain: UseQueryResult<ChainStatus>;
-}
-
-export function ChainBadge({ chain: { data, error, isFetching } }: Props): ReactNode {
-  if (isFetching) return <Badge>Checking the chain…</Badge>;
-  if (error || !data) return <Badge tone="warning">The chain could not be checked</Badge>;
-  return data.ok ? (
+export function ChainBadge({ chain }: { chain: UseQueryResult<AuditStatus> }): ReactNode {
+  const { data, error } = chain;
+  if (error) return <Badge tone="warning">The chain could not be checked</Badge>;
+  if (!data) return <Badge>Checking the chain…</Badge>;
+  if (data.fault) {
+    return (
+      <Badge tone="danger" icon={ShieldAlert}>
+        Chain broken
+      </Badge>
+    );
+  }
+  if (!data.lastFullCheck) return <Badge tone="warning">Chain not yet checked in full</Badge>;
+  return (
     <Badge tone="success" icon={ShieldCheck}>
-      Chain intact: {plural(data.checked, 'record')}
-    </Badge>
-  ) : (
-    <Badge tone="danger" icon={ShieldAlert}>
-      Chain broken
+      Chain intact: {plural(data.records, 'record')}
     </Badge>
   );
 }
 
-export function ChainActions({ chain, onRefresh }: Props & { onRefresh: () => void }): ReactNode {
-  const { data } = chain;
+function Warnings({ status: { fault, lastFullCheck } }: { status: AuditStatus }): ReactNode {
+  if (fault) {
+    return (
+      <Callout tone="danger" icon={ShieldAlert} title={fault.problem}>
+        Nixie never changes a record, so the database itself was changed, or restored to an earlier
+        time. Compare the records from {formatNumber(fault.brokenAt)} on with a backup or an earlier
+        export before you rely on them.
+      </Callout>
+    );
+  }
+  if (!lastFullCheck?.unknownKeys.length) return null;
+  return (
+    <Callout tone="warning" icon={KeyRound} title="Some checkpoints are signed by an unknown key">
+      They count for nothing. If the key is an earlier one of this server, an admin can add it to{' '}
+      <code>NIXIE_AUDIT_TRUSTED_KEYS</code>. If nobody knows it, someone else wrote to the database.
+      {lastFullCheck.unknownKeys.map((key) => (
+        <div key={key}>
+          <Copyable value={key} label="Copy the unknown key" />
+        </div>
+      ))}
+    </Callout>
+  );
+}
+
+interface PanelProps {
+  status: AuditStatus;
+  onChecked: () => void;
+}
+
+export function ChainPanel({ status, onChecked }: PanelProps): ReactNode {
+  const { checkpoint, lastFullCheck, publicKey } = status;
+  const verify = useMutation({
+    mutationFn: () => api.get<ChainStatus>('/audit/verify'),
+    onSuccess: onChecked,
+  });
   return (
     <>
-      {data?.ok && data.lastHash && (
-        <Tooltip content={CHECKPOINT_HELP}>
-          <span>
-            <CopyButton label="Copy checkpoint" value={`${data.checked} ${data.lastHash}`}>
-              Copy checkpoint
-            </CopyButton>
+      <Warnings status={status} />
+      <div
+        role="group"
+        aria-label="Chain status"
+        className="flex flex-wrap items-center gap-x-6 gap-y-1 rounded-lg border bg-surface px-3 py-1.5 text-xs text-ink-muted"
+      >
+        {checkpoint ? (
+          <span className="flex items-center gap-1">
+            Signed through record {formatNumber(checkpoint.seq)}, <Time at={checkpoint.at} />
+            <CopyButton label="Copy checkpoint" value={formatMark(checkpoint)} />
           </span>
-        </Tooltip>
-      )}
-      <Button size="sm" icon={RefreshCw} busy={chain.isFetching} onClick={onRefresh}>
-        Refresh
-      </Button>
+        ) : (
+          <span>Nothing is signed yet</span>
+        )}
+        <span className="flex items-center gap-1">
+          Public key <code>{publicKey.slice(0, 16)}…</code>
+          <CopyButton label="Copy public key" value={publicKey} />
+        </span>
+        <span className="flex items-center gap-2 lg:ml-auto">
+          {lastFullCheck && (
+            <span>
+              Checked in full <Time at={lastFullCheck.at} />
+            </span>
+          )}
+          <Button size="sm" busy={verify.isPending} onClick={() => verify.mutate()}>
+            Check now
+          </Button>
+        </span>
+      </div>
+      <ErrorCallout error={verify.error} />
     </>
-  );
-}
-
-export function ChainWarning({ chain: { data } }: Props): ReactNode {
-  if (!data || data.ok) return null;
-  return (
-    <Callout
-      tone="danger"
-      icon={ShieldAlert}
-      title={`Record ${formatNumber(data.brokenAt)} was changed or removed`}
-    >
-      Nixie never does this, so it was done in the database itself. The records before it hold.
-      Compare this one and those after it with a backup before you rely on them.
-    </Callout>
   );
 }

@@ -33,6 +33,24 @@ function Change({ change }: { change: Json }): ReactNode {
   );
 }
 
+function Policy({ policy, destination }: Pick<AuditRecord, 'policy' | 'destination'>): ReactNode {
+  const rules = Object.entries(policy ?? {}).filter(([, value]) => show(value) !== 'none');
+  return (
+    <Description term="Policy then">
+      <ul
+        aria-label={`The policy of ${destination} at the time`}
+        className="flex flex-wrap gap-x-4"
+      >
+        {rules.map(([key, value]) => (
+          <li key={key}>
+            <span className="text-ink-faint">{nameTerm(key)}:</span> {show(value)}
+          </li>
+        ))}
+      </ul>
+    </Description>
+  );
+}
+
 /** Everything that a record holds. */
 export function RecordDetails({ record }: { record: AuditRecord }): ReactNode {
   const { actor } = record;
@@ -49,6 +67,7 @@ export function RecordDetails({ record }: { record: AuditRecord }): ReactNode {
           {show(value)}
         </Description>
       ))}
+      {record.policy && <Policy policy={record.policy} destination={record.destination} />}
       <div aria-hidden className="col-span-2 border-t first:hidden" />
       <Description term="Record">
         {record.seq}, <code>{record.action}</code>

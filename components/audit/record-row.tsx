@@ -4,6 +4,7 @@ import {
   Ban,
   ChevronDown,
   ChevronUp,
+  Download,
   Eye,
   KeyRound,
   Layers,
@@ -28,6 +29,13 @@ import { RecordDetails } from './record-details';
 /** By action, or else by its noun. */
 const ICONS: Record<string, LucideIcon> = {
   'dead_letter.revealed': Eye,
+  'dead_letter.viewed': Eye,
+  'dead_letter.downloaded': Download,
+  'event.revealed': Eye,
+  'event.viewed': Eye,
+  'event.downloaded': Download,
+  'user.sign_in_failed': Ban,
+  audit: Download,
   'batch.approved': Stamp,
   dead_letter: Pencil,
   batch: Layers,
@@ -38,6 +46,7 @@ const ICONS: Record<string, LucideIcon> = {
 };
 
 function describeRoles({ kind, roles, token }: AuditActor): string {
+  if (kind === 'anonymous') return 'Not signed in';
   if (kind !== 'user') return kind === 'system' ? 'Automatic' : 'Service token';
   const held = roles.map(({ role, team }) => (team === null ? role : `${role} in ${team}`));
   return `${held.length > 0 ? `As ${held.join(', ')}` : 'With no role'}${token ? ', by token' : ''}`;

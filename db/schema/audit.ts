@@ -1,5 +1,5 @@
 import { sql } from 'drizzle-orm';
-import { index, pgTable, text } from 'drizzle-orm/pg-core';
+import { index, integer, pgTable, primaryKey, text } from 'drizzle-orm/pg-core';
 import type { AuditAction, AuditActor, Json } from '../../domain/audit';
 import { instant, jsonText, rowId, sensitivity } from './columns';
 
@@ -20,6 +20,7 @@ export const auditRecords = pgTable(
     batchId: rowId(),
     sensitivity: sensitivity(),
     details: jsonText<Record<string, Json>>().notNull(),
+    policy: jsonText<Record<string, Json>>(),
     /** Covers this record and the hash of the one before. */
     hash: text().notNull(),
   },
@@ -27,6 +28,7 @@ export const auditRecords = pgTable(
     index('audit_by_actor').on(table.actorEmail, table.seq),
     index('audit_by_action').on(table.action, table.seq),
     index('audit_by_destination').on(table.destination, table.seq),
+    index('audit_by_team').on(table.team, table.seq),
     index('audit_by_item')
       .on(table.deadLetterId)
       .where(sql`dead_letter_id is not null`),
@@ -36,3 +38,23 @@ export const auditRecords = pgTable(
   ],
 );
 export type AuditRow = typeof auditRecords.$inferSelect;
+
+/** Append-only too. A row counts for nothing unless its key is one that the settings trust. */
+export const auditCheckpoints = pgTable(
+  'audit_checkpoints',
+  {
+    seq: rowId().notNull(),
+    hash: text().notNull(),
+    at: instant().notNull(),
+    publicKey: text().notNull(),
+    signature: text().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.seq, table.publicKey] })],
+);
+
+/** How often something that anyone can repeat has been recorded lately. */
+export const auditAllowances = pgTable('audit_allowances', {
+  key: text().primaryKey(),
+  used: integer().notNull(),
+  endsAt: instant().notNull(),
+});

@@ -1,5 +1,7 @@
-import { listAuditSchema } from '@/domain/audit-query';
+import { exportAuditSchema, listAuditSchema, verifyAuditSchema } from '@/domain/audit-query';
+import { exportAudit } from '@/server/services/audit/export';
 import { listAudit } from '@/server/services/audit/list';
+import { getAuditStatus } from '@/server/services/audit/status';
 import { verifyAudit } from '@/server/services/audit/verify';
 import { route, tagged } from './route';
 
@@ -13,6 +15,27 @@ export const auditRoutes = tagged('Audit', {
   verifyAudit: route('GET /audit/verify', {
     summary: 'Verify the audit chain',
     access: 'audit',
-    handle: ({ ctx, actor }) => verifyAudit(ctx, actor),
+    query: verifyAuditSchema,
+    handle: ({ ctx, actor, query }) => verifyAudit(ctx, actor, query),
+  }),
+  getAuditStatus: route('GET /audit/status', {
+    summary: 'Read the status of the audit chain',
+    description: 'Checks only the newest records, and says what the last full check found.',
+    access: 'audit',
+    handle: ({ ctx, actor }) => getAuditStatus(ctx, actor),
+  }),
+  exportAudit: route('GET /audit/export', {
+    summary: 'Export audit records',
+    description: 'Oldest first, as a signed bundle that `nixie audit verify` checks, or as CSV.',
+    access: 'audit',
+    query: exportAuditSchema,
+    produces: ['application/x-ndjson', 'text/csv'],
+    handle: async ({ ctx, actor, query, c }) => {
+      const { stream, type, name } = await exportAudit(ctx, actor, query);
+      return c.body(stream, 200, {
+        'content-type': type,
+        'content-disposition': `attachment; filename="${name}"`,
+      });
+    },
   }),
 });

@@ -65,8 +65,10 @@ export async function renewSession(c: Call, session: Session): Promise<void> {
 export async function auditRefusals(c: Call, next: Next): Promise<void> {
   await next();
   const actor = c.get('actor') as Actor | undefined;
-  if (actor && isWrite(c) && c.error instanceof Problem && c.error.code === 'forbidden') {
+  // Other reads are left out: a page that is open in a browser repeats them by itself.
+  const isAction = isWrite(c) || /\/(body|export)$/.test(c.req.path);
+  if (actor && isAction && c.error instanceof Problem && c.error.code === 'forbidden') {
     const { method, path } = c.req;
-    await recordRefusal(c.var.ctx, actor, { method, path, reason: c.error.message });
+    await recordRefusal(c.var.ctx, actor, { method, path, problem: c.error });
   }
 }

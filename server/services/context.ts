@@ -2,6 +2,15 @@ import type { Logger } from 'pino';
 import type { Database, Engine } from '@/db/database';
 import type { Connector, HttpResult } from '@/server/connectors/connector';
 
+export interface EvidenceSettings {
+  /** `NIXIE_AUDIT_KEY`. */
+  key?: string;
+  /** `NIXIE_AUDIT_TRUSTED_KEYS`. */
+  trustedKeys: string[];
+  /** Where this node keeps the latest checkpoint that it has seen. */
+  checkpointFile?: string;
+}
+
 /** What a running server hands to every service. */
 export interface Context {
   db: Database;
@@ -15,6 +24,8 @@ export interface Context {
   url: string;
   /** `NIXIE_ALLOW_HOSTS`; null when any host is allowed. */
   allowHosts: string[] | null;
+  /** Left out, the audit trail is signed with a key that comes from `secret`. */
+  evidence?: EvidenceSettings;
   demo: boolean;
   http: Connector<HttpResult>;
   /** Uniform in [0, 1). */

@@ -1,3 +1,6 @@
+import { pruneAllowances } from '@/server/services/audit/allowance';
+import { signCheckpoint } from '@/server/services/audit/status';
+import { continueFullCheck } from '@/server/services/audit/verify';
 import { expireBatches } from '@/server/services/batches/expire';
 import { expireUnconfirmed } from '@/server/services/confirmations/expire';
 import { findDestinationsToPoll } from '@/server/services/confirmations/poll';
@@ -32,6 +35,9 @@ export function startWorker(ctx: Context): Worker {
     startLoop(ctx, 'correct', 250, () => applyCorrections(ctx)),
     startLoop(ctx, 'reindex', 1000, () => reindexDestinations(ctx)),
     startLoop(ctx, 'sample', 5000, () => sampleWaiting(ctx)),
+    startLoop(ctx, 'checkpoint', 10_000, () => signCheckpoint(ctx)),
+    startLoop(ctx, 'verify', 60_000, () => continueFullCheck(ctx)),
+    startLoop(ctx, 'allowances', 600_000, () => pruneAllowances(ctx)),
     startLoop(ctx, 'buckets', 600_000, () => pruneBuckets(ctx)),
   ];
   if (ctx.engine === 'embedded')

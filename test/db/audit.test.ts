@@ -140,6 +140,7 @@ describe('the chain', () => {
 
   beforeAll(async () => {
     nixie = await startNixie();
+    nixie.ctx.log.level = 'fatal';
     const { checked } = await verify();
     await nixie.ctx.db.transaction(async (tx) => {
       for (let seq = checked + 1; seq <= LENGTH; seq += 1) {
@@ -181,6 +182,9 @@ describe('the chain', () => {
     `update audit_records set reason = 'Edited'`,
     'delete from audit_records',
     'truncate audit_records',
+    `update audit_checkpoints set hash = ''`,
+    'delete from audit_checkpoints',
+    'truncate audit_checkpoints',
   ])('the database refuses: %s', async (statement) => {
     await expect(nixie.ctx.db.execute(sql.raw(statement))).rejects.toMatchObject({
       cause: { message: 'Audit records cannot be changed or removed.' },
@@ -200,15 +204,26 @@ describe('the chain', () => {
     `sensitivity = 'standard'`,
     `details = '{}'`,
     `details = 'not JSON'`,
+    `policy = '{}'`,
     'hash = reverse(hash)',
   ])('an edit is found: %s', async (change) => {
     const status = await verifyAfter(7, `update audit_records set ${change}`);
-    expect(status).toEqual({ ok: false, checked: 6, brokenAt: 7 });
+    expect(status).toEqual({
+      ok: false,
+      checked: 6,
+      brokenAt: 7,
+      problem: expect.stringContaining('Record 7'),
+    });
   });
 
   test.each([1, 1000, 1001])('the removal of record %i is found', async (seq) => {
     const status = await verifyAfter(seq, 'delete from audit_records');
-    expect(status).toEqual({ ok: false, checked: seq - 1, brokenAt: seq });
+    expect(status).toEqual({
+      ok: false,
+      checked: seq - 1,
+      brokenAt: seq,
+      problem: `Record ${seq} is missing, or out of its place.`,
+    });
   });
 
   test('records written at the same time still form one chain', async () => {

@@ -4,7 +4,7 @@ import type { Queryable } from '@/db/database';
 import { auditRecords, batches, batchItems } from '@/db/schema';
 import { requireAbilityAnywhere, type Actor } from '@/domain/access';
 import type { AuditRecord } from '@/domain/audit';
-import { listAuditSchema } from '@/domain/audit-query';
+import { listAuditSchema, type AuditFilter } from '@/domain/audit-query';
 import { parseInput, type Page } from '@/domain/input';
 import type { Context } from '../context';
 import { readCursor, toPage } from '../paging';
@@ -23,6 +23,25 @@ async function concernsItem(db: Queryable, id: number): Promise<SQL | undefined>
   return or(eq(auditRecords.deadLetterId, id), inArray(auditRecords.batchId, batchIds));
 }
 
+/** The records that the actor may read and the filter matches. */
+export async function matchRecords(
+  db: Queryable,
+  actor: Actor,
+  filter: AuditFilter,
+): Promise<SQL | undefined> {
+  return and(
+    inTeamsWith(actor, 'audit', auditRecords.team),
+    filter.actor ? eq(auditRecords.actorEmail, filter.actor) : undefined,
+    filter.action && inArray(auditRecords.action, filter.action),
+    filter.destination ? eq(auditRecords.destination, filter.destination) : undefined,
+    filter.deadLetterId ? await concernsItem(db, filter.deadLetterId) : undefined,
+    filter.batchId ? eq(auditRecords.batchId, filter.batchId) : undefined,
+    filter.sensitivity && inArray(auditRecords.sensitivity, filter.sensitivity),
+    filter.after && gte(auditRecords.at, filter.after),
+    filter.before && lt(auditRecords.at, filter.before),
+  );
+}
+
 export async function listAudit(
   ctx: Context,
   actor: Actor,
@@ -33,16 +52,8 @@ export async function listAudit(
   const lastSeq = readCursor(cursor, z.int().positive());
 
   const where = and(
-    inTeamsWith(actor, 'audit', auditRecords.team),
+    await matchRecords(ctx.db, actor, filter),
     lastSeq ? lt(auditRecords.seq, lastSeq) : undefined,
-    filter.actor ? eq(auditRecords.actorEmail, filter.actor) : undefined,
-    filter.action && inArray(auditRecords.action, filter.action),
-    filter.destination ? eq(auditRecords.destination, filter.destination) : undefined,
-    filter.deadLetterId ? await concernsItem(ctx.db, filter.deadLetterId) : undefined,
-    filter.batchId ? eq(auditRecords.batchId, filter.batchId) : undefined,
-    filter.sensitivity && inArray(auditRecords.sensitivity, filter.sensitivity),
-    filter.after && gte(auditRecords.at, filter.after),
-    filter.before && lt(auditRecords.at, filter.before),
   );
   const rows = await ctx.db
     .select()

@@ -3,7 +3,8 @@ import type { Transaction } from '@/db/database';
 import { auditRecords, NOW, storeFacts, type AuditRow } from '@/db/schema';
 import type { Actor } from '@/domain/access';
 import type { AuditActor, AuditRecord } from '@/domain/audit';
-import { sha256 } from '../hash';
+import { hashRecord } from './chain';
+import { loadPolicy } from './policy';
 
 export type AuditEntry = Pick<AuditRow, 'action'> &
   Partial<
@@ -13,28 +14,30 @@ export type AuditEntry = Pick<AuditRow, 'action'> &
     >
   >;
 
-function describeActor(actor: Actor): AuditActor {
+/** Someone who has not shown who they are. */
+export const STRANGER = { kind: 'anonymous' } as const;
+export type Recorded = Actor | typeof STRANGER;
+
+function describeActor(actor: Recorded): AuditActor {
   if (actor.kind === 'user') {
     const { kind, id, email, name, roles, token } = actor;
     return { kind, id, email, name, roles, token: token?.name ?? null };
   }
-  const named = actor.kind === 'service' ? actor : { id: null, name: 'Nixie' };
+  const name = actor.kind === 'system' ? 'Nixie' : 'Someone';
+  const named = actor.kind === 'service' ? actor : { id: null, name };
   return { kind: actor.kind, id: named.id, email: null, name: named.name, roles: [], token: null };
-}
-
-/** The first record follows the empty hash. */
-export function hashRecord(previousHash: string, row: Omit<AuditRow, 'hash'>): string {
-  const { seq, at, actor, actorEmail, action, reason, team, destination } = row;
-  const fields = [previousHash, seq, at, actor, actorEmail, action, reason, team, destination];
-  const subject = [row.deadLetterId, row.batchId, row.sensitivity, row.details];
-  return sha256(JSON.stringify([...fields, ...subject])).toString('hex');
 }
 
 /**
  * Appends to the audit chain, in the transaction that makes the change. The chain stays locked until
  * the commit, so take every other lock first and do the slow work before this.
  */
-export async function recordAudit(tx: Transaction, actor: Actor, entry: AuditEntry): Promise<void> {
+export async function recordAudit(
+  tx: Transaction,
+  actor: Recorded,
+  entry: AuditEntry,
+): Promise<void> {
+  const policy = entry.destination ? await loadPolicy(tx, entry.destination) : null;
   const [lock] = await tx
     .select({ at: sql`${NOW}`.mapWith(auditRecords.at) })
     .from(storeFacts)
@@ -62,6 +65,7 @@ export async function recordAudit(tx: Transaction, actor: Actor, entry: AuditEnt
     batchId: entry.batchId ?? null,
     sensitivity: entry.sensitivity ?? null,
     details: entry.details ?? {},
+    policy,
   };
   await tx.insert(auditRecords).values({ ...row, hash: hashRecord(last?.hash ?? '', row) });
 }
@@ -70,7 +74,8 @@ export function toAuditRecord(row: AuditRow): AuditRecord {
   const { seq, actor, action, reason, team, destination, sensitivity, details, hash } = row;
   return {
     seq,
-    at: row.at.toISOString(),
+    // Unlike `toISOString`, this does not throw for a time that was tampered with.
+    at: row.at.toJSON(),
     actor,
     action,
     reason,
@@ -80,6 +85,7 @@ export function toAuditRecord(row: AuditRow): AuditRecord {
     batchId: row.batchId?.toString() ?? null,
     sensitivity,
     details,
+    policy: row.policy,
     hash,
   };
 }

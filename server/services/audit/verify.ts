@@ -1,50 +1,92 @@
-import { getTableColumns, gt, sql } from 'drizzle-orm';
-import { auditRecords, type AuditRow } from '@/db/schema';
+import { eq } from 'drizzle-orm';
+import { storeFacts } from '@/db/schema';
 import { requireAbilityAnywhere, type Actor } from '@/domain/access';
-import type { ChainStatus } from '@/domain/audit-query';
-import type { Context } from '../context';
-import { hashRecord } from './record';
+import { verifyAuditSchema, type ChainStatus } from '@/domain/audit-query';
+import type { FullCheck } from '@/domain/evidence';
+import { parseInput } from '@/domain/input';
+import { readClock } from '../clock';
+import { perContext, type Context } from '../context';
+import type { ChainCheck } from './chain';
+import { notaryOf } from './notary';
+import { isSigned, type Signed } from './signature';
+import { beginWalk, signChecked, type Walk } from './walk';
 
-/** Each page is its own short read, so a long trail holds up nobody on the embedded database. */
-const PAGE_SIZE = 1000;
+export const FULL_CHECK_EVERY_MS = 24 * 3_600_000;
 
-/** JSON is read as text: an edit that breaks it is a finding, and must not fail the check itself. */
-const STORED_COLUMNS = {
-  ...getTableColumns(auditRecords),
-  actor: sql<string>`${auditRecords.actor}`,
-  details: sql<string>`${auditRecords.details}`,
-};
-type StoredRow = Omit<AuditRow, 'actor' | 'details'> & { actor: string; details: string };
+function nameFact(ctx: Context): string {
+  return `audit_full_check ${notaryOf(ctx).publicKey}`;
+}
 
-function follows(previousHash: string, row: StoredRow): boolean {
+/** It is signed, since the database's owner could otherwise write that all is well. */
+export async function readFullCheck(ctx: Context): Promise<FullCheck | null> {
+  const [fact] = await ctx.db
+    .select()
+    .from(storeFacts)
+    .where(eq(storeFacts.name, nameFact(ctx)));
+  if (!fact) return null;
   try {
-    const actor = JSON.parse(row.actor) as AuditRow['actor'];
-    const details = JSON.parse(row.details) as AuditRow['details'];
-    return hashRecord(previousHash, { ...row, actor, details }) === row.hash;
+    const { outcome, ...signed } = JSON.parse(fact.value) as Signed & { outcome: FullCheck };
+    const isTrusted = notaryOf(ctx).trustedKeys.includes(signed.publicKey);
+    return isTrusted && isSigned('full check', [outcome], signed) ? outcome : null;
   } catch {
-    return false;
+    return null;
   }
 }
 
+export async function finishFullCheck(ctx: Context, check: ChainCheck): Promise<void> {
+  const { fault } = check;
+  if (fault) ctx.log.error(fault, 'The audit chain is broken');
+  const at = (await readClock(ctx.db)).toISOString();
+  const outcome: FullCheck = { at, fault, unknownKeys: [...check.unknownKeys] };
+  const value = JSON.stringify({ outcome, ...notaryOf(ctx).sign('full check', [outcome]) });
+  await ctx.db
+    .insert(storeFacts)
+    .values({ name: nameFact(ctx), value })
+    .onConflictDoUpdate({ target: storeFacts.name, set: { value } });
+  await signChecked(ctx, check);
+}
+
+/** Reads one more page, and tells whether the check needs another. */
+export async function advance({ check, pages }: Walk): Promise<boolean> {
+  const { done } = await pages.next();
+  return !done && !check.fault;
+}
+
 /** Checks the whole chain, whichever teams the actor audits: the reply shows no record. */
-export async function verifyAudit(ctx: Context, actor: Actor): Promise<ChainStatus> {
+export async function verifyAudit(
+  ctx: Context,
+  actor: Actor,
+  input: unknown = {},
+): Promise<ChainStatus> {
   requireAbilityAnywhere(actor, 'audit');
-  let checked = 0;
-  let lastHash = '';
-  for (;;) {
-    const rows = await ctx.db
-      .select(STORED_COLUMNS)
-      .from(auditRecords)
-      .where(checked === 0 ? undefined : gt(auditRecords.seq, checked))
-      .orderBy(auditRecords.seq)
-      .limit(PAGE_SIZE);
-    for (const row of rows) {
-      if (row.seq !== checked + 1 || !follows(lastHash, row)) {
-        return { ok: false, checked, brokenAt: checked + 1 };
-      }
-      checked = row.seq;
-      lastHash = row.hash;
-    }
-    if (rows.length < PAGE_SIZE) return { ok: true, checked, lastHash: lastHash || null };
+  const { checkpoint: given } = parseInput(verifyAuditSchema, input);
+  const walk = await beginWalk(ctx, { given });
+  while (await advance(walk));
+  // A mistyped checkpoint must not show the chain as broken to everyone else.
+  if (!given) await finishFullCheck(ctx, walk.check);
+  const { fault, last } = walk.check;
+  if (fault) return { ok: false, checked: fault.brokenAt - 1, ...fault };
+  return { ok: true, checked: last.seq, lastHash: last.hash || null };
+}
+
+const underWay = perContext((): { walk?: Walk } => ({}));
+
+async function isFullCheckDue(ctx: Context): Promise<boolean> {
+  const last = await readFullCheck(ctx);
+  const now = await readClock(ctx.db);
+  return !last || now.getTime() - Date.parse(last.at) >= FULL_CHECK_EVERY_MS;
+}
+
+/** The daily check, a page to a pass. A crash or an error only makes it begin again. */
+export async function continueFullCheck(ctx: Context): Promise<boolean> {
+  const state = underWay(ctx);
+  if (!state.walk && !(await isFullCheckDue(ctx))) return false;
+  const walk = state.walk ?? (await beginWalk(ctx));
+  state.walk = undefined;
+  if (await advance(walk)) {
+    state.walk = walk;
+    return true;
   }
+  await finishFullCheck(ctx, walk.check);
+  return false;
 }

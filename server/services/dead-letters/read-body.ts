@@ -5,7 +5,10 @@ import { readBodySchema } from '@/domain/dead-letter';
 import { parseId, parseInput } from '@/domain/input';
 import { maskBody } from '@/domain/masking';
 import { Problem } from '@/domain/problem';
+import { recordAudit } from '../audit/record';
+import { recordRead } from '../audit/record-read';
 import type { Context } from '../context';
+import { aboutItem } from './audit-subject';
 import { accessItem, loadRevision } from './payload';
 
 export interface BodyReply {
@@ -35,7 +38,7 @@ export async function readBody(
   id: string,
   input: unknown,
 ): Promise<BodyReply> {
-  const { item, mask } = await accessItem(ctx.db, actor, parseId(id, 'dead letter'));
+  const { item, mask, revealedUntil } = await accessItem(ctx.db, actor, parseId(id, 'dead letter'));
   requireAbility(actor, 'operate', item.owner);
   const { revision = item.revision, conflict, maxBytes } = parseInput(readBodySchema, input);
 
@@ -46,5 +49,13 @@ export async function readBody(
   const { bytes, masked } = mask ? maskBody(body, mask) : { bytes: body, masked: false };
   const version = conflict === undefined ? `revision-${revision}` : `conflict-${conflict}`;
   const name = `dead-letter-${item.id}-${version}${masked ? '-masked' : ''}`;
+  await recordRead(ctx, actor, {
+    noun: 'dead_letter',
+    name,
+    maxBytes,
+    guarded: item.sensitivity !== 'standard' || revealedUntil !== null,
+    write: (tx, action) =>
+      recordAudit(tx, actor, { action, ...aboutItem(item, { version, masked }) }),
+  });
   return { bytes: bytes.subarray(0, maxBytes), sizeBytes: bytes.length, masked, name };
 }

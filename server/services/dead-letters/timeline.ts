@@ -1,4 +1,4 @@
-import { and, desc, eq, inArray, isNotNull, or } from 'drizzle-orm';
+import { and, desc, eq, inArray, isNotNull, notInArray, or } from 'drizzle-orm';
 import type { Queryable } from '@/db/database';
 import {
   attempts,
@@ -24,6 +24,13 @@ const BATCH_DECISIONS: AuditAction[] = [
   'batch.cancelled',
   'batch.voided',
   'batch.expired',
+];
+
+/** These are for auditors, and would push the decisions out of a timeline. */
+const NO_DECISIONS: AuditAction[] = [
+  'dead_letter.viewed',
+  'dead_letter.downloaded',
+  'access.refused',
 ];
 
 /** Within one millisecond, a decision comes before the attempt that it caused, and that before the outcome. */
@@ -72,7 +79,7 @@ export async function loadTimeline(
     .from(auditRecords)
     .where(
       or(
-        eq(auditRecords.deadLetterId, item.id),
+        and(eq(auditRecords.deadLetterId, item.id), notInArray(auditRecords.action, NO_DECISIONS)),
         and(isAnyOf(auditRecords.batchId, batchIds), inArray(auditRecords.action, BATCH_DECISIONS)),
       ),
     )

@@ -2,8 +2,10 @@ import { enforce, type Actor } from '@/domain/access';
 import { readEventBodySchema } from '@/domain/event';
 import { parseInput } from '@/domain/input';
 import { maskBody } from '@/domain/masking';
+import { recordRead } from '../audit/record-read';
 import type { Context } from '../context';
 import type { BodyReply } from '../dead-letters/read-body';
+import { auditEvent } from './audit';
 import { accessEvent, loadPayload } from './payload';
 
 export async function readEventBody(
@@ -12,11 +14,23 @@ export async function readEventBody(
   id: string,
   input: unknown,
 ): Promise<BodyReply> {
-  const { key, readPayload, mask } = await accessEvent(ctx.db, actor, id);
+  const { key, event, routes, readPayload, mask, revealedUntil } = await accessEvent(
+    ctx.db,
+    actor,
+    id,
+  );
   enforce(readPayload);
   const { maxBytes } = parseInput(readEventBodySchema, input);
   const { body } = await loadPayload(ctx.db, key);
   const { bytes, masked } = mask ? maskBody(body, mask) : { bytes: body, masked: false };
   const name = `event-${key}${masked ? '-masked' : ''}`;
+  await recordRead(ctx, actor, {
+    noun: 'event',
+    name,
+    maxBytes,
+    guarded: routes.some((route) => route.sensitivity !== 'standard') || revealedUntil !== null,
+    write: (tx, action) =>
+      auditEvent(tx, actor, { event, routes }, { action, details: { masked } }),
+  });
   return { bytes: bytes.subarray(0, maxBytes), sizeBytes: bytes.length, masked, name };
 }

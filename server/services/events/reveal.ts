@@ -5,7 +5,7 @@ import { parseInput } from '@/domain/input';
 import { after, readClock } from '../clock';
 import type { Context } from '../context';
 import { REVEAL_MS } from '../dead-letters/reveal';
-import { auditEndpoint } from '../endpoints/audit';
+import { auditEvent } from './audit';
 import { accessEvent } from './payload';
 
 /** Shows one event's hidden values to one person, for a short time. */
@@ -30,13 +30,12 @@ export async function revealEvent(
         set: { expiresAt },
       });
     const until = expiresAt.toISOString();
-    const targets = routes.map((route) => ({
-      ...route.destination,
-      sensitivity: route.sensitivity,
-    }));
-    const details = { eventKey: event.key, source: event.source, eventId: event.id, until };
-    const entry = { action: 'event.revealed' as const, reason, details };
-    await auditEndpoint(tx, actor, { slug: event.endpoint, targets }, entry);
+    await auditEvent(
+      tx,
+      actor,
+      { event, routes },
+      { action: 'event.revealed', reason, details: { until } },
+    );
     return { revealedUntil: until };
   });
 }

@@ -5,6 +5,7 @@ import type { Credentials } from '@/domain/user';
 import type { Context } from '../context';
 import { selectUsers, type UserRow } from '../users/select';
 import { verifyPassword } from './password';
+import { recordFailedSignIn } from './record-failure';
 import { countGuess, forgiveGuess } from './throttle';
 
 /** Null when the email or the password is wrong. Every check of a password goes through here. */
@@ -16,7 +17,10 @@ export async function checkPassword(
   await countGuess(ctx.db, email, address);
   const [user] = await selectUsers(ctx.db, eq(users.email, email));
   const matches = await verifyPassword(password, user?.passwordHash ?? null);
-  if (!user || !matches) return null;
+  if (!user || !matches) {
+    await recordFailedSignIn(ctx, user?.email ?? null, address);
+    return null;
+  }
   await forgiveGuess(ctx.db, email, address);
   return user;
 }

@@ -1,0 +1,114 @@
+import { createReadStream } from 'node:fs';
+import { InvalidArgumentError, type Command } from 'commander';
+import type { ChainStatus } from '@/domain/audit-query';
+import { formatMark, keySchema, markSchema, type Mark } from '@/domain/evidence';
+import { formatNumber, plural } from '@/domain/format';
+import { Problem } from '@/domain/problem';
+import { checkBundle, type BundleReport, type Pins } from '@/server/services/audit/check-bundle';
+import { connect } from '../client/connect';
+import { CommandError, EXIT } from '../client/exit';
+import { oneLine, print, printJson } from '../client/output';
+
+interface Options {
+  key?: string[];
+  checkpoint?: Mark;
+  json?: boolean;
+}
+
+const HELP = `
+Examples:
+  nixie audit verify refund.jsonl --key PUBLIC_KEY
+  nixie audit verify
+
+A file is checked offline. Anyone can seal a file with a key of their own, so name the
+server's public key, which its Audit page shows. With no file, the server that NIXIE_URL or
+“nixie login” names checks its own chain.
+
+Exit status:
+  0  it holds                    2  wrong arguments, or the file is no bundle
+  1  it does not hold            3  refused     6  the server cannot be reached`;
+
+function parseKey(text: string, earlier: string[] = []): string[] {
+  const key = keySchema.safeParse(text).data;
+  if (key) return [...earlier, key];
+  throw new InvalidArgumentError('A public key is 64 hexadecimal digits.');
+}
+
+function parseMark(text: string): Mark {
+  const { data, error } = markSchema.safeParse(text);
+  if (data) return data;
+  throw new InvalidArgumentError(error.issues[0]?.message ?? '');
+}
+
+async function checkFile(file: string, pins: Pins): Promise<BundleReport> {
+  try {
+    const text = file === '-' ? process.stdin.setEncoding('utf8') : createReadStream(file, 'utf8');
+    return await checkBundle(text, pins);
+  } catch (error) {
+    if (error instanceof Problem) throw new CommandError('invalid', error.message);
+    const { syscall, code } = error as NodeJS.ErrnoException;
+    throw syscall ? new CommandError('invalid', `Cannot read ${file} (${code}).`) : error;
+  }
+}
+
+function describeReport(report: BundleReport): string[] {
+  const { header, records, omitted, last, publicKey, pinned } = report;
+  if (!report.ok) return [`Broken. ${report.problem}`];
+  const teams = header.teams === 'all' ? 'all teams' : `team ${header.teams.join(', ')}`;
+  const filters = Object.entries(header.filter).map(([name, value]) => `${name}=${value}`);
+  const lines = [
+    `Intact: ${plural(records, 'record')}, unchanged since ${records === 1 ? 'it was' : 'they were'} sealed.`,
+    `Exported:   ${header.exportedAt} from ${header.url} by ${header.exportedBy}`,
+    `Holds:      ${[teams, ...filters].join('; ')}`,
+    `Left out:   ${formatNumber(omitted)}`,
+    `Chain ends: ${formatMark(last)}`,
+    `Sealed by:  ${publicKey}${pinned ? ', a key that you trust' : ''}`,
+  ];
+  if (pinned) return lines;
+  return [
+    ...lines,
+    'Who sealed it is NOT checked: that key comes from the file. Give the server’s with --key.',
+  ];
+}
+
+async function verifyFile(file: string, { key = [], checkpoint, json }: Options): Promise<boolean> {
+  const report = await checkFile(file, { keys: key, checkpoint });
+  if (json) printJson(report);
+  else for (const line of describeReport(report)) print(line.replace(/[\n\t]/g, ' '));
+  return report.ok;
+}
+
+async function verifyServer({ key, checkpoint, json }: Options): Promise<boolean> {
+  if (key)
+    throw new CommandError('invalid', '--key is for a file. Export a bundle, and verify that.');
+  const query = { checkpoint: checkpoint && formatMark(checkpoint) };
+  const status = await connect().get<ChainStatus>('/audit/verify', query);
+  if (json) {
+    printJson(status);
+  } else if (status.ok) {
+    const { checked: seq, lastHash: hash } = status;
+    print(`Intact: ${plural(seq, 'record')}.`);
+    if (hash) print(`Chain ends: ${formatMark({ seq, hash })}`);
+  } else {
+    print(`Broken. ${oneLine(status.problem)}`);
+  }
+  return status.ok;
+}
+
+export function addVerifyCommand(audit: Command): void {
+  audit
+    .command('verify [file]')
+    .description('check an exported bundle offline, or the chain on the server')
+    .option(
+      '--key <public key>',
+      'accept only a bundle sealed by this key; can be repeated',
+      parseKey,
+    )
+    .option('--checkpoint <seq:hash>', 'one kept earlier, which the chain must lead to', parseMark)
+    .option('--json', 'print the result as JSON')
+    .addHelpText('after', HELP)
+    .action(async (file: string | undefined, options: Options) => {
+      const holds = await (file === undefined ? verifyServer(options) : verifyFile(file, options));
+      if (!holds) process.exitCode = EXIT.failed;
+    });
+}

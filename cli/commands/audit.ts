@@ -1,0 +1,108 @@
+import { Option, type Command } from 'commander';
+import type { AuditRecord } from '@/domain/audit';
+import { describeAuditRecord } from '@/domain/audit-sentence';
+import { EXPORT_FORMATS, type ExportFormat } from '@/domain/evidence';
+import type { Query } from '../client/api';
+import { clientCommand, parseId, parseLimit } from '../client/command';
+import { connect } from '../client/connect';
+import { oneLine, print, printJson, say } from '../client/output';
+import { saveReply } from '../client/save-reply';
+import { addVerifyCommand } from './audit-verify';
+
+interface FilterOptions {
+  actor?: string;
+  action?: string;
+  destination?: string;
+  item?: string;
+  batch?: string;
+  sensitivity?: string;
+  after?: string;
+  before?: string;
+}
+
+function withFilters(command: Command): Command {
+  return command
+    .option('--actor <email>', 'what this person did')
+    .option('--action <names>', 'such as batch.approved; several with commas')
+    .option('--destination <slug>', 'at this destination')
+    .option('--item <id>', 'of this dead letter, and of the batches that it was in', parseId)
+    .option('--batch <id>', 'of this batch', parseId)
+    .option('--sensitivity <levels>', 'standard, customer_facing or financial; several with commas')
+    .option('--after <time>', 'from this time on, such as 2026-03-01T00:00:00Z')
+    .option('--before <time>', 'up to this time');
+}
+
+function toQuery(options: FilterOptions): Query {
+  const { actor, action, destination, sensitivity, after, before } = options;
+  const ids = { deadLetterId: options.item, batchId: options.batch };
+  return { actor, action, destination, sensitivity, after, before, ...ids };
+}
+
+function describe(record: AuditRecord): string {
+  const { seq, at, actor, reason } = record;
+  const sentence = `${actor.email ?? actor.name} ${describeAuditRecord(record)}`;
+  const why = reason ? ` (“${oneLine(reason, 200)}”)` : '';
+  return `${String(seq).padStart(6)}  ${at.slice(0, 19)}Z  ${oneLine(sentence)}${why}`;
+}
+
+async function list(options: FilterOptions & { limit: number; json?: boolean }): Promise<void> {
+  const items: AuditRecord[] = [];
+  let count = 0;
+  for await (const record of connect().items<AuditRecord>(
+    '/audit',
+    toQuery(options),
+    options.limit,
+  )) {
+    count += 1;
+    if (options.json) items.push(record);
+    else print(describe(record));
+  }
+  if (options.json) printJson({ items });
+  else if (count === 0) say('No record matches.');
+  else if (count === options.limit) say('There may be older records: add --limit all.');
+}
+
+async function exportTrail(
+  file: string,
+  options: FilterOptions & { format?: ExportFormat; json?: boolean },
+): Promise<void> {
+  const { format = /\.csv$/i.test(file) ? 'csv' : 'bundle' } = options;
+  const query = { ...toQuery(options), format };
+  await saveReply(file, () => connect().request('GET', '/audit/export', { query }));
+  if (file === '-') return;
+  if (options.json) printJson({ file, format });
+  else say(`Wrote ${file}.${format === 'bundle' ? ' Check it with “nixie audit verify”.' : ''}`);
+}
+
+export function addAuditCommands(program: Command): void {
+  const audit = clientCommand(program, 'audit', 'list, export and verify the audit trail', [
+    'nixie audit --item 412',
+    'nixie audit --action batch.approved --sensitivity financial --after 2026-03-01T00:00:00Z',
+  ]);
+  withFilters(audit)
+    .enablePositionalOptions()
+    .option('--limit <count>', 'how many, newest first, or “all”', parseLimit, 50)
+    .action(list)
+    // Options before a subcommand would be dropped, and an export would then hold everything.
+    .hook('preSubcommand', (_, subcommand) => {
+      const given = Object.keys(audit.opts()).some(
+        (name) => audit.getOptionValueSource(name) === 'cli',
+      );
+      if (given) audit.error(`error: put the options after “${subcommand.name()}”`);
+    });
+
+  const exporting = clientCommand(
+    audit,
+    'export <file>',
+    'write the records to a new file (or “-”), as a signed bundle or as CSV',
+    [
+      'nixie audit export refund.jsonl --item 412',
+      'nixie audit export approvals.csv --action batch.approved',
+    ],
+  );
+  withFilters(exporting)
+    .addOption(new Option('--format <format>', 'else by the file’s name').choices(EXPORT_FORMATS))
+    .action(exportTrail);
+
+  addVerifyCommand(audit);
+}

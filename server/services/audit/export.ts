@@ -1,0 +1,116 @@
+import { and, gt, lte, type SQL } from 'drizzle-orm';
+import type { Queryable } from '@/db/database';
+import { auditRecords, type AuditRow } from '@/db/schema';
+import { requireAbilityAnywhere, requireUser, teamsWith, type Actor } from '@/domain/access';
+import { exportAuditSchema, type AuditFilter } from '@/domain/audit-query';
+import { describeAuditRecord } from '@/domain/audit-sentence';
+import { BUNDLE_FORMAT, BUNDLE_VERSION, type BundleHeader } from '@/domain/evidence';
+import { parseInput } from '@/domain/input';
+import { toByteStream } from '../byte-stream';
+import { readClock } from '../clock';
+import type { Context } from '../context';
+import { streamCsv, type CsvCell } from '../csv';
+import { matchRecords } from './list';
+import { recordAudit, toAuditRecord } from './record';
+import { PAGE_SIZE, readHead, STORED_COLUMNS } from './walk';
+import { writeBundle } from './write-bundle';
+
+export interface AuditExport {
+  stream: ReadableStream<Uint8Array>;
+  type: string;
+  name: string;
+}
+
+const COLUMNS = [
+  'seq',
+  'at',
+  'actorName',
+  'actorEmail',
+  'actorRoles',
+  'actorToken',
+  'action',
+  'summary',
+  'reason',
+  'team',
+  'destination',
+  'deadLetterId',
+  'batchId',
+  'sensitivity',
+  'details',
+  'policy',
+  'hash',
+] as const;
+type CsvRow = Record<(typeof COLUMNS)[number], CsvCell>;
+
+function toCsvRow(row: AuditRow): CsvRow {
+  const record = toAuditRecord(row);
+  const { name, email, roles = [], token } = record.actor;
+  return {
+    ...record,
+    actorName: name,
+    actorEmail: email,
+    actorRoles: roles.map(({ role, team }) => (team ? `${role} in ${team}` : role)).join(', '),
+    actorToken: token,
+    summary: describeAuditRecord(record),
+    details: JSON.stringify(record.details),
+    policy: record.policy && JSON.stringify(record.policy),
+  };
+}
+
+async function* readCsvRows(db: Queryable, where: SQL | undefined): AsyncGenerator<CsvRow> {
+  const head = await readHead(db);
+  let rows: AuditRow[] = [];
+  do {
+    rows = await db
+      .select(STORED_COLUMNS)
+      .from(auditRecords)
+      .where(and(where, gt(auditRecords.seq, rows.at(-1)?.seq ?? 0), lte(auditRecords.seq, head)))
+      .orderBy(auditRecords.seq)
+      .limit(PAGE_SIZE);
+    yield* rows.map(toCsvRow);
+  } while (rows.length === PAGE_SIZE);
+}
+
+function describeFilter(filter: AuditFilter): Record<string, string> {
+  const toText = (value: unknown): string =>
+    value instanceof Date ? value.toISOString() : String(value);
+  const given = Object.entries(filter).filter(([, value]) => value !== undefined);
+  return Object.fromEntries(given.map(([name, value]) => [name, toText(value)]));
+}
+
+/** The export is recorded before its first byte leaves, so it holds its own record. */
+export async function exportAudit(
+  ctx: Context,
+  actor: Actor,
+  input: unknown,
+): Promise<AuditExport> {
+  requireAbilityAnywhere(actor, 'audit');
+  const { email } = requireUser(actor);
+  const { format, ...filter } = parseInput(exportAuditSchema, input);
+  const teams = teamsWith(actor, 'audit');
+  const details = { format, filter: describeFilter(filter) };
+  await ctx.db.transaction(async (tx) => {
+    for (const team of teams === 'all' ? [null] : new Set(teams)) {
+      await recordAudit(tx, actor, { action: 'audit.exported', team, details });
+    }
+  });
+
+  const where = await matchRecords(ctx.db, actor, filter);
+  const exportedAt = (await readClock(ctx.db)).toISOString();
+  const name = `nixie-audit-${exportedAt.replace(/[-:]|\.\d+/g, '')}`;
+  if (format === 'csv') {
+    const stream = streamCsv(COLUMNS, readCsvRows(ctx.db, where));
+    return { stream, type: 'text/csv; charset=utf-8', name: `${name}.csv` };
+  }
+  const header: BundleHeader = {
+    format: BUNDLE_FORMAT,
+    version: BUNDLE_VERSION,
+    url: ctx.url,
+    exportedAt,
+    exportedBy: email,
+    teams,
+    filter: details.filter,
+  };
+  const stream = toByteStream(writeBundle(ctx, header, where));
+  return { stream, type: 'application/x-ndjson', name: `${name}.jsonl` };
+}
