@@ -29,6 +29,13 @@ function renderReceipt({ at, service, webhookId, status }: DemoReceipt): Markup 
   </tr>`;
 }
 
+/** A chat message is a title, some lines and a link. */
+function renderAlert(text: string): Markup {
+  const [title, ...lines] = text.split('\n');
+  const url = /^<(https?:[^|]+)\|/.exec(lines.pop() ?? '')?.[1];
+  return html`<p><a href="${url}">${title}</a>${lines.map((line) => html`<br />${line}`)}</p>`;
+}
+
 function renderTable(headings: string[], rows: Markup[]): Markup {
   return html`<table>
     <tr>
@@ -38,7 +45,7 @@ function renderTable(headings: string[], rows: Markup[]): Markup {
   </table>`;
 }
 
-export function renderPage({ services, latest }: DemoReceiver): Markup {
+export function renderPage({ services, latest }: DemoReceiver, alerts: string[]): Markup {
   return html`<!doctype html>
     <html lang="en">
       <meta charset="utf-8" />
@@ -85,6 +92,8 @@ export function renderPage({ services, latest }: DemoReceiver): Markup {
             ? html`<p>None since the demo started.</p>`
             : renderTable(['Time', 'Service', 'webhook-id', 'Reply'], latest.map(renderReceipt))
         }
+        <h2>Latest alerts</h2>
+        ${alerts.length === 0 ? html`<p>None since the demo started.</p>` : alerts.map(renderAlert)}
       </main>
     </html>`;
 }

@@ -5,13 +5,16 @@ import { getRequestListener, type HttpBindings } from '@hono/node-server';
 import { Hono } from 'hono';
 import { csrf } from 'hono/csrf';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
+import { z } from 'zod';
 import { switchServiceSchema, type DemoReceiver, type DemoService } from '@/domain/demo';
+import { ALERTS_PATH } from './alerts';
 import type { Confirmer } from './confirmer';
 import { renderPage } from './receiver-page';
 import { SERVICES } from './services';
 
 const HOST = '127.0.0.1';
 const RECEIPTS_KEPT = 20;
+const chatMessageSchema = z.object({ text: z.string() });
 
 export interface Receiver {
   url: string;
@@ -23,7 +26,15 @@ function createApp(state: DemoReceiver, confirmer: Confirmer): Hono<{ Bindings: 
   const find = (slug: string): DemoService | undefined =>
     state.services.find((service) => service.slug === slug);
 
-  app.get('/', (c) => c.html(renderPage(state)));
+  let alerts: string[] = [];
+  app.post(ALERTS_PATH, async (c) => {
+    const message = chatMessageSchema.safeParse(await c.req.json().catch(() => undefined));
+    if (!message.success) return c.text('invalid_payload', 400);
+    alerts = [message.data.text, ...alerts].slice(0, RECEIPTS_KEPT);
+    return c.text('ok');
+  });
+
+  app.get('/', (c) => c.html(renderPage(state, alerts)));
   app.get('/state', (c) => c.json(state));
 
   app.post('/services/:slug/:verb{break|mend}', csrf(), (c) => {

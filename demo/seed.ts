@@ -7,6 +7,7 @@ import { submitBatch } from '@/server/services/batches/submit';
 import type { Context } from '@/server/services/context';
 import { correctDeadLetter } from '@/server/services/dead-letters/correct';
 import { reportDeadLetters } from '@/server/services/dead-letters/report';
+import { createSampleChannel } from './alerts';
 import { createConfirmToken } from './confirmer';
 import { stageContractChange } from './incidents/contract-change';
 import { stageEmailFaults, stageOddItems, stageRateLimits } from './incidents/everyday';
@@ -104,6 +105,7 @@ export async function seed(ctx: Context, receiverUrl: string): Promise<void> {
   await createSampleEndpoint(ctx, people.admin);
   await createConfirmToken(ctx, people.admin);
   await playLiveHistory(ctx, receiverUrl);
+  await createSampleChannel(ctx, people.admin, receiverUrl);
   const ids = await reportFailures(ctx, people.admin, nowMs);
   await makeHistory(ctx, people, nowMs);
   await stageKnowledge(ctx, people, nowMs);

@@ -5,6 +5,7 @@ import { DEMO_RECEIVER_FACT } from '@/domain/demo';
 import type { Context } from '@/server/services/context';
 import { findReceiverUrl } from '@/server/services/demo/receiver';
 import { updateDestination } from '@/server/services/destinations/update';
+import { moveSampleChannel } from './alerts';
 import { startConfirmer } from './confirmer';
 import { startReceiver } from './receiver';
 import { seed } from './seed';
@@ -23,6 +24,7 @@ async function moveDestinations(ctx: Context, from: string, to: string): Promise
   for (const { slug, url } of stranded) {
     await updateDestination(ctx, SYSTEM, slug, { url: url?.replace(from, to), keepSecrets: true });
   }
+  await moveSampleChannel(ctx, from, to);
 }
 
 /**

@@ -28,6 +28,8 @@ const FIELD_WORDS = new Map([
   ['maxWaiting', 'bound on waiting deliveries'],
   ['ownerRules', 'owner rules'],
   ['responseTimeMs', 'response time'],
+  ['from', 'sender'],
+  ['to', 'recipients'],
   ['runbookUrl', 'runbook link'],
   ['ticketUrl', 'ticket link'],
   ['disabled', 'access'],
@@ -149,6 +151,10 @@ function body({ details }: Described): string {
   return details.masked ? 'the masked body' : 'the body';
 }
 
+function channel({ details }: Described): string {
+  return `the alert channel ${say(details.channel)}`;
+}
+
 function group(record: Described): string {
   return `group ${say(record.details.groupId)} at ${place(record)}`;
 }
@@ -230,6 +236,12 @@ const SENTENCES: Record<AuditAction, (record: Described) => string> = {
   'backup.created': ({ details }) => `wrote a backup with ${deadLetters(details.deadLetters)}`,
   'backup.restored': ({ details }) =>
     `restored this store from the backup of ${say(details.createdAt)}`,
+
+  'alert_channel.created': (record) => `added ${channel(record)}`,
+  'alert_channel.updated': (record) => describeChanges(record, channel(record)),
+  'alert_channel.removed': (record) => `removed ${channel(record)}`,
+  'alert_channel.tested': (record) =>
+    `sent a test to ${channel(record)}, which ${record.details.ok ? 'took' : 'did not take'} it`,
 
   'team.created': ({ team }) => `added the team ${team}`,
   'team.updated': (record) => describeChanges(record, `the team ${record.team}`),

@@ -50,6 +50,11 @@ export const AUDIT_ACTIONS = [
   'endpoint.secret_added',
   'endpoint.secret_removed',
 
+  'alert_channel.created',
+  'alert_channel.updated',
+  'alert_channel.removed',
+  'alert_channel.tested',
+
   'team.created',
   'team.updated',
   'user.created',

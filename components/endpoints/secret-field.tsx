@@ -26,12 +26,16 @@ interface Props {
   value: string;
   onChange: (value: string) => void;
   error: unknown;
+  /** In place of the words about a sender. */
+  help?: string;
 }
 
-export function SecretField({ scheme, name, value, onChange, error }: Props): ReactNode {
+export function SecretField({ scheme, name, value, onChange, error, ...own }: Props): ReactNode {
   const [generated, setGenerated] = useState<string>();
   const origin = GIVEN_BY_SENDER[scheme];
-  const help = `${origin ?? 'You choose it, and give it to the sender too.'} It is stored encrypted and never shown again.`;
+  const help =
+    own.help ??
+    `${origin ?? 'You choose it, and give it to the sender too.'} It is stored encrypted and never shown again.`;
 
   function generate(): void {
     const secret = generateSecret();

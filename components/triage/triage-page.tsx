@@ -3,6 +3,7 @@
 import { CircleCheck, RefreshCw } from 'lucide-react';
 import { parseAsStringLiteral, useQueryStates } from 'nuqs';
 import { useEffect, useState, type ReactNode } from 'react';
+import { FailingChannels } from '@/components/alerts/failing-channels';
 import { useSummary } from '@/components/list/queries';
 import { FirstSteps } from '@/components/onboarding/checklist';
 import { Button, LinkButton } from '@/components/ui/button';
@@ -162,6 +163,7 @@ export function TriagePage(): ReactNode {
         }
       />
       <PageBody>
+        <FailingChannels />
         <Groups key={`${show} ${by}`} scope={show} by={by} anySnoozed={snoozedCount > 0} />
       </PageBody>
     </>

@@ -1,4 +1,5 @@
 export * from './access';
+export * from './alerts';
 export * from './audit';
 export * from './batches';
 export * from './collectors';

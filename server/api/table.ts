@@ -1,3 +1,4 @@
+import { alertRoutes } from './alerts';
 import { auditRoutes } from './audit';
 import { batchRoutes } from './batches';
 import { correctionRoutes } from './corrections';
@@ -25,6 +26,7 @@ export const ROUTES: Route[] = [
   ...eventRoutes,
   ...destinationRoutes,
   ...endpointRoutes,
+  ...alertRoutes,
   ...auditRoutes,
   ...accountRoutes,
   ...tokenRoutes,

@@ -1,6 +1,9 @@
 import { pruneAllowances } from '@/server/services/audit/allowance';
 import { signCheckpoint } from '@/server/services/audit/status';
 import { continueFullCheck } from '@/server/services/audit/verify';
+import { pruneAlerts } from '@/server/services/alerts/prune';
+import { findDueChannels } from '@/server/services/alerts/send';
+import { watchConditions } from '@/server/services/alerts/watch';
 import { expireBatches } from '@/server/services/batches/expire';
 import { expireUnconfirmed } from '@/server/services/confirmations/expire';
 import { findDestinationsToPoll } from '@/server/services/confirmations/poll';
@@ -12,6 +15,7 @@ import { rescueClaims } from '@/server/services/deliveries/rescue';
 import { pruneBuckets } from '@/server/services/overview/prune';
 import { sampleWaiting } from '@/server/services/overview/waiting';
 import { tidyEmbeddedStore } from '@/server/services/statistics';
+import { startAlerter } from './alert';
 import { startDispatch } from './dispatch';
 import { startLoop } from './loop';
 import { startPoller } from './poll';
@@ -29,6 +33,9 @@ export function startWorker(ctx: Context): Worker {
   const loops = [
     sending,
     startDispatch(ctx, 'poll', findDestinationsToPoll, startPoller),
+    startDispatch(ctx, 'alert', findDueChannels, startAlerter),
+    startLoop(ctx, 'alert-watch', 5000, () => watchConditions(ctx)),
+    startLoop(ctx, 'alert-prune', 600_000, () => pruneAlerts(ctx)),
     startLoop(ctx, 'confirm', 500, () => expireUnconfirmed(ctx)),
     startLoop(ctx, 'rescue', 1000, () => rescueClaims(ctx)),
     startLoop(ctx, 'expire', 1000, () => expireBatches(ctx)),

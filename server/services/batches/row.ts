@@ -6,6 +6,7 @@ import type { AuditAction, Json } from '@/domain/audit';
 import { ITEM_OUTCOMES, type BatchCounts } from '@/domain/batch';
 import { withoutQuery } from '@/domain/destination';
 import { Problem } from '@/domain/problem';
+import { raiseForBatch } from '../alerts/raise';
 import { recordAudit } from '../audit/record';
 import type { Locked } from '../destinations/lock';
 
@@ -61,11 +62,13 @@ export interface Decision {
   details?: Record<string, Json>;
 }
 
+/** Records a decision, and raises the alert that it calls for. */
 export async function auditBatch(
   { tx }: Locked,
   batch: BatchRow,
   { actor, action, reason, details }: Decision,
 ): Promise<void> {
+  await raiseForBatch(tx, batch, action, actor);
   await recordAudit(tx, actor, {
     action,
     reason,

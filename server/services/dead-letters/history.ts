@@ -66,7 +66,17 @@ export async function adoptCauses(
     locked,
     [...failures].map(([item, { category, status, message, firstAt, at, batchId }]) => {
       const maskedMessage = message && maskText(message, hidden.get(item.id) ?? []);
-      return { item, category, status, maskedMessage, firstAt: firstAt ?? at, at, batchId };
+      const alertTeam = item.owner;
+      return {
+        item,
+        category,
+        status,
+        maskedMessage,
+        firstAt: firstAt ?? at,
+        at,
+        batchId,
+        alertTeam,
+      };
     }),
   );
   for (const { item, category, status, groupId } of causes)

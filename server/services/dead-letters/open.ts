@@ -53,9 +53,13 @@ export async function openDeadLetters(locked: Locked, openings: Opening[]): Prom
       const { category, status, message, at } = failure;
       const maskedMessage = message && maskText(message, hiddenValues);
       const firstAt = failure.firstAt ?? at;
+      const owner = chooseOwner(destination, event);
+      const isByOperator = stopReason === 'redelivery' || stopReason === 'taken_over';
       return {
         id,
         event,
+        owner,
+        alertTeam: isByOperator ? undefined : owner,
         visibleValues,
         category,
         status,
@@ -77,7 +81,6 @@ export async function openDeadLetters(locked: Locked, openings: Opening[]): Prom
     items.map(({ event, ...item }) => ({
       ...item,
       destination: destination.slug,
-      owner: chooseOwner(destination, event),
       eventKey: event.key,
       source: event.source,
       eventId: event.id,

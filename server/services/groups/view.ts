@@ -34,7 +34,7 @@ export function emptyTally(id: number, owner: string): Tally {
 }
 
 /** Rows of (group_id, owner, part, state, hour, count, overdue), from counters where they can answer. */
-function matchingRows({ items, counters }: Filter, now: SQL, splitBy?: GroupSplit): SQL {
+export function matchingRows({ items, counters }: Filter, now: SQL, splitBy?: GroupSplit): SQL {
   const part = sql.raw(
     { none: 'null::text', owner: 'owner', type: 'event_type' }[splitBy ?? 'none'],
   );

@@ -1,0 +1,149 @@
+import { useMutation } from '@tanstack/react-query';
+import {
+  Bell,
+  BellOff,
+  Ellipsis,
+  Mail,
+  MessageSquare,
+  Pencil,
+  Trash2,
+  Webhook,
+  type LucideIcon,
+} from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import { toast } from 'sonner';
+import { api } from '@/components/api/client';
+import { Badge } from '@/components/ui/badge';
+import { Button } from '@/components/ui/button';
+import { Callout, ErrorCallout } from '@/components/ui/callout';
+import { Dialog, DialogFooter } from '@/components/ui/dialog';
+import { plural } from '@/components/ui/format';
+import { Menu, MenuItem, MenuSeparator } from '@/components/ui/menu';
+import { Time } from '@/components/ui/time';
+import type { Tone } from '@/components/ui/tone';
+import { ALERT_KIND_LABEL, ALERT_KINDS } from '@/domain/alert';
+import {
+  CHANNEL_KIND_LABEL,
+  type AlertChannel,
+  type ChannelHealth,
+  type ChannelKind,
+  type ChannelTestResult,
+} from '@/domain/alert-channel';
+import { useRefreshAlerts } from './queries';
+
+const ICONS: Record<ChannelKind, LucideIcon> = {
+  slack: MessageSquare,
+  webhook: Webhook,
+  email: Mail,
+};
+
+const HEALTH: Record<ChannelHealth, { tone: Tone; label: string }> = {
+  untried: { tone: 'neutral', label: 'Not tried yet' },
+  working: { tone: 'success', label: 'Working' },
+  failing: { tone: 'danger', label: 'Failing' },
+  disabled: { tone: 'warning', label: 'Disabled' },
+};
+
+function describeRouting({ team, alerts }: AlertChannel): string {
+  const labels = alerts.map((kind) => ALERT_KIND_LABEL[kind].toLowerCase());
+  const kinds = alerts.length === ALERT_KINDS.length ? 'every kind of alert' : labels.join(', ');
+  return `${team === null ? 'All teams' : `Team ${team}`}: ${kinds}`;
+}
+
+function describeAddress({ kind, address, email }: AlertChannel): string {
+  if (email) return `Email to ${email.to.join(', ')} through ${address}`;
+  return `${CHANNEL_KIND_LABEL[kind]} at ${address}${kind === 'slack' ? '/…' : ''}`;
+}
+
+function RemoveDialog({ slug, onClose }: { slug: string; onClose: () => void }): ReactNode {
+  const remove = useMutation({
+    mutationFn: () => api.delete(`/alert-channels/${slug}`),
+    onSuccess: useRefreshAlerts(),
+  });
+  return (
+    <Dialog
+      open
+      onOpenChange={onClose}
+      title={`Remove ${slug}?`}
+      description="Its secrets and its alerts go with it, sent or not. To stop alerts for a while, disable it instead."
+    >
+      <ErrorCallout error={remove.error} />
+      <DialogFooter>
+        <Button variant="danger" busy={remove.isPending} onClick={() => remove.mutate()}>
+          Remove
+        </Button>
+      </DialogFooter>
+    </Dialog>
+  );
+}
+
+export function ChannelRow({
+  channel,
+  onEdit,
+}: {
+  channel: AlertChannel;
+  onEdit: () => void;
+}): ReactNode {
+  const { slug, kind, health, disabled, lastSuccessAt, failingSince, waitingCount } = channel;
+  const refresh = useRefreshAlerts();
+  const [removing, setRemoving] = useState(false);
+  const test = useMutation({
+    mutationFn: () => api.post<ChannelTestResult>(`/alert-channels/${slug}/test`),
+    onSuccess: async ({ ok }) => {
+      await refresh();
+      if (ok) toast.success(`${slug} took the test`);
+      else toast.error(`The test of ${slug} failed`);
+    },
+  });
+  const toggle = useMutation({
+    mutationFn: () => api.patch(`/alert-channels/${slug}`, { disabled: !disabled }),
+    onSuccess: refresh,
+  });
+  const Icon = ICONS[kind];
+
+  return (
+    <li className="flex flex-col gap-2 px-4 py-3">
+      <div className="flex flex-wrap items-start gap-x-3 gap-y-2">
+        <Icon aria-hidden className="mt-0.5 size-4 shrink-0 text-ink-faint" />
+        <div className="min-w-0 flex-1 basis-60 wrap-anywhere">
+          <p className="flex flex-wrap items-center gap-x-2">
+            <span className="font-medium">{slug}</span>
+            <Badge tone={HEALTH[health].tone}>{HEALTH[health].label}</Badge>
+            {lastSuccessAt && (
+              <span className="text-xs text-ink-faint">
+                Last reached <Time at={lastSuccessAt} />
+              </span>
+            )}
+          </p>
+          <p className="text-ink-muted">{describeRouting(channel)}</p>
+          <p className="text-xs text-ink-faint">{describeAddress(channel)}</p>
+        </div>
+        <div className="flex gap-1.5">
+          <Button size="sm" busy={test.isPending} onClick={() => test.mutate()}>
+            Send a test
+          </Button>
+          <Menu trigger={<Button size="sm" icon={Ellipsis} aria-label={`More for ${slug}`} />}>
+            <MenuItem icon={Pencil} onSelect={onEdit}>
+              Edit
+            </MenuItem>
+            <MenuItem icon={disabled ? Bell : BellOff} onSelect={() => toggle.mutate()}>
+              {disabled ? 'Enable' : 'Disable'}
+            </MenuItem>
+            <MenuSeparator />
+            <MenuItem danger icon={Trash2} onSelect={() => setRemoving(true)}>
+              Remove
+            </MenuItem>
+          </Menu>
+        </div>
+      </div>
+      {failingSince && (
+        <Callout tone="warning" title={channel.error} className="sm:ml-7">
+          It began failing <Time at={failingSince} />.
+          {waitingCount > 0 && ` ${plural(waitingCount, 'alert')} will be tried again.`}
+        </Callout>
+      )}
+      <ErrorCallout error={test.error ?? toggle.error} className="sm:ml-7" />
+      {removing && <RemoveDialog slug={slug} onClose={() => setRemoving(false)} />}
+    </li>
+  );
+}

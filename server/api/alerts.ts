@@ -1,0 +1,60 @@
+import { listAlertsSchema } from '@/domain/alert';
+import {
+  createAlertChannelSchema,
+  listAlertChannelsSchema,
+  testAlertChannelSchema,
+  updateAlertChannelSchema,
+} from '@/domain/alert-channel';
+import { createAlertChannel } from '@/server/services/alert-channels/create';
+import { getAlertChannel, listAlertChannels } from '@/server/services/alert-channels/get';
+import { removeAlertChannel } from '@/server/services/alert-channels/remove';
+import { testAlertChannel } from '@/server/services/alert-channels/test';
+import { updateAlertChannel } from '@/server/services/alert-channels/update';
+import { listAlerts } from '@/server/services/alerts/list';
+import { route, tagged } from './route';
+
+export const alertRoutes = tagged('Alerts', {
+  listAlertChannels: route('GET /alert-channels', {
+    summary: 'List alert channels, with their health',
+    access: 'configure',
+    query: listAlertChannelsSchema,
+    handle: ({ ctx, actor, query }) => listAlertChannels(ctx, actor, query),
+  }),
+  createAlertChannel: route('POST /alert-channels', {
+    summary: 'Add an alert channel',
+    description: 'With no `team` it gets the alerts of all teams, and takes an admin of all teams.',
+    access: 'configure',
+    body: createAlertChannelSchema,
+    status: 201,
+    handle: ({ ctx, actor, body }) => createAlertChannel(ctx, actor, body),
+  }),
+  getAlertChannel: route('GET /alert-channels/:slug', {
+    summary: 'Read an alert channel',
+    access: 'configure',
+    handle: ({ ctx, actor, params }) => getAlertChannel(ctx, actor, params.slug),
+  }),
+  updateAlertChannel: route('PATCH /alert-channels/:slug', {
+    summary: 'Change an alert channel',
+    access: 'configure',
+    body: updateAlertChannelSchema,
+    handle: ({ ctx, actor, params, body }) => updateAlertChannel(ctx, actor, params.slug, body),
+  }),
+  removeAlertChannel: route('DELETE /alert-channels/:slug', {
+    summary: 'Remove an alert channel and its alerts',
+    access: 'configure',
+    status: 204,
+    handle: ({ ctx, actor, params }) => removeAlertChannel(ctx, actor, params.slug),
+  }),
+  testAlertChannel: route('POST /alert-channels/:slug/test', {
+    summary: 'Send a test to an alert channel',
+    access: 'configure',
+    body: testAlertChannelSchema,
+    handle: ({ ctx, actor, params, body }) => testAlertChannel(ctx, actor, params.slug, body),
+  }),
+  listAlerts: route('GET /alerts', {
+    summary: 'List recent alerts, with the state of their delivery',
+    access: 'configure',
+    query: listAlertsSchema,
+    handle: ({ ctx, actor, query }) => listAlerts(ctx, actor, query),
+  }),
+});

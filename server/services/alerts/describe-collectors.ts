@@ -1,0 +1,25 @@
+import { sql } from 'drizzle-orm';
+import { formatDuration, plural } from '@/domain/format';
+import { silentCollectors } from './conditions';
+import { listRows, type Describe } from './words';
+
+/** A collector's error stays in Nixie, since a broker's words can name what is hidden. */
+export const describeSilent: Describe = async (tx, { team, subjects, now }) => {
+  const silent = await tx.execute<{ subject: string; silent_ms: number }>(
+    sql`select subject, silent_ms from (${silentCollectors(now)}) s where team = ${team} order by 1`,
+  );
+  const found = silent.filter(({ subject }) => subjects.has(subject));
+  const [first, second] = found;
+  if (!first) return null;
+  return {
+    title: second
+      ? `${plural(found.length, 'collector')} are silent`
+      : `Collector ${first.subject} is silent`,
+    ...listRows(
+      found,
+      ({ subject, silent_ms }) =>
+        `${subject} has had no contact with its queue for ${formatDuration(silent_ms)}. Failures there are not reaching Nixie.`,
+    ),
+    path: '/settings/collectors',
+  };
+};

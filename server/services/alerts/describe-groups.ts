@@ -1,0 +1,84 @@
+import { sql, type SQL } from 'drizzle-orm';
+import type { Transaction } from '@/db/database';
+import { groups } from '@/db/schema';
+import { CATEGORY_TEXT, type Category } from '@/domain/category';
+import { formatNumber, plural } from '@/domain/format';
+import { formatQuery } from '@/domain/query';
+import { isAnyOf } from '../bulk';
+import { isAwake, overdueGroups } from './conditions';
+import { listRows, nameDestinations, type Describe, type Gathered } from './words';
+
+type Found = {
+  subject: string;
+  destination: string;
+  category: Category;
+  status: number | null;
+  returned: boolean;
+  count: number;
+};
+
+/** Largest first. The title is never read: it is error text, which can repeat the payload. */
+async function findGroups(
+  tx: Transaction,
+  { subjects, now }: Gathered,
+  counted: SQL,
+): Promise<Found[]> {
+  const found = await tx.execute<Found>(sql`
+    select groups.id::text as subject, destination, category, came_back_at is not null as returned, n.count,
+      (select d.status from dead_letters d where d.group_id = groups.id order by last_attempt_at desc limit 1) as status
+    from ${groups} join (${counted}) n on n.id = groups.id
+    where ${isAnyOf(groups.id, [...subjects.keys()].map(Number))} and ${isAwake(now)} and n.count > 0
+    order by n.count desc, groups.id`);
+  return [...found];
+}
+
+function totalOf(found: Found[]): number {
+  return found.reduce((sum, group) => sum + group.count, 0);
+}
+
+function describeGroup({ category, status, destination }: Found, items: string): string {
+  const { label, nextStep } = CATEGORY_TEXT[category];
+  return `${label}${status === null ? '' : ` (${status})`} at ${destination}: ${items}. ${nextStep}.`;
+}
+
+export const describeOpened: Describe = async (tx, gathered) => {
+  const found = await findGroups(
+    tx,
+    gathered,
+    sql`select group_id as id, sum(count)::int as count from group_counts
+      where ${isAnyOf(sql`group_id`, [...gathered.subjects.keys()].map(Number))}
+        and owner = ${gathered.team} and state in ('open', 'held', 'unconfirmed') group by 1`,
+  );
+  const [first, second] = found;
+  if (!first) return null;
+  const lead = found.every(({ returned }) => returned) ? 'Failures are back' : 'New failures';
+  const spread = second ? ` in ${plural(found.length, 'group')}` : '';
+  return {
+    title: `${lead} at ${nameDestinations(found)}: ${plural(totalOf(found), 'dead letter')}${spread}`,
+    ...listRows(found, (group) => describeGroup(group, plural(group.count, 'dead letter'))),
+    path: second ? '/?by=destination' : `/groups/${first.subject}`,
+  };
+};
+
+export const describeOverdue: Describe = async (tx, gathered) => {
+  const { team, now } = gathered;
+  const found = await findGroups(
+    tx,
+    gathered,
+    sql`select subject::bigint as id, count from (${overdueGroups(now)}) o where team = ${team}`,
+  );
+  if (found.length === 0) return null;
+  const slugs = [...new Set(found.map(({ destination }) => destination))];
+  const q = formatQuery([
+    { qualifier: 'is', values: ['overdue'], negated: false },
+    { qualifier: 'owner', values: [team], negated: false },
+    ...(slugs.length === 1
+      ? [{ qualifier: 'destination' as const, values: slugs, negated: false }]
+      : []),
+  ]);
+  return {
+    title: `${plural(totalOf(found), 'dead letter')} overdue at ${nameDestinations(found)}`,
+    ...listRows(found, (group) => describeGroup(group, `${formatNumber(group.count)} overdue`)),
+    path: `/dead-letters?q=${encodeURIComponent(q)}`,
+  };
+};

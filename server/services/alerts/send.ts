@@ -1,0 +1,149 @@
+import { randomUUID } from 'node:crypto';
+import { and, eq, isNull, sql, type SQL } from 'drizzle-orm';
+import type { PgUpdateSetSource } from 'drizzle-orm/pg-core';
+import type { Transaction } from '@/db/database';
+import { alertChannels, alerts, NOW, type AlertChannelRow, type AlertRow } from '@/db/schema';
+import type { AlertMessage } from '@/domain/alert';
+import { backoffMs } from '@/domain/retry-policy';
+import { mailAlert } from '@/server/connectors/alerts/mail';
+import { ALERT_TIMEOUT_MS, type AlertOutcome } from '@/server/connectors/alerts/outcome';
+import { postAlert } from '@/server/connectors/alerts/post';
+import { lockChannel } from '../alert-channels/row';
+import { openTarget } from '../alert-channels/target';
+import type { Context } from '../context';
+import { UnopenedSecret } from '../secrets';
+import { composeAlerts } from './compose';
+import { toMessage } from './list';
+
+const MAX_ATTEMPTS = 50;
+const BACKOFF = { baseDelayMs: 5000, maxDelayMs: 300_000 };
+const MAX_RETRY_AFTER_MS = 3_600_000;
+const CLAIM_MS = ALERT_TIMEOUT_MS + 10_000;
+
+function inMs(ms: number): SQL {
+  return sql`${NOW} + ${ms} * interval '1 ms'`;
+}
+
+function isWaitingAt(channelId: number): SQL {
+  return sql`${alerts.channelId} = ${channelId} and ${alerts.state} = 'waiting'`;
+}
+
+/** Ends within `ALERT_TIMEOUT_MS`. */
+export async function sendToChannel(
+  ctx: Context,
+  channel: AlertChannelRow,
+  message: AlertMessage,
+): Promise<AlertOutcome> {
+  try {
+    const target = openTarget(ctx, channel);
+    return await (target.kind === 'email'
+      ? mailAlert(ctx.allowHosts, target, message)
+      : postAlert(ctx.http, target, message));
+  } catch (error) {
+    if (!(error instanceof UnopenedSecret)) throw error;
+    return { ok: false, error: error.message, final: false, retryAfterMs: null };
+  }
+}
+
+/** Locks the channel. An outcome at an address that has since been changed says nothing of it. */
+export async function recordHealth(
+  tx: Transaction,
+  used: AlertChannelRow,
+  outcome: AlertOutcome,
+): Promise<void> {
+  const channel = await lockChannel(tx, used.id);
+  if (!channel?.target.equals(used.target)) return;
+  const health = outcome.ok
+    ? { lastSuccessAt: NOW, failingSince: null, error: null }
+    : { failingSince: channel.failingSince ?? NOW, error: outcome.error };
+  await tx.update(alertChannels).set(health).where(eq(alertChannels.id, channel.id));
+}
+
+/** Cuts short the wait for a retry, once there is reason to think that the channel works. */
+export async function retryNow(tx: Transaction, channelId: number): Promise<void> {
+  await tx
+    .update(alerts)
+    .set({ dueAt: NOW })
+    .where(and(isWaitingAt(channelId), isNull(alerts.claimToken)));
+}
+
+interface Claim {
+  channel: AlertChannelRow;
+  alert: AlertRow;
+  token: string;
+}
+
+/**
+ * Only a channel's oldest waiting alert can be claimed. So alerts arrive in order, and a dead
+ * channel is tried once for each wait however many alerts it has.
+ */
+async function claimAlert(tx: Transaction, channelId: number): Promise<Claim | null> {
+  const channel = await lockChannel(tx, channelId);
+  if (!channel) return null;
+  const isDue = sql`${isWaitingAt(channelId)} and due_at <= ${NOW}`;
+  await tx
+    .update(alerts)
+    .set({
+      state: 'failed',
+      endedAt: NOW,
+      claimToken: null,
+      error: sql`coalesce(error, 'It could not be sent in a day')`,
+    })
+    .where(
+      sql`${isDue} and (attempt_count >= ${MAX_ATTEMPTS} or created_at < ${NOW} - interval '24 hours')`,
+    );
+  const token = randomUUID();
+  const [alert] = await tx
+    .update(alerts)
+    .set({ claimToken: token, dueAt: inMs(CLAIM_MS), attemptCount: sql`attempt_count + 1` })
+    .where(sql`${isDue} and id = (select min(id) from ${alerts} where ${isWaitingAt(channelId)})`)
+    .returning();
+  return alert ? { channel, alert, token } : null;
+}
+
+function nextStep(
+  ctx: Context,
+  { attemptCount }: AlertRow,
+  outcome: AlertOutcome,
+): PgUpdateSetSource<typeof alerts> {
+  if (outcome.ok) return { state: 'sent', endedAt: NOW, error: null };
+  const { error, final, retryAfterMs } = outcome;
+  if (final || attemptCount >= MAX_ATTEMPTS) return { state: 'failed', endedAt: NOW, error };
+  const floorMs = Math.min(retryAfterMs ?? 0, MAX_RETRY_AFTER_MS);
+  return {
+    error,
+    dueAt: inMs(Math.max(floorMs, backoffMs(attemptCount - 1, BACKOFF, ctx.random))),
+  };
+}
+
+/** The ids of the channels that have an alert to make or to send now. */
+export async function findDueChannels(ctx: Context): Promise<string[]> {
+  const due = await ctx.db.execute<{ id: string }>(sql`
+    select id::text from alert_channels ch, (select ${NOW} as now) clock
+    where exists (select from alert_causes where channel_id = ch.id and due_at <= clock.now)
+      or (select due_at from alerts where channel_id = ch.id and state = 'waiting' order by id limit 1) <= clock.now`);
+  return due.map(({ id }) => id);
+}
+
+/** Makes a channel's due alerts, and sends the oldest. True when it tried one. */
+export async function sendNextAlert(ctx: Context, channelId: number): Promise<boolean> {
+  await composeAlerts(ctx, channelId);
+  const claim = await ctx.db.transaction((tx) => claimAlert(tx, channelId));
+  if (!claim) return false;
+
+  // A crash from here on leaves a claim, and once that expires the alert goes again with the same id.
+  const { channel, alert, token } = claim;
+  const outcome = await sendToChannel(ctx, channel, toMessage(ctx, alert));
+  if (!outcome.ok)
+    ctx.log.warn({ channel: channel.slug, error: outcome.error }, 'An alert could not be sent');
+  await ctx.db.transaction(async (tx) => {
+    await lockChannel(tx, channel.id);
+    const settled = await tx
+      .update(alerts)
+      .set({ claimToken: null, ...nextStep(ctx, alert, outcome) })
+      .where(and(eq(alerts.id, alert.id), eq(alerts.claimToken, token)))
+      .returning({ id: alerts.id });
+    if (settled.length > 0) await recordHealth(tx, channel, outcome);
+  });
+  return true;
+}
