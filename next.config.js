@@ -7,8 +7,11 @@ const config = {
   images: { unoptimized: true },
   // `tsc` checks types as a step of its own, which keeps the first start short.
   typescript: { ignoreBuildErrors: true },
-  // Otherwise a lockfile in some parent folder would be taken as the project's root.
-  turbopack: { root: import.meta.dirname },
+  turbopack: {
+    // Otherwise a lockfile in some parent folder would be taken as the project's root.
+    root: import.meta.dirname,
+    resolveAlias: { 'csv-parse': { browser: 'csv-parse/browser/esm' } },
+  },
 };
 
 export default config;

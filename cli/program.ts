@@ -8,6 +8,7 @@ import { addBackupCommands } from './commands/backup';
 import { addAuditCommands } from './commands/audit';
 import { addBatchCommands } from './commands/batch';
 import { addDecideCommands } from './commands/decide';
+import { addFileCommands } from './commands/files';
 import { addInspectCommands } from './commands/inspect';
 import { addLoginCommands } from './commands/login';
 import { addServeCommands } from './commands/serve';
@@ -35,6 +36,7 @@ function createProgram(options: ProgramOptions): Command {
   addDecideCommands(program);
   addBatchCommands(program);
   addAuditCommands(program);
+  addFileCommands(program);
   return program;
 }
 

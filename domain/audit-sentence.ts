@@ -191,6 +191,12 @@ const SENTENCES: Record<AuditAction, (record: Described) => string> = {
   'event.viewed': (record) => `viewed ${body(record)} of ${received(record)}`,
   'event.downloaded': (record) => `downloaded ${body(record)} of ${received(record)}`,
   'dead_letter.noted': (record) => `wrote a note on ${item(record)}`,
+  'dead_letter.exported': (record) =>
+    `exported ${deadLetters(record.details.total)} at ${place(record)}${record.details.masked ? ', masked' : ''}`,
+  'import.started': (record) =>
+    `began to import ${say(record.details.fileName, 'a file')} into ${place(record)}`,
+  'import.finished': (record) =>
+    `imported ${deadLetters(record.details.created)} into ${place(record)} from ${say(record.details.fileName, 'a file')}`,
 
   'group.assigned': describeAssignment,
   'group.linked': (record) => describeChanges(record, group(record)),

@@ -8,6 +8,9 @@ export const AUDIT_ACTIONS = [
   'dead_letter.viewed',
   'dead_letter.downloaded',
   'dead_letter.noted',
+  'dead_letter.exported',
+  'import.started',
+  'import.finished',
 
   'group.assigned',
   'group.linked',

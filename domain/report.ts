@@ -29,6 +29,8 @@ export interface Report {
     firstAttemptAt: Date | null;
     lastAttemptAt: Date | null;
   };
+  /** Its item already has this failure, so only its body can be news. */
+  alreadyCounted?: boolean;
 }
 
 const EVENT_FIELDS = [
@@ -130,7 +132,7 @@ function readFailure(failure: RequestValue | undefined): Report['failure'] {
   };
 }
 
-function readReport(report: RequestValue): Report {
+export function readReport(report: RequestValue): Report {
   const { destination, event, failure } = report.fields(['destination', 'event', 'failure']);
   return {
     destination: required(readScalar(slugSchema, destination), report, 'destination'),

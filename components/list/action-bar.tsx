@@ -6,6 +6,7 @@ import { useMe } from '@/components/api/use-me';
 import { StartBatchDialog, type Selection } from '@/components/batches/start-batch-dialog';
 import { ACTION_TEXT } from '@/components/batches/words';
 import { SHORTCUT, whenAllowed } from '@/components/dead-letter/actions';
+import { ExportMenu } from '@/components/files/export-menu';
 import { Button } from '@/components/ui/button';
 import { formatNumber } from '@/components/ui/format';
 import { useHotkeys } from '@/components/ui/use-hotkeys';
@@ -44,9 +45,10 @@ export function ActionBar({ q, selection, current }: ActionBarProps): ReactNode 
     return valuesOf('state').includes(state) ? ALLOWED : refused(`Nothing chosen is ${state}.`);
   }
 
+  const ids = items.map(({ id }) => id);
+  const chosen = all ? { q: q || `state:${STATES.join()}` } : { ids };
+
   function start(action: BatchAction): void {
-    const ids = items.map(({ id }) => id);
-    const chosen = all ? { q: q || `state:${STATES.join()}` } : { ids };
     if (action !== 'correct') setStarted({ action, selection: chosen });
     else if (!all && ids[0] && ids.length === 1) router.push(correctHref(ids[0]));
     else router.push(correctManyHref(chosen));
@@ -98,6 +100,7 @@ export function ActionBar({ q, selection, current }: ActionBarProps): ReactNode 
               {ACTION_TEXT[action].verb}
             </Button>
           ))}
+          <ExportMenu selection={chosen} />
           <Button
             variant="ghost"
             icon={X}

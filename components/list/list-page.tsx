@@ -1,7 +1,10 @@
 'use client';
 
+import { FileUp } from 'lucide-react';
 import { parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
 import type { ReactNode } from 'react';
+import { IMPORT_HREF } from '@/components/files/links';
+import { LinkButton } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
 import { ViewsMenu } from '@/components/views/views-menu';
 import { FacetMenus } from './facets';
@@ -48,6 +51,7 @@ export function ListPage(): ReactNode {
         <FilterBar q={q} onChange={onFilter} />
         {!mistake && <FacetMenus q={q} onChange={onFilter} />}
         <ViewsMenu q={q} onChange={onFilter} />
+        <LinkButton href={IMPORT_HREF} variant="ghost" icon={FileUp} aria-label="Import a file" />
       </header>
       {mistake ? (
         <PointedMistake q={q} {...mistake} />

@@ -1,5 +1,15 @@
 import { Command } from 'cmdk';
-import { Bookmark, Boxes, Inbox, Layers, Mail, Search, Server, Webhook } from 'lucide-react';
+import {
+  Bookmark,
+  Boxes,
+  FileUp,
+  Inbox,
+  Layers,
+  Mail,
+  Search,
+  Server,
+  Webhook,
+} from 'lucide-react';
 import { useRouter } from 'next/navigation';
 import { useState, type ReactNode } from 'react';
 import { deadLetterHref, deadLettersHref, groupHref } from '@/components/api/links';
@@ -10,6 +20,7 @@ import { useDestinations } from '@/components/destinations/queries';
 import { endpointHref, ENDPOINTS_HREF } from '@/components/endpoints/links';
 import { useEndpoints } from '@/components/endpoints/queries';
 import { eventsHref } from '@/components/events/links';
+import { IMPORT_HREF } from '@/components/files/links';
 import { pinTimes } from '@/components/list/filter';
 import { useGroups } from '@/components/triage/queries';
 import { CATEGORY_LOOK } from '@/components/ui/category-badge';
@@ -27,6 +38,7 @@ function useChoices(text: string): Choice[] {
   const known: Choice[] = [
     ...placesFor(useMe()),
     { path: ENDPOINTS_HREF, label: 'Endpoints', hint: 'Settings', icon: Webhook },
+    { path: IMPORT_HREF, label: 'Import a file', hint: 'Dead letters', icon: FileUp },
     ...(useViews().data ?? []).map(({ name, q, team }) => ({
       path: deadLettersHref(pinTimes(q, openedAt)),
       label: name,

@@ -10,5 +10,6 @@ export * from './deliveries';
 export * from './destinations';
 export * from './endpoints';
 export * from './events';
+export * from './imports';
 export * from './overview';
 export * from './triage';

@@ -8,6 +8,7 @@ import { demoRoutes } from './demo';
 import { destinationRoutes } from './destinations';
 import { endpointRoutes } from './endpoints';
 import { eventRoutes } from './events';
+import { fileRoutes } from './files';
 import { overviewRoutes } from './overview';
 import type { Route } from './route';
 import { teamRoutes } from './teams';
@@ -18,6 +19,7 @@ import { accountRoutes, userRoutes } from './users';
 /** Every route under `/api/v1`, in the order of the reference. `route.ts` says how to add one. */
 export const ROUTES: Route[] = [
   ...deadLetterRoutes,
+  ...fileRoutes,
   ...groupRoutes,
   ...viewRoutes,
   ...correctionRoutes,

@@ -1,25 +1,9 @@
 import { pipeline, Readable } from 'node:stream';
 import { stringify } from 'csv-stringify';
+import { escapeCell } from '@/domain/csv-cell';
 import { toByteStream } from './byte-stream';
 
 export type CsvCell = string | number | boolean | Date | null | undefined;
-
-/**
- * A spreadsheet takes a cell for a formula if it starts with one of these signs, in ASCII or at full
- * width, and some skip blanks and control characters first. Quotes that come before the sign are
- * matched too, so that `unescapeCell` can tell the added quote from one that was there.
- */
-const FORMULA = /^'*(?:[\t\r\n]|[\s\p{Cc}\p{Cf}]*[=+\-@＝＋－＠])/u;
-
-/** Puts a single quote before text that a spreadsheet would run, which makes it show as text. */
-export function escapeCell(text: string): string {
-  return FORMULA.test(text) ? `'${text}` : text;
-}
-
-/** The exact inverse of `escapeCell`, for reading a file that `streamCsv` wrote. */
-export function unescapeCell(text: string): string {
-  return text.startsWith("'") && FORMULA.test(text) ? text.slice(1) : text;
-}
 
 /**
  * CSV as in RFC 4180, with a header row. Rows are pulled only as fast as the result is read, and an

@@ -1,7 +1,8 @@
 import { parse } from 'csv-parse/sync';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { escapeCell, streamCsv, unescapeCell } from '@/server/services/csv';
+import { escapeCell, unescapeCell } from '@/domain/csv-cell';
+import { streamCsv } from '@/server/services/csv';
 
 const read = async (stream) => Buffer.from(await new Response(stream).arrayBuffer());
 

@@ -32,7 +32,7 @@ interface Repeat {
   item: DeadLetterRow;
 }
 
-function dateOf({ failure }: Report): Date | null {
+export function dateOf({ failure }: Report): Date | null {
   return failure.lastAttemptAt ?? failure.firstAttemptAt;
 }
 
@@ -174,7 +174,8 @@ export async function mergeReports(
     const history = historyOf.get(item.eventKey) ?? [];
     const delivery = deliveryOf.get(item.eventKey);
     const sendBegan = delivery?.sentAt ?? item.lastSendAt ?? item.closedAt;
-    if (isRepeated(repeat, attempt, history, sendBegan)) return 'duplicate';
+    if (report.alreadyCounted || isRepeated(repeat, attempt, history, sendBegan))
+      return 'duplicate';
 
     const followsSend = dateOf(report) === null || sendBegan === null || attempt.at > sendBegan;
     if (attempt.at >= item.lastAttemptAt && followsSend) causes.set(item, attempt);

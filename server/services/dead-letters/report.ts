@@ -27,7 +27,11 @@ export function requireReporter(actor: Actor): void {
 }
 
 /** Gives the slugs that name no destination yet. */
-async function permitDestinations(ctx: Context, actor: Actor, slugs: string[]): Promise<string[]> {
+export async function permitDestinations(
+  ctx: Context,
+  actor: Actor,
+  slugs: string[],
+): Promise<string[]> {
   const known = await ctx.db
     .select({ slug: destinations.slug, team: destinations.team, url: destinations.url })
     .from(destinations)

@@ -1,0 +1,84 @@
+import { open, rename, rm, stat } from 'node:fs/promises';
+import { Readable, type Writable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import type { ReadableStream as NodeStream } from 'node:stream/web';
+import {
+  readExportFacts,
+  requireWholeExport,
+  type ExportFacts,
+  type ExportFormat,
+  type ExportInput,
+} from '@/domain/export';
+import { plural } from '@/domain/format';
+import type { Api } from '../client/api';
+import { connect } from '../client/connect';
+import { CommandError } from '../client/exit';
+import { printJson, say } from '../client/output';
+import { describeFileError } from './file-error';
+
+export interface ExportOptions {
+  ids?: string[];
+  format?: ExportFormat;
+  output?: string;
+  original?: boolean;
+  json?: boolean;
+}
+
+type Request = ExportInput & { format: ExportFormat };
+
+async function download(api: Api, request: Request, to: Writable): Promise<ExportFacts> {
+  const reply = await api.request('POST', '/dead-letters/export', { body: request });
+  const facts = readExportFacts(reply.headers);
+  const whole = (reply.body ?? new Blob().stream()).pipeThrough(
+    requireWholeExport(request.format, facts.rows),
+  );
+  try {
+    await pipeline(Readable.fromWeb(whole as NodeStream), to, { end: to !== process.stdout });
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).syscall === 'write') {
+      throw describeFileError(error, 'write the export');
+    }
+    const left = to === process.stdout ? 'What was written is not whole' : 'Nothing was saved';
+    throw new CommandError('unreachable', `The export broke off. ${left}.`);
+  }
+  return facts;
+}
+
+/** Written under another name until it is whole, unless it is a device or a pipe. */
+async function saveAs(api: Api, request: Request, path: string): Promise<ExportFacts> {
+  const existing = await stat(path).catch(() => null);
+  const inPlace = existing !== null && !existing.isFile();
+  const partial = inPlace ? path : `${path}.${process.pid}.partial`;
+  const file = await open(partial, 'w', 0o600).catch((error: unknown) => {
+    throw describeFileError(error, `write ${path}`);
+  });
+  try {
+    const facts = await download(api, request, file.createWriteStream());
+    if (!inPlace) await rename(partial, path);
+    return facts;
+  } finally {
+    if (!inPlace) await rm(partial, { force: true });
+  }
+}
+
+export async function runExport(words: string[], options: ExportOptions): Promise<void> {
+  const { ids, output, original, json } = options;
+  if (words.length === 0 && !ids) {
+    throw new CommandError('invalid', 'Give a query or --ids. An empty query, "", is everything.');
+  }
+  const api = connect();
+  const request: Request = {
+    q: words.join(' '),
+    ids,
+    format: options.format ?? (/\.csv$/i.test(output ?? '') ? 'csv' : 'jsonl'),
+    revision: original ? 'original' : 'current',
+  };
+  const toFile = output !== undefined && output !== '-';
+  const { rows, masked } = toFile
+    ? await saveAs(api, request, output)
+    : await download(api, request, process.stdout);
+
+  if (json && toFile) return printJson({ file: output, rows, masked });
+  say(`Exported ${plural(rows, 'dead letter')}${toFile ? ` to ${output}` : ''}.`);
+  if (masked) say('Values are hidden in this export, so it cannot be imported.');
+}

@@ -1,0 +1,113 @@
+'use client';
+
+import { useState, type ReactNode } from 'react';
+import { deadLettersHref } from '@/components/api/links';
+import { useMe } from '@/components/api/use-me';
+import { useLeaveWarning } from '@/components/correct/use-leave-warning';
+import { Button } from '@/components/ui/button';
+import { Callout } from '@/components/ui/callout';
+import { PageBody, PageHeader } from '@/components/ui/page';
+import { LoadingState } from '@/components/ui/states';
+import { ALLOWED, canAnywhere, refused, type Permission } from '@/domain/access';
+import type { ReadOptions } from '@/domain/files/fields';
+import { findOptionMistakes } from '@/domain/files/options';
+import { ChosenFile, FileDrop } from './file-drop';
+import { Outcome } from './outcome';
+import { PreviewRows } from './preview-rows';
+import { useFileImport, usePreview, type Preview } from './queries';
+import { ColumnFields, OptionFields } from './reading-fields';
+
+function permitImport(preview: Preview, mistake: string | undefined): Permission {
+  if (mistake) return refused(mistake);
+  if (preview.rows.some((row) => 'report' in row)) return ALLOWED;
+  // Good rows may come after the ones that are previewed.
+  return preview.isWhole || preview.stopped ? refused('No row can be imported.') : ALLOWED;
+}
+
+function FileImporter({ file, onClear }: { file: File; onClear: () => void }): ReactNode {
+  const [options, setOptions] = useState<ReadOptions>({});
+  const mistakes = findOptionMistakes(options);
+  const usable = Object.fromEntries(
+    Object.entries(options).filter(([name]) => !(name in mistakes)),
+  );
+  const { data: preview, error } = usePreview(file, usable);
+  const run = useFileImport(file, options);
+  useLeaveWarning(run.isRunning);
+
+  function change(changes: ReadOptions): void {
+    setOptions({ ...options, ...changes });
+    run.reset();
+  }
+
+  const permission = preview && permitImport(preview, Object.values(mistakes)[0]);
+  return (
+    <>
+      <ChosenFile file={file} format={preview?.format}>
+        {run.isRunning ? (
+          <Button onClick={run.stop}>Stop</Button>
+        ) : (
+          <>
+            <Button variant="ghost" onClick={onClear}>
+              Choose another
+            </Button>
+            {permission && (
+              <>
+                <Button permission={permission} onClick={() => run.start(true)}>
+                  Dry run
+                </Button>
+                <Button variant="primary" permission={permission} onClick={() => run.start(false)}>
+                  Import
+                </Button>
+              </>
+            )}
+          </>
+        )}
+      </ChosenFile>
+      {run.progress && <Outcome {...run} progress={run.progress} />}
+      {error && (
+        <Callout tone="danger" title="This file cannot be read">
+          {error.message}
+        </Callout>
+      )}
+      {!preview && !error && <LoadingState />}
+      {preview && (
+        <>
+          <fieldset disabled={run.isRunning} className="flex min-w-0 flex-col gap-6">
+            <OptionFields options={options} mistakes={mistakes} onChange={change} />
+            {preview.columns && (
+              <ColumnFields
+                columns={preview.columns}
+                chosen={options.columns}
+                onChange={(columns) => change({ columns })}
+              />
+            )}
+          </fieldset>
+          <PreviewRows preview={preview} />
+        </>
+      )}
+    </>
+  );
+}
+
+export function ImportPage(): ReactNode {
+  const [file, setFile] = useState<File | null>(null);
+  const mayImport = canAnywhere(useMe(), 'operate');
+  return (
+    <>
+      <PageHeader
+        title="Import"
+        crumbs={[{ href: deadLettersHref('state:open'), label: 'Dead letters' }]}
+      />
+      <PageBody width={file ? 'wide' : 'narrow'}>
+        {file ? (
+          <FileImporter file={file} onClear={() => setFile(null)} />
+        ) : (
+          <FileDrop
+            permission={mayImport ? ALLOWED : refused('This needs the operator role in some team.')}
+            onFile={setFile}
+          />
+        )}
+      </PageBody>
+    </>
+  );
+}

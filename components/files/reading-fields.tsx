@@ -1,0 +1,112 @@
+import { useId, type ReactNode } from 'react';
+import { useDestinations } from '@/components/destinations/queries';
+import { Field } from '@/components/ui/field';
+import { Input, Select } from '@/components/ui/input';
+import { Section } from '@/components/ui/section';
+import { DATE_ORDERS, FILE_FIELDS, type FileField, type ReadOptions } from '@/domain/files/fields';
+import type { CsvColumns } from '@/domain/files/open-file';
+
+const FIELD_LABELS: Record<FileField, string> = {
+  destination: 'Destination',
+  source: 'Source',
+  id: 'Event id',
+  type: 'Event type',
+  body: 'Body',
+  status: 'HTTP status',
+  message: 'Error message',
+  attempts: 'Attempts',
+  first_attempt_at: 'First attempt',
+  last_attempt_at: 'Latest attempt',
+  category: 'Category',
+  time: 'Event time',
+  ordering_key: 'Ordering key',
+  headers: 'Headers, as JSON',
+  body_base64: 'Body, in base64',
+};
+
+interface OptionFieldsProps {
+  options: ReadOptions;
+  mistakes: Partial<Record<keyof ReadOptions, string>>;
+  onChange: (changes: ReadOptions) => void;
+}
+
+export function OptionFields({ options, mistakes, onChange }: OptionFieldsProps): ReactNode {
+  const destinations = useDestinations().data ?? [];
+  const listId = useId();
+  const zones = Intl.supportedValuesOf('timeZone').filter((zone) => zone !== 'UTC');
+  return (
+    <div className="grid gap-x-3 gap-y-4 sm:grid-cols-2 lg:grid-cols-4">
+      <Field label="Destination for every row" error={mistakes.destination}>
+        <Input
+          list={listId}
+          placeholder="As the file says"
+          onChange={(event) => onChange({ destination: event.target.value.trim() || undefined })}
+        />
+        <datalist id={listId}>
+          {destinations.map(({ slug }) => (
+            <option key={slug} value={slug} />
+          ))}
+        </datalist>
+      </Field>
+      <Field label="Source for rows with none">
+        <Input onChange={(event) => onChange({ source: event.target.value.trim() || undefined })} />
+      </Field>
+      <Field label="Date order">
+        <Select
+          value={options.dateOrder ?? ''}
+          onChange={(event) =>
+            onChange({ dateOrder: DATE_ORDERS.find((order) => order === event.target.value) })
+          }
+        >
+          <option value="">Refuse ambiguous dates</option>
+          <option value="dmy">Day first: 03/04 is 3 April</option>
+          <option value="mdy">Month first: 03/04 is March 4</option>
+        </Select>
+      </Field>
+      <Field label="Time zone for times with none">
+        <Select
+          value={options.timeZone ?? ''}
+          onChange={(event) => onChange({ timeZone: event.target.value || undefined })}
+        >
+          <option value="">UTC</option>
+          {zones.map((zone) => (
+            <option key={zone}>{zone}</option>
+          ))}
+        </Select>
+      </Field>
+    </div>
+  );
+}
+
+interface ColumnFieldsProps {
+  columns: CsvColumns;
+  chosen: ReadOptions['columns'];
+  onChange: (columns: ReadOptions['columns']) => void;
+}
+
+export function ColumnFields({ columns, chosen, onChange }: ColumnFieldsProps): ReactNode {
+  return (
+    <Section title="Columns" description="Which column of the file gives each field.">
+      <div className="grid grid-cols-2 gap-3 sm:grid-cols-3 lg:grid-cols-5">
+        {FILE_FIELDS.map((field) => {
+          const name = chosen?.[field] ?? columns.mapped[field] ?? '';
+          return (
+            <Field key={field} label={FIELD_LABELS[field]} className={name ? '' : 'text-ink-faint'}>
+              <Select
+                value={name}
+                onChange={(event) => onChange({ ...chosen, [field]: event.target.value })}
+              >
+                <option value="">–</option>
+                {[...new Set(columns.names)].map((column) => (
+                  <option key={column} value={column}>
+                    {column}
+                  </option>
+                ))}
+              </Select>
+            </Field>
+          );
+        })}
+      </div>
+    </Section>
+  );
+}

@@ -1,0 +1,89 @@
+import { isRoundedNumber, unescapeCell, unescapeId } from '../csv-cell';
+import { scanJson } from '../json/scan';
+import { invalidField, Problem } from '../problem';
+import { foldName, type CsvHeader, type Mapping } from './csv-header';
+import { readRecords, type CsvRecord } from './csv-records';
+import {
+  EXPORT_COLUMNS,
+  FIELD_PLACES,
+  FILE_FIELDS,
+  quote,
+  type ExportKey,
+  type FileField,
+  type ReadOptions,
+} from './fields';
+import { judgeRow, type Row, type RowValues } from './row';
+
+const ID_FIELDS: FileField[] = ['id', 'ordering_key'];
+
+function checkShape({ cells, line, lastLine, misquoted }: CsvRecord, names: string[]): void {
+  const refuse = (cause: string): Problem =>
+    new Problem('invalid', lastLine > line ? `${cause}. The row runs to line ${lastLine}` : cause);
+  if (misquoted) throw refuse('A quoted cell holds a quote that is not doubled, or is not closed');
+  const counts = `Has ${cells.length} of ${names.length} cells`;
+  if (names.slice(cells.length).some(Boolean)) throw refuse(`${counts}, so it may be cut off`);
+  if (cells.slice(names.length).some((cell) => cell.trim() !== '')) {
+    throw refuse(`${counts}. Put quotes around a cell that holds the separator`);
+  }
+}
+
+/** An export's cells are exact, but for their guards. In any other file only the body is. */
+function readCell(field: FileField, cell: string, isExport: boolean): string {
+  const text = isExport || field === 'body' ? cell : cell.trim();
+  const isId = ID_FIELDS.includes(field);
+  if (isId && isRoundedNumber(text)) {
+    throw invalidField(
+      FIELD_PLACES[field],
+      `A spreadsheet has rounded this to ${quote(text)}, and its digits are lost. Open the original with this column as text`,
+    );
+  }
+  if (!isExport) return text;
+  return unescapeCell(isId ? unescapeId(text) : text);
+}
+
+function toJson(field: FileField, text: string): string {
+  if (field !== 'headers') return JSON.stringify(text);
+  if (scanJson(text)) return text;
+  throw invalidField(FIELD_PLACES.headers, 'Must be JSON: an object, or [name, value] pairs');
+}
+
+export async function* readCsvRows(
+  chunks: AsyncIterable<string>,
+  header: CsvHeader,
+  mapping: Mapping,
+  options: ReadOptions,
+): AsyncGenerator<Row> {
+  const { names } = header;
+  const exportColumns = Object.entries(EXPORT_COLUMNS)
+    .map(([column, key]): [ExportKey, number] => [
+      key,
+      names.map(foldName).indexOf(foldName(column)),
+    ])
+    .filter(([, index]) => index !== -1);
+
+  function readValues(record: CsvRecord): RowValues {
+    checkShape(record, names);
+    const fields: RowValues['fields'] = {};
+    for (const field of FILE_FIELDS) {
+      const cell = record.cells[mapping[field] ?? -1] ?? '';
+      const text = readCell(field, cell, exportColumns.length > 0);
+      if (text !== '') fields[field] = toJson(field, text);
+    }
+    const exported = exportColumns.map(([key, index]) => [key, record.cells[index]?.trim()]);
+    return { fields, exported: Object.fromEntries(exported) as RowValues['exported'] };
+  }
+
+  function nameOf(place: string): string {
+    const field = FILE_FIELDS.find((one) => FIELD_PLACES[one] === place.replace(/\[.*/, ''));
+    return field ? (names[mapping[field] ?? -1] ?? field) : place;
+  }
+
+  for await (const record of readRecords(chunks, header, header.line)) {
+    const { cells, line } = record;
+    const isBlank = cells.every((cell) => cell.trim() === '' || cell === '```');
+    // Files that were joined repeat their header.
+    const isHeader = names.every((name, index) => cells[index]?.trim() === name);
+    if (line === header.line || isBlank || isHeader) continue;
+    yield judgeRow(line, () => readValues(record), options, nameOf);
+  }
+}

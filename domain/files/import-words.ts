@@ -1,0 +1,62 @@
+import { formatNumber, plural } from '../format';
+import { quote } from './fields';
+import type { ImportTally } from './import-file';
+import type { CsvColumns, FileFormat } from './open-file';
+
+export const FORMAT_NAMES: Record<FileFormat, string> = {
+  jsonl: 'JSON Lines',
+  json: 'JSON',
+  sqs: 'SQS messages',
+  csv: 'CSV',
+};
+
+/** `120 new, 3 already here, 1 bad row`. */
+export function describeTally(tally: ImportTally): string {
+  const { created, duplicate, reopened, conflict, bad } = tally;
+  const parts = [
+    `${formatNumber(created)} new`,
+    duplicate > 0 && `${formatNumber(duplicate)} already here`,
+    reopened > 0 && `${formatNumber(reopened)} reopened`,
+    conflict > 0 && plural(conflict, 'conflict'),
+    bad > 0 && plural(bad, 'bad row'),
+  ];
+  return parts.filter(Boolean).join(', ');
+}
+
+export function warnOfColumns(columns: CsvColumns | null): string[] {
+  if (!columns) return [];
+  const { mapped, unused } = columns;
+  const warnings = [
+    !mapped.body && !mapped.body_base64 && 'No column gives the body, so bodies are empty.',
+    unused.length > 0 && `Columns left out: ${unused.slice(0, 30).map(quote).join(', ')}.`,
+  ];
+  return warnings.filter((warning) => warning !== false);
+}
+
+export function warnOfNotes({ zoneless, redirected, closed }: ImportTally['notes']): string[] {
+  const warnings = [
+    zoneless > 0 &&
+      `Times with no zone are read as UTC, in ${plural(zoneless, 'row')}, unless a time zone is chosen (--time-zone).`,
+    redirected > 0 &&
+      `The chosen destination replaces another that the file names, in ${plural(redirected, 'row')}.`,
+    closed > 0 &&
+      `Resolved or discarded when exported: ${plural(closed, 'row')}. Any that are new here are open, and can be replayed.`,
+  ];
+  return warnings.filter((warning) => warning !== false);
+}
+
+/** What someone should know of an import that has ended, besides its counts and bad rows. */
+export function warnOfTally(tally: ImportTally): string[] {
+  const { rows, exportedRows, stopped, conflict, destinations, notes } = tally;
+  const unknown = destinations.filter((one) => one.placeholder).map((one) => one.destination);
+  const warnings = [
+    exportedRows !== null &&
+      rows < exportedRows &&
+      stopped === null &&
+      `This is not a whole export: it has ${formatNumber(rows)} of ${plural(exportedRows, 'row')}.`,
+    unknown.length > 0 &&
+      `Not set up yet: ${unknown.join(', ')}. Until an admin completes a destination, its bodies are hidden and nothing can be replayed to it.`,
+    conflict > 0 && 'A conflict is an event that is already here with another body. Both are kept.',
+  ];
+  return [...warnings.filter((warning) => warning !== false), ...warnOfNotes(notes)];
+}

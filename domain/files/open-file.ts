@@ -1,0 +1,84 @@
+import { scanJson } from '../json/scan';
+import { findHeader, LINES_SEARCHED, listUnusedColumns, mapColumns } from './csv-header';
+import { readCsvRows } from './csv-rows';
+import { FileError, type FileField, type ReadOptions } from './fields';
+import { splitDocuments } from './json-documents';
+import { NO_DATA, readJsonRows } from './json-rows';
+import type { Row } from './row';
+import { decodeFile, firstLines, peekText, readLines, type PeekedText } from './text';
+
+export type FileFormat = 'jsonl' | 'json' | 'sqs' | 'csv';
+
+export interface CsvColumns {
+  names: string[];
+  /** The column that gives each field. */
+  mapped: Partial<Record<FileField, string>>;
+  unused: string[];
+}
+
+export interface OpenFile {
+  format: FileFormat;
+  columns: CsvColumns | null;
+  /** It may end in a `FileError`. */
+  rows(): AsyncGenerator<Row>;
+}
+
+const JSON_START = /^\s*(\{\s*($|["}])|\[\s*($|[{\]]))/;
+const REPORT_LINE = /^\{.*"event"\s*:\s*\{/;
+const SQS_START = /^[^]{0,2000}"(Messages|MessageId|ReceiptHandle)"\s*:/;
+const WRONG_KIND =
+  'This is not JSON Lines, a JSON array of reports, the output of “aws sqs receive-message”, or CSV with a header row.';
+
+function openJson(text: PeekedText, options: ReadOptions): OpenFile | null {
+  const lines = firstLines(text.head, LINES_SEARCHED);
+  const [first, second] = lines.filter((line) => !NO_DATA.test(line.text));
+  const startsAsJson = first !== undefined && JSON_START.test(first.text);
+  if (!startsAsJson && !lines.some((line) => REPORT_LINE.test(line.text))) return null;
+
+  const isArray = startsAsJson && first.text.trimStart().startsWith('[');
+  const isLaidOut = startsAsJson && !scanJson(first.text) && /^[\s"]/.test(second?.text ?? '');
+  const byLine = !isArray && !isLaidOut;
+  const isSqs = SQS_START.test(text.head) && !/"event"\s*:/.test(text.head);
+  const layout = byLine ? 'jsonl' : 'json';
+  const documents = byLine
+    ? readLines(text.from(0))
+    : splitDocuments(text.from(first.offset), first.line);
+  return {
+    format: isSqs ? 'sqs' : layout,
+    columns: null,
+    rows: () => readJsonRows(documents, options),
+  };
+}
+
+async function openCsv(text: PeekedText, options: ReadOptions): Promise<OpenFile | null> {
+  const header = /^\s*<|\0/.test(text.head.slice(0, 8))
+    ? null
+    : await findHeader(text.head, options);
+  if (!header) return null;
+  const { mapping, mistake } = mapColumns(header, options);
+  const mapped = Object.entries(mapping).map(([field, index]) => [field, header.names[index]]);
+  return {
+    format: 'csv',
+    columns: {
+      names: header.names.filter(Boolean),
+      mapped: Object.fromEntries(mapped) as CsvColumns['mapped'],
+      unused: listUnusedColumns(header, mapping),
+    },
+    async *rows() {
+      if (mistake) throw new FileError(mistake);
+      yield* readCsvRows(text.from(header.offset), header, mapping, options);
+    },
+  };
+}
+
+/** Tells a file's kind from its start, whatever its name. It holds one chunk and one row at a time. */
+export async function openFile(
+  bytes: AsyncIterable<Uint8Array>,
+  options: ReadOptions = {},
+): Promise<OpenFile> {
+  const text = await peekText(decodeFile(bytes));
+  if (text.head.trim() === '') throw new FileError('The file is empty.');
+  const file = openJson(text, options) ?? (await openCsv(text, options));
+  if (!file) throw new FileError(WRONG_KIND);
+  return file;
+}

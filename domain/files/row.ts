@@ -1,0 +1,141 @@
+import { encodeText } from '../body';
+import { JsonText } from '../json/scan';
+import { invalidField, Problem } from '../problem';
+import { readReport, type Report } from '../report';
+import { RequestValue, tooLarge } from '../request-json';
+import {
+  FIELD_PLACES,
+  FileError,
+  PART_FIELDS,
+  quote,
+  type ExportKey,
+  type FileField,
+  type ReadOptions,
+} from './fields';
+import { readSpeltTime } from './spelt-time';
+import { MAX_ROW_LENGTH } from './text';
+
+/** A row of any format. Values are JSON as it was written, so that a body keeps its bytes. */
+export interface RowValues {
+  fields: Partial<Record<FileField, string>>;
+  /** What an export says of the row, as text. */
+  exported?: Partial<Record<ExportKey, string>>;
+}
+
+export type RowNote = 'zoneless' | 'redirected' | 'closed';
+
+export interface GoodRow {
+  line: number;
+  report: Report;
+  /** The report as the API takes it. */
+  json: string;
+  sizeBytes: number;
+  notes: RowNote[];
+  /** How many rows the export that it comes from had. */
+  exportedRows: number | null;
+}
+
+export interface BadRow {
+  line: number;
+  message: string;
+}
+
+export type Row = GoodRow | BadRow;
+
+const TIME_FIELDS = ['time', 'first_attempt_at', 'last_attempt_at'] as const;
+const NUMBER_FIELDS = ['status', 'attempts'] as const;
+/** The last two are how databases write a null. */
+const NO_VALUE = /^(|null|\\N)$/i;
+const GROUPED = /^\d{1,3}([,.'\s]\d{3})+$/;
+const DECIMAL = /^\d+([.,]\d+)?(e[+-]?\d+)?$/i;
+
+function textOf(json: string | undefined): string {
+  if (json === undefined || json === 'null') return '';
+  return json.startsWith('"') ? (JSON.parse(json) as string) : json;
+}
+
+/** 1,200 and 1.200 can only be one whole number, but 8.000 can be two. */
+function readWholeNumber(field: FileField, text: string): number {
+  if (/^\d{1,3}[.,]000$/.test(text)) {
+    throw invalidField(FIELD_PLACES[field], `${quote(text)} is ambiguous. Write only its digits`);
+  }
+  if (GROUPED.test(text)) return Number(text.replace(/\D/g, ''));
+  const number = DECIMAL.test(text) ? Number(text.replace(',', '.')) : NaN;
+  if (Number.isInteger(number)) return number;
+  throw invalidField(FIELD_PLACES[field], `${quote(text)} is not a whole number`);
+}
+
+function writeReport(fields: RowValues['fields']): string {
+  const part = (name: keyof typeof PART_FIELDS): string =>
+    PART_FIELDS[name]
+      .filter(([field]) => fields[field] !== undefined)
+      .map(([field, key]) => `"${key}":${fields[field]}`)
+      .join();
+  return `{"destination":${fields.destination},"event":{${part('event')}},"failure":{${part('failure')}}}`;
+}
+
+/** Brings each value to the one spelling that the API takes. */
+function respell(fields: RowValues['fields'], options: ReadOptions, notes: Set<RowNote>): void {
+  for (const field of NUMBER_FIELDS) {
+    const text = textOf(fields[field]).trim();
+    fields[field] = NO_VALUE.test(text) ? undefined : String(readWholeNumber(field, text));
+  }
+  for (const field of TIME_FIELDS) {
+    const text = textOf(fields[field]).trim();
+    const time = NO_VALUE.test(text) ? undefined : readSpeltTime(text, options);
+    if (time && 'mistake' in time) throw invalidField(FIELD_PLACES[field], time.mistake);
+    if (time?.zoneless) notes.add('zoneless');
+    fields[field] = time && JSON.stringify(time.at);
+  }
+  const category = textOf(fields.category).trim().toLowerCase().replaceAll(' ', '_');
+  fields.category = NO_VALUE.test(category) ? undefined : JSON.stringify(category);
+}
+
+function toGoodRow(line: number, values: RowValues, options: ReadOptions): GoodRow {
+  const { fields, exported = {} } = values;
+  if (/^true$/i.test(exported.masked ?? '') || /^(masked|denied)$/.test(exported.payload ?? '')) {
+    throw new FileError(
+      `This is a masked export, as line ${line} says. It cannot be imported, because its masks would be stored in place of the real values.`,
+    );
+  }
+  const notes = new Set<RowNote>();
+  if (exported.state === 'resolved' || exported.state === 'discarded') notes.add('closed');
+
+  const named = textOf(fields.destination);
+  if (options.destination) {
+    if (named !== '' && named !== options.destination) notes.add('redirected');
+    fields.destination = JSON.stringify(options.destination);
+  } else if (named === '') {
+    throw invalidField(
+      'destination',
+      'Required, unless one is chosen for the file (--destination)',
+    );
+  }
+  if (options.source && textOf(fields.source) === '')
+    fields.source = JSON.stringify(options.source);
+  respell(fields, options, notes);
+
+  const json = writeReport(fields);
+  const sizeBytes = encodeText(json).length;
+  if (sizeBytes + '[]'.length > MAX_ROW_LENGTH) throw tooLarge('row', 'Over the limit of 64 MiB');
+  const text = new JsonText(json);
+  const report = readReport(new RequestValue(text, text.root, ''));
+  const exportedRows = Number(exported.rows) || null;
+  return { line, report, json, sizeBytes, notes: [...notes], exportedRows };
+}
+
+/** Judges a row as the server will. `nameOf` gives the file's own name for a place in a report. */
+export function judgeRow(
+  line: number,
+  read: () => RowValues,
+  options: ReadOptions,
+  nameOf: (place: string) => string = (place) => place,
+): Row {
+  try {
+    return toGoodRow(line, read(), options);
+  } catch (error) {
+    if (!(error instanceof Problem)) throw error;
+    const [first] = error.extras.errors ?? [];
+    return { line, message: first ? `${nameOf(first.field)}: ${first.message}` : error.message };
+  }
+}

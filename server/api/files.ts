@@ -1,0 +1,76 @@
+import { EXPORT_MEDIA_TYPES, exportQuerySchema, exportSchema } from '@/domain/export';
+import { finishImportSchema, startImportSchema } from '@/domain/import';
+import { MAX_REQUEST_BYTES } from '@/domain/limits';
+import { reportsShape } from '@/domain/request-shapes';
+import { requireReporter } from '@/server/services/dead-letters/report';
+import { exportDeadLetters, type Export } from '@/server/services/exports/export';
+import { addImportedReports } from '@/server/services/imports/add-reports';
+import { finishImport } from '@/server/services/imports/finish';
+import { previewImport } from '@/server/services/imports/preview';
+import { startImport } from '@/server/services/imports/start';
+import { route, tagged } from './route';
+import type { Call } from './routes';
+
+const EXPORT_HEADERS =
+  'The header `Nixie-Rows` says how many rows a whole reply has, and `Nixie-Masked` whether anything in it is hidden.';
+
+function replyWithExport(c: Call, { bytes, format, fileName, rows, masked }: Export): Response {
+  return c.body(bytes, 200, {
+    'content-type': `${EXPORT_MEDIA_TYPES[format]}; charset=utf-8`,
+    'content-disposition': `attachment; filename="${fileName}"`,
+    'nixie-rows': String(rows),
+    'nixie-masked': String(masked),
+  });
+}
+
+export const fileRoutes = tagged('Files', {
+  exportDeadLetters: route('GET /dead-letters/export', {
+    summary: 'Export the dead letters that match',
+    description: EXPORT_HEADERS,
+    access: 'view',
+    query: exportQuerySchema,
+    produces: Object.values(EXPORT_MEDIA_TYPES),
+    handle: async ({ ctx, actor, query, c }) =>
+      replyWithExport(c, await exportDeadLetters(ctx, actor, query)),
+  }),
+  exportSelection: route('POST /dead-letters/export', {
+    summary: 'Export dead letters by query or by id',
+    description: EXPORT_HEADERS,
+    access: 'view',
+    body: exportSchema,
+    produces: Object.values(EXPORT_MEDIA_TYPES),
+    handle: async ({ ctx, actor, body, c }) =>
+      replyWithExport(c, await exportDeadLetters(ctx, actor, body)),
+  }),
+  startImport: route('POST /imports', {
+    summary: 'Start an import',
+    access: ['operate', 'scope:report'],
+    body: startImportSchema,
+    status: 201,
+    handle: ({ ctx, actor, body }) => startImport(ctx, actor, body),
+  }),
+  addImportedReports: route('POST /imports/:id/reports', {
+    summary: 'Add reports to an import',
+    description:
+      'Takes up to 1,000 reports for one destination, and stores all or none. For an event that is already stored, a report adds a failure only if it has a date at which the item has no attempt.',
+    access: ['operate', 'scope:report'],
+    body: reportsShape,
+    maxBytes: MAX_REQUEST_BYTES,
+    guard: requireReporter,
+    handle: ({ ctx, actor, params, bytes }) => addImportedReports(ctx, actor, params.id, bytes),
+  }),
+  finishImport: route('POST /imports/:id/finish', {
+    summary: 'Finish an import, and record its counts',
+    access: ['operate', 'scope:report'],
+    body: finishImportSchema,
+    handle: ({ ctx, actor, params, body }) => finishImport(ctx, actor, params.id, body),
+  }),
+  previewImport: route('POST /imports/preview', {
+    summary: 'Count which reports are new, storing nothing',
+    access: ['operate', 'scope:report'],
+    body: reportsShape,
+    maxBytes: MAX_REQUEST_BYTES,
+    guard: requireReporter,
+    handle: ({ ctx, actor, bytes }) => previewImport(ctx, actor, bytes),
+  }),
+});

@@ -1,0 +1,113 @@
+import { encodeText, inspectBody } from '@/domain/body';
+import { escapeId } from '@/domain/csv-cell';
+import type { ExportFacts, ExportFormat } from '@/domain/export';
+import {
+  EXPORT_COLUMNS,
+  FILE_FIELDS,
+  PART_FIELDS,
+  type ExportKey,
+  type FileField,
+} from '@/domain/files/fields';
+import type { Header } from '@/domain/header';
+import { toByteStream } from '../byte-stream';
+import { toIso } from '../clock';
+import { streamCsv, type CsvCell } from '../csv';
+import type { ExportedItem } from './read-items';
+
+/** Escapes can make text six times as long, and a row must fit in a request to be imported. */
+const MAX_TEXT_BODY_BYTES = 8 * 1024 * 1024;
+/** The most that a report may say. */
+const MAX_ATTEMPTS = 1_000_000;
+
+type Fields = Record<Exclude<FileField, 'headers'>, string | number | null> & {
+  headers: Header[] | null;
+};
+
+function toFields({ item, message, headers, body }: ExportedItem): Fields {
+  const text = body && body.length <= MAX_TEXT_BODY_BYTES ? inspectBody(body).text : null;
+  return {
+    destination: item.destination,
+    source: item.source,
+    id: item.eventId,
+    type: item.eventType,
+    time: toIso(item.eventTime),
+    ordering_key: item.orderingKey,
+    headers,
+    // Even JSON goes as a string, so that no tool that reads the file can round its numbers.
+    body: text,
+    body_base64: body && text === null ? Buffer.from(body).toString('base64') : null,
+    status: item.status !== null && item.status < 600 ? item.status : null,
+    message,
+    category: item.category,
+    attempts: Math.min(item.attemptCount, MAX_ATTEMPTS),
+    first_attempt_at: toIso(item.firstAttemptAt),
+    last_attempt_at: toIso(item.lastAttemptAt),
+  };
+}
+
+/** Every row says what the whole is, so that no part of a file can pass for something else. */
+function toMarks(
+  { item, revision, payload }: ExportedItem,
+  { masked, rows }: ExportFacts,
+): Record<ExportKey, string | number | boolean> {
+  const { id, state, owner } = item;
+  // A mask may have been added since the export began.
+  return {
+    id: String(id),
+    state,
+    owner,
+    revision,
+    payload,
+    masked: masked || payload !== 'shown',
+    rows,
+  };
+}
+
+async function* toLines(
+  items: AsyncIterable<ExportedItem>,
+  facts: ExportFacts,
+): AsyncGenerator<Uint8Array> {
+  for await (const exported of items) {
+    const fields = toFields(exported);
+    const part = (name: keyof typeof PART_FIELDS): object =>
+      Object.fromEntries(
+        PART_FIELDS[name].map(([field, key]) => [key, fields[field] ?? undefined]),
+      );
+    const report = {
+      destination: fields.destination,
+      event: part('event'),
+      failure: part('failure'),
+      export: toMarks(exported, facts),
+    };
+    yield encodeText(`${JSON.stringify(report)}\n`);
+  }
+}
+
+async function* toCsvRows(
+  items: AsyncIterable<ExportedItem>,
+  facts: ExportFacts,
+): AsyncGenerator<Record<string, CsvCell>> {
+  for await (const exported of items) {
+    const { eventId, orderingKey } = exported.item;
+    const fields = toFields(exported);
+    const marks = toMarks(exported, facts);
+    yield {
+      ...fields,
+      id: escapeId(eventId),
+      ordering_key: orderingKey && escapeId(orderingKey),
+      headers: fields.headers && JSON.stringify(fields.headers),
+      ...Object.fromEntries(
+        Object.entries(EXPORT_COLUMNS).map(([column, key]) => [column, marks[key]]),
+      ),
+    };
+  }
+}
+
+export function writeExport(
+  format: ExportFormat,
+  items: AsyncIterable<ExportedItem>,
+  facts: ExportFacts,
+): ReadableStream<Uint8Array> {
+  if (format === 'jsonl') return toByteStream(toLines(items, facts));
+  return streamCsv([...FILE_FIELDS, ...Object.keys(EXPORT_COLUMNS)], toCsvRows(items, facts));
+}
