@@ -72,14 +72,20 @@ export function refuseUrl(
   if (protocol !== 'http:' && protocol !== 'https:') return 'Must start with http:// or https://';
   if (username || password) return 'Must not hold credentials; add them as a secret header';
 
+  return refuseHost(hostname, port || (protocol === 'https:' ? '443' : '80'), allowHosts);
+}
+
+/** Why nothing may connect to this host and port, or null. The host is as an HTTP URL gives it. */
+export function refuseHost(
+  hostname: string,
+  port: string,
+  allowHosts: readonly string[] | null | undefined,
+): string | null {
   const host = bareHost(hostname);
   if (METADATA_HOSTS.includes(host)) return METADATA_REFUSAL;
   const refusal = ipaddr.isValid(host) ? refuseAddress(host) : null;
   if (refusal || !allowHosts?.length) return refusal;
 
-  const usedPort = port || (protocol === 'https:' ? '443' : '80');
-  const allowed = allowHosts.some((entry) =>
-    isAllowedBy(entry.trim().toLowerCase(), host, usedPort),
-  );
+  const allowed = allowHosts.some((entry) => isAllowedBy(entry.trim().toLowerCase(), host, port));
   return allowed ? null : `${host} is not in NIXIE_ALLOW_HOSTS`;
 }

@@ -19,6 +19,7 @@ const FIELD_WORDS = new Map([
   ['visiblePaths', 'visible paths'],
   ['approvalThreshold', 'approval threshold'],
   ['approvalsRequired', 'number of approvals'],
+  ['credentialNames', 'credentials'],
   ['headerNames', 'secret headers'],
   ['signingScheme', 'signing scheme'],
   ['schema', 'contract'],
@@ -116,13 +117,16 @@ function describeChanges({ details }: Described, subject: string): string {
 }
 
 function describeCreation(record: Described): string {
-  const { placeholder, changes } = record.details;
+  const { placeholder, changes, madeFor } = record.details;
+  if (madeFor) return `added the destination ${place(record)} for the collector ${say(madeFor)}`;
   if (placeholder) return `reported a failure at ${place(record)}, which made a placeholder for it`;
   return `${changes ? 'completed the placeholder' : 'added the destination'} ${place(record)}`;
 }
 
 function describeTest(record: Described): string {
-  const { status } = record.details;
+  const { status, eventId, ok } = record.details;
+  if (eventId === null)
+    return `looked for the queue of ${place(record)}, and ${ok ? 'reached' : 'could not reach'} it`;
   const outcome = typeof status === 'number' ? `answered ${status}` : 'did not answer';
   return `sent a test event to ${place(record)}, which ${outcome}`;
 }
@@ -153,6 +157,10 @@ function body({ details }: Described): string {
 
 function channel({ details }: Described): string {
   return `the alert channel ${say(details.channel)}`;
+}
+
+function collector({ details }: Described): string {
+  return `the collector ${say(details.collector)}`;
 }
 
 function group(record: Described): string {
@@ -248,6 +256,14 @@ const SENTENCES: Record<AuditAction, (record: Described) => string> = {
   'alert_channel.removed': (record) => `removed ${channel(record)}`,
   'alert_channel.tested': (record) =>
     `sent a test to ${channel(record)}, which ${record.details.ok ? 'took' : 'did not take'} it`,
+
+  'collector.created': (record) => `added ${collector(record)}`,
+  'collector.updated': (record) => describeChanges(record, collector(record)),
+  'collector.paused': (record) => `paused ${collector(record)}`,
+  'collector.resumed': (record) => `resumed ${collector(record)}`,
+  'collector.tested': ({ details }) =>
+    `tested a collector’s connection to ${say(details.url)}, which ${details.ok ? 'worked' : 'failed'}`,
+  'collector.removed': (record) => `removed ${collector(record)}`,
 
   'team.created': ({ team }) => `added the team ${team}`,
   'team.updated': (record) => describeChanges(record, `the team ${record.team}`),

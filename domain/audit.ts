@@ -53,6 +53,13 @@ export const AUDIT_ACTIONS = [
   'endpoint.secret_added',
   'endpoint.secret_removed',
 
+  'collector.created',
+  'collector.updated',
+  'collector.paused',
+  'collector.resumed',
+  'collector.tested',
+  'collector.removed',
+
   'alert_channel.created',
   'alert_channel.updated',
   'alert_channel.removed',

@@ -189,7 +189,13 @@ export interface BatchPreview {
   correctedBy: { batchId: string; count: number }[];
   eventTypes: { type: string | null; count: number }[];
   /** Stored header names, read from the first `sampled` items. Empty but for a replay. */
-  headers: { kept: string[]; dropped: { name: string; reason: DropReason }[]; sampled: number };
+  headers: {
+    kept: string[];
+    dropped: { name: string; reason: DropReason }[];
+    /** Sent, but perhaps not just as they came. Older previews lack it. */
+    altered?: { name: string; note: string }[];
+    sampled: number;
+  };
 }
 
 export interface BatchDetail extends Batch, BatchPreview {

@@ -5,7 +5,13 @@ import type { BrokerAddress, BrokerKind } from './brokers/kind';
 import { POSTGRES } from './brokers/postgres';
 import { RABBITMQ } from './brokers/rabbitmq';
 import { SQS } from './brokers/sqs';
-import { SENSITIVITIES, type Sensitivity } from './delivery-policy';
+import {
+  COMPLETIONS,
+  SENSITIVITIES,
+  type Completion,
+  type DestinationKind,
+  type Sensitivity,
+} from './delivery-policy';
 import { pageShape, reasonSchema, requiredText, slugSchema, text } from './input';
 import { pointerPatternSchema } from './mask-policy';
 
@@ -18,6 +24,12 @@ export const BROKER_KINDS: Record<CollectorKind, BrokerKind> = {
   bullmq: BULLMQ,
   postgres: POSTGRES,
 };
+
+/** What a success can mean at a destination of this kind. A queue gives no reply to judge by. */
+export function listCompletions(kind: DestinationKind): readonly Completion[] {
+  if (kind === 'http') return COMPLETIONS;
+  return BROKER_KINDS[kind].replay?.completion === 'probe' ? ['probe'] : ['handoff', 'callback'];
+}
 
 /** A collector that is not paused and has had no contact for this long is silent. */
 export const SILENT_AFTER_MS = 60_000;
@@ -75,19 +87,25 @@ export interface CollectorSettings extends BrokerAddress {
 export const COLLECTOR_HEALTHS = ['healthy', 'starting', 'failing', 'silent', 'paused'] as const;
 export type CollectorHealth = (typeof COLLECTOR_HEALTHS)[number];
 
-export interface Collector extends CollectorSettings {
+/** What anyone in its team may know of a collector. */
+export interface CollectorStatus {
   slug: string;
+  name: string;
   kind: CollectorKind;
+  team: string;
+  health: CollectorHealth;
+  lastContactAt: string | null;
+  /** How many wait to be collected, as of the last contact. Null when that is not known. */
+  backlog: number | null;
+}
+
+export interface Collector extends CollectorStatus, CollectorSettings {
   /** Whether collecting removes messages from the source. */
   removes: boolean;
   /** The credentials that are set. Their values are never returned. */
   credentialNames: string[];
-  health: CollectorHealth;
   pausedAt: string | null;
-  lastContactAt: string | null;
   lastMessageAt: string | null;
-  /** How many wait to be collected, as of the last contact. Null when that is not known. */
-  backlog: number | null;
   collectedCount: number;
   /** Why the last try failed. Null once one has succeeded. */
   lastError: string | null;

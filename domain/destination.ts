@@ -6,6 +6,7 @@ import { contractShape, type Contracts } from './contract';
 import { probeUrlSchema } from './confirmation';
 import {
   COMPLETIONS,
+  DESTINATION_KINDS,
   SENSITIVITIES,
   SIGNING_SCHEMES,
   type Completion,
@@ -111,8 +112,11 @@ const pathsSchema = z.array(pointerPatternSchema).max(MAX_PATHS, `Give at most $
 const settingsSchema = z
   .strictObject({
     slug: slugSchema,
-    kind: z.literal('http'),
+    kind: z.enum(DESTINATION_KINDS),
     url: requiredText(2000),
+    /** In place of `url`: a queue that is reached over this collector's connection. */
+    collector: slugSchema,
+    queue: requiredText(500),
     team: slugSchema,
     name: requiredText(200),
     sensitivity: z.enum(SENSITIVITIES),
@@ -140,11 +144,14 @@ const settingsSchema = z
   })
   .partial();
 
-export const createDestinationSchema = settingsSchema.extend({
-  slug: slugSchema,
-  url: requiredText(2000),
-  team: slugSchema.default('default'),
-});
+export const createDestinationSchema = settingsSchema
+  .extend({ slug: slugSchema, team: slugSchema.default('default') })
+  .refine(({ url, collector, queue }) => (url ?? collector ?? queue) !== undefined, {
+    path: ['url'],
+    message: 'Required',
+    // Named together with any other mistakes.
+    when: ({ value }) => typeof value === 'object' && value !== null,
+  });
 export type CreateDestinationInput = z.input<typeof createDestinationSchema>;
 
 export const updateDestinationSchema = settingsSchema.extend({
@@ -178,6 +185,9 @@ export interface DestinationSettings {
   name: string;
   /** Null in a placeholder. Only admins see its query. */
   url: string | null;
+  /** Both are set for a broker's queue, whose `url` follows from them. */
+  collector: string | null;
+  queue: string | null;
   team: string;
   sensitivity: Sensitivity;
   /** Each raises the sensitivity of the event types that it fits. */
@@ -251,5 +261,6 @@ export interface TestResult {
   category: Category | null;
   /** The start of the reply, or why there was none. */
   message: string;
-  eventId: string;
+  /** Null for a broker's queue, which is reached and sent nothing. */
+  eventId: string | null;
 }

@@ -1,4 +1,13 @@
-import { bigint, index, pgTable, primaryKey, text, uuid } from 'drizzle-orm/pg-core';
+import {
+  bigint,
+  boolean,
+  index,
+  integer,
+  pgTable,
+  primaryKey,
+  text,
+  uuid,
+} from 'drizzle-orm/pg-core';
 import type { Json } from '../../domain/audit';
 import type { CollectorKind } from '../../domain/collector';
 import { teams } from './access';
@@ -39,6 +48,8 @@ export const collectors = pgTable('collectors', {
   leaseToken: uuid(),
   /** Until when no other process may begin. */
   leaseUntil: instant(),
+  /** Tries that have failed in a row, by which the wait before the next one grows. */
+  failureCount: integer().notNull().default(0),
   /** The connector's own mark of how far it has read. It commits with the page that it follows. */
   cursor: jsonText<Json>(),
 
@@ -61,16 +72,19 @@ function collectorSlug() {
     .references(() => collectors.slug, { onDelete: 'cascade' });
 }
 
-/** The destinations that a collector has stored dead letters for. */
+/** The destination of each origin that a collector has met. */
 export const collectorDestinations = pgTable(
   'collector_destinations',
   {
     collector: collectorSlug(),
+    origin: text().notNull(),
     destination: text()
       .notNull()
       .references(() => destinations.slug),
+    /** The collector made it, so it follows the collector's team and masks. */
+    isOwn: boolean().notNull().default(false),
   },
-  (table) => [primaryKey({ columns: [table.collector, table.destination] })],
+  (table) => [primaryKey({ columns: [table.collector, table.origin] })],
 );
 
 /** Messages that are stored and not yet known to be removed. Each can excuse one redelivery. */

@@ -3,7 +3,7 @@ import { encodeText } from '../body';
 import type { DropReason, Header, HeaderValue } from '../header';
 import { requiredText } from '../input';
 import { readHeaderName, sortBrokerHeaders } from './headers';
-import type { BrokerKind } from './kind';
+import type { BrokerKind, SortedHeaders } from './kind';
 
 const MAX_SHORT_BYTES = 255;
 
@@ -24,6 +24,8 @@ const STALE_PROPERTIES: Record<string, DropReason> = { expiration: 'death', user
 /** The broker reads these. Sent again, they can route a copy elsewhere or have the message dropped. */
 const DEATH = /^(x-death$|x-(first|last)-death-|x-(delivery|acquired)-count$)/;
 const SPRING_DEATH = /^(x-exception-|x-original-(exchange|routingKey)$)/;
+/** Left by a bridge from HTTP. A correction would make the length wrong. */
+const HOP_BY_HOP = /^(content-length|host|connection|keep-alive|transfer-encoding)$/i;
 const ROUTING = /^(B?CC|x-delay|x-stream-offset|x-received-from|x-shovelled(-timestamp)?)$/;
 
 function isShort(text: string): boolean {
@@ -59,6 +61,7 @@ function findReason([stored, value]: Header, kept: readonly Header[]): DropReaso
   if (isProperty && Object.hasOwn(STALE_PROPERTIES, name)) return STALE_PROPERTIES[name] ?? null;
   if (!isProperty && (DEATH.test(name) || SPRING_DEATH.test(name))) return 'death';
   if (!isProperty && ROUTING.test(name)) return 'routing';
+  if (!isProperty && HOP_BY_HOP.test(name)) return 'hop_by_hop';
   if (kept.some(([other]) => other === stored)) return 'repeated';
   const fits = isProperty ? fitsProperty(name, value) : isShort(name) && fitsTable(value);
   return fits ? null : 'unsupported';
@@ -69,11 +72,16 @@ function findAlteration([name, value]: Header): string | null {
   if (typeof value === 'string') {
     return value.includes('\uFFFD') ? 'Bytes that were not UTF-8 were replaced' : null;
   }
-  if (value.type === 'json') return 'Numbers inside it may change their width';
+  if (value.type === 'json' && value.wireType === undefined)
+    return 'Numbers inside it may change their width';
   if (value.type !== 'number' || value.wireType !== undefined) return null;
   return Math.abs(Number(value.value)) > Number.MAX_SAFE_INTEGER
     ? 'Above 2^53: it may have been rounded when it was collected'
     : 'Its value is kept, but not its width: it goes as a 64-bit number';
+}
+
+export function sortRabbitmqHeaders(headers: readonly Header[]): SortedHeaders {
+  return sortBrokerHeaders(headers, findReason, findAlteration);
 }
 
 export const RABBITMQ: BrokerKind = {
@@ -101,6 +109,6 @@ export const RABBITMQ: BrokerKind = {
   replay: {
     text: 'A replay publishes the message to this queue alone, and counts once the broker confirms it.',
     completion: 'handoff',
-    sortHeaders: (headers) => sortBrokerHeaders(headers, findReason, findAlteration),
+    sortHeaders: sortRabbitmqHeaders,
   },
 };

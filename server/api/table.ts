@@ -1,6 +1,7 @@
 import { alertRoutes } from './alerts';
 import { auditRoutes } from './audit';
 import { batchRoutes } from './batches';
+import { collectorRoutes } from './collectors';
 import { correctionRoutes } from './corrections';
 import { deadLetterRoutes } from './dead-letters';
 import { deliveryRoutes } from './deliveries';
@@ -28,6 +29,7 @@ export const ROUTES: Route[] = [
   ...eventRoutes,
   ...destinationRoutes,
   ...endpointRoutes,
+  ...collectorRoutes,
   ...alertRoutes,
   ...auditRoutes,
   ...accountRoutes,

@@ -5,6 +5,9 @@ import { pruneAlerts } from '@/server/services/alerts/prune';
 import { findDueChannels } from '@/server/services/alerts/send';
 import { watchConditions } from '@/server/services/alerts/watch';
 import { expireBatches } from '@/server/services/batches/expire';
+import { findFreeCollectors } from '@/server/services/collectors/lease';
+import { pruneReceipts } from '@/server/services/collectors/receipts';
+import { closeBrokerConnectors } from '@/server/services/collectors/send';
 import { expireUnconfirmed } from '@/server/services/confirmations/expire';
 import { findDestinationsToPoll } from '@/server/services/confirmations/poll';
 import type { Context } from '@/server/services/context';
@@ -16,6 +19,7 @@ import { pruneBuckets } from '@/server/services/overview/prune';
 import { sampleWaiting } from '@/server/services/overview/waiting';
 import { tidyEmbeddedStore } from '@/server/services/statistics';
 import { startAlerter } from './alert';
+import { startCollecting } from './collect';
 import { startDispatch } from './dispatch';
 import { startLoop } from './loop';
 import { startPoller } from './poll';
@@ -36,6 +40,8 @@ export function startWorker(ctx: Context): Worker {
     startDispatch(ctx, 'alert', findDueChannels, startAlerter),
     startLoop(ctx, 'alert-watch', 5000, () => watchConditions(ctx)),
     startLoop(ctx, 'alert-prune', 600_000, () => pruneAlerts(ctx)),
+    startDispatch(ctx, 'collect', findFreeCollectors, startCollecting),
+    startLoop(ctx, 'receipts', 600_000, () => pruneReceipts(ctx)),
     startLoop(ctx, 'confirm', 500, () => expireUnconfirmed(ctx)),
     startLoop(ctx, 'rescue', 1000, () => rescueClaims(ctx)),
     startLoop(ctx, 'expire', 1000, () => expireBatches(ctx)),
@@ -53,6 +59,7 @@ export function startWorker(ctx: Context): Worker {
     async stop() {
       ctx.signals.removeEventListener('work', sending.wake);
       await Promise.all(loops.map((loop) => loop.stop()));
+      await closeBrokerConnectors(ctx);
     },
   };
 }

@@ -14,7 +14,7 @@ import type { Sensitivity } from '@/domain/delivery-policy';
 import type { DropReason } from '@/domain/header';
 import { toStorable } from '@/domain/input';
 import { lowestRate } from '@/domain/pace';
-import { sortHeaders } from '@/domain/wire-headers';
+import { sortHeadersFor } from '@/domain/replay-headers';
 import { correctionsInForce, originOf } from '../corrections/lineage';
 import { sha256 } from '../hash';
 import { expectRows } from '../statistics';
@@ -96,7 +96,11 @@ async function readItemFacts(
   return facts;
 }
 
-async function previewHeaders(tx: Transaction, batchId: number): Promise<BatchPreview['headers']> {
+async function previewHeaders(
+  tx: Transaction,
+  batchId: number,
+  { kind }: DestinationRow,
+): Promise<BatchPreview['headers']> {
   const rows = await tx
     .select({ original: events.headers, corrected: revisions.headers })
     .from(batchItems)
@@ -110,17 +114,21 @@ async function previewHeaders(tx: Transaction, batchId: number): Promise<BatchPr
     .orderBy(asc(batchItems.deadLetterId))
     .limit(HEADER_SAMPLE);
 
-  const shown = (name: string): string => toStorable(name.toLowerCase(), 100);
+  const shown = (name: string): string =>
+    toStorable(kind === 'http' ? name.toLowerCase() : name, 100);
   const kept = new Set<string>();
   const dropped = new Map<string, DropReason>();
+  const altered = new Map<string, string>();
   for (const { original, corrected } of rows) {
-    const sorted = sortHeaders(corrected ?? original);
+    const sorted = sortHeadersFor(kind, corrected ?? original);
     for (const [name] of sorted.kept) kept.add(shown(name));
     for (const { name, reason } of sorted.dropped) dropped.set(shown(name), reason);
+    for (const { name, note } of sorted.altered) altered.set(shown(name), note);
   }
   return {
     kept: [...kept].slice(0, MAX_HEADER_NAMES),
     dropped: [...dropped].slice(0, MAX_HEADER_NAMES).map(([name, reason]) => ({ name, reason })),
+    altered: [...altered].slice(0, MAX_HEADER_NAMES).map(([name, note]) => ({ name, note })),
     sampled: rows.length,
   };
 }
@@ -188,7 +196,7 @@ export async function fixPlan(
       correctedCount: facts.corrected,
       correctedBy: isReplay && facts.corrected > 0 ? await listCorrectingBatches(tx, batch.id) : [],
       eventTypes: [...eventTypes],
-      headers: isReplay ? await previewHeaders(tx, batch.id) : EMPTY_PREVIEW.headers,
+      headers: isReplay ? await previewHeaders(tx, batch.id, destination) : EMPTY_PREVIEW.headers,
     },
   });
 }

@@ -3,6 +3,7 @@ import { deliveries, events, NOW, type DeliveryRow } from '@/db/schema';
 import type { Finding } from '@/domain/confirmation';
 import { isAnyOf, updateRows } from '../bulk';
 import { after } from '../clock';
+import { loadBrokerOf } from '../collectors/send';
 import { signalWork, type Context } from '../context';
 import { applyJudgements } from '../deliveries/apply';
 import { noteFinding, VERDICT_OF_FINDING } from '../deliveries/finding';
@@ -72,11 +73,16 @@ async function applyFindings(locked: Locked, findings: Map<number, Finding>): Pr
 
 /** Asks one destination about the events that it has accepted, `concurrency` at a time. True when it asked. */
 export async function pollDestination(ctx: Context, slug: string): Promise<boolean> {
-  const { destination, due } = await ctx.db.transaction(async (tx) => {
+  const { destination, broker, due } = await ctx.db.transaction(async (tx) => {
     const locked = await lockDestination(tx, slug);
     // A pause stops sends only: what was accepted before it must still be asked about.
     const isHeld = (locked.lane.holdUntil ?? locked.now) > locked.now;
-    return { destination: locked.destination, due: isHeld ? [] : await takeDueProbes(locked) };
+    const broker = await loadBrokerOf(tx, locked.destination);
+    return {
+      destination: locked.destination,
+      broker,
+      due: isHeld ? [] : await takeDueProbes(locked),
+    };
   });
   if (due.length === 0 || destination.url === null) return false;
 
@@ -85,12 +91,16 @@ export async function pollDestination(ctx: Context, slug: string): Promise<boole
   let holdMs = 0;
   await Promise.all(
     due.map(async ({ delivery, event }) => {
-      const answer = await probe(ctx, destination, {
-        destination: target,
-        event,
-        revision: delivery.revision,
-        headers: [],
-      });
+      const answer = await probe(
+        ctx,
+        { destination, broker, sentAt: delivery.sentAt },
+        {
+          destination: target,
+          event,
+          revision: delivery.revision,
+          headers: [],
+        },
+      );
       if (answer?.kind === 'finding') findings.set(delivery.id, answer.finding);
       if (answer?.kind === 'unanswered') holdMs = Math.max(holdMs, answer.retryAfterMs ?? 0);
     }),

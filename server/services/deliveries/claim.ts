@@ -14,6 +14,8 @@ import type { Outgoing } from '@/server/connectors/connector';
 import { updateBatch } from '../batches/row';
 import { isAnyOf } from '../bulk';
 import { after } from '../clock';
+import type { Reachable } from '../collectors/connection';
+import { loadBrokerOf } from '../collectors/send';
 import type { Context } from '../context';
 import { lockDestination, type Locked } from '../destinations/lock';
 import { targetOf } from '../destinations/secrets';
@@ -28,6 +30,8 @@ export interface Claim {
   /** A live delivery's first try, which nothing can have processed yet. */
   isFirstLive: boolean;
   destination: DestinationRow;
+  /** Null for HTTP. */
+  broker: Reachable | null;
   outgoing: Outgoing;
 }
 
@@ -102,11 +106,13 @@ async function loadClaims(
     )
     .where(isAnyOf(deliveries.id, ids))
     .orderBy(asc(deliveries.id));
+  const broker = await loadBrokerOf(tx, destination);
   return rows.map(({ id, token, isFirstLive, ...message }) => ({
     id,
     token,
     isFirstLive,
     destination,
+    broker,
     outgoing: { destination: target, ...message },
   }));
 }

@@ -1,6 +1,7 @@
 import type { Category } from '@/domain/category';
 import type { Finding } from '@/domain/confirmation';
 import type { SendResult } from '@/server/connectors/connector';
+import { sendToBroker } from '../collectors/send';
 import type { Context } from '../context';
 import { checkContract, describeViolations } from '../contracts/check';
 import { describeFault } from '../fault';
@@ -32,9 +33,9 @@ function checkLiveEvent({ destination, outgoing }: Claim): ClaimOutcome | null {
 /** Where the receiver can be asked, nothing is sent again unless it says that it does not have it. */
 async function askFirst(
   ctx: Context,
-  { destination, outgoing }: Claim,
+  { destination, broker, outgoing }: Claim,
 ): Promise<ClaimOutcome | null> {
-  const answer = await probe(ctx, destination, outgoing);
+  const answer = await probe(ctx, { destination, broker, sentAt: null }, outgoing);
   if (answer?.kind === 'unanswered') return { ...answer, kind: 'unsent' };
   if (answer?.kind === 'pending') return { ...answer, kind: 'already_received' };
   const isProcessed = answer?.kind === 'finding' && answer.finding.outcome === 'processed';
@@ -58,5 +59,6 @@ export async function performClaim(ctx: Context, claim: Claim): Promise<ClaimOut
       durationMs: 0,
     };
   }
-  return ctx.http.send(claim.outgoing);
+  const { broker, outgoing } = claim;
+  return broker ? sendToBroker(ctx, broker, outgoing) : ctx.http.send(outgoing);
 }

@@ -5,6 +5,8 @@ import { fillProbeUrl, probeReplySchema } from '@/domain/confirmation';
 import { isSameOrigin } from '@/domain/destination';
 import type { Outgoing, ProbeResult } from '@/server/connectors/connector';
 import { webhookIdOf } from '@/server/connectors/http/request-headers';
+import type { Reachable } from '../collectors/connection';
+import { inquireOfBroker } from '../collectors/send';
 import type { Context } from '../context';
 
 /** Short enough for a probe and then a send to fit within one claim. */
@@ -28,14 +30,25 @@ function categoryOfProbe(category: ReturnType<typeof classifyStatus>): Category 
   return isKept ? category : 'configuration';
 }
 
-/** Asks a destination's status URL what became of an event. Null when it has none. */
+interface Asking {
+  destination: DestinationRow;
+  broker: Reachable | null;
+  /** When the send that is to be confirmed began. Null before a send. */
+  sentAt: Date | null;
+}
+
+/** Asks a destination's status URL, or its broker, what became of an event. Null when it cannot. */
 export async function probe(
   ctx: Context,
-  { completion, probeUrl }: DestinationRow,
+  { destination: { completion, probeUrl }, broker, sentAt }: Asking,
   subject: Pick<Outgoing, 'destination' | 'event' | 'revision' | 'headers'>,
 ): Promise<ProbeResult | null> {
-  if (completion !== 'probe' || probeUrl === null) return null;
-  const { destination, event } = subject;
+  if (completion !== 'probe') return null;
+  const { event } = subject;
+  const timeoutMs = Math.min(subject.destination.timeoutMs, PROBE_TIMEOUT_MS);
+  const destination = { ...subject.destination, timeoutMs };
+  if (broker) return inquireOfBroker(ctx, broker, { ...subject, destination }, sentAt);
+  if (probeUrl === null) return null;
   const url = fillProbeUrl(probeUrl, {
     source: event.source,
     id: event.id,
@@ -44,7 +57,6 @@ export async function probe(
   const result = await ctx.http.ask({
     ...destination,
     url,
-    timeoutMs: Math.min(destination.timeoutMs, PROBE_TIMEOUT_MS),
     // Credentials were given for the destination's own origin.
     secrets: isSameOrigin(url, destination.url)
       ? destination.secrets

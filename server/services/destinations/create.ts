@@ -11,6 +11,7 @@ import { auditSubject } from './audit-subject';
 import { getDestination } from './get';
 import { layOver, requireRuleTeams, requireTeam } from './lay-over';
 import { lockDestination } from './lock';
+import { holdCollector } from './queue';
 import { changeDestination } from './update';
 
 /** Makes a destination, or completes the placeholder that has its slug. */
@@ -26,6 +27,7 @@ export async function createDestination(
 
   await ctx.db.transaction(async (tx) => {
     await requireTeam(tx, team);
+    const collector = await holdCollector(tx, actor, slug, settings);
     // Inserted bare, so that the columns' defaults apply and a race for the slug has one winner.
     const [bare] = await tx
       .insert(destinations)
@@ -35,12 +37,13 @@ export async function createDestination(
 
     if (!bare) {
       const locked = await lockDestination(tx, slug);
-      if (locked.destination.url === null) return changeDestination(ctx, locked, actor, settings);
+      if (locked.destination.url === null)
+        return changeDestination(ctx, locked, actor, settings, collector);
       const message = `There is already a destination ${slug}.`;
       throw new Problem('conflict', message, { errors: [{ field: 'slug', message }] });
     }
 
-    const row = layOver(ctx, bare, settings);
+    const row = layOver(ctx, bare, settings, collector);
     await requireRuleTeams(tx, actor, bare, row);
     await tx.update(destinations).set(row).where(eq(destinations.slug, slug));
     await recordAudit(tx, actor, {

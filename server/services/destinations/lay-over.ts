@@ -1,6 +1,6 @@
 import { eq } from 'drizzle-orm';
 import type { Transaction } from '@/db/database';
-import { teams, type DestinationRow } from '@/db/schema';
+import { teams, type CollectorRow, type DestinationRow } from '@/db/schema';
 import { requireAbility, type Actor } from '@/domain/access';
 import { refuseUrl } from '@/domain/address';
 import type { DestinationSecrets } from '@/domain/delivery-policy';
@@ -8,6 +8,7 @@ import { isSameOrigin, MAX_SECRET_HEADERS, type DestinationChange } from '@/doma
 import { invalidField } from '@/domain/problem';
 import type { Context } from '../context';
 import { changeContracts } from '../contracts/stored';
+import { layAddress } from './queue';
 import { openSecrets, sealSecrets } from './secrets';
 
 export async function requireTeam(tx: Transaction, slug: string, field = 'team'): Promise<void> {
@@ -30,7 +31,7 @@ export async function requireRuleTeams(
 }
 
 /** Merges by name, where null removes. */
-function merge<Value>(
+export function mergeByName<Value>(
   stored: Record<string, Value>,
   given: Record<string, Value | null | undefined> = {},
 ): Record<string, Value> {
@@ -57,11 +58,20 @@ function mergeSecrets(
   { headers, signing }: DestinationChange,
 ): DestinationSecrets {
   const stored = openSecrets(ctx, row);
-  const merged = merge(stored.headers, headers);
+  const merged = mergeByName(stored.headers, headers);
   if (Object.keys(merged).length > MAX_SECRET_HEADERS) {
     throw invalidField('headers', `A destination has at most ${MAX_SECRET_HEADERS} headers`);
   }
   return { headers: merged, signing: signing === undefined ? stored.signing : signing };
+}
+
+function refuseHttpAddresses(ctx: Context, row: DestinationRow, change: DestinationChange): void {
+  for (const field of ['url', 'probeUrl'] as const) {
+    const refusal = change[field] && refuseUrl(change[field], ctx.allowHosts);
+    if (refusal) throw invalidField(field, refusal);
+  }
+  if (row.completion === 'probe' && row.probeUrl === null)
+    throw invalidField('probeUrl', 'Required when completion is probe');
 }
 
 /** The row that a change gives. What the change does not name stays as it is. */
@@ -69,26 +79,23 @@ export function layOver(
   ctx: Context,
   row: DestinationRow,
   change: DestinationChange,
+  collector: CollectorRow | null,
 ): DestinationRow {
   const { keepSecrets: _keep, reason: _reason, schema, schemas, ...settings } = change;
-  const { slug, headers, signing, retry, ...plain } = settings;
+  const { slug, headers, signing, retry, ...rest } = settings;
+  const { kind: _kind, url: _url, collector: _collector, queue: _queue, ...plain } = rest;
   if (slug !== undefined && slug !== row.slug) throw invalidField('slug', 'It cannot be changed');
-  for (const field of ['url', 'probeUrl'] as const) {
-    const refusal = plain[field] && refuseUrl(plain[field], ctx.allowHosts);
-    if (refusal) throw invalidField(field, refusal);
-  }
-  const { completion, probeUrl } = { ...row, ...plain };
-  if (completion === 'probe' && probeUrl === null)
-    throw invalidField('probeUrl', 'Required when completion is probe');
+  const addressed = layAddress({ ...row, ...plain }, change, collector);
+  if (addressed.kind === 'http') refuseHttpAddresses(ctx, addressed, change);
   refuseInheritedSecrets(row, change);
 
   const becomesFinancial = plain.sensitivity === 'financial' && row.sensitivity !== 'financial';
-  const namesSecrets = headers !== undefined || signing !== undefined;
+  const namesSecrets =
+    addressed.kind === 'http' && (headers !== undefined || signing !== undefined);
   return {
-    ...row,
-    ...(becomesFinancial && { idempotent: false }),
-    ...plain,
-    retry: merge(row.retry, retry),
+    ...addressed,
+    idempotent: plain.idempotent ?? (row.idempotent && !becomesFinancial),
+    retry: mergeByName(row.retry, retry),
     ...changeContracts(row, { schema, schemas }),
     ...(namesSecrets && sealSecrets(ctx, row.slug, mergeSecrets(ctx, row, change))),
   };

@@ -26,3 +26,10 @@ export async function lockDestination(tx: Transaction, slug: string): Promise<Lo
   if (!lane || !row) throw new Problem('not_found', `There is no destination ${slug}.`);
   return { tx, lane, ...row };
 }
+
+/** Takes each one's lock once, in the order that keeps transactions from waiting for each other. */
+export async function lockDestinations(tx: Transaction, slugs: string[]): Promise<Locked[]> {
+  const locks = [];
+  for (const slug of [...new Set(slugs)].sort()) locks.push(await lockDestination(tx, slug));
+  return locks;
+}

@@ -29,5 +29,13 @@ export function targetOf(
   url: string,
 ): Outgoing['destination'] {
   const { slug, timeoutMs, correctionKeepsWebhookId } = destination;
-  return { slug, url, timeoutMs, correctionKeepsWebhookId, secrets: openSecrets(ctx, destination) };
+  const queue = destination.queue ?? undefined;
+  return {
+    slug,
+    url,
+    queue,
+    timeoutMs,
+    correctionKeepsWebhookId,
+    secrets: openSecrets(ctx, destination),
+  };
 }

@@ -8,6 +8,7 @@ import { parseInput } from '@/domain/input';
 import { Problem } from '@/domain/problem';
 import type { HttpResult } from '@/server/connectors/connector';
 import { recordAudit } from '../audit/record';
+import { checkQueue, loadBrokerOf } from '../collectors/send';
 import type { Context } from '../context';
 import { auditSubject } from './audit-subject';
 import { targetOf } from './secrets';
@@ -24,6 +25,37 @@ function judge(sent: HttpResult, destination: DestinationRow): Omit<TestResult, 
   const ok = meaning === 'success' || meaning === 'already_processed';
   const category = ok ? null : meaning;
   return { ok, status: sent.status, durationMs, category, message: sent.excerpt };
+}
+
+async function sendTest(
+  ctx: Context,
+  destination: DestinationRow,
+  url: string,
+): Promise<TestResult> {
+  const eventId = `test_${randomUUID()}`;
+  const message = 'A test from Nixie. There is nothing to process.';
+
+  const sent = await ctx.http.send({
+    destination: targetOf(ctx, destination, url),
+    event: { source: 'nixie', id: eventId, type: EVENT_TYPE },
+    revision: 0,
+    headers: [['nixie-test', 'true']],
+    body: Buffer.from(JSON.stringify({ id: eventId, type: EVENT_TYPE, test: true, message })),
+  });
+
+  return { ...judge(sent, destination), eventId };
+}
+
+/** Null for HTTP. A queue's consumers expect no test message, so it is only looked for. */
+async function reachQueue(ctx: Context, destination: DestinationRow): Promise<TestResult | null> {
+  const { queue, timeoutMs } = destination;
+  const broker = await loadBrokerOf(ctx.db, destination);
+  if (broker === null || queue === null) return null;
+  const startedAt = performance.now();
+  const failure = await checkQueue(ctx, broker, { queue, timeoutMs });
+  const durationMs = Math.round(performance.now() - startedAt);
+  const outcome = failure ?? { category: null, message: 'The queue is there. Nothing was sent.' };
+  return { ok: failure === null, status: null, durationMs, ...outcome, eventId: null };
 }
 
 /** Sends one marked event, even while paused: a repair should be provable before replays go on. */
@@ -44,18 +76,7 @@ export async function testDestination(
   const { url } = destination;
   if (url === null) throw new Problem('conflict', `${slug} has no address yet.`);
 
-  const eventId = `test_${randomUUID()}`;
-  const message = 'A test from Nixie. There is nothing to process.';
-
-  const sent = await ctx.http.send({
-    destination: targetOf(ctx, destination, url),
-    event: { source: 'nixie', id: eventId, type: EVENT_TYPE },
-    revision: 0,
-    headers: [['nixie-test', 'true']],
-    body: Buffer.from(JSON.stringify({ id: eventId, type: EVENT_TYPE, test: true, message })),
-  });
-
-  const result = { ...judge(sent, destination), eventId };
+  const result = (await reachQueue(ctx, destination)) ?? (await sendTest(ctx, destination, url));
   // The reply's text is the receiver's, and may hold anything.
   const { message: _reply, ...details } = result;
   await ctx.db.transaction((tx) =>

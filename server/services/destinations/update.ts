@@ -1,5 +1,5 @@
 import { eq } from 'drizzle-orm';
-import { destinations } from '@/db/schema';
+import { destinations, type CollectorRow, type DestinationRow } from '@/db/schema';
 import { requireAbility, requireAbilityAnywhere, type Actor } from '@/domain/access';
 import {
   updateDestinationSchema,
@@ -16,21 +16,18 @@ import { auditSubject } from './audit-subject';
 import { getDestination } from './get';
 import { layOver, requireRuleTeams, requireTeam } from './lay-over';
 import { lockDestination, type Locked } from './lock';
+import { holdCollector } from './queue';
 import { parseSlug } from './slug';
 
-/** Writes a change, carries it to stored items and batches, and records it. */
-export async function changeDestination(
+/** Writes new settings, carries them to stored items and batches, and records it. */
+export async function writeDestination(
   ctx: Context,
   locked: Locked,
   actor: Actor,
-  change: DestinationChange,
+  after: DestinationRow,
+  reason: string | undefined,
 ): Promise<void> {
   const { tx, destination: before } = locked;
-  requireAbility(actor, 'configure', before.team);
-  const after = layOver(ctx, before, change);
-  requireAbility(actor, 'configure', after.team);
-  await requireTeam(tx, after.team);
-  await requireRuleTeams(tx, actor, before, after);
   const details = auditedChanges(ctx, before, after);
   if (details === null) return;
 
@@ -38,7 +35,6 @@ export async function changeDestination(
   await tx.update(destinations).set(columns).where(eq(destinations.slug, slug));
   await applyDestinationChange(locked, actor, after);
 
-  const { reason } = change;
   await recordAudit(tx, actor, {
     ...auditSubject(after),
     // Whoever reviews financial records must find the one that ended that protection.
@@ -59,6 +55,23 @@ export async function changeDestination(
   }
 }
 
+/** `collector` is from `holdCollector`. */
+export async function changeDestination(
+  ctx: Context,
+  locked: Locked,
+  actor: Actor,
+  change: DestinationChange,
+  collector: CollectorRow | null,
+): Promise<void> {
+  const { tx, destination: before } = locked;
+  requireAbility(actor, 'configure', before.team);
+  const after = layOver(ctx, before, change, collector);
+  requireAbility(actor, 'configure', after.team);
+  await requireTeam(tx, after.team);
+  await requireRuleTeams(tx, actor, before, after);
+  await writeDestination(ctx, locked, actor, after, change.reason);
+}
+
 export async function updateDestination(
   ctx: Context,
   actor: Actor,
@@ -68,7 +81,8 @@ export async function updateDestination(
   requireAbilityAnywhere(actor, 'configure');
   const change = parseInput(updateDestinationSchema, input);
   await ctx.db.transaction(async (tx) => {
-    await changeDestination(ctx, await lockDestination(tx, parseSlug(slug)), actor, change);
+    const collector = await holdCollector(tx, actor, parseSlug(slug), change);
+    await changeDestination(ctx, await lockDestination(tx, slug), actor, change, collector);
   });
   ctx.signals.dispatchEvent(new Event('work'));
   return getDestination(ctx, actor, slug);

@@ -14,6 +14,8 @@ export function settingsOf(row: DestinationRow): DestinationSettings {
   return {
     name: row.name,
     url: row.url,
+    collector: row.collector,
+    queue: row.queue,
     team: row.team,
     sensitivity: row.sensitivity,
     sensitivityRules: row.sensitivityRules,

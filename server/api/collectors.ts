@@ -1,0 +1,88 @@
+import { optionalReasonSchema } from '@/domain/batch';
+import {
+  createCollectorSchema,
+  listCollectorsSchema,
+  tryCollectorSchema,
+  updateCollectorSchema,
+} from '@/domain/collector';
+import { createCollector } from '@/server/services/collectors/create';
+import {
+  getCollector,
+  listCollectors,
+  listCollectorStatuses,
+} from '@/server/services/collectors/get';
+import { testCollector, tryCollector } from '@/server/services/collectors/test';
+import {
+  pauseCollector,
+  removeCollector,
+  updateCollector,
+} from '@/server/services/collectors/update';
+import { route, tagged } from './route';
+
+export const collectorRoutes = tagged('Collectors', {
+  listCollectors: route('GET /collectors', {
+    summary: 'List collectors',
+    access: 'configure',
+    query: listCollectorsSchema,
+    handle: ({ ctx, actor, query }) => listCollectors(ctx, actor, query),
+  }),
+  createCollector: route('POST /collectors', {
+    summary: 'Add a collector',
+    description: 'Unless it is `paused`, it starts at once. RabbitMQ and SQS messages are removed.',
+    access: 'configure',
+    body: createCollectorSchema,
+    status: 201,
+    handle: ({ ctx, actor, body }) => createCollector(ctx, actor, body),
+  }),
+  getCollector: route('GET /collectors/:slug', {
+    summary: 'Read a collector',
+    access: 'configure',
+    handle: ({ ctx, actor, params }) => getCollector(ctx, actor, params.slug),
+  }),
+  updateCollector: route('PATCH /collectors/:slug', {
+    summary: 'Change a collector',
+    access: 'configure',
+    body: updateCollectorSchema,
+    handle: ({ ctx, actor, params, body }) => updateCollector(ctx, actor, params.slug, body),
+  }),
+  removeCollector: route('DELETE /collectors/:slug', {
+    summary: 'Remove a collector',
+    description: 'Its dead letters stay, and its destinations become placeholders.',
+    access: 'configure',
+    status: 204,
+    handle: ({ ctx, actor, params }) => removeCollector(ctx, actor, params.slug),
+  }),
+  pauseCollector: route('POST /collectors/:slug/pause', {
+    summary: 'Pause a collector',
+    access: 'configure',
+    body: optionalReasonSchema,
+    handle: ({ ctx, actor, params: { slug }, body }) =>
+      pauseCollector(ctx, actor, { slug, paused: true }, body),
+  }),
+  resumeCollector: route('POST /collectors/:slug/resume', {
+    summary: 'Resume a collector',
+    access: 'configure',
+    body: optionalReasonSchema,
+    handle: ({ ctx, actor, params: { slug }, body }) =>
+      pauseCollector(ctx, actor, { slug, paused: false }, body),
+  }),
+  testCollector: route('POST /collectors/:slug/test', {
+    summary: 'Test a collector’s connection',
+    description: 'Any changes in the body are tried and not saved. No message is taken.',
+    access: 'configure',
+    body: updateCollectorSchema,
+    handle: ({ ctx, actor, params, body }) => testCollector(ctx, actor, params.slug, body),
+  }),
+  tryCollector: route('POST /collector-tests', {
+    summary: 'Test a connection before adding its collector',
+    access: 'configure',
+    body: tryCollectorSchema,
+    handle: ({ ctx, actor, body }) => tryCollector(ctx, actor, body),
+  }),
+  listCollectorStatuses: route('GET /collector-statuses', {
+    summary: 'List the health of collectors',
+    access: 'view',
+    query: listCollectorsSchema,
+    handle: ({ ctx, actor, query }) => listCollectorStatuses(ctx, actor, query),
+  }),
+});

@@ -1,0 +1,159 @@
+import type { ConfirmChannel, Message, Options } from 'amqplib';
+import { sortRabbitmqHeaders } from '@/domain/brokers/rabbitmq';
+import { BrokerError, type BrokerConnector, type Connection } from '../broker';
+import { describeBrokerFailure, withinMs } from '../broker-failure';
+import type { Outgoing, SendResult } from '../connector';
+import { writeStamp } from '../stamp';
+import { writeOptions } from './headers';
+import { explain, openLink, type Link } from './link';
+
+const PRECONDITION_FAILED = 406;
+/** RabbitMQ allows a connection 2,047 channels by default, and can be set to far fewer. */
+const MAX_IDLE_CHANNELS = 32;
+
+/** A channel with one message in flight at most, so that a return or a refusal is known to be its own. */
+interface Lane {
+  channel: ConfirmChannel;
+  fault: (Error & { code?: unknown }) | null;
+  returned: Message | null;
+}
+
+interface Session {
+  link: Link;
+  idle: Lane[];
+  /** Why the broker is taking no messages, while it is not. */
+  blockedBy: string | null;
+}
+
+async function openSession(connection: Connection): Promise<Session> {
+  const link = await openLink(connection, 'Nixie replaying');
+  const session: Session = { link, idle: [], blockedBy: null };
+  link.model.on('blocked', (reason) => (session.blockedBy = reason));
+  link.model.on('unblocked', () => (session.blockedBy = null));
+  return session;
+}
+
+async function openLane({ link }: Session): Promise<Lane> {
+  const channel = await link.model.createConfirmChannel();
+  const lane: Lane = { channel, fault: null, returned: null };
+  channel.on('error', (error) => (lane.fault = error));
+  channel.on('return', (message) => (lane.returned = message));
+  return lane;
+}
+
+function buildOptions(outgoing: Outgoing): Options.Publish {
+  const { kept } = sortRabbitmqHeaders(outgoing.headers);
+  const options = writeOptions([...kept, writeStamp(outgoing)]);
+  // An event that came over HTTP has its type in a header.
+  const given = kept.find(([name]) => name.toLowerCase() === 'content-type')?.[1];
+  const isShort = typeof given === 'string' && Buffer.byteLength(given) < 256;
+  return { ...(isShort && { contentType: given }), ...options, mandatory: true, persistent: true };
+}
+
+/** Why an unconfirmed message is known not to be in its queue. Null when it may be. */
+function findRefusal(lane: Lane, error: Error): unknown {
+  if (lane.fault?.code === PRECONDITION_FAILED)
+    return new BrokerError('invalid_contract', lane.fault.message);
+  const explained = explain(lane.fault);
+  if (explained instanceof BrokerError) return explained;
+  if (!/nack/i.test(error.message)) return null;
+  return new BrokerError(
+    'downstream_unavailable',
+    'RabbitMQ refused it: the queue is full or down',
+  );
+}
+
+/**
+ * Publishes on the default exchange, which reaches that one queue: the exchange that the message first
+ * went to would hand it again to every other queue bound there.
+ */
+async function publish(lane: Lane, outgoing: Outgoing, onLeaving: () => void): Promise<void> {
+  const { queue = '' } = outgoing.destination;
+  lane.returned = null;
+  const error = await new Promise<Error | null>((resolve) => {
+    const options = buildOptions(outgoing);
+    lane.channel.publish('', queue, Buffer.from(outgoing.body), options, resolve);
+    onLeaving();
+  }).catch((thrown: Error) => {
+    if (thrown.name === 'IllegalOperationError') throw thrown;
+    throw new BrokerError('invalid_contract', `The message cannot be built: ${thrown.message}`);
+  });
+
+  if (error) {
+    const lost = `The connection ended before RabbitMQ confirmed it: ${error.message}`;
+    throw findRefusal(lane, error) ?? new BrokerError('outcome_unknown', lost);
+  }
+  // An unroutable message is returned, and then confirmed like any other.
+  if (lane.returned)
+    throw new BrokerError('configuration', `Unroutable: there is no queue ${queue}`);
+}
+
+export function createConnector(connection: Connection): BrokerConnector {
+  let current: Promise<Session> | null = null;
+
+  /** Sends that find the same session dead share one new one. */
+  async function getSession(): Promise<Session> {
+    const opening = (current ??= openSession(connection));
+    const session = await opening.catch((error: unknown) => {
+      if (current === opening) current = null;
+      throw error;
+    });
+    if (session.link.fault === null) return session;
+    if (current === opening) current = null;
+    void session.link.close();
+    return (current ??= openSession(connection));
+  }
+
+  async function send(outgoing: Outgoing): Promise<SendResult> {
+    const startedAt = performance.now();
+    const { timeoutMs } = outgoing.destination;
+    const state = { hasLeft: false, isOver: false, isSettled: false };
+
+    async function attempt(): Promise<void> {
+      const session = await getSession();
+      if (session.blockedBy !== null) {
+        throw new BrokerError(
+          'downstream_unavailable',
+          `RabbitMQ is blocked: ${session.blockedBy}`,
+        );
+      }
+      const lane = session.idle.pop() ?? (await openLane(session));
+      try {
+        // It has been reported as never sent, so a connection that comes late must not send it.
+        if (!state.isOver) await publish(lane, outgoing, () => (state.hasLeft = true));
+      } finally {
+        state.isSettled = true;
+        if (lane.fault === null && session.idle.length < MAX_IDLE_CHANNELS) session.idle.push(lane);
+        else lane.channel.close().catch(() => undefined);
+      }
+    }
+
+    const failure = await withinMs(timeoutMs, attempt()).then(
+      () => null,
+      (error: unknown) => {
+        state.isOver = true;
+        const isInDoubt = state.hasLeft && !state.isSettled;
+        const late = new BrokerError('outcome_unknown', `No confirmation within ${timeoutMs}ms`);
+        return describeBrokerFailure(isInDoubt ? late : error, connection);
+      },
+    );
+    const durationMs = Math.round(performance.now() - startedAt);
+    return failure ? { kind: 'failed', ...failure, durationMs } : { kind: 'accepted', durationMs };
+  }
+
+  return {
+    send,
+    async check(queue) {
+      const { channel } = await openLane(await getSession());
+      await channel.checkQueue(queue).catch((error: unknown) => {
+        throw explain(error);
+      });
+      await channel.close();
+    },
+    async close() {
+      const closing = current;
+      current = null;
+      await closing?.then(({ link }) => link.close()).catch(() => undefined);
+    },
+  };
+}

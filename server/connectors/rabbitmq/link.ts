@@ -1,0 +1,82 @@
+import { connect, type Channel, type ChannelModel, type SocketOptions } from 'amqplib';
+import { BrokerError, type Connection } from '../broker';
+import { withinMs } from '../broker-failure';
+
+const CONNECT_TIMEOUT_MS = 10_000;
+const CLOSE_TIMEOUT_MS = 2000;
+const HEARTBEAT_SECONDS = 10;
+const ACCESS_REFUSED = 403;
+const NOT_FOUND = 404;
+
+/** One AMQP connection, which is never mended: its owner opens another. */
+export interface Link {
+  model: ChannelModel;
+  /** Why the connection or a watched channel has ended, once one has. */
+  readonly fault: Error | null;
+  watch<Opened extends Channel>(channel: Opened): Opened;
+  close(): Promise<void>;
+}
+
+/** Puts the broker's refusals in words that say what to mend. */
+export function explain(thrown: unknown): unknown {
+  if (!(thrown instanceof Error) || thrown instanceof BrokerError) return thrown;
+  const code = 'code' in thrown ? thrown.code : null;
+  const said = /with message "(?:[A-Z_]+ - )?(.*)"$/s.exec(thrown.message)?.[1] ?? thrown.message;
+  if (/^Handshake terminated by server: 403/.test(thrown.message)) {
+    return new BrokerError('authentication', 'RabbitMQ refused the user name or password');
+  }
+  if (/Expected ConnectionOpenOk|NOT[-_]ALLOWED/.test(thrown.message)) {
+    const message = 'RabbitMQ has no such virtual host, or this user may not use it';
+    return new BrokerError('configuration', message);
+  }
+  if (code === ACCESS_REFUSED) return new BrokerError('authentication', `RabbitMQ says: ${said}`);
+  return code === NOT_FOUND ? new BrokerError('configuration', `RabbitMQ says: ${said}`) : thrown;
+}
+
+/** With no credentials, the client logs in as RabbitMQ's default user. */
+export async function openLink(connection: Connection, name: string): Promise<Link> {
+  const { protocol, hostname, port, pathname } = new URL(connection.url);
+  const { username, password } = connection.credentials;
+  const socket = new AbortController();
+  const options: SocketOptions & { signal: AbortSignal } = {
+    lookup: connection.lookup,
+    signal: socket.signal,
+    timeout: CONNECT_TIMEOUT_MS,
+    noDelay: true,
+    clientProperties: { connection_name: name },
+  };
+  const address = {
+    protocol: protocol.slice(0, -1),
+    hostname: hostname.replaceAll(/^\[|\]$/g, ''),
+    port: port ? Number(port) : undefined,
+    vhost: pathname.slice(1),
+    username,
+    password,
+    heartbeat: HEARTBEAT_SECONDS,
+  };
+  const model = await connect(address, options).catch((error: unknown) => {
+    throw explain(error);
+  });
+
+  let fault: Error | null = null;
+  const note = (error?: Error): void => {
+    fault ??= error ?? new Error('RabbitMQ closed the connection');
+  };
+  model.on('error', note).on('close', note);
+
+  return {
+    model,
+    get fault() {
+      return fault;
+    },
+    watch(channel) {
+      channel.on('error', note);
+      return channel;
+    },
+    async close() {
+      // A peer that has gone quiet never answers the close, and the client would wait for it.
+      await withinMs(CLOSE_TIMEOUT_MS, model.close()).catch(() => undefined);
+      socket.abort();
+    },
+  };
+}

@@ -1,0 +1,75 @@
+import type { Channel, GetMessage } from 'amqplib';
+import { MAX_BODY_BYTES } from '@/domain/limits';
+import type { Collected, Connection, Reader } from '../broker';
+import { toCollected } from './death';
+import { explain, openLink, type Link } from './link';
+
+/** A page ends after this long, so that a distant broker's first messages show soon. */
+const PAGE_MS = 1000;
+
+function createReader(link: Link, channel: Channel, queue: string): Reader {
+  let unsettled = new Map<Collected, GetMessage>();
+  /** Held unacknowledged, and never requeued: each return counts towards a quorum queue's limit. */
+  let leftCount = 0;
+
+  /** The first fault says why. Later ones say only that the channel is closed. */
+  async function explained<Value>(work: () => Promise<Value>): Promise<Value> {
+    try {
+      return await work();
+    } catch (error) {
+      throw explain(link.fault ?? error);
+    }
+  }
+
+  /**
+   * Pulled, not pushed: the broker hands out nothing beyond the page that is being stored, so after
+   * a crash exactly that page is redelivered.
+   */
+  async function pull(limit: number): Promise<{ messages: Collected[]; more: boolean }> {
+    unsettled = new Map();
+    const until = performance.now() + PAGE_MS;
+    let sizeBytes = 0;
+    let more = true;
+    while (
+      more &&
+      unsettled.size < limit &&
+      sizeBytes < MAX_BODY_BYTES &&
+      performance.now() < until
+    ) {
+      const message = await channel.get(queue, { noAck: false });
+      more = message !== false && message.fields.messageCount > 0;
+      if (!message) break;
+      unsettled.set(toCollected(message, queue), message);
+      sizeBytes += message.content.length;
+    }
+    return { messages: [...unsettled.keys()], more };
+  }
+
+  return {
+    read: (_cursor, limit) => explained(async () => ({ ...(await pull(limit)), cursor: null })),
+    acknowledge: (stored) =>
+      explained(async () => {
+        for (const message of stored.flatMap((one) => unsettled.get(one) ?? []))
+          channel.ack(message);
+        leftCount += unsettled.size - stored.length;
+        unsettled = new Map();
+        // An acknowledgement has no reply, but a channel answers in order.
+        await channel.checkQueue(queue);
+      }),
+    backlog: () =>
+      explained(async () => (await channel.checkQueue(queue)).messageCount + leftCount),
+    close: link.close,
+  };
+}
+
+export async function openReader(connection: Connection): Promise<Reader> {
+  const link = await openLink(connection, `Nixie collecting ${connection.queue}`);
+  try {
+    const channel = link.watch(await link.model.createChannel());
+    await channel.checkQueue(connection.queue);
+    return createReader(link, channel, connection.queue);
+  } catch (error) {
+    await link.close();
+    throw explain(error);
+  }
+}

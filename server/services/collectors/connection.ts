@@ -1,0 +1,54 @@
+import { collectors, type CollectorRow } from '@/db/schema';
+import { refuseBrokerUrl } from '@/domain/collector-address';
+import { BrokerError, type Connection, type Reader } from '@/server/connectors/broker';
+import { withinMs } from '@/server/connectors/broker-failure';
+import { createCheckedLookup } from '@/server/connectors/http/lookup';
+import { loadBroker } from '@/server/connectors/registry';
+import type { Context } from '../context';
+import { seal, unseal } from '../secrets';
+
+const OPEN_TIMEOUT_MS = 15_000;
+
+type Credentials = Connection['credentials'];
+export type Reachable = Pick<
+  CollectorRow,
+  'slug' | 'kind' | 'url' | 'queue' | 'options' | 'secrets'
+>;
+
+export function sealCredentials(
+  ctx: Context,
+  slug: string,
+  credentials: Credentials,
+): Pick<CollectorRow, 'secrets' | 'credentialNames'> {
+  return {
+    secrets: seal(ctx, collectors.secrets, slug, credentials),
+    credentialNames: Object.keys(credentials).sort(),
+  };
+}
+
+export function openCredentials(ctx: Context, { slug, secrets }: Reachable): Credentials {
+  return secrets === null ? {} : (unseal(ctx, collectors.secrets, slug, secrets) as Credentials);
+}
+
+/** The address is judged at each use, since `NIXIE_ALLOW_HOSTS` may have changed since it was set. */
+export function connectionOf(ctx: Context, collector: Reachable): Connection {
+  const { kind, url, queue, options } = collector;
+  const refusal = refuseBrokerUrl(kind, url, ctx.allowHosts);
+  if (refusal) throw new BrokerError('configuration', `The address is refused: ${refusal}`);
+  const credentials = openCredentials(ctx, collector);
+  return { url, queue, options, credentials, lookup: createCheckedLookup() };
+}
+
+export async function openReader(
+  { kind }: Pick<CollectorRow, 'kind'>,
+  connection: Connection,
+): Promise<Reader> {
+  const opening = (await loadBroker(kind)).openReader(connection);
+  try {
+    return await withinMs(OPEN_TIMEOUT_MS, opening);
+  } catch (error) {
+    // It may yet open, with nobody to close it.
+    opening.then((reader) => reader.close()).catch(() => undefined);
+    throw error;
+  }
+}

@@ -1,0 +1,107 @@
+import { and, eq, inArray, or, sql } from 'drizzle-orm';
+import { deadLetters, destinations, unstampedReplays, type CollectorRow } from '@/db/schema';
+import { BROKER_KINDS } from '@/domain/collector';
+import { addressOfQueue } from '@/domain/collector-address';
+import { isStorable } from '@/domain/input';
+import type { Report } from '@/domain/report';
+import type { Collected } from '@/server/connectors/broker';
+import { readStamp } from '@/server/connectors/stamp';
+import { rowsTable } from '../bulk';
+import type { Context } from '../context';
+import type { Reference } from '../dead-letters/reference';
+import { chooseOrigin, type Origin } from './origins';
+import { asFailedReplay, fitReference, ownReference, toReport } from './to-report';
+
+export interface Identified {
+  message: Collected;
+  report: Report;
+}
+
+/** The events that some of these messages are replays of. */
+async function findReplays(
+  ctx: Context,
+  messages: Collected[],
+): Promise<Map<Collected, Reference>> {
+  const ids = messages.flatMap(({ id }) => (id !== null && isStorable(id) ? id : []));
+  const unstamped = await ctx.db
+    .select({
+      messageId: unstampedReplays.messageId,
+      source: unstampedReplays.source,
+      id: unstampedReplays.eventId,
+    })
+    .from(unstampedReplays)
+    .where(inArray(unstampedReplays.messageId, ids));
+  const replays = new Map<Collected, Reference>();
+  for (const message of messages) {
+    const stamp =
+      readStamp(message.headers) ?? unstamped.find(({ messageId }) => messageId === message.id);
+    if (stamp) replays.set(message, fitReference(stamp));
+  }
+  return replays;
+}
+
+type Home = Reference & { destination: string; url: string | null; collector: string | null };
+
+/** Where this collector may find those events' dead letters: a stamp opens no other team's. */
+async function findHomes(
+  ctx: Context,
+  collector: CollectorRow,
+  references: Reference[],
+): Promise<Home[]> {
+  if (references.length === 0) return [];
+  return ctx.db
+    .select({
+      source: deadLetters.source,
+      id: deadLetters.eventId,
+      destination: destinations.slug,
+      url: destinations.url,
+      collector: destinations.collector,
+    })
+    .from(deadLetters)
+    .innerJoin(destinations, eq(destinations.slug, deadLetters.destination))
+    .where(
+      and(
+        sql`(${deadLetters.eventId}, ${deadLetters.source}) in (
+          select r.id, r.source from ${rowsTable(references, { id: 'text', source: 'text' })})`,
+        or(eq(destinations.collector, collector.slug), eq(destinations.team, collector.team)),
+      ),
+    )
+    .orderBy(sql`${deadLetters.lastSendAt} desc nulls last`);
+}
+
+/** Several destinations may lead to one queue. A replay returns to the one that sent it. */
+function leadsTo(home: Home, collector: CollectorRow, origin: Origin): boolean {
+  if (origin === null) return home.collector === collector.slug;
+  return 'queue' in origin
+    ? home.url === addressOfQueue(collector, origin.queue)
+    : home.destination === origin.destination;
+}
+
+/** Gives each message its event reference and its destination. */
+export async function identifyMessages(
+  ctx: Context,
+  collector: CollectorRow,
+  messages: Collected[],
+  findDestination: (origin: Origin) => Promise<string>,
+): Promise<Identified[]> {
+  if (messages.length === 0) return [];
+  const replays = await findReplays(ctx, messages);
+  const homes = await findHomes(ctx, collector, [...replays.values()]);
+
+  const identified: Identified[] = [];
+  for (const message of messages) {
+    const replayed = replays.get(message);
+    const own = homes.filter(({ source, id }) => source === replayed?.source && id === replayed.id);
+    const origin = chooseOrigin(collector, message);
+    // The collector's setting is a guess, and the record of where the replay went is not.
+    const home =
+      own.find((one) => leadsTo(one, collector, origin)) ??
+      own.find((one) => message.origin === null && leadsTo(one, collector, null));
+    const destination = home?.destination ?? (await findDestination(origin));
+    const report = toReport(message, destination, replayed ?? ownReference(collector, message));
+    // Where nothing is removed a message may be read twice, and only its dates tell that it was.
+    const isBack = home !== undefined && BROKER_KINDS[collector.kind].removes;
+    identified.push({ message, report: isBack ? asFailedReplay(report) : report });
+  }
+  return identified;
+}

@@ -1,0 +1,44 @@
+import { sql } from 'drizzle-orm';
+import { collectors, NOW } from '@/db/schema';
+import type { Json } from '@/domain/audit';
+import { BROKER_KINDS } from '@/domain/collector';
+import type { Context } from '../context';
+import { storeReports } from '../dead-letters/store-reports';
+import { lockDestinations } from '../destinations/lock';
+import type { Identified } from './identify';
+import { renewLease, underLease, type Lease } from './lease';
+import { writeReceipts } from './receipts';
+
+/**
+ * Commits a page with its cursor, or none of it. Gives the receipts to drop once the messages have
+ * left their queue. Safe to repeat with the same page.
+ */
+export function storePage(
+  ctx: Context,
+  lease: Lease,
+  page: Identified[],
+  cursor: Json,
+): Promise<number[]> {
+  const { slug, kind } = lease.collector;
+  const { removes } = BROKER_KINDS[kind];
+  return underLease(ctx, lease, async (tx) => {
+    const { fresh, receiptIds } = removes
+      ? await writeReceipts(tx, slug, page)
+      : { fresh: page, receiptIds: [] };
+    const reports = fresh.map(({ report }) => report);
+    const slugs = reports.map(({ destination }) => destination);
+
+    let count = 0;
+    for (const locked of await lockDestinations(tx, slugs)) {
+      const own = reports.filter(({ destination }) => destination === locked.destination.slug);
+      const results = [...(await storeReports(locked, own)).values()];
+      count += results.filter(({ status }) => removes || status !== 'duplicate').length;
+    }
+    await renewLease(tx, lease, {
+      cursor,
+      collectedCount: sql`${collectors.collectedCount} + ${count}`,
+      ...(count > 0 && { lastMessageAt: NOW }),
+    });
+    return receiptIds;
+  });
+}

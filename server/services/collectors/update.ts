@@ -1,0 +1,115 @@
+import { isDeepStrictEqual } from 'node:util';
+import { eq } from 'drizzle-orm';
+import { collectors, NOW } from '@/db/schema';
+import { requireAbility, requireAbilityAnywhere, type Actor } from '@/domain/access';
+import type { Json } from '@/domain/audit';
+import { optionalReasonSchema } from '@/domain/batch';
+import { updateCollectorSchema, type Collector } from '@/domain/collector';
+import { isSameSource } from '@/domain/collector-address';
+import { higherSensitivity } from '@/domain/delivery-policy';
+import { parseInput } from '@/domain/input';
+import type { Context } from '../context';
+import { requireTeam } from '../destinations/lay-over';
+import { carryToDestinations, detachDestinations } from './carry-change';
+import { openCredentials } from './connection';
+import { getCollector } from './get';
+import { auditCollector, loadCollector } from './row';
+import { changeSettings, settingsOf, type StoredSettings } from './settings';
+
+/** Without its token, whichever process is reading can store nothing more, and soon lets go. */
+const STOPPED = { leaseToken: null, leaseUntil: null, failureCount: 0 };
+const RESTARTED = { ...STOPPED, startedAt: NOW, lastError: null, notice: null };
+
+/** Each changed field before and after, or null when nothing changed. */
+function listChanges(
+  ctx: Context,
+  before: StoredSettings,
+  after: StoredSettings,
+): Record<string, Json> | null {
+  const audited = (row: StoredSettings): Record<string, Json> => ({
+    ...settingsOf(row),
+    credentialNames: row.credentialNames,
+  });
+  const from = audited(before);
+  const changes = Object.entries(audited(after))
+    .filter(([field, to]) => !isDeepStrictEqual(from[field], to))
+    .map(([field, to]): [string, Json] => [field, { from: from[field] ?? null, to }]);
+
+  const old = openCredentials(ctx, before);
+  const secretsReplaced = Object.entries(openCredentials(ctx, after))
+    .filter(([name, value]) => Object.hasOwn(old, name) && old[name] !== value)
+    .map(([name]) => name);
+  if (changes.length === 0 && secretsReplaced.length === 0) return null;
+  return { changes: Object.fromEntries(changes), secretsReplaced };
+}
+
+export async function updateCollector(
+  ctx: Context,
+  actor: Actor,
+  slug: string,
+  input: unknown,
+): Promise<Collector> {
+  requireAbilityAnywhere(actor, 'configure');
+  const change = parseInput(updateCollectorSchema, input);
+  await ctx.db.transaction(async (tx) => {
+    const before = await loadCollector(tx, actor, slug, 'update');
+    const settings = changeSettings(ctx, before, change);
+    requireAbility(actor, 'configure', settings.team);
+    await requireTeam(tx, settings.team);
+    const details = listChanges(ctx, before, settings);
+    if (details === null) return;
+
+    const progress = isSameSource(before, settings) ? {} : { cursor: null, backlog: null };
+    await tx
+      .update(collectors)
+      .set({ ...settings, ...RESTARTED, ...progress })
+      .where(eq(collectors.slug, slug));
+    const after = { ...before, ...settings };
+    await carryToDestinations(ctx, tx, actor, { before, after });
+
+    const sensitivity = higherSensitivity(before.sensitivity, after.sensitivity);
+    // Each team's auditors read only their own records.
+    for (const subject of before.team === after.team ? [after] : [before, after]) {
+      const entry = { reason: change.reason, details, sensitivity };
+      await auditCollector(tx, actor, subject, { action: 'collector.updated', ...entry });
+    }
+  });
+  return getCollector(ctx, actor, slug);
+}
+
+/** A pause stops collecting only. Replays go on over the collector's connection. */
+export async function pauseCollector(
+  ctx: Context,
+  actor: Actor,
+  { slug, paused }: { slug: string; paused: boolean },
+  input: unknown,
+): Promise<Collector> {
+  requireAbilityAnywhere(actor, 'configure');
+  const { reason } = parseInput(optionalReasonSchema, input);
+  await ctx.db.transaction(async (tx) => {
+    const row = await loadCollector(tx, actor, slug, 'update');
+    if ((row.pausedAt !== null) === paused) return;
+    await tx
+      .update(collectors)
+      .set(paused ? { ...STOPPED, pausedAt: NOW } : { ...RESTARTED, pausedAt: null })
+      .where(eq(collectors.slug, slug));
+    const action = paused ? 'collector.paused' : 'collector.resumed';
+    await auditCollector(tx, actor, row, { action, reason });
+  });
+  return getCollector(ctx, actor, slug);
+}
+
+/** What it collected stays. Its destinations lose their address, and wait as placeholders. */
+export async function removeCollector(ctx: Context, actor: Actor, slug: string): Promise<void> {
+  requireAbilityAnywhere(actor, 'configure');
+  await ctx.db.transaction(async (tx) => {
+    const row = await loadCollector(tx, actor, slug, 'update');
+    await detachDestinations(ctx, tx, actor, row);
+    await tx.delete(collectors).where(eq(collectors.slug, slug));
+    const { kind, url, queue } = row;
+    await auditCollector(tx, actor, row, {
+      action: 'collector.removed',
+      details: { kind, url, queue },
+    });
+  });
+}

@@ -1,0 +1,96 @@
+import { NOW } from '@/db/schema';
+import type { Connection, Reader } from '@/server/connectors/broker';
+import { describeBrokerFailure } from '@/server/connectors/broker-failure';
+import { connectionOf, openReader } from '@/server/services/collectors/connection';
+import {
+  failLease,
+  LeaseLost,
+  releaseLease,
+  RENEW_EVERY_MS,
+  renewLease,
+  takeLease,
+  type Lease,
+} from '@/server/services/collectors/lease';
+import { startSession, StoreFailed } from '@/server/services/collectors/session';
+import type { Context } from '@/server/services/context';
+import { describeFault } from '@/server/services/fault';
+import { createBell } from './bell';
+import type { Runner } from './dispatch';
+import { FAULT_WAIT_MS } from './loop';
+
+const IDLE_MS = 1000;
+/** On a stop, a pass gets this long to store and acknowledge its page before its reader is closed. */
+const LAST_PASS_MS = 3000;
+
+/** Reads one collector for as long as this process holds its lease. */
+export function startCollecting(ctx: Context, slug: string, signal: AbortSignal): Runner {
+  const bell = createBell();
+  let isLost = false;
+  let hasMadeContact = false;
+  const isOver = (): boolean => isLost || signal.aborted;
+
+  /** True when there may be more to read at once. */
+  async function tryPass(lease: Lease, pass: () => Promise<boolean>): Promise<boolean> {
+    try {
+      const more = await pass();
+      hasMadeContact = true;
+      return more;
+    } catch (error) {
+      if (!(error instanceof StoreFailed)) throw error;
+      const news = { lastError: error.message, lastErrorAt: NOW };
+      // The database may be away altogether, and the fault is in the log.
+      await renewLease(ctx.db, lease, news).catch(() => undefined);
+      await bell.wait(FAULT_WAIT_MS);
+      return false;
+    }
+  }
+
+  async function drain(lease: Lease, connection: Connection): Promise<void> {
+    let reader: Reader | undefined;
+    let lastPass: NodeJS.Timeout | undefined;
+    // Renewed apart from the passes, since a broker may keep one waiting for longer than a lease.
+    const renewing = setInterval(() => {
+      if (reader && isOver()) lastPass ??= setTimeout(() => void reader?.close(), LAST_PASS_MS);
+      renewLease(ctx.db, lease).catch((error: unknown) => {
+        isLost ||= error instanceof LeaseLost;
+        if (isLost) bell.ring();
+      });
+    }, RENEW_EVERY_MS);
+    try {
+      reader = await openReader(lease.collector, connection);
+      const pass = startSession(ctx, lease, reader);
+      while (!isOver()) await bell.wait((await tryPass(lease, pass)) ? 0 : IDLE_MS);
+    } finally {
+      clearInterval(renewing);
+      clearTimeout(lastPass);
+      await reader?.close();
+    }
+  }
+
+  async function run(): Promise<void> {
+    const lease = await takeLease(ctx, slug);
+    if (!lease) return;
+    let connection: Connection | undefined;
+    try {
+      connection = connectionOf(ctx, lease.collector);
+      await drain(lease, connection);
+    } catch (error) {
+      if (error instanceof LeaseLost) return;
+      if (!isOver()) {
+        const { message } = describeBrokerFailure(error, connection ?? { credentials: {} });
+        const earlierFailures = hasMadeContact ? 0 : lease.collector.failureCount;
+        // The words stay out of the log: a query's error can quote a row.
+        if (earlierFailures === 0) ctx.log.warn({ collector: slug }, 'A collector is failing');
+        return failLease(ctx, lease, { message, earlierFailures });
+      }
+    }
+    await releaseLease(ctx, lease);
+  }
+
+  return {
+    wake: bell.ring,
+    done: run().catch((error: unknown) =>
+      ctx.log.error({ collector: slug, fault: describeFault(error) }, 'Collecting failed'),
+    ),
+  };
+}
