@@ -1,8 +1,8 @@
 import { createServer, type RequestListener } from 'node:http';
 import { fileURLToPath } from 'node:url';
 import { noteClientAddress, publishToConsole } from '@/server/api/console-bridge';
+import { noteFault, traceRequest } from '@/server/api/trace';
 import type { Context } from '@/server/services/context';
-import { describeFault } from '@/server/services/fault';
 import { sessionSecret } from '@/server/services/sessions/secret';
 import type { Listener } from './listen';
 
@@ -43,7 +43,7 @@ export async function startConsole(
     handler(request, response) {
       noteClientAddress(request);
       handle(request, response).catch((error: unknown) => {
-        ctx.log.error({ fault: describeFault(error) }, 'A page failed');
+        noteFault(ctx, traceRequest(ctx, request, response), error);
         response.destroy();
       });
     },

@@ -4,11 +4,12 @@ import { createApi } from '@/server/api/app';
 import { noteClientAddress } from '@/server/api/console-bridge';
 import { createHealth } from '@/server/api/health';
 import { createIntake, INTAKE_PATH } from '@/server/api/intake';
+import { traceRequest } from '@/server/api/trace';
 import type { Context } from '@/server/services/context';
 import { isLoopbackHost, redirectToPublicName } from './request-host';
 
 const API_PATH = /^\/api\/v1(\/|\?|$)/;
-const HEALTH_PATH = /^\/(healthz|readyz)(\?|$)/;
+const HEALTH_PATH = /^\/(healthz|readyz|metrics)(\?|$)/;
 
 const PAGE_HEADERS = new Map([
   ['content-security-policy', "frame-ancestors 'none'; base-uri 'none'; object-src 'none'"],
@@ -25,6 +26,7 @@ export function routeRequests(ctx: Context, pages?: RequestListener): RequestLis
   const health = getRequestListener(createHealth(ctx).fetch);
 
   return (request, response) => {
+    traceRequest(ctx, request, response);
     if (ctx.demo && !isLoopbackHost(request.headers.host)) {
       response.writeHead(403, { 'content-type': 'text/plain' });
       return void response.end(`The demo answers only at ${ctx.url}\n`);

@@ -1,4 +1,3 @@
-import { destination, pino, stdTimeFunctions } from 'pino';
 import { openStore, type Store } from '@/db/store';
 import { startDemo } from '@/demo/start';
 import { startSampleWebhooks } from '@/demo/webhooks';
@@ -12,6 +11,7 @@ import { startWorker } from '@/server/worker/start';
 import { startConsole } from './console';
 import { toEvidenceSettings } from './evidence-settings';
 import { listen } from './listen';
+import { createLog } from './log';
 import type { Role } from './role';
 import { routeRequests } from './route-requests';
 import { loadSecret } from './secret';
@@ -34,14 +34,10 @@ async function createContext(
   { url, demo }: Pick<Context, 'url' | 'demo'>,
 ): Promise<Context> {
   const { allowHosts } = settings;
-  const logOptions = {
-    timestamp: stdTimeFunctions.isoTime,
-    formatters: { level: (level: string) => ({ level }) },
-  };
   return {
     db,
     engine,
-    log: pino(logOptions, destination({ fd: process.stderr.fd, sync: true })),
+    log: createLog(settings.logLevel),
     secret: await loadSecret(settings, db),
     url,
     allowHosts,

@@ -5,6 +5,8 @@ import { z } from 'zod';
 import { keySchema } from '@/domain/evidence';
 import { StartError } from './start-error';
 
+const LOG_LEVELS = ['debug', 'info', 'warn', 'error'] as const;
+
 export interface Settings {
   port: number;
   host: string;
@@ -15,6 +17,7 @@ export interface Settings {
   secret?: string;
   audit: { key?: string; trustedKeys: string[] };
   allowHosts: string[] | null;
+  logLevel: (typeof LOG_LEVELS)[number];
   admin: { email?: string; password?: string };
 }
 
@@ -34,6 +37,7 @@ Settings, from the environment:
   NIXIE_AUDIT_TRUSTED_KEYS
                         the public keys that signed it earlier, with commas
   NIXIE_ALLOW_HOSTS     the only hosts to deliver to, with commas (else any)
+  NIXIE_LOG_LEVEL       debug, info, warn or error (info)
   NIXIE_ADMIN_EMAIL     with NIXIE_ADMIN_PASSWORD, makes the first admin
                         (else a one-time link is printed)`;
 
@@ -102,6 +106,7 @@ const environmentSchema = z.object({
       'list hosts or ranges with commas between them, such as *.example.com,10.0.0.0/8',
     )
     .optional(),
+  NIXIE_LOG_LEVEL: z.enum(LOG_LEVELS, 'be debug, info, warn or error').default('info'),
   NIXIE_ADMIN_EMAIL: z.string().optional(),
   NIXIE_ADMIN_PASSWORD: z.string().optional(),
 });
@@ -126,11 +131,17 @@ export function readSettings(environment: Environment): Settings {
     secret: data.NIXIE_SECRET,
     audit: { key: data.NIXIE_AUDIT_KEY, trustedKeys: data.NIXIE_AUDIT_TRUSTED_KEYS },
     allowHosts: data.NIXIE_ALLOW_HOSTS ?? null,
+    logLevel: data.NIXIE_LOG_LEVEL,
     admin: { email: data.NIXIE_ADMIN_EMAIL, password: data.NIXIE_ADMIN_PASSWORD },
   };
 }
 
 /** Anyone who reaches the demo can sign in as an admin, so no setting may point it at real data. */
 export function readDemoSettings(environment: Environment, dataDir: string): Settings {
-  return readSettings({ PORT: environment.PORT, NIXIE_DATA_DIR: dataDir || '.nixie-demo' });
+  return readSettings({
+    PORT: environment.PORT,
+    NIXIE_DATA_DIR: dataDir || '.nixie-demo',
+    // Its sample traffic would scroll the start-up text away.
+    NIXIE_LOG_LEVEL: 'error',
+  });
 }

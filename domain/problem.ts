@@ -5,9 +5,12 @@ const STATUS_BY_CODE = {
   not_found: 404,
   method_not_allowed: 405,
   conflict: 409,
+  in_progress: 409,
+  outcome_unknown: 409,
   too_large: 413,
   unsupported_media_type: 415,
   invalid: 422,
+  key_reused: 422,
   throttled: 429,
   internal: 500,
   unavailable: 503,
@@ -41,6 +44,8 @@ export interface ProblemBody extends ProblemExtras {
   status: number;
   code: ProblemCode;
   detail: string;
+  /** Finds the request in the server’s log. */
+  requestId?: string;
 }
 
 /** A refusal whose message is safe to show to the caller. */

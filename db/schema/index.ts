@@ -11,5 +11,7 @@ export * from './destinations';
 export * from './endpoints';
 export * from './events';
 export * from './imports';
+export * from './idempotency';
+export * from './monitoring';
 export * from './overview';
 export * from './triage';

@@ -7,6 +7,7 @@ import type { Route } from './route';
 import { routes, type ApiEnv } from './routes';
 import { serveRoute } from './serve-route';
 import { ROUTES } from './table';
+import { noteRoute } from './trace';
 
 function countParams({ path }: Route): number {
   return path.split(':').length;
@@ -16,6 +17,7 @@ export function createApi(ctx: Context): Hono<ApiEnv> {
   const app = routes().basePath('/api/v1');
   app.use(async (c, next) => {
     c.set('ctx', ctx);
+    noteRoute(c, '/api/v1/*');
     c.header('cache-control', 'no-store');
     c.header('x-content-type-options', 'nosniff');
     await next();

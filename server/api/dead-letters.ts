@@ -27,6 +27,7 @@ export const deadLetterRoutes = tagged('Dead letters', {
     maxBytes: MAX_REQUEST_BYTES,
     status: [201, 200],
     guard: requireReporter,
+    repeatable: true,
     handle: async ({ ctx, actor, bytes, c }) => {
       const stored = await reportDeadLetters(ctx, actor, bytes);
       if (!stored.items.some(({ status }) => status === 'created')) c.status(200);

@@ -9,6 +9,7 @@ export const deliveryRoutes = tagged('Deliveries', {
     description: 'Name the event by `event` or by `webhookId`.',
     access: ['configure', 'scope:confirm'],
     body: confirmationSchema,
+    repeatable: true,
     handle: ({ ctx, actor, body }) => confirmEvent(ctx, actor, body),
   }),
   sendNow: route('POST /events/:key/destinations/:slug/send-now', {

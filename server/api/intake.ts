@@ -6,6 +6,7 @@ import { receiveWebhook, requireEndpoint } from '@/server/services/intake/receiv
 import { replyWithProblem } from './problem-reply';
 import { readBytes } from './read-request';
 import type { ApiEnv, Call } from './routes';
+import { noteRoute } from './trace';
 
 export const INTAKE_PATH = /^\/in(\/|\?|$)/;
 
@@ -35,9 +36,11 @@ export function createIntake(ctx: Context): Hono<ApiEnv> {
   return new Hono<ApiEnv>({ strict: false })
     .use((c, next) => {
       c.set('ctx', ctx);
+      noteRoute(c, '/in/*');
       return next();
     })
     .post('/in/:slug', async (c) => {
+      noteRoute(c, '/in/:slug');
       const receipt = await receiveWebhook(ctx, c.req.param('slug'), {
         headers: pairUp(c.env.incoming.rawHeaders),
         accessToken: c.req.query('access_token'),

@@ -1,11 +1,14 @@
 import { STATUS_CODES } from 'node:http';
 import { Problem, type ProblemBody } from '@/domain/problem';
-import { describeFault, isDatabaseAway } from '@/server/services/fault';
+import { Refusal } from '@/server/connectors/webhooks/webhook';
+import { isDatabaseAway } from '@/server/services/fault';
 import type { Call } from './routes';
+import { noteFault, traceOf } from './trace';
 
 function toProblem(c: Call, error: unknown): Problem {
+  const fault = error instanceof Problem ? error.cause : error;
+  if (fault) noteFault(c.var.ctx, traceOf(c), fault);
   if (error instanceof Problem) return error;
-  c.var.ctx.log.error({ fault: describeFault(error), path: c.req.path }, 'A request failed');
   if (isDatabaseAway(error)) {
     return new Problem('unavailable', 'The database cannot be reached. Try again shortly.', {
       retryAfterSeconds: 5,
@@ -17,6 +20,8 @@ function toProblem(c: Call, error: unknown): Problem {
 export function replyWithProblem(error: unknown, c: Call): Response {
   const { status, code, message, extras } = toProblem(c, error);
   const title = STATUS_CODES[status] ?? code;
+  const trace = Object.assign(traceOf(c), { code, actor: c.var.actor });
+  if (error instanceof Refusal && status !== 404) trace.refusal = error.countedAs;
   const body: ProblemBody = {
     type: 'about:blank',
     title,
@@ -24,6 +29,7 @@ export function replyWithProblem(error: unknown, c: Call): Response {
     code,
     detail: message,
     ...extras,
+    requestId: trace.id,
   };
   if (extras.retryAfterSeconds) c.header('retry-after', String(extras.retryAfterSeconds));
   if (code === 'unauthenticated') c.header('www-authenticate', 'Bearer');

@@ -56,6 +56,8 @@ interface Details {
   guard?: (actor: Actor) => void;
   /** Sets `actor` in place of the usual check, where the body may hold the credentials. */
   identify?: (c: Call, body: unknown) => Promise<void>;
+  /** Acting twice does no harm, so a request that a crash cut short may reuse its `Idempotency-Key`. */
+  repeatable?: boolean;
   demoOnly?: boolean;
 }
 

@@ -1,4 +1,5 @@
 import { identify } from './authenticate';
+import { serveOnce } from './idempotency';
 import {
   MAX_PLAIN_REQUEST_BYTES,
   parseJson,
@@ -8,10 +9,16 @@ import {
 } from './read-request';
 import type { Route, RouteCall } from './route';
 import type { Call } from './routes';
+import { noteRoute, traceOf } from './trace';
 
 const NO_BYTES = Buffer.alloc(0);
 
-async function run(route: Route, c: Call, bytes: Buffer): Promise<Response> {
+async function run(
+  route: Route,
+  c: Call,
+  bytes: Buffer,
+  stream: AsyncIterable<Buffer>,
+): Promise<Response> {
   const call: RouteCall = {
     ctx: c.var.ctx,
     actor: c.var.actor,
@@ -23,7 +30,7 @@ async function run(route: Route, c: Call, bytes: Buffer): Promise<Response> {
       return parseJson(bytes);
     },
     bytes,
-    stream: streamBody(c),
+    stream,
     c,
   };
   const [status = 200] = route.statuses;
@@ -34,11 +41,16 @@ async function run(route: Route, c: Call, bytes: Buffer): Promise<Response> {
 }
 
 export async function serveRoute(route: Route, c: Call): Promise<Response> {
+  noteRoute(c, `/api/v1${route.path}`);
   if (!route.identify && !route.access.includes('public')) await identify(c);
   route.guard?.(c.var.actor);
   const bytes = route.body
     ? await readBytes(c, route.maxBytes ?? MAX_PLAIN_REQUEST_BYTES)
     : NO_BYTES;
   await route.identify?.(c, parseJson(bytes));
-  return run(route, c, bytes);
+  traceOf(c).actor = c.var.actor;
+
+  const key = route.method === 'GET' ? undefined : c.req.header('idempotency-key');
+  if (key === undefined) return run(route, c, bytes, streamBody(c));
+  return serveOnce(route, c, { key, bytes }, (stream) => run(route, c, bytes, stream));
 }

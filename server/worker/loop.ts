@@ -1,5 +1,6 @@
 import type { Context } from '@/server/services/context';
 import { describeFault } from '@/server/services/fault';
+import { forgetLoop, noteFailedPass, notePass } from '@/server/services/workers/health';
 import { createBell } from './bell';
 
 /** The least wait after a failed pass, so that a database that is away does not flood the log. */
@@ -23,14 +24,19 @@ export function startLoop(
   let stopping = false;
 
   async function run(): Promise<void> {
+    notePass(ctx, name, everyMs);
     while (!stopping) {
       try {
-        await bell.wait((await pass()) ? 0 : everyMs);
+        const hasMore = await pass();
+        notePass(ctx, name, everyMs);
+        await bell.wait(hasMore ? 0 : everyMs);
       } catch (error) {
+        noteFailedPass(ctx, name);
         ctx.log.error({ loop: name, fault: describeFault(error) }, 'A background pass failed');
         await bell.wait(Math.max(everyMs, FAULT_WAIT_MS));
       }
     }
+    forgetLoop(ctx, name);
   }
 
   const running = run();

@@ -15,11 +15,13 @@ import { applyCorrections } from '@/server/services/corrections/apply';
 import { reindexDestinations } from '@/server/services/dead-letters/reindex';
 import { findActiveDestinations } from '@/server/services/deliveries/claim';
 import { rescueClaims } from '@/server/services/deliveries/rescue';
+import { pruneIdempotencyKeys } from '@/server/services/idempotency/prune';
 import { pruneBuckets } from '@/server/services/overview/prune';
 import { sampleWaiting } from '@/server/services/overview/waiting';
 import { tidyEmbeddedStore } from '@/server/services/statistics';
 import { startAlerter } from './alert';
 import { startCollecting } from './collect';
+import { HEARTBEAT_MS, recordHeartbeat, signOff } from '@/server/services/workers/health';
 import { startDispatch } from './dispatch';
 import { startLoop } from './loop';
 import { startPoller } from './poll';
@@ -51,15 +53,19 @@ export function startWorker(ctx: Context): Worker {
     startLoop(ctx, 'checkpoint', 10_000, () => signCheckpoint(ctx)),
     startLoop(ctx, 'verify', 60_000, () => continueFullCheck(ctx)),
     startLoop(ctx, 'allowances', 600_000, () => pruneAllowances(ctx)),
+    startLoop(ctx, 'keys', 60_000, () => pruneIdempotencyKeys(ctx)),
     startLoop(ctx, 'buckets', 600_000, () => pruneBuckets(ctx)),
   ];
   if (ctx.engine === 'embedded')
     loops.push(startLoop(ctx, 'tidy', 10_000, () => tidyEmbeddedStore(ctx)));
+  loops.push(startLoop(ctx, 'heartbeat', HEARTBEAT_MS, () => recordHeartbeat(ctx)));
   return {
     async stop() {
       ctx.signals.removeEventListener('work', sending.wake);
       await Promise.all(loops.map((loop) => loop.stop()));
       await closeBrokerConnectors(ctx);
+      // If the database is away, the heartbeat lapses by itself.
+      await signOff(ctx).catch(() => {});
     },
   };
 }

@@ -71,7 +71,10 @@ describe('guessing', () => {
   test('gets the same answer whether or not the account exists', async () => {
     const known = await guess((await addPerson(nixie, 'known')).email, 'wrong');
     expect(known.status).toBe(401);
-    expect((await guess('unknown@example.com', 'wrong')).body).toEqual(known.body);
+    expect((await guess('unknown@example.com', 'wrong')).body).toEqual({
+      ...known.body,
+      requestId: expect.any(String),
+    });
   });
 
   test('stops at one address, even in parallel, until the stated time has passed', async () => {

@@ -6,6 +6,7 @@ import { pino } from 'pino';
 import { grants, teams, users } from '@/db/schema';
 import type { Role } from '@/domain/access';
 import { createApi } from '@/server/api/app';
+import { createHealth } from '@/server/api/health';
 import { createIntake, INTAKE_PATH } from '@/server/api/intake';
 import { createHttpConnector } from '@/server/connectors/http/connector';
 import type { Context } from '@/server/services/context';
@@ -48,9 +49,11 @@ export async function startNixie(options: { worker?: boolean } = {}): Promise<Ni
   };
   const api = getRequestListener(createApi(ctx).fetch);
   const intake = getRequestListener(createIntake(ctx).fetch);
-  server.on('request', (request, response) =>
-    (INTAKE_PATH.test(request.url!) ? intake : api)(request, response),
-  );
+  const health = getRequestListener(createHealth(ctx).fetch);
+  server.on('request', (request, response) => {
+    if (/^\/(healthz|readyz|metrics)$/.test(request.url!)) return health(request, response);
+    return (INTAKE_PATH.test(request.url!) ? intake : api)(request, response);
+  });
   const worker = options.worker ? startWorker(ctx) : null;
   let people = 0;
 

@@ -9,6 +9,7 @@ const DEFAULTS = {
   host: '127.0.0.1',
   dataDir: resolve('.nixie'),
   allowHosts: null,
+  logLevel: 'info',
   admin: {},
 };
 
@@ -55,7 +56,7 @@ test.each([
 
 test('the demo reads only the port', () => {
   const environment = { PORT: '8', NIXIE_HOST: '0.0.0.0', DATABASE_URL: 'postgres://db/real' };
-  const expected = { ...DEFAULTS, port: 8, dataDir: resolve('sample') };
+  const expected = { ...DEFAULTS, port: 8, dataDir: resolve('sample'), logLevel: 'error' };
   expect(readDemoSettings(environment, 'sample')).toEqual(expected);
 });
 

@@ -7,7 +7,6 @@ import { listRetryHeaders } from '@/server/connectors/webhooks/headers';
 import { verifyWebhook } from '@/server/connectors/webhooks/verify';
 import { Refusal, type Webhook } from '@/server/connectors/webhooks/webhook';
 import { perContext, type Context } from '../context';
-import { describeFault } from '../fault';
 import { findEndpoint, type OpenEndpoint } from './find-endpoint';
 import { countRefusal } from './refusals';
 import { refuseReusedId, storeArrival, type StoredEvent } from './store';
@@ -76,15 +75,15 @@ function withDeadline<Result>(work: Promise<Result>): Promise<Result> {
   });
 }
 
-function toRefusal(ctx: Context, slug: string, error: unknown): Refusal {
+function toRefusal(error: unknown): Refusal {
   if (error instanceof Refusal) return error;
   if (error instanceof Problem) {
     const cause = error.code === 'too_large' ? 'too_large' : 'envelope';
     return new Refusal(cause, error.code, error.message, error.extras);
   }
   // Whatever the fault, the sender still has the event, and must be told to bring it again.
-  ctx.log.error({ fault: describeFault(error), endpoint: slug }, 'A webhook could not be stored');
-  return busy('unavailable', 'The event could not be stored. Try again shortly.', 5);
+  const refusal = busy('unavailable', 'The event could not be stored. Try again shortly.', 5);
+  return Object.assign(refusal, { cause: error });
 }
 
 /** Verifies a request and stores its events with their deliveries. Returns only after the commit. */
@@ -115,7 +114,7 @@ export async function receiveWebhook(
     const body = await readBody(hold);
     return await inTime(accept(ctx, endpoint, { ...head, body }));
   } catch (error) {
-    const refusal = toRefusal(ctx, slug, error);
+    const refusal = toRefusal(error);
     if (state.seenSlugs.has(slug)) countRefusal(ctx, slug, refusal.countedAs);
     throw refusal;
   } finally {

@@ -10,7 +10,15 @@ import { bucketsOf } from './buckets';
 async function addToCounts({ tx, destination, now }: Locked, endings: SQL): Promise<void> {
   const ageMs = sql`greatest(0, extract(epoch from ended_at - began_at) * 1000)`;
   await tx.execute(sql`
-    with endings as materialized (${endings})
+    with endings as materialized (${endings}),
+    totals as (
+      insert into ending_totals as t (destination, traffic, kind, count, sent, attempts, age_ms)
+      select ${destination.slug}::text, traffic, kind,
+        count(*), count(*) filter (where attempts > 0), sum(attempts), sum(${ageMs})
+      from endings group by 2, 3
+      on conflict (destination, traffic, kind) do update set
+        count = t.count + excluded.count, sent = t.sent + excluded.sent,
+        attempts = t.attempts + excluded.attempts, age_ms = t.age_ms + excluded.age_ms)
     insert into ending_counts as c (span, at, destination, traffic, kind, category,
       count, sent, retried, attempts, max_attempts, age_ms, max_age_ms)
     select b.span, b.at, ${destination.slug}::text, traffic, kind,

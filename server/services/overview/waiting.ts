@@ -10,7 +10,7 @@ import { bucketsOf } from './buckets';
  * For a lateral join to `destinations`: one step into `deliveries_live`, however long the backlog. With
  * `=` in the inner query the planner could walk the primary key, past every other destination's rows.
  */
-function oldestWaiting(now: Date): SQL {
+export function oldestWaiting(now: Date): SQL {
   return sql`lateral (
     select greatest(0, extract(epoch from ${now.toISOString()}::timestamptz - created_at) * 1000) as age_ms
     from (
