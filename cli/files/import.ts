@@ -136,6 +136,6 @@ export async function runImport(path: string, given: ImportOptions): Promise<voi
     printTally(tally, dryRun);
     for (const warning of warnings) say(warning);
   }
-  if (tally.stopped) say(`nixie: ${tally.stopped} The rest of the file was not read.`);
+  if (tally.stopped) say(`nixie: ${tally.stopped} The last row read is at line ${tally.lastLine}.`);
   if (tally.stopped || tally.bad > 0) process.exitCode = EXIT.incomplete;
 }

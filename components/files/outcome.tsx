@@ -94,7 +94,7 @@ export function Outcome({
           )}
           {stopped && (
             <Callout tone="danger" title={withoutFlags(stopped)}>
-              The rest of the file was not read. Importing it again adds no duplicates.
+              {tally.rows > 0 && `The last row read is at line ${tally.lastLine}. `}Importing the file again adds no duplicates.
             </Callout>
           )}
           <Warnings warnings={warnOfTally(tally)} />

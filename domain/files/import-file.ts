@@ -22,6 +22,8 @@ const BAD_ROWS_KEPT = 1000;
 export interface ImportTally extends ImportCounts {
   /** Read so far, good and bad. */
   rows: number;
+  /** Where the last of them starts. */
+  lastLine: number;
   bad: number;
   /** The first thousand. */
   badRows: BadRow[];
@@ -49,6 +51,7 @@ export function createTally(): ImportTally {
   return {
     ...countStatuses([]),
     rows: 0,
+    lastLine: 0,
     bad: 0,
     badRows: [],
     destinations: [],
@@ -159,6 +162,7 @@ export async function importRows(rows: AsyncIterable<Row>, run: ImportRun): Prom
     await untilFileError(tally, async () => {
       for await (const row of rows) {
         tally.rows += 1;
+        tally.lastLine = row.line;
         if ('message' in row) {
           sender.refuse(row);
           continue;

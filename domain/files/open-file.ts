@@ -31,12 +31,15 @@ const WRONG_KIND =
 
 function openJson(text: PeekedText, options: ReadOptions): OpenFile | null {
   const lines = firstLines(text.head, LINES_SEARCHED);
-  const [first, second] = lines.filter((line) => !NO_DATA.test(line.text));
+  const filled = lines.filter((line) => !NO_DATA.test(line.text));
+  const [first] = filled;
   const startsAsJson = first !== undefined && JSON_START.test(first.text);
   if (!startsAsJson && !lines.some((line) => REPORT_LINE.test(line.text))) return null;
 
   const isArray = startsAsJson && first.text.trimStart().startsWith('[');
-  const isLaidOut = startsAsJson && !scanJson(first.text) && /^[\s"]/.test(second?.text ?? '');
+  // A value is laid out over several lines when one that is not whole is followed by a key.
+  const [, following] = filled.slice(filled.findIndex((line) => !scanJson(line.text)));
+  const isLaidOut = startsAsJson && /^\s*"/.test(following?.text ?? '');
   const byLine = !isArray && !isLaidOut;
   const isSqs = SQS_START.test(text.head) && !/"event"\s*:/.test(text.head);
   const layout = byLine ? 'jsonl' : 'json';

@@ -1,0 +1,269 @@
+import { parse } from 'csv-parse/sync';
+import { sql } from 'drizzle-orm';
+import { describe, expect, test } from 'vitest';
+import { describeAuditRecord } from '@/domain/audit-sentence';
+import { requireWholeExport } from '@/domain/export';
+import { exportDeadLetters } from '@/server/services/exports/export';
+import { loadUserActor } from '@/server/services/users/load-actor';
+import { recordsOf } from '../support/access';
+import { importAs, toJsonLines } from '../support/files';
+import { bodyOf, createDesk, useIncident } from '../support/incident';
+
+const t = useIncident();
+const FORMATS = ['jsonl', 'csv'];
+const RUN = { attempts: 8, firstAttemptAt: '2026-03-01T10:00:00Z', lastAttemptAt: '2026-03-01T10:04:10Z' };
+
+async function exportOf(request = {}, client = t.operator) {
+  const reply = await client.post('/dead-letters/export', { q: `destination:${t.slug}`, ...request });
+  expect(reply.status, reply.bytes.toString()).toBe(200);
+  return reply;
+}
+
+const linesOf = ({ bytes }) => bytes.toString().split('\n').slice(0, -1).map((line) => JSON.parse(line));
+const ownRecords = async (action) =>
+  (await recordsOf(t.nixie, action)).filter(({ destination }) => destination === t.slug);
+
+async function addDestination(slug, settings = {}) {
+  bodyOf(await t.nixie.admin.post('/destinations', { slug, url: t.receiver.url, ...settings }));
+  return createDesk(t.nixie.admin, slug);
+}
+
+describe('import', () => {
+  test('stores the good rows of a long file, and is audited once', async () => {
+    const reports = Array.from({ length: 1100 }, (_, n) => t.desk.failure(`e${n}`));
+    const tally = await importAs(t.operator, `${toJsonLines(reports)}{"event":`);
+
+    expect(tally).toMatchObject({ rows: 1101, created: 1100, bad: 1, badRows: [{ line: 1101 }] });
+    expect(await t.desk.groups()).toMatchObject([{ openCount: 1100 }]);
+    expect(await ownRecords('import.started')).toHaveLength(1);
+    const finished = await ownRecords('import.finished');
+    expect(finished).toMatchObject([
+      { actorEmail: t.operator.email, team: 'default', details: { created: 1100, badRows: 1 } },
+    ]);
+    expect(describeAuditRecord(finished[0] as never)).toBe(
+      `imported 1,100 dead letters into ${t.slug} from sample file`,
+    );
+  });
+
+  test('a second time changes nothing, though items were resolved since', async () => {
+    const file = toJsonLines([
+      t.desk.failure('undated'),
+      t.desk.failure('undated', {}, { message: 'once more' }),
+      t.desk.failure('dated', {}, RUN),
+      t.desk.failure('dated', {}, { lastAttemptAt: '2026-03-02T00:00:00Z' }),
+      t.desk.failure('ahead', {}, { lastAttemptAt: '2999-01-01T00:00:00Z' }),
+    ]);
+    await importAs(t.operator, file);
+    expect((await t.desk.list()).map(({ attemptCount }) => attemptCount)).toEqual([1, 1, 9]);
+    await t.desk.replay();
+    const before = await t.desk.list();
+    expect(before.map(({ state }) => state)).toEqual(['resolved', 'resolved', 'resolved']);
+
+    expect(await importAs(t.operator, file)).toMatchObject({ created: 0, duplicate: 5 });
+    for (const format of FORMATS) {
+      const again = await importAs(t.operator, (await exportOf({ format })).bytes);
+      expect(again).toMatchObject({ duplicate: 3, notes: { closed: 3 } });
+    }
+    expect(await t.desk.list()).toEqual(before);
+  });
+
+  test('still takes a later failure, and another body, as news', async () => {
+    const ids = await t.desk.report(t.desk.failure('a'), t.desk.failure('b'));
+    await t.desk.replay();
+    const file = toJsonLines([
+      t.desk.failure('a', {}, { lastAttemptAt: '2999-01-01T00:00:00Z' }),
+      t.desk.failure('b', { body: 'other' }),
+    ]);
+
+    expect(await importAs(t.operator, file)).toMatchObject({ reopened: 1, conflict: 1 });
+    expect(await t.desk.item(ids[0])).toMatchObject({ state: 'open' });
+    expect(await t.desk.item(ids[1])).toMatchObject({ state: 'resolved', conflict: true });
+  });
+
+  test('a dry run counts, and leaves no item, destination or record', async () => {
+    await t.desk.report(t.desk.failure('a'));
+    const unknown = { ...t.desk.failure('c'), destination: 'not-yet' };
+    const file = toJsonLines([t.desk.failure('a'), t.desk.failure('b'), t.desk.failure('b'), unknown]);
+
+    expect(await importAs(t.operator, file, { dryRun: true })).toMatchObject({
+      created: 2,
+      duplicate: 2,
+      destinations: [{ placeholder: false }, { destination: 'not-yet', placeholder: true }],
+    });
+    expect(await t.desk.list()).toHaveLength(1);
+    expect((await t.nixie.admin.get('/destinations/not-yet')).status).toBe(404);
+    expect(await ownRecords('import.started')).toEqual([]);
+
+    await importAs(t.operator, file);
+    expect(bodyOf(await t.nixie.admin.get('/destinations/not-yet')).placeholder).toBe(true);
+  });
+
+  test('needs the operator role in each destination’s team', async () => {
+    const viewer = await t.nixie.person('viewer', 'others');
+    const others = await addDestination('of-others', { team: 'others' });
+    const file = toJsonLines([others.failure('a'), t.desk.failure('b')]);
+
+    expect(await importAs(t.operator, file)).toMatchObject({
+      created: 1,
+      badRows: [{ line: 1, message: expect.stringContaining('operator role in team others') }],
+    });
+    expect(await others.list()).toEqual([]);
+    await expect(importAs(viewer, file)).rejects.toThrow('operator role');
+  });
+
+  test('takes reports only from its starter, for one destination a call, until it is finished', async () => {
+    const path = `/imports/${bodyOf(await t.operator.post('/imports', { fileName: 'a' })).id}`;
+    const report = t.desk.failure('a');
+    const send = async (client, body) => (await client.post(`${path}/reports`, body)).status;
+
+    expect(await send(t.owner, [report])).toBe(403);
+    expect(await send(t.operator, [report, { ...report, destination: 'other' }])).toBe(422);
+    bodyOf(await t.operator.post(`${path}/finish`));
+    expect(await send(t.operator, [report])).toBe(409);
+    expect(await t.desk.list()).toEqual([]);
+  });
+
+  test('stops before a wrong column makes a destination of every row', async () => {
+    const rows = Array.from({ length: 201 }, (_, n) => `wrong-${n},shop,${n}`);
+    const tally = await importAs(t.operator, ['destination,source,id', ...rows].join('\n'));
+    expect(tally).toMatchObject({ created: 0, stopped: expect.stringContaining('200 destinations') });
+  });
+});
+
+describe('export', () => {
+  const AWKWARD = ['=1+1', "'=1", "'a", '-5', '@a', '+a', '\t=1', ' =1', '＝1', ' a ', ' ', '"a"', 'a,b;c', 'a\r\nb\rc\n', '\uFEFFa', '1.2E+17', "'1.2E+17", 'NULL', '```', '😀'];
+  const BODIES = [
+    ...AWKWARD,
+    '',
+    'null',
+    '{"zz":1, "10":9007199254740993,"fee":2.50,"zz":"[hidden]"}\n',
+    '\uFEFF{"a":1}\r\n',
+    'a\0b',
+    Buffer.from([0x1f, 0x8b, 0, 0xff]),
+  ].map((body) => Buffer.from(body));
+  const HEADERS = [
+    ['hop', 'a'],
+    ['hop', '=b\0\ud800'],
+    ['big', { type: 'number', value: '9007199254740993' }],
+    ['raw', { type: 'bytes', value: 'AP8=' }],
+    ['list', { type: 'json', value: '[1, 2.50]' }],
+    ['none', null],
+    ['authorization', { type: 'redacted', value: '' }],
+  ];
+
+  async function contentsOf(desk) {
+    const contents = [];
+    for (const { id } of (await desk.list()).sort((a, b) => a.id - b.id)) {
+      const { event, headers, message, category, status, attemptCount, firstAttemptAt, lastAttemptAt } = await desk.item(id);
+      const { bytes } = await t.operator.get(`/dead-letters/${id}/body`);
+      contents.push({ event, headers, bytes, message, category, status, attemptCount, firstAttemptAt, lastAttemptAt });
+    }
+    return contents;
+  }
+
+  test('with nothing masked imports again byte for byte, and no cell is a formula', async () => {
+    await t.desk.report(
+      ...BODIES.map((body, n) => {
+        const text = AWKWARD[n] ?? `e${n}`;
+        const names = { source: text, type: text, orderingKey: text, time: RUN.firstAttemptAt };
+        const payload = { headers: HEADERS, body: undefined, bodyBase64: body.toString('base64') };
+        return t.desk.failure(text, { ...names, ...payload }, { ...RUN, message: text, category: 'expired' });
+      }),
+    );
+    const original = await contentsOf(t.desk);
+    expect(original.map(({ bytes }) => bytes)).toEqual(BODIES);
+    expect(original[0].headers).toEqual(HEADERS);
+
+    for (const format of FORMATS) {
+      const { bytes } = await exportOf({ format });
+      const copy = await addDestination(`copy-${format}`);
+      const tally = await importAs(t.operator, bytes, { destination: `copy-${format}` });
+      expect(tally).toMatchObject({ created: BODIES.length, badRows: [], exportedRows: BODIES.length });
+      expect(await contentsOf(copy)).toEqual(original);
+    }
+    const cells = parse((await exportOf({ format: 'csv' })).bytes, { bom: true }).flat();
+    expect(cells.filter((cell) => /^\s*[=+\-@＝]|^[\t\r]/.test(cell))).toEqual([]);
+  });
+
+  test('takes a query or ids, and its record holds no searched word', async () => {
+    const ids = await t.desk.report(
+      t.desk.failure('a', { body: { city: 'Oslo' } }),
+      t.desk.failure('b'),
+      t.desk.failure('c'),
+    );
+    const idsIn = (reply) => linesOf(reply).map(({ event }) => event.id);
+
+    expect(idsIn(await exportOf({ q: '', ids: ids.slice(1) }))).toEqual(['b', 'c']);
+    expect(idsIn(await t.operator.get(`/dead-letters/export?q=Oslo+destination:${t.slug}`))).toEqual(['a']);
+    expect((await t.operator.get('/dead-letters/export?q=stat:open')).status).toBe(422);
+    expect(await ownRecords('dead_letter.exported')).toMatchObject([
+      { details: { total: 1, q: `… destination:${t.slug}`, masked: false } },
+      { actorEmail: t.operator.email, details: { total: 2, ids: ids.slice(1) } },
+    ]);
+  });
+
+  test('gives a corrected item as it would be replayed, or else as it came', async () => {
+    const [id] = await t.desk.report(t.desk.failure('a', { body: 'wrong' }));
+    const correction = { baseRevision: 0, reason: 'A sample reason', body: 'right' };
+    bodyOf(await t.operator.post(`/dead-letters/${id}/revisions`, correction));
+
+    const current = await exportOf();
+    expect(linesOf(current)).toMatchObject([{ event: { body: 'right' }, export: { revision: 1 } }]);
+    expect(linesOf(await exportOf({ revision: 'original' }))).toMatchObject([
+      { event: { body: 'wrong' }, export: { revision: 0 } },
+    ]);
+    expect(await importAs(t.operator, current.bytes)).toMatchObject({ duplicate: 1, conflict: 0 });
+  });
+
+  test.each(FORMATS)('as %s obeys masks and roles, says so, and is then refused', async (format) => {
+    const card = '4111222233334444';
+    await t.configure({ maskPaths: ['/card'] });
+    await t.desk.report(t.desk.failure('plain', { body: { city: 'Oslo' } }));
+    expect((await exportOf({ format })).headers.get('nixie-masked')).toBe('false');
+    const [id] = await t.desk.report(
+      t.desk.failure('card', { body: { card }, headers: { 'x-card': card } }, { message: `bad ${card}` }),
+    );
+    bodyOf(await t.operator.post(`/dead-letters/${id}/reveal`, { reason: 'A sample reason' }));
+
+    const masked = await exportOf({ format });
+    const denied = await exportOf({ format }, await t.nixie.person('auditor'));
+    expect(masked.bytes.toString()).toContain('Oslo');
+    expect(denied.bytes.toString()).not.toMatch(/Oslo|x-card/);
+    for (const { bytes, headers } of [masked, denied]) {
+      expect(bytes.toString()).toContain('bad [hidden]');
+      expect(bytes.toString()).not.toContain(card);
+      expect(headers.get('nixie-masked')).toBe('true');
+      expect(headers.get('content-disposition')).toContain(`-masked.${format}`);
+      expect(await importAs(t.operator, bytes, { destination: 'never' })).toMatchObject({
+        created: 0,
+        stopped: expect.stringContaining('masked export'),
+      });
+    }
+    const stranger = await exportOf({ ids: [id] }, await t.nixie.person('operator', 'strangers'));
+    expect(stranger.bytes).toHaveLength(0);
+  });
+
+  test.each(['jsonl', 'csv'] as const)('as %s goes page by page, and breaking off is never an end', async (format) => {
+    const body = 'x\n'.repeat(1_100_000);
+    await t.desk.report(...['a', 'b', 'c', 'd', 'e'].map((id) => t.desk.failure(id, { body })));
+    const { ctx } = t.nixie;
+    const quiet = { ...ctx, log: ctx.log.child({}, { level: 'silent' }) };
+    const actor = await loadUserActor(ctx.db, t.operator.id);
+    const { bytes } = await exportDeadLetters(quiet, actor, { q: `destination:${t.slug}`, format });
+    const reader = bytes.getReader();
+    await reader.read();
+
+    // This would wait for ever on a transaction that the export had left open.
+    await ctx.db.execute(sql`alter table revisions rename to away`);
+    const readRest = async () => {
+      while (!(await reader.read()).done);
+    };
+    await expect(readRest().finally(() => ctx.db.execute(sql`alter table away rename to revisions`))).rejects.toThrow('broke off');
+
+    const whole = await exportOf({ format });
+    const check = (file) =>
+      new Response(new Blob([file]).stream().pipeThrough(requireWholeExport(format, Number(whole.headers.get('nixie-rows'))))).blob();
+    expect((await check(whole.bytes)).size).toBe(whole.bytes.length);
+    await expect(check(whole.bytes.subarray(0, whole.bytes.lastIndexOf(t.slug)))).rejects.toThrow();
+  });
+});
