@@ -43,6 +43,7 @@ const DESTINATIONS = [
     confirmWithinMs: 60_000,
     maxRatePerSecond: 5,
     visiblePaths: ['/reference', '/amount_minor', '/currency', '/cost_centre'],
+    amount: { path: '/amount_minor', unit: 'minor', currencyPath: '/currency' },
   },
   {
     slug: 'partner-api',

@@ -110,3 +110,11 @@ export function permitCommands(actor: Actor, batch: BatchFacts): Record<BatchCom
   });
   return Object.fromEntries(entries) as Record<BatchCommand, Permission>;
 }
+
+/** Why the owners who are left cannot give the approvals that a batch still needs. Null when they can. */
+export function explainShortage(team: string, needed: number, available: number): string | null {
+  if (available >= needed) return null;
+  const owners = needed === 1 ? 'an owner' : `${needed} owners`;
+  const left = available === 0 ? 'there is none' : 'there is only one';
+  return `It needs ${owners} of team ${team} who did not request it, correct its items or approve it already, and ${left}. An admin can give someone the owner role in that team.`;
+}

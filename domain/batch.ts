@@ -4,6 +4,7 @@ import type { BatchCorrection } from './bulk-correction';
 import type { DeadLetter, State } from './dead-letter';
 import type { Sensitivity } from './delivery-policy';
 import type { DropReason } from './header';
+import type { Impact } from './impact';
 import { idSchema, pageShape, reasonSchema, slugSchema, text } from './input';
 import { MAX_SELECTED_IDS } from './limits';
 
@@ -153,7 +154,14 @@ export interface Batch {
   currentRatePerSecond: number | null;
   /** The lower of the chosen rate and the destination's cap when submitted; null for no limit. */
   plannedRatePerSecond: number | null;
-  approval: { required: number; given: { by: Person; at: string }[] };
+  approval: {
+    required: number;
+    given: { by: Person; at: string }[];
+    /** Set while too few people could approve it: why, and how to mend that. */
+    blocked: string | null;
+  };
+  /** The correct batch that this one takes back. */
+  undoes: string | null;
   createdAt: string;
   submittedAt: string | null;
   startedAt: string | null;
@@ -209,6 +217,8 @@ export interface BatchDetail extends Batch, BatchPreview {
   };
   /** Null unless the action is `correct`. */
   correction: BatchCorrection | null;
+  /** Null where the destination names no amount, in a correction, and for a role that reads no payloads. */
+  impact: Impact | null;
   /** Who could still approve it. Empty where approval is required means that nobody can. */
   approvers: Person[];
   /** Items that match `q` and arrived after the set was frozen. They stay out. */

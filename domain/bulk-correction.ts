@@ -36,6 +36,8 @@ export interface DryRun {
   contract: {
     meeting: number;
     breaking: number;
+    /** Set when some had hidden values, and only the others were checked. */
+    visibleOnly?: true;
     /** The commonest of what is still wrong. */
     violations: (Violation & { count: number })[];
   } | null;

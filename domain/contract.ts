@@ -30,6 +30,8 @@ export interface ContractCheck {
   /** False when there is no contract for it, and so nothing to break. */
   applies: boolean;
   violations: Violation[];
+  /** Set when the body has hidden values, and only the others were checked. */
+  visibleOnly?: true;
 }
 
 function isNestedWithin(value: unknown, levels: number): boolean {

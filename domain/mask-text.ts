@@ -1,3 +1,4 @@
+import { decodeBase64 } from './base64';
 import { MASK } from './mask-policy';
 
 /** Values shorter than this match only as whole words. */
@@ -13,6 +14,8 @@ const KEYWORDS = new Set(['true', 'false', 'null']);
 const JSON_ESCAPE = /\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4})/g;
 const URL_ESCAPE = /%[0-7][0-9a-f]|%[c-f][0-9a-f](?:%[89ab][0-9a-f]){1,3}/gi;
 const HTML_ESCAPE = /&(?:amp|lt|gt|quot|apos|#\d{1,6}|#x[0-9a-f]{1,5});/gi;
+const BASE64_RUN = /[A-Za-z0-9+/_-]{8,}={0,2}/g;
+const HEX_RUN = /(?:[0-9a-f]{2}){6,}/gi;
 const HTML_NAMES: Record<string, string> = { amp: '&', lt: '<', gt: '>', quot: '"', apos: "'" };
 
 /** The text with one kind of escape undone, and where in the original each character began. */
@@ -108,6 +111,50 @@ function replaceMarked(text: string, marks: Uint8Array): string {
   return masked + text.slice(at);
 }
 
+function readBase64(run: string): Uint8Array | null {
+  const digits = run.replaceAll('-', '+').replaceAll('_', '/').replaceAll('=', '');
+  // An excerpt may be cut anywhere, and one digit alone is no byte.
+  const whole = digits.length % 4 === 1 ? digits.slice(0, -1) : digits;
+  return decodeBase64(whole.padEnd(Math.ceil(whole.length / 4) * 4, '='));
+}
+
+function readHex(run: string): Uint8Array {
+  return Uint8Array.from(run.match(/../g) ?? [], (pair) => parseInt(pair, 16));
+}
+
+const ENCODINGS = [
+  { pattern: BASE64_RUN, read: readBase64 },
+  { pattern: HEX_RUN, read: readHex },
+];
+const decoder = new TextDecoder();
+
+type Pieces = Map<number, Set<string>>;
+
+function findPieces(
+  text: string,
+  byLength: Pieces,
+  onFound: (start: number, end: number) => void,
+): void {
+  const folded = fold(text);
+  for (const [length, pieces] of byLength) {
+    for (let start = 0, end = length; end <= folded.length; start += 1, end += 1) {
+      if (!pieces.has(folded.slice(start, end))) continue;
+      if (length < SHORT_LENGTH && (splitsWord(folded, start) || splitsWord(folded, end))) continue;
+      onFound(start, end);
+    }
+  }
+}
+
+/** Any long word reads as base64 of something, so a short value in that is taken for chance. */
+function holdsLongPiece(bytes: Uint8Array | null, byLength: Pieces): boolean {
+  let found = false;
+  if (bytes === null) return found;
+  findPieces(decoder.decode(bytes), byLength, (start, end) => {
+    found ||= end - start >= SHORT_LENGTH;
+  });
+  return found;
+}
+
 /** For masking many texts against the same values, which are then read only once. */
 export function createTextMasker(hiddenValues: readonly string[]): (text: string) => string {
   const byLength = collectPieces(hiddenValues);
@@ -115,13 +162,12 @@ export function createTextMasker(hiddenValues: readonly string[]): (text: string
     if (byLength.size === 0) return text;
     const marks = new Uint8Array(text.length + 1);
     for (const reading of listReadings(text)) {
-      const folded = fold(reading.text);
-      for (const [length, pieces] of byLength) {
-        for (let start = 0, end = length; end <= folded.length; start += 1, end += 1) {
-          if (!pieces.has(folded.slice(start, end))) continue;
-          if (length < SHORT_LENGTH && (splitsWord(folded, start) || splitsWord(folded, end)))
-            continue;
-          marks.fill(1, reading.origin(start), reading.origin(end));
+      const mark = (start: number, end: number): void =>
+        void marks.fill(1, reading.origin(start), reading.origin(end));
+      findPieces(reading.text, byLength, mark);
+      for (const { pattern, read } of ENCODINGS) {
+        for (const { 0: run, index } of reading.text.matchAll(pattern)) {
+          if (holdsLongPiece(read(run), byLength)) mark(index, index + run.length);
         }
       }
     }
@@ -129,7 +175,7 @@ export function createTextMasker(hiddenValues: readonly string[]): (text: string
   };
 }
 
-/** Hides the values wherever a text repeats them: in any case, or escaped for JSON, a URL or HTML. */
+/** Hides the values wherever a text repeats them: in any case, escaped for JSON, a URL or HTML, or in base64 or hex. */
 export function maskText(text: string, hiddenValues: readonly string[]): string {
   return createTextMasker(hiddenValues)(text);
 }

@@ -1,10 +1,12 @@
 import { z } from 'zod';
 import { encodeText } from './body';
 import { CATEGORIES, type Category } from './category';
+import { listCredentialForms } from './credentials';
 import type { Header } from './header';
 import { isStorable, slugSchema, toStorable } from './input';
 import { parseInstant } from './instant';
 import { MAX_MESSAGE_LENGTH, MAX_REFERENCE_BYTES, MAX_REPORTS_PER_CALL } from './limits';
+import { maskText } from './mask-text';
 import { invalidField } from './problem';
 import { given, readRequest, tooLarge, type RequestValue } from './request-json';
 import { readBody, readHeaders } from './request-payload';
@@ -101,7 +103,7 @@ function required<Value>(
   return value;
 }
 
-function readEvent(event: RequestValue): Report['event'] {
+function readEvent(event: RequestValue, credentials: string[]): Report['event'] {
   const fields = event.fields(EVENT_FIELDS);
   const headers = given(fields.headers);
   return {
@@ -110,12 +112,19 @@ function readEvent(event: RequestValue): Report['event'] {
     type: readName(fields.type),
     time: readTime(fields.time),
     orderingKey: readName(fields.orderingKey),
-    headers: headers ? readHeaders(headers) : [],
+    headers: headers ? readHeaders(headers, credentials) : [],
     body: readBody(fields),
   };
 }
 
-function readFailure(failure: RequestValue | undefined): Report['failure'] {
+/** It may quote the event's credentials. They go before the cut, so that none is left in half. */
+function readMessage(field: RequestValue | undefined, credentials: string[]): string | null {
+  const message = (given(field)?.text ?? '').slice(0, 2 * MAX_MESSAGE_LENGTH);
+  const forms = listCredentialForms(credentials.map((value) => value.slice(0, MAX_MESSAGE_LENGTH)));
+  return toStorable(maskText(message, forms), MAX_MESSAGE_LENGTH) || null;
+}
+
+function readFailure(failure: RequestValue | undefined, credentials: string[]): Report['failure'] {
   const fields = failure?.fields(FAILURE_FIELDS) ?? {};
   const firstAttemptAt = readTime(fields.firstAttemptAt);
   const lastAttemptAt = readTime(fields.lastAttemptAt);
@@ -124,7 +133,7 @@ function readFailure(failure: RequestValue | undefined): Report['failure'] {
   }
   return {
     status: readScalar(statusSchema, fields.status) || null,
-    message: toStorable(given(fields.message)?.text ?? '', MAX_MESSAGE_LENGTH) || null,
+    message: readMessage(fields.message, credentials),
     category: readScalar(categorySchema, fields.category),
     attempts: readScalar(attemptsSchema, fields.attempts),
     firstAttemptAt,
@@ -134,10 +143,11 @@ function readFailure(failure: RequestValue | undefined): Report['failure'] {
 
 export function readReport(report: RequestValue): Report {
   const { destination, event, failure } = report.fields(['destination', 'event', 'failure']);
+  const credentials: string[] = [];
   return {
     destination: required(readScalar(slugSchema, destination), report, 'destination'),
-    event: readEvent(required(given(event), report, 'event')),
-    failure: readFailure(given(failure)),
+    event: readEvent(required(given(event), report, 'event'), credentials),
+    failure: readFailure(given(failure), credentials),
   };
 }
 

@@ -5,6 +5,7 @@ import type { ReactNode } from 'react';
 import { Approvers } from '@/components/batches/approvers';
 import { Corrections } from '@/components/batches/corrections';
 import { PlanHash, StartFact, TargetFacts } from '@/components/batches/facts';
+import { ImpactSums } from '@/components/batches/impact';
 import { batchHref, batchItemsHref } from '@/components/batches/links';
 import { Notices } from '@/components/batches/notices';
 import { EventTypes, Warnings } from '@/components/batches/plan';
@@ -79,6 +80,7 @@ export function ApprovalRequest({ batch }: { batch: BatchDetail }): ReactNode {
             <Time at={batch.submittedAt ?? batch.createdAt} />
           </p>
         </div>
+        <ImpactSums batch={batch} />
         <blockquote className="border-l-2 border-line-strong pl-3 wrap-anywhere whitespace-pre-wrap">
           {batch.reason}
         </blockquote>

@@ -42,6 +42,12 @@ function OthersRequest({ batch }: { batch: Batch }): ReactNode {
             {batch.requestedBy.name} asked <Time at={batch.submittedAt ?? batch.createdAt} />.{' '}
             {!approve.allowed && approve.reason}
           </p>
+          {batch.approval.blocked && (
+            <p className="mt-1 text-xs text-warning">
+              <strong className="font-semibold">It cannot be approved.</strong>{' '}
+              {batch.approval.blocked}
+            </p>
+          )}
         </div>
         <ChevronRight aria-hidden className="size-4 shrink-0 text-ink-faint" />
       </Link>

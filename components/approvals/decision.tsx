@@ -5,21 +5,33 @@ import { useState, type ReactNode } from 'react';
 import { CommandDialog } from '@/components/batches/command-dialog';
 import { ACTION_TEXT } from '@/components/batches/words';
 import { Button } from '@/components/ui/button';
-import { plural } from '@/components/ui/format';
+import { useZone } from '@/components/ui/clock';
+import { formatInstant, plural, type Zone } from '@/components/ui/format';
 import type { BatchDetail } from '@/domain/batch';
+import { sayAmount } from '@/domain/impact';
 
-function describeEffect({ action, approval, counts, destination }: BatchDetail): string {
+const ALL_OF = new Intl.ListFormat('en');
+
+function describeEffect(batch: BatchDetail, zone: Zone): string {
+  const { action, approval, counts, destination, impact, pace } = batch;
   if (approval.given.length + 1 < approval.required) {
     return 'Nothing happens until another owner has approved it too.';
   }
   const where = action === 'replay' ? 'to' : 'at';
-  return `${plural(counts.waiting, 'item')} will be ${ACTION_TEXT[action].done} ${where} ${destination}, starting now.`;
+  const isWhole =
+    impact && impact.sums.length > 0 && impact.unreadableCount + impact.hiddenCount === 0;
+  const worth = isWhole ? ` worth ${ALL_OF.format(impact.sums.map(sayAmount))}` : '';
+  const startAt = action === 'replay' ? pace.startAt : null;
+  const start =
+    startAt && Date.parse(startAt) > Date.now() ? `at ${formatInstant(startAt, zone)}` : 'now';
+  return `${plural(counts.waiting, 'item')}${worth} will be ${ACTION_TEXT[action].done} ${where} ${destination}, starting ${start}.`;
 }
 
 /** Approves the plan that is on the screen, by its hash, or rejects it with a reason. */
 export function Decision({ batch }: { batch: BatchDetail }): ReactNode {
   const [seen, setSeen] = useState<BatchDetail | null>(null);
   const [rejecting, setRejecting] = useState(false);
+  const zone = useZone();
   const { id, can } = batch;
   return (
     <div className="grid grid-cols-2 gap-2 sm:flex">
@@ -40,7 +52,7 @@ export function Decision({ batch }: { batch: BatchDetail }): ReactNode {
           batchId={id}
           call={{ command: 'approve', planHash: seen.planHash }}
           title={`Approve batch ${id}?`}
-          description={describeEffect(seen)}
+          description={describeEffect(seen, zone)}
           doneText={`You approved batch ${id}.`}
           submitLabel="Approve"
           optional

@@ -16,7 +16,7 @@ export function Approvers({ batch }: { batch: BatchDetail }): ReactNode {
   const { approval, approvers, owner, destination } = batch;
   const needed = approval.required - approval.given.length;
 
-  if (approvers.length >= needed) {
+  if (!approval.blocked) {
     const names = approvers.slice(0, NAMES_SHOWN).map(({ name }) => name);
     if (approvers.length > NAMES_SHOWN) names.push(`${approvers.length - NAMES_SHOWN} more`);
     return (
@@ -31,9 +31,8 @@ export function Approvers({ batch }: { batch: BatchDetail }): ReactNode {
       tone="warning"
       title={approvers.length === 0 ? 'Nobody can approve this' : 'Too few people can approve this'}
     >
-      It needs {needed === 1 ? 'an owner' : `${needed} owners`} of team {owner} who neither
-      requested it nor corrected its items.{' '}
-      {can(me, 'configure', owner) ? (
+      {approval.blocked}{' '}
+      {can(me, 'configure', owner) && (
         <>
           <Link href="/settings/people" className="link">
             Make someone an owner
@@ -42,10 +41,8 @@ export function Approvers({ batch }: { batch: BatchDetail }): ReactNode {
           <Link href={`/settings/destinations/${destination}`} className="link">
             change what {destination} requires
           </Link>
-          .
+          {batch.status === 'draft' ? '.' : ' and have it requested again.'}
         </>
-      ) : (
-        'Ask an admin to give someone that role.'
       )}
     </Callout>
   );

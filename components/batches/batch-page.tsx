@@ -15,6 +15,7 @@ import type { BatchDetail, BatchStatus } from '@/domain/batch';
 import { Controls } from './controls';
 import { Corrections } from './corrections';
 import { Facts, TargetFacts } from './facts';
+import { ImpactSums } from './impact';
 import { Items } from './items';
 import { Notices } from './notices';
 import { Parts } from './parts';
@@ -66,6 +67,7 @@ function Preview({ batch }: { batch: BatchDetail }): ReactNode {
             is skipped.
           </p>
         </div>
+        <ImpactSums batch={batch} />
         <DescriptionList>
           <TargetFacts batch={batch} />
           {batch.total > 0 && (

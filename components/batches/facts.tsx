@@ -11,6 +11,7 @@ import { Card, Section } from '@/components/ui/section';
 import { Time } from '@/components/ui/time';
 import { can } from '@/domain/access';
 import type { BatchDetail } from '@/domain/batch';
+import { ImpactSums } from './impact';
 import { STATUS_LOOK } from './status-badge';
 import { describePace } from './words';
 
@@ -43,7 +44,10 @@ export function StartFact({ batch }: { batch: BatchDetail }): ReactNode {
   if (batch.action !== 'replay' || startAt === null) return null;
   return (
     <Description term="Not before">
-      <Time at={startAt} exact />
+      <Time at={startAt} exact />{' '}
+      <span className="text-ink-faint">
+        (<Time at={startAt} />)
+      </span>
     </Description>
   );
 }
@@ -82,6 +86,11 @@ export function Facts({ batch }: { batch: BatchDetail }): ReactNode {
       <Section title="Reason">
         <p className="wrap-anywhere whitespace-pre-wrap">{batch.reason}</p>
       </Section>
+      {batch.impact && batch.total > 0 && (
+        <Section title="Impact">
+          <ImpactSums batch={batch} />
+        </Section>
+      )}
       <Section title="Plan">
         <DescriptionList className="gap-x-4!">
           <TargetFacts batch={batch} />

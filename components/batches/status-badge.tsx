@@ -39,11 +39,18 @@ export const WAIT_LOOK = {
 
 /** Green is kept for a batch in which nothing failed. */
 export function BatchStatusBadge(
-  batch: Pick<Batch, 'status' | 'counts' | 'pace' | 'awaitingRecovery'>,
+  batch: Pick<Batch, 'status' | 'counts' | 'pace' | 'awaitingRecovery' | 'approval'>,
 ): ReactNode {
   const { status, counts } = batch;
   const wait = waitOf(batch, useNow());
   const { label, ...look } = wait ? WAIT_LOOK[wait] : STATUS_LOOK[status];
+  if (status === 'awaiting_approval' && batch.approval.blocked) {
+    return (
+      <Badge tone="danger" icon={TriangleAlert}>
+        Needs an approver
+      </Badge>
+    );
+  }
   const troubled = status === 'finished' && counts.failed + counts.unknown > 0;
   return <Badge {...(troubled ? { tone: 'warning', icon: TriangleAlert } : look)}>{label}</Badge>;
 }

@@ -1,6 +1,6 @@
 import { Archive, ArchiveRestore, CheckCheck, Pencil, Send, type LucideIcon } from 'lucide-react';
 import { plural } from '@/components/ui/format';
-import type { Batch, BatchAction, BatchDetail, ItemOutcome } from '@/domain/batch';
+import type { Batch, BatchAction, ItemOutcome } from '@/domain/batch';
 
 interface ActionText {
   verb: string;
@@ -74,9 +74,9 @@ export function describeOutcome(action: BatchAction, outcome: ItemOutcome): stri
 export function describeBatch({
   action,
   total,
-  correction,
-}: Pick<Batch, 'action' | 'total'> & Partial<Pick<BatchDetail, 'correction'>>): string {
-  if (correction?.undoes) return `Undo the correction of ${plural(total, 'item')}`;
+  undoes,
+}: Pick<Batch, 'action' | 'total' | 'undoes'>): string {
+  if (undoes) return `Undo the correction of ${plural(total, 'item')}`;
   return `${ACTION_TEXT[action].verb} ${plural(total, 'item')}`;
 }
 

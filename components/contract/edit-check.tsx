@@ -46,7 +46,7 @@ function Checked({ item, edit, subject }: EditCheckProps): ReactNode {
   );
 }
 
-/** How an unsaved edit stands against the contract, as it is typed. Only the server sees hidden values. */
+/** How an unsaved edit stands against the contract, as it is typed. */
 export function EditCheck(props: EditCheckProps): ReactNode {
   return props.item.contract?.applies ? <Checked {...props} /> : null;
 }

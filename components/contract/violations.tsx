@@ -3,6 +3,8 @@ import { Callout } from '@/components/ui/callout';
 import { plural } from '@/components/ui/format';
 import { MAX_VIOLATIONS, type ContractCheck, type Violation } from '@/domain/contract';
 
+const HIDDEN_UNCHECKED = 'Hidden values are checked once they are revealed.';
+
 export function ViolationList({
   violations,
 }: {
@@ -30,12 +32,20 @@ interface StandingProps {
 /** Nothing where no contract applies. */
 export function ContractStanding({ check, subject }: StandingProps): ReactNode {
   if (!check?.applies) return null;
+  if (check.violations.length === 0 && check.visibleOnly) {
+    return (
+      <Callout title={`${subject} meets the contract in its visible values`}>
+        {HIDDEN_UNCHECKED}
+      </Callout>
+    );
+  }
   if (check.violations.length === 0) {
     return <Callout tone="success" title={`${subject} meets the contract`} />;
   }
   return (
     <Callout tone="warning" title={`${subject} breaks the contract`}>
       <ViolationList violations={check.violations} />
+      {check.visibleOnly && <p className="mt-1">{HIDDEN_UNCHECKED}</p>}
     </Callout>
   );
 }

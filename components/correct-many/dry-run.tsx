@@ -113,7 +113,11 @@ export function DryRunResult({ batch }: { batch: BatchDetail }): ReactNode {
             href={batchItemsHref(batch.id, 'failed')}
           />
           {contract && (
-            <Figure count={contract.meeting} label="then meet the contract" tone="success" />
+            <Figure
+              count={contract.meeting}
+              label={`then meet the contract${contract.visibleOnly ? ' in their visible values' : ''}`}
+              tone="success"
+            />
           )}
         </ul>
       </Card>

@@ -1,16 +1,11 @@
 import { formatNumber, plural } from '@/components/ui/format';
-import { SENSITIVITIES } from '@/domain/delivery-policy';
 import type { DestinationDetail } from '@/domain/destination';
+import { lowersSome } from '@/domain/sensitivity-rules';
 import type { FormValues } from './form-values';
 
 /** An empty box means no limit. */
 function toLimit(typed: string): number {
   return typed.trim() === '' ? Infinity : Number(typed);
-}
-
-/** Above zero when the form raises the sensitivity, and below when it lowers it. */
-function rise(values: FormValues, stored: DestinationDetail): number {
-  return SENSITIVITIES.indexOf(values.sensitivity) - SENSITIVITIES.indexOf(stored.sensitivity);
 }
 
 function describeVoiding(values: FormValues, stored: DestinationDetail): string | null {
@@ -23,7 +18,7 @@ function describeVoiding(values: FormValues, stored: DestinationDetail): string 
     return `A new address voids ${plural(replays, 'unfinished replay')}. ${after}`;
   }
   const needsMoreApproval =
-    rise(values, stored) > 0 ||
+    lowersSome(values, stored) ||
     Number(values.approvalsRequired) > stored.approvalsRequired ||
     toLimit(values.approvalThreshold) < (stored.approvalThreshold ?? Infinity);
   if (total > 0 && needsMoreApproval) {
@@ -40,8 +35,8 @@ export function listConsequences(values: FormValues, stored: DestinationDetail):
   const sentences = [
     describeVoiding(values, stored),
     values.team !== stored.team && `Its stored dead letters move to team ${values.team}.`,
-    rise(values, stored) > 0 && 'Its stored dead letters take the higher sensitivity at once.',
-    rise(values, stored) < 0 &&
+    lowersSome(values, stored) && 'Its stored dead letters take the higher sensitivity at once.',
+    lowersSome(stored, values) &&
       'Only new dead letters take the lower sensitivity. After saving, you can lower the stored ones too.',
   ];
   return sentences.filter((sentence) => typeof sentence === 'string');

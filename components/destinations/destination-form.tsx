@@ -20,6 +20,7 @@ import { CredentialsSection } from './credentials-section';
 import type { Form } from './form-parts';
 import { checkForm, toChanges, toCreateRequest, toUpdateRequest } from './form-request';
 import { BLANK_FORM, toFormValues, type FormValues } from './form-values';
+import { ImpactSection } from './impact-section';
 import { destinationHref, DESTINATIONS_HREF } from './links';
 import { OwnershipSection } from './ownership-section';
 import { PaceSection, RetrySection } from './pace-section';
@@ -124,6 +125,7 @@ export function DestinationForm({ stored, permission, onEdited, onSaved }: Props
         <AddressSection form={form} />
         <CredentialsSection form={form} />
         <SensitivitySection form={form} />
+        <ImpactSection form={form} />
         <OwnershipSection form={form} />
         <ReceiverSection form={form} />
         <ContractSection form={form} />

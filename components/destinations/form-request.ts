@@ -29,12 +29,24 @@ export function toLines(typed: string): string[] {
     .filter((line) => line !== '');
 }
 
+export function toAmount({ amountPath, amountUnit, amountCurrency }: FormValues): Request | null {
+  const [path, currency] = [amountPath.trim(), amountCurrency.trim()];
+  if (path === '') return null;
+  const field = currency.startsWith('/') ? 'currencyPath' : 'currency';
+  return { path, unit: amountUnit, [field]: currency };
+}
+
 function toSettings(values: FormValues): Request {
   return {
     name: values.name.trim() || values.slug.trim(),
     team: values.team,
     url: values.url.trim(),
     sensitivity: values.sensitivity,
+    sensitivityRules: values.sensitivityRules.map(({ type, sensitivity }) => ({
+      type: type.trim(),
+      sensitivity,
+    })),
+    amount: toAmount(values),
     maskPaths: toLines(values.maskPaths),
     visiblePaths: toLines(values.visiblePaths),
     approvalThreshold: toNumber(values.approvalThreshold),

@@ -1,6 +1,7 @@
 import type { Contracts } from '@/domain/contract';
 import type { RetryPolicy, Sensitivity, SigningScheme, StatusMap } from '@/domain/delivery-policy';
 import type { Destination } from '@/domain/destination';
+import type { SensitivityRule } from '@/domain/sensitivity-rules';
 
 export interface HeaderRow {
   key: number;
@@ -29,6 +30,12 @@ export interface RuleRow {
   team: string;
 }
 
+export interface LevelRow {
+  key: number;
+  type: string;
+  sensitivity: SensitivityRule['sensitivity'];
+}
+
 export const HOUR_MS = 3_600_000;
 
 /** The form as it is typed: numbers are text, and times are in seconds. */
@@ -44,10 +51,15 @@ export interface FormValues extends Record<keyof RetryPolicy, string> {
   signingSecret: string;
   keepSecrets: boolean;
   sensitivity: Sensitivity;
+  sensitivityRules: LevelRow[];
   maskPaths: string;
   visiblePaths: string;
   approvalThreshold: string;
   approvalsRequired: string;
+  amountPath: string;
+  amountUnit: string;
+  /** A path, or a currency's code. */
+  amountCurrency: string;
   /** Empty until it is answered: the form asks, and does not assume. */
   idempotent: 'yes' | 'no' | '';
   completion: string;
@@ -77,10 +89,14 @@ export const BLANK_FORM: FormValues = {
   signingSecret: '',
   keepSecrets: false,
   sensitivity: 'standard',
+  sensitivityRules: [],
   maskPaths: '',
   visiblePaths: '',
   approvalThreshold: '',
   approvalsRequired: '1',
+  amountPath: '',
+  amountUnit: '',
+  amountCurrency: '',
   idempotent: '',
   completion: 'handoff',
   confirmWithinMs: '900',
@@ -106,7 +122,7 @@ function inSeconds(ms: number | undefined): string {
 }
 
 export function toFormValues(destination: Destination & Partial<Contracts>): FormValues {
-  const { retry, responseTimeMs, schema = null, schemas = {} } = destination;
+  const { amount, retry, responseTimeMs, schema = null, schemas = {} } = destination;
   const answer = destination.idempotent ? 'yes' : 'no';
   return {
     ...BLANK_FORM,
@@ -117,10 +133,14 @@ export function toFormValues(destination: Destination & Partial<Contracts>): For
     headers: destination.headerNames.map((name, key) => ({ key, name, value: '', stored: true })),
     signingScheme: destination.signingScheme ?? 'none',
     sensitivity: destination.sensitivity,
+    sensitivityRules: destination.sensitivityRules.map((rule, key) => ({ key, ...rule })),
     maskPaths: destination.maskPaths.join('\n'),
     visiblePaths: destination.visiblePaths.join('\n'),
     approvalThreshold: destination.approvalThreshold?.toString() ?? '',
     approvalsRequired: String(destination.approvalsRequired),
+    amountPath: amount?.path ?? '',
+    amountUnit: amount?.unit ?? '',
+    amountCurrency: amount?.currencyPath ?? amount?.currency ?? '',
     idempotent: destination.placeholder ? '' : answer,
     completion: destination.completion,
     confirmWithinMs: inSeconds(destination.confirmWithinMs),

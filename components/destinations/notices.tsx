@@ -52,10 +52,13 @@ export function Notices({ destination, onCommand }: Props): ReactNode {
       )}
       {itemsAbove.count > 0 && (
         <Callout
-          title={`${above} stored ${itemsAbove.count === 1 ? 'item is' : 'items are'} more sensitive than this destination`}
+          title={`${above} stored ${itemsAbove.count === 1 ? 'item is' : 'items are'} more sensitive than new ones would be`}
           action={
             <Button size="sm" permission={can.configure} onClick={() => onCommand('lower-items')}>
-              Lower to {SENSITIVITY_LABEL[destination.sensitivity].toLowerCase()}
+              Lower to{' '}
+              {destination.sensitivityRules.length > 0
+                ? 'today’s rules'
+                : SENSITIVITY_LABEL[destination.sensitivity].toLowerCase()}
             </Button>
           }
         >

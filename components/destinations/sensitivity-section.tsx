@@ -8,9 +8,11 @@ import { plural } from '@/components/ui/format';
 import { Select, Textarea } from '@/components/ui/input';
 import { SENSITIVITIES, SENSITIVITY_LABEL, type Sensitivity } from '@/domain/delivery-policy';
 import type { Approvers } from '@/domain/destination';
+import { highestSensitivity } from '@/domain/sensitivity-rules';
 import { Choices, FormSection, TextField, type Form } from './form-parts';
 import type { FormValues } from './form-values';
 import { useApprovers } from './queries';
+import { SensitivityRules } from './sensitivity-rules';
 
 const HELP: Record<Sensitivity, string> = {
   standard: 'Payloads are shown. Operators act without approval.',
@@ -58,8 +60,9 @@ function PathsField({ form, field }: { form: Form; field: keyof typeof PATH_FIEL
 }
 
 function approvalsNeeded(values: FormValues): number {
-  if (values.sensitivity === 'financial') return Number(values.approvalsRequired);
-  return values.sensitivity === 'standard' && values.approvalThreshold.trim() === '' ? 0 : 1;
+  const highest = highestSensitivity(values);
+  if (highest === 'financial') return Number(values.approvalsRequired);
+  return highest === 'standard' && values.approvalThreshold.trim() === '' ? 0 : 1;
 }
 
 function describeShortage({ count, others }: Approvers, team: string): string {
@@ -88,7 +91,7 @@ function ApproverWarning({ values }: { values: FormValues }): ReactNode {
 
 export function SensitivitySection({ form }: { form: Form }): ReactNode {
   const { values, stored } = form;
-  const financial = values.sensitivity === 'financial';
+  const financial = highestSensitivity(values) === 'financial';
   // Visible paths still apply to items that were stored as financial.
   const showVisible =
     financial || values.visiblePaths !== '' || Boolean(stored?.visiblePaths.length);
@@ -103,6 +106,7 @@ export function SensitivitySection({ form }: { form: Form }): ReactNode {
         value={values.sensitivity}
         onChange={(sensitivity) => form.set({ sensitivity })}
       />
+      <SensitivityRules form={form} />
       {values.sensitivity === 'standard' && (
         <TextField
           optional

@@ -362,7 +362,7 @@ describe('contracts', () => {
       ...REASON,
       patch: TO_MINOR,
     });
-    expect(bodyOf(saved).contract).toEqual({ applies: true, violations: [] });
+    expect(bodyOf(saved).contract).toEqual({ applies: true, violations: [], visibleOnly: true });
     const viewer = await t.nixie.person('viewer', 'default');
     expect(bodyOf(await viewer.get(`/dead-letters/${id}`)).contract).toBeNull();
   });

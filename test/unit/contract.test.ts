@@ -1,7 +1,7 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import {
-  checkContract,
   checkContractFor,
+  checkOriginal,
   describeViolations,
 } from '@/server/services/contracts/check';
 import { changeContracts } from '@/server/services/contracts/stored';
@@ -9,13 +9,18 @@ import { changeContracts } from '@/server/services/contracts/stored';
 const NONE = { contracts: null, contractsHash: null };
 const DRAFT_07 = 'http://json-schema.org/draft-07/schema#';
 
-function destinationWith(change, maskPaths = []) {
-  return { ...changeContracts(NONE, change), maskPaths };
+function destinationWith(change) {
+  return changeContracts(NONE, change);
+}
+
+function checkContract(destination, event, body, maskPaths = []) {
+  const mask = { hideAll: false, maskPaths, visiblePaths: [] };
+  return checkOriginal(destination, event, body, mask).violations;
 }
 
 function check(schema, body, maskPaths = []) {
   const text = typeof body === 'string' ? body : JSON.stringify(body);
-  return checkContract(destinationWith({ schema }, maskPaths), { type: null }, Buffer.from(text));
+  return checkContract(destinationWith({ schema }), { type: null }, Buffer.from(text), maskPaths);
 }
 
 const INVOICE = {
@@ -90,6 +95,45 @@ describe('checking a body', () => {
     ]);
   });
 
+  test('of a hidden value the path is told, and not the rule', () => {
+    const body = { amount_minor: 1, currency: 'XXX', email: 'x' };
+    expect(check(INVOICE, body, ['/currency'])).toEqual([
+      { path: '/currency', message: 'breaks the contract' },
+      { path: '/email', message: 'must match format "email"' },
+    ]);
+  });
+
+  test('an edit cannot choose the rule that a hidden value is put to', () => {
+    const rule = (country) => ({
+      if: { properties: { country: { const: country } } },
+      then: { properties: { iban: { pattern: `^${country}` } } },
+    });
+    const schema = {
+      allOf: [rule('NL'), rule('PT')],
+      oneOf: [{ properties: { iban: { maxLength: 4 } } }, { required: ['bic'] }],
+      properties: { country: { enum: ['NL', 'PT'] } },
+    };
+    const mask = { hideAll: false, maskPaths: ['/iban'], visiblePaths: [] };
+    const ask = (body, policy = mask) =>
+      checkContractFor(
+        destinationWith({ schema }),
+        { type: null },
+        Buffer.from(JSON.stringify(body)),
+        policy,
+      );
+    for (const iban of ['NL00', 'PT00', 'NL000000', 7]) {
+      expect(ask({ country: 'NL', iban })).toEqual({
+        applies: true,
+        violations: [],
+        visibleOnly: true,
+      });
+      expect(ask({ country: 'FR', iban }).violations).toEqual([
+        { path: '/country', message: 'must be one of "NL","PT"' },
+      ]);
+    }
+    expect(ask({ country: 'NL', iban: 'PT00' }, null).violations).toHaveLength(1);
+  });
+
   test('a guess cannot be tested against a hidden value through uniqueItems', () => {
     const destination = destinationWith({ schema: { uniqueItems: true } });
     const mask = { hideAll: true, maskPaths: [], visiblePaths: [] };
@@ -117,6 +161,20 @@ describe('no schema can hang the server', () => {
       expect(violation.message).toBe(`must match format "${format}"`);
     },
   );
+
+  test('a pattern that is slow on each of many values is cut short, also in a small body', () => {
+    // Each look at the clock finds a second gone.
+    let now = 0;
+    const destination = destinationWith({ schema: { items: { pattern: '^a+$' } } });
+    const body = Buffer.from(JSON.stringify(Array(100).fill('a')));
+    const clock = vi.spyOn(performance, 'now').mockImplementation(() => (now += 1000));
+    const violations = checkContract(destination, { type: null }, body);
+    clock.mockRestore();
+    expect(violations).toEqual([
+      { path: '', message: 'takes too long to check against the contract' },
+    ]);
+    expect(checkContract(destination, { type: null }, body)).toEqual([]);
+  });
 
   test('uniqueItems does not compare every pair', () => {
     const items = Array.from({ length: 50_000 }, (_, n) => ({ n, kind: 'line' }));

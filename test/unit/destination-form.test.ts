@@ -8,6 +8,8 @@ const STORED = {
   url: 'https://billing.example.com/events',
   team: 'default',
   sensitivity: 'standard',
+  sensitivityRules: [{ type: 'refund.*', sensitivity: 'financial' }],
+  amount: { path: '/total', unit: 'minor', currencyPath: '/currency' },
   maxRatePerSecond: 0.5,
   concurrency: 16,
   timeoutMs: 1005,
@@ -32,6 +34,12 @@ test.each([
   ['nothing', {}, {}],
   ['a name, and no secret', { name: 'Invoices' }, { name: 'Invoices' }],
   ['seconds as milliseconds', { timeoutMs: '1.1' }, { timeoutMs: 1100 }],
+  ['no amount as none', { amountPath: '' }, { amount: null }],
+  [
+    'one currency for all',
+    { amountCurrency: 'EUR' },
+    { amount: { path: '/total', unit: 'minor', currency: 'EUR' } },
+  ],
   ['an empty cap as none', { maxRatePerSecond: ' ' }, { maxRatePerSecond: null }],
   ['a mistyped cap as it is', { maxRatePerSecond: '1O' }, { maxRatePerSecond: '1O' }],
   [

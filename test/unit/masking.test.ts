@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { maskTyped } from '@/domain/mask-typed';
 import {
   applyPatchKeepingHidden,
   MASK,
@@ -178,4 +179,28 @@ describe('a patch to a masked body', () => {
     const saving = { op: 'replace', path: '/card', valueText: `{"pan":"${MASK}"}` };
     expect(problemOf(() => run(saving)).message).toContain('patch[0].value');
   });
+});
+
+test.each(['base64', 'base64url', 'hex'])('text loses a hidden value inside %s', (encoding) => {
+  for (const lead of ['', 'a', 'ab']) {
+    const encoded = Buffer.from(`${lead}{"to":"José?>>1234"}`).toString(encoding);
+    expect(
+      maskText(`refused body=${encoded}, request 0123456789abcdef`, ['José?>>1234', '7']),
+    ).toBe(`refused body=${MASK}, request 0123456789abcdef`);
+  }
+});
+
+test('a note loses what identifies, and keeps the words that a body shares with it', () => {
+  const hidden = [
+    'NL00TEST0123',
+    'Sample Payee',
+    'Oxbridge',
+    'approved',
+    'REFUND',
+    'iban_code',
+    '2',
+  ];
+  expect(
+    maskTyped('Refund approved by 2: sample payee of Oxbridge gave iban_code nl00test0123', hidden),
+  ).toBe(`Refund approved by 2: ${MASK} of ${MASK} gave iban_code ${MASK}`);
 });

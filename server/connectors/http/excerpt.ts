@@ -1,24 +1,21 @@
+import { listCredentialForms, MIN_SECRET_PART_LENGTH } from '@/domain/credentials';
 import { toStorable } from '@/domain/input';
 import { maskText } from '@/domain/mask-text';
 import type { Outgoing } from '../connector';
 
 const MAX_EXCERPT_LENGTH = 2048;
-/** Shorter parts of a credential or a query are words such as `Bearer`, not secrets. */
-const MIN_PART_LENGTH = 8;
 
-function listSecrets({ url, secrets }: Outgoing['destination']): string[] {
+export function listSecrets({
+  url,
+  secrets,
+}: Pick<Outgoing['destination'], 'url' | 'secrets'>): string[] {
   const whole = Object.values(secrets.headers);
   if (secrets.signing) whole.push(secrets.signing.secret.replace(/^whsec_/, ''));
-  const parts = whole.flatMap((secret) => secret.split(/[\s,;="]+/));
-  if (URL.canParse(url)) parts.push(...new URL(url).searchParams.values());
-
-  const credentials = whole.flatMap((secret) => {
-    const [, scheme, token = ''] = /^(Bearer|Basic|Token) +(\S+)$/i.exec(secret) ?? [];
-    if (scheme?.toLowerCase() !== 'basic') return [token];
-    const pair = Buffer.from(token, 'base64').toString();
-    return [token, pair, pair.slice(pair.indexOf(':') + 1)];
-  });
-  return [...whole, ...credentials, ...parts.filter((part) => part.length >= MIN_PART_LENGTH)];
+  const inQuery = URL.canParse(url) ? [...new URL(url).searchParams.values()] : [];
+  return [
+    ...listCredentialForms(whole),
+    ...inQuery.filter((value) => value.length >= MIN_SECRET_PART_LENGTH),
+  ];
 }
 
 /** Receivers echo what they were sent. Secrets go before the cut, so that none is left in half. */

@@ -8,6 +8,7 @@ import type { z } from 'zod';
 import { signalWork, type Context } from '../context';
 import { lockDestination, type Locked } from '../destinations/lock';
 import { getBatch } from './get';
+import { maskReason } from './reason';
 import { loadBatch } from './row';
 import { loadPeople, type BatchPeople } from './view';
 
@@ -27,7 +28,7 @@ export type CommandService = (
 ) => Promise<BatchDetail>;
 
 /** What every command on a batch shares: lock, permission, input and state, in that order. */
-export function batchCommand<Schema extends z.ZodType>(
+export function batchCommand<Schema extends z.ZodType<{ reason?: string }>>(
   command: BatchCommand,
   schema: Schema,
   run: (call: CommandCall<z.output<Schema>>) => Promise<void>,
@@ -51,6 +52,10 @@ export function batchCommand<Schema extends z.ZodType>(
         const why = status === 'voided' ? ` ${batch.statusReason}` : '';
         throw new Problem('conflict', inState.reason + why);
       }
+      // Submitting is what puts a draft's own reason on record.
+      if (command === 'submit') input.reason ??= batch.reason;
+      const recorded = batch.status !== 'draft' || command === 'submit';
+      input.reason &&= await maskReason(tx, actor, { batch, recorded }, input.reason);
       await run({ locked, batch, people, actor, input });
     });
     signalWork(ctx);

@@ -28,6 +28,8 @@ import { NO_ADDRESS } from '../dead-letters/get';
 import { readNewestId } from '../dead-letters/view';
 import { getBatch } from './get';
 import { EMPTY_PREVIEW, fixPlan, stateInWords } from './plan';
+import { maskReason } from './reason';
+import { updateBatch } from './row';
 
 const MAX_REASONS_LISTED = 50;
 const IDS_PER_REASON = 5;
@@ -149,6 +151,8 @@ export async function freezeSelection(
       select ${batch.id}, id, revision, attempt_count from ${deadLetters}
       where ${selected} and ${inScope} and id <= ${newestId}`);
     const planned = await fixPlan(tx, batch, destination);
+    const masked = await maskReason(tx, requester, { batch, recorded: false }, reason);
+    if (masked !== reason) await updateBatch(tx, batch.id, { reason: masked });
     await complete?.(tx, planned, destination);
     return batch.id;
   });

@@ -1,7 +1,7 @@
-import { and, asc, eq, isNull, or, sql } from 'drizzle-orm';
+import { eq, sql } from 'drizzle-orm';
 import type { Queryable } from '@/db/database';
-import { batches, destinations, grants, lanes, NOW, users, type BatchRow } from '@/db/schema';
-import { requireAbility, type Actor, type Person } from '@/domain/access';
+import { batches, destinations, lanes, NOW, users, type BatchRow } from '@/db/schema';
+import { requireAbility, type Actor } from '@/domain/access';
 import { LIVE_STATUSES, type BatchDetail } from '@/domain/batch';
 import { parseId } from '@/domain/input';
 import { estimateDurationMs, lowestRate, startRamp } from '@/domain/pace';
@@ -10,34 +10,11 @@ import type { Context } from '../context';
 import { describeCorrection } from '../corrections/view';
 import { buildFilter } from '../dead-letters/filter';
 import { countMatches } from '../dead-letters/summarise';
-import { personColumns } from '../person';
+import { describeImpact } from './impact';
 import { shownAddress } from './row';
-import { listingColumns, loadPeople, toBatch, type BatchPeople } from './view';
+import { listingColumns, loadPeople, toBatch } from './view';
 
 const THROUGHPUT_SECONDS = 120;
-
-async function loadApprovers(
-  db: Queryable,
-  batch: BatchRow,
-  people: BatchPeople,
-): Promise<Person[]> {
-  const isUndecided = batch.status === 'draft' || batch.status === 'awaiting_approval';
-  if (!isUndecided || batch.approvalsRequired === 0) return [];
-  const owners = await db
-    .selectDistinct(personColumns)
-    .from(users)
-    .innerJoin(grants, eq(grants.userId, users.id))
-    .where(
-      and(
-        isNull(users.disabledAt),
-        eq(grants.role, 'owner'),
-        or(isNull(grants.team), eq(grants.team, batch.owner)),
-      ),
-    )
-    .orderBy(asc(users.name));
-  const barred = [people.requestedBy, ...people.authors, ...people.approvedBy];
-  return owners.filter(({ id }) => !barred.includes(id));
-}
 
 async function countNewSinceDraft(db: Queryable, actor: Actor, batch: BatchRow): Promise<number> {
   // Items arrive open, so none of them could have joined a restore.
@@ -95,7 +72,7 @@ export async function getBatch(ctx: Context, actor: Actor, id: string): Promise<
     .select({
       batch: batches,
       ...listingColumns,
-      pausedAt: destinations.pausedAt,
+      destination: destinations,
       holdUntil: lanes.holdUntil,
       now: sql`${NOW}`.mapWith(batches.createdAt),
     })
@@ -105,7 +82,7 @@ export async function getBatch(ctx: Context, actor: Actor, id: string): Promise<
     .innerJoin(lanes, eq(lanes.destination, batches.destination))
     .where(eq(batches.id, parseId(id, 'batch')));
   if (!row) throw new Problem('not_found', 'There is no such batch.');
-  const { batch, cap, pausedAt, holdUntil, now } = row;
+  const { batch, cap, destination, holdUntil, now } = row;
   requireAbility(actor, 'view', batch.owner);
 
   const people = (await loadPeople(ctx.db, [batch]))(batch);
@@ -115,11 +92,12 @@ export async function getBatch(ctx: Context, actor: Actor, id: string): Promise<
     target: {
       address: shownAddress(batch),
       maxRatePerSecond: cap,
-      paused: pausedAt !== null,
+      paused: destination.pausedAt !== null,
       holdUntil: holdUntil && holdUntil > now ? holdUntil.toISOString() : null,
     },
     correction: batch.action === 'correct' ? await describeCorrection(ctx.db, actor, batch) : null,
-    approvers: await loadApprovers(ctx.db, batch, people),
+    impact: await describeImpact(ctx.db, actor, batch, destination),
+    approvers: people.approvers ?? [],
     newSinceDraft: await countNewSinceDraft(ctx.db, actor, batch),
     estimatedDurationMs: estimate(batch, cap),
     throughput: await loadThroughput(ctx.db, batch, now),

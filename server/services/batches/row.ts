@@ -33,6 +33,10 @@ export function requirePlan(batch: BatchRow, planHash: string): void {
   throw new Problem('conflict', message, { errors: [{ field: 'planHash', message }] });
 }
 
+export function isUndecided({ status }: BatchRow): boolean {
+  return status === 'draft' || status === 'awaiting_approval';
+}
+
 export function countsOf(batch: BatchRow): BatchCounts {
   return Object.fromEntries(
     ITEM_OUTCOMES.map((outcome) => [outcome, batch[outcome]]),

@@ -72,7 +72,7 @@ export const submitBatch = batchCommand(
 
     const batch = await updateBatch(tx, plan.id, {
       status: 'awaiting_approval',
-      reason: input.reason ?? plan.reason,
+      reason: input.reason,
       submittedAt: now,
       expiresAt: after(now, LIFETIME_MS.awaiting_approval),
     });

@@ -1,17 +1,47 @@
-import { and, asc, eq, gt } from 'drizzle-orm';
+import { and, asc, eq, gt, inArray, isNull, or, sql } from 'drizzle-orm';
 import type { Queryable } from '@/db/database';
-import { approvals, batchItems, destinations, revisions, users, type BatchRow } from '@/db/schema';
+import {
+  approvals,
+  batchItems,
+  destinations,
+  grants,
+  revisions,
+  users,
+  type BatchRow,
+} from '@/db/schema';
 import type { Actor, Person } from '@/domain/access';
 import type { Batch } from '@/domain/batch';
-import { permitCommands, type BatchFacts } from '@/domain/batch-rules';
+import { explainShortage, permitCommands, type BatchFacts } from '@/domain/batch-rules';
 import { lowestRate } from '@/domain/pace';
 import { isAnyOf } from '../bulk';
 import { toIso } from '../clock';
 import { personColumns } from '../person';
-import { countsOf, isAwaitingRecovery } from './row';
+import { countsOf, isAwaitingRecovery, isUndecided } from './row';
 
 export interface BatchPeople extends BatchFacts {
   given: { by: Person; at: string }[];
+  /** Who could still approve it; null when it waits for no approval. */
+  approvers: Person[] | null;
+}
+
+/** Read afresh each time, since an owner may leave or lose the role while a request waits. */
+async function loadOwners(
+  db: Queryable,
+  teams: string[],
+): Promise<{ person: Person; team: string | null }[]> {
+  if (teams.length === 0) return [];
+  return db
+    .select({ person: personColumns, team: grants.team })
+    .from(users)
+    .innerJoin(grants, eq(grants.userId, users.id))
+    .where(
+      and(
+        isNull(users.disabledAt),
+        eq(grants.role, 'owner'),
+        or(isNull(grants.team), inArray(grants.team, teams)),
+      ),
+    )
+    .orderBy(asc(users.name));
 }
 
 /** Who has a part in each of these batches. Authors matter, and are read, only until approval. */
@@ -20,9 +50,11 @@ export async function loadPeople(
   rows: BatchRow[],
 ): Promise<(batch: BatchRow) => BatchPeople> {
   const needing = rows.filter(({ approvalsRequired }) => approvalsRequired > 0);
-  const undecided = needing
-    .filter(({ status }) => status === 'draft' || status === 'awaiting_approval')
-    .map(({ id }) => id);
+  const undecided = needing.filter(isUndecided).map(({ id }) => id);
+  const owners = await loadOwners(
+    db,
+    needing.filter(isUndecided).map(({ owner }) => owner),
+  );
   const given =
     needing.length === 0
       ? []
@@ -54,13 +86,20 @@ export async function loadPeople(
 
   return ({ id, action, status, owner, requestedBy }) => {
     const own = given.filter(({ batchId }) => batchId === id);
+    const authorIds = authors.filter(({ batchId }) => batchId === id).map((author) => author.id);
+    const approvedBy = own.map(({ by }) => by.id);
+    const barred = [requestedBy, ...authorIds, ...approvedBy];
+    const able = owners
+      .filter(({ person, team }) => (team ?? owner) === owner && !barred.includes(person.id))
+      .map(({ person }) => [person.id, person] as const);
     return {
       action,
       status,
       owner,
       requestedBy,
-      authors: authors.filter(({ batchId }) => batchId === id).map((author) => author.id),
-      approvedBy: own.map(({ by }) => by.id),
+      authors: authorIds,
+      approvedBy,
+      approvers: undecided.includes(id) ? [...new Map(able).values()] : null,
       given: own.map(({ by, at }) => ({ by, at: at.toISOString() })),
     };
   };
@@ -70,14 +109,19 @@ export interface BatchListing {
   batch: BatchRow;
   requester: Person;
   cap: number | null;
+  undoes: string | null;
 }
 
 /** Selects a `BatchListing`'s other parts, once `users` and `destinations` are joined. */
-export const listingColumns = { requester: personColumns, cap: destinations.maxRatePerSecond };
+export const listingColumns = {
+  requester: personColumns,
+  cap: destinations.maxRatePerSecond,
+  undoes: sql<string | null>`(select undoes::text from corrections where batch_id = batches.id)`,
+};
 
 export function toBatch(
   actor: Actor,
-  { batch, requester, cap }: BatchListing,
+  { batch, requester, cap, undoes }: BatchListing,
   people: BatchPeople,
 ): Batch {
   const {
@@ -94,6 +138,9 @@ export function toBatch(
     pace,
     stage,
   } = batch;
+  const { given, approvers } = people;
+  const required = batch.approvalsRequired;
+  const blocked = approvers && explainShortage(owner, required - given.length, approvers.length);
   return {
     id: String(batch.id),
     action,
@@ -113,7 +160,8 @@ export function toBatch(
     awaitingRecovery: isAwaitingRecovery(batch),
     currentRatePerSecond: stage && lowestRate(batch.rampRate, pace.ratePerSecond, cap),
     plannedRatePerSecond: batch.plannedRate,
-    approval: { required: batch.approvalsRequired, given: people.given },
+    approval: { required, given, blocked },
+    undoes,
     createdAt: batch.createdAt.toISOString(),
     submittedAt: toIso(batch.submittedAt),
     startedAt: toIso(batch.startedAt),

@@ -9,11 +9,12 @@ import {
   type Violation,
 } from '@/domain/contract';
 import { scanJson } from '@/domain/json/scan';
-import type { MaskPolicy } from '@/domain/masking';
+import { maskBody, type MaskPolicy } from '@/domain/masking';
 import { Validator } from './compile';
 import { TooCostlyError } from './keywords';
 import { readContracts } from './stored';
 import { toViolations } from './violations';
+import { keepVisibleErrors } from './visible-errors';
 
 export type { Violation } from '@/domain/contract';
 
@@ -47,36 +48,46 @@ function findValidator(destination: DestinationRow, type: string | null): Valida
   return validator;
 }
 
+const NOTHING_HIDDEN: MaskPolicy = { hideAll: false, maskPaths: [], visiblePaths: [] };
+
 function listViolations(
   validator: Validator,
   body: Uint8Array,
-  { maskPaths, compareItems }: { maskPaths: readonly string[]; compareItems: boolean },
+  { mask, isMasked }: { mask: MaskPolicy | null; isMasked: boolean },
 ): Violation[] {
   const json = scanJson(decodeText(body) ?? '');
   if (!json) return [{ path: '', message: 'is not JSON' }];
   try {
     const value: unknown = JSON.parse(json.slice(json.root));
-    return toViolations(validator.listErrors(value, body.length, compareItems), maskPaths);
+    // Entries that differ only in hidden values look alike once they are masked.
+    const errors = validator.listErrors(value, body.length, !isMasked);
+    const known = isMasked ? keepVisibleErrors(errors, value) : errors;
+    return toViolations(known, mask ?? NOTHING_HIDDEN);
   } catch (error) {
     if (!(error instanceof TooCostlyError)) throw error;
     return [{ path: '', message: 'takes too long to check against the contract' }];
   }
 }
 
-/** Empty when the body meets the contract for its event type, or there is none. */
-export function checkContract(
+/**
+ * For a body as it arrived. Every value is checked, and of one that `mask` hides only the path is
+ * told. Nobody who cannot see it has had a hand in the body, so that cannot be asked again differently.
+ */
+export function checkOriginal(
   destination: DestinationRow,
   event: { type: string | null },
   body: Uint8Array,
-): Violation[] {
+  mask: MaskPolicy | null,
+): ContractCheck {
   const validator = findValidator(destination, event.type);
-  const { maskPaths } = destination;
-  return validator ? listViolations(validator, body, { maskPaths, compareItems: true }) : [];
+  if (!validator) return { applies: false, violations: [] };
+  return { applies: true, violations: listViolations(validator, body, { mask, isMasked: false }) };
 }
 
 /**
- * For a person who can edit the body, and from whom `mask` hides part of it. Then `uniqueItems` is
- * not checked: it compares one value with another, so adding a guess would test it.
+ * For a body that a person has edited while `mask` hid part of it. What is checked is the masked body,
+ * so the answer cannot depend on a hidden value. Otherwise an edit could choose which of the schema's
+ * rules a hidden value is put to, or be compared with it, and so read it a little at a time.
  */
 export function checkContractFor(
   destination: DestinationRow,
@@ -86,8 +97,9 @@ export function checkContractFor(
 ): ContractCheck {
   const validator = findValidator(destination, event.type);
   if (!validator) return { applies: false, violations: [] };
-  const view = { maskPaths: mask?.maskPaths ?? [], compareItems: mask === null };
-  return { applies: true, violations: listViolations(validator, body, view) };
+  const { bytes, masked } = mask ? maskBody(body, mask) : { bytes: body, masked: false };
+  const violations = listViolations(validator, bytes, { mask: null, isMasked: masked });
+  return { applies: true, violations, ...(masked && { visibleOnly: true }) };
 }
 
 /** The same faults give the same text, in whatever order and at whichever array indexes they lie. */

@@ -2,7 +2,7 @@ import type { ErrorObject } from 'ajv';
 import { MAX_VIOLATIONS, type Violation } from '@/domain/contract';
 import { toStorable } from '@/domain/input';
 import { extendPointer, splitPointer } from '@/domain/json/pointer';
-import { enterScope, findScope } from '@/domain/mask-policy';
+import { enterScope, findScope, type MaskPolicy } from '@/domain/mask-policy';
 
 const MAX_TEXT_LENGTH = 300;
 const MAX_ERRORS_READ = 1000;
@@ -44,24 +44,28 @@ function toViolation({ keyword, instancePath: path, params, message }: ErrorObje
   }
 }
 
-/** The keys beneath a masked path are as hidden as its values. */
-export function stopAtMask(violation: Violation, maskPaths: readonly string[]): Violation {
-  let scope = findScope({ hideAll: false, maskPaths, visiblePaths: [] }, []);
+/** These say only which keys there are, and a hidden value's own key is shown. */
+const ABOUT_KEYS = ['is required', 'is not allowed', 'has a name that is not allowed'];
+
+/** The rule that a hidden value breaks tells of that value, and so do the keys beneath a masked path. */
+export function stopAtMask(violation: Violation, policy: MaskPolicy): Violation {
+  let scope = findScope(policy, []);
   let path = '';
   for (const segment of splitPointer(violation.path)) {
     if (scope.masked) return { path, message: 'holds something that breaks the contract' };
     scope = enterScope(scope, segment);
     path = extendPointer(path, segment);
   }
-  return violation;
+  const isShown = !scope.hiddenByDefault || ABOUT_KEYS.includes(violation.message);
+  return isShown ? violation : { path, message: 'breaks the contract' };
 }
 
-export function toViolations(errors: ErrorObject[], maskPaths: readonly string[]): Violation[] {
+export function toViolations(errors: ErrorObject[], policy: MaskPolicy): Violation[] {
   const distinct = new Map<string, Violation>();
   for (const error of errors.slice(0, MAX_ERRORS_READ)) {
     // These only repeat, from further out or further in, what another error says.
     if (error.keyword === 'if' || error.propertyName !== undefined) continue;
-    const { path, message } = stopAtMask(toViolation(error), maskPaths);
+    const { path, message } = stopAtMask(toViolation(error), policy);
     distinct.set(`${path} ${message}`, {
       path: toStorable(path, MAX_TEXT_LENGTH),
       message: toStorable(message, MAX_TEXT_LENGTH),

@@ -44,6 +44,7 @@ class Findings {
   private readonly reasons = new Tally<LeftAlone>();
   private readonly violations = new Tally<Violation>();
   private readonly groups = new Tally<{ id: number }>();
+  private visibleOnly: true | undefined;
   /** One for each event type, since those are the likeliest to differ. */
   readonly samples = new Map<string | null, CorrectionRow['samples'][number]>();
 
@@ -65,7 +66,13 @@ class Findings {
 
     const policy = maskPolicyOf(this.destination, item);
     const mask = hidesAnything(policy) ? policy : null;
-    const { applies, violations } = checkContractFor(this.destination, { type }, body, mask);
+    const { applies, violations, visibleOnly } = checkContractFor(
+      this.destination,
+      { type },
+      body,
+      mask,
+    );
+    this.visibleOnly ??= visibleOnly;
     if (applies) this.counts[violations.length === 0 ? 'meeting' : 'breaking'] += 1;
     for (const violation of violations) this.violations.add(violation);
   }
@@ -77,7 +84,10 @@ class Findings {
       changed: applied,
       notMatching: skipped,
       failed,
-      contract: meeting + breaking > 0 ? { meeting, breaking, violations } : null,
+      contract:
+        meeting + breaking > 0
+          ? { meeting, breaking, violations, visibleOnly: this.visibleOnly }
+          : null,
       reasons: this.reasons.commonest(),
       groupId: this.groups.commonest()[0]?.id.toString() ?? null,
     };

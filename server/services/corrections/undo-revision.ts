@@ -9,6 +9,7 @@ import { aboutItem } from '../dead-letters/audit-subject';
 import { requireEditable } from '../dead-letters/correct';
 import { getDeadLetter } from '../dead-letters/get';
 import { accessItem, loadRevision } from '../dead-letters/payload';
+import { maskAboutItem } from '../dead-letters/typed-text';
 import { lockDestination } from '../destinations/lock';
 import { findUndo } from './lineage';
 import { writeRevisions } from './write-revisions';
@@ -23,7 +24,8 @@ export async function undoRevision(
   const author = requireUser(actor);
   const found = await accessItem(ctx.db, actor, parseId(id, 'dead letter'));
   requireAbility(actor, 'operate', found.item.owner);
-  const { baseRevision, reason } = parseInput(undoRevisionSchema, input);
+  const { baseRevision, reason: typed } = parseInput(undoRevisionSchema, input);
+  const reason = await maskAboutItem(ctx.db, found, typed);
 
   await ctx.db.transaction(async (tx) => {
     const locked = await lockDestination(tx, found.item.destination);

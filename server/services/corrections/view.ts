@@ -61,7 +61,7 @@ export async function describeCorrection(
     violations: policy
       ? dryRun.contract.violations.map((violation) => ({
           ...violation,
-          ...stopAtMask(violation, policy.maskPaths),
+          ...stopAtMask(violation, policy),
         }))
       : [],
   };

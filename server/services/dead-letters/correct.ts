@@ -16,6 +16,7 @@ import { lockDestination } from '../destinations/lock';
 import { aboutItem } from './audit-subject';
 import { describeState, getDeadLetter } from './get';
 import { accessItem, loadRevision, type Payload } from './payload';
+import { maskAboutItem } from './typed-text';
 
 export async function requireEditable(
   tx: Transaction,
@@ -67,7 +68,7 @@ export async function correctDeadLetter(
   const found = await accessItem(ctx.db, actor, parseId(id, 'dead letter'));
   requireAbility(actor, 'operate', found.item.owner);
   const correction = parseCorrection(request);
-  const { baseRevision, reason } = correction;
+  const { baseRevision } = correction;
 
   await ctx.db.transaction(async (tx) => {
     const locked = await lockDestination(tx, found.item.destination);
@@ -84,6 +85,8 @@ export async function correctDeadLetter(
       throw new Problem('invalid', 'This correction changes nothing.');
 
     const revision = baseRevision + 1;
+    const { destination } = locked;
+    const reason = await maskAboutItem(tx, { item, destination }, correction.reason, next.body);
     await writeRevisions(locked, [{ item, ...next }], {
       authorId: author.id,
       reason,

@@ -18,7 +18,7 @@ import { parseId } from '@/domain/input';
 import { createTextMasker, maskHeaders, type MaskPolicy } from '@/domain/masking';
 import { toIso } from '../clock';
 import type { Context } from '../context';
-import { checkContractFor } from '../contracts/check';
+import { checkContractFor, checkOriginal } from '../contracts/check';
 import { findUndo } from '../corrections/lineage';
 import { groupTitle } from '../groups/title';
 import { personColumns } from '../person';
@@ -184,7 +184,8 @@ async function loadContractCheck(
   if (!mayReadPayload) return null;
   if (destination.contractsHash === null) return { applies: false, violations: [] };
   const { body } = await loadRevision(db, item, item.revision);
-  return checkContractFor(destination, { type: item.eventType }, body, mask);
+  const check = item.revision === 0 ? checkOriginal : checkContractFor;
+  return check(destination, { type: item.eventType }, body, mask);
 }
 
 async function describeItem(db: Queryable, actor: Actor, id: number): Promise<DeadLetterDetail> {

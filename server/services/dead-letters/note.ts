@@ -7,6 +7,7 @@ import type { Context } from '../context';
 import { aboutItem } from './audit-subject';
 import { getDeadLetter } from './get';
 import { accessItem } from './payload';
+import { maskAboutItem } from './typed-text';
 
 /** The audit record is the note: an item's timeline is read from the trail. */
 export async function noteDeadLetter(
@@ -15,9 +16,10 @@ export async function noteDeadLetter(
   id: string,
   input: unknown,
 ): Promise<DeadLetterDetail> {
-  const { item } = await accessItem(ctx.db, requireUser(actor), parseId(id, 'dead letter'));
+  const access = await accessItem(ctx.db, requireUser(actor), parseId(id, 'dead letter'));
+  const { item } = access;
   requireAbility(actor, 'operate', item.owner);
-  const { text } = parseInput(noteSchema, input);
+  const text = await maskAboutItem(ctx.db, access, parseInput(noteSchema, input).text);
   await ctx.db.transaction((tx) =>
     recordAudit(tx, actor, { action: 'dead_letter.noted', reason: text, ...aboutItem(item, {}) }),
   );

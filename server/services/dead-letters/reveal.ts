@@ -7,6 +7,7 @@ import { after, readClock } from '../clock';
 import type { Context } from '../context';
 import { aboutItem } from './audit-subject';
 import { accessItem, permitReveal } from './payload';
+import { maskAboutItem } from './typed-text';
 
 export const REVEAL_MS = 10 * 60_000;
 
@@ -18,9 +19,10 @@ export async function revealDeadLetter(
   input: unknown,
 ): Promise<{ revealedUntil: string }> {
   const user = requireUser(actor);
-  const { item } = await accessItem(ctx.db, actor, parseId(id, 'dead letter'));
+  const access = await accessItem(ctx.db, actor, parseId(id, 'dead letter'));
+  const { item } = access;
   enforce(permitReveal(actor, item));
-  const { reason } = parseInput(revealSchema, input);
+  const reason = await maskAboutItem(ctx.db, access, parseInput(revealSchema, input).reason);
 
   return ctx.db.transaction(async (tx) => {
     const expiresAt = after(await readClock(tx), REVEAL_MS);

@@ -1,9 +1,11 @@
 import type { Category } from '@/domain/category';
 import type { Finding } from '@/domain/confirmation';
+import { sensitivityOfType } from '@/domain/sensitivity-rules';
 import type { SendResult } from '@/server/connectors/connector';
 import { sendToBroker } from '../collectors/send';
 import type { Context } from '../context';
-import { checkContract, describeViolations } from '../contracts/check';
+import { checkOriginal, describeViolations } from '../contracts/check';
+import { maskPolicyAt } from '../dead-letters/payload';
 import { describeFault } from '../fault';
 import type { Claim } from './claim';
 import { probe } from './probe';
@@ -20,7 +22,9 @@ export type ClaimOutcome =
 
 /** A replay is a person's decision, made with the violations in view, so only live events are stopped. */
 function checkLiveEvent({ destination, outgoing }: Claim): ClaimOutcome | null {
-  const violations = checkContract(destination, outgoing.event, outgoing.body);
+  const { event, body } = outgoing;
+  const mask = maskPolicyAt(destination, sensitivityOfType(destination, event.type));
+  const { violations } = checkOriginal(destination, event, body, mask);
   if (violations.length === 0) return null;
   return {
     kind: 'unsent',

@@ -26,7 +26,7 @@ import { findByReference, referenceKey } from '../dead-letters/reference';
 import { reindexItems } from '../dead-letters/reindex';
 import { lockDestination, type Locked } from '../destinations/lock';
 import { parseSlug } from '../destinations/slug';
-import { loadEventMasks } from '../events/masks';
+import { loadEventMasks, maskAboutEvent } from '../events/masks';
 import { concludeDeliveries } from './conclude';
 import { openFromRoutings } from '../dead-letters/received';
 
@@ -89,8 +89,8 @@ function sendAgain(
 ): SendAgain {
   return async (ctx, actor, key, slug, input) => {
     requireAbilityAnywhere(requireUser(actor), 'operate');
-    const { reason } = parseInput(sendAgainSchema, input);
-    const item = await ctx.db.transaction(async (tx) => {
+    const { reason: typed } = parseInput(sendAgainSchema, input);
+    const { item, reason } = await ctx.db.transaction(async (tx) => {
       const locked = await lockDestination(tx, parseSlug(slug));
       const { team } = locked.destination;
       requireAbility(actor, 'operate', team);
@@ -98,6 +98,7 @@ function sendAgain(
       const opened = await decide(received);
       if (opened) requireAbility(actor, 'operate', opened.owner);
       const { event, sensitivity } = received;
+      const reason = await maskAboutEvent(tx, event.key, typed);
       const details = { eventKey: key, source: event.source, eventId: event.id };
       await recordAudit(tx, actor, {
         action,
@@ -108,7 +109,7 @@ function sendAgain(
         sensitivity,
         details,
       });
-      return opened;
+      return { item: opened, reason };
     });
     signalWork(ctx);
     return {

@@ -1,6 +1,8 @@
 import { destinations, type DestinationRow } from '@/db/schema';
 import type { DestinationSecrets } from '@/domain/delivery-policy';
+import { createTextMasker } from '@/domain/mask-text';
 import type { Outgoing } from '@/server/connectors/connector';
+import { listSecrets } from '@/server/connectors/http/excerpt';
 import type { Context } from '../context';
 import { seal, unseal } from '../secrets';
 
@@ -38,4 +40,13 @@ export function targetOf(
     correctionKeepsWebhookId,
     secrets: openSecrets(ctx, destination),
   };
+}
+
+/** For what a receiver or a sender says of a delivery, which may quote the destination's credentials. */
+export function createSecretMasker(
+  ctx: Context,
+  destination: DestinationRow,
+): (text: string) => string {
+  const url = destination.url ?? '';
+  return createTextMasker(listSecrets({ url, secrets: openSecrets(ctx, destination) }));
 }

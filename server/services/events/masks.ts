@@ -1,5 +1,10 @@
+import { eq } from 'drizzle-orm';
+import type { Queryable } from '@/db/database';
+import { events } from '@/db/schema';
 import type { StopReason } from '@/domain/category';
 import { hidesAnything, strictest, type EventMask, type MaskPolicy } from '@/domain/mask-policy';
+import { maskTyped } from '@/domain/mask-typed';
+import { maskBody } from '@/domain/masking';
 import { maskPolicyAt } from '../dead-letters/payload';
 import type { Locked } from '../destinations/lock';
 import { loadRoutes, type Route } from './view';
@@ -30,4 +35,18 @@ export async function loadEventMasks(
     });
   }
   return masks;
+}
+
+/** A reason that is about a received event, less what any of its destinations hides. */
+export async function maskAboutEvent(db: Queryable, key: number, typed: string): Promise<string> {
+  const policy = strictest((await loadRoutes(db, [key])).map(policyOf));
+  if (!hidesAnything(policy)) return typed;
+  const [event] = await db.select().from(events).where(eq(events.key, key));
+  if (!event) return typed;
+  const shown = [event.id, event.source, event.type, event.orderingKey];
+  const { hiddenValues } = maskBody(event.body, policy);
+  return maskTyped(
+    typed,
+    hiddenValues.filter((value) => !shown.includes(value)),
+  );
 }

@@ -6,6 +6,7 @@ import { after, readClock } from '../clock';
 import type { Context } from '../context';
 import { REVEAL_MS } from '../dead-letters/reveal';
 import { auditEvent } from './audit';
+import { maskAboutEvent } from './masks';
 import { accessEvent } from './payload';
 
 /** Shows one event's hidden values to one person, for a short time. */
@@ -18,7 +19,7 @@ export async function revealEvent(
   const user = requireUser(actor);
   const { key, event, routes, reveal } = await accessEvent(ctx.db, actor, id);
   enforce(reveal);
-  const { reason } = parseInput(revealSchema, input);
+  const reason = await maskAboutEvent(ctx.db, key, parseInput(revealSchema, input).reason);
 
   return ctx.db.transaction(async (tx) => {
     const expiresAt = after(await readClock(tx), REVEAL_MS);

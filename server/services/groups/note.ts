@@ -1,9 +1,11 @@
-import { groupNotes } from '@/db/schema';
+import { eq } from 'drizzle-orm';
+import { deadLetters, groupNotes } from '@/db/schema';
 import { requireUser, type Actor } from '@/domain/access';
 import { noteSchema, type GroupDetail } from '@/domain/group';
 import { parseId, parseInput } from '@/domain/input';
 import { recordAudit } from '../audit/record';
 import type { Context } from '../context';
+import { maskAboutItems } from '../dead-letters/typed-text';
 import { aboutGroup, withGroup } from './access';
 import { getGroup } from './get';
 
@@ -13,10 +15,12 @@ export async function noteGroup(
   id: string,
   input: unknown,
 ): Promise<GroupDetail> {
-  const { id: authorId } = requireUser(actor);
+  const author = requireUser(actor);
   await withGroup(ctx, actor, parseId(id, 'group'), async ({ tx }, access) => {
-    const { text } = parseInput(noteSchema, input);
-    await tx.insert(groupNotes).values({ groupId: access.group.id, authorId, text });
+    const { id: groupId, destination } = access.group;
+    const subject = { destination, items: eq(deadLetters.groupId, groupId), recorded: true };
+    const text = await maskAboutItems(tx, author, subject, parseInput(noteSchema, input).text);
+    await tx.insert(groupNotes).values({ groupId, authorId: author.id, text });
     await recordAudit(tx, actor, { action: 'group.noted', reason: text, ...aboutGroup(access) });
   });
   return getGroup(ctx, actor, id);

@@ -1,0 +1,60 @@
+'use client';
+
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+import { useMe } from '@/components/api/use-me';
+import { destinationHref } from '@/components/destinations/links';
+import { formatNumber, plural } from '@/components/ui/format';
+import { can } from '@/domain/access';
+import type { BatchDetail } from '@/domain/batch';
+import { countItems, sayAmount, type CurrencySum } from '@/domain/impact';
+
+function Sum({ sum }: { sum: CurrencySum }): ReactNode {
+  const { count, negativeCount } = sum;
+  return (
+    <li className="min-w-0">
+      <span className="text-xl font-semibold tracking-tight wrap-anywhere">{sayAmount(sum)}</span>{' '}
+      <span className="text-ink-muted">
+        in {plural(count, 'item')}
+        {negativeCount > 0 && count > 1 && `, ${formatNumber(negativeCount)} of them negative`}
+      </span>
+    </li>
+  );
+}
+
+/** The money in a batch, and how many items are not in those sums. */
+export function ImpactSums({ batch }: { batch: BatchDetail }): ReactNode {
+  const me = useMe();
+  const { impact, destination, owner } = batch;
+  if (!impact || countItems(impact) === 0) return null;
+  const { sums, unreadableCount, hiddenCount } = impact;
+  const has = (count: number): string => `${plural(count, 'item')} ${count === 1 ? 'has' : 'have'}`;
+  return (
+    <div role="group" aria-label="Impact" className="flex flex-col gap-1">
+      {sums.length > 0 && (
+        <ul className="flex flex-wrap gap-x-6 gap-y-1">
+          {sums.map((sum) => (
+            <Sum key={sum.currency} sum={sum} />
+          ))}
+        </ul>
+      )}
+      {unreadableCount > 0 && (
+        <p className="text-warning">
+          Not counted: {has(unreadableCount)} no readable amount or currency.
+        </p>
+      )}
+      {hiddenCount > 0 && (
+        <p className="text-warning">
+          Not counted: {has(hiddenCount)} a hidden amount.{' '}
+          {can(me, 'configure', owner) ? (
+            <Link href={destinationHref(destination)} className="link">
+              Make amounts visible
+            </Link>
+          ) : (
+            'An admin can make amounts visible.'
+          )}
+        </p>
+      )}
+    </div>
+  );
+}
