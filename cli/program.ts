@@ -4,6 +4,7 @@ import { version } from '@/package.json';
 import { CommandError, EXIT } from './client/exit';
 import { say } from './client/output';
 import { addActCommands } from './commands/act';
+import { addApplyCommand } from './commands/apply';
 import { addBackupCommands } from './commands/backup';
 import { addAuditCommands } from './commands/audit';
 import { addBatchCommands } from './commands/batch';
@@ -34,7 +35,7 @@ function createProgram(options: ProgramOptions): Command {
   addInspectCommands(program);
   addActCommands(program);
   addDecideCommands(program);
-  addBatchCommands(program);
+  addBatchCommands(program);addApplyCommand(program);
   addAuditCommands(program);
   addFileCommands(program);
   return program;

@@ -62,3 +62,8 @@ export function findRedis() {
 export function findMoto() {
   return [join(MOTO_FOLDER, 'bin', 'moto_server')].find(existsSync) ?? findOnPath('moto_server');
 }
+
+/** Debian keeps servers off an ordinary user's PATH. */
+export function findServer(name) {
+  return findOnPath(name) ?? [join('/usr/sbin', name)].find(existsSync);
+}

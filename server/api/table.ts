@@ -2,6 +2,7 @@ import { alertRoutes } from './alerts';
 import { auditRoutes } from './audit';
 import { batchRoutes } from './batches';
 import { collectorRoutes } from './collectors';
+import { configurationRoutes } from './configuration';
 import { correctionRoutes } from './corrections';
 import { deadLetterRoutes } from './dead-letters';
 import { deliveryRoutes } from './deliveries';
@@ -31,7 +32,8 @@ export const ROUTES: Route[] = [
   ...endpointRoutes,
   ...collectorRoutes,
   ...alertRoutes,
-  ...auditRoutes,
+  ...configurationRoutes,
+...auditRoutes,
   ...accountRoutes,
   ...tokenRoutes,
   ...userRoutes,

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { signInClient } from './client';
 
-const COMMAND = fileURLToPath(new URL('../../bin/nixie.js', import.meta.url));
+export const COMMAND = fileURLToPath(new URL('../../bin/nixie.js', import.meta.url));
 
 export const ADMIN = { email: 'admin@example.com', password: 'sample admin password' };
 /** Spread into `env` to start with an admin. */

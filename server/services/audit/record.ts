@@ -28,6 +28,17 @@ function describeActor(actor: Recorded): AuditActor {
   return { kind: actor.kind, id: named.id, email: null, name: named.name, roles: [], token: null };
 }
 
+/** Holds the chain until the commit, and gives the time. */
+export async function lockAudit(tx: Transaction): Promise<Date> {
+  const [lock] = await tx
+    .select({ at: sql`${NOW}`.mapWith(auditRecords.at) })
+    .from(storeFacts)
+    .where(eq(storeFacts.name, 'audit_lock'))
+    .for('update');
+  if (!lock) throw new Error('The audit lock row is missing.');
+  return lock.at;
+}
+
 /**
  * Appends to the audit chain, in the transaction that makes the change. The chain stays locked until
  * the commit, so take every other lock first and do the slow work before this.
@@ -38,12 +49,7 @@ export async function recordAudit(
   entry: AuditEntry,
 ): Promise<void> {
   const policy = entry.destination ? await loadPolicy(tx, entry.destination) : null;
-  const [lock] = await tx
-    .select({ at: sql`${NOW}`.mapWith(auditRecords.at) })
-    .from(storeFacts)
-    .where(eq(storeFacts.name, 'audit_lock'))
-    .for('update');
-  if (!lock) throw new Error('The audit lock row is missing.');
+  const now = await lockAudit(tx);
   const [last] = await tx
     .select({ seq: auditRecords.seq, hash: auditRecords.hash, at: auditRecords.at })
     .from(auditRecords)
@@ -54,7 +60,7 @@ export async function recordAudit(
   const row = {
     seq: (last?.seq ?? 0) + 1,
     // The clock is read before the wait for the lock; times must still follow the order of records.
-    at: last && last.at > lock.at ? last.at : lock.at,
+    at: last && last.at > now ? last.at : now,
     actor: described,
     actorEmail: described.email,
     action: entry.action,

@@ -10,7 +10,7 @@ import type { Context } from '../context';
 import { chooseTargets, lockEndpoint } from './access';
 import { auditEndpoint } from './audit';
 import { getEndpoint } from './get';
-import { newSecrets, sealSecrets } from './secrets';
+import { newSecrets, openSecrets, sealSecrets } from './secrets';
 import { requireFit, setDestinations } from './settings';
 
 const AUDITED = [
@@ -49,8 +49,9 @@ export async function updateEndpoint(
     }
 
     const after = { ...row, ...settings };
-    if (secrets) {
-      after.secrets = sealSecrets(ctx, slug, newSecrets(row.scheme, secrets, await readClock(tx)));
+    const stored = openSecrets(ctx, row).map(({ value }) => value);
+const replaces = secrets && !isDeepStrictEqual(secrets.toSorted(), stored.sort());
+if (replaces) { after.secrets = sealSecrets(ctx, slug, newSecrets(row.scheme, secrets, await readClock(tx)));
     }
     await tx.update(endpoints).set(after).where(eq(endpoints.slug, slug));
 
@@ -58,8 +59,8 @@ export async function updateEndpoint(
       { ...row, destinations: before },
       { ...after, destinations: destinations ?? before },
     );
-    if (secrets || Object.keys(changes).length > 0) {
-      const details = { changes, secretsReplaced: secrets ? ['secrets'] : [] };
+    if (replaces || Object.keys(changes).length > 0) {
+      const details = { changes, secretsReplaced: replaces ? ['secrets'] : [] };
       await auditEndpoint(tx, actor, subject, { action: 'endpoint.updated', reason, details });
     }
     if (after.disabled !== row.disabled) {

@@ -1,0 +1,28 @@
+# For `nixie apply`. Each entry takes the fields of its route in the API.
+teams:
+  - slug: payments
+    name: Payments
+
+destinations:
+  - slug: billing
+    url: https://billing.example.com/events
+    team: payments
+    sensitivity: customer_facing
+    maxRatePerSecond: 50
+    maskPaths: [/card/number]
+    headers:
+      authorization: Bearer ${BILLING_TOKEN}
+
+endpoints:
+  - slug: stripe
+    scheme: stripe
+    secrets:
+      - ${STRIPE_SECRET}
+    destinations: [billing]
+
+collectors:
+  - slug: orders-dlq
+    kind: rabbitmq
+    url: ${RABBITMQ_URL}
+    queue: orders.dlq
+    team: payments

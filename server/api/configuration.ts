@@ -1,0 +1,15 @@
+import { applyConfigurationSchema, MAX_CONFIGURATION_BYTES } from '@/domain/configuration';
+import { applyConfiguration } from '@/server/services/configuration/apply';
+import { route, tagged } from './route';
+
+export const configurationRoutes = tagged('Configuration', {
+  applyConfiguration: route('POST /configuration', {
+    summary: 'Set teams, destinations, endpoints and collectors together',
+    description:
+      'Makes what is missing and changes what differs, wholly or not at all. What it does not name stays as it is.',
+    access: 'configure',
+    body: applyConfigurationSchema,
+    maxBytes: MAX_CONFIGURATION_BYTES,
+    handle: ({ ctx, actor, body }) => applyConfiguration(ctx, actor, body),
+  }),
+});

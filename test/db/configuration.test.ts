@@ -1,0 +1,67 @@
+import { expect, test } from 'vitest';
+import { bodyOf, useIncident } from '../support/incident';
+
+const incident = useIncident({ worker: false });
+
+const apply = (body, who = incident.nixie.admin) => who.post('/configuration', body);
+const newestRecord = async () => bodyOf(await incident.nixie.admin.get('/audit?limit=1')).items[0];
+
+function sample(slug: string) {
+  const signing = { scheme: 'stripe', secret: 'whsec_sample' };
+  return {
+    teams: [{ slug, name: 'Sample team' }],
+    destinations: [{ slug, team: slug, url: incident.receiver.url, signing, schema: { type: 'object' } }],
+    endpoints: [{ slug, scheme: 'github', secrets: ['one', 'two'], destinations: [slug] }],
+    collectors: [{ slug, kind: 'rabbitmq', url: 'amqp://a:sample@127.0.0.1:1', queue: 'q', team: slug }],
+  };
+}
+
+test('applying twice changes nothing and records nothing', async () => {
+  const first = bodyOf(await apply(sample('twice')));
+  expect(first.changes.map(({ section, action }) => `${action} ${section}`)).toEqual(
+    ['teams', 'destinations', 'endpoints', 'collectors'].map((section) => `create ${section}`),
+  );
+  const record = await newestRecord();
+  const endpoint = bodyOf(await incident.nixie.admin.get('/endpoints/twice'));
+
+  expect(bodyOf(await apply(sample('twice')))).toMatchObject({ changes: [], unchanged: 4 });
+  expect(await newestRecord()).toEqual(record);
+  expect(bodyOf(await incident.nixie.admin.get('/endpoints/twice'))).toEqual(endpoint);
+  expect(bodyOf(await incident.nixie.admin.get('/audit/verify')).ok).toBe(true);
+});
+
+test('one bad entry is named, and keeps all the others out', async () => {
+  const bad = sample('whole');
+  bad.endpoints[0].destinations = ['missing'];
+  const { status, body } = await apply(bad);
+  expect([status, body.errors[0].field]).toEqual([422, 'endpoints[0].destinations']);
+  expect((await incident.nixie.admin.get('/destinations/whole')).status).toBe(404);
+
+  const repeated = await apply({ destinations: [{ slug: 'a' }, { slug: 'a' }] });
+  expect(repeated.body.detail).toBe('destinations[1].slug: Given twice');
+});
+
+test('a dry run tells what would be voided, and binds what is then applied', async () => {
+  const { desk, slug, receiver } = incident;
+  await incident.configure({ sensitivity: 'customer_facing' });
+  await desk.reportMany(2);
+  const batch = await desk.submit('replay');
+  const moved = { destinations: [{ slug, url: `${receiver.url}/new`, concurrency: 3 }] };
+
+  const { planHash, changes } = bodyOf(await apply({ ...moved, dryRun: true }));
+  expect(changes[0].consequences).toEqual([expect.stringMatching(/voided the replay of 2/)]);
+  expect((await desk.batch(batch.id)).status).toBe('awaiting_approval');
+
+  await incident.configure({ concurrency: 7 });
+  expect((await apply({ ...moved, planHash })).status).toBe(409);
+  expect((await desk.batch(batch.id)).status).toBe('awaiting_approval');
+});
+
+test('the admin of one team sets only what is that team’s', async () => {
+  const admin = await incident.nixie.person('admin', 'own');
+  const teams = [{ slug: 'own', name: 'own' }];
+  const destinations = [{ slug: 'own', team: 'own', url: incident.receiver.url }];
+  expect(bodyOf(await apply({ teams, destinations }, admin)).changes).toHaveLength(1);
+  const others = { destinations: [{ slug: incident.slug, concurrency: 1 }], dryRun: true };
+  expect((await apply(others, admin)).status).toBe(403);
+});
