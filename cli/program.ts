@@ -35,7 +35,8 @@ function createProgram(options: ProgramOptions): Command {
   addInspectCommands(program);
   addActCommands(program);
   addDecideCommands(program);
-  addBatchCommands(program);addApplyCommand(program);
+  addBatchCommands(program);
+  addApplyCommand(program);
   addAuditCommands(program);
   addFileCommands(program);
   return program;

@@ -22,7 +22,8 @@ function listOf<Entry extends z.ZodType<{ slug: string }>>(
     .superRefine((entries, check) => {
       const slugs = entries.map(({ slug }) => slug);
       const index = slugs.findIndex((slug, at) => slugs.indexOf(slug) !== at);
-      if (index >= 0) check.addIssue({ code: 'custom', path: [index, 'slug'], message: 'Given twice' });
+      if (index >= 0)
+        check.addIssue({ code: 'custom', path: [index, 'slug'], message: 'Given twice' });
     })
     .nullish();
 }

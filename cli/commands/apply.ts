@@ -43,7 +43,11 @@ async function apply(file: string, options: ApplyOptions): Promise<void> {
   const api = connect();
   const send = (rest: object): Promise<AppliedConfiguration> =>
     api
-      .post<AppliedConfiguration>('/configuration', { ...sections, reason: options.reason, ...rest })
+      .post<AppliedConfiguration>('/configuration', {
+        ...sections,
+        reason: options.reason,
+        ...rest,
+      })
       .catch((error: unknown) => {
         if (!(error instanceof ApiError && error.problem.errors)) throw error;
         const lines = error.problem.errors.map(

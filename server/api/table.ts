@@ -33,7 +33,7 @@ export const ROUTES: Route[] = [
   ...collectorRoutes,
   ...alertRoutes,
   ...configurationRoutes,
-...auditRoutes,
+  ...auditRoutes,
   ...accountRoutes,
   ...tokenRoutes,
   ...userRoutes,

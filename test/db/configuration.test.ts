@@ -10,9 +10,13 @@ function sample(slug: string) {
   const signing = { scheme: 'stripe', secret: 'whsec_sample' };
   return {
     teams: [{ slug, name: 'Sample team' }],
-    destinations: [{ slug, team: slug, url: incident.receiver.url, signing, schema: { type: 'object' } }],
+    destinations: [
+      { slug, team: slug, url: incident.receiver.url, signing, schema: { type: 'object' } },
+    ],
     endpoints: [{ slug, scheme: 'github', secrets: ['one', 'two'], destinations: [slug] }],
-    collectors: [{ slug, kind: 'rabbitmq', url: 'amqp://a:sample@127.0.0.1:1', queue: 'q', team: slug }],
+    collectors: [
+      { slug, kind: 'rabbitmq', url: 'amqp://a:sample@127.0.0.1:1', queue: 'q', team: slug },
+    ],
   };
 }
 

@@ -53,7 +53,9 @@ describe('a demo store', () => {
     const event = { source: 'shop', id: 'large', headers, bodyBase64: large.toString('base64') };
     const stored = await admin.post('/dead-letters', { destination: 'search-index', event });
     largeId = bodyOf(stored).items[0].id;
-    await until(async () => expect(bodyOf(await admin.get('/batches?status=running')).items).toEqual([]));
+    await until(async () =>
+      expect(bodyOf(await admin.get('/batches?status=running')).items).toEqual([]),
+    );
     seen = await look(demo.url);
 
     const env = { NIXIE_DATA_DIR: folder.path };
@@ -67,7 +69,10 @@ describe('a demo store', () => {
 
   test('moves to PostgreSQL and back with the same items, bytes and history', async () => {
     expect(statSync(file).mode & 0o777).toBe(0o600);
-    const [there, back] = [await createDataFolder({ migrated: false }), await createDataFolder({ migrated: false })];
+    const [there, back] = [
+      await createDataFolder({ migrated: false }),
+      await createDataFolder({ migrated: false }),
+    ];
     onTestFinished(() => Promise.all([there.remove(), back.remove()]).then());
     const databaseUrl = await emptyDatabase();
     const NIXIE_SECRET = readFileSync(join(folder.path, 'secret'), 'utf8').trim();
@@ -78,7 +83,10 @@ describe('a demo store', () => {
     const { bytes } = await runCommand(['backup', 'create', '-'], { env });
     const home = { env: { NIXIE_DATA_DIR: back.path }, input: bytes };
     expect(await runCommand(['backup', 'restore', '-'], home)).toMatchObject({ code: 0 });
-    expect(await digestStore({ dataDir: back.path })).toEqual({ ...digest, records: digest.records + 2 });
+    expect(await digestStore({ dataDir: back.path })).toEqual({
+      ...digest,
+      records: digest.records + 2,
+    });
 
     const nixie = await startNixieProcess({ env, args: ['serve', '--role', 'web'] });
     onTestFinished(async () => void (await nixie.kill()));
@@ -107,7 +115,9 @@ describe('a demo store', () => {
     const whole = readFileSync(file);
     const [heading, ...lines] = gunzipSync(whole).toString().split('\n');
     const rewrite = (rest: string[], change = {}) =>
-      gzipSync([JSON.stringify({ ...JSON.parse(heading), ...change }), ...rest].join('\n'), { level: 1 });
+      gzipSync([JSON.stringify({ ...JSON.parse(heading), ...change }), ...rest].join('\n'), {
+        level: 1,
+      });
     const migrations = [...JSON.parse(heading).migrations, 'one more'];
     const cases: [Buffer, string][] = [
       [whole.subarray(0, 20_000), 'damaged or cut short'],

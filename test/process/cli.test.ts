@@ -32,7 +32,11 @@ test('an incident is handled from the command line alone', async () => {
   await desk.reportMany(12, 'outage-');
   await desk.report(
     desk.failure('stale', { type: 'code.sent' }, { status: 401 }),
-    desk.failure('odd', { body: '{"id":"odd","ledger":9007199254740993,"amount":"19.99"}' }, invalid),
+    desk.failure(
+      'odd',
+      { body: '{"id":"odd","ledger":9007199254740993,"amount":"19.99"}' },
+      invalid,
+    ),
   );
 
   const triage = await as(operator, 'groups', `destination:${slug}`);
@@ -58,7 +62,9 @@ test('an incident is handled from the command line alone', async () => {
   expect(batch).toMatchObject({ total: 13, pace: { ratePerSecond: 200, canary: 4, ramp: false } });
   expect(await as(operator, 'approve', id, '--yes')).toMatchObject({ code: 3 });
   expect((await readJson(owner, 'approve')).items).toMatchObject([{ id }]);
-  expect(await as(owner, 'approve', id, '--yes', '--plan-hash', 'other')).toMatchObject({ code: 5 });
+  expect(await as(owner, 'approve', id, '--yes', '--plan-hash', 'other')).toMatchObject({
+    code: 5,
+  });
   expect(receiver.requests).toEqual([]);
 
   receiver.respond(() => ({ status: 503 }));
@@ -69,7 +75,9 @@ test('an incident is handled from the command line alone', async () => {
   receiver.respond(() => ({ status: 200 }));
   const resumed = await as(operator, 'batch', 'resume', id, '--rate', '100', '--json');
   const { counts, pace: slower } = JSON.parse(resumed.out);
-  expect([resumed.code, counts.accepted + counts.failed, slower.ratePerSecond]).toEqual([8, 13, 100]);
+  expect([resumed.code, counts.accepted + counts.failed, slower.ratePerSecond]).toEqual([
+    8, 13, 100,
+  ]);
   const failed = await readJson(operator, 'batch', 'items', id, '--outcome', 'failed');
   expect(failed.items).toHaveLength(counts.failed);
 
@@ -131,7 +139,9 @@ test('a selection over two destinations becomes a batch for each', async () => {
   await desk.report(here);
   await incident.nixie.admin.post('/dead-letters', { ...here, destination: 'elsewhere' });
   const { items } = await readJson(operator, 'discard', 'type:split', '--reason', 'Old', '--yes');
-  expect(items).toMatchObject([slug, 'elsewhere'].map((destination) => ({ destination, counts: { applied: 1 } })));
+  expect(items).toMatchObject(
+    [slug, 'elsewhere'].map((destination) => ({ destination, counts: { applied: 1 } })),
+  );
 });
 
 test('stored text cannot steer the terminal, and a body comes out byte for byte', async () => {
@@ -171,7 +181,8 @@ test('login keeps a private token for one server, and logout revokes it', async 
   const roles = [{ role: 'operator' }];
   bodyOf(await nixie.admin.post('/users', { ...person, name: 'Sample Operator', roles }));
   const env = { HOME: folder, XDG_CONFIG_HOME: folder };
-  const login = (input) => runCommand(['login', nixie.url, '--email', person.email], { env, input });
+  const login = (input) =>
+    runCommand(['login', nixie.url, '--email', person.email], { env, input });
 
   expect(await login('wrong\n')).toMatchObject({ code: 3 });
   const { out, err } = await login(`${person.password}\r\n`);
@@ -213,7 +224,10 @@ test('apply shows the difference first, hides secrets, and changes nothing the s
 
   const edited = join(folder, 'nixie.yaml');
   const text = readFileSync(example, 'utf8');
-  writeFileSync(edited, `\uFEFF${text.replace('Second: 50', 'Second: 5').replaceAll('\n', '\r\n')}`);
+  writeFileSync(
+    edited,
+    `\uFEFF${text.replace('Second: 50', 'Second: 5').replaceAll('\n', '\r\n')}`,
+  );
   expect((await apply(edited, '--yes', { BILLING_TOKEN: 'new' })).out).toContain(
     '~ destination billing\n    maxRatePerSecond: 50 → 5\n    headers.authorization: a new secret value\n',
   );

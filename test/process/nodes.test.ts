@@ -41,7 +41,10 @@ beforeAll(async () => {
   url = `https://127.0.0.1:${port}`;
   env = { ...WITH_ADMIN, DATABASE_URL: pooler.url, NIXIE_DATA_DIR: folder.path, NIXIE_URL: url };
   webs = await Promise.all([start('web'), start('web')]);
-  nginx = await startNginx(port, webs.map((web) => web.url));
+  nginx = await startNginx(
+    port,
+    webs.map((web) => web.url),
+  );
   const usual = getGlobalDispatcher();
   setGlobalDispatcher(new Agent({ connect: { ca: nginx.ca } }));
   stops.push(nginx.stop, () => setGlobalDispatcher(usual));
@@ -61,7 +64,9 @@ test('behind nginx with TLS, a sign-in made at one web process holds at the othe
     body: new URLSearchParams({ ...(await csrf.json()), ...ADMIN, callbackUrl: '/batches' }),
   });
   expect(signedIn.headers.get('location')).toBe(`${url}/batches`);
-  expect(signedIn.headers.getSetCookie()).toContainEqual(expect.stringMatching(/session-token=.+; Secure/));
+  expect(signedIn.headers.getSetCookie()).toContainEqual(
+    expect.stringMatching(/session-token=.+; Secure/),
+  );
 
   const headers = { cookie: cookiesOf(signedIn).join('; ') };
   for (const base of [url, ...webs.map((web) => web.url)]) {
@@ -76,7 +81,10 @@ test('behind nginx with TLS, a sign-in made at one web process holds at the othe
 test('two web and two worker processes share a batch within its cap while one of each is stopped', async () => {
   const CAP = 40;
   // Not idempotent, so a send that a stop cut short would end as unknown.
-  const { receiver, desk } = await addDestination('shared', { maxRatePerSecond: CAP, idempotent: false });
+  const { receiver, desk } = await addDestination('shared', {
+    maxRatePerSecond: CAP,
+    idempotent: false,
+  });
   receiver.respond(() => new Promise((reply) => setTimeout(reply, 100, { status: 200 })));
   await desk.reportMany(200);
   const batch = await desk.submit('replay');
@@ -100,7 +108,10 @@ test('two web and two worker processes share a batch within its cap while one of
 });
 
 test('a restart of PostgreSQL in mid-batch needs no restart of Nixie, and loses nothing', async () => {
-  const { receiver, desk } = await addDestination('restart', { maxRatePerSecond: 100, timeoutMs: 1000 });
+  const { receiver, desk } = await addDestination('restart', {
+    maxRatePerSecond: 100,
+    timeoutMs: 1000,
+  });
   await desk.reportMany(150);
   const batch = await desk.submit('replay');
   await receiver.waitFor(30);
@@ -120,5 +131,8 @@ test('a process is not ready on a database that a newer version has migrated', a
   onTestFinished(() => sql.end());
   await sql`INSERT INTO nixie_migrations (position, hash) VALUES (999, 'from a newer version')`;
   const reply = await fetch(`${webs[0].url}/readyz`);
-  expect([reply.status, (await reply.json()).detail]).toEqual([503, expect.stringContaining('Another version')]);
+  expect([reply.status, (await reply.json()).detail]).toEqual([
+    503,
+    expect.stringContaining('Another version'),
+  ]);
 });

@@ -37,7 +37,8 @@ export async function runAtTerminal(
   let screen = '';
   child.stdout.setEncoding('utf8').on('data', (more) => {
     screen += more;
-    if (unanswered[0] && screen.includes(unanswered[0][0])) child.stdin.write(unanswered.shift()[1]);
+    if (unanswered[0] && screen.includes(unanswered[0][0]))
+      child.stdin.write(unanswered.shift()[1]);
   });
   const [code] = await once(child, 'close');
   return { code: code as number, screen };

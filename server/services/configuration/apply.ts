@@ -1,6 +1,13 @@
 import { asc, gt, inArray, max, or, TransactionRollbackError } from 'drizzle-orm';
 import type { Transaction } from '@/db/database';
-import { auditRecords, collectorDestinations, collectors, endpoints, lanes, teams } from '@/db/schema';
+import {
+  auditRecords,
+  collectorDestinations,
+  collectors,
+  endpoints,
+  lanes,
+  teams,
+} from '@/db/schema';
 import { requireAbilityAnywhere, type Actor } from '@/domain/access';
 import {
   applyConfigurationSchema,
@@ -42,7 +49,10 @@ async function lockAll(tx: Transaction, entries: Entries): Promise<void> {
     .select({ slug: lanes.destination })
     .from(lanes)
     .where(
-      or(inArray(lanes.destination, slugs('destinations')), inArray(lanes.destination, ofCollectors)),
+      or(
+        inArray(lanes.destination, slugs('destinations')),
+        inArray(lanes.destination, ofCollectors),
+      ),
     )
     .orderBy(lanes.destination)
     .for('update');
@@ -102,9 +112,15 @@ export async function applyConfiguration(
   let result: AppliedConfiguration | undefined;
   try {
     await ctx.db.transaction(async (tx) => {
-      result = { applied: !dryRun, ...(await applyEntries(ctx, tx, actor, input as Entries, reason)) };
+      result = {
+        applied: !dryRun,
+        ...(await applyEntries(ctx, tx, actor, input as Entries, reason)),
+      };
       if (planHash !== undefined && planHash !== result.planHash) {
-        throw new Problem('conflict', 'The settings changed after the preview. Nothing was applied.');
+        throw new Problem(
+          'conflict',
+          'The settings changed after the preview. Nothing was applied.',
+        );
       }
       if (dryRun) tx.rollback();
     });

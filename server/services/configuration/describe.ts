@@ -24,7 +24,9 @@ export function describeChange(
   records: AuditRow[],
 ): ConfigurationChange {
   const noun = section.slice(0, -1);
-  const own = records.filter(({ action }) => [`${noun}.created`, `${noun}.updated`].includes(action));
+  const own = records.filter(({ action }) =>
+    [`${noun}.created`, `${noun}.updated`].includes(action),
+  );
   const [record] = own;
   const replaced = record?.details.secretsReplaced;
   const others = records.filter((other) => !own.includes(other));

@@ -50,8 +50,9 @@ export async function updateEndpoint(
 
     const after = { ...row, ...settings };
     const stored = openSecrets(ctx, row).map(({ value }) => value);
-const replaces = secrets && !isDeepStrictEqual(secrets.toSorted(), stored.sort());
-if (replaces) { after.secrets = sealSecrets(ctx, slug, newSecrets(row.scheme, secrets, await readClock(tx)));
+    const replaces = secrets && !isDeepStrictEqual(secrets.toSorted(), stored.sort());
+    if (replaces) {
+      after.secrets = sealSecrets(ctx, slug, newSecrets(row.scheme, secrets, await readClock(tx)));
     }
     await tx.update(endpoints).set(after).where(eq(endpoints.slug, slug));
 
