@@ -6,10 +6,12 @@ import { LIVE_STATUSES, type BatchDetail } from '@/domain/batch';
 import { parseId } from '@/domain/input';
 import { estimateDurationMs, lowestRate, startRamp } from '@/domain/pace';
 import { Problem } from '@/domain/problem';
+import { toIso } from '../clock';
 import type { Context } from '../context';
 import { describeCorrection } from '../corrections/view';
 import { buildFilter } from '../dead-letters/filter';
 import { countMatches } from '../dead-letters/summarise';
+import { heldUntil } from '../destinations/held';
 import { describeImpact } from './impact';
 import { shownAddress } from './row';
 import { listingColumns, loadPeople, toBatch } from './view';
@@ -82,7 +84,7 @@ export async function getBatch(ctx: Context, actor: Actor, id: string): Promise<
     .innerJoin(lanes, eq(lanes.destination, batches.destination))
     .where(eq(batches.id, parseId(id, 'batch')));
   if (!row) throw new Problem('not_found', 'There is no such batch.');
-  const { batch, cap, destination, holdUntil, now } = row;
+  const { batch, cap, destination, now } = row;
   requireAbility(actor, 'view', batch.owner);
 
   const people = (await loadPeople(ctx.db, [batch]))(batch);
@@ -93,7 +95,7 @@ export async function getBatch(ctx: Context, actor: Actor, id: string): Promise<
       address: shownAddress(batch),
       maxRatePerSecond: cap,
       paused: destination.pausedAt !== null,
-      holdUntil: holdUntil && holdUntil > now ? holdUntil.toISOString() : null,
+      holdUntil: toIso(heldUntil(row, now)),
     },
     correction: batch.action === 'correct' ? await describeCorrection(ctx.db, actor, batch) : null,
     impact: await describeImpact(ctx.db, actor, batch, destination),

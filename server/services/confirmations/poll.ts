@@ -10,6 +10,7 @@ import { noteFinding, VERDICT_OF_FINDING } from '../deliveries/finding';
 import { holdDestination } from '../deliveries/hold';
 import type { Judgement } from '../deliveries/judge';
 import { probe, PROBE_TIMEOUT_MS } from '../deliveries/probe';
+import { heldUntil } from '../destinations/held';
 import { lockDestination, type Locked } from '../destinations/lock';
 import { targetOf } from '../destinations/secrets';
 
@@ -76,7 +77,7 @@ export async function pollDestination(ctx: Context, slug: string): Promise<boole
   const { destination, broker, due } = await ctx.db.transaction(async (tx) => {
     const locked = await lockDestination(tx, slug);
     // A pause stops sends only: what was accepted before it must still be asked about.
-    const isHeld = (locked.lane.holdUntil ?? locked.now) > locked.now;
+    const isHeld = heldUntil(locked.lane, locked.now) !== null;
     const broker = await loadBrokerOf(tx, locked.destination);
     return {
       destination: locked.destination,

@@ -17,6 +17,7 @@ import { after } from '../clock';
 import type { Reachable } from '../collectors/connection';
 import { loadBrokerOf } from '../collectors/send';
 import type { Context } from '../context';
+import { heldUntil } from '../destinations/held';
 import { lockDestination, type Locked } from '../destinations/lock';
 import { targetOf } from '../destinations/secrets';
 
@@ -152,7 +153,7 @@ async function listSendingBatches({ tx, destination, now }: Locked): Promise<Bat
 async function claimUnderLock(ctx: Context, locked: Locked): Promise<ClaimResult> {
   const { tx, destination, lane, now } = locked;
   const nowMs = now.getTime();
-  const isHeld = destination.pausedAt !== null || (lane.holdUntil !== null && lane.holdUntil > now);
+  const isHeld = destination.pausedAt !== null || heldUntil(lane, now) !== null;
   if (destination.url === null || isHeld) return { claims: [], pacedForMs: null, active: false };
 
   const { sending, live } = await readLoad(locked);

@@ -5,9 +5,10 @@ import { optionalReasonSchema } from '@/domain/batch';
 import type { DestinationDetail } from '@/domain/destination';
 import { parseInput } from '@/domain/input';
 import { recordAudit } from '../audit/record';
-import type { Context } from '../context';
+import { signalWork, type Context } from '../context';
 import { auditSubject } from './audit-subject';
 import { getDestination } from './get';
+import { heldUntil } from './held';
 import { lockDestination } from './lock';
 import { parseSlug } from './slug';
 import { permitPause } from './view';
@@ -45,7 +46,7 @@ export async function resumeDestination(
   await ctx.db.transaction(async (tx) => {
     const { destination, lane, now } = await lockDestination(tx, parseSlug(slug));
     enforce(permitPause(actor, destination.team));
-    const hold = lane.holdUntil !== null && lane.holdUntil > now ? lane.holdUntil : null;
+    const hold = heldUntil(lane, now);
     if (destination.pausedAt === null && hold === null) return;
 
     await tx.update(destinations).set({ pausedAt: null }).where(eq(destinations.slug, slug));
@@ -61,6 +62,6 @@ export async function resumeDestination(
       details: hold ? { clearedHoldUntil: hold.toISOString() } : {},
     });
   });
-  ctx.signals.dispatchEvent(new Event('work'));
+  signalWork(ctx);
   return getDestination(ctx, actor, slug);
 }

@@ -9,7 +9,7 @@ import {
 import { parseInput } from '@/domain/input';
 import { highestSensitivity, lowersSome } from '@/domain/sensitivity-rules';
 import { recordAudit } from '../audit/record';
-import type { Context } from '../context';
+import { signalWork, type Context } from '../context';
 import { applyDestinationChange } from './apply-change';
 import { auditedChanges } from './audit-details';
 import { auditSubject } from './audit-subject';
@@ -84,6 +84,6 @@ export async function updateDestination(
     const collector = await holdCollector(tx, actor, parseSlug(slug), change);
     await changeDestination(ctx, await lockDestination(tx, slug), actor, change, collector);
   });
-  ctx.signals.dispatchEvent(new Event('work'));
+  signalWork(ctx);
   return getDestination(ctx, actor, slug);
 }
