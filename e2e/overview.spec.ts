@@ -1,7 +1,7 @@
 import { exec } from 'node:child_process';
 import { promisify } from 'node:util';
 import { bodyOf, createDesk } from '@/test/support/incident';
-import { endpointFor, sendWebhook } from '@/test/support/ledger';
+import { endpointFor, sendEvent } from '@/test/support/ledger';
 import { batchStatus, expectAccessibleInBothSchemes } from './batch-steps';
 import { expect, signIn, test } from './support/fixtures';
 
@@ -25,10 +25,10 @@ test('the Overview shows each signal, leads to the items, and never shows a fail
   await expect(region('Processing completion')).toContainText('Nothing to measure');
 
   receiver.respond(({ body }) => ({ status: body.includes('lost') ? 503 : 200 }));
-  for (const id of ['fine', 'lost']) await sendWebhook(nixie.url, 'shop', id);
+  for (const id of ['fine', 'lost']) await sendEvent(nixie.url, 'shop', id);
   await page.getByRole('button', { name: 'Live deliveries 2' }).click();
   bodyOf(await admin.post('/destinations/shop/pause'));
-  await sendWebhook(nixie.url, 'shop', 'stuck');
+  await sendEvent(nixie.url, 'shop', 'stuck');
   await page.getByRole('button', { name: '1 h' }).click();
   await page.getByLabel('Destination').selectOption('shop');
   await expect(page).toHaveURL(/destination=shop/);

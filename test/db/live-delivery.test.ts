@@ -2,7 +2,7 @@ import { sql } from 'drizzle-orm';
 import { Webhook } from 'standardwebhooks';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { bodyOf, gate, idsSent, useIncident } from '../support/incident';
-import { createLedger, endpointFor, SENDER_SECRET, sendWebhook } from '../support/ledger';
+import { createLedger, endpointFor, SENDER_SECRET, sendEvent } from '../support/ledger';
 import { untilStored, useEndpoint } from '../support/live';
 import { startReceiver } from '../support/receiver';
 
@@ -132,7 +132,7 @@ describe('live delivery', () => {
     await t.desk.reportMany(1, 'replayed');
     const batch = await t.desk.submit('replay');
     const ids = Array.from({ length: 20 }, (_, n) => `e${n}`);
-    for (const id of ids) await sendWebhook(t.nixie.url, 'other', id);
+    for (const id of ids) await sendEvent(t.nixie.url, 'other', id);
     await untilStored(t.nixie.ctx.db, 'other', 'e19', { resolution: 'accepted' });
     expect(t.receiver.requests).toEqual([]);
 

@@ -4,7 +4,7 @@ import { openStore } from '@/db/store';
 import { createDatabase, startCluster } from '../support/cluster';
 import { createDataFolder } from '../support/data-folder';
 import { bodyOf, gate, until } from '../support/incident';
-import { createLedger, endpointFor, sendWebhook } from '../support/ledger';
+import { createLedger, endpointFor, sendEvent } from '../support/ledger';
 import { untilStored } from '../support/live';
 import { signInAdmin, startNixieProcess, WITH_ADMIN } from '../support/process';
 import { startReceiver } from '../support/receiver';
@@ -54,7 +54,7 @@ test('killed between its commit and its reply, Nixie takes the sender’s retry 
     await killed.opened;
   });
   await locked.opened;
-  const unanswered = expect(sendWebhook(first.url, 'billing', 'e')).rejects.toThrow();
+  const unanswered = expect(sendEvent(first.url, 'billing', 'e')).rejects.toThrow();
   await until(async () =>
     expect(
       await db.execute(sql`select 1 from pg_locks where locktype = 'advisory' and not granted`),
@@ -66,25 +66,25 @@ test('killed between its commit and its reply, Nixie takes the sender’s retry 
   await untilStored(db, 'billing', 'e', { state: 'ready' });
 
   const second = await start();
-  expect((await sendWebhook(second.url, 'billing', 'e')).status).toBe(202);
+  expect((await sendEvent(second.url, 'billing', 'e')).status).toBe(202);
   await untilStored(db, 'billing', 'e', { resolution: 'accepted', state: null });
   expect(ledger.effects).toEqual(['e']);
 });
 
 test('with the database down the sender is told to retry, and its retry has one effect', async () => {
   const { cluster, db, ledger, first } = await setUp();
-  expect((await sendWebhook(first.url, 'billing', 'before')).status).toBe(202);
+  expect((await sendEvent(first.url, 'billing', 'before')).status).toBe(202);
   await untilStored(db, 'billing', 'before', { resolution: 'accepted' });
 
   cluster.crash();
-  const refusal = await sendWebhook(first.url, 'billing', 'e');
+  const refusal = await sendEvent(first.url, 'billing', 'e');
   expect([refusal.status, refusal.headers.get('retry-after')]).toEqual([
     503,
     expect.stringMatching(/^\d+$/),
   ]);
   cluster.restart();
 
-  await until(async () => expect((await sendWebhook(first.url, 'billing', 'e')).status).toBe(202));
+  await until(async () => expect((await sendEvent(first.url, 'billing', 'e')).status).toBe(202));
   await untilStored(db, 'billing', 'e', { resolution: 'accepted', state: null });
   expect(ledger.effects).toEqual(['before', 'e']);
 });

@@ -1,5 +1,5 @@
-import { Webhook } from 'standardwebhooks';
 import type { ReceivedRequest } from './receiver';
+import { makeWebhook, sendWebhook } from './senders';
 
 export const SENDER_SECRET = `whsec_${Buffer.from('a sample secret for the sender').toString('base64')}`;
 
@@ -13,24 +13,12 @@ export function endpointFor(...destinations: string[]) {
 }
 
 /** Sends a signed webhook to the endpoint that `endpointFor` describes. */
-export function sendWebhook(
-  url: string,
-  destination: string,
-  id: string,
-  payload: object = { id },
-) {
-  const body = JSON.stringify(payload);
-  const now = new Date();
-  return fetch(`${url}/in/to-${destination}`, {
-    method: 'POST',
-    body,
-    headers: {
-      'content-type': 'application/json',
-      'webhook-id': id,
-      'webhook-timestamp': String(Math.floor(now.getTime() / 1000)),
-      'webhook-signature': new Webhook(SENDER_SECRET).sign(id, now, body),
-    },
+export function sendEvent(url: string, destination: string, id: string, payload: object = { id }) {
+  const webhook = makeWebhook('standard', id, {
+    secret: SENDER_SECRET,
+    body: JSON.stringify(payload),
   });
+  return sendWebhook(`${url}/in/to-${destination}`, webhook);
 }
 
 /** A receiver's own books. An idempotent one has one effect for each `webhook-id`. */

@@ -3,7 +3,7 @@ import { beforeEach, expect } from 'vitest';
 import type { Database } from '@/db/database';
 import { deliveries, events, routings } from '@/db/schema';
 import { bodyOf, until, type Incident } from './incident';
-import { endpointFor, sendWebhook } from './ledger';
+import { endpointFor, sendEvent } from './ledger';
 
 /** Waits until what is stored of a received event at a destination matches, and gives it. */
 export function untilStored(db: Database, destination: string, id: string, expected: object) {
@@ -36,7 +36,7 @@ export function useEndpoint(t: Incident) {
     stored,
     reference: (id: string) => ({ source: `to-${t.slug}`, id }),
     async send(id: string, payload?: object) {
-      expect((await sendWebhook(t.nixie.url, t.slug, id, payload)).status).toBe(202);
+      expect((await sendEvent(t.nixie.url, t.slug, id, payload)).status).toBe(202);
     },
     deadLetter: (expected: object) =>
       until(async () => {

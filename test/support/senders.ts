@@ -16,6 +16,8 @@ interface Options {
   at?: Date;
   /** Added to the JSON body. */
   data?: object;
+  /** In place of the whole body. */
+  body?: string;
 }
 
 /** A request of type `order.paid` as each kind of sender would make it, without Nixie's own signing code. */
@@ -28,7 +30,7 @@ export function makeWebhook(scheme: EndpointScheme, id: string, options: Options
     github: { action: 'paid' },
     cloudevents: { specversion: '1.0', source: '/shop', id, type: 'order.paid' },
   }[scheme as string] ?? { id, type: 'order.paid' };
-  const body = JSON.stringify({ ...envelope, note: 'Café ☕', ...data });
+  const body = options.body ?? JSON.stringify({ ...envelope, note: 'Café ☕', ...data });
 
   const headers = {
     standard: () => ({

@@ -6,6 +6,7 @@ import { SENDERS } from '@/domain/senders';
 import { readContents } from '@/server/connectors/webhooks/envelope';
 import { verifyWebhook } from '@/server/connectors/webhooks/verify';
 import { makeWebhook, SAMPLE_SECRET, type Sent } from '../support/senders';
+import { VECTOR_WEBHOOK_ID, VECTORS } from '../support/signature-vectors';
 
 function toWebhook({ headers, body }: Sent) {
   return { headers: Object.entries(headers), accessToken: undefined, body: Buffer.from(body) };
@@ -22,93 +23,57 @@ function read(scheme: EndpointScheme, body: Sent['body'], headers = {}, settings
   return 'events' in contents ? contents.events : [];
 }
 
-const STANDARD = {
-  'webhook-id': 'msg_p5jXN8AQM9LWM0D4loKWxJek',
-  'webhook-timestamp': '1614265330',
-};
+const { github, shopify, slack, standard, stripe } = VECTORS;
 
-/** Scheme, secret, time in seconds, body and headers. All but Stripe's are the sender's own examples. */
-const VECTORS: [EndpointScheme, string, number, string, Record<string, string>][] = [
-  [
-    'github',
-    "It's a Secret to Everybody",
-    0,
-    'Hello, World!',
-    {
-      'X-Hub-Signature-256':
-        'sha256=757107ea0eb2509fc211221cce984b8a37570b6d7586c22c46f4379c8b043e17',
-    },
-  ],
-  [
-    'shopify',
-    'test_secret_key',
-    0,
-    '{"foo": "bar"}',
-    { 'X-Shopify-Hmac-Sha256': 'B23tXN681gZ0qIWNRrgtzBE9XSDo5yaUu6wfmhu3a7g=' },
-  ],
-  [
-    'shopify',
-    'test_secret_key',
-    0,
-    '{"foo": "bar"}',
-    { 'shopify-hmac-sha256': 'B23tXN681gZ0qIWNRrgtzBE9XSDo5yaUu6wfmhu3a7g=' },
-  ],
-  [
-    'slack',
-    '8f742231b10e8888abcd99yyyzzz85a5',
-    1531420618,
-    'token=xyzz0WbapA4vBCDEFasx0q6G&team_id=T1DC2JH3J&team_domain=testteamnow&channel_id=G8PSS9T3V&channel_name=foobar&user_id=U2CERLKJA&user_name=roadrunner&command=%2Fwebhook-collect&text=&response_url=https%3A%2F%2Fhooks.slack.com%2Fcommands%2FT1DC2JH3J%2F397700885554%2F96rGlfmibIGlgcZRskXaIFfN&trigger_id=398738663015.47445629121.803a0bc887a14d10d2c447fce8b6703c',
-    {
-      'X-Slack-Request-Timestamp': '1531420618',
-      'X-Slack-Signature': 'v0=a2114d57b48eac39b9ad189dd8316235a7b4a8d21a10bd27519666489c69b503',
-    },
-  ],
-  [
-    'standard',
-    'whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw',
-    1614265330,
-    '{"test": 2432232314}',
-    {
-      ...STANDARD,
-      'webhook-signature': 'v2,unknown v1,AAAA v1,g0hM9SsE+OTPJTGt/tmIKtSyZlE3uFJELVlNIOLJ1OE=',
-    },
-  ],
-  [
-    'standard',
-    'whsec_plJ3nmyCDGBKInavdOK15jsl',
-    1731705121,
-    '{"event_type":"ping","data":{"success":true}}',
-    {
+function standardWith(signatures: string) {
+  return { ...standard.headers, 'webhook-id': VECTOR_WEBHOOK_ID, 'webhook-signature': signatures };
+}
+
+/** The known signatures, also among others and under the other names that senders give them. */
+const SIGNED = [
+  { scheme: 'github', ...github },
+  { scheme: 'shopify', ...shopify },
+  {
+    scheme: 'shopify',
+    ...shopify,
+    headers: { 'shopify-hmac-sha256': shopify.headers['X-Shopify-Hmac-Sha256'] },
+  },
+  { scheme: 'slack', ...slack },
+  {
+    scheme: 'standard',
+    ...standard,
+    headers: standardWith(`v2,unknown v1,AAAA ${standard.headers['webhook-signature']}`),
+  },
+  {
+    scheme: 'standard',
+    secret: 'whsec_plJ3nmyCDGBKInavdOK15jsl',
+    seconds: 1731705121,
+    body: '{"event_type":"ping","data":{"success":true}}',
+    headers: {
       'svix-id': 'msg_loFOjxBNrRLzqYUf',
       'svix-timestamp': '1731705121',
       'svix-signature': 'v1,rAvfW3dJ/X/qxhsaXPOyyCGmRKsaKWcsNccKXlIktD0=',
     },
-  ],
-  [
-    'standard',
-    'whpk_1SiA4o9hyqTCpIqC5V9HUakiiaeACeqfZTInDBbOir4=',
-    1614265330,
-    '{"test": 2432232314}',
-    {
-      ...STANDARD,
-      'webhook-signature':
-        'v1a,short v1a,hnO3f9T8Ytu9HwrXslvumlUpqtNVqkhqw/enGzPCXe5BdqzCInXqYXFymVJaA7AZdpXwVLPo3mNl8EM+m7TBAg==',
+  },
+  {
+    scheme: 'standard',
+    ...standard,
+    secret: 'whpk_1SiA4o9hyqTCpIqC5V9HUakiiaeACeqfZTInDBbOir4=',
+    headers: standardWith(
+      'v1a,short v1a,hnO3f9T8Ytu9HwrXslvumlUpqtNVqkhqw/enGzPCXe5BdqzCInXqYXFymVJaA7AZdpXwVLPo3mNl8EM+m7TBAg==',
+    ),
+  },
+  {
+    scheme: 'stripe',
+    ...stripe,
+    headers: {
+      'Stripe-Signature': `${stripe.headers['Stripe-Signature'].replace(',', ',v1=00,')},v0=00`,
     },
-  ],
-  [
-    'stripe',
-    'whsec_test_secret',
-    1700000000,
-    '{"id":"evt_test_1","object":"event","type":"invoice.paid"}',
-    {
-      'Stripe-Signature':
-        't=1700000000,v1=00,v1=3e3e661992c26c45d9105cbea450acc1a34f8c6dbafbd891f858c6fd9054fe3e,v0=00',
-    },
-  ],
-];
+  },
+] as const;
 
 describe('verifying', () => {
-  test.each(VECTORS)('%s, with %s', (scheme, secret, seconds, body, headers) => {
+  test.each(SIGNED)('$scheme, with $secret', ({ scheme, secret, seconds, body, headers }) => {
     const now = new Date(seconds * 1000);
     expect(verify(scheme, [secret], { headers, body }, now)).toBe('secret-0');
     expect(() => verify(scheme, [secret], { headers, body: `${body}\n` }, now)).toThrow(
