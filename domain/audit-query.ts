@@ -3,14 +3,9 @@ import { AUDIT_ACTIONS } from './audit';
 import { SENSITIVITIES } from './delivery-policy';
 import { EXPORT_FORMATS, markSchema } from './evidence';
 import { idSchema, pageShape, requiredText, slugSchema } from './input';
-import { parseInstant } from './instant';
+import { timeRangeShape } from './instant';
 
 const commaList = z.string().transform((list) => list.split(','));
-
-const instantSchema = z
-  .string()
-  .transform(parseInstant)
-  .pipe(z.date('Use a time such as 2026-03-01T10:00:00Z'));
 
 const filterSchema = z.strictObject({
   /** An email address. */
@@ -20,10 +15,7 @@ const filterSchema = z.strictObject({
   deadLetterId: idSchema.optional(),
   batchId: idSchema.optional(),
   sensitivity: commaList.pipe(z.array(z.enum(SENSITIVITIES))).optional(),
-  /** From this instant on. */
-  after: instantSchema.optional(),
-  /** Up to this instant, and not including it. */
-  before: instantSchema.optional(),
+  ...timeRangeShape,
 });
 
 export type AuditFilter = z.output<typeof filterSchema>;

@@ -5,6 +5,7 @@ import type { AttemptView, DeadLetterDetail, State } from './dead-letter';
 import type { Sensitivity } from './delivery-policy';
 import type { Header } from './header';
 import { pageShape, slugSchema, text } from './input';
+import { timeRangeShape } from './instant';
 import { MAX_REFERENCE_BYTES } from './limits';
 
 export const EVENT_STATES = [
@@ -26,6 +27,7 @@ const referencePart = text(MAX_REFERENCE_BYTES).min(1, 'Must not be empty');
 
 export const listEventsSchema = z.strictObject({
   ...pageShape,
+  ...timeRangeShape,
   endpoint: slugSchema.optional(),
   destination: slugSchema.optional(),
   /** The sender's id. */

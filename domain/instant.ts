@@ -12,3 +12,16 @@ export function parseInstant(value: string): Date | null {
   const ms = Date.parse(written);
   return ms >= EARLIEST_MS && ms <= LATEST_MS ? new Date(ms) : null;
 }
+
+const instantSchema = z
+  .string()
+  .transform(parseInstant)
+  .pipe(z.date('Use a time such as 2026-03-01T10:00:00Z'));
+
+/** Spread into the query schema of a list that can be filtered by time. */
+export const timeRangeShape = {
+  /** From this instant on. */
+  after: instantSchema.optional(),
+  /** Up to this instant, and not including it. */
+  before: instantSchema.optional(),
+};

@@ -58,7 +58,14 @@ test('an endpoint is set up, and its event is watched, hurried and redelivered',
   await expect(page.getByRole('link', { name: 'evt_2' })).toBeHidden();
   await expectAccessible(page);
 
-  await page.getByRole('link', { name: 'evt_1' }).click();
+  await page.getByLabel(/^Before/).fill('2020-01-01T00:00');
+  await page.keyboard.press('Enter');
+  await expect(page.getByText('No event matches these filters')).toBeVisible();
+  await page.getByRole('button', { name: 'Clear filters' }).click();
+  await expect(page.getByRole('link', { name: 'evt_2' })).toBeVisible();
+  for (const key of ['j', 'j', 'k']) await page.keyboard.press(key);
+  await expect(page.getByRole('link', { name: 'evt_2' })).toBeFocused();
+  for (const key of ['j', 'Enter']) await page.keyboard.press(key);
   const delivery = page.getByRole('group', { name: 'Delivery to billing' });
   await expect(delivery).toContainText('no healthy upstream');
   await expect(page.getByRole('group', { name: 'Body content' })).toContainText('[hidden]');

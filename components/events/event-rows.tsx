@@ -3,8 +3,10 @@ import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
 import { useNow } from '@/components/ui/clock';
 import { formatBytes, formatNumber, plural } from '@/components/ui/format';
+import { moveRowFocus } from '@/components/ui/move-focus';
 import { Table, Td, Th, Tr } from '@/components/ui/table';
 import { Time } from '@/components/ui/time';
+import { useHotkeys } from '@/components/ui/use-hotkeys';
 import type { EventDelivery, ReceivedEvent } from '@/domain/event';
 import { eventHref } from './links';
 import { EventStateBadge } from './state';
@@ -28,10 +30,11 @@ function Row({ event }: { event: ReceivedEvent }): ReactNode {
       </div>
     ));
   return (
-    <Tr className="*:h-8 *:py-1">
+    <Tr className="*:h-8 *:py-1 has-[[data-row-link]:focus-visible]:bg-selected">
       <Td className="w-full max-w-0 min-w-56">
         <div className="flex items-center gap-2">
           <Link
+            data-row-link
             href={eventHref(key)}
             className="truncate font-mono text-xs leading-6 hover:underline"
           >
@@ -63,6 +66,7 @@ function Row({ event }: { event: ReceivedEvent }): ReactNode {
 }
 
 export function EventRows({ events }: { events: ReceivedEvent[] }): ReactNode {
+  useHotkeys({ j: () => moveRowFocus(1), k: () => moveRowFocus(-1) });
   return (
     <Table label="Events">
       <thead>

@@ -1,10 +1,8 @@
-import { X } from 'lucide-react';
 import { parseAsString, useQueryStates } from 'nuqs';
 import type { ReactNode } from 'react';
 import { useDestinations } from '@/components/destinations/queries';
 import { useEndpoints } from '@/components/endpoints/queries';
-import { Button } from '@/components/ui/button';
-import { Chosen, FilterRow, Typed, type FilterProps } from '@/components/ui/filters';
+import { Chosen, FilterRow, Instant, Typed, type FilterProps } from '@/components/ui/filters';
 import { EVENT_STATES } from '@/domain/event';
 import type { EventFilters } from './links';
 import { EVENT_STATE_LOOK } from './state';
@@ -16,6 +14,8 @@ const PARSERS = {
   id: parseAsString,
   type: parseAsString,
   state: parseAsString,
+  after: parseAsString,
+  before: parseAsString,
 };
 const STATES = EVENT_STATES.map((value) => ({ value, label: EVENT_STATE_LOOK[value].label }));
 
@@ -38,7 +38,7 @@ export function FilterBar(): ReactNode {
     onChange: (value) => void setFilters({ [name]: value }),
   });
   return (
-    <FilterRow>
+    <FilterRow filtered={isFiltered(filters)} onClear={() => void setFilters(null)}>
       <Typed label="Event id" placeholder="Exact id" className="flex-2 basis-48" {...bind('id')} />
       <Typed label="Type" placeholder="Exact type" className="flex-1 basis-36" {...bind('type')} />
       <Chosen label="Endpoint" options={toOptions(useEndpoints().data)} {...bind('endpoint')} />
@@ -48,14 +48,8 @@ export function FilterBar(): ReactNode {
         {...bind('destination')}
       />
       <Chosen label="State" options={STATES} {...bind('state')} />
-      {isFiltered(filters) && (
-        <Button
-          variant="ghost"
-          icon={X}
-          aria-label="Clear filters"
-          onClick={() => void setFilters(null)}
-        />
-      )}
+      <Instant label="From" {...bind('after')} />
+      <Instant label="Before" {...bind('before')} />
     </FilterRow>
   );
 }

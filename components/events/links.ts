@@ -1,7 +1,7 @@
 import { withQuery } from '@/components/api/client';
 
 export type EventFilters = Record<
-  'endpoint' | 'destination' | 'id' | 'type' | 'state',
+  'endpoint' | 'destination' | 'id' | 'type' | 'state' | 'after' | 'before',
   string | null
 >;
 

@@ -1,5 +1,9 @@
+import { X } from 'lucide-react';
 import type { ComponentProps, ReactNode } from 'react';
+import { Button } from './button';
+import { useZone } from './clock';
 import { Field } from './field';
+import { formatInstant } from './format';
 import { Input, Select } from './input';
 
 export interface FilterProps {
@@ -57,7 +61,31 @@ export function Chosen({
   );
 }
 
-export function FilterRow({ children }: { children: ReactNode }): ReactNode {
+/** Typed in the chosen zone, and kept in the URL as an absolute instant. */
+export function Instant({ label, value, onChange }: FilterProps): ReactNode {
+  const zone = useZone();
+  const known = value !== null && !Number.isNaN(Date.parse(value));
+  return (
+    <Typed
+      type="datetime-local"
+      max="9999-12-31T23:59"
+      label={`${label} (${zone === 'utc' ? 'UTC' : 'local'})`}
+      className="shrink-0 basis-48"
+      value={known ? formatInstant(value, zone).slice(0, 16).replace(' ', 'T') : null}
+      onChange={(typed) =>
+        onChange(typed && new Date(zone === 'utc' ? `${typed}Z` : typed).toISOString())
+      }
+    />
+  );
+}
+
+interface FilterRowProps {
+  filtered: boolean;
+  onClear: () => void;
+  children: ReactNode;
+}
+
+export function FilterRow({ filtered, onClear, children }: FilterRowProps): ReactNode {
   return (
     <div
       role="search"
@@ -65,6 +93,7 @@ export function FilterRow({ children }: { children: ReactNode }): ReactNode {
       className="grid grid-cols-2 flex-wrap items-end gap-2 sm:flex [&_label]:text-xs [&_label]:text-ink-faint"
     >
       {children}
+      {filtered && <Button variant="ghost" icon={X} aria-label="Clear filters" onClick={onClear} />}
     </div>
   );
 }

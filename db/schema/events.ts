@@ -33,6 +33,9 @@ export const events = pgTable(
     index('events_by_type')
       .on(table.type, table.key)
       .where(sql`endpoint is not null`),
+    index('events_by_time')
+      .on(table.storedAt)
+      .where(sql`endpoint is not null`),
     // A hash index takes a value of any length, and the sender chooses this one.
     index('events_by_webhook_id').using('hash', table.webhookId),
   ],

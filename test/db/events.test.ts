@@ -137,3 +137,16 @@ test('a reported event is not a received one', async () => {
   expect(bodyOf(await t.operator.get('/events?id=reported-0')).items).toEqual([]);
   expect((await t.operator.get('/events/x')).status).toBe(404);
 });
+
+test('a time filter takes its start and leaves out its end', async () => {
+  const endpoint = await addEndpoint(t, 'stripe');
+  await endpoint.send('earlier');
+  await t.nixie.store.advanceClock(1000);
+  await endpoint.send('later');
+  const list = (query: string) => t.operator.get(`/events?destination=${t.slug}&${query}`);
+  const [{ receivedAt }] = bodyOf(await list('id=later')).items;
+
+  expect(idsOf(bodyOf(await list(`after=${receivedAt}`)).items)).toEqual(['later']);
+  expect(idsOf(bodyOf(await list(`before=${receivedAt}`)).items)).toEqual(['earlier']);
+  expect((await list('after=yesterday')).body.errors).toMatchObject([{ field: 'after' }]);
+});

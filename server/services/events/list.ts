@@ -1,4 +1,4 @@
-import { and, eq, exists, inArray, isNull, lt, or, type SQL } from 'drizzle-orm';
+import { and, eq, exists, gte, inArray, isNull, lt, or, type SQL } from 'drizzle-orm';
 import type { z } from 'zod';
 import type { Queryable } from '@/db/database';
 import { deadLetters, deliveries, destinations, events, routings } from '@/db/schema';
@@ -83,6 +83,8 @@ export async function listEvents(
     filter.endpoint === undefined ? undefined : eq(events.endpoint, filter.endpoint),
     filter.id === undefined ? undefined : eq(events.id, filter.id),
     filter.type === undefined ? undefined : eq(events.type, filter.type),
+    filter.after && gte(events.storedAt, filter.after),
+    filter.before && lt(events.storedAt, filter.before),
     hasRoute(ctx.db, actor, filter),
     ...listShortcuts(ctx.db, filter),
   );
