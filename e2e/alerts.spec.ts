@@ -1,0 +1,102 @@
+import { startMailServer } from '@/test/support/mail-server';
+import { expect, expectAccessible, signIn, test } from './support/fixtures';
+
+test('channels are added and tested, and a failing one is seen and mended', async ({
+  page,
+  nixie,
+  receiver,
+}) => {
+  const mail = await startMailServer({
+    onAuth: (_auth, _session, done) => done(null, { user: 1 }),
+  });
+  const press = (name: string) => page.getByRole('button', { name, exact: true }).click();
+  const channel = (slug: string) =>
+    page.getByRole('region', { name: 'Channels' }).getByRole('listitem').filter({ hasText: slug });
+  async function choose(slug: string, name: string) {
+    await press(`More for ${slug}`);
+    await page.getByRole('menuitem', { name }).click();
+  }
+  await signIn(page, nixie.admin, '/settings/alerts');
+
+  await test.step('a chat channel and an email channel are added', async () => {
+    await press('Add a channel');
+    await page.getByLabel('Slug').fill('team-chat');
+    await page.getByLabel('Webhook URL').fill('chat.example.com');
+    await press('Add channel');
+    await expect(page.getByText(/^Not a URL/)).toBeVisible();
+    await page.getByLabel('Webhook URL').fill(`${receiver.url}/revoked`);
+    await press('Add channel');
+    await expect(channel('team-chat')).toContainText('Not tried yet');
+
+    await press('Add a channel');
+    await page.getByLabel('Slug').fill('owners');
+    await page.getByLabel('Kind').selectOption('email');
+    await page.getByLabel('To', { exact: true }).fill('owner@example.com, on-call@example.com');
+    await page.getByLabel('From').fill('nixie@example.com');
+    await page.getByLabel('SMTP server').fill('localhost');
+    await page.getByLabel('Encryption').selectOption('none');
+    await page.getByLabel('Port').fill(String(mail.settings.port));
+    await page.getByLabel('Username').fill('nixie');
+    await page.getByLabel('Password').fill('a sample password');
+    await page.getByRole('checkbox', { name: 'Batch finished' }).uncheck();
+    await expectAccessible(page);
+    await press('Add channel');
+  });
+
+  await test.step('the password follows to another server only when that is asked for', async () => {
+    await choose('owners', 'Edit');
+    await page.getByLabel('SMTP server').fill('127.0.0.1');
+    await press('Save');
+    await page.getByRole('checkbox', { name: /Use the stored password/ }).check();
+    await press('Save');
+    await channel('owners').getByRole('button', { name: 'Send a test' }).click();
+    await expect(channel('owners')).toContainText('Working');
+    expect(mail.mails).toMatchObject([
+      { user: 1, to: ['owner@example.com', 'on-call@example.com'] },
+    ]);
+  });
+
+  await test.step('an alert cannot be sent, and the home page says so', async () => {
+    receiver.respond(({ path }) =>
+      path === '/revoked' ? { status: 404, body: 'no_service' } : { status: 200 },
+    );
+    const { admin } = nixie;
+    await admin.post('/destinations', { slug: 'billing', url: receiver.url, approvalThreshold: 0 });
+    await admin.post('/dead-letters', {
+      destination: 'billing',
+      event: { source: 'shop', id: '1' },
+    });
+    const draft = await admin.post('/batches', {
+      action: 'replay',
+      q: 'id:1',
+      reason: 'It is back',
+    });
+    await admin.post(`/batches/${draft.body.id}/submit`);
+    await expect
+      .poll(async () => (await admin.get('/alert-channels/team-chat')).body.health)
+      .toBe('failing');
+    await page.goto('/');
+    await expect(page.getByText('Alerts are not reaching team-chat')).toBeVisible();
+    await page.getByRole('link', { name: 'See why' }).click();
+    await expect(channel('team-chat')).toContainText('Answered 404 (no_service)');
+    await expect(page.getByRole('row', { name: /waits for approval.*Retrying/ })).toBeVisible();
+    await expectAccessible(page);
+  });
+
+  await test.step('a new address gets it, and its link opens the request', async () => {
+    await choose('team-chat', 'Edit');
+    await page.getByLabel('Webhook URL').fill(`${receiver.url}/renewed`);
+    await press('Save');
+    await choose('owners', 'Remove');
+    await press('Remove');
+    await expect(channel('owners')).toBeHidden();
+    await expect(channel('team-chat')).toContainText('Working');
+
+    const { blocks } = JSON.parse(
+      receiver.requests.find(({ path }) => path === '/renewed').body.toString(),
+    );
+    await page.goto(/<(.*)\|/.exec(blocks.at(-1).text.text)[1]);
+    await expect(page.getByRole('main')).toContainText('It is back');
+  });
+  await mail.close();
+});
