@@ -3,6 +3,7 @@ import type { AttemptView } from './dead-letter';
 import { formatDuration, plural } from './format';
 
 export function describeAttempt({ origin, category, count }: AttemptView): string {
+  if (origin === 'reported' && count === 0) return 'It came back as failed';
   if (origin === 'reported') return `The sender reported ${plural(count, 'failed attempt')}`;
   if (origin === 'confirmation') {
     if (category === 'processing_error') return 'The receiver said that processing failed';

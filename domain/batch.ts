@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Permission, Person } from './access';
 import type { BatchCorrection } from './bulk-correction';
 import type { DeadLetter, State } from './dead-letter';
-import type { Sensitivity } from './delivery-policy';
+import type { DestinationKind, Sensitivity } from './delivery-policy';
 import type { DropReason } from './header';
 import type { Impact } from './impact';
 import { idSchema, pageShape, reasonSchema, slugSchema, text } from './input';
@@ -210,6 +210,9 @@ export interface BatchDetail extends Batch, BatchPreview {
   target: {
     /** The address in the plan, without its query. */
     address: string | null;
+    kind: DestinationKind;
+    /** The broker's queue in the plan. */
+    queue: string | null;
     maxRatePerSecond: number | null;
     paused: boolean;
     /** Set while a `Retry-After` holds the destination. */

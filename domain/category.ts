@@ -34,6 +34,7 @@ export const STOP_REASONS = [
   'batch_stopped',
   'taken_over',
   'redelivery',
+  'collected',
 ] as const;
 /** The bound or response that ended delivery. */
 export type StopReason = (typeof STOP_REASONS)[number];
@@ -49,4 +50,5 @@ export const STOP_REASON_TEXT: Record<StopReason, string> = {
   batch_stopped: 'Its batch was stopped before the next retry.',
   taken_over: 'An operator took it out of automatic delivery, to send it with an owner’s approval.',
   redelivery: 'It had been delivered, and an operator opened it to send it again.',
+  collected: 'The system that held it gave up on it, and a collector brought it in.',
 };

@@ -1,6 +1,7 @@
 import { refuseHost } from './address';
 import type { BrokerAddress } from './brokers/kind';
 import { BROKER_KINDS, type CollectorKind } from './collector';
+import type { DestinationKind } from './delivery-policy';
 import { invalidField } from './problem';
 
 type Located = BrokerAddress & { kind: CollectorKind };
@@ -70,6 +71,11 @@ export function addressOfQueue({ kind, url, options }: Located, queue: string): 
     return isAddress && value !== undefined ? [[name, value]] : [];
   });
   return `${url}?${new URLSearchParams([['queue', queue], ...deciding])}`;
+}
+
+/** Null for HTTP, whose query is its own and may be a secret. */
+export function queueInAddress(address: string, kind: DestinationKind): string | null {
+  return kind === 'http' ? null : new URL(address).searchParams.get('queue');
 }
 
 /** Whether two settings read the same messages, so that one's cursor serves the other. */

@@ -3,7 +3,9 @@ import type { Header, HeaderValue } from './header';
 /** A header's value as it is read, and its type where that is not text. */
 export function describeHeaderValue(value: HeaderValue): { text: string; type?: string } {
   if (value === null) return { text: '', type: 'null' };
-  return typeof value === 'string' ? { text: value } : { text: value.value, type: value.type };
+  return typeof value === 'string'
+    ? { text: value }
+    : { text: value.value, type: value.wireType ?? value.type };
 }
 
 /** One line for each header, to compare two lists by. */

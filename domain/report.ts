@@ -12,6 +12,8 @@ import { given, readRequest, tooLarge, type RequestValue } from './request-json'
 import { readBody, readHeaders } from './request-payload';
 
 export interface Report {
+  /** Left out when the sender itself reported it. */
+  stopReason?: 'collected';
   destination: string;
   event: {
     source: string;

@@ -18,7 +18,17 @@ test('every page loads with real data, and passes axe in light and dark', async 
   await page.waitForURL('/');
   const first = async (path: string, query = {}) => (await read(page, path, query)).items[0];
   const q = 'destination:billing state:open';
+  // Paused, so that it never connects.
+  const collector = {
+    slug: 'shop',
+    kind: 'rabbitmq',
+    url: 'amqp://broker.invalid',
+    queue: 'dead',
+    paused: true,
+  };
+  await page.request.post('/api/v1/collectors', { data: collector });
   const examples = {
+    '/settings/collectors/[slug]': collector.slug,
     '/batches/[id]': (await first('/batches')).id,
     '/dead-letters/[id]': (await first('/dead-letters', { q })).id,
     '/events/[key]': (await first('/events')).key,

@@ -27,6 +27,11 @@ export function TargetFacts({ batch }: { batch: BatchDetail }): ReactNode {
           <code className="text-xs">{batch.target.address}</code>
         </Description>
       )}
+      {batch.target.queue && (
+        <Description term="Queue">
+          <code className="text-xs">{batch.target.queue}</code>
+        </Description>
+      )}
       {batch.q !== null && (
         <Description term="Selected by">
           <Link href={deadLettersHref(batch.q)} className="link font-mono text-xs">

@@ -5,6 +5,7 @@ import { Description, DescriptionList } from '@/components/ui/description-list';
 import { formatNumber, plural } from '@/components/ui/format';
 import { Card, Section } from '@/components/ui/section';
 import { WARNING_TEXT, type BatchDetail, type WarningKind } from '@/domain/batch';
+import { STAMP_HEADER } from '@/domain/brokers/headers';
 import { DROP_REASON_TEXT } from '@/domain/header';
 import { batchHref } from './links';
 
@@ -81,9 +82,31 @@ export function LeftOut({ batch }: { batch: BatchDetail }): ReactNode {
   );
 }
 
+function HeaderNote({ name, note }: { name: string; note: string }): ReactNode {
+  return (
+    <p>
+      <code className="mr-1 text-xs">{name}</code> <span className="text-ink-faint">{note}</span>
+    </p>
+  );
+}
+
+function AddedHeaders({ kind }: Pick<BatchDetail['target'], 'kind'>): ReactNode {
+  if (kind === 'bullmq') return 'None: the job itself is retried';
+  if (kind !== 'http') {
+    return (
+      <HeaderNote
+        name={STAMP_HEADER}
+        note="Names the event, so that it is known if it dies again"
+      />
+    );
+  }
+  const note = 'and the destination’s own credentials and signature, if it has them';
+  return <HeaderNote name="webhook-id, idempotency-key" note={note} />;
+}
+
 export function Headers({ batch }: { batch: BatchDetail }): ReactNode {
   if (batch.action !== 'replay' || batch.total === 0) return null;
-  const { kept, dropped, sampled } = batch.headers;
+  const { kept, dropped, altered = [], sampled } = batch.headers;
   const isSample = sampled < batch.total - batch.counts.skipped && batch.startedAt === null;
   return (
     <Section
@@ -102,17 +125,18 @@ export function Headers({ batch }: { batch: BatchDetail }): ReactNode {
           <Description term="Dropped">
             {dropped.length === 0 && 'None'}
             {dropped.map(({ name, reason }) => (
-              <p key={name}>
-                <code className="mr-1 text-xs">{name}</code>{' '}
-                <span className="text-ink-faint">{DROP_REASON_TEXT[reason]}</span>
-              </p>
+              <HeaderNote key={name} name={name} note={DROP_REASON_TEXT[reason]} />
             ))}
           </Description>
+          {altered.length > 0 && (
+            <Description term="Altered">
+              {altered.map(({ name, note }) => (
+                <HeaderNote key={name} name={name} note={note} />
+              ))}
+            </Description>
+          )}
           <Description term="Added">
-            <code className="text-xs">webhook-id, idempotency-key</code>{' '}
-            <span className="text-ink-faint">
-              and the destination’s own credentials and signature, if it has them
-            </span>
+            <AddedHeaders kind={batch.target.kind} />
           </Description>
         </DescriptionList>
       </Card>

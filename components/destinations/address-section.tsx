@@ -10,10 +10,11 @@ import { Select } from '@/components/ui/input';
 import { can } from '@/domain/access';
 import { MAX_PAGE_SIZE } from '@/domain/limits';
 import type { Team } from '@/domain/team';
-import { FormError, FormSection, TextField, type Form } from './form-parts';
+import { FormError, FormSection, TextField, type Form, type FormWith } from './form-parts';
 import { movesSecrets } from './form-request';
+import { QueueField, WayField } from './queue-fields';
 
-function TeamField({ form }: { form: Form }): ReactNode {
+export function TeamField({ form }: { form: FormWith<'team'> }): ReactNode {
   const { team } = form.values;
   const me = useMe();
   const query = usePaged<Team>(['teams'], '/teams', {
@@ -53,15 +54,19 @@ export function AddressSection({ form }: { form: Form }): ReactNode {
         />
         <TextField form={form} field="name" label="Display name" optional />
       </div>
-      <TextField
-        form={form}
-        field="url"
-        label="URL"
-        help="Nixie POSTs each event here and follows no redirect. Only admins see the query."
-        placeholder="https://…"
-        inputMode="url"
-        className="font-mono"
-      />
+      <WayField form={form} />
+      <QueueField form={form} />
+      {values.kind === 'http' && (
+        <TextField
+          form={form}
+          field="url"
+          label="URL"
+          help="Nixie POSTs each event here and follows no redirect. Only admins see the query."
+          placeholder="https://…"
+          inputMode="url"
+          className="font-mono"
+        />
+      )}
       {movesSecrets(values, stored) && (
         <Callout tone="warning" title="The stored secrets were given for another server">
           <div className="mt-1 text-ink" data-invalid={form.errorAt('keepSecrets')}>

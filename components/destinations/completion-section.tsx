@@ -5,7 +5,8 @@ import type { ReactNode } from 'react';
 import { useMe } from '@/components/api/use-me';
 import { formatDuration } from '@/components/ui/format';
 import { Snippet } from '@/components/ui/snippet';
-import { confirmCommand } from './confirm-command';
+import type { DestinationKind } from '@/domain/delivery-policy';
+import { confirmCommand, confirmEventCommand } from './confirm-command';
 import { Choices, FormSection, TextField, type Form } from './form-parts';
 import { awaitsConfirmation } from './form-values';
 
@@ -32,7 +33,35 @@ const COMPLETION = [
   },
 ];
 
-function HowToConfirm({ slug }: { slug: string }): ReactNode {
+const QUEUE_COMPLETION = [
+  {
+    value: 'handoff',
+    label: 'When the broker has it',
+    help: 'Items are resolved as accepted. One that dies again comes back as the same item.',
+  },
+  {
+    value: 'callback',
+    label: 'When a consumer says so',
+    help: 'Items wait until the consumer tells Nixie that it processed them, or could not.',
+  },
+];
+
+const JOB_COMPLETION = [
+  {
+    value: 'probe',
+    label: 'When its job completes',
+    help: 'Nixie watches the job after a retry. If it fails again, the same item reopens.',
+  },
+];
+
+const COMPLETION_BY_KIND: Record<DestinationKind, typeof COMPLETION> = {
+  http: COMPLETION,
+  rabbitmq: QUEUE_COMPLETION,
+  sqs: QUEUE_COMPLETION,
+  bullmq: JOB_COMPLETION,
+};
+
+function HowToConfirm({ slug, isHttp }: { slug: string; isHttp: boolean }): ReactNode {
   const { url } = useMe().instance;
   return (
     <div role="group" aria-label="How to confirm" className="flex flex-col gap-1.5">
@@ -43,16 +72,28 @@ function HowToConfirm({ slug }: { slug: string }): ReactNode {
           service token
         </Link>{' '}
         that confirms for this destination. When it has finished an event, it makes this call with
-        the <code>webhook-id</code> header that it was sent. If it could not, the outcome is{' '}
-        <code>failed</code>, with a <code>message</code>.
+        the{' '}
+        {isHttp ? (
+          <code>webhook-id</code>
+        ) : (
+          <>
+            source and id in the <code>nixie-replay</code>
+          </>
+        )}{' '}
+        header that it was sent. If it could not, the outcome is <code>failed</code>, with a{' '}
+        <code>message</code>.
       </p>
-      <Snippet text={confirmCommand(url, slug)} label="Copy command" />
+      <Snippet
+        text={isHttp ? confirmCommand(url, slug) : confirmEventCommand(url, slug)}
+        label="Copy command"
+      />
     </div>
   );
 }
 
 export function CompletionSection({ form }: { form: Form }): ReactNode {
-  const { completion, confirmWithinMs, slug } = form.values;
+  const { completion, confirmWithinMs, slug, kind } = form.values;
+  const isHttp = kind === 'http';
   const seconds = Number(confirmWithinMs);
   const deadline = seconds > 0 && seconds < Infinity ? formatDuration(seconds * 1000) : 'this long';
   return (
@@ -61,12 +102,12 @@ export function CompletionSection({ form }: { form: Form }): ReactNode {
       description="Delivery is Nixie’s job up to the receiver’s success reply. Processing is the receiver’s."
     >
       <Choices
-        legend="What does its success reply mean?"
-        options={COMPLETION}
+        legend={isHttp ? 'What does its success reply mean?' : 'When is a replay done?'}
+        options={COMPLETION_BY_KIND[kind]}
         value={completion}
         onChange={(chosen) => form.set({ completion: chosen })}
       />
-      {completion === 'probe' && (
+      {completion === 'probe' && isHttp && (
         <TextField
           form={form}
           field="probeUrl"
@@ -93,7 +134,7 @@ export function CompletionSection({ form }: { form: Form }): ReactNode {
           help={`With no answer after ${deadline}, the event becomes an open dead letter whose outcome is unknown. A person decides whether it goes again.`}
         />
       )}
-      {completion === 'callback' && <HowToConfirm slug={slug.trim()} />}
+      {completion === 'callback' && <HowToConfirm slug={slug.trim()} isHttp={isHttp} />}
     </FormSection>
   );
 }

@@ -1,7 +1,8 @@
 import { formatNumber, plural } from '@/components/ui/format';
 import type { DestinationDetail } from '@/domain/destination';
 import { lowersSome } from '@/domain/sensitivity-rules';
-import type { FormValues } from './form-values';
+import { toAddress } from './form-request';
+import { toFormValues, type FormValues } from './form-values';
 
 /** An empty box means no limit. */
 function toLimit(typed: string): number {
@@ -14,7 +15,10 @@ function describeVoiding(values: FormValues, stored: DestinationDetail): string 
   if (total > 0 && values.team !== stored.team) {
     return `A new team voids ${plural(total, 'unfinished batch', 'unfinished batches')}. ${after}`;
   }
-  if (replays > 0 && values.url.trim() !== (stored.url ?? '')) {
+  const [typed, saved] = [values, toFormValues(stored)].map((one) =>
+    JSON.stringify(toAddress(one)),
+  );
+  if (replays > 0 && typed !== saved) {
     return `A new address voids ${plural(replays, 'unfinished replay')}. ${after}`;
   }
   const needsMoreApproval =

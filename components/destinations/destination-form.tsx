@@ -2,7 +2,7 @@
 
 import { Lock } from 'lucide-react';
 import { useRouter } from 'next/navigation';
-import { useEffect, useRef, useState, type ReactNode } from 'react';
+import { useEffect, useState, type ReactNode } from 'react';
 import { toast } from 'sonner';
 import { api, problemOf } from '@/components/api/client';
 import { useMe } from '@/components/api/use-me';
@@ -11,12 +11,12 @@ import { Callout, ErrorCallout } from '@/components/ui/callout';
 import { Input } from '@/components/ui/input';
 import { teamsWith, type Me, type Permission } from '@/domain/access';
 import type { DestinationDetail } from '@/domain/destination';
-import type { FieldError } from '@/domain/problem';
 import { AddressSection } from './address-section';
 import { CompletionSection } from './completion-section';
 import { listConsequences } from './consequences';
 import { ContractSection } from './contract-section';
 import { CredentialsSection } from './credentials-section';
+import { findError, useFormErrors } from './form-errors';
 import type { Form } from './form-parts';
 import { checkForm, toChanges, toCreateRequest, toUpdateRequest } from './form-request';
 import { BLANK_FORM, toFormValues, type FormValues } from './form-values';
@@ -28,17 +28,9 @@ import { useDestinationWrite } from './queries';
 import { ReceiverSection } from './receiver-section';
 import { SensitivitySection } from './sensitivity-section';
 
-const FIRST_INVALID = '[aria-invalid], [data-invalid] :is(input, button):enabled';
-
 function blankFor(me: Me): FormValues {
   const teams = teamsWith(me, 'configure');
   return { ...BLANK_FORM, team: (teams !== 'all' && teams[0]) || BLANK_FORM.team };
-}
-
-function findError(errors: FieldError[], name: string): string | undefined {
-  const found = errors.find(({ field }) => field === name || field.startsWith(`${name}[`));
-  const line = found?.field.slice(name.length).match(/^\[(\d+)\]$/)?.[1];
-  return line ? `Path ${Number(line) + 1}: ${found?.message}` : found?.message;
 }
 
 interface Props {
@@ -52,10 +44,9 @@ interface Props {
 export function DestinationForm({ stored, permission, onEdited, onSaved }: Props): ReactNode {
   const me = useMe();
   const router = useRouter();
-  const element = useRef<HTMLFormElement>(null);
+  const { element, errors, setErrors } = useFormErrors();
   // Only edits are state, so fields that were not touched follow what is stored.
   const [edits, setEdits] = useState<Partial<FormValues>>({});
-  const [errors, setErrors] = useState<FieldError[]>([]);
   const values = { ...(stored ? toFormValues(stored) : blankFor(me)), ...edits };
   const changes = stored && toChanges(values, stored);
   const edited = changes === null || Object.keys(changes).length > 0;
@@ -68,12 +59,6 @@ export function DestinationForm({ stored, permission, onEdited, onSaved }: Props
   );
 
   useEffect(() => onEdited?.(edited), [onEdited, edited]);
-  useEffect(() => {
-    if (errors.length === 0) return;
-    const first = element.current?.querySelector<HTMLElement>(FIRST_INVALID);
-    first?.focus();
-    first?.scrollIntoView({ block: 'center' });
-  }, [errors]);
 
   function revert(): void {
     setEdits({});
@@ -123,7 +108,7 @@ export function DestinationForm({ stored, permission, onEdited, onSaved }: Props
       )}
       <fieldset disabled={!permission.allowed} className="min-w-0">
         <AddressSection form={form} />
-        <CredentialsSection form={form} />
+        {values.kind === 'http' && <CredentialsSection form={form} />}
         <SensitivitySection form={form} />
         <ImpactSection form={form} />
         <OwnershipSection form={form} />

@@ -20,7 +20,7 @@ import { destinationHref, NEW_DESTINATION_HREF } from './links';
 import { useDestinations } from './queries';
 
 function Row({ destination }: { destination: Destination }): ReactNode {
-  const { slug, name, url, maxRatePerSecond: cap } = destination;
+  const { slug, name, url, queue, maxRatePerSecond: cap } = destination;
   return (
     <Tr>
       <Td className="w-full max-w-0 min-w-56 py-2">
@@ -31,6 +31,7 @@ function Row({ destination }: { destination: Destination }): ReactNode {
           {name !== slug && <span className="ml-2 font-mono text-xs text-ink-faint">{slug}</span>}
         </p>
         <p className="truncate font-mono text-xs text-ink-faint">
+          {queue !== null && `${queue} · `}
           {url === null ? 'No address' : withoutQuery(url)}
         </p>
       </Td>
@@ -77,8 +78,8 @@ function Placeholders({ destinations }: { destinations: Destination[] }): ReactN
         </LinkButton>
       ))}
     >
-      Failures were reported for a name that nobody had set up. They are safe, but their bodies stay
-      hidden and they cannot be replayed until an admin completes it.
+      Failures came in that Nixie has no address for. They are safe, but their bodies stay hidden
+      and they cannot be replayed until an admin completes it.
     </Callout>
   );
 }

@@ -15,7 +15,7 @@ import { ErrorState, LoadingState } from '@/components/ui/states';
 import { permit, refused, type Permission } from '@/domain/access';
 import type { DestinationDetail, TestResult } from '@/domain/destination';
 import { DestinationForm } from './destination-form';
-import { LastTime, OpenCount } from './facts';
+import { Fact, LastTime, OpenCount } from './facts';
 import { HealthBadge } from './health-badge';
 import { DESTINATIONS_HREF } from './links';
 import { Notices } from './notices';
@@ -24,15 +24,6 @@ import { ReasonDialog, type Command } from './reason-dialog';
 import { TestOutcome } from './test-outcome';
 
 const CRUMBS = [{ href: DESTINATIONS_HREF, label: 'Destinations' }];
-
-function Fact({ term, children }: { term: string; children: ReactNode }): ReactNode {
-  return (
-    <div>
-      <dt className="text-xs text-ink-faint">{term}</dt>
-      <dd className="mt-0.5 text-base font-medium">{children}</dd>
-    </div>
-  );
-}
 
 function Health({ destination }: { destination: DestinationDetail }): ReactNode {
   return (
@@ -94,7 +85,7 @@ function Stored({ destination }: { destination: DestinationDetail }): ReactNode 
               permission={permitTest(destination, edited)}
               onClick={() => test.mutate()}
             >
-              Send a test
+              {destination.kind === 'http' ? 'Send a test' : 'Check the queue'}
             </Button>
             <Button
               icon={pausedAt ? Play : Pause}

@@ -17,3 +17,12 @@ export function OpenCount({ destination }: { destination: Destination }): ReactN
 export function LastTime({ at }: { at: string | null }): ReactNode {
   return at ? <Time at={at} /> : <span className="text-ink-faint">None</span>;
 }
+
+export function Fact({ term, children }: { term: string; children: ReactNode }): ReactNode {
+  return (
+    <div>
+      <dt className="text-xs text-ink-faint">{term}</dt>
+      <dd className="mt-0.5 text-base font-medium">{children}</dd>
+    </div>
+  );
+}

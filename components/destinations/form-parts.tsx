@@ -17,6 +17,12 @@ export interface Form {
   errorAt: (name: string) => string | undefined;
 }
 
+/** For a field that other forms share. */
+export interface FormWith<Name extends string> extends Pick<Form, 'errorAt'> {
+  values: Record<Name, string>;
+  set: (edits: Partial<Record<Name, string>>) => void;
+}
+
 interface FormSectionProps {
   title: string;
   description: string;

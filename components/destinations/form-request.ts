@@ -36,11 +36,15 @@ export function toAmount({ amountPath, amountUnit, amountCurrency }: FormValues)
   return { path, unit: amountUnit, [field]: currency };
 }
 
+export function toAddress({ kind, url, collector, queue }: FormValues): Request {
+  return kind === 'http' ? { url: url.trim() } : { collector, queue: queue.trim() };
+}
+
 function toSettings(values: FormValues): Request {
   return {
     name: values.name.trim() || values.slug.trim(),
     team: values.team,
-    url: values.url.trim(),
+    ...toAddress(values),
     sensitivity: values.sensitivity,
     sensitivityRules: values.sensitivityRules.map(({ type, sensitivity }) => ({
       type: type.trim(),
@@ -55,7 +59,8 @@ function toSettings(values: FormValues): Request {
     completion: values.completion,
     // A field that is not shown is not sent, or its mistake would have nowhere to appear.
     ...(awaitsConfirmation(values) && { confirmWithinMs: toMs(values.confirmWithinMs) }),
-    ...(values.completion === 'probe' && { probeUrl: values.probeUrl.trim() || null }),
+    ...(values.completion === 'probe' &&
+      values.kind === 'http' && { probeUrl: values.probeUrl.trim() || null }),
     correctionKeepsWebhookId: values.correctionKeepsWebhookId,
     maxRatePerSecond: toNumber(values.maxRatePerSecond),
     concurrency: toNumber(values.concurrency),
@@ -86,6 +91,7 @@ export function headerName({ name }: { name: string }): string {
 
 /** Names only the secrets that were typed or removed, so that the others stay as they are. */
 function toSecrets(values: FormValues, stored: Destination | null): Request {
+  if (values.kind !== 'http') return {};
   const headers = new Map<string, string | null>(values.removedHeaders.map((name) => [name, null]));
   for (const row of values.headers) {
     const typed = row.value !== '' || (!row.stored && row.name !== '');
@@ -103,7 +109,8 @@ function toSecrets(values: FormValues, stored: Destination | null): Request {
 /** Whether saving would send a stored secret to another origin than the one that it was given for. */
 export function movesSecrets(values: FormValues, stored: Destination | null): boolean {
   const url = values.url.trim();
-  if (!stored?.url || !URL.canParse(url) || isSameOrigin(url, stored.url)) return false;
+  if (values.kind !== 'http' || !stored?.url || !URL.canParse(url) || isSameOrigin(url, stored.url))
+    return false;
   return (
     values.headers.some((row) => row.stored && row.value === '') ||
     (values.signingScheme === stored.signingScheme && values.signingSecret === '')
@@ -152,9 +159,10 @@ function findRepeat(names: string[]): string | undefined {
 export function checkForm(values: FormValues, stored: Destination | null): FieldError[] {
   const header = findRepeat(values.headers.map(headerName));
   const status = findRepeat(values.statusMap.map((row) => row.status.trim()));
+  const address = values.kind === 'http' ? 'url' : 'queue';
   const checks = [
     values.slug.trim() === '' && { field: 'slug', message: 'Required' },
-    values.url.trim() === '' && { field: 'url', message: 'Required' },
+    values[address].trim() === '' && { field: address, message: 'Required' },
     values.idempotent === '' && { field: 'idempotent', message: 'Choose one' },
     awaitsConfirmation(values) &&
       values.confirmWithinMs.trim() === '' && { field: 'confirmWithinMs', message: 'Required' },

@@ -1,5 +1,11 @@
 import type { Contracts } from '@/domain/contract';
-import type { RetryPolicy, Sensitivity, SigningScheme, StatusMap } from '@/domain/delivery-policy';
+import type {
+  DestinationKind,
+  RetryPolicy,
+  Sensitivity,
+  SigningScheme,
+  StatusMap,
+} from '@/domain/delivery-policy';
 import type { Destination } from '@/domain/destination';
 import type { SensitivityRule } from '@/domain/sensitivity-rules';
 
@@ -43,7 +49,11 @@ export interface FormValues extends Record<keyof RetryPolicy, string> {
   slug: string;
   name: string;
   team: string;
+  kind: DestinationKind;
   url: string;
+  /** These two take the place of `url`, unless the kind is `http`. */
+  collector: string;
+  queue: string;
   headers: HeaderRow[];
   /** Named one by one, so that a header which a colleague has just added is not removed too. */
   removedHeaders: string[];
@@ -82,7 +92,10 @@ export const BLANK_FORM: FormValues = {
   slug: '',
   name: '',
   team: 'default',
+  kind: 'http',
   url: '',
+  collector: '',
+  queue: '',
   headers: [],
   removedHeaders: [],
   signingScheme: 'none',
@@ -129,7 +142,10 @@ export function toFormValues(destination: Destination & Partial<Contracts>): For
     slug: destination.slug,
     name: destination.name,
     team: destination.team,
+    kind: destination.kind,
     url: destination.url ?? '',
+    collector: destination.collector ?? '',
+    queue: destination.queue ?? '',
     headers: destination.headerNames.map((name, key) => ({ key, name, value: '', stored: true })),
     signingScheme: destination.signingScheme ?? 'none',
     sensitivity: destination.sensitivity,

@@ -21,8 +21,9 @@ export function Notices({ destination, onCommand }: Props): ReactNode {
     <>
       {destination.placeholder && (
         <Callout tone="warning" title="This is a placeholder">
-          A report named it before anyone had set it up. Its bodies stay hidden, and nothing can be
-          replayed, until it has an address. Choose its team and sensitivity before you save.
+          Dead letters came in for it, and Nixie does not know where to send them. Its bodies stay
+          hidden, and nothing can be replayed, until it has an address. Choose its team and
+          sensitivity before you save.
         </Callout>
       )}
       {pausedAt && (

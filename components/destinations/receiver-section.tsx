@@ -62,7 +62,7 @@ function StatusFields({ form, row }: { form: Form; row: StatusRow }): ReactNode 
   );
 }
 
-export function ReceiverSection({ form }: { form: Form }): ReactNode {
+function HttpFields({ form }: { form: Form }): ReactNode {
   const { values } = form;
   const blankRow: StatusRow = {
     key: nextKey(values.statusMap),
@@ -70,17 +70,7 @@ export function ReceiverSection({ form }: { form: Form }): ReactNode {
     meaning: 'already_processed',
   };
   return (
-    <FormSection
-      title="How the receiver behaves"
-      description="Nixie uses this to tell what is safe to repeat, and what a refusal means."
-    >
-      <Choices
-        legend="Can it safely get the same event twice?"
-        options={IDEMPOTENT}
-        value={values.idempotent}
-        error={form.errorAt('idempotent')}
-        onChange={(idempotent) => form.set({ idempotent })}
-      />
+    <>
       <Checkbox
         label="A corrected event keeps its webhook-id"
         help="Untick this if the receiver remembers the ids of events that it refused, and would ignore the correction."
@@ -104,6 +94,25 @@ export function ReceiverSection({ form }: { form: Form }): ReactNode {
           Add a status
         </Button>
       </fieldset>
+    </>
+  );
+}
+
+export function ReceiverSection({ form }: { form: Form }): ReactNode {
+  const { values } = form;
+  return (
+    <FormSection
+      title="How the receiver behaves"
+      description="Nixie uses this to tell what is safe to repeat, and what a refusal means."
+    >
+      <Choices
+        legend="Can it safely get the same event twice?"
+        options={IDEMPOTENT}
+        value={values.idempotent}
+        error={form.errorAt('idempotent')}
+        onChange={(idempotent) => form.set({ idempotent })}
+      />
+      {values.kind === 'http' && <HttpFields form={form} />}
     </FormSection>
   );
 }

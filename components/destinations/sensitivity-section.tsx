@@ -9,7 +9,7 @@ import { Select, Textarea } from '@/components/ui/input';
 import { SENSITIVITIES, SENSITIVITY_LABEL, type Sensitivity } from '@/domain/delivery-policy';
 import type { Approvers } from '@/domain/destination';
 import { highestSensitivity } from '@/domain/sensitivity-rules';
-import { Choices, FormSection, TextField, type Form } from './form-parts';
+import { Choices, FormSection, TextField, type Form, type FormWith } from './form-parts';
 import type { FormValues } from './form-values';
 import { useApprovers } from './queries';
 import { SensitivityRules } from './sensitivity-rules';
@@ -19,7 +19,7 @@ const HELP: Record<Sensitivity, string> = {
   customer_facing: 'Payloads are shown. An owner approves each replay, discard and resolve.',
   financial: 'Values are hidden until revealed with a reason. One or two owners approve.',
 };
-const OPTIONS = SENSITIVITIES.map((value) => ({
+export const SENSITIVITY_OPTIONS = SENSITIVITIES.map((value) => ({
   value,
   label: SENSITIVITY_LABEL[value],
   help: HELP[value],
@@ -38,7 +38,15 @@ const PATH_FIELDS = {
   },
 };
 
-function PathsField({ form, field }: { form: Form; field: keyof typeof PATH_FIELDS }): ReactNode {
+type PathField = keyof typeof PATH_FIELDS;
+
+export function PathsField({
+  form,
+  field,
+}: {
+  form: FormWith<PathField>;
+  field: PathField;
+}): ReactNode {
   const { label, help, example } = PATH_FIELDS[field];
   return (
     <Field
@@ -102,7 +110,7 @@ export function SensitivitySection({ form }: { form: Form }): ReactNode {
     >
       <Choices
         legend="These events are"
-        options={OPTIONS}
+        options={SENSITIVITY_OPTIONS}
         value={values.sensitivity}
         onChange={(sensitivity) => form.set({ sensitivity })}
       />

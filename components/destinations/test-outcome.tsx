@@ -4,17 +4,20 @@ import { CategoryBadge } from '@/components/ui/category-badge';
 import { formatDuration } from '@/components/ui/format';
 import type { TestResult } from '@/domain/destination';
 
+function describeTest({ ok, status, durationMs, eventId }: TestResult): string {
+  const time = formatDuration(durationMs);
+  if (eventId === null)
+    return ok ? `The broker answered in ${time}` : 'The queue could not be reached';
+  if (status === null) return `The test got no reply after ${time}`;
+  return `The test was answered with ${status} in ${time}`;
+}
+
 export function TestOutcome({ result }: { result: TestResult }): ReactNode {
-  const { ok, status, category, message } = result;
-  const time = formatDuration(result.durationMs);
+  const { ok, category, message } = result;
   return (
     <Callout
       tone={ok ? 'success' : 'danger'}
-      title={
-        status === null
-          ? `The test got no reply after ${time}`
-          : `The test was answered with ${status} in ${time}`
-      }
+      title={describeTest(result)}
       action={category && <CategoryBadge category={category} />}
     >
       {category === 'invalid_contract' && (

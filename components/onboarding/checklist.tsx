@@ -2,13 +2,12 @@
 
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { ArrowRight, KeyRound, LoaderCircle, Plus } from 'lucide-react';
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { api } from '@/components/api/client';
 import { useMe } from '@/components/api/use-me';
+import { FirstSource } from '@/components/collectors/first-source';
 import { destinationHref, NEW_DESTINATION_HREF } from '@/components/destinations/links';
 import { useDestinations } from '@/components/destinations/queries';
-import { IMPORT_HREF } from '@/components/files/links';
 import { Button, LinkButton } from '@/components/ui/button';
 import { ErrorCallout } from '@/components/ui/callout';
 import { CopyButton } from '@/components/ui/copy-button';
@@ -164,13 +163,9 @@ export function FirstSteps(): ReactNode {
         <div aria-hidden className="airmail h-1" />
         <Loaded query={query}>{(destinations) => <Steps destinations={destinations} />}</Loaded>
       </Card>
-      <p className="mt-4 text-ink-faint">
-        Have dead letters already?{' '}
-        <Link href={IMPORT_HREF} className="link">
-          Import a file
-        </Link>{' '}
-        of them.
-      </p>
+      <div className="mt-4">
+        <FirstSource />
+      </div>
     </section>
   );
 }

@@ -7,6 +7,7 @@ import { api } from '@/components/api/client';
 import { useMe } from '@/components/api/use-me';
 import { useWholeList } from '@/components/api/use-whole-list';
 import { StaleNotice } from '@/components/batches/stale-notice';
+import { SilentCollectors } from '@/components/collectors/silent-collectors';
 import { formatNumber } from '@/components/ui/format';
 import { Select } from '@/components/ui/input';
 import { PageBody, PageHeader } from '@/components/ui/page';
@@ -108,6 +109,7 @@ export function OverviewPage(): ReactNode {
       />
       <PageBody>
         <StaleNotice query={query} />
+        <SilentCollectors />
         <Loaded query={query} rows={12}>
           {(overview) => (
             <Signals

@@ -9,6 +9,7 @@ import { LinkTabs } from '@/components/ui/tabs';
 const PAGES = [
   { href: '/settings/destinations', label: 'Destinations' },
   { href: '/settings/endpoints', label: 'Endpoints' },
+  { href: '/settings/collectors', label: 'Collectors' },
   { href: '/settings/alerts', label: 'Alerts' },
   { href: '/settings/teams', label: 'Teams' },
   { href: '/settings/people', label: 'People' },

@@ -3,6 +3,7 @@ import type { Queryable } from '@/db/database';
 import { batches, destinations, lanes, NOW, users, type BatchRow } from '@/db/schema';
 import { requireAbility, type Actor } from '@/domain/access';
 import { LIVE_STATUSES, type BatchDetail } from '@/domain/batch';
+import { queueInAddress } from '@/domain/collector-address';
 import { parseId } from '@/domain/input';
 import { estimateDurationMs, lowestRate, startRamp } from '@/domain/pace';
 import { Problem } from '@/domain/problem';
@@ -93,6 +94,8 @@ export async function getBatch(ctx: Context, actor: Actor, id: string): Promise<
     ...batch.preview,
     target: {
       address: shownAddress(batch),
+      kind: row.destination.kind,
+      queue: batch.address && queueInAddress(batch.address, row.destination.kind),
       maxRatePerSecond: cap,
       paused: destination.pausedAt !== null,
       holdUntil: toIso(heldUntil(row, now)),

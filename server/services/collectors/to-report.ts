@@ -68,6 +68,7 @@ function fitFailure(message: Collected): Report['failure'] {
 export function toReport(message: Collected, destination: string, reference: Reference): Report {
   return {
     destination,
+    stopReason: 'collected',
     event: {
       ...reference,
       type: message.type ? fitName(message.type) : null,

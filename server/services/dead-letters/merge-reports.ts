@@ -188,7 +188,7 @@ export async function mergeReports(
     if (delivery?.state === 'sending' || delivery?.state === 'unconfirmed') overtaken.add(delivery);
     if (item.state === 'unconfirmed') return 'reopened';
     if (item.state !== 'resolved') return 'duplicate';
-    Object.assign(item, OPEN, { stopReason: 'reported' });
+    Object.assign(item, OPEN, { stopReason: report.stopReason ?? 'reported' });
     causes.set(item, attempt);
     return 'reopened';
   }

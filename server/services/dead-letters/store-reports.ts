@@ -22,7 +22,11 @@ async function createFromReports(locked: Locked, reports: Report[]): Promise<num
   const openings = numbered.map(({ id: key, row: report }) => {
     const body = report.event.body ?? new Uint8Array();
     const event = { ...report.event, key, body, endpoint: null };
-    return { event, failure: toAttempt(locked, report, key, 0), stopReason: 'reported' as const };
+    return {
+      event,
+      failure: toAttempt(locked, report, key, 0),
+      stopReason: report.stopReason ?? ('reported' as const),
+    };
   });
   await insertEvents(
     locked.tx,

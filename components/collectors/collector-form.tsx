@@ -1,0 +1,157 @@
+'use client';
+
+import { useMutation } from '@tanstack/react-query';
+import { useRouter } from 'next/navigation';
+import { useState, type ReactNode } from 'react';
+import { toast } from 'sonner';
+import { api, problemOf } from '@/components/api/client';
+import { useMe } from '@/components/api/use-me';
+import { findError, useFormErrors } from '@/components/destinations/form-errors';
+import { Button, LinkButton } from '@/components/ui/button';
+import { Callout, ErrorCallout } from '@/components/ui/callout';
+import { teamsWith, type Me } from '@/domain/access';
+import { BROKER_KINDS, type Collector, type CollectorTest } from '@/domain/collector';
+import { permitAdding } from '@/domain/destination';
+import type { FieldError } from '@/domain/problem';
+import { ConnectionSection, SourceSection } from './connection-section';
+import { ConnectionTest } from './connection-test';
+import {
+  BLANK_COLLECTOR,
+  toCollectorRequest,
+  toCollectorValues,
+  type CollectorFormState,
+  type CollectorValues,
+} from './form-values';
+import { NameSection, ProtectionSection } from './handling-sections';
+import { collectorHref, COLLECTORS_HREF } from './links';
+import { useCollectorWrite } from './queries';
+
+const CONNECTION_FIELDS = ['kind', 'url', 'queue', 'options', 'credentials'];
+
+function blankFor(me: Me): CollectorValues {
+  const teams = teamsWith(me, 'configure');
+  return { ...BLANK_COLLECTOR, team: (teams !== 'all' && teams[0]) || BLANK_COLLECTOR.team };
+}
+
+function listUnanswered({ url, slug, sensitivity }: CollectorValues): FieldError[] {
+  const checks = [
+    url.trim() === '' && { field: 'url', message: 'Required' },
+    slug.trim() === '' && { field: 'slug', message: 'Required' },
+    sensitivity === '' && { field: 'sensitivity', message: 'Choose one' },
+  ];
+  return checks.filter((check) => check !== false);
+}
+
+function listConsequences(request: object, { destinations, kind }: Collector): string[] {
+  if (destinations.length === 0) return [];
+  const sentences = [
+    'url' in request &&
+      BROKER_KINDS[kind].replay !== null &&
+      'A new address voids the unfinished replays to its queues, and their approvals.',
+    'team' in request && 'The destinations that it made move too, with their dead letters.',
+  ];
+  return sentences.filter((sentence) => sentence !== false);
+}
+
+export function CollectorForm({ stored }: { stored: Collector | null }): ReactNode {
+  const me = useMe();
+  const router = useRouter();
+  const { element, errors, setErrors } = useFormErrors();
+  // Only edits are state, so fields that were not touched follow what is stored.
+  const [edits, setEdits] = useState<Partial<CollectorValues>>({});
+  const values = { ...(stored ? toCollectorValues(stored) : blankFor(me)), ...edits };
+  const request = toCollectorRequest(values, stored);
+  const permission = stored?.can.configure ?? permitAdding(me);
+  const path = stored && `/collectors/${stored.slug}`;
+  const onError = (error: Error): void => setErrors(problemOf(error)?.errors ?? []);
+
+  const save = useCollectorWrite((body: object) =>
+    path ? api.patch<Collector>(path, body) : api.post<Collector>('/collectors', body),
+  );
+  const test = useMutation({
+    mutationFn: (body: object) =>
+      api.post<CollectorTest>(path ? `${path}/test` : '/collector-tests', body),
+    gcTime: 0,
+  });
+
+  function revert(): void {
+    setEdits({});
+    setErrors([]);
+    save.reset();
+  }
+
+  function submit(): void {
+    const unanswered = listUnanswered(values);
+    setErrors(unanswered);
+    if (unanswered.length > 0 || save.isPending) return;
+    save.mutate(request, {
+      onError,
+      onSuccess: ({ slug, name }) => {
+        toast.success(`${stored ? 'Saved' : 'Added'} ${name}`);
+        if (stored) revert();
+        else router.push(collectorHref(slug));
+      },
+    });
+  }
+
+  function runTest(): void {
+    setErrors([]);
+    test.mutate(request, { onError });
+  }
+
+  const form: CollectorFormState = {
+    values,
+    stored,
+    set(more) {
+      // A result is true only of the settings that were tried.
+      if (CONNECTION_FIELDS.some((field) => field in more)) test.reset();
+      setEdits((old) => ({ ...old, ...more }));
+    },
+    errorAt: (name) => findError(errors, name),
+  };
+  const { removes } = BROKER_KINDS[values.kind];
+  const addWords = removes ? 'Add, and start moving messages' : 'Add, and start reading';
+
+  return (
+    <form
+      ref={element}
+      noValidate
+      aria-label="Collector settings"
+      className="[&_:is(input,select,textarea,button)]:scroll-mb-32"
+      onSubmit={(event) => {
+        event.preventDefault();
+        submit();
+      }}
+    >
+      <fieldset disabled={!permission.allowed} className="min-w-0">
+        <SourceSection form={form} />
+        <ConnectionSection form={form}>
+          <ConnectionTest result={test.data} busy={test.isPending} onTest={runTest} />
+          {errors.length === 0 && <ErrorCallout error={test.error} />}
+        </ConnectionSection>
+        <NameSection form={form} />
+        <ProtectionSection form={form} />
+      </fieldset>
+      {Object.keys(request).length > 0 && (
+        <div className="sticky bottom-0 -mx-1 flex flex-col gap-2 border-t bg-surface px-1 py-3">
+          {(stored ? listConsequences(request, stored) : []).map((sentence) => (
+            <Callout key={sentence} tone="warning">
+              {sentence}
+            </Callout>
+          ))}
+          <ErrorCallout error={save.error} />
+          <div className="flex flex-wrap justify-end gap-2">
+            {stored ? (
+              <Button onClick={revert}>Undo edits</Button>
+            ) : (
+              <LinkButton href={COLLECTORS_HREF}>Cancel</LinkButton>
+            )}
+            <Button type="submit" variant="primary" busy={save.isPending} permission={permission}>
+              {stored ? 'Save changes' : addWords}
+            </Button>
+          </div>
+        </div>
+      )}
+    </form>
+  );
+}

@@ -1,0 +1,120 @@
+'use client';
+
+import { Magnet, Plus } from 'lucide-react';
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+import { useMe } from '@/components/api/use-me';
+import { LastTime } from '@/components/destinations/facts';
+import { LinkButton } from '@/components/ui/button';
+import { formatNumber } from '@/components/ui/format';
+import { LoadMore } from '@/components/ui/load-more';
+import { PageBody, PageHeader } from '@/components/ui/page';
+import { Card } from '@/components/ui/section';
+import { EmptyState, Loaded } from '@/components/ui/states';
+import { Table, Td, Th, Tr } from '@/components/ui/table';
+import { BROKER_KINDS, type Collector } from '@/domain/collector';
+import { permitAdding } from '@/domain/destination';
+import { Backlog, CollectorBadge } from './health';
+import { collectorHref, NEW_COLLECTOR_HREF } from './links';
+import { useCollectors } from './queries';
+
+function Row({ collector }: { collector: Collector }): ReactNode {
+  const { slug, name, url, queue, health, lastError, notice } = collector;
+  const trouble = health === 'paused' ? null : (lastError ?? notice);
+  return (
+    <Tr>
+      <Td className="w-full max-w-0 min-w-56 py-2">
+        <Link href={collectorHref(slug)} className="block truncate font-medium hover:underline">
+          {name}
+        </Link>
+        <p className="truncate font-mono text-xs text-ink-faint">
+          {queue && `${queue} · `}
+          {url}
+        </p>
+        {trouble && <p className="truncate text-xs text-danger">{trouble}</p>}
+      </Td>
+      <Td>
+        <CollectorBadge collector={collector} />
+      </Td>
+      <Td className="whitespace-nowrap">{BROKER_KINDS[collector.kind].label}</Td>
+      <Td className="whitespace-nowrap">{collector.removes ? 'Removes' : 'Only reads'}</Td>
+      <Td className="whitespace-nowrap">{collector.team}</Td>
+      <Td numeric>
+        <Backlog collector={collector} />
+      </Td>
+      <Td numeric>{formatNumber(collector.collectedCount)}</Td>
+      <Td>
+        <LastTime at={collector.lastContactAt} />
+      </Td>
+    </Tr>
+  );
+}
+
+function Collectors({ collectors }: { collectors: Collector[] }): ReactNode {
+  if (collectors.length === 0) {
+    return (
+      <EmptyState icon={Magnet} title="No collectors yet">
+        A collector brings in the dead letters that you already have in RabbitMQ, Amazon SQS, BullMQ
+        or a PostgreSQL table, and the new ones as they come.
+      </EmptyState>
+    );
+  }
+  return (
+    <Table label="Collectors">
+      <thead>
+        <tr>
+          <Th>Collector</Th>
+          <Th>Health</Th>
+          <Th>Kind</Th>
+          <Th>Messages</Th>
+          <Th>Team</Th>
+          <Th numeric>Backlog</Th>
+          <Th numeric>Collected</Th>
+          <Th>Last contact</Th>
+        </tr>
+      </thead>
+      <tbody>
+        {collectors.map((collector) => (
+          <Row key={collector.slug} collector={collector} />
+        ))}
+      </tbody>
+    </Table>
+  );
+}
+
+function ForAdmins(): ReactNode {
+  const query = useCollectors();
+  return (
+    <>
+      <Loaded query={query}>{(collectors) => <Collectors collectors={collectors} />}</Loaded>
+      <LoadMore query={query} />
+    </>
+  );
+}
+
+export function CollectorList(): ReactNode {
+  const permission = permitAdding(useMe());
+  return (
+    <>
+      <PageHeader
+        title="Collectors"
+        actions={
+          <LinkButton variant="primary" icon={Plus} href={NEW_COLLECTOR_HREF} {...{ permission }}>
+            Add a collector
+          </LinkButton>
+        }
+      />
+      <PageBody>
+        <Card flush>
+          {permission.allowed ? (
+            <ForAdmins />
+          ) : (
+            <EmptyState icon={Magnet} title="Admins set up collectors">
+              If one of your team’s collectors loses contact, the overview says so.
+            </EmptyState>
+          )}
+        </Card>
+      </PageBody>
+    </>
+  );
+}

@@ -1,0 +1,159 @@
+'use client';
+
+import { ArrowRight, Pause, Play, Trash2 } from 'lucide-react';
+import Link from 'next/link';
+import { useState, type ReactNode } from 'react';
+import { api } from '@/components/api/client';
+import { deadLettersHref } from '@/components/api/links';
+import { Fact, LastTime } from '@/components/destinations/facts';
+import { destinationHref } from '@/components/destinations/links';
+import { Badge, SensitivityBadge } from '@/components/ui/badge';
+import { Button, LinkButton } from '@/components/ui/button';
+import { Callout, ErrorCallout } from '@/components/ui/callout';
+import { formatNumber } from '@/components/ui/format';
+import { PageBody, PageHeader } from '@/components/ui/page';
+import { Card } from '@/components/ui/section';
+import { ErrorState, LoadingState } from '@/components/ui/states';
+import { Time } from '@/components/ui/time';
+import { BROKER_KINDS, type Collector } from '@/domain/collector';
+import { CollectorForm } from './collector-form';
+import { Backlog, CollectorBadge } from './health';
+import { COLLECTOR_CRUMBS } from './links';
+import { useCollector, useCollectorWrite } from './queries';
+import { RemoveDialog } from './remove-dialog';
+
+type Props = { collector: Collector };
+
+/** More would not fit in a query, or on the page. */
+const MOST_DESTINATIONS = 20;
+
+function Trouble({ collector: { health, pausedAt, lastError, lastErrorAt } }: Props): ReactNode {
+  if (pausedAt) {
+    return (
+      <Callout tone="warning" title="Collecting is paused">
+        It was paused <Time at={pausedAt} />. New dead letters wait where they are, and replays go
+        on.
+      </Callout>
+    );
+  }
+  if (lastError) {
+    return (
+      <Callout tone="danger" title={lastError}>
+        Nixie keeps trying. The last try was <LastTime at={lastErrorAt} />.
+      </Callout>
+    );
+  }
+  if (health !== 'silent') return null;
+  return (
+    <Callout tone="danger" title="No worker is reading this collector">
+      Check that a Nixie process with the worker is running.
+    </Callout>
+  );
+}
+
+function Progress({ collector }: Props): ReactNode {
+  const { destinations } = collector;
+  const shown = destinations.slice(0, MOST_DESTINATIONS);
+  return (
+    <Card>
+      <dl className="grid grid-cols-2 gap-4 sm:grid-cols-4">
+        <Fact term="Backlog">
+          <Backlog collector={collector} />
+        </Fact>
+        <Fact term="Collected">{formatNumber(collector.collectedCount)}</Fact>
+        <Fact term="Last contact">
+          <LastTime at={collector.lastContactAt} />
+        </Fact>
+        <Fact term="Last message">
+          <LastTime at={collector.lastMessageAt} />
+        </Fact>
+      </dl>
+      {shown.length > 0 && (
+        <div className="mt-4 flex flex-wrap items-center gap-x-3 gap-y-2 border-t pt-3">
+          <span className="text-xs text-ink-faint">Destinations</span>
+          {shown.map((slug) => (
+            <Link key={slug} href={destinationHref(slug)} className="link font-mono text-xs">
+              {slug}
+            </Link>
+          ))}
+          {destinations.length > shown.length && (
+            <span className="text-xs text-ink-faint">
+              and {formatNumber(destinations.length - shown.length)} more
+            </span>
+          )}
+          <LinkButton
+            size="sm"
+            icon={ArrowRight}
+            className="ml-auto"
+            href={deadLettersHref(
+              destinations.length > shown.length
+                ? `source:${collector.slug}`
+                : `destination:${shown.join(',')}`,
+            )}
+          >
+            See its dead letters
+          </LinkButton>
+        </div>
+      )}
+    </Card>
+  );
+}
+
+function Stored({ collector }: Props): ReactNode {
+  const { slug, pausedAt, notice } = collector;
+  const [isRemoving, setRemoving] = useState(false);
+  const command = useCollectorWrite((name: string) =>
+    api.post<Collector>(`/collectors/${slug}/${name}`),
+  );
+  return (
+    <>
+      <PageHeader
+        title={collector.name}
+        crumbs={COLLECTOR_CRUMBS}
+        meta={
+          <>
+            <CollectorBadge collector={collector} />
+            <Badge>{BROKER_KINDS[collector.kind].label}</Badge>
+            <SensitivityBadge sensitivity={collector.sensitivity} />
+          </>
+        }
+        actions={
+          <>
+            <Button variant="ghost" icon={Trash2} onClick={() => setRemoving(true)}>
+              Remove
+            </Button>
+            <Button
+              icon={pausedAt ? Play : Pause}
+              variant={pausedAt ? 'primary' : 'secondary'}
+              busy={command.isPending}
+              onClick={() => command.mutate(pausedAt ? 'resume' : 'pause')}
+            >
+              {pausedAt ? 'Resume' : 'Pause'}
+            </Button>
+          </>
+        }
+      />
+      <PageBody>
+        <div className="flex flex-col gap-3">
+          <ErrorCallout error={command.error} />
+          <Trouble collector={collector} />
+          {notice && <Callout tone="warning">{notice}</Callout>}
+          <Progress collector={collector} />
+        </div>
+        <CollectorForm stored={collector} />
+      </PageBody>
+      {isRemoving && <RemoveDialog collector={collector} onClose={() => setRemoving(false)} />}
+    </>
+  );
+}
+
+export function CollectorView({ slug }: { slug: string }): ReactNode {
+  const { data, error, refetch } = useCollector(slug);
+  if (data) return <Stored key={slug} collector={data} />;
+  return (
+    <>
+      <PageHeader title={slug} crumbs={COLLECTOR_CRUMBS} />
+      {error ? <ErrorState error={error} onRetry={refetch} /> : <LoadingState rows={8} />}
+    </>
+  );
+}

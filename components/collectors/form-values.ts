@@ -1,0 +1,104 @@
+import { toLines } from '@/components/destinations/form-request';
+import { BROKER_KINDS, type Collector, type CollectorKind } from '@/domain/collector';
+import { isSameServer } from '@/domain/collector-address';
+import type { Sensitivity } from '@/domain/delivery-policy';
+
+type Request = Record<string, unknown>;
+
+/** The form as it is typed. */
+export interface CollectorValues {
+  kind: CollectorKind;
+  slug: string;
+  name: string;
+  team: string;
+  url: string;
+  queue: string;
+  options: Record<string, string>;
+  /** One that is empty or absent keeps its stored value, and null removes it. */
+  credentials: Record<string, string | null>;
+  keepSecrets: boolean;
+  /** Empty until it is answered: payloads show as soon as they are collected, so the form asks. */
+  sensitivity: Sensitivity | '';
+  maskPaths: string;
+  visiblePaths: string;
+}
+
+/** What each section of the form is given. */
+export interface CollectorFormState {
+  values: CollectorValues;
+  set: (edits: Partial<CollectorValues>) => void;
+  /** Null while the collector is being added. */
+  stored: Collector | null;
+  errorAt: (name: string) => string | undefined;
+}
+
+export const BLANK_COLLECTOR: CollectorValues = {
+  kind: 'rabbitmq',
+  slug: '',
+  name: '',
+  team: 'default',
+  url: '',
+  queue: '',
+  options: {},
+  credentials: {},
+  keepSecrets: false,
+  sensitivity: '',
+  maskPaths: '',
+  visiblePaths: '',
+};
+
+export function toCollectorValues(stored: Collector): CollectorValues {
+  const { kind, slug, name, team, url, queue, options, sensitivity } = stored;
+  return {
+    ...BLANK_COLLECTOR,
+    ...{ kind, slug, name, team, url, queue, options, sensitivity },
+    maskPaths: stored.maskPaths.join('\n'),
+    visiblePaths: stored.visiblePaths.join('\n'),
+  };
+}
+
+function toSettings(values: CollectorValues): Request {
+  const options = Object.keys(BROKER_KINDS[values.kind].options).map((name) => [
+    name,
+    values.options[name]?.trim() || null,
+  ]);
+  return {
+    name: values.name.trim() || values.slug.trim() || undefined,
+    team: values.team,
+    url: values.url.trim(),
+    queue: values.queue.trim(),
+    options: Object.fromEntries(options),
+    sensitivity: values.sensitivity || undefined,
+    maskPaths: toLines(values.maskPaths),
+    visiblePaths: toLines(values.visiblePaths),
+  };
+}
+
+/** Whether saving would send a stored credential to another server than the one it was given for. */
+export function movesCredentials(values: CollectorValues, stored: Collector | null): boolean {
+  const url = values.url.trim();
+  if (!stored || !URL.canParse(url) || isSameServer(url, stored.url)) return false;
+  const { username, password } = new URL(url);
+  const names = Object.keys(BROKER_KINDS[stored.kind].credentials);
+  const isGiven = (name: string): boolean =>
+    (values.credentials[name] ?? '') !== '' ||
+    values.credentials[name] === null ||
+    Boolean([username, password][names.indexOf(name)]);
+  return !stored.credentialNames.every(isGiven);
+}
+
+/** For a stored collector, only what was edited, so that a colleague's change is not undone. */
+export function toCollectorRequest(values: CollectorValues, stored: Collector | null): Request {
+  const typed = Object.entries(values.credentials).filter(([, value]) => value !== '');
+  const secrets = typed.length > 0 ? { credentials: Object.fromEntries(typed) } : {};
+  const settings = toSettings(values);
+  if (!stored) {
+    return { kind: values.kind, slug: values.slug.trim() || undefined, ...settings, ...secrets };
+  }
+  const before = toSettings(toCollectorValues(stored));
+  const edited = Object.entries(settings).filter(
+    ([field, value]) => JSON.stringify(value) !== JSON.stringify(before[field]),
+  );
+  const consent = values.keepSecrets && movesCredentials(values, stored);
+  return { ...Object.fromEntries(edited), ...secrets, ...(consent && { keepSecrets: true }) };
+}

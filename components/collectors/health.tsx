@@ -1,0 +1,31 @@
+import { CircleCheck, CircleDashed, CircleX, Pause, Unplug } from 'lucide-react';
+import type { ComponentProps, ReactNode } from 'react';
+import { Badge } from '@/components/ui/badge';
+import { formatNumber } from '@/components/ui/format';
+import type { CollectorHealth, CollectorStatus } from '@/domain/collector';
+
+const LOOKS: Record<CollectorHealth, ComponentProps<typeof Badge>> = {
+  healthy: { tone: 'success', icon: CircleCheck, children: 'Collecting' },
+  starting: { icon: CircleDashed, children: 'Connecting' },
+  failing: { tone: 'danger', icon: CircleX, children: 'Failing' },
+  silent: { tone: 'danger', icon: Unplug, children: 'Silent' },
+  paused: { tone: 'warning', icon: Pause, children: 'Paused' },
+};
+
+export function CollectorBadge({ collector }: { collector: CollectorStatus }): ReactNode {
+  return <Badge {...LOOKS[collector.health]} />;
+}
+
+/** Out of contact, the last count says nothing of what has come since, least of all when it was 0. */
+export function Backlog({
+  collector: { backlog, health },
+}: {
+  collector: CollectorStatus;
+}): ReactNode {
+  if (backlog !== null && health === 'healthy') return formatNumber(backlog);
+  return (
+    <span className="whitespace-nowrap text-ink-faint">
+      {backlog ? `Was ${formatNumber(backlog)}` : 'Unknown'}
+    </span>
+  );
+}

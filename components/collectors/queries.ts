@@ -1,0 +1,48 @@
+import {
+  useMutation,
+  useQuery,
+  useQueryClient,
+  type UseInfiniteQueryResult,
+  type UseMutationResult,
+  type UseQueryResult,
+} from '@tanstack/react-query';
+import { api } from '@/components/api/client';
+import { usePaged } from '@/components/api/use-paged';
+import type { Collector, CollectorStatus } from '@/domain/collector';
+import { MAX_PAGE_SIZE } from '@/domain/limits';
+
+const REFRESH = { refetchInterval: 2000 };
+const ALL = { limit: MAX_PAGE_SIZE };
+
+export function useCollectors(): UseInfiniteQueryResult<Collector[]> {
+  return usePaged(['collectors'], '/collectors', ALL, REFRESH);
+}
+
+/** Open to everyone in a collector's team. */
+export function useCollectorStatuses(): UseInfiniteQueryResult<CollectorStatus[]> {
+  return usePaged(['collector-statuses'], '/collector-statuses', ALL, { refetchInterval: 5000 });
+}
+
+export function useCollector(slug: string): UseQueryResult<Collector> {
+  return useQuery({
+    queryKey: ['collectors', slug],
+    queryFn: ({ signal }) => api.get<Collector>(`/collectors/${slug}`, {}, signal),
+    ...REFRESH,
+  });
+}
+
+/** A write that answers with the collector. Its destinations follow it, so all is read again. */
+export function useCollectorWrite<Input>(
+  write: (input: Input) => Promise<Collector>,
+): UseMutationResult<Collector, Error, Input> {
+  const queryClient = useQueryClient();
+  return useMutation({
+    mutationFn: write,
+    // The input may hold a password.
+    gcTime: 0,
+    onSuccess: (collector) => {
+      queryClient.setQueryData(['collectors', collector.slug], collector);
+      void queryClient.invalidateQueries();
+    },
+  });
+}

@@ -1,0 +1,46 @@
+'use client';
+
+import { useMutation, useQueryClient } from '@tanstack/react-query';
+import { useRouter } from 'next/navigation';
+import type { ReactNode } from 'react';
+import { toast } from 'sonner';
+import { api } from '@/components/api/client';
+import { Button } from '@/components/ui/button';
+import { ErrorCallout } from '@/components/ui/callout';
+import { Dialog, DialogFooter } from '@/components/ui/dialog';
+import { BROKER_KINDS, type Collector } from '@/domain/collector';
+import { COLLECTORS_HREF } from './links';
+
+const STAYS = 'What it has collected stays in Nixie.';
+const CUT_OFF =
+  'Its queues lose their connection: unfinished replays are voided, and bodies stay hidden until each destination has a new address. To stop collecting and still replay, pause it instead.';
+
+interface Props {
+  collector: Collector;
+  onClose: () => void;
+}
+
+export function RemoveDialog({ collector: { slug, name, kind }, onClose }: Props): ReactNode {
+  const router = useRouter();
+  const queryClient = useQueryClient();
+  const remove = useMutation({
+    mutationFn: () => api.delete(`/collectors/${slug}`),
+    onSuccess: () => {
+      toast.success(`Removed ${name}`);
+      router.push(COLLECTORS_HREF);
+      // Marked stale only: this page must not ask again for what is gone.
+      void queryClient.invalidateQueries({ refetchType: 'none' });
+    },
+  });
+  const description = BROKER_KINDS[kind].replay ? `${STAYS} ${CUT_OFF}` : STAYS;
+  return (
+    <Dialog open onOpenChange={onClose} title={`Remove ${name}?`} description={description}>
+      <ErrorCallout error={remove.error} />
+      <DialogFooter>
+        <Button variant="danger" busy={remove.isPending} onClick={() => remove.mutate()}>
+          Remove collector
+        </Button>
+      </DialogFooter>
+    </Dialog>
+  );
+}
