@@ -5,6 +5,7 @@ import { noteFault, traceRequest } from '@/server/api/trace';
 import type { Context } from '@/server/services/context';
 import { sessionSecret } from '@/server/services/sessions/secret';
 import type { Listener } from './listen';
+import { setPagePolicy } from './security-headers';
 
 export interface RunningConsole {
   handler: RequestListener;
@@ -42,6 +43,7 @@ export async function startConsole(
   return {
     handler(request, response) {
       noteClientAddress(request);
+      setPagePolicy(request, response, { dev });
       handle(request, response).catch((error: unknown) => {
         noteFault(ctx, traceRequest(ctx, request, response), error);
         response.destroy();

@@ -4,6 +4,7 @@ import { version } from '@/package.json';
 import { CommandError, EXIT } from './client/exit';
 import { say } from './client/output';
 import { addActCommands } from './commands/act';
+import { addAdminCommands } from './commands/admin';
 import { addApplyCommand } from './commands/apply';
 import { addBackupCommands } from './commands/backup';
 import { addAuditCommands } from './commands/audit';
@@ -31,6 +32,7 @@ function createProgram(options: ProgramOptions): Command {
 
   addServeCommands(program, options);
   addBackupCommands(program);
+  addAdminCommands(program);
   addLoginCommands(program);
   addInspectCommands(program);
   addActCommands(program);

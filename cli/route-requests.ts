@@ -7,26 +7,21 @@ import { createIntake, INTAKE_PATH } from '@/server/api/intake';
 import { traceRequest } from '@/server/api/trace';
 import type { Context } from '@/server/services/context';
 import { isLoopbackHost, redirectToPublicName } from './request-host';
+import { securityHeaders } from './security-headers';
 
 const API_PATH = /^\/api\/v1(\/|\?|$)/;
 const HEALTH_PATH = /^\/(healthz|readyz|metrics)(\?|$)/;
-
-const PAGE_HEADERS = new Map([
-  ['content-security-policy', "frame-ancestors 'none'; base-uri 'none'; object-src 'none'"],
-  ['x-frame-options', 'DENY'],
-  ['x-content-type-options', 'nosniff'],
-  // Addresses hold searches and the set-up token, which other sites must not learn.
-  ['referrer-policy', 'same-origin'],
-]);
 
 /** The API is answered beside Next.js, not through it, which is many times faster. */
 export function routeRequests(ctx: Context, pages?: RequestListener): RequestListener {
   const api = getRequestListener(createApi(ctx).fetch);
   const intake = getRequestListener(createIntake(ctx).fetch);
   const health = getRequestListener(createHealth(ctx).fetch);
+  const headers = securityHeaders(ctx.url);
 
   return (request, response) => {
     traceRequest(ctx, request, response);
+    response.setHeaders(headers);
     if (ctx.demo && !isLoopbackHost(request.headers.host)) {
       response.writeHead(403, { 'content-type': 'text/plain' });
       return void response.end(`The demo answers only at ${ctx.url}\n`);
@@ -42,7 +37,6 @@ export function routeRequests(ctx: Context, pages?: RequestListener): RequestLis
 
     const location = redirectToPublicName(request, ctx.url);
     if (location) return void response.writeHead(307, { location }).end();
-    response.setHeaders(PAGE_HEADERS);
     noteClientAddress(request);
     // Next.js would let a shared cache keep a page for a year, long after its scripts are gone.
     if (!path.startsWith('/_next/')) response.setHeader('cache-control', 'no-store');

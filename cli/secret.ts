@@ -1,46 +1,56 @@
-import { randomBytes, randomUUID } from 'node:crypto';
-import { existsSync } from 'node:fs';
-import { link, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
 import type { Database } from '@/db/database';
-import { checkSecret } from '@/server/services/store/check-secret';
+import type { Context } from '@/server/services/context';
+import type { Secrets } from '@/server/services/secrets';
+import { followRotation, offerSecret } from '@/server/services/store/check-secret';
+import { findUnopened } from '@/server/services/store/rotate-secret';
+import { startLoop } from '@/server/worker/loop';
+import { adoptNextSecret, readSecretFile, secretFiles } from './secret-file';
 import type { Settings } from './settings';
 import { StartError } from './start-error';
 
-/** The file appears whole or not at all, and of two processes that start together, one's wins. */
-async function generateSecret(file: string): Promise<void> {
-  await mkdir(dirname(file), { recursive: true, mode: 0o700 });
-  const draft = `${file}.${randomUUID()}`;
-  await writeFile(draft, `${randomBytes(32).toString('hex')}\n`, { mode: 0o600, flush: true });
-  try {
-    await link(draft, file);
-  } catch (error) {
-    if (!existsSync(file)) throw error;
-  } finally {
-    await rm(draft);
-  }
-}
-
-async function readSecretFile(file: string): Promise<string> {
-  try {
-    if (!existsSync(file)) await generateSecret(file);
-    const secret = (await readFile(file, 'utf8')).trim();
-    if (!secret) throw new Error('the file is empty');
-    return secret;
-  } catch (error) {
-    throw new StartError(
-      `Cannot keep a secret in ${file} (${(error as Error).message}). Set NIXIE_SECRET or NIXIE_DATA_DIR.`,
-    );
-  }
-}
+const WATCH_EVERY_MS = 2000;
 
 /** With the wrong secret Nixie would start, and then fail to open every stored credential. */
-export async function loadSecret(settings: Settings, db: Database): Promise<string> {
-  const file = join(settings.dataDir, 'secret');
-  const secret = settings.secret ?? (await readSecretFile(file));
-  if (await checkSecret(db, secret)) return secret;
+export async function loadSecrets(settings: Settings, db: Database): Promise<Secrets> {
+  const { file } = secretFiles(settings.dataDir);
+  if (!settings.secret) await adoptNextSecret(settings.dataDir, db);
+  const secrets: Secrets = { secret: settings.secret ?? (await readSecretFile(file)) };
+  if (settings.previousSecret) {
+    secrets.previous = { secret: settings.previousSecret, retired: false };
+  }
+  await offerSecret(db, secrets.secret);
+  if (await followRotation(db, secrets)) return secrets;
+
   const source = settings.secret ? 'NIXIE_SECRET' : `The secret in ${file}`;
+  const nor = secrets.previous ? ', nor is NIXIE_PREVIOUS_SECRET' : '';
   throw new StartError(
-    `${source} is not the one this database was set up with. Set NIXIE_SECRET to that one; if Nixie generated it, it is the file “secret” in the first data folder.`,
+    `${source} is not the one this database was set up with or last rotated to${nor}. Set NIXIE_SECRET to that one; if Nixie generated it, it is the file “secret” in the first data folder.`,
   );
+}
+
+/** What the start-up text has to say about the secret. */
+export async function describeSecrets(ctx: Context): Promise<string[]> {
+  const notes: string[] = [];
+  if (ctx.previous?.retired) notes.push('The secret is rotated. Remove NIXIE_PREVIOUS_SECRET.');
+  else if (ctx.previous) {
+    notes.push('Once every process has both secrets, run: nixie admin rotate-secret');
+  }
+  const unopened = await findUnopened(ctx.db, ctx);
+  if (unopened.length > 0) {
+    notes.push(
+      `The secrets of ${unopened.join(', ')} do not open. After a rotation, repeat it with the old secret as NIXIE_PREVIOUS_SECRET.`,
+    );
+  }
+  return notes;
+}
+
+/** A process that a rotation left behind stops, since what it encrypted would open nowhere else. */
+export function watchSecret(ctx: Context): () => Promise<void> {
+  const loop = startLoop(ctx, 'secret', WATCH_EVERY_MS, async () => {
+    if (await followRotation(ctx.db, ctx)) return;
+    ctx.log.error('NIXIE_SECRET has been rotated. Stopping: start this process with the new one');
+    process.exitCode = 1;
+    process.emit('SIGTERM');
+  });
+  return loop.stop;
 }

@@ -7,6 +7,7 @@ import type { Context } from '@/server/services/context';
 
 import { flushRefusals } from '@/server/services/intake/refusals';
 import { prepareFirstAdmin } from '@/server/services/users/prepare-first-admin';
+import { hasAdmin } from '@/server/services/users/roles';
 import { startWorker } from '@/server/worker/start';
 import { startConsole } from './console';
 import { toEvidenceSettings } from './evidence-settings';
@@ -14,7 +15,7 @@ import { listen } from './listen';
 import { createLog } from './log';
 import type { Role } from './role';
 import { routeRequests } from './route-requests';
-import { loadSecret } from './secret';
+import { describeSecrets, loadSecrets, watchSecret } from './secret';
 import type { Settings } from './settings';
 import { StartError } from './start-error';
 import { startText } from './start-text';
@@ -38,7 +39,9 @@ async function createContext(
     db,
     engine,
     log: createLog(settings.logLevel),
-    secret: await loadSecret(settings, db),
+    ...(await loadSecrets(settings, db)),
+    sso: settings.sso,
+    passwordsOff: settings.passwordsOff,
     url,
     allowHosts,
     evidence: toEvidenceSettings(settings),
@@ -52,6 +55,9 @@ async function createContext(
 async function prepareAdmin(ctx: Context, settings: Settings): Promise<string[]> {
   try {
     const { setupUrl } = await prepareFirstAdmin(ctx, settings.admin);
+    if (ctx.passwordsOff && !(await hasAdmin(ctx.db))) {
+      return ['There is no admin yet. Give a group that role in NIXIE_OIDC_ROLES, and sign in.'];
+    }
     return setupUrl ? ['Make the first admin with this one-time link:', setupUrl] : [];
   } catch (error) {
     if (!(error instanceof Problem)) throw error;
@@ -79,7 +85,7 @@ export async function serve(settings: Settings, options: ServeOptions): Promise<
     stops.push(() => ctx.http.close());
     stops.push(() => flushRefusals(ctx));
 
-    const notes: string[] = [];
+    const notes = await describeSecrets(ctx);
     if (demo) {
       const running = await startDemo(ctx, localUrl);
       stops.push(() => running.stop());
@@ -96,6 +102,7 @@ export async function serve(settings: Settings, options: ServeOptions): Promise<
     if (demo) stops.push(startSampleWebhooks(ctx, localUrl));
 
     stopOnSignals(ctx, stops);
+    stops.push(watchSecret(ctx));
     console.log(startText({ settings, url, localUrl, demo, role, notes }));
   } catch (error) {
     await stopInReverse(stops);

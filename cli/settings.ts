@@ -3,11 +3,12 @@ import { resolve } from 'node:path';
 import ipaddr from 'ipaddr.js';
 import { z } from 'zod';
 import { keySchema } from '@/domain/evidence';
+import { readSignInSettings, type SignInSettings } from './sign-in-settings';
 import { StartError } from './start-error';
 
 const LOG_LEVELS = ['debug', 'info', 'warn', 'error'] as const;
 
-export interface Settings {
+export interface Settings extends SignInSettings {
   port: number;
   host: string;
   /** Without it, the address is made from the host and the port that was bound. */
@@ -15,6 +16,7 @@ export interface Settings {
   databaseUrl?: string;
   dataDir: string;
   secret?: string;
+  previousSecret?: string;
   audit: { key?: string; trustedKeys: string[] };
   allowHosts: string[] | null;
   logLevel: (typeof LOG_LEVELS)[number];
@@ -33,6 +35,7 @@ Settings, from the environment:
   DATABASE_URL          PostgreSQL 15 or later (else the embedded database)
   NIXIE_DATA_DIR        holds the embedded database and the secret (.nixie)
   NIXIE_SECRET          encrypts credentials and sessions (else generated)
+  NIXIE_PREVIOUS_SECRET the old one, until \`nixie admin rotate-secret\` has run
   NIXIE_AUDIT_KEY       signs the audit trail (else a key made from the secret)
   NIXIE_AUDIT_TRUSTED_KEYS
                         the public keys that signed it earlier, with commas
@@ -89,6 +92,7 @@ const environmentSchema = z.object({
     .string()
     .min(MIN_SECRET_LENGTH, `have at least ${MIN_SECRET_LENGTH} characters`)
     .optional(),
+  NIXIE_PREVIOUS_SECRET: z.string().optional(),
   NIXIE_AUDIT_KEY: keySchema.optional(),
   NIXIE_AUDIT_TRUSTED_KEYS: z
     .string()
@@ -122,6 +126,10 @@ export function readSettings(environment: Environment): Settings {
   if (Boolean(data.NIXIE_ADMIN_EMAIL) !== Boolean(data.NIXIE_ADMIN_PASSWORD)) {
     throw new StartError('Set both NIXIE_ADMIN_EMAIL and NIXIE_ADMIN_PASSWORD, or neither.');
   }
+  const { NIXIE_PREVIOUS_SECRET: previousSecret } = data;
+  if (previousSecret && (data.NIXIE_SECRET ?? previousSecret) === previousSecret) {
+    throw new StartError('NIXIE_PREVIOUS_SECRET needs a new, different NIXIE_SECRET beside it.');
+  }
   return {
     port: data.PORT,
     host: data.NIXIE_HOST,
@@ -129,6 +137,8 @@ export function readSettings(environment: Environment): Settings {
     databaseUrl: data.DATABASE_URL,
     dataDir: resolve(data.NIXIE_DATA_DIR),
     secret: data.NIXIE_SECRET,
+    previousSecret,
+    ...readSignInSettings(Object.fromEntries(given), data.NIXIE_ALLOW_HOSTS ?? null),
     audit: { key: data.NIXIE_AUDIT_KEY, trustedKeys: data.NIXIE_AUDIT_TRUSTED_KEYS },
     allowHosts: data.NIXIE_ALLOW_HOSTS ?? null,
     logLevel: data.NIXIE_LOG_LEVEL,

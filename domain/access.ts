@@ -117,8 +117,19 @@ export function requireUser(actor: Actor): UserActor {
   return actor;
 }
 
+/** How people sign in to this installation. */
+export interface WaysIn {
+  passwords: boolean;
+  /** The name of the single sign-on provider, if there is one. */
+  provider: string | null;
+  rolesFromGroups: boolean;
+}
+
 /** The reply of `GET /me`. */
 export interface Me extends Person {
   roles: Grant[];
+  /** Whether the person is linked to single sign-on. */
+  sso: boolean;
+  signIn: WaysIn;
   instance: { url: string; engine: 'postgres' | 'embedded'; demo: boolean };
 }

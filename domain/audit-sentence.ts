@@ -1,4 +1,5 @@
 import type { AuditAction, AuditRecord, Json } from './audit';
+import { IDENTITY_SENTENCES } from './audit-sentence-identity';
 
 type Described = Pick<
   AuditRecord,
@@ -273,7 +274,7 @@ const SENTENCES: Record<AuditAction, (record: Described) => string> = {
     details.email === actor.email
       ? 'changed their password'
       : `set a new password for ${say(details.email, 'a person')}`,
-  'user.signed_in': () => 'signed in',
+  ...IDENTITY_SENTENCES,
   'user.sign_in_failed': ({ details }) =>
     `gave a wrong password for ${say(details.email, 'an address that has no account')}`,
   'token.created': (record) => `made ${token(record)}`,

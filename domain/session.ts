@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import type { Grant, Person } from './access';
+import type { Grant, Person, WaysIn } from './access';
+import type { Claims, SsoEndpoints, SsoRefusal, SsoSettings } from './sso';
 
 export const SESSION_SECONDS = 7 * 24 * 60 * 60;
 
@@ -15,6 +16,8 @@ export type Session = z.output<typeof sessionSchema>;
 
 export type SignInResult = { session: Session } | { refusal: string };
 
+export type SsoResult = { session: Session } | { refusal: SsoRefusal };
+
 export interface SamplePerson extends Person {
   roles: Grant[];
 }
@@ -27,6 +30,14 @@ export interface ConsoleBridge {
   url: string;
   demo: boolean;
   sessionSecret: string;
+  waysIn: WaysIn;
+  sso: {
+    settings: SsoSettings;
+    httpOptions: { timeout: number };
+    discover(): Promise<SsoEndpoints | null>;
+    signIn(claims: Claims, address: string): Promise<SsoResult>;
+  } | null;
+  logFault(code: string, cause: string): void;
   needsSetup(): Promise<boolean>;
   signInWithPassword(credentials: unknown, address: string): Promise<SignInResult>;
   /** Empty but in the demo, asked from this computer. */

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { ROLES, type Grant, type Person } from './access';
-import { pageShape, requiredText, slugSchema, text } from './input';
+import { pageShape, reasonSchema, requiredText, slugSchema, text } from './input';
 
 export const MIN_PASSWORD_LENGTH = 8;
 export const MAX_PASSWORD_LENGTH = 256;
@@ -9,10 +9,10 @@ const MAX_GRANTS = 500;
 
 const typedEmail = text(MAX_EMAIL_LENGTH).trim().toLowerCase();
 /** The pattern that browsers use, which also takes internal addresses such as `admin@localhost`. */
-const emailSchema = typedEmail.regex(z.regexes.html5Email, 'Must be an email address');
+export const emailSchema = typedEmail.regex(z.regexes.html5Email, 'Must be an email address');
 const nameSchema = requiredText(100);
 const typedPassword = text(MAX_PASSWORD_LENGTH);
-const passwordSchema = typedPassword.min(
+export const passwordSchema = typedPassword.min(
   MIN_PASSWORD_LENGTH,
   `Must be at least ${MIN_PASSWORD_LENGTH} characters`,
 );
@@ -36,7 +36,11 @@ export type FirstAdmin = z.output<typeof firstAdminSchema>;
 export const setupSchema = firstAdminSchema.extend({ token: text(200) });
 export const setupQuerySchema = z.strictObject({ token: text(200).optional() });
 
-export const createUserSchema = firstAdminSchema.extend({ roles: grantsSchema });
+export const createUserSchema = firstAdminSchema.extend({
+  /** Without one, the person gets in by an invite or by single sign-on. */
+  password: passwordSchema.optional(),
+  roles: grantsSchema,
+});
 export type CreateUserInput = z.input<typeof createUserSchema>;
 
 export const updateUserSchema = z
@@ -54,11 +58,22 @@ export const changePasswordSchema = z.strictObject({
   newPassword: passwordSchema,
 });
 
+export const recoverAdminSchema = z.strictObject({
+  email: emailSchema,
+  create: z.boolean().default(false),
+  reason: reasonSchema.optional(),
+});
+
 export const listUsersSchema = z.strictObject(pageShape);
 
 export interface User extends Person {
   roles: Grant[];
   disabled: boolean;
+  hasPassword: boolean;
+  /** Whether they are linked to single sign-on. */
+  sso: boolean;
+  /** Their unused link for choosing a password. */
+  invite: { expiresAt: string; expired: boolean } | null;
   lastSignInAt: string | null;
   createdAt: string;
 }

@@ -101,6 +101,7 @@ test('an admin adds a team and a person, who works until disabled', async ({
   await field(page, 'Email').fill(nixie.admin.email);
   await field(page, 'Role 1').selectOption('Owner');
   await field(page, 'Team of role 1').selectOption('Card Payments');
+  await field(page, 'Signs in by').selectOption('password');
   const password = await field(page, 'Password').inputValue();
   await button(page, 'Add person').click();
   await expect(page.getByText('Someone already has this email')).toBeVisible();

@@ -19,7 +19,15 @@ const SERVER = {
 };
 
 const CONSOLE = {
-  inputs: [...SHARED, 'app', 'components', 'public', 'next.config.js', 'postcss.config.js'],
+  inputs: [
+    ...SHARED,
+    'app',
+    'components',
+    'public',
+    'instrumentation-client.ts',
+    'next.config.js',
+    'postcss.config.js',
+  ],
   stamp: '.next/inputs.sha256',
   build() {
     say('Building the console. This takes a minute or so, and only after a change…');

@@ -9,5 +9,5 @@ export const metadata: Metadata = { title: 'Sign in' };
 export default async function SignInPage(): Promise<ReactNode> {
   const { server, address } = await reachServer();
   if (await server.needsSetup()) return <SetupLinkNeeded />;
-  return <SignInScreen samples={await server.listSamplePeople(address)} />;
+  return <SignInScreen waysIn={server.waysIn} samples={await server.listSamplePeople(address)} />;
 }

@@ -1,6 +1,7 @@
 import { Option, type Command } from 'commander';
 import { ROLES, type Role } from '../role';
 import { readDemoSettings, readSettings, SETTINGS_HELP } from '../settings';
+import { SIGN_IN_HELP } from '../sign-in-settings';
 
 export const SERVER_GROUP = 'Run and look after a server:';
 
@@ -16,6 +17,7 @@ export function addServeCommands(program: Command, { dev }: { dev: boolean }): v
         .default('all'),
     )
     .addHelpText('after', SETTINGS_HELP)
+    .addHelpText('after', SIGN_IN_HELP)
     .action(async ({ role }: { role: Role }) => {
       const settings = readSettings(process.env);
       const { refuseDemoFolder } = await import('../demo-folder');

@@ -14,6 +14,7 @@ import { Field } from '@/components/ui/field';
 import { Input } from '@/components/ui/input';
 import { PageBody, PageHeader } from '@/components/ui/page';
 import { Card, Section } from '@/components/ui/section';
+import { SSO_TOKEN_DAYS } from '@/domain/sso';
 
 function PasswordForm({ email }: { email: string }): ReactNode {
   const form = useRef<HTMLFormElement>(null);
@@ -50,12 +51,16 @@ function PasswordForm({ email }: { email: string }): ReactNode {
 }
 
 export function AccountScreen(): ReactNode {
-  const { name, email, roles } = useMe();
+  const { name, email, roles, sso, signIn } = useMe();
+  const source =
+    sso && signIn.rolesFromGroups
+      ? `Your name and roles come from ${signIn.provider}, each time you sign in.`
+      : 'An admin for all teams can change your name and roles.';
   return (
     <>
       <PageHeader title="Account" />
       <PageBody width="narrow">
-        <Section title="You" description="An admin for all teams can change your name and roles.">
+        <Section title="You" description={source}>
           <Card>
             <DescriptionList>
               <Description term="Name">{name}</Description>
@@ -74,14 +79,23 @@ export function AccountScreen(): ReactNode {
             </DescriptionList>
           </Card>
         </Section>
-        <Section
-          title="Password"
-          description="Changing it signs you out everywhere else. Your tokens go on working."
-        >
-          <Card>
-            <PasswordForm email={email} />
-          </Card>
-        </Section>
+        {sso ? (
+          <Section title="Signing in">
+            <Card>
+              You sign in with {signIn.provider ?? 'single sign-on'}, and have no password here.
+              Your personal tokens pause when you have not signed in for {SSO_TOKEN_DAYS} days.
+            </Card>
+          </Section>
+        ) : (
+          <Section
+            title="Password"
+            description="Changing it signs you out everywhere else. Your tokens go on working."
+          >
+            <Card>
+              <PasswordForm email={email} />
+            </Card>
+          </Section>
+        )}
       </PageBody>
     </>
   );

@@ -1,63 +1,36 @@
 'use client';
 
-import { Ellipsis, KeyRound, Pencil, Plus, SearchX, UserCheck, UserX } from 'lucide-react';
+import { Plus, SearchX } from 'lucide-react';
 import { useQueryState } from 'nuqs';
 import { useState, type ReactNode } from 'react';
 import { useMe } from '@/components/api/use-me';
 import { Badge } from '@/components/ui/badge';
 import { Button } from '@/components/ui/button';
-import { Dialog } from '@/components/ui/dialog';
 import { Input } from '@/components/ui/input';
-import { Menu, MenuItem, MenuSeparator } from '@/components/ui/menu';
 import { PageBody, PageHeader } from '@/components/ui/page';
 import { Card } from '@/components/ui/section';
 import { EmptyState, Loaded } from '@/components/ui/states';
 import { Table, Td, Th, Tr } from '@/components/ui/table';
 import { Time } from '@/components/ui/time';
-import { ALLOWED, permit, refused, type Permission } from '@/domain/access';
+import { permit } from '@/domain/access';
 import type { User } from '@/domain/user';
-import { PersonForm, SetPasswordForm, SwitchPersonForm } from './person-forms';
+import { NewLink, type Link } from './new-link';
+import { PersonMenu } from './person-menu';
 import { describeGrant, RoleBadges } from './roles';
+import { TaskDialog, type Task } from './task-dialog';
 import { usePeople } from './use-people';
 
-type Task = { kind: 'add' } | { kind: 'edit' | 'password' | 'switch'; user: User };
-
-function TaskDialog({ task, onClose }: { task: Task; onClose: () => void }): ReactNode {
-  const frame = { open: true, onOpenChange: onClose };
-  if (task.kind === 'add') {
-    return (
-      <Dialog {...frame} title="Add a person">
-        <PersonForm onDone={onClose} />
-      </Dialog>
-    );
-  }
-  const { user } = task;
-  const { Form, ...words } = {
-    edit: { Form: PersonForm, title: `Edit ${user.name}`, description: user.email },
-    password: {
-      Form: SetPasswordForm,
-      title: `Set a new password for ${user.name}`,
-      description: 'This signs them out everywhere. Their tokens go on working.',
-    },
-    switch: {
-      Form: SwitchPersonForm,
-      title: `${user.disabled ? 'Enable' : 'Disable'} ${user.name}?`,
-      description: user.disabled
-        ? 'Their password, roles and personal tokens will work again.'
-        : 'They are signed out at once and their personal tokens stop working. Their history stays, and so do the service tokens that they made.',
-    },
-  }[task.kind];
-  return (
-    <Dialog {...frame} {...words}>
-      <Form user={user} onDone={onClose} />
-    </Dialog>
-  );
+function WayIn({ user: { sso, invite, hasPassword } }: { user: User }): ReactNode {
+  const { passwords, provider } = useMe().signIn;
+  if (sso) return 'Single sign-on';
+  if (passwords && invite?.expired) return <Badge tone="warning">Link expired</Badge>;
+  if (passwords && invite) return <Badge tone="accent">Link not used yet</Badge>;
+  if (passwords && hasPassword) return 'Password';
+  return provider ? 'Not linked yet' : <Badge tone="warning">Needs a link</Badge>;
 }
 
 function PersonRow({ user, onTask }: { user: User; onTask: (task: Task) => void }): ReactNode {
   const isMe = useMe().id === user.id;
-  const notForMe = (reason: string): Permission => (isMe ? refused(reason) : ALLOWED);
-  const label = `Actions for ${user.email}`;
   return (
     <Tr>
       <Td className="wrap-anywhere">
@@ -75,30 +48,13 @@ function PersonRow({ user, onTask }: { user: User; onTask: (task: Task) => void 
         <RoleBadges roles={user.roles} />
       </Td>
       <Td className="text-ink-muted max-sm:hidden">
+        <WayIn user={user} />
+      </Td>
+      <Td className="text-ink-muted max-sm:hidden">
         {user.lastSignInAt ? <Time at={user.lastSignInAt} /> : 'Never'}
       </Td>
       <Td numeric className="w-0 pl-0">
-        <Menu trigger={<Button size="sm" variant="ghost" icon={Ellipsis} aria-label={label} />}>
-          <MenuItem icon={Pencil} onSelect={() => onTask({ kind: 'edit', user })}>
-            Edit name and roles
-          </MenuItem>
-          <MenuItem
-            icon={KeyRound}
-            permission={notForMe('Change your own under Account.')}
-            onSelect={() => onTask({ kind: 'password', user })}
-          >
-            Set a new password
-          </MenuItem>
-          <MenuSeparator />
-          <MenuItem
-            icon={user.disabled ? UserCheck : UserX}
-            danger={!user.disabled}
-            permission={notForMe('Another admin has to do this.')}
-            onSelect={() => onTask({ kind: 'switch', user })}
-          >
-            {user.disabled ? 'Enable' : 'Disable'}
-          </MenuItem>
-        </Menu>
+        <PersonMenu user={user} onTask={onTask} />
       </Td>
     </Tr>
   );
@@ -126,6 +82,7 @@ function PeopleTable({
         <tr>
           <Th>Person</Th>
           <Th className="max-sm:hidden">Roles</Th>
+          <Th className="max-sm:hidden">Signs in by</Th>
           <Th className="max-sm:hidden">Last sign-in</Th>
           <Th>
             <span className="sr-only">Actions</span>
@@ -142,10 +99,12 @@ function PeopleTable({
 }
 
 export function PeopleScreen(): ReactNode {
-  const permission = permit(useMe(), 'configure', null);
+  const me = useMe();
+  const permission = permit(me, 'configure', null);
   const people = usePeople();
   const [search, setSearch] = useQueryState('q', { defaultValue: '' });
   const [task, setTask] = useState<Task | null>(null);
+  const [link, setLink] = useState<Link | null>(null);
 
   const add = (
     <Button
@@ -164,7 +123,10 @@ export function PeopleScreen(): ReactNode {
       <PageBody>
         <div className="-mb-3 flex flex-wrap items-center justify-between gap-2">
           <p className="text-ink-faint">
-            Who can sign in, and what they may do in each team. Changes apply at once.
+            Who can sign in, and what they may do in each team.{' '}
+            {me.signIn.rolesFromGroups
+              ? `With ${me.signIn.provider}, groups give the roles at each sign-in.`
+              : 'Changes apply at once.'}
           </p>
           {permission.allowed && (
             <div className="w-full sm:w-56">
@@ -178,6 +140,7 @@ export function PeopleScreen(): ReactNode {
             </div>
           )}
         </div>
+        {link && <NewLink link={link} onDone={() => setLink(null)} />}
         <Card flush>
           <Loaded query={people}>
             {(users) => (
@@ -186,7 +149,7 @@ export function PeopleScreen(): ReactNode {
           </Loaded>
         </Card>
       </PageBody>
-      {task && <TaskDialog task={task} onClose={() => setTask(null)} />}
+      {task && <TaskDialog task={task} onLink={setLink} onClose={() => setTask(null)} />}
     </>
   );
 }

@@ -7,28 +7,34 @@ import {
 import { toast } from 'sonner';
 import { api } from '@/components/api/client';
 import { useWholeList } from '@/components/api/use-whole-list';
-import type { CreateUserInput, UpdateUserInput, User } from '@/domain/user';
+import type { UpdateUserInput, User } from '@/domain/user';
 
 export function usePeople(): UseQueryResult<User[]> {
   return useWholeList<User>(['users'], '/users');
 }
 
-/** Changes the person with this id, or adds one when there is none. */
-export function useSavePerson(
-  id: string | undefined,
-  announce: (user: User) => string,
+/** Runs a change to people, whose result is the sentence that announces it. */
+export function usePeopleAction<Input>(
+  act: (input: Input) => Promise<string>,
   onDone: () => void,
-): UseMutationResult<User, Error, CreateUserInput | UpdateUserInput> {
+): UseMutationResult<string, Error, Input> {
   const queries = useQueryClient();
+  const refresh = (): Promise<unknown> =>
+    Promise.all(['users', 'me'].map((key) => queries.invalidateQueries({ queryKey: [key] })));
   return useMutation({
-    mutationFn: (input) =>
-      id ? api.patch<User>(`/users/${id}`, input) : api.post<User>('/users', input),
-    onSuccess: async (user) => {
-      await Promise.all(
-        ['users', 'me'].map((key) => queries.invalidateQueries({ queryKey: [key] })),
-      );
-      toast.success(announce(user));
+    // An action of two calls may fail after the first has changed something.
+    mutationFn: (input) => act(input).finally(refresh),
+    onSuccess: (announcement) => {
+      toast.success(announcement);
       onDone();
     },
   });
+}
+
+export function useSavePerson(
+  id: string,
+  announce: (user: User) => string,
+  onDone: () => void,
+): UseMutationResult<string, Error, UpdateUserInput> {
+  return usePeopleAction((input) => api.patch<User>(`/users/${id}`, input).then(announce), onDone);
 }

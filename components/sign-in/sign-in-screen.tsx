@@ -10,9 +10,10 @@ import { Button } from '@/components/ui/button';
 import { ErrorCallout } from '@/components/ui/callout';
 import { Field } from '@/components/ui/field';
 import { Input } from '@/components/ui/input';
-import type { Role } from '@/domain/access';
+import type { Role, WaysIn } from '@/domain/access';
 import type { SamplePerson } from '@/domain/session';
 import { Door } from './door';
+import { SsoButton } from './sso-button';
 import { enterConsole, startSession, type Proof } from './start-session';
 
 /** The order in which the demo is best seen. */
@@ -40,10 +41,16 @@ function PasswordForm({ ready, busy, onProof, focus }: WayInProps & { focus: boo
       <Field label="Password" name="password">
         <Input type="password" autoComplete="current-password" required />
       </Field>
-      <Button type="submit" variant="primary" size="lg" disabled={!ready} busy={busy}>
+      <Button
+        type="submit"
+        variant={focus ? 'primary' : 'secondary'}
+        size="lg"
+        disabled={!ready}
+        busy={busy}
+      >
         Sign in
       </Button>
-      <p className="text-xs text-ink-faint">Forgotten your password? An admin can set a new one.</p>
+      <p className="text-xs text-ink-faint">Forgotten your password? An admin can reset it.</p>
     </form>
   );
 }
@@ -85,7 +92,7 @@ interface SignInProps {
   samples: SamplePerson[];
 }
 
-export function SignInScreen({ samples }: SignInProps): ReactNode {
+export function SignInScreen({ samples, waysIn }: SignInProps & { waysIn: WaysIn }): ReactNode {
   const ready = useSyncExternalStore(
     () => () => undefined,
     () => true,
@@ -94,6 +101,22 @@ export function SignInScreen({ samples }: SignInProps): ReactNode {
   const signIn = useMutation({ mutationFn: startSession, onSuccess: enterConsole });
   const wayIn = { ready, busy: signIn.isPending || signIn.isSuccess, onProof: signIn.mutate };
 
+  if (waysIn.provider !== null) {
+    return (
+      <Door title="Sign in">
+        <SsoButton provider={waysIn.provider} ready={ready} />
+        {waysIn.passwords && (
+          <>
+            <p className="flex items-center gap-3 text-xs text-ink-faint before:flex-1 before:border-t after:flex-1 after:border-t">
+              or with a password
+            </p>
+            <ErrorCallout error={signIn.error} />
+            <PasswordForm {...wayIn} focus={false} />
+          </>
+        )}
+      </Door>
+    );
+  }
   if (samples.length === 0) {
     return (
       <Door title="Sign in">

@@ -1,5 +1,6 @@
 import { signIn } from 'next-auth/react';
 import { returnUrl } from '@/domain/session';
+import { SSO_PROVIDER_ID } from '@/domain/sso';
 
 export type Proof = { email: string; password: string } | { sample: string };
 
@@ -20,9 +21,18 @@ export async function startSession(proof: Proof): Promise<void> {
   }
 }
 
+function wantedPage(): string {
+  const { search, origin } = window.location;
+  return returnUrl(new URLSearchParams(search).get('callbackUrl') ?? undefined, origin);
+}
+
 /** A whole page load, so that nothing fetched for the previous person stays in memory. */
 export function enterConsole(): void {
-  const { search, origin } = window.location;
-  const callbackUrl = new URLSearchParams(search).get('callbackUrl') ?? undefined;
-  window.location.replace(returnUrl(callbackUrl, origin));
+  window.location.replace(wantedPage());
+}
+
+export async function leaveForProvider(): Promise<void> {
+  await signIn(SSO_PROVIDER_ID, { callbackUrl: wantedPage() }).catch(() => {
+    throw new Error('Nixie could not be reached.');
+  });
 }

@@ -8,18 +8,28 @@ export const teams = pgTable('teams', {
   createdAt: createdAt(),
 });
 
-export const users = pgTable('users', {
-  id: uuid().primaryKey().defaultRandom(),
-  /** In lower case. */
-  email: text().notNull().unique(),
-  name: text().notNull(),
-  passwordHash: text(),
-  /** A session carries the epoch that it began in; raising this ends them all. */
-  sessionEpoch: integer().notNull().default(0),
-  disabledAt: instant(),
-  lastSignInAt: instant(),
-  createdAt: createdAt(),
-});
+export const users = pgTable(
+  'users',
+  {
+    id: uuid().primaryKey().defaultRandom(),
+    /** In lower case. */
+    email: text().notNull().unique(),
+    name: text().notNull(),
+    passwordHash: text(),
+    /** A session carries the epoch that it began in; raising this ends them all. */
+    sessionEpoch: integer().notNull().default(0),
+    disabledAt: instant(),
+    lastSignInAt: instant(),
+    /** Who the person is at the sign-in provider. Someone who is linked has no password or invite. */
+    ssoIssuer: text(),
+    ssoSubject: text(),
+    /** Of the token in their unused link for choosing a password. */
+    inviteSha256: bytes().unique('users_invite_once'),
+    inviteExpiresAt: instant(),
+    createdAt: createdAt(),
+  },
+  (table) => [unique('users_linked_once').on(table.ssoIssuer, table.ssoSubject)],
+);
 
 export const grants = pgTable(
   'grants',

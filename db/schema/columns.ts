@@ -13,6 +13,8 @@ export interface Sealing {
   noun: string;
   /** The row's unique column that never changes, such as `slug`. */
   key: string;
+  /** Whether rows come with traffic and soon expire, so that there may be millions. */
+  transient: boolean;
 }
 
 const sealedType = customType<{ data: Buffer; config: { sealing: Sealing }; configRequired: true }>(
@@ -25,8 +27,8 @@ const sealedType = customType<{ data: Buffer; config: { sealing: Sealing }; conf
  * A column for `seal` in services/secrets.ts, which takes no other. Rotation of `NIXIE_SECRET` finds
  * every such column by itself.
  */
-export function sealed(noun: string, key = 'slug') {
-  return sealedType({ sealing: { noun, key } });
+export function sealed(noun: string, key = 'slug', { transient = false } = {}) {
+  return sealedType({ sealing: { noun, key, transient } });
 }
 
 /** Undefined for a column that `sealed` did not make. */

@@ -12,7 +12,7 @@ export const idempotencyKeys = pgTable(
     /** Renewed while the request runs, and null once its reply is stored. */
     runningUntil: instant(),
     /** The reply may hold a token or payload values, and even a request's hash may be a password's. */
-    record: sealed('idempotency key', 'id').notNull(),
+    record: sealed('idempotency key', 'id', { transient: true }).notNull(),
     expiresAt: instant().notNull(),
   },
   (table) => [index('idempotency_keys_expiry').on(table.expiresAt)],

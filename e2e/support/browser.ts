@@ -2,9 +2,13 @@ import { AxeBuilder } from '@axe-core/playwright';
 import { expect, type BrowserContext, type Page } from '@playwright/test';
 
 const LOOPBACK = ['127.0.0.1', 'localhost', '[::1]'];
+const BLOCKED = 'The content security policy blocked';
 const WCAG_22_AA = ['wcag2a', 'wcag2aa', 'wcag21a', 'wcag21aa', 'wcag22aa'];
 
-/** Aborts whatever would leave this computer. The list it gives fills with those and page errors. */
+/**
+ * Aborts whatever would leave this computer. The list it gives fills with those, with page errors and
+ * with whatever the content security policy blocked.
+ */
 export async function watchContext(context: BrowserContext) {
   const faults: string[] = [];
   await context.route(
@@ -15,6 +19,14 @@ export async function watchContext(context: BrowserContext) {
     },
   );
   context.on('weberror', (error) => faults.push(`A page threw ${error.error().stack}`));
+  await context.addInitScript((mark) => {
+    addEventListener('securitypolicyviolation', ({ effectiveDirective, blockedURI, sourceFile }) =>
+      console.error(`${mark} ${blockedURI} (${effectiveDirective}) in ${sourceFile}`),
+    );
+  }, BLOCKED);
+  context.on('console', (message) => {
+    if (message.text().startsWith(BLOCKED)) faults.push(message.text());
+  });
   return faults;
 }
 

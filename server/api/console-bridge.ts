@@ -4,6 +4,7 @@ import {
   CLIENT_ADDRESS_HEADER,
   CONSOLE_BRIDGE,
   type BridgeHolder,
+  type ConsoleBridge,
   type Session,
   type SignInResult,
 } from '@/domain/session';
@@ -15,6 +16,9 @@ import {
   signInAsSample,
   signInWithPassword,
 } from '@/server/services/sessions/sign-in';
+import { discoverProvider, SSO_HTTP_OPTIONS } from '@/server/services/sso/discover';
+import { signInWithSso } from '@/server/services/sso/sign-in';
+import { describeWaysIn } from '@/server/services/users/describe-me';
 import { hasAdmin } from '@/server/services/users/roles';
 import { clientAddress } from './client-address';
 
@@ -29,12 +33,31 @@ async function toResult(ctx: Context, signingIn: Promise<Session>): Promise<Sign
   }
 }
 
+function lendSso(ctx: Context): ConsoleBridge['sso'] {
+  const { sso: settings } = ctx;
+  if (!settings) return null;
+  return {
+    settings,
+    httpOptions: SSO_HTTP_OPTIONS,
+    discover: () => discoverProvider(ctx, settings),
+    signIn: (claims, address) =>
+      signInWithSso(ctx, claims, address).catch((error: unknown) => {
+        ctx.log.error({ fault: describeFault(error) }, 'A sign-in failed');
+        return { refusal: 'failed' };
+      }),
+  };
+}
+
 export function publishToConsole(ctx: Context): void {
   (globalThis as BridgeHolder)[CONSOLE_BRIDGE] = {
     url: ctx.url,
     demo: ctx.demo,
     sessionSecret: sessionSecret(ctx.secret),
-    needsSetup: async () => !(await hasAdmin(ctx.db)),
+    waysIn: describeWaysIn(ctx),
+    sso: lendSso(ctx),
+    logFault: (code, cause) => ctx.log.warn({ code, cause }, 'next-auth reported a fault'),
+    // With single sign-on the first admin may come from a group, so the page has to offer it.
+    needsSetup: async () => !ctx.sso && !(await hasAdmin(ctx.db)),
     signInWithPassword: (credentials, address) =>
       toResult(ctx, signInWithPassword(ctx, credentials, address)),
     listSamplePeople: (address) => listSamplePeople(ctx, address),

@@ -11,6 +11,7 @@ import { destinationRoutes } from './destinations';
 import { endpointRoutes } from './endpoints';
 import { eventRoutes } from './events';
 import { fileRoutes } from './files';
+import { inviteRoutes } from './invites';
 import { overviewRoutes } from './overview';
 import type { Route } from './route';
 import { teamRoutes } from './teams';
@@ -37,6 +38,7 @@ export const ROUTES: Route[] = [
   ...accountRoutes,
   ...tokenRoutes,
   ...userRoutes,
+  ...inviteRoutes,
   ...teamRoutes,
   ...overviewRoutes,
   ...demoRoutes,

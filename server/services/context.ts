@@ -1,5 +1,6 @@
 import type { Logger } from 'pino';
 import type { Database, Engine } from '@/db/database';
+import type { SsoSettings } from '@/domain/sso';
 import type { Connector, HttpResult } from '@/server/connectors/connector';
 
 export interface EvidenceSettings {
@@ -27,6 +28,9 @@ export interface Context {
   /** Left out, the audit trail is signed with a key that comes from `secret`. */
   evidence?: EvidenceSettings;
   demo: boolean;
+  /** The provider for single sign-on, if there is one. */
+  sso?: SsoSettings;
+  passwordsOff?: boolean;
   http: Connector<HttpResult>;
   /** Uniform in [0, 1). */
   random: () => number;

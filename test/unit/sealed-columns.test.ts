@@ -11,7 +11,7 @@ const NEW = { secret: 'the new secret of this test' };
 const both = (retired) => ({ ...NEW, previous: { ...OLD, retired } });
 
 /** The kinds of bytes that are not encrypted. */
-const PLAIN = /(body|sha256|hash|signature|publicKey)$/i;
+const PLAIN = /(body|sha256|hash|digest|signature|publicKey)$/i;
 
 test('every column of bytes is either found by rotation or known to be plain', () => {
   const found = listSealedColumns().map(({ column }) => column);

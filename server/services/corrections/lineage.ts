@@ -1,4 +1,5 @@
 import { sql, type SQL } from 'drizzle-orm';
+import type { BatchRow } from '@/db/schema';
 import type { Queryable } from '@/db/database';
 import type { DeadLetterRow } from '@/db/schema';
 
@@ -17,10 +18,16 @@ export function originOf(revision: SQL): SQL {
     where o.dead_letter_id = d.id and o.revision = ${revision}), ${revision})`;
 }
 
-/** The batch that has already applied the steps with this digest to `d`, or null. */
-export function appliedBefore(patchDigest: string | null): SQL {
+/**
+ * The batch that has already applied this batch's steps to `d`, or null. Digests made either side of
+ * a rotation of the secret differ, so the steps themselves are compared too.
+ */
+export function appliedBefore({ id, patchDigest }: Pick<BatchRow, 'id' | 'patchDigest'>): SQL {
   return sql`(select max(c.batch_id) from ${correctionsInForce}
-    and (select patch_digest from batches where id = c.batch_id) = ${patchDigest})`;
+    and ((select patch_digest from batches where id = c.batch_id) = ${patchDigest}
+      or exists (select from corrections earlier, corrections these
+        where earlier.batch_id = c.batch_id and these.batch_id = ${id}
+          and earlier.patch = these.patch and earlier.undoes is null and these.undoes is null)))`;
 }
 
 export interface UndoFacts {

@@ -33,7 +33,7 @@ export async function readPage(
       select d.id::float8 as id, i.revision, d.event_type as "eventType", d.sensitivity,
         d.event_mask::json as "eventMask",
         d.group_id::float8 as "groupId", d.batch_id::float8 as "heldBy", u.*,
-        ${appliedBefore(batch.patchDigest)}::float8 as "appliedBy",
+        ${appliedBefore(batch)}::float8 as "appliedBy",
         p.headers, p.body,
         sum(length(p.body)) over (order by d.id) - length(p.body) as "bytesBefore"
       from (

@@ -50,13 +50,14 @@ async function findSaved(
 async function countStragglers(
   db: Queryable,
   groupId: number,
-  { owner, patchDigest }: BatchRow,
+  batch: BatchRow,
 ): Promise<SavedCorrection['stragglers']> {
+  const { owner } = batch;
   const [{ count } = { count: 0 }] = await db.execute<{ count: number }>(sql`
     select count(*)::int as count from (
       select from dead_letters d
       where d.group_id = ${groupId} and d.owner = ${owner} and d.state = 'open'
-        and (d.revision = 0 or ${appliedBefore(patchDigest)} is null)
+        and (d.revision = 0 or ${appliedBefore(batch)} is null)
       limit ${COUNT_CAP + 1}
     ) stragglers`);
   const q = `group:${groupId} owner:${owner} state:open`;

@@ -6,6 +6,7 @@ import type { Context } from '../context';
 import { selectUsers, type UserRow } from '../users/select';
 import { verifyPassword } from './password';
 import { recordFailedSignIn } from './record-failure';
+import { requirePasswordsOn } from './require-passwords';
 import { countGuess, forgiveGuess } from './throttle';
 
 /** Null when the email or the password is wrong. Every check of a password goes through here. */
@@ -14,6 +15,7 @@ export async function checkPassword(
   { email, password }: Credentials,
   address: string,
 ): Promise<UserRow | null> {
+  requirePasswordsOn(ctx);
   await countGuess(ctx.db, email, address);
   const [user] = await selectUsers(ctx.db, eq(users.email, email));
   const matches = await verifyPassword(password, user?.passwordHash ?? null);

@@ -1,13 +1,19 @@
-import { and, eq, sql } from 'drizzle-orm';
+import { and, eq, isNotNull, sql } from 'drizzle-orm';
 import { NOW, users } from '@/db/schema';
 import type { UserActor } from '@/domain/access';
 import { SESSION_SECONDS, type Session } from '@/domain/session';
+import { SSO_SESSION_SECONDS } from '@/domain/sso';
 import type { Context } from '../context';
 import { selectUsers, toUserActor } from '../users/select';
 
+/** Linking and unlinking end a person's sessions, so their row tells how any live one began. */
+const BEGAN_BY_SSO = isNotNull(users.ssoSubject);
+const LIFETIME = sql`(case when ${BEGAN_BY_SSO} then ${SSO_SESSION_SECONDS}::int else ${SESSION_SECONDS}::int end) * interval '1 second'`;
+
 /** Null once the session is too old or has been ended, or its person is disabled. */
 export async function identifySession(ctx: Context, session: Session): Promise<UserActor | null> {
-  const isRecent = sql`${session.beganAt}::timestamptz > ${NOW} - ${SESSION_SECONDS} * interval '1 second'`;
-  const [user] = await selectUsers(ctx.db, and(eq(users.id, session.userId), isRecent));
+  const isRecent = sql`${session.beganAt}::timestamptz > ${NOW} - ${LIFETIME}`;
+  const isAllowed = ctx.passwordsOff ? BEGAN_BY_SSO : undefined;
+  const [user] = await selectUsers(ctx.db, and(eq(users.id, session.userId), isRecent, isAllowed));
   return user && !user.disabledAt && user.sessionEpoch === session.epoch ? toUserActor(user) : null;
 }

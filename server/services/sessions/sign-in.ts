@@ -1,6 +1,8 @@
 import { and, eq, isNull, like } from 'drizzle-orm';
 import ipaddr from 'ipaddr.js';
+import type { Transaction } from '@/db/database';
 import { NOW, users } from '@/db/schema';
+import type { Json } from '@/domain/audit';
 import { parseInput } from '@/domain/input';
 import { Problem } from '@/domain/problem';
 import type { SamplePerson, Session } from '@/domain/session';
@@ -10,23 +12,21 @@ import type { Context } from '../context';
 import { selectUsers, toUser, toUserActor, type UserRow } from '../users/select';
 import { requirePassword } from './check-password';
 
-async function beginSession(
-  ctx: Context,
+export async function beginSession(
+  tx: Transaction,
   user: UserRow,
-  details: { method: 'password' | 'demo'; address: string },
+  details: { method: 'password' | 'oidc' | 'demo'; address: string; [fact: string]: Json },
 ): Promise<Session> {
-  return ctx.db.transaction(async (tx) => {
-    const [began] = await tx
-      .update(users)
-      .set({ lastSignInAt: NOW })
-      .where(and(eq(users.id, user.id), eq(users.sessionEpoch, user.sessionEpoch)))
-      .returning({ at: users.lastSignInAt });
-    // The epoch was read with the hash, so this catches a password changed in the meantime.
-    if (!began?.at) throw new Problem('conflict', 'Your account was changed just now. Try again.');
-    await recordAudit(tx, toUserActor(user), { action: 'user.signed_in', details });
-    const { id: userId, email, sessionEpoch: epoch } = user;
-    return { userId, email, epoch, beganAt: began.at.toISOString() };
-  });
+  const [began] = await tx
+    .update(users)
+    .set({ lastSignInAt: NOW })
+    .where(and(eq(users.id, user.id), eq(users.sessionEpoch, user.sessionEpoch)))
+    .returning({ at: users.lastSignInAt });
+  // The epoch was read with the hash, so this catches a password changed in the meantime.
+  if (!began?.at) throw new Problem('conflict', 'Your account was changed just now. Try again.');
+  await recordAudit(tx, toUserActor(user), { action: 'user.signed_in', details });
+  const { id: userId, email, sessionEpoch: epoch } = user;
+  return { userId, email, epoch, beganAt: began.at.toISOString() };
 }
 
 export async function signInWithPassword(
@@ -35,7 +35,7 @@ export async function signInWithPassword(
   address: string,
 ): Promise<Session> {
   const user = await requirePassword(ctx, parseInput(credentialsSchema, input), address);
-  return beginSession(ctx, user, { method: 'password', address });
+  return ctx.db.transaction((tx) => beginSession(tx, user, { method: 'password', address }));
 }
 
 /** Sample people have addresses at example.com. Anyone else in a demo needs their password. */
@@ -61,5 +61,5 @@ export async function signInAsSample(
       'One-click sign-in is only for the demo’s sample people, on the computer that runs it.',
     );
   }
-  return beginSession(ctx, user, { method: 'demo', address });
+  return ctx.db.transaction((tx) => beginSession(tx, user, { method: 'demo', address }));
 }

@@ -1,14 +1,36 @@
 import { eq } from 'drizzle-orm';
-import type { Database } from '@/db/database';
+import type { Database, Queryable } from '@/db/database';
 import { storeFacts } from '@/db/schema';
-import { deriveKey } from '@/server/services/secrets';
+import { deriveKey, type Secrets } from '@/server/services/secrets';
 
-const FACT = 'secret_check';
+export const SECRET_FACT = 'secret_check';
 
-/** The first secret that a store sees becomes its own. Tells whether `secret` is that one. */
-export async function checkSecret(db: Database, secret: string): Promise<boolean> {
-  const value = deriveKey(secret, 'check value').toString('hex');
-  await db.insert(storeFacts).values({ name: FACT, value }).onConflictDoNothing();
-  const [stored] = await db.select().from(storeFacts).where(eq(storeFacts.name, FACT));
-  return stored?.value === value;
+export function checkValueOf(secret: string): string {
+  return deriveKey(secret, 'check value').toString('hex');
+}
+
+/** Which of the two is the store's secret, if either is. */
+export async function matchSecret(
+  db: Queryable,
+  { secret, previous }: Secrets,
+): Promise<'current' | 'previous' | 'neither'> {
+  const [stored] = await db.select().from(storeFacts).where(eq(storeFacts.name, SECRET_FACT));
+  if (stored?.value === checkValueOf(secret)) return 'current';
+  return previous && stored?.value === checkValueOf(previous.secret) ? 'previous' : 'neither';
+}
+
+/** The first secret that a store sees becomes its own. */
+export async function offerSecret(db: Database, secret: string): Promise<void> {
+  const fact = { name: SECRET_FACT, value: checkValueOf(secret) };
+  await db.insert(storeFacts).values(fact).onConflictDoNothing();
+}
+
+/**
+ * Brings a running process up to date with a rotation made elsewhere. False when the store has
+ * moved to a secret that this process lacks.
+ */
+export async function followRotation(db: Database, secrets: Secrets): Promise<boolean> {
+  const match = await matchSecret(db, secrets);
+  if (secrets.previous) secrets.previous.retired = match === 'current';
+  return match !== 'neither';
 }

@@ -9,6 +9,7 @@ export interface SealedColumn {
   column: PgColumn;
   /** The column that names the row to which a value is bound. */
   key: PgColumn;
+  transient: boolean;
 }
 
 function findInTable(table: PgTable): SealedColumn[] {
@@ -18,7 +19,7 @@ function findInTable(table: PgTable): SealedColumn[] {
     if (!sealing) return [];
     const key = columns[sealing.key];
     if (!key) throw new Error(`The table of ${sealing.noun} has no column ${sealing.key}.`);
-    return [{ table, field, column, key }];
+    return [{ table, field, column, key, transient: sealing.transient }];
   });
 }
 

@@ -7,13 +7,14 @@ import { createUserSchema, type User } from '@/domain/user';
 import { recordAudit } from '../audit/record';
 import type { Context } from '../context';
 import { hashPassword } from '../sessions/password';
+import { requirePasswordsOn } from '../sessions/require-passwords';
 import { replaceRoles, rolesAsJson } from './roles';
 import { requireUserRow, toUser } from './select';
 
 interface NewUser {
   email: string;
   name: string;
-  passwordHash: string;
+  passwordHash?: string;
   roles: Grant[];
 }
 
@@ -46,6 +47,7 @@ export async function insertUser(
 export async function createUser(ctx: Context, actor: Actor, input: unknown): Promise<User> {
   requireAbility(actor, 'configure', null);
   const { password, ...person } = parseInput(createUserSchema, input);
-  const passwordHash = await hashPassword(password);
+  if (password !== undefined) requirePasswordsOn(ctx);
+  const passwordHash = password === undefined ? undefined : await hashPassword(password);
   return ctx.db.transaction((tx) => insertUser(tx, actor, { ...person, passwordHash }));
 }

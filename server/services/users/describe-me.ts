@@ -1,7 +1,19 @@
-import { requireUser, type Actor, type Me } from '@/domain/access';
+import { requireUser, type Actor, type Me, type WaysIn } from '@/domain/access';
 import type { Context } from '../context';
+import { requireUserRow } from './select';
 
-export function describeMe({ url, engine, demo }: Context, actor: Actor): Me {
+export function describeWaysIn({ sso, passwordsOff }: Context): WaysIn {
+  return {
+    passwords: !passwordsOff,
+    provider: sso?.name ?? null,
+    rolesFromGroups: Boolean(sso?.rules),
+  };
+}
+
+export async function describeMe(ctx: Context, actor: Actor): Promise<Me> {
   const { id, email, name, roles } = requireUser(actor);
-  return { id, email, name, roles, instance: { url, engine, demo } };
+  const { url, engine, demo } = ctx;
+  const { ssoSubject } = await requireUserRow(ctx.db, id);
+  const ways = { sso: ssoSubject !== null, signIn: describeWaysIn(ctx) };
+  return { id, email, name, roles, ...ways, instance: { url, engine, demo } };
 }

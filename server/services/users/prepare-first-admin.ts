@@ -9,7 +9,7 @@ export async function prepareFirstAdmin(
   ctx: Context,
   { email, password }: { email?: string; password?: string },
 ): Promise<{ setupUrl: string | null }> {
-  if (await hasAdmin(ctx.db)) return { setupUrl: null };
+  if (ctx.passwordsOff || (await hasAdmin(ctx.db))) return { setupUrl: null };
   if (email === undefined && password === undefined) {
     const token = await issueSetupToken(ctx);
     return { setupUrl: token && `${ctx.url}/setup?token=${token}` };

@@ -1,4 +1,4 @@
-import { and, eq, isNull } from 'drizzle-orm';
+import { and, eq, isNull, ne } from 'drizzle-orm';
 import type { Queryable, Transaction } from '@/db/database';
 import { grants, storeFacts, teams, users } from '@/db/schema';
 import type { Grant } from '@/domain/access';
@@ -14,13 +14,14 @@ export async function lockAdmins(tx: Transaction): Promise<void> {
     .onConflictDoUpdate({ target: storeFacts.name, set: { value: '' } });
 }
 
-/** Whether anyone enabled is an admin for all teams. */
-export async function hasAdmin(db: Queryable): Promise<boolean> {
+/** Whether anyone enabled is an admin for all teams, leaving out the person `but`. */
+export async function hasAdmin(db: Queryable, but?: string): Promise<boolean> {
+  const isAdmin = and(eq(grants.role, 'admin'), isNull(grants.team), isNull(users.disabledAt));
   const admins = await db
     .select({ id: users.id })
     .from(grants)
     .innerJoin(users, eq(users.id, grants.userId))
-    .where(and(eq(grants.role, 'admin'), isNull(grants.team), isNull(users.disabledAt)))
+    .where(and(isAdmin, but ? ne(users.id, but) : undefined))
     .limit(1);
   return admins.length > 0;
 }

@@ -1,12 +1,12 @@
 import { eq, getTableColumns, sql, type SQL } from 'drizzle-orm';
 import { z } from 'zod';
-import type { Queryable } from '@/db/database';
-import { users } from '@/db/schema';
+import type { Queryable, Transaction } from '@/db/database';
+import { NOW, users } from '@/db/schema';
 import type { Grant, UserActor } from '@/domain/access';
 import { Problem } from '@/domain/problem';
 import { tidyGrants, type User } from '@/domain/user';
 
-export type UserRow = typeof users.$inferSelect & { roles: Grant[] };
+export type UserRow = typeof users.$inferSelect & { roles: Grant[]; inviteExpired: boolean };
 
 /** A person with their roles, for any query that has `users` in it. */
 export const USER_COLUMNS = {
@@ -15,6 +15,7 @@ export const USER_COLUMNS = {
     select coalesce(json_agg(json_build_object('role', g.role, 'team', g.team)), '[]')
     from grants g where g.user_id = users.id
   )`.mapWith(tidyGrants),
+  inviteExpired: sql<boolean>`coalesce(users.invite_expires_at <= ${NOW}, false)`,
 };
 
 /** In order of email. */
@@ -29,6 +30,13 @@ export async function requireUserRow(db: Queryable, id: string): Promise<UserRow
   return user;
 }
 
+/** Changes to how one person signs in take turns. */
+export async function lockUser(tx: Transaction, id: string): Promise<UserRow> {
+  const { id: found } = await requireUserRow(tx, id);
+  await tx.select({ id: users.id }).from(users).where(eq(users.id, found)).for('no key update');
+  return requireUserRow(tx, found);
+}
+
 export function toUserActor({ id, email, name, roles }: UserRow): UserActor {
   return { kind: 'user', id, email, name, roles, token: null };
 }
@@ -41,6 +49,12 @@ export function toUser(row: UserRow): User {
     name,
     roles,
     disabled: row.disabledAt !== null,
+    hasPassword: row.passwordHash !== null,
+    sso: row.ssoSubject !== null,
+    invite: row.inviteExpiresAt && {
+      expiresAt: row.inviteExpiresAt.toISOString(),
+      expired: row.inviteExpired,
+    },
     lastSignInAt: row.lastSignInAt?.toISOString() ?? null,
     createdAt: row.createdAt.toISOString(),
   };

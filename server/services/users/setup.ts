@@ -15,6 +15,7 @@ import type { Context } from '../context';
 import { sha256 } from '../hash';
 import { deriveKey } from '../secrets';
 import { hashPassword } from '../sessions/password';
+import { requirePasswordsOn } from '../sessions/require-passwords';
 import { insertUser } from './create';
 import { hasAdmin, lockAdmins } from './roles';
 
@@ -55,12 +56,13 @@ export async function createFirstAdmin(
 export async function readSetup(ctx: Context, input: unknown): Promise<SetupStatus> {
   const { token = '' } = parseInput(setupQuerySchema, input);
   const needed = !(await hasAdmin(ctx.db));
-  const expected = needed ? await findSetupToken(ctx) : null;
+  const expected = needed && !ctx.passwordsOff ? await findSetupToken(ctx) : null;
   const tokenValid = expected !== null && timingSafeEqual(sha256(token), sha256(expected));
   return { needed, tokenValid };
 }
 
 export async function completeSetup(ctx: Context, input: unknown): Promise<User> {
+  requirePasswordsOn(ctx);
   const { token, ...admin } = parseInput(setupSchema, input);
   const { needed, tokenValid } = await readSetup(ctx, { token });
   if (needed && !tokenValid) {

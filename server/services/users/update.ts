@@ -1,26 +1,39 @@
 import { isDeepStrictEqual } from 'node:util';
 import { eq, sql } from 'drizzle-orm';
 import { NOW, users } from '@/db/schema';
-import { requireAbility, type Actor } from '@/domain/access';
+import { requireAbility, type Actor, type Grant } from '@/domain/access';
 import type { Json } from '@/domain/audit';
 import { parseInput } from '@/domain/input';
 import { Problem } from '@/domain/problem';
-import { updateUserSchema, type User } from '@/domain/user';
+import { tidyGrants, updateUserSchema, type User } from '@/domain/user';
 import { recordAudit } from '../audit/record';
 import type { Context } from '../context';
+import { NO_INVITE } from '../invites/store';
 import { hashPassword } from '../sessions/password';
+import { refuseLinked, requirePasswordsOn } from '../sessions/require-passwords';
 import { forgetGuesses } from '../sessions/throttle';
 import { hasAdmin, lockAdmins, replaceRoles, rolesAsJson } from './roles';
-import { requireUserRow, toUser } from './select';
+import { lockUser, requireUserRow, toUser, type UserRow } from './select';
 
-function listChanges(before: User, after: User): Record<string, Json> {
+export function listChanges(before: User, after: User): Record<string, Json> {
   const fields = {
     name: { from: before.name, to: after.name },
+    email: { from: before.email, to: after.email },
     roles: { from: rolesAsJson(before.roles), to: rolesAsJson(after.roles) },
     disabled: { from: before.disabled, to: after.disabled },
   };
   return Object.fromEntries(
     Object.entries(fields).filter(([, { from, to }]) => !isDeepStrictEqual(from, to)),
+  );
+}
+
+/** The next sign-in would undo the change, and until then it would look as if it held. */
+function refuseMappedRoles(ctx: Context, user: UserRow, roles: Grant[]): void {
+  if (!ctx.sso?.rules || user.ssoSubject === null) return;
+  if (isDeepStrictEqual(tidyGrants(roles), user.roles)) return;
+  throw new Problem(
+    'conflict',
+    `The roles of ${user.email} come from their groups at the sign-in provider. Change them there, or disable the person.`,
   );
 }
 
@@ -32,11 +45,14 @@ export async function updateUser(
 ): Promise<User> {
   requireAbility(actor, 'configure', null);
   const { name, roles, disabled, password } = parseInput(updateUserSchema, input);
+  if (password !== undefined) requirePasswordsOn(ctx);
   const passwordHash = password === undefined ? undefined : await hashPassword(password);
 
   return ctx.db.transaction(async (tx) => {
     await lockAdmins(tx);
-    const before = await requireUserRow(tx, id);
+    const before = await lockUser(tx, id);
+    if (passwordHash) refuseLinked(before);
+    if (roles) refuseMappedRoles(ctx, before, roles);
     const endsSessions = disabled === true || passwordHash !== undefined;
     await tx
       .update(users)
@@ -45,6 +61,7 @@ export async function updateUser(
         passwordHash,
         disabledAt: (disabled ?? before.disabledAt) ? (before.disabledAt ?? NOW) : null,
         sessionEpoch: endsSessions ? sql`${users.sessionEpoch} + 1` : undefined,
+        ...(endsSessions && NO_INVITE),
       })
       .where(eq(users.id, id));
     if (roles) await replaceRoles(tx, id, roles);

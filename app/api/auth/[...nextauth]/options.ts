@@ -9,6 +9,8 @@ import {
   type ConsoleBridge,
   type SignInResult,
 } from '@/domain/session';
+import { SSO_PROVIDER_ID, type SsoEndpoints } from '@/domain/sso';
+import { refusalUrl, ssoProvider } from './sso';
 
 /** next-auth passes the message of a thrown error to the sign-in form. */
 function toUser(result: SignInResult): User {
@@ -16,8 +18,17 @@ function toUser(result: SignInResult): User {
   return { id: result.session.userId, ...result.session };
 }
 
+/** The rest of what next-auth reports can hold a person's claims and the provider's tokens. */
+function causeOf(detail: Error | { error: Error }): string {
+  return String(('error' in detail ? detail.error : detail).message).slice(0, 500);
+}
+
 /** Built for each request, so that one build of the console serves any address and secret. */
-export function authOptions(server: ConsoleBridge, address: string): AuthOptions {
+export function authOptions(
+  server: ConsoleBridge,
+  address: string,
+  endpoints?: SsoEndpoints,
+): AuthOptions {
   const password = credentialsProvider({
     credentials: { email: {}, password: {} },
     authorize: async (typed) => {
@@ -37,7 +48,12 @@ export function authOptions(server: ConsoleBridge, address: string): AuthOptions
 
   return {
     secret: server.sessionSecret,
-    providers: server.demo ? [password, sample] : [password],
+    providers: [
+      ...(server.waysIn.passwords ? [password] : []),
+      ...(server.demo ? [sample] : []),
+      ...(server.sso ? [ssoProvider(server.sso, endpoints)] : []),
+    ],
+    logger: { error: (code, detail) => server.logFault(code, causeOf(detail)) },
     session: { strategy: 'jwt', maxAge: SESSION_SECONDS },
     pages: { signIn: '/sign-in', error: '/sign-in' },
     cookies: {
@@ -46,6 +62,14 @@ export function authOptions(server: ConsoleBridge, address: string): AuthOptions
       callbackUrl: cookie('callback-url'),
     },
     callbacks: {
+      async signIn({ user, account, profile }) {
+        if (account?.provider !== SSO_PROVIDER_ID || !server.sso) return true;
+        const result = await server.sso.signIn({ ...profile }, address);
+        if ('refusal' in result) return refusalUrl(server, result.refusal);
+        // next-auth hands this same object to `jwt`.
+        Object.assign(user, result.session);
+        return true;
+      },
       jwt: ({ token, user }) => (user ? sessionSchema.parse(user) : token),
       redirect: ({ url }) => returnUrl(url, server.url),
     },

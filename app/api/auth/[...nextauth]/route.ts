@@ -1,7 +1,9 @@
 import type { NextRequest } from 'next/server';
 import NextAuth from 'next-auth';
 import { reachServer } from '@/app/bridge';
+import { SSO_PROVIDER_ID } from '@/domain/sso';
 import { authOptions } from './options';
+import { refusalUrl } from './sso';
 
 const MAX_FORM_BYTES = 16 * 1024;
 
@@ -11,7 +13,20 @@ interface RouteContext {
 
 export async function GET(request: NextRequest, context: RouteContext): Promise<Response> {
   const { server, address } = await reachServer();
-  return NextAuth(request, context, authOptions(server, address));
+  const [action, provider] = (await context.params).nextauth;
+  const isStart = action === 'signin' && request.method === 'POST';
+  if (!server.sso || provider !== SSO_PROVIDER_ID || !(isStart || action === 'callback')) {
+    return NextAuth(request, context, authOptions(server, address));
+  }
+
+  if (request.nextUrl.searchParams.get('error') === 'access_denied') {
+    return Response.redirect(refusalUrl(server, 'declined'));
+  }
+  const endpoints = await server.sso.discover();
+  if (endpoints) return NextAuth(request, context, authOptions(server, address, endpoints));
+  const url = refusalUrl(server, 'unreachable');
+  // A sign-in is started by a script, which asks where to go.
+  return isStart ? Response.json({ url }) : Response.redirect(url);
 }
 
 /** next-auth reads a body of any size into memory, and anyone can send it one. */

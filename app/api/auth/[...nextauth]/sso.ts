@@ -1,0 +1,53 @@
+import type { OAuthConfig } from 'next-auth/providers/oauth';
+import type { ConsoleBridge } from '@/domain/session';
+import {
+  findClaim,
+  joinClaims,
+  SSO_PROVIDER_ID,
+  type Claims,
+  type SsoEndpoints,
+  type SsoRefusal,
+} from '@/domain/sso';
+
+export type Sso = NonNullable<ConsoleBridge['sso']>;
+
+/** By way of next-auth, which adds the page that the person was heading for. */
+export function refusalUrl(server: ConsoleBridge, refusal: SsoRefusal): string {
+  return `${server.url}/api/auth/signin?error=${refusal}`;
+}
+
+/** `endpoints` are needed only by the two requests that start and finish a sign-in. */
+export function ssoProvider(
+  { settings, httpOptions }: Sso,
+  endpoints?: SsoEndpoints,
+): OAuthConfig<Claims> {
+  const { name, clientId, clientSecret, scopes, groupsClaim, rules } = settings;
+  const needed = ['email', 'email_verified', 'name', ...(rules ? [groupsClaim] : [])];
+  return {
+    id: SSO_PROVIDER_ID,
+    type: 'oauth',
+    name,
+    clientId,
+    clientSecret,
+    httpOptions,
+    idToken: true,
+    checks: ['pkce', 'state', 'nonce'],
+    client: { token_endpoint_auth_method: endpoints?.clientAuthentication },
+    issuer: endpoints?.issuer,
+    jwks_endpoint: endpoints?.keys,
+    authorization: { url: endpoints?.authorization, params: { scope: scopes } },
+    token: { url: endpoints?.token },
+    userinfo: {
+      url: endpoints?.userinfo,
+      // Many providers keep the ID token small, and give the rest only when asked.
+      async request({ client, tokens }) {
+        const tokenSet = tokens as Exclude<Parameters<typeof client.userinfo>[0], string>;
+        const claims = tokenSet.claims();
+        const isWhole = needed.every((claim) => findClaim(claims, claim) !== undefined);
+        if (isWhole || !endpoints?.userinfo) return claims;
+        return joinClaims(claims, await client.userinfo(tokenSet));
+      },
+    },
+    profile: ({ sub }) => ({ id: String(sub) }),
+  };
+}

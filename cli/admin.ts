@@ -1,0 +1,97 @@
+import { existsSync } from 'node:fs';
+import { hostname } from 'node:os';
+import { join } from 'node:path';
+import type { Database } from '@/db/database';
+import { openStore } from '@/db/store';
+import { INVITE_DAYS } from '@/domain/invite';
+import { Problem } from '@/domain/problem';
+import { rotateSecret, type Rotation } from '@/server/services/store/rotate-secret';
+import { recoverAdmin } from '@/server/services/users/recover-admin';
+import { CommandError } from './client/exit';
+import { print, say } from './client/output';
+import { refuseDemoFolder } from './demo-folder';
+import { hostInUrl } from './listen';
+import { loadSecrets } from './secret';
+import { adoptNextSecret, readSecretFile, secretFiles } from './secret-file';
+import type { Settings } from './settings';
+
+/** What the shell says, which is a lead for an auditor and no proof. */
+function whoRuns(): string {
+  const { SUDO_USER, USER, USERNAME } = process.env;
+  return `${SUDO_USER ?? USER ?? USERNAME ?? 'someone'}@${hostname()}`;
+}
+
+async function withStore<Result>(
+  settings: Settings,
+  work: (db: Database) => Promise<Result>,
+): Promise<Result> {
+  const { databaseUrl, dataDir } = settings;
+  refuseDemoFolder(dataDir);
+  // Opening would make a new, empty one, and the command would seem to have worked.
+  if (!databaseUrl && !existsSync(join(dataDir, 'database'))) {
+    throw new CommandError(
+      'notFound',
+      `There is no database in ${dataDir}. Set DATABASE_URL or NIXIE_DATA_DIR as the server has them.`,
+    );
+  }
+  const store = await openStore(settings);
+  try {
+    return await work(store.db);
+  } catch (error) {
+    if (!(error instanceof Problem)) throw error;
+    const reason = error.code === 'invalid' ? 'invalid' : 'conflict';
+    throw new CommandError(error.code === 'not_found' ? 'notFound' : reason, error.message);
+  } finally {
+    await store.close();
+  }
+}
+
+export async function recover(settings: Settings, input: { email: string }): Promise<void> {
+  const url = settings.url ?? `http://${hostInUrl(settings.host)}:${settings.port}`;
+  const invite = await withStore(settings, (db) =>
+    recoverAdmin(db, input, { url, ranBy: whoRuns() }),
+  );
+  say(`${input.email} is an admin for all teams, and chooses a password with this link.`);
+  say(`It works once, within ${INVITE_DAYS} days, while the server runs.`);
+  if (settings.passwordsOff) say('Passwords are off: first restart it without NIXIE_PASSWORDS.');
+  print(invite.url);
+}
+
+/** The new secret is on disk before the store depends on it, and the old one goes only after. */
+async function rotateGenerated(settings: Settings, db: Database): Promise<Rotation> {
+  const { file, next } = secretFiles(settings.dataDir);
+  if (!existsSync(file)) {
+    throw new CommandError(
+      'invalid',
+      `There is no generated secret in ${file}. Set NIXIE_SECRET to the new secret and NIXIE_PREVIOUS_SECRET to the old.`,
+    );
+  }
+  const { secret: previous } = await loadSecrets(settings, db);
+  const secret = await readSecretFile(next);
+  const rotation = await rotateSecret(db, { secret, previous, ranBy: whoRuns() });
+  await adoptNextSecret(settings.dataDir, db);
+  return rotation;
+}
+
+export async function rotate(settings: Settings): Promise<void> {
+  const { secret, previousSecret: previous } = settings;
+  if (secret && !previous) {
+    throw new CommandError(
+      'invalid',
+      'Set NIXIE_SECRET to the new secret and NIXIE_PREVIOUS_SECRET to the old.',
+    );
+  }
+  const { resealed, unopened } = await withStore(settings, (db) =>
+    secret && previous
+      ? rotateSecret(db, { secret, previous, ranBy: whoRuns() })
+      : rotateGenerated(settings, db),
+  );
+
+  print(`The secret is rotated. Stored credentials encrypted with it: ${resealed}.`);
+  if (secret) print('Now remove NIXIE_PREVIOUS_SECRET from every process.');
+  else print(`It is in ${secretFiles(settings.dataDir).file}. Back it up, and start Nixie.`);
+  print('Backups made before now still need the old secret.');
+  if (unopened.length > 0) {
+    throw new CommandError('incomplete', `Neither secret opens those of ${unopened.join(', ')}.`);
+  }
+}

@@ -1,0 +1,79 @@
+'use client';
+
+import { useState, type ReactNode } from 'react';
+import { useMe } from '@/components/api/use-me';
+import { Button } from '@/components/ui/button';
+import { Callout } from '@/components/ui/callout';
+import { DialogFooter } from '@/components/ui/dialog';
+import { Field } from '@/components/ui/field';
+import { Input, Select } from '@/components/ui/input';
+import type { User } from '@/domain/user';
+import { api } from '@/components/api/client';
+import { FormError, onSubmitFields, type ReadField } from './form';
+import { GivenPasswordField } from './given-password-field';
+import { issueLink, type Link } from './new-link';
+import { RolesEditor, USUAL_GRANT } from './roles-editor';
+import { usePeopleAction } from './use-people';
+
+type Way = 'sso' | 'link' | 'password';
+
+const WAY_HELP: Partial<Record<Way, string>> = {
+  sso: 'They are linked when they first sign in, if the provider has verified this email.',
+  link: 'You get a link to pass on, with which they choose a password.',
+};
+
+interface AddPersonProps {
+  onLink: (link: Link) => void;
+  onDone: () => void;
+}
+
+export function AddPersonForm({ onLink, onDone }: AddPersonProps): ReactNode {
+  const { passwords, provider, rolesFromGroups } = useMe().signIn;
+  const [way, setWay] = useState<Way>(provider && !(rolesFromGroups && passwords) ? 'sso' : 'link');
+  const [roles, setRoles] = useState([USUAL_GRANT]);
+  const byGroups = way === 'sso' && rolesFromGroups;
+
+  const add = usePeopleAction(async (field: ReadField) => {
+    const user = await api.post<User>('/users', {
+      name: field('name'),
+      email: field('email'),
+      password: way === 'password' ? field('password') : undefined,
+      roles: byGroups ? [] : roles,
+    });
+    if (way === 'link') onLink(await issueLink(user));
+    return `Added ${user.name}`;
+  }, onDone);
+  const { error } = add;
+
+  return (
+    <form className="flex flex-col gap-4" onSubmit={onSubmitFields(add.mutate)}>
+      <Field label="Name" name="name" error={error}>
+        <Input autoComplete="off" required />
+      </Field>
+      <Field label="Email" name="email" error={error}>
+        <Input type="email" autoComplete="off" required />
+      </Field>
+      <Field label="Signs in by" help={WAY_HELP[way]}>
+        <Select value={way} onChange={(event) => setWay(event.target.value as Way)}>
+          {provider && <option value="sso">Single sign-on</option>}
+          {passwords && <option value="link">A password that they choose</option>}
+          {passwords && <option value="password">A password that you set</option>}
+        </Select>
+      </Field>
+      {way === 'password' && <GivenPasswordField error={error} />}
+      {byGroups ? (
+        <Callout>
+          Their groups give their roles. Anyone in such a group can sign in without being added.
+        </Callout>
+      ) : (
+        <RolesEditor roles={roles} onChange={setRoles} />
+      )}
+      <FormError error={error} shown={['name', 'email', 'password']} />
+      <DialogFooter>
+        <Button type="submit" variant="primary" busy={add.isPending}>
+          Add person
+        </Button>
+      </DialogFooter>
+    </form>
+  );
+}

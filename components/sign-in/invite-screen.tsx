@@ -1,0 +1,81 @@
+'use client';
+
+import { useMutation, useQuery } from '@tanstack/react-query';
+import { useSyncExternalStore, type ReactNode } from 'react';
+import { api, errorMessage } from '@/components/api/client';
+import { FormError, onSubmitFields, type ReadField } from '@/components/people/form';
+import { NewPasswordFields, readNewPassword } from '@/components/people/password-fields';
+import { Button, LinkButton } from '@/components/ui/button';
+import { Field } from '@/components/ui/field';
+import { Input } from '@/components/ui/input';
+import { Loaded } from '@/components/ui/states';
+import type { Invitee } from '@/domain/invite';
+import { Door } from './door';
+import { enterConsole, startSession } from './start-session';
+
+function watchFragment(onChange: () => void): () => void {
+  window.addEventListener('hashchange', onChange);
+  return () => window.removeEventListener('hashchange', onChange);
+}
+
+function InviteForm({ token, email, name }: Invitee & { token: string }): ReactNode {
+  const accept = useMutation({
+    mutationFn: async (field: ReadField) => {
+      const password = readNewPassword(field, 'password');
+      await api.post('/invites/accept', { token, password });
+      // The password is set either way, and the console sends anyone without a session to sign in.
+      await startSession({ email, password }).finally(enterConsole);
+    },
+  });
+  const { error } = accept;
+
+  return (
+    <Door title="Choose a password" description={`This link is for ${name}, and works once.`}>
+      <form className="flex flex-col gap-4" onSubmit={onSubmitFields(accept.mutate)}>
+        <Field label="Email">
+          <Input type="email" autoComplete="username" readOnly value={email} />
+        </Field>
+        <NewPasswordFields label="Password" name="password" error={error} />
+        <FormError error={error} shown={['password']} />
+        <Button
+          type="submit"
+          variant="primary"
+          size="lg"
+          busy={accept.isPending || accept.isSuccess}
+        >
+          Save and sign in
+        </Button>
+      </form>
+    </Door>
+  );
+}
+
+export function InviteScreen(): ReactNode {
+  const token = useSyncExternalStore(
+    watchFragment,
+    () => window.location.hash.slice(1),
+    () => null,
+  );
+  const query = useQuery({
+    queryKey: ['invite', token],
+    queryFn: () => api.post<Invitee>('/invites/read', { token }),
+    enabled: token !== null,
+    staleTime: Infinity,
+  });
+
+  if (token && query.data) return <InviteForm key={token} token={token} {...query.data} />;
+  if (query.error) {
+    return (
+      <Door title="This link does not work" description={errorMessage(query.error)}>
+        <LinkButton href="/sign-in" size="lg">
+          Go to sign-in
+        </LinkButton>
+      </Door>
+    );
+  }
+  return (
+    <Door title="Choose a password">
+      <Loaded query={query}>{() => null}</Loaded>
+    </Door>
+  );
+}

@@ -1,0 +1,40 @@
+import { acceptInviteSchema, readInviteSchema } from '@/domain/invite';
+import { acceptInvite, readInvite } from '@/server/services/invites/accept';
+import { issueInvite } from '@/server/services/invites/issue';
+import { withdrawInvite } from '@/server/services/invites/withdraw';
+import { unlinkUser } from '@/server/services/sso/unlink';
+import { route, tagged } from './route';
+
+export const inviteRoutes = tagged('People', {
+  issueInvite: route('POST /users/:id/invite', {
+    summary: 'Make a link with which a person chooses a password',
+    description: 'Ends their password, their sessions and any earlier link.',
+    access: 'configure:all',
+    status: 201,
+    handle: ({ ctx, actor, params }) => issueInvite(ctx, actor, params.id),
+  }),
+  withdrawInvite: route('DELETE /users/:id/invite', {
+    summary: 'Withdraw a person’s link',
+    access: 'configure:all',
+    status: 204,
+    handle: ({ ctx, actor, params }) => withdrawInvite(ctx, actor, params.id),
+  }),
+  unlinkUser: route('POST /users/:id/unlink', {
+    summary: 'Unlink a person from single sign-on',
+    access: 'configure:all',
+    handle: ({ ctx, actor, params }) => unlinkUser(ctx, actor, params.id),
+  }),
+  readInvite: route('POST /invites/read', {
+    summary: 'Ask whom a link is for',
+    description: 'A POST, so that the token is in no address. It changes nothing.',
+    access: 'public',
+    body: readInviteSchema,
+    handle: ({ ctx, body }) => readInvite(ctx, body),
+  }),
+  acceptInvite: route('POST /invites/accept', {
+    summary: 'Choose a password with a link',
+    access: 'public',
+    body: acceptInviteSchema,
+    handle: ({ ctx, body }) => acceptInvite(ctx, body),
+  }),
+});

@@ -1,0 +1,13 @@
+import { eq, sql } from 'drizzle-orm';
+import type { Transaction } from '@/db/database';
+import { users } from '@/db/schema';
+
+type Change = Partial<Omit<typeof users.$inferInsert, 'id' | 'sessionEpoch'>>;
+
+/** Signs a person out everywhere, along with the change that calls for it. */
+export async function endSessions(tx: Transaction, id: string, change: Change = {}): Promise<void> {
+  await tx
+    .update(users)
+    .set({ ...change, sessionEpoch: sql`${users.sessionEpoch} + 1` })
+    .where(eq(users.id, id));
+}

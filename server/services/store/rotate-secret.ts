@@ -1,0 +1,135 @@
+import { and, eq, gt, isNotNull, sql, type SQL } from 'drizzle-orm';
+import type { PgColumn } from 'drizzle-orm/pg-core';
+import type { Database, Queryable, Transaction } from '@/db/database';
+import { lanes, storeFacts } from '@/db/schema';
+import { SYSTEM } from '@/domain/access';
+import { Problem } from '@/domain/problem';
+import { recordAudit } from '../audit/record';
+import { seal, UnopenedSecret, unseal, type Secrets } from '../secrets';
+import { checkValueOf, matchSecret, SECRET_FACT } from './check-secret';
+import { listSealedColumns, type SealedColumn } from './sealed-columns';
+
+interface Tally {
+  resealed: number;
+  /** The rows that neither secret opens, which are left as they were. */
+  unopened: string[];
+}
+
+/** It counts credentials, and leaves out transient values. */
+export interface Rotation extends Tally {
+  /** False when an earlier run had already moved the store to the new secret. */
+  moved: boolean;
+}
+
+interface SealedRow {
+  key: string | number;
+  sealed: Buffer;
+}
+
+const PAGE_ROWS = 1000;
+
+async function* readPages(
+  db: Queryable,
+  { table, column, key }: SealedColumn,
+  { lock }: { lock: boolean },
+): AsyncGenerator<SealedRow[]> {
+  let last: SealedRow | undefined;
+  do {
+    const query = db
+      .select({ key, sealed: column })
+      .from(table)
+      .where(and(isNotNull(column), last && gt(key, last.key)))
+      .orderBy(key)
+      .limit(PAGE_ROWS);
+    const rows = (await (lock ? query.for('no key update') : query)) as SealedRow[];
+    yield rows;
+    last = rows.at(-1);
+  } while (last);
+}
+
+function tryOpening(secrets: Secrets, column: PgColumn, { key, sealed }: SealedRow): unknown {
+  try {
+    return unseal(secrets, column, key, sealed);
+  } catch (error) {
+    if (error instanceof UnopenedSecret) return error;
+    throw error;
+  }
+}
+
+/** Names the rows whose credentials this process cannot open. */
+export async function findUnopened(db: Database, secrets: Secrets): Promise<string[]> {
+  const owners: string[] = [];
+  for (const place of listSealedColumns().filter(({ transient }) => !transient)) {
+    for await (const rows of readPages(db, place, { lock: false })) {
+      const values = rows.map((row) => tryOpening(secrets, place.column, row));
+      owners.push(
+        ...values.filter((value) => value instanceof UnopenedSecret).map(({ owner }) => owner),
+      );
+    }
+  }
+  return owners;
+}
+
+async function reseal(tx: Transaction, secrets: Secrets, place: SealedColumn): Promise<Tally> {
+  const { table, column, key } = place;
+  const tally: Tally = { resealed: 0, unopened: [] };
+  for await (const rows of readPages(tx, place, { lock: true })) {
+    const fresh: SQL[] = [];
+    for (const row of rows) {
+      const value = tryOpening(secrets, column, row);
+      if (value instanceof UnopenedSecret) {
+        tally.unopened.push(value.owner);
+        continue;
+      }
+      const sealed = seal(secrets, column, row.key, value);
+      fresh.push(sql`(${row.key}::${sql.raw(key.getSQLType())}, ${sealed}::bytea)`);
+    }
+    if (fresh.length === 0) continue;
+    await tx
+      .update(table)
+      .set({ [place.field]: sql`fresh.sealed` })
+      .from(sql`(values ${sql.join(fresh, sql`, `)}) as fresh (key, sealed)`)
+      .where(eq(key, sql`fresh.key`));
+    tally.resealed += fresh.length;
+  }
+  return tally;
+}
+
+/**
+ * Encrypts every sealed value under `secret` alone and makes that the store's, in one transaction:
+ * killed at any point, the store is wholly on one secret or wholly on the other. It can be repeated.
+ */
+export async function rotateSecret(
+  db: Database,
+  { secret, previous, ranBy }: { secret: string; previous: string; ranBy: string },
+): Promise<Rotation> {
+  const secrets = { secret, previous: { secret: previous, retired: true } };
+  const isCheck = eq(storeFacts.name, SECRET_FACT);
+
+  return db.transaction(async (tx) => {
+    await tx.select().from(storeFacts).where(isCheck).for('update');
+    const match = await matchSecret(tx, secrets);
+    if (match === 'neither') {
+      throw new Problem('conflict', 'Neither secret is this database’s. Nothing was changed.');
+    }
+    const places = listSealedColumns();
+    // These may be many, so they go first, while sending and reporting still go on.
+    for (const place of places.filter(({ transient }) => transient))
+      await reseal(tx, secrets, place);
+    // A change to a destination writes its whole row back, and would bring the old value with it.
+    await tx.select().from(lanes).orderBy(lanes.destination).for('update');
+
+    const rotation: Rotation = { moved: match === 'previous', resealed: 0, unopened: [] };
+    for (const place of places.filter(({ transient }) => !transient)) {
+      const { resealed, unopened } = await reseal(tx, secrets, place);
+      rotation.resealed += resealed;
+      rotation.unopened.push(...unopened);
+    }
+    await tx
+      .update(storeFacts)
+      .set({ value: checkValueOf(secret) })
+      .where(isCheck);
+    await recordAudit(tx, SYSTEM, { action: 'secret.rotated', details: { ...rotation, ranBy } });
+    return rotation;
+  });
+}
