@@ -5,7 +5,7 @@ import globals from 'globals';
 import typescript from 'typescript-eslint';
 import { layers } from './scripts/layers-rule.js';
 
-const SOURCE = ['{app,cli,components,db,demo,domain,server}/**/*.{ts,tsx}'];
+const SOURCE = ['{app,cli,client,components,db,demo,domain,server}/**/*.{ts,tsx}'];
 
 export default defineConfig(
   globalIgnores(['.next', '.nixie*', 'dist', 'next-env.d.ts', 'playwright-report', 'test-results']),

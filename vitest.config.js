@@ -34,6 +34,7 @@ export default defineConfig({
         include: ['test/process/**/*.test.ts'],
         globalSetup: [BUILD, POSTGRES],
       }),
+      project('promtool', { include: ['test/promtool/*.test.ts'], globalSetup: EMBEDDED }),
       project('brokers', {
         include: ['test/brokers/**/*.test.ts'],
         globalSetup: [SERVER_BUILD, POSTGRES, BROKERS],

@@ -17,7 +17,9 @@ export const UNFINISHED = 'state:open,held,unconfirmed';
 export const RESOLUTIONS = ['confirmed', 'accepted', 'already_processed', 'manual'] as const;
 export type Resolution = (typeof RESOLUTIONS)[number];
 
-export const querySchema = text(2000);
+export const querySchema = text(2000).describe(
+  'Free text and qualifiers, such as `state:open destination:billing timeout`.',
+);
 
 export const listDeadLettersSchema = z.strictObject({
   ...pageShape,

@@ -81,7 +81,7 @@ export function parseId(id: string, noun: string): number {
 /** Spread into the query schema of every list. */
 export const pageShape = {
   limit: z.coerce.number().int().min(1).max(MAX_PAGE_SIZE).default(50),
-  cursor: text(500).optional(),
+  cursor: text(500).optional().describe('The `nextCursor` of the page before.'),
 };
 
 export interface Page<Item> {

@@ -18,6 +18,18 @@ const SERVER = {
   },
 };
 
+/** What others write their programs against: the client, and the schemas of the API's replies. */
+const CONTRACT = {
+  inputs: [...SHARED, 'client', 'db', 'server', 'scripts'],
+  stamp: 'dist/client/inputs.sha256',
+  async build() {
+    const esbuild = await import('esbuild');
+    await esbuild.build({ ...bundleOptions('client/index.ts'), outdir: 'dist/client' });
+    (await import('./client-types.js')).writeClientTypes();
+    (await import('./reply-schemas.js')).writeReplySchemas();
+  },
+};
+
 const CONSOLE = {
   inputs: [
     ...SHARED,
@@ -53,9 +65,8 @@ function hashInputs(inputs) {
   return hash.digest('hex');
 }
 
-/** Builds whichever of the server and the console is out of date. */
-export async function build({ mayInstall = true, withConsole = true } = {}) {
-  for (const part of withConsole ? [SERVER, CONSOLE] : [SERVER]) {
+async function buildParts(parts, mayInstall) {
+  for (const part of parts) {
     const stamp = join(ROOT, part.stamp);
     const hash = hashInputs(part.inputs);
     if (existsSync(stamp) && readFileSync(stamp, 'utf8') === hash) continue;
@@ -64,4 +75,13 @@ export async function build({ mayInstall = true, withConsole = true } = {}) {
     await part.build();
     writeFileSync(stamp, hash);
   }
+}
+
+/** Builds whatever is out of date. Without the console it builds only what a worker needs. */
+export function build({ mayInstall = true, withConsole = true } = {}) {
+  return buildParts(withConsole ? [SERVER, CONTRACT, CONSOLE] : [SERVER], mayInstall);
+}
+
+export function buildContract() {
+  return buildParts([CONTRACT], false);
 }

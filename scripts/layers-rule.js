@@ -11,10 +11,11 @@ const MAY_IMPORT = {
   db: ['domain'],
   'server/connectors': ['domain'],
   'server/services': BELOW_SERVICES,
-  'server/api': BELOW_API,
+  'server/api': [...BELOW_API, 'package.json'],
   'server/worker': BELOW_API,
   demo: BELOW_API,
   cli: [...BELOW_API, 'server/api', 'server/worker', 'demo', 'package.json'],
+  client: ['domain'],
   components: ['domain'],
   app: ['domain', 'components'],
 };
@@ -29,6 +30,7 @@ function layerOf(file) {
 }
 
 function mayImportPackage(layer, name) {
+  if (layer === 'client') return false;
   const onServer = SERVER_PACKAGE.test(name);
   if (layer === 'domain') return !onServer && !isBuiltin(name) && !BROWSER_PACKAGE.test(name);
   if (layer === 'components') return !onServer && !isBuiltin(name);

@@ -42,6 +42,11 @@ export function provideRedis() {
   return Boolean(findRedis());
 }
 
+export function providePromtool() {
+  if (!findOnPath('promtool')) installFromDebian('prometheus');
+  return Boolean(findOnPath('promtool'));
+}
+
 export function provideMoto() {
   // One on the PATH may be of any age, or lack the server's own dependencies, so it comes second.
   if (!findMoto()?.startsWith(MOTO_FOLDER) && findOnPath('micromamba')) {

@@ -7,6 +7,7 @@ import {
   provideChromium,
   provideMoto,
   providePostgres,
+  providePromtool,
   provideRabbitmq,
   provideRedis,
 } from './provide-tools.js';
@@ -20,6 +21,10 @@ const NO_POSTGRES = {
 const NO_CHROMIUM = {
   tests: 'the browser tests in e2e',
   remedy: 'Put `chromium` on the PATH, or run `npx playwright install --with-deps chromium`.',
+};
+const NO_PROMTOOL = {
+  tests: 'test/promtool',
+  remedy: 'Put `promtool` on the PATH (`apt-get install prometheus`, `brew install prometheus`).',
 };
 const BROKERS = [
   {
@@ -67,16 +72,19 @@ install();
 await build();
 const hasPostgres = providePostgres();
 const missingBrokers = BROKERS.filter(({ provide }) => !provide());
+const hasPromtool = providePromtool();
 const hasChromium = await provideChromium();
 
 const onPostgres = hasPostgres ? ['db-postgres', 'process'] : [];
 const onBrokers = hasPostgres && missingBrokers.length === 0 ? ['brokers'] : [];
-const runs = [runVitest(['unit', 'db-embedded', ...onPostgres, ...onBrokers])];
+const onPromtool = hasPromtool ? ['promtool'] : [];
+const runs = [runVitest(['unit', 'db-embedded', ...onPostgres, ...onBrokers, ...onPromtool])];
 if (hasChromium) runs.push(runPlaywright());
 
 const leftOut = [
   ...(hasPostgres ? [] : [NO_POSTGRES]),
   ...(hasChromium ? [] : [NO_CHROMIUM]),
+  ...(hasPromtool ? [] : [NO_PROMTOOL]),
   ...missingBrokers.map(({ remedy }) => ({ tests: 'test/brokers', remedy })),
 ];
 const { lines, ok } = summarise({ runs, leftOut, ci: ['true', '1'].includes(process.env.CI) });

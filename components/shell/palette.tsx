@@ -1,6 +1,7 @@
 import { Command } from 'cmdk';
 import {
   Bookmark,
+  Braces,
   Boxes,
   FileUp,
   Inbox,
@@ -39,6 +40,7 @@ function useChoices(text: string): Choice[] {
     ...placesFor(useMe()),
     { path: ENDPOINTS_HREF, label: 'Endpoints', hint: 'Settings', icon: Webhook },
     { path: IMPORT_HREF, label: 'Import a file', hint: 'Dead letters', icon: FileUp },
+    { path: '/reference', label: 'API reference', icon: Braces },
     ...(useViews().data ?? []).map(({ name, q, team }) => ({
       path: deadLettersHref(pinTimes(q, openedAt)),
       label: name,

@@ -1,4 +1,4 @@
-import { Check, ChevronsUpDown, Keyboard, LogOut, UserRound } from 'lucide-react';
+import { Braces, Check, ChevronsUpDown, Keyboard, LogOut, UserRound } from 'lucide-react';
 import { signOut } from 'next-auth/react';
 import { useRouter } from 'next/navigation';
 import { DropdownMenu } from 'radix-ui';
@@ -71,6 +71,9 @@ export function UserMenu({ onHelp }: { onHelp: () => void }): ReactNode {
       <MenuSeparator />
       <MenuItem icon={UserRound} onSelect={() => router.push('/settings/account')}>
         Your account
+      </MenuItem>
+      <MenuItem icon={Braces} onSelect={() => router.push('/reference')}>
+        API reference
       </MenuItem>
       <MenuItem icon={Keyboard} onSelect={onHelp}>
         Keyboard shortcuts

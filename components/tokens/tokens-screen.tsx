@@ -1,6 +1,7 @@
 'use client';
 
 import { KeyRound, Plus } from 'lucide-react';
+import Link from 'next/link';
 import { useState, type ReactNode } from 'react';
 import { useMe } from '@/components/api/use-me';
 import { useWholeList } from '@/components/api/use-whole-list';
@@ -124,7 +125,11 @@ export function TokensScreen(): ReactNode {
       />
       <PageBody>
         <p className="-mb-3 text-ink-faint">
-          Applications and scripts send a token with each call to the API.
+          Applications and scripts send a token with each call to the API. The{' '}
+          <Link href="/reference" className="link">
+            API reference
+          </Link>{' '}
+          lists what they can call.
         </p>
         {made && <NewToken token={made} onDone={() => setMade(null)} />}
         <Card flush>

@@ -1,7 +1,9 @@
 import type { Hono } from 'hono';
+import type { ApiDescription } from '@/domain/openapi';
 import { Problem } from '@/domain/problem';
 import type { Context } from '@/server/services/context';
 import { auditRefusals, identify } from './authenticate';
+import { describeApi } from './openapi/document';
 import { replyWithProblem } from './problem-reply';
 import type { Route } from './route';
 import { routes, type ApiEnv } from './routes';
@@ -26,7 +28,13 @@ export function createApi(ctx: Context): Hono<ApiEnv> {
   app.onError(replyWithProblem);
 
   const served = ROUTES.filter(({ demoOnly }) => ctx.demo || !demoOnly);
-  for (const route of served.sort((a, b) => countParams(a) - countParams(b))) {
+  let description: ApiDescription | undefined;
+  app.get('/openapi.json', (c) => {
+    noteRoute(c, '/api/v1/openapi.json');
+    description ??= describeApi(ctx, served);
+    return c.json<object>(description);
+  });
+  for (const route of served.toSorted((a, b) => countParams(a) - countParams(b))) {
     app.on(route.method, route.path, (c) => serveRoute(route, c));
   }
   app.all('*', async (c) => {

@@ -25,6 +25,7 @@ export const batchRoutes = tagged('Batches', {
       'Freezes the selection and previews it. Nothing is sent or changed until the draft is submitted.',
     access: 'operate',
     body: newBatchShape,
+    example: { action: 'replay', q: 'destination:billing state:open', reason: 'Billing is back' },
     status: 201,
     handle: ({ ctx, actor, body, bytes }) => {
       const isCorrection = (body as { action?: unknown } | null)?.action === 'correct';

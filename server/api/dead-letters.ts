@@ -24,6 +24,11 @@ export const deadLetterRoutes = tagged('Dead letters', {
       'Takes one report or up to 1,000, and stores all or none. The status is 201 when any of them opened a dead letter.',
     access: ['operate', 'scope:report'],
     body: reportsShape,
+    example: {
+      destination: 'billing',
+      event: { source: 'shop', id: 'evt_1', type: 'invoice.paid', body: { total: 19.9 } },
+      failure: { status: 503, message: 'upstream timed out', attempts: 8 },
+    },
     maxBytes: MAX_REQUEST_BYTES,
     status: [201, 200],
     guard: requireReporter,

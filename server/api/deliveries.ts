@@ -9,6 +9,11 @@ export const deliveryRoutes = tagged('Deliveries', {
     description: 'Name the event by `event` or by `webhookId`.',
     access: ['configure', 'scope:confirm'],
     body: confirmationSchema,
+    example: {
+      destination: 'billing',
+      event: { source: 'shop', id: 'evt_1' },
+      outcome: 'processed',
+    },
     repeatable: true,
     handle: ({ ctx, actor, body }) => confirmEvent(ctx, actor, body),
   }),

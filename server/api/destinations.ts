@@ -28,6 +28,7 @@ export const destinationRoutes = tagged('Destinations', {
     summary: 'Add a destination',
     access: 'configure',
     body: createDestinationSchema,
+    example: { slug: 'billing', url: 'https://billing.example.com/events' },
     status: 201,
     handle: ({ ctx, actor, body }) => createDestination(ctx, actor, body),
   }),

@@ -44,6 +44,8 @@ interface Details {
   /** The schemas that the service parses its input with. */
   query?: z.ZodType;
   body?: z.ZodType;
+  /** A body for the reference to show, where the required fields alone say too little. */
+  example?: object;
   /** The limit on `body`; 4 MiB unless given. */
   maxBytes?: number;
   /** In place of `body`: the media types of a file that the handler reads from `stream`. */

@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { mkdtempSync, readdirSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -60,6 +60,29 @@ test('the installed package serves the console, sign-in and the API', async () =
   expect((await api.get('/dead-letters')).body.items).toHaveLength(1);
   expect((await stop()).code).toBe(0);
   expect(readdirSync(join(folder, '.nixie'))).toContain('database');
+});
+
+test('a typed program reports through the installed client, and reads the API’s description', async () => {
+  const { url } = await start({ env: { ...WITH_ADMIN, NIXIE_DATA_DIR: join(folder, 'client') } });
+  const { token } = await signInAdmin(url);
+  const program = `
+    import { createClient, type ReportResult } from 'nixie-console/client';
+    const nixie = createClient(${JSON.stringify({ url, token })});
+    const event = { source: 'shop', id: '1' };
+    const result: ReportResult = await nixie.report({ destination: 'billing', event });
+    console.log(result.status);
+    // @ts-expect-error A confirmation names its event.
+    void (() => nixie.confirm({ destination: 'billing', outcome: 'processed' }));`;
+  writeFileSync(join(folder, 'program.mts'), program);
+  const node = (...args) => promisify(execFile)(process.execPath, args, { cwd: folder });
+  const tsc = join(ROOT, 'node_modules/typescript/bin/tsc');
+  await node(tsc, '--strict', '--module', 'nodenext', '--skipDefaultLibCheck', 'program.mts');
+  expect((await node('program.mjs')).stdout).toBe('created\n');
+
+  const bundle = join(folder, 'node_modules/nixie-console/dist/client/index.js');
+  expect(readFileSync(bundle, 'utf8')).not.toMatch(/\b(import|require)\b/);
+  const { components } = await (await fetch(`${url}/api/v1/openapi.json`)).json();
+  expect(components.schemas.DeadLetter.properties).toHaveProperty('category');
 });
 
 test('the installed demo runs on loopback and on its own data, whatever is set', async () => {

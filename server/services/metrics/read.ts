@@ -6,9 +6,18 @@ import { addBacklog, addBatches, addPauses } from './backlog';
 import { processRegistries } from './process';
 import { beginScrape } from './scrape';
 import { addEndings, addWaiting } from './signals';
-import { addWorkers } from './workers';
+import { addCollectors, addOutbox, addWorkers } from './workers';
 
-const READINGS = [addEndings, addWaiting, addBacklog, addBatches, addPauses, addWorkers];
+const READINGS = [
+  addEndings,
+  addWaiting,
+  addBacklog,
+  addBatches,
+  addPauses,
+  addWorkers,
+  addCollectors,
+  addOutbox,
+];
 
 export const METRICS_TYPE = Registry.PROMETHEUS_CONTENT_TYPE;
 

@@ -1,0 +1,61 @@
+import { createRequire } from 'node:module';
+import type { ApiDescription, Schema } from '@/domain/openapi';
+import { cookieName } from '@/domain/session';
+import { version } from '@/package.json';
+import type { Context } from '@/server/services/context';
+import type { Route } from '../route';
+import { describeRoute } from './operation';
+import { describeOutside, type OtherReplies } from './outside';
+
+/** What scripts/reply-schemas.js makes of the handlers' return types. */
+interface ReplySchemas {
+  replies: Record<string, Schema> & Record<keyof OtherReplies, Schema>;
+  named: Record<string, Schema>;
+}
+
+const INTRODUCTION = [
+  'JSON is camelCase, times are RFC 3339 and ids are strings. A request with an unknown field or filter is refused. Replies may gain fields.',
+  'A list is `{items, nextCursor}`. Pass `nextCursor` as `cursor` until it is null.',
+  'An error is an RFC 9457 problem, with a stable `code`, the `errors` of each bad field, and the `requestId` under which the server logged it.',
+  'Every write takes an `Idempotency-Key`, which makes it safe to repeat when its reply was lost.',
+].join('\n\n');
+
+export function describeApi(ctx: Context, routes: Route[]): ApiDescription {
+  const { replies, named } = createRequire(import.meta.url)('#reply-schemas') as ReplySchemas;
+  const paths: ApiDescription['paths'] = {};
+  for (const route of routes) {
+    const operations = (paths[`/api/v1${route.path.replace(/:(\w+)/g, '{$1}')}`] ??= {});
+    operations[route.method.toLowerCase()] = describeRoute(route, replies[route.line]);
+  }
+  Object.assign(paths, describeOutside(replies));
+
+  const operations = Object.values(paths).flatMap((methods) => Object.values(methods));
+  for (const { responses } of operations) {
+    const content = { 'application/problem+json': { schema: replies.problem } };
+    responses.default = { description: 'A refusal or a fault', content };
+  }
+  return {
+    openapi: '3.1.0',
+    info: {
+      title: 'Nixie',
+      version,
+      description: INTRODUCTION,
+      license: { name: 'MIT', identifier: 'MIT' },
+    },
+    servers: [{ url: ctx.url }],
+    tags: [...new Set(operations.flatMap(({ tags }) => tags))].map((name) => ({ name })),
+    paths,
+    components: {
+      schemas: named,
+      securitySchemes: {
+        token: { type: 'http', scheme: 'bearer', description: 'A personal or a service token.' },
+        session: {
+          type: 'apiKey',
+          in: 'cookie',
+          name: cookieName(ctx, 'session-token'),
+          description: 'The console’s sign-in. A write must come from Nixie’s own pages.',
+        },
+      },
+    },
+  };
+}
