@@ -5,7 +5,8 @@ import type { Database } from '@/db/database';
 import { openStore } from '@/db/store';
 import { INVITE_DAYS } from '@/domain/invite';
 import { Problem } from '@/domain/problem';
-import { rotateSecret, type Rotation } from '@/server/services/store/rotate-secret';
+import { deriveSigner } from '@/server/services/audit/notary';
+import { rotateSecret } from '@/server/services/store/rotate-secret';
 import { recoverAdmin } from '@/server/services/users/recover-admin';
 import { CommandError } from './client/exit';
 import { print, say } from './client/output';
@@ -14,6 +15,8 @@ import { hostInUrl } from './listen';
 import { loadSecrets } from './secret';
 import { adoptNextSecret, readSecretFile, secretFiles } from './secret-file';
 import type { Settings } from './settings';
+
+const SET_BOTH = 'Set NIXIE_SECRET to the new secret and NIXIE_PREVIOUS_SECRET to the old.';
 
 /** What the shell says, which is a lead for an auditor and no proof. */
 function whoRuns(): string {
@@ -57,41 +60,43 @@ export async function recover(settings: Settings, input: { email: string }): Pro
   print(invite.url);
 }
 
-/** The new secret is on disk before the store depends on it, and the old one goes only after. */
-async function rotateGenerated(settings: Settings, db: Database): Promise<Rotation> {
+interface Pair {
+  secret: string;
+  previous: string;
+}
+
+/** The new secret is on disk before the store depends on it. */
+async function generatePair(settings: Settings, db: Database): Promise<Pair> {
   const { file, next } = secretFiles(settings.dataDir);
   if (!existsSync(file)) {
-    throw new CommandError(
-      'invalid',
-      `There is no generated secret in ${file}. Set NIXIE_SECRET to the new secret and NIXIE_PREVIOUS_SECRET to the old.`,
-    );
+    throw new CommandError('invalid', `There is no generated secret in ${file}. ${SET_BOTH}`);
   }
   const { secret: previous } = await loadSecrets(settings, db);
-  const secret = await readSecretFile(next);
-  const rotation = await rotateSecret(db, { secret, previous, ranBy: whoRuns() });
-  await adoptNextSecret(settings.dataDir, db);
-  return rotation;
+  return { previous, secret: await readSecretFile(next) };
+}
+
+function describeAuditKeys({ secret, previous }: Pair): void {
+  print('\nThe key that signs the audit trail is made from the secret, so it has changed too.');
+  print(`  Add to NIXIE_AUDIT_TRUSTED_KEYS: ${deriveSigner(previous).publicKey}`);
+  print(`  Give to your auditors:           ${deriveSigner(secret).publicKey}`);
 }
 
 export async function rotate(settings: Settings): Promise<void> {
-  const { secret, previousSecret: previous } = settings;
-  if (secret && !previous) {
-    throw new CommandError(
-      'invalid',
-      'Set NIXIE_SECRET to the new secret and NIXIE_PREVIOUS_SECRET to the old.',
-    );
-  }
-  const { resealed, unopened } = await withStore(settings, (db) =>
-    secret && previous
-      ? rotateSecret(db, { secret, previous, ranBy: whoRuns() })
-      : rotateGenerated(settings, db),
-  );
+  const { secret, previousSecret: previous, dataDir } = settings;
+  if (secret && !previous) throw new CommandError('invalid', SET_BOTH);
 
-  print(`The secret is rotated. Stored credentials encrypted with it: ${resealed}.`);
-  if (secret) print('Now remove NIXIE_PREVIOUS_SECRET from every process.');
-  else print(`It is in ${secretFiles(settings.dataDir).file}. Back it up, and start Nixie.`);
-  print('Backups made before now still need the old secret.');
-  if (unopened.length > 0) {
-    throw new CommandError('incomplete', `Neither secret opens those of ${unopened.join(', ')}.`);
-  }
+  await withStore(settings, async (db) => {
+    const pair = secret && previous ? { secret, previous } : await generatePair(settings, db);
+    const { resealed, unopened } = await rotateSecret(db, { ...pair, ranBy: whoRuns() });
+    if (!secret) await adoptNextSecret(dataDir, db);
+
+    print(`The secret is rotated. Stored credentials encrypted with it: ${resealed}.`);
+    if (secret) print('Now remove NIXIE_PREVIOUS_SECRET from every process.');
+    else print(`It is in ${secretFiles(dataDir).file}. Back it up, and start Nixie.`);
+    print('Backups made before now still need the old secret.');
+    if (!settings.audit.key) describeAuditKeys(pair);
+    if (unopened.length > 0) {
+      throw new CommandError('incomplete', `Neither secret opens those of ${unopened.join(', ')}.`);
+    }
+  });
 }

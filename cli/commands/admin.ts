@@ -13,6 +13,7 @@ ${SETTINGS}`;
 
 const ROTATE_HELP = `
 If Nixie generated the secret, stop the server, run this, and start it again.
+The file is replaced, so keep a copy for as long as your earlier backups.
 
 If you set NIXIE_SECRET:
   1. Restart each process with the new secret as NIXIE_SECRET, and the old one as

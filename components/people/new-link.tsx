@@ -14,6 +14,11 @@ export async function issueLink({ id, name }: User): Promise<Link> {
   return { name, ...(await api.post<IssuedInvite>(`/users/${id}/invite`)) };
 }
 
+/** The person's row may be far down a long list. */
+function bringIntoView(element: HTMLElement | null): void {
+  element?.scrollIntoView({ block: 'center' });
+}
+
 /** In the page, not in a dialog, where a stray click or Escape would lose it. */
 export function NewLink({ link, onDone }: { link: Link; onDone: () => void }): ReactNode {
   return (
@@ -22,7 +27,7 @@ export function NewLink({ link, onDone }: { link: Link; onDone: () => void }): R
         title={<span className="wrap-anywhere">Link for {link.name}</span>}
         actions={<Button onClick={onDone}>I have copied it</Button>}
       >
-        <p role="status" className="text-ink-muted">
+        <p ref={bringIntoView} key={link.url} role="status" className="text-ink-muted">
           Copy it now and send it to them alone: whoever opens it chooses their password. It works
           once, within {INVITE_DAYS} days, and cannot be shown again.
         </p>

@@ -43,7 +43,9 @@ test('with the embedded database, an admin is recovered and the generated secret
   const env = { NIXIE_DATA_DIR: folder.path };
   const file = join(folder.path, 'secret');
   const first = await start(env);
-  const expectCredential = await storeCredential(await signInAdmin(first.url));
+  const before = await signInAdmin(first.url);
+  const expectCredential = await storeCredential(before);
+  const { publicKey } = bodyOf(await before.get('/audit/status'));
   const old = readFileSync(file, 'utf8');
 
   const elsewhere = join(folder.path, 'mistyped');
@@ -57,17 +59,19 @@ test('with the embedded database, an admin is recovered and the generated secret
   await first.stop();
 
   const [, token] = /\/invite#(\S+)/.exec((await run(env, 'recover', ADMIN.email)).output);
-  expect(await run(env, 'rotate-secret')).toMatchObject({ code: 0 });
+  const [, oldKey] = /TRUSTED_KEYS: (\w+)/.exec((await run(env, 'rotate-secret')).output);
+  expect(oldKey).toBe(publicKey);
   expect(readFileSync(file, 'utf8')).not.toBe(old);
   expect(statSync(file).mode & 0o777).toBe(0o600);
 
-  const second = await start(env);
+  const second = await start({ ...env, NIXIE_AUDIT_TRUSTED_KEYS: oldKey });
   await expectCredential(second);
   const password = 'another sample password';
   bodyOf(await createCaller(second.url).post('/invites/accept', { token, password }));
   const admin = await signInClient(second.url, ADMIN.email, password);
   const actions = bodyOf(await admin.get('/audit')).items.map(({ action }) => action);
   expect(actions).toEqual(expect.arrayContaining(['user.recovered', 'secret.rotated']));
+  expect(bodyOf(await admin.get('/audit/verify'))).toMatchObject({ ok: true, unknownKeys: [] });
 });
 
 test('processes change secret one at a time, and one that was left behind stops', async () => {

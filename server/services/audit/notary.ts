@@ -34,9 +34,14 @@ async function writeKept(file: string, checkpoint: Checkpoint): Promise<void> {
   await rename(draft, file);
 }
 
+/** Who signs where `NIXIE_AUDIT_KEY` is not set. */
+export function deriveSigner(secret: string): Signer {
+  return createSigner(deriveKey(secret, 'audit signatures').toString('hex'));
+}
+
 function createNotary(ctx: Context): Notary {
   const { key, trustedKeys = [], checkpointFile: file } = ctx.evidence ?? {};
-  const signer = createSigner(key ?? deriveKey(ctx.secret, 'audit signatures').toString('hex'));
+  const signer = key ? createSigner(key) : deriveSigner(ctx.secret);
   let latest = file ? readKept(ctx, file) : Promise.resolve(null);
   let hasWarned = false;
 
