@@ -78,7 +78,7 @@ export const EXPECTED: Record<string, Expectation> = {
   'PATCH /groups/:id': [OPERATORS, (w) => ({ at: w.group(), body: { assignee: 'me' } })],
   'GET /groups/:id/assignees': [OPERATORS, (w) => ({ at: w.group() })],
   'POST /groups/:id/notes': [OPERATORS, (w) => ({ at: w.group(), body: { text: 'A note' } })],
-  'GET /groups/:id/correction': [READERS, (w) => ({ at: w.groupWithSteps() })],
+  'GET /groups/:id/correction': [ofAnyTeam(READERS), (w) => ({ at: w.groupWithSteps() })],
   'PUT /groups/:id/correction': [OPERATORS, async (w) => ({ at: w.group(), body: { batchId: await w.corrected() } })],
   'DELETE /groups/:id/correction': [OPERATORS, (w) => ({ at: w.groupWithSteps() })],
   'GET /views': [ofAnyTeam(READERS)],

@@ -82,7 +82,11 @@ export async function createWorld() {
       return bodyOf(await approver.post(`/batches/${id}/approve`, { planHash })).id;
     },
     async corrected() {
-      const { id } = await desk.submit('correct', { ids: [await w.item()], patch: PATCH });
+      const { id } = await desk.submit('correct', {
+        ids: [await w.item()],
+        patch: PATCH,
+        reason: OURS,
+      });
       while (await applyCorrections(ctx));
       return id;
     },
