@@ -3,6 +3,9 @@ import { encodeText } from '../body';
 import { FileError } from './fields';
 import { countLineBreaks, MAX_ROW_LENGTH, rowTooLong, type Line } from './text';
 
+/** Ends text that was copied from a chat. */
+const CLOSING_FENCE = /^\]?\s*```\s*$/;
+
 /** The bytes that have been read and not yet taken, and the line on which they start. */
 class Backlog {
   line = 1;
@@ -75,7 +78,9 @@ export async function* splitDocuments(
       if (!(error instanceof TokenizerError)) throw error;
       yield* found;
       backlog.takeUpTo(lastOffset);
-      throw new FileError(`The file is not valid JSON at or just after line ${backlog.line}.`);
+      const { text: rest, line } = backlog.takeUpTo(backlog.end);
+      if (depth === 0 && !inList && CLOSING_FENCE.test(rest)) return;
+      throw new FileError(`The file is not valid JSON at or just after line ${line}.`);
     }
     yield* found.splice(0);
     if (backlog.end - backlog.start > MAX_ROW_LENGTH) throw rowTooLong(backlog.line);

@@ -44,8 +44,8 @@ export type Row = GoodRow | BadRow;
 
 const TIME_FIELDS = ['time', 'first_attempt_at', 'last_attempt_at'] as const;
 const NUMBER_FIELDS = ['status', 'attempts'] as const;
-/** The last two are how databases write a null. */
-const NO_VALUE = /^(|null|\\N)$/i;
+/** How databases and people write that there is none. */
+const NO_VALUE = /^(|null|\\N|n\/a)$/i;
 const GROUPED = /^\d{1,3}([,.'\s]\d{3})+$/;
 const DECIMAL = /^\d+([.,]\d+)?(e[+-]?\d+)?$/i;
 
@@ -77,11 +77,11 @@ function writeReport(fields: RowValues['fields']): string {
 /** Brings each value to the one spelling that the API takes. */
 function respell(fields: RowValues['fields'], options: ReadOptions, notes: Set<RowNote>): void {
   for (const field of NUMBER_FIELDS) {
-    const text = textOf(fields[field]).trim();
+    const text = textOf(fields[field]).normalize('NFKC').trim();
     fields[field] = NO_VALUE.test(text) ? undefined : String(readWholeNumber(field, text));
   }
   for (const field of TIME_FIELDS) {
-    const text = textOf(fields[field]).trim();
+    const text = textOf(fields[field]).normalize('NFKC').trim();
     const time = NO_VALUE.test(text) ? undefined : readSpeltTime(text, options);
     if (time && 'mistake' in time) throw invalidField(FIELD_PLACES[field], time.mistake);
     if (time?.zoneless) notes.add('zoneless');
@@ -101,11 +101,11 @@ function toGoodRow(line: number, values: RowValues, options: ReadOptions): GoodR
   const notes = new Set<RowNote>();
   if (exported.state === 'resolved' || exported.state === 'discarded') notes.add('closed');
 
-  const named = textOf(fields.destination);
-  if (options.destination) {
-    if (named !== '' && named !== options.destination) notes.add('redirected');
-    fields.destination = JSON.stringify(options.destination);
-  } else if (named === '') {
+  const named = textOf(fields.destination).trim();
+  const destination = options.destination ?? named;
+  if (named !== '' && named !== destination) notes.add('redirected');
+  fields.destination = JSON.stringify(destination);
+  if (destination === '') {
     throw invalidField(
       'destination',
       'Required, unless one is chosen for the file (--destination)',

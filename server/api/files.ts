@@ -38,6 +38,7 @@ export const fileRoutes = tagged('Files', {
     description: EXPORT_HEADERS,
     access: 'view',
     body: exportSchema,
+    repeatable: true,
     produces: Object.values(EXPORT_MEDIA_TYPES),
     handle: async ({ ctx, actor, body, c }) =>
       replyWithExport(c, await exportDeadLetters(ctx, actor, body)),
@@ -46,6 +47,7 @@ export const fileRoutes = tagged('Files', {
     summary: 'Start an import',
     access: ['operate', 'scope:report'],
     body: startImportSchema,
+    repeatable: true,
     status: 201,
     handle: ({ ctx, actor, body }) => startImport(ctx, actor, body),
   }),
@@ -57,12 +59,14 @@ export const fileRoutes = tagged('Files', {
     body: reportsShape,
     maxBytes: MAX_REQUEST_BYTES,
     guard: requireReporter,
+    repeatable: true,
     handle: ({ ctx, actor, params, bytes }) => addImportedReports(ctx, actor, params.id, bytes),
   }),
   finishImport: route('POST /imports/:id/finish', {
     summary: 'Finish an import, and record its counts',
     access: ['operate', 'scope:report'],
     body: finishImportSchema,
+    repeatable: true,
     handle: ({ ctx, actor, params, body }) => finishImport(ctx, actor, params.id, body),
   }),
   previewImport: route('POST /imports/preview', {
@@ -71,6 +75,7 @@ export const fileRoutes = tagged('Files', {
     body: reportsShape,
     maxBytes: MAX_REQUEST_BYTES,
     guard: requireReporter,
+    repeatable: true,
     handle: ({ ctx, actor, bytes }) => previewImport(ctx, actor, bytes),
   }),
 });

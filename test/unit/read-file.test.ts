@@ -10,7 +10,18 @@ const HEADER =
   'destination,source,id,type,body,status,message,attempts,first_attempt_at,last_attempt_at';
 const TABLE = [
   HEADER.split(','),
-  ['billing', 'shop', 'a', 'paid', BODY, '503', 'timed out; twice', '1200', '2026-03-25T10:00:00Z', '2026-03-26T10:04:10Z'],
+  [
+    'billing',
+    'shop',
+    'a',
+    'paid',
+    BODY,
+    '503',
+    'timed out; twice',
+    '1200',
+    '2026-03-25T10:00:00Z',
+    '2026-03-26T10:04:10Z',
+  ],
   ['billing', 'shop', '007', '', ' two\r\nlines ', '', '', '', '', ''],
 ];
 const CSV = stringify(TABLE, { quoted_match: /\n/ });
@@ -47,16 +58,31 @@ test.each(
     'old Mac line ends': csv({ record_delimiter: '\r' }),
     'every cell quoted': csv({ quoted: true, quoted_empty: true }),
     'a space after each comma': csv({ delimiter: ', ', quoted_match: /[\n,]/ }),
-    'header case and spacing': CSV.replace(HEADER, HEADER.toUpperCase().replaceAll('_', ' ').replaceAll(',', ' ,')),
+    'header case and spacing': CSV.replace(
+      HEADER,
+      HEADER.toUpperCase().replaceAll('_', ' ').replaceAll(',', ' ,'),
+    ),
     'empty rows': `\n\n${CSV.replace('\n', '\n\n,,,,,,,,,\n  \n')},,,\n\n`,
     'a title above the header': `Dead letters, "March;\nSource: shop,Type: all\n\n${CSV}`,
     'a line that names the separator': `sep=;\n${csv({ delimiter: ';' })}`,
-    'other columns, in another order': csv({}, TABLE.map((row) => [...row.toReversed(), 'note', ''])),
+    'other columns, in another order': csv(
+      {},
+      TABLE.map((row) => [...row.toReversed(), 'note', '']),
+    ),
     'a repeated header': CSV.replace('\n', `\n${HEADER}\n`),
-    'other spellings': CSV.replace('2026-03-25T10:00:00Z', '25/03/2026 10:00').replace('1200', '"1,200"').replace('503', '503.0').replace(',a,', ', a ,'),
+    'other spellings': CSV.replace('2026-03-25T10:00:00Z', '25/03/2026 10:00')
+      .replace('1200', '"1,200"')
+      .replace('503', '503.0')
+      .replace(',a,', ', a ,'),
     'JSON Lines': REPORTS.join('\n'),
     'JSON Lines with a BOM, CRLF and empty lines': `\uFEFF\r\n${REPORTS.join('\r\n\r\n')}\r\n \r\n`,
-    'JSON Lines with other spellings': REPORTS.join('\n').replace('T10:00:00Z', ' 11:00+01').replace('503', '"503"'),
+    'JSON Lines with other spellings': REPORTS.join('\n')
+      .replace('T10:00:00Z', ' 11:00+01')
+      .replace('503', '"503"'),
+    'an array copied with its fence': `\`\`\`json\n[${REPORTS}]\n\`\`\`\n`.replace(
+      'billing',
+      ' billing ',
+    ),
     'an array': `[${REPORTS}]`,
     'an array over many lines': `\uFEFF// dump\r\n[\r\n  ${REPORTS.join(',\r\n  ')},\r\n]\r\n`,
     'reports over many lines': REPORTS.join('\n').replaceAll('"event"', '\n  "event"'),
@@ -66,24 +92,33 @@ test.each(
 });
 
 test('bodies and line numbers are exact wherever the chunks of a file end', async () => {
-  const json = fc.json({ stringUnit: 'binary', maxDepth: 2 }).map((text) => `[${text},"\\ud83d\\ude00\\u00e9"]`);
+  const json = fc
+    .json({ stringUnit: 'binary', maxDepth: 2 })
+    .map((text) => `[${text},"\\ud83d\\ude00\\u00e9"]`);
   // Long enough to be past the part that is read in one piece.
   const padding = JSON.stringify('x'.repeat(66_000));
   await fc.assert(
-    fc.asyncProperty(fc.array(json, { maxLength: 20 }), fc.integer({ min: 3, max: 90 }), async (some, size) => {
-      const bodies = [`[${padding}]`, ...some];
-      const reports = bodies.map((body) => line('a').replace('}}', () => `,"body":${body}}}`));
-      const table = [['destination', 'source', 'id', 'body'], ...bodies.map((body) => ['d', 's', 'a', body])];
-      for (const file of [
-        `\r\n${reports.join('\r\n')}`,
-        `[\r\n${reports.join(',\r\n')}]`,
-        stringify(table, { record_delimiter: 'windows' }),
-      ]) {
-        const read = await readWhole(file, {}, size);
-        expect(read.reports.map(({ body }) => body)).toEqual(bodies);
-        expect(read.lines).toEqual(bodies.map((_, index) => index + 2));
-      }
-    }),
+    fc.asyncProperty(
+      fc.array(json, { maxLength: 20 }),
+      fc.integer({ min: 3, max: 90 }),
+      async (some, size) => {
+        const bodies = [`[${padding}]`, ...some];
+        const reports = bodies.map((body) => line('a').replace('}}', () => `,"body":${body}}}`));
+        const table = [
+          ['destination', 'source', 'id', 'body'],
+          ...bodies.map((body) => ['d', 's', 'a', body]),
+        ];
+        for (const file of [
+          `\r\n${reports.join('\r\n')}`,
+          `[\r\n${reports.join(',\r\n')}]`,
+          stringify(table, { record_delimiter: 'windows' }),
+        ]) {
+          const read = await readWhole(file, {}, size);
+          expect(read.reports.map(({ body }) => body)).toEqual(bodies);
+          expect(read.lines).toEqual(bodies.map((_, index) => index + 2));
+        }
+      },
+    ),
     { numRuns: 10 },
   );
 });
@@ -141,7 +176,13 @@ describe('bad rows', () => {
   });
 
   test('in JSON Lines say what is wrong, and that a last line is cut off', async () => {
-    const file = [line('a').slice(9), line('b'), '{"id":1}', line('c').replace('source', 'sauce'), line('d').slice(0, 30)];
+    const file = [
+      line('a').slice(9),
+      line('b'),
+      '{"id":1}',
+      line('c').replace('source', 'sauce'),
+      line('d').slice(0, 30),
+    ];
     const read = await readWhole(file.join('\n'));
 
     expect(idsOf(read)).toEqual(['b']);
@@ -156,7 +197,10 @@ describe('bad rows', () => {
   test('in an array do not end it', async () => {
     const read = await readWhole(`[\n${line('a')},\n7,\n{"event" {}},\n${line('b')}\n]`);
     expect(idsOf(read)).toEqual(['a', 'b']);
-    expect(read.bad).toEqual([expect.stringMatching(/^3: Not a report/), expect.stringMatching(/^4: Not valid JSON/)]);
+    expect(read.bad).toEqual([
+      expect.stringMatching(/^3: Not a report/),
+      expect.stringMatching(/^4: Not valid JSON/),
+    ]);
   });
 });
 
@@ -169,11 +213,31 @@ test.each([
   ['a note', 'Nothing to see here', [], 'This is not JSON Lines'],
   ['another table', 'name;city\nSample;Oslo', [], 'No column gives the destination, source and id'],
   ['two id columns', 'destination,source,id,id\nd,s,1,2', [], 'Two columns are named “id”'],
-  ['a cut-off array', `[${line('a')},\n${line('b').slice(0, 20)}`, ['a'], 'cut off, or lacks a bracket: the value that starts at line 2'],
+  [
+    'a cut-off array',
+    `[${line('a')},\n${line('b').slice(0, 20)}`,
+    ['a'],
+    'cut off, or lacks a bracket: the value that starts at line 2',
+  ],
   ['an array with no end', `[${line('a')}`, ['a'], 'its array never ends'],
-  ['a broken array', `[${line('a')},\n{"event":\nNaN}]`, ['a'], 'not valid JSON at or just after line 2'],
-  ['a cut-off quoted cell', 'destination,source,id\nd,s,a\nd,s,"b', ['a'], 'the row at line 3 never ends'],
-  ['a cut-off character', Buffer.from(`${line('a')}\n{"é`).subarray(0, -1), ['a'], 'cut off in the middle of a character'],
+  [
+    'a broken array',
+    `[${line('a')},\n{"event":\nNaN}]`,
+    ['a'],
+    'not valid JSON at or just after line 2',
+  ],
+  [
+    'a cut-off quoted cell',
+    'destination,source,id\nd,s,a\nd,s,"b',
+    ['a'],
+    'the row at line 3 never ends',
+  ],
+  [
+    'a cut-off character',
+    Buffer.from(`${line('a')}\n{"é`).subarray(0, -1),
+    ['a'],
+    'cut off in the middle of a character',
+  ],
 ])('%s stops with its cause, after the rows before it', async (_, file, ids, cause) => {
   const read = await readWhole(file);
   expect(read.stopped).toContain(cause);
@@ -181,11 +245,22 @@ test.each([
 });
 
 test('columns of any name can be mapped, and values given for those that are missing', async () => {
-  const file = 'Failed jobs, May\n\nid;Job Key;Data;status\n1;job-7;{"a":1,"b":2,"c":3,"d":4,"e":5};dead\n';
-  const options = { destination: 'jobs', source: 'cron', columns: { id: 'job key', body: 'Data', status: '' } };
+  const file =
+    'Failed jobs, May\n\nid;Job Key;Data;status\n1;job-7;{"a":1,"b":2,"c":3,"d":4,"e":5};dead\n';
+  const options = {
+    destination: 'jobs',
+    source: 'cron',
+    columns: { id: 'job key', body: 'Data', status: '' },
+  };
 
   expect((await readWhole(file, options)).reports).toMatchObject([
-    { destination: 'jobs', source: 'cron', id: 'job-7', body: '{"a":1,"b":2,"c":3,"d":4,"e":5}', status: null },
+    {
+      destination: 'jobs',
+      source: 'cron',
+      id: 'job-7',
+      body: '{"a":1,"b":2,"c":3,"d":4,"e":5}',
+      status: null,
+    },
   ]);
   expect((await readWhole(file, { columns: { id: 'key' } })).stopped).toBe(
     'There is no column “key”. The header, at line 3, has “id”, “Job Key”, “Data”, “status”.',
@@ -214,7 +289,10 @@ describe('the output of aws sqs receive-message', () => {
 
   test.each([
     ['one reply', print({ Messages: [message('1'), message('2')] })],
-    ['replies one after another', `{}\n${['1', '2'].map((id) => print({ Messages: [message(id)] })).join('')}`],
+    [
+      'replies one after another',
+      `{}\n${['1', '2'].map((id) => print({ Messages: [message(id)] })).join('')}`,
+    ],
     ['only its list', print([message('1'), message('2')])],
     ['a message to a line', ['1', '2'].map((id) => JSON.stringify(message(id))).join('\n')],
   ])('%s keeps bodies and attributes', async (_, file) => {
@@ -238,7 +316,12 @@ describe('the output of aws sqs receive-message', () => {
 
   test('needs a destination where it names no origin', async () => {
     const file = print({ Messages: [{ MessageId: '1', Body: 'a' }, { MessageId: '2' }] });
-    expect((await readWhole(file)).bad).toEqual([expect.stringMatching(/^3: destination: .*--destination/), '7: Body: Required']);
-    expect((await readWhole(file, { destination: 'orders' })).reports).toMatchObject([{ destination: 'orders', body: 'a' }]);
+    expect((await readWhole(file)).bad).toEqual([
+      expect.stringMatching(/^3: destination: .*--destination/),
+      '7: Body: Required',
+    ]);
+    expect((await readWhole(file, { destination: 'orders' })).reports).toMatchObject([
+      { destination: 'orders', body: 'a' },
+    ]);
   });
 });
