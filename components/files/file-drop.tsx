@@ -49,7 +49,7 @@ export function FileDrop({ permission, onFile }: FileDropProps): ReactNode {
         )}
       >
         <EmptyState icon={FileUp} title="Drop a file of dead letters here" action={choose}>
-          You see a preview before anything is stored. Importing a file again adds no duplicates.
+          You see a preview before anything is stored.
         </EmptyState>
         <input
           ref={input}

@@ -39,6 +39,7 @@ function FileImporter({ file, onClear }: { file: File; onClear: () => void }): R
     run.reset();
   }
 
+  const isImported = run.progress?.dryRun === false && run.error === null;
   const permission = preview && permitImport(preview, Object.values(mistakes)[0]);
   return (
     <>
@@ -55,7 +56,11 @@ function FileImporter({ file, onClear }: { file: File; onClear: () => void }): R
                 <Button permission={permission} onClick={() => run.start(true)}>
                   Dry run
                 </Button>
-                <Button variant="primary" permission={permission} onClick={() => run.start(false)}>
+                <Button
+                  variant={isImported ? 'secondary' : 'primary'}
+                  permission={permission}
+                  onClick={() => run.start(false)}
+                >
                   Import
                 </Button>
               </>

@@ -87,14 +87,15 @@ export function Outcome({
                   href={deadLettersHref(`destination:${destination} state:open`)}
                   className="link"
                 >
-                  Open the dead letters at {destination}
+                  See the dead letters at {destination}
                 </Link>
               ))}
             </p>
           )}
           {stopped && (
             <Callout tone="danger" title={withoutFlags(stopped)}>
-              {tally.rows > 0 && `The last row read is at line ${tally.lastLine}. `}Importing the file again adds no duplicates.
+              {tally.rows > 0 && `The last row read is at line ${tally.lastLine}. `}Importing the
+              file again adds no duplicates.
             </Callout>
           )}
           <Warnings warnings={warnOfTally(tally)} />

@@ -51,7 +51,9 @@ export function ListPage(): ReactNode {
         <FilterBar q={q} onChange={onFilter} />
         {!mistake && <FacetMenus q={q} onChange={onFilter} />}
         <ViewsMenu q={q} onChange={onFilter} />
-        <LinkButton href={IMPORT_HREF} variant="ghost" icon={FileUp} aria-label="Import a file" />
+        <LinkButton href={IMPORT_HREF} variant="ghost" icon={FileUp}>
+          Import
+        </LinkButton>
       </header>
       {mistake ? (
         <PointedMistake q={q} {...mistake} />

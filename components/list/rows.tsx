@@ -19,7 +19,7 @@ const COLUMN = {
   cause: '@max-xl:hidden',
   destination: 'w-30 @max-3xl:hidden',
   owner: 'w-22 @max-6xl:hidden',
-  first: 'w-18 text-right @max-4xl:hidden',
+  first: 'w-19 text-right @max-4xl:hidden',
   latest: 'w-19 text-right',
   attempts: 'w-18 text-right @max-4xl:hidden',
   state: 'w-30  @max-3xl:hidden',

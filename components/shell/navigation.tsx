@@ -23,8 +23,10 @@ export function useWaitingForMe(): number | undefined {
 }
 
 export function Navigation({ onNavigate }: { onNavigate?: () => void }): ReactNode {
-  // A group's page belongs under Triage.
-  const pathname = usePathname().replace(/^\/groups\/.*/, '/');
+  // A group's page belongs under Triage, and importing under Dead letters.
+  const pathname = usePathname()
+    .replace(/^\/groups\/.*/, '/')
+    .replace(/^\/import$/, '/dead-letters');
   const waiting = useWaitingForMe();
   return (
     <nav aria-label="Main" className="flex flex-col gap-px">

@@ -277,6 +277,7 @@ describe('the output of aws sqs receive-message', () => {
       ApproximateFirstReceiveTimestamp: '1774447441000',
       ApproximateReceiveCount: '4',
       MessageGroupId: 'order-7',
+      SequenceNumber: '18849496460467696128',
       DeadLetterQueueSourceArn: 'arn:aws:sqs:eu-west-1:000000000000:orders.fifo',
     },
     MessageAttributes: {
@@ -307,10 +308,13 @@ describe('the output of aws sqs receive-message', () => {
       time: new Date(1774447440000),
       firstAttemptAt: new Date(1774447441000),
       headers: [
-        ['kind', 'refund'],
         ['amount', { type: 'number', value: '9007199254740993', wireType: 'Number.cents' }],
         ['blob', { type: 'bytes', value: 'AP8=' }],
+        ['kind', 'refund'],
+        [':groupId', 'order-7'],
       ],
+      category: 'processing_error',
+      attempts: 3,
     });
   });
 
