@@ -3,7 +3,9 @@ import type { ProblemBody } from '@/domain/problem';
 /** What every failed call throws, a lost connection included. */
 export class ApiError extends Error {
   constructor(readonly problem: ProblemBody) {
-    super(problem.detail);
+    // A fault's cause is only in the log, where the id finds it.
+    const id = problem.code === 'internal' && problem.requestId;
+    super(id ? `${problem.detail} Look for ${id}.` : problem.detail);
     this.name = 'ApiError';
   }
 }

@@ -111,7 +111,9 @@ export function OperationRow({ operation, api, open, onToggle }: OperationRowPro
           >
             {method}
           </span>{' '}
-          <span className="min-w-0 flex-1 font-mono text-xs wrap-anywhere">{path}</span>{' '}
+          <span className="min-w-0 flex-1 font-mono text-xs wrap-anywhere xl:max-w-108">
+            {path}
+          </span>{' '}
           <span className="text-ink-muted max-md:w-full max-md:pl-19">{summary}</span>
         </button>
       </h3>

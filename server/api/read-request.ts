@@ -43,18 +43,6 @@ export async function readBytes(
   return Buffer.concat(chunks, size);
 }
 
-/** A reader that stops early leaves the connection open, so that the caller still gets the reply. */
-export async function* streamBody(c: Call): AsyncGenerator<Buffer> {
-  const { incoming } = c.env;
-  try {
-    yield* incoming.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>;
-  } catch {
-    throw new Problem('malformed', 'The request ended before its body did.');
-  } finally {
-    incoming.resume();
-  }
-}
-
 /** An empty request reads as `{}`. */
 export function parseJson(bytes: Uint8Array): unknown {
   if (bytes.length === 0) return {};

@@ -29,8 +29,6 @@ export interface RouteCall<Path = string> {
   body: unknown;
   /** The body as it was sent, for a service that keeps the spelling of numbers. */
   bytes: Buffer;
-  /** The body of an `upload`, as it arrives. The service enforces its limit. */
-  stream: AsyncIterable<Buffer>;
   /** For headers, cookies and the socket. */
   c: Call;
 }
@@ -48,11 +46,9 @@ interface Details {
   example?: object;
   /** The limit on `body`; 4 MiB unless given. */
   maxBytes?: number;
-  /** In place of `body`: the media types of a file that the handler reads from `stream`. */
-  upload?: string[];
   /** 200 unless given. Of several, the first holds until the handler calls `c.status`. */
   status?: Status | Status[];
-  /** The media types of a reply that is bytes or a stream. The handler then returns a `Response`. */
+  /** The media types of a file, for a route that only reads. The handler returns a `Response`. */
   produces?: string[];
   /** Runs before the body is read, so that refusing a large one costs nothing. */
   guard?: (actor: Actor) => void;

@@ -1,24 +1,13 @@
 import { identify } from './authenticate';
 import { serveOnce } from './idempotency';
-import {
-  MAX_PLAIN_REQUEST_BYTES,
-  parseJson,
-  readBytes,
-  readQuery,
-  streamBody,
-} from './read-request';
+import { MAX_PLAIN_REQUEST_BYTES, parseJson, readBytes, readQuery } from './read-request';
 import type { Route, RouteCall } from './route';
 import type { Call } from './routes';
 import { noteRoute, traceOf } from './trace';
 
 const NO_BYTES = Buffer.alloc(0);
 
-async function run(
-  route: Route,
-  c: Call,
-  bytes: Buffer,
-  stream: AsyncIterable<Buffer>,
-): Promise<Response> {
+async function run(route: Route, c: Call, bytes: Buffer): Promise<Response> {
   const call: RouteCall = {
     ctx: c.var.ctx,
     actor: c.var.actor,
@@ -30,7 +19,6 @@ async function run(
       return parseJson(bytes);
     },
     bytes,
-    stream,
     c,
   };
   const [status = 200] = route.statuses;
@@ -51,6 +39,6 @@ export async function serveRoute(route: Route, c: Call): Promise<Response> {
   traceOf(c).actor = c.var.actor;
 
   const key = route.method === 'GET' ? undefined : c.req.header('idempotency-key');
-  if (key === undefined) return run(route, c, bytes, streamBody(c));
-  return serveOnce(route, c, { key, bytes }, (stream) => run(route, c, bytes, stream));
+  if (key === undefined) return run(route, c, bytes);
+  return serveOnce(route, c, { key, bytes }, () => run(route, c, bytes));
 }

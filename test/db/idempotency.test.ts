@@ -1,7 +1,6 @@
 import { sql } from 'drizzle-orm';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { idempotencyKeys } from '@/db/schema';
-import { actOnce } from '@/server/services/idempotency/act-once';
 import { LEASE_MS } from '@/server/services/idempotency/claim';
 import { pruneIdempotencyKeys } from '@/server/services/idempotency/prune';
 import { createCaller } from '@/test/support/client';
@@ -113,22 +112,10 @@ test('a reply is not sent again to someone who has since lost a role', async () 
   expect((await note()).body).toMatchObject({ status: 409, detail: expect.stringMatching(/done/) });
 });
 
-test('a streamed body is compared too, and a file is not sent again', async () => {
-  const act = vi.fn(async () => ({ status: 201, text: '{}' }));
-  const once = (key: string, upload: string, rest = {}) =>
-    actOnce(t.nixie.ctx, undefined, {
-      key,
-      request: 'same',
-      hashUpload: async () => upload,
-      repeatable: false,
-      act,
-      ...rest,
-    });
-  expect(await once('upload', 'a')).toEqual(await once('upload', 'a'));
-  await expect(once('upload', 'b')).rejects.toMatchObject({ code: 'key_reused' });
-  expect(act).toHaveBeenCalledOnce();
-  await once('file', 'a', { act: async () => ({ status: 200, text: null }) });
-  await expect(once('file', 'a')).rejects.toThrow(/was a file/);
+test('an export is made afresh for each try', async () => {
+  const ids = await t.desk.reportMany(1);
+  const send = () => t.operator.post('/dead-letters/export', { ids }, keyed());
+  for (const reply of [await send(), await send()]) expect(bodyOf(reply)).toContain('e0');
 });
 
 describe('when the change is made and its reply is not stored', () => {

@@ -29,7 +29,7 @@ function toSchema(schema: z.ZodType): Schema {
   return made as Schema;
 }
 
-function listParameters({ method, path, query }: Route): Parameter[] {
+function listParameters({ method, path, query, produces }: Route): Parameter[] {
   const { properties = {}, required = [] } = query ? toSchema(query) : {};
   const inPath = (path.match(/(?<=:)\w+/g) ?? []).map((name): Parameter => ({
     name,
@@ -46,15 +46,14 @@ function listParameters({ method, path, query }: Route): Parameter[] {
       schema,
     }),
   );
-  return [...inPath, ...inQuery, ...(method === 'GET' ? [] : [KEY_PARAMETER])];
+  return [...inPath, ...inQuery, ...(method === 'GET' || produces ? [] : [KEY_PARAMETER])];
 }
 
 function asFiles(mediaTypes: string[]): Content {
   return Object.fromEntries(mediaTypes.map((type) => [type, {}]));
 }
 
-function describeBody({ body, upload, example }: Route): Operation['requestBody'] {
-  if (upload) return { required: true, content: asFiles(upload) };
+function describeBody({ body, example }: Route): Operation['requestBody'] {
   if (!body) return undefined;
   const content = { 'application/json': { schema: toSchema(body), example } };
   // An empty request reads as `{}`.

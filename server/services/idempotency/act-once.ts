@@ -13,7 +13,6 @@ import {
   renewClaim,
   storeReply,
   type Claim,
-  type FoundKey,
   type KeyRecord,
   type StoredReply,
 } from './claim';
@@ -22,8 +21,6 @@ export interface KeyedRequest {
   key: string;
   /** A hash of the method, the address and the body. */
   request: string;
-  /** Reads what is left of a streamed body, and gives the hash of all of it. */
-  hashUpload?: () => Promise<string>;
   /** Whether acting twice does no harm, so that a request that was cut short may run again. */
   repeatable: boolean;
   act(): Promise<StoredReply>;
@@ -38,31 +35,15 @@ function nameCaller(actor: Actor | undefined): string {
   return actor.kind === 'user' ? (actor.token?.id ?? actor.id) : actor.id;
 }
 
-function reusedKey(): Problem {
-  return new Problem('key_reused', 'This Idempotency-Key was used for a different request.');
-}
-
 function hasLostRole(then: Grant[], now: Grant[]): boolean {
   return then.some((old) => !now.some(({ role, team }) => role === old.role && team === old.team));
-}
-
-async function repeatReply(
-  found: FoundKey,
-  roles: Grant[],
-  { hashUpload }: KeyedRequest,
-): Promise<StoredReply> {
-  if (found.upload !== (await hashUpload?.())) throw reusedKey();
-  const { reply } = found;
-  if (reply && reply.text !== null && !hasLostRole(found.roles, roles)) return reply;
-  const why = reply?.text === null ? 'Its reply was a file' : 'Your roles have changed since';
-  throw new Problem('conflict', `This request has been done. ${why}, so it is not sent again.`);
 }
 
 async function actUnderClaim(
   ctx: Context,
   claim: Claim,
   record: KeyRecord,
-  { act, hashUpload }: KeyedRequest,
+  { act }: KeyedRequest,
 ): Promise<StoredReply> {
   // The caller must hear what became of the change itself, whatever becomes of the key.
   const warn = (error: unknown): void =>
@@ -71,9 +52,7 @@ async function actUnderClaim(
   try {
     const reply = await act();
     // A crash here leaves the change made and the claim to lapse, so a repeat is told "unknown".
-    const store = async (): Promise<void> =>
-      storeReply(ctx, claim, { ...record, upload: await hashUpload?.(), reply });
-    await store().catch(warn);
+    await storeReply(ctx, claim, { ...record, reply }).catch(warn);
     return reply;
   } catch (error) {
     // A refusal has rolled back. Any other fault may have come after the commit.
@@ -100,8 +79,16 @@ export async function actOnce(
 
     const found = await findKey(ctx, id);
     if (!found) continue;
-    if (found.request !== keyed.request) throw reusedKey();
-    if (found.reply) return repeatReply(found, record.roles, keyed);
+    if (found.request !== keyed.request) {
+      throw new Problem('key_reused', 'This Idempotency-Key was used for a different request.');
+    }
+    if (found.reply && hasLostRole(found.roles, record.roles)) {
+      throw new Problem(
+        'conflict',
+        'This request has been done. You have lost a role since, so its reply is not sent again.',
+      );
+    }
+    if (found.reply) return found.reply;
     if (found.running) await sleep(waitMs);
     else if (keyed.repeatable) abandoned = found.claim;
     else {

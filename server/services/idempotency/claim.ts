@@ -12,15 +12,12 @@ const EXPIRY = sql`${NOW} + interval '24 hours'`;
 
 export interface StoredReply {
   status: number;
-  /** Null for a file or a stream, which is not kept. */
-  text: string | null;
+  text: string;
 }
 
 export interface KeyRecord {
   /** A hash of the method, the address and the body. */
   request: string;
-  /** A hash of a body that was streamed, and so is known only at the end. */
-  upload?: string;
   roles: Grant[];
   reply?: StoredReply;
 }
