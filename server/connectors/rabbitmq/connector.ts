@@ -101,7 +101,7 @@ export function createConnector(connection: Connection): BrokerConnector {
     if (session.link.fault === null) return session;
     if (current === opening) current = null;
     void session.link.close();
-    return (current ??= openSession(connection));
+    return getSession();
   }
 
   async function send(outgoing: Outgoing): Promise<SendResult> {
