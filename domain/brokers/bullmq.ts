@@ -1,6 +1,24 @@
+import { z } from 'zod';
 import { requiredText } from '../input';
-import { sortBrokerHeaders } from './headers';
-import type { BrokerKind } from './kind';
+import type { FieldError } from '../problem';
+import { propertyHeader, sortBrokerHeaders } from './headers';
+import type { BrokerAddress, BrokerKind } from './kind';
+
+/** A job has no headers of its own. These two describe it. */
+export const CREATED_AT_HEADER = propertyHeader('createdAt');
+export const OPTIONS_HEADER = propertyHeader('options');
+
+function refuse({ url, queue }: BrokerAddress): FieldError | null {
+  if (!/^(\/\d{0,5})?$/.test(new URL(url).pathname)) {
+    return { field: 'url', message: 'The path is the number of the database, as in /0' };
+  }
+  if (queue === '') return { field: 'queue', message: 'Required' };
+  if (!queue.includes(':')) return null;
+  return {
+    field: 'queue',
+    message: 'Give the name alone: what comes before a colon is the key prefix',
+  };
+}
 
 export const BULLMQ: BrokerKind = {
   label: 'BullMQ',
@@ -17,11 +35,22 @@ export const BULLMQ: BrokerKind = {
       schema: requiredText(200),
       isAddress: true,
     },
+    whenRemoved: {
+      label: 'Removed jobs',
+      hint: 'A replay fails if its job is no longer in Redis. With add, it is added again, though it may have run since.',
+      example: 'fail',
+      schema: z.enum(['fail', 'add'], 'Must be fail or add'),
+      isAddress: true,
+    },
   },
   credentials: { username: { label: 'User name' }, password: { label: 'Password' } },
+  refuse,
   replay: {
     text: 'A replay retries the job itself, and is confirmed when the job completes.',
     completion: 'probe',
-    sortHeaders: (headers) => sortBrokerHeaders(headers, () => null),
+    sortHeaders: (headers) =>
+      sortBrokerHeaders(headers, ([name]) =>
+        name === CREATED_AT_HEADER || name === OPTIONS_HEADER ? null : 'unsupported',
+      ),
   },
 };

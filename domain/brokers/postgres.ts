@@ -1,5 +1,29 @@
 import { requiredText, slugSchema } from '../input';
-import type { BrokerKind } from './kind';
+import type { FieldError } from '../problem';
+import type { BrokerAddress, BrokerKind } from './kind';
+
+export const SSL_MODES = ['disable', 'prefer', 'require', 'verify-full'] as const;
+
+const IDENTIFIER = String.raw`("(?:[^"]|"")+"|[\p{L}_][\p{L}\d_$]*)`;
+const TABLE_NAME = new RegExp(`^(?:${IDENTIFIER}\\.)?${IDENTIFIER}$`, 'u');
+
+/** As in SQL: `table` or `schema.table`, each in double quotes where its case matters. */
+function isTableName(name: string): boolean {
+  return TABLE_NAME.test(name);
+}
+
+function refuse({ url, queue, options }: BrokerAddress): FieldError | null {
+  const { searchParams, pathname } = new URL(url);
+  if (!SSL_MODES.some((mode) => mode === (searchParams.get('sslmode') ?? 'prefer'))) {
+    return { field: 'url', message: `sslmode must be one of: ${SSL_MODES.join(', ')}` };
+  }
+  if (pathname.length < 2)
+    return { field: 'url', message: 'End it with the database, as in /shop' };
+  if (options.query !== undefined) return null;
+  if (queue === '') return { field: 'queue', message: 'Name the table, or give a query' };
+  if (isTableName(queue)) return null;
+  return { field: 'queue', message: 'Write it as in SQL: table, schema.table or "Table"' };
+}
 
 export const POSTGRES: BrokerKind = {
   label: 'PostgreSQL table',
@@ -7,14 +31,29 @@ export const POSTGRES: BrokerKind = {
   collecting: 'Collecting removes nothing: Nixie only reads the table, and never writes to it.',
   ports: { 'postgres:': 5432, 'postgresql:': 5432 },
   urlParameters: ['sslmode'],
-  url: { label: 'Database URL', example: 'postgres://db.example.com:5432/shop' },
-  queue: { label: 'Table', example: 'public.dead_letters' },
+  url: {
+    label: 'Database URL',
+    hint: 'Of the primary, not a replica.',
+    example: 'postgres://db.example.com:5432/shop',
+  },
+  queue: {
+    label: 'Table',
+    hint: 'With the columns id and body, and perhaps type, message, attempts and failed_at.',
+    example: 'public.dead_letters',
+  },
   options: {
     query: {
       label: 'Query',
       hint: 'In place of the table, where its columns have other names.',
+      example: 'SELECT id, data AS body, reason AS message, failed_at FROM failed_orders',
       schema: requiredText(10_000),
       multiline: true,
+    },
+    position: {
+      label: 'Position column',
+      hint: 'A number or a time that grows with each new row. A serial column is found by itself.',
+      example: 'failed_at',
+      schema: requiredText(63),
     },
     destination: {
       label: 'Destination',
@@ -23,7 +62,6 @@ export const POSTGRES: BrokerKind = {
     },
   },
   credentials: { username: { label: 'User name' }, password: { label: 'Password' } },
-  refuse: ({ queue, options }) =>
-    queue || options.query ? null : { field: 'queue', message: 'Name the table, or give a query' },
+  refuse,
   replay: null,
 };

@@ -1,6 +1,26 @@
 import { requiredText } from '../input';
-import { sortBrokerHeaders } from './headers';
-import type { BrokerKind } from './kind';
+import type { FieldError } from '../problem';
+import type { BrokerAddress, BrokerKind } from './kind';
+import { QUEUE_NAME, readSqsAddress } from './sqs-address';
+import { sortSqsHeaders } from './sqs-headers';
+
+const NAME_HELP =
+  'A queue’s name has up to 80 letters, digits, dashes and underscores, and perhaps .fifo';
+
+function refuse(address: BrokerAddress): FieldError | null {
+  const { queue, endpoint } = readSqsAddress(address);
+  if (queue === '')
+    return { field: 'queue', message: 'Name the queue, or give its URL as the endpoint' };
+  if (!QUEUE_NAME.test(queue)) return { field: 'queue', message: NAME_HELP };
+  if (URL.canParse(address.queue) && new URL(address.queue).origin !== endpoint) {
+    return { field: 'queue', message: 'This queue’s URL is not at the endpoint' };
+  }
+  if (address.options.originQueue !== queue) return null;
+  return {
+    field: 'options.originQueue',
+    message: 'A replay would come straight back from this queue',
+  };
+}
 
 export const SQS: BrokerKind = {
   label: 'Amazon SQS',
@@ -9,31 +29,43 @@ export const SQS: BrokerKind = {
     'Collecting deletes messages from this queue, each one only after Nixie has stored it. Anything else that reads the queue will no longer see them.',
   ports: { 'https:': 443, 'http:': 80 },
   urlParameters: [],
-  url: { label: 'Endpoint', example: 'https://sqs.eu-west-1.amazonaws.com' },
-  queue: { label: 'Dead letter queue', example: 'orders-dlq' },
+  url: {
+    label: 'Endpoint',
+    hint: 'Or the dead letter queue’s own URL.',
+    example: 'https://sqs.eu-west-1.amazonaws.com',
+  },
+  queue: {
+    label: 'Dead letter queue',
+    hint: 'Not needed if the URL above names it.',
+    example: 'orders-dlq',
+  },
   options: {
     region: {
       label: 'Region',
       hint: 'Needed only where the endpoint does not name it.',
       example: 'eu-west-1',
-      schema: requiredText(50),
+      schema: requiredText(50).regex(/^[a-z0-9]+(-[a-z0-9]+)*$/, 'Write it as in eu-west-1'),
       isAddress: true,
     },
     originQueue: {
       label: 'Origin queue',
       hint: 'Where to replay messages that do not say which queue they died in.',
       example: 'orders',
-      schema: requiredText(80),
+      schema: requiredText(80).regex(QUEUE_NAME, NAME_HELP),
     },
   },
   credentials: {
-    accessKeyId: { label: 'Access key id' },
+    accessKeyId: {
+      label: 'Access key id',
+      hint: 'With no key, the server’s AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY are used.',
+    },
     secretAccessKey: { label: 'Secret access key' },
-    sessionToken: { label: 'Session token' },
+    sessionToken: { label: 'Session token', hint: 'Only for a temporary key.' },
   },
+  refuse,
   replay: {
     text: 'A replay sends the message to this queue, and counts once SQS has accepted it.',
     completion: 'handoff',
-    sortHeaders: (headers) => sortBrokerHeaders(headers, () => null),
+    sortHeaders: sortSqsHeaders,
   },
 };

@@ -2,12 +2,31 @@ import { sql } from 'drizzle-orm';
 import { collectors, NOW } from '@/db/schema';
 import type { Json } from '@/domain/audit';
 import { BROKER_KINDS } from '@/domain/collector';
+import type { Report } from '@/domain/report';
 import type { Context } from '../context';
+import { findByReference, referenceKey } from '../dead-letters/reference';
 import { storeReports } from '../dead-letters/store-reports';
-import { lockDestinations } from '../destinations/lock';
+import { lockDestinations, type Locked } from '../destinations/lock';
 import type { Identified } from './identify';
 import { renewLease, underLease, type Lease } from './lease';
 import { writeReceipts } from './receipts';
+
+/**
+ * What is never removed may be read again, and with no date that would pass for a new failure. So it
+ * takes the date that its item was given at first.
+ */
+async function dateRepeats(locked: Locked, reports: Report[]): Promise<Report[]> {
+  const isUndated = ({ failure }: Report): boolean =>
+    failure.firstAttemptAt === null && failure.lastAttemptAt === null;
+  const references = reports.filter(isUndated).map(({ event }) => event);
+  if (references.length === 0) return reports;
+  const known = await findByReference(locked, references);
+  return reports.map((report) => {
+    const item = isUndated(report) ? known.get(referenceKey(report.event)) : undefined;
+    if (!item) return report;
+    return { ...report, failure: { ...report.failure, lastAttemptAt: item.firstAttemptAt } };
+  });
+}
 
 /**
  * Commits a page with its cursor, or none of it. Gives the receipts to drop once the messages have
@@ -31,7 +50,8 @@ export function storePage(
     let count = 0;
     for (const locked of await lockDestinations(tx, slugs)) {
       const own = reports.filter(({ destination }) => destination === locked.destination.slug);
-      const results = [...(await storeReports(locked, own)).values()];
+      const dated = removes ? own : await dateRepeats(locked, own);
+      const results = [...(await storeReports(locked, dated)).values()];
       count += results.filter(({ status }) => removes || status !== 'duplicate').length;
     }
     await renewLease(tx, lease, {

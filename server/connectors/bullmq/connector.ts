@@ -1,0 +1,82 @@
+import { Queue } from 'bullmq';
+import type { Redis } from 'ioredis';
+import { attemptWithin } from '../attempt';
+import type { BrokerConnector, Connection } from '../broker';
+import { followOutcomes } from './outcomes';
+import { connectRedis, explainRefusal, requireQueue, toRedisQueue } from './redis';
+import { inquire, replay, type Target } from './replay';
+
+/** Short enough for a question and then a send to fit within one claim. */
+const INQUIRY_TIMEOUT_MS = 5000;
+
+interface Session {
+  redis: Redis;
+  targets: Map<string, Target>;
+}
+
+function createTarget(redis: Redis, connection: Connection, name: string): Target {
+  const queue = toRedisQueue(redis, connection, name);
+  const bull = new Queue(name, {
+    connection: redis,
+    prefix: queue.prefix,
+    // It would overwrite the owner's settings for the queue, and print advice on Redis's.
+    skipMetasUpdate: true,
+    skipVersionCheck: true,
+  });
+  // The command that failed reports it too.
+  bull.on('error', () => {});
+  const addsRemovedJobs = connection.options.whenRemoved === 'add';
+  return { ...queue, bull, addsRemovedJobs, readOutcomes: followOutcomes(queue) };
+}
+
+export function createConnector(connection: Connection): BrokerConnector {
+  let session: Promise<Session> | undefined;
+
+  async function openSession(): Promise<Session> {
+    try {
+      return { redis: await connectRedis(connection), targets: new Map() };
+    } catch (error) {
+      session = undefined;
+      throw error;
+    }
+  }
+
+  async function reach(name = ''): Promise<Target> {
+    const current = (session ??= openSession());
+    const { redis, targets } = await current;
+    if (redis.status !== 'ready') {
+      if (session === current) session = undefined;
+      return reach(name);
+    }
+    const target = targets.get(name) ?? createTarget(redis, connection, name);
+    targets.set(name, target);
+    await target.bull.waitUntilReady();
+    return target;
+  }
+
+  return {
+    send: (outgoing) =>
+      attemptWithin(outgoing.destination.timeoutMs, async (attempt) => {
+        const target = await reach(outgoing.destination.queue);
+        await replay(target, outgoing, attempt).catch(explainRefusal);
+        return { kind: 'accepted' as const };
+      }),
+    async inquire(subject, sentAt) {
+      const { queue, timeoutMs } = subject.destination;
+      const answer = await attemptWithin(Math.min(timeoutMs, INQUIRY_TIMEOUT_MS), async () =>
+        inquire(await reach(queue), subject, sentAt !== null).catch(explainRefusal),
+      );
+      if (answer.kind !== 'failed') return answer;
+      return { ...answer, kind: 'unanswered', retryAfterMs: null };
+    },
+    check: async (name) => requireQueue(await reach(name)),
+    async close() {
+      // Not awaited, since a connection that is still being made can take its whole timeout.
+      session?.then(
+        ({ redis }) => redis.disconnect(),
+        () => {},
+      );
+      session = undefined;
+    },
+  };
+}

@@ -1,0 +1,48 @@
+import type { RedisQueue } from './redis';
+
+export const EVENTS_PER_READ = 1000;
+
+/** An entry of the stream in which BullMQ records every change of a job's state. */
+export interface QueueEvent {
+  /** Redis's own time in milliseconds, a dash and a count. */
+  id: string;
+  event: string | undefined;
+  jobId: string | undefined;
+  /** The state that the job left. */
+  prev: string | undefined;
+  failedReason: string | undefined;
+}
+
+function toEvent([id, fields]: [string, string[]]): QueueEvent {
+  const field = (name: string): string | undefined =>
+    fields.find((_, at) => at % 2 === 1 && fields[at - 1] === name);
+  return {
+    id,
+    event: field('event'),
+    jobId: field('jobId'),
+    prev: field('prev'),
+    failedReason: field('failedReason'),
+  };
+}
+
+export async function findLastEventId({ redis, key }: RedisQueue): Promise<string | null> {
+  const [last] = await redis.xrevrange(key('events'), '+', '-', 'COUNT', 1);
+  return last?.[0] ?? null;
+}
+
+/**
+ * The next events, or the first ones. BullMQ trims the stream from its start, so nothing was missed
+ * as long as the last event that was read is still there.
+ */
+export async function readEvents(
+  { redis, key }: RedisQueue,
+  afterId: string | null,
+): Promise<{ events: QueueEvent[]; hasGap: boolean; more: boolean }> {
+  const entries = await redis.xrange(key('events'), afterId ?? '-', '+', 'COUNT', EVENTS_PER_READ);
+  const follows = entries[0]?.[0] === afterId;
+  return {
+    events: entries.slice(follows ? 1 : 0).map(toEvent),
+    hasGap: !follows && (afterId !== null || entries.length > 0),
+    more: entries.length === EVENTS_PER_READ,
+  };
+}

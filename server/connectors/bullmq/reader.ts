@@ -1,0 +1,177 @@
+import { isDeepStrictEqual } from 'node:util';
+import { z } from 'zod';
+import { CREATED_AT_HEADER, OPTIONS_HEADER } from '@/domain/brokers/bullmq';
+import type { Header } from '@/domain/header';
+import { MAX_BODY_BYTES } from '@/domain/limits';
+import type { Collected, CollectedPage, Connection, Reader } from '../broker';
+import { findLastEventId, readEvents } from './events';
+import { readCopyId, readJobs, type StoredJob } from './jobs';
+import {
+  connectRedis,
+  explainRefusal,
+  requireQueue,
+  runAll,
+  toRedisQueue,
+  type RedisQueue,
+} from './redis';
+
+/** How far a worker's clock may be behind Redis's, when the events have a gap. */
+const CLOCK_SLACK_MS = 15 * 60_000;
+const BEFORE_ANY_MS = -1;
+const STALLED = /^job (stalled|started) more than allowable limit/;
+
+/**
+ * The failed set is ordered by the workers' clocks, so a new failure can land anywhere in it. It is
+ * therefore scanned only at first and after a gap. Otherwise the events, which Redis orders, lead.
+ */
+const cursorSchema = z.object({
+  /** The last event that is accounted for. During a scan, the last one before it began. */
+  eventId: z.string().nullable(),
+  /** Set during a scan. */
+  scannedToMs: z.number().nullable(),
+});
+type Cursor = z.infer<typeof cursorSchema>;
+
+interface Stretch {
+  /** With the cursor that follows each. Jobs with an equal one cannot be parted. */
+  jobs: { id: string; cursor: Cursor }[];
+  cursor: Cursor;
+  more: boolean;
+}
+
+async function scanFailed(
+  { redis, key }: RedisQueue,
+  { eventId, afterMs }: { eventId: string | null; afterMs: number },
+  limit: number,
+): Promise<Stretch> {
+  const [set, after] = [key('failed'), `(${afterMs}`];
+  const [, lastMs] = await redis.zrangebyscore(
+    set,
+    after,
+    '+inf',
+    'WITHSCORES',
+    'LIMIT',
+    limit - 1,
+    1,
+  );
+  // A page ends with a whole millisecond. The last one is bounded too, for what has failed since.
+  const bound = lastMs === undefined ? limit : -1;
+  const flat = await redis.zrangebyscore(
+    set,
+    after,
+    lastMs ?? '+inf',
+    'WITHSCORES',
+    'LIMIT',
+    0,
+    bound,
+  );
+  const jobs = flat.flatMap((id, at) =>
+    at % 2 === 0 ? { id, cursor: { eventId, scannedToMs: Number(flat[at + 1]) } } : [],
+  );
+  const scannedToMs = lastMs === undefined ? null : Number(lastMs);
+  return { jobs, cursor: { eventId, scannedToMs }, more: scannedToMs !== null };
+}
+
+async function findFailures(
+  queue: RedisQueue,
+  from: Cursor | undefined,
+  limit: number,
+): Promise<Stretch> {
+  async function startScan(afterMs: number): Promise<Stretch> {
+    return scanFailed(queue, { eventId: await findLastEventId(queue), afterMs }, limit);
+  }
+  if (!from) return startScan(BEFORE_ANY_MS);
+  const { eventId, scannedToMs } = from;
+  if (scannedToMs !== null) return scanFailed(queue, { eventId, afterMs: scannedToMs }, limit);
+
+  const { events, hasGap, more } = await readEvents(queue, eventId);
+  if (hasGap) return startScan(eventId ? parseInt(eventId) - CLOCK_SLACK_MS : BEFORE_ANY_MS);
+  const jobs = events.flatMap(({ id, event, jobId }) =>
+    event === 'failed' && jobId ? { id: jobId, cursor: { eventId: id, scannedToMs } } : [],
+  );
+  return { jobs, cursor: { eventId: events.at(-1)?.id ?? eventId, scannedToMs }, more };
+}
+
+/** Cuts a stretch short where it has too many jobs, or too much data to hold at once. */
+async function cutToPage(
+  { redis, key }: RedisQueue,
+  stretch: Stretch,
+  limit: number,
+): Promise<Stretch> {
+  const { jobs } = stretch;
+  if (jobs.length < 2) return stretch;
+  const sizes = await runAll(redis.pipeline(jobs.map(({ id }) => ['hstrlen', key(id), 'data'])));
+  let totalBytes = 0;
+  for (const [index, { cursor }] of jobs.entries()) {
+    totalBytes += Number(sizes[index]);
+    const next = jobs[index + 1];
+    const isFull = index + 1 >= limit || totalBytes >= MAX_BODY_BYTES;
+    if (isFull && next && !isDeepStrictEqual(next.cursor, cursor)) {
+      return { jobs: jobs.slice(0, index + 1), cursor, more: true };
+    }
+  }
+  return stretch;
+}
+
+function toCollected({ source, name }: RedisQueue, job: StoredJob): Collected {
+  const headers: Header[] = [[CREATED_AT_HEADER, { type: 'number', value: `${job.createdAtMs}` }]];
+  if (job.options) headers.push([OPTIONS_HEADER, { type: 'json', value: job.options }]);
+  return {
+    ...(readCopyId(job.id) ?? { source, id: job.id }),
+    origin: { queue: name },
+    type: job.name,
+    time: job.createdAtMs > 0 ? new Date(job.createdAtMs) : null,
+    orderingKey: null,
+    headers,
+    body: job.data,
+    failure: {
+      status: null,
+      message: job.error,
+      // A job stalls when its worker dies, which may have been after the work was done.
+      category: STALLED.test(job.error ?? '') ? 'outcome_unknown' : 'processing_error',
+      attempts: job.attempts || null,
+      firstAttemptAt: null,
+      lastAttemptAt: new Date(job.finishedAtMs),
+    },
+    redelivered: true,
+  };
+}
+
+async function readPage(
+  queue: RedisQueue,
+  from: Cursor | undefined,
+  limit: number,
+): Promise<CollectedPage> {
+  const stretch = await findFailures(queue, from, limit);
+  const { jobs, cursor, more } = await cutToPage(queue, stretch, limit);
+  const found = await readJobs(queue, [...new Set(jobs.map(({ id }) => id))]);
+  // Someone may have retried or removed a job since it failed.
+  const messages = found.flatMap((job) => (job?.state === 'failed' ? toCollected(queue, job) : []));
+  return { messages, cursor, more };
+}
+
+async function countBacklog(queue: RedisQueue, from: Cursor | undefined): Promise<number> {
+  const afterMs = from ? from.scannedToMs : BEFORE_ANY_MS;
+  if (afterMs !== null) return queue.redis.zcount(queue.key('failed'), `(${afterMs}`, '+inf');
+  const { events } = await readEvents(queue, from?.eventId ?? null);
+  return events.filter(({ event }) => event === 'failed').length;
+}
+
+export async function openReader(connection: Connection): Promise<Reader> {
+  const redis = await connectRedis(connection);
+  const queue = toRedisQueue(redis, connection, connection.queue);
+  try {
+    await requireQueue(queue);
+  } catch (error) {
+    redis.disconnect();
+    throw error;
+  }
+  return {
+    read: (cursor, limit) =>
+      readPage(queue, cursorSchema.safeParse(cursor).data, limit).catch(explainRefusal),
+    acknowledge: async () => {},
+    backlog: (cursor) =>
+      countBacklog(queue, cursorSchema.safeParse(cursor).data).catch(explainRefusal),
+    close: async () => redis.disconnect(),
+  };
+}
