@@ -38,7 +38,10 @@ export default defineConfig({
       project('brokers', {
         include: ['test/brokers/**/*.test.ts'],
         globalSetup: [SERVER_BUILD, POSTGRES, BROKERS],
-        env: { AWS_EC2_METADATA_DISABLED: 'true' },
+        env: {
+          AWS_EC2_METADATA_DISABLED: 'true',
+          AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: 'true',
+        },
       }),
     ],
   },

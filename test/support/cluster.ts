@@ -54,6 +54,7 @@ export async function startCluster({ durable = false } = {}) {
     "listen_addresses = '127.0.0.1'",
     "unix_socket_directories = ''",
     'max_connections = 200',
+    'max_prepared_transactions = 2',
     ...(durable ? [] : ['fsync = off', 'full_page_writes = off']),
   ];
   appendFileSync(join(folder, 'data', 'postgresql.conf'), settings.join('\n'));

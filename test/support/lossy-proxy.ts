@@ -6,6 +6,7 @@ export async function startLossyProxy(target: string) {
   const targetPort = Number(new URL(target).port);
   const sockets = new Set<Socket>();
   let isMute = false;
+  let muteAt: string | undefined;
 
   const server = createServer((client) => {
     const upstream = connect(targetPort, '127.0.0.1');
@@ -18,6 +19,7 @@ export async function startLossyProxy(target: string) {
         upstream.destroy();
       });
     }
+    client.on('data', (bytes) => (isMute ||= muteAt !== undefined && bytes.includes(muteAt)));
     client.pipe(upstream);
     upstream.on('data', (bytes) => isMute || client.write(bytes));
   });
@@ -37,13 +39,15 @@ export async function startLossyProxy(target: string) {
     url: url.href,
     cut,
     close: cut,
-    /** Requests still reach the server, but its replies are lost. */
-    mute() {
-      isMute = true;
+    /** Requests still reach the server, but its replies are lost: at once, or from one with this text. */
+    mute(text?: string) {
+      isMute = text === undefined;
+      muteAt = text;
     },
     async mend() {
       await cut();
       isMute = false;
+      muteAt = undefined;
       await once(server.listen(port, '127.0.0.1'), 'listening');
     },
   };

@@ -1,0 +1,207 @@
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { bodyOf, until } from '../support/incident';
+import { startNixie, type Nixie } from '../support/nixie';
+import {
+  collectFrom,
+  createPager,
+  fill,
+  forTest,
+  openConnector,
+  openReader,
+  sampleOutgoing,
+} from '../support/shops';
+import { openBullmqShop } from '../support/shops/bullmq';
+import { sampleOrders } from '../support/shops/shop';
+
+let nixie: Nixie;
+beforeAll(async () => {
+  nixie = await startNixie({ worker: true });
+});
+afterAll(() => nixie.close());
+
+const idsOf = (messages) => messages.map(({ id }) => id);
+
+describe.concurrent('reading', () => {
+  test('gives a job’s name, attempts and stack trace, and writes nothing', async (t) => {
+    const shop = await forTest(t, openBullmqShop({ attempts: 3 }));
+    await fill(shop, sampleOrders(1));
+    await shop.redis.hset(shop.queue.toKey('meta'), 'opts.maxLenEvents', 777);
+    const [job] = await createPager(await forTest(t, openReader(shop))).drain();
+    expect(job).toMatchObject({
+      source: `bull:${shop.origin}`,
+      id: '1',
+      type: 'order.placed',
+      failure: {
+        attempts: 3,
+        message: expect.stringMatching(/^Error: No stock for order 1\n +at /),
+      },
+    });
+    expect(await shop.redis.hget(shop.queue.toKey('meta'), 'opts.maxLenEvents')).toBe('777');
+  });
+
+  test('reads each failure once, also from a worker whose clock is days behind', async (t) => {
+    const shop = await forTest(t, openBullmqShop());
+    await fill(shop, sampleOrders(5));
+    const pager = createPager(await forTest(t, openReader(shop)), 2);
+    expect(idsOf(await pager.drain()).sort()).toEqual(['1', '2', '3', '4', '5']);
+    expect(await pager.drain()).toEqual([]);
+
+    await fill(shop, sampleOrders(5));
+    await shop.redis.zadd(shop.queue.toKey('failed'), Date.now() - 3 * 86_400_000, '6');
+    expect(idsOf(await pager.drain())).toEqual(['6', '7', '8', '9', '10']);
+    expect(await pager.drain()).toEqual([]);
+  });
+
+  test('misses none of the jobs that failed in one millisecond', async (t) => {
+    const shop = await forTest(t, openBullmqShop());
+    await fill(shop, sampleOrders(7));
+    for (const id of '23456') await shop.redis.zadd(shop.queue.toKey('failed'), 1000, id);
+    const pager = createPager(await forTest(t, openReader(shop)), 2);
+    expect(idsOf(await pager.drain()).sort()).toEqual([...'1234567']);
+  });
+
+  test('after events were trimmed unread, scans the recent failures and not the old', async (t) => {
+    const shop = await forTest(t, openBullmqShop());
+    await fill(shop, sampleOrders(1));
+    await shop.redis.zadd(shop.queue.toKey('failed'), Date.now() - 86_400_000, '1');
+    const pager = createPager(await forTest(t, openReader(shop)));
+    expect(idsOf(await pager.drain())).toEqual(['1']);
+
+    await fill(shop, sampleOrders(2));
+    await shop.redis.xtrim(shop.queue.toKey('events'), 'MAXLEN', 1);
+    expect(idsOf(await pager.drain())).toEqual(['2', '3']);
+    expect(await pager.drain()).toEqual([]);
+  });
+
+  test('passes over a job that was removed before it was read', async (t) => {
+    const shop = await forTest(t, openBullmqShop());
+    await fill(shop, sampleOrders(1));
+    const pager = createPager(await forTest(t, openReader(shop)));
+    await pager.drain();
+    await fill(shop, sampleOrders(2));
+    await shop.queue.remove('2');
+    expect(idsOf(await pager.drain())).toEqual(['3']);
+  });
+
+  test('looks only in the database and under the prefix that it is given', async (t) => {
+    const shop = await forTest(t, openBullmqShop());
+    const url = new URL('/3', shop.settings.url).href;
+    await expect(openReader(shop, { url })).rejects.toThrow('no BullMQ queue');
+    await expect(openReader(shop, { options: { prefix: 'other' } })).rejects.toThrow(
+      'prefix other',
+    );
+  });
+});
+
+describe.concurrent('a replay', () => {
+  async function collectOne(t, jobOptions = {}, settings = {}) {
+    const shop = await forTest(t, openBullmqShop(jobOptions));
+    await fill(shop, sampleOrders(1));
+    const collected = await collectFrom(t, nixie, shop, settings);
+    const [item] = await collected.finds(1);
+    return { shop, item, ...collected };
+  }
+
+  test('gives the job all of its attempts again, and leaves the queue’s settings alone', async (t) => {
+    const { shop, desk } = await collectOne(t, { attempts: 3 });
+    await shop.redis.hset(shop.queue.toKey('meta'), 'opts.maxLenEvents', 777);
+    shop.consumer.accepts = () => shop.consumer.failedCount === 5;
+    expect((await desk.replay()).counts).toMatchObject({ confirmed: 1 });
+    expect(await shop.queue.getJobState('1')).toBe('completed');
+    expect(await shop.redis.hget(shop.queue.toKey('meta'), 'opts.maxLenEvents')).toBe('777');
+  });
+
+  test('is confirmed though the job is removed as it completes', async (t) => {
+    const { shop, desk } = await collectOne(t, { removeOnComplete: true });
+    shop.consumer.accepts = () => true;
+    expect((await desk.replay()).counts).toMatchObject({ confirmed: 1 });
+    expect(await shop.queue.getJobState('1')).toBe('unknown');
+  });
+
+  test('is not confirmed by a job that someone removes while it waits', async (t) => {
+    const { shop, desk, item } = await collectOne(t, { removeOnComplete: true });
+    await shop.queue.pause();
+    await desk.reaches(await desk.submit('replay'), { counts: { unconfirmed: 1 } });
+    await shop.queue.remove('1');
+    const connector = await forTest(t, openConnector(shop));
+    const subject = { ...sampleOutgoing({ queue: shop.origin }), event: item.event };
+    expect(await connector.inquire(subject, new Date())).toMatchObject({ kind: 'absent' });
+  });
+
+  test.for([false, true])(
+    'does not run a job that someone else has retried (removeOnComplete: %s)',
+    async (removeOnComplete, t) => {
+      const { shop, desk, item } = await collectOne(
+        t,
+        { removeOnComplete },
+        { options: { whenRemoved: 'add' } },
+      );
+      shop.consumer.accepts = () => true;
+      await shop.queue.retryJobs();
+      await until(async () =>
+        expect(await shop.queue.getJobState('1')).toMatch(/completed|unknown/),
+      );
+      await desk.replay();
+      expect(await desk.item(item.id)).toMatchObject({ resolution: 'already_processed' });
+      expect(shop.consumer.processed).toHaveLength(1);
+    },
+  );
+
+  test('waits for someone else’s retry that is under way', async (t) => {
+    const { shop, desk } = await collectOne(t);
+    shop.consumer.accepts = () => true;
+    await shop.queue.pause();
+    await shop.queue.retryJobs();
+    const batch = await desk.submit('replay');
+    await desk.reaches(batch, { counts: { unconfirmed: 1 } });
+    await shop.queue.resume();
+    await desk.reaches(batch, { status: 'finished', counts: { confirmed: 1 } });
+    expect(shop.consumer.processed).toHaveLength(1);
+  });
+
+  test('is not put into a paused queue of BullMQ 5, which would lose it', async (t) => {
+    const { shop, item } = await collectOne(t);
+    await shop.redis.hset(shop.queue.toKey('meta'), { paused: 1, version: 'bullmq:5.58.0' });
+    const connector = await forTest(t, openConnector(shop));
+    const outgoing = { ...sampleOutgoing({ queue: shop.origin }), event: item.event };
+    expect(await connector.send(outgoing)).toMatchObject({ category: 'downstream_unavailable' });
+    expect(await shop.queue.getJobState('1')).toBe('failed');
+  });
+
+  test('of a removed job fails, until the collector may add it again', async (t) => {
+    const { shop, desk, item, slug, finds, reaches } = await collectOne(t, { attempts: 2 });
+    await shop.queue.remove('1');
+    expect((await desk.replay()).counts).toMatchObject({ failed: 1 });
+    expect((await desk.groups())[0].title).toMatch(/^The job has been removed/);
+
+    bodyOf(await nixie.admin.patch(`/collectors/${slug}`, { options: { whenRemoved: 'add' } }));
+    expect((await desk.replay()).counts).toMatchObject({ failed: 1 });
+    expect(shop.consumer.failedCount).toBe(4);
+    await fill(shop, ['"later"']);
+    await reaches({ health: 'healthy', backlog: 0 });
+    await finds(2);
+
+    shop.consumer.accepts = () => true;
+    expect((await desk.replay({ ids: [item.id] })).counts).toMatchObject({ confirmed: 1 });
+    expect(shop.consumer.processed.map(({ body }) => body)).toEqual(sampleOrders(1));
+  });
+
+  test('leaves alone another job that has since taken the id', async (t) => {
+    const { shop, desk } = await collectOne(t, { jobId: 'sync-7' });
+    await shop.queue.remove('sync-7');
+    shop.consumer.accepts = () => true;
+    await shop.publish(['"other work"']);
+    await until(async () => expect(await shop.queue.getJobState('sync-7')).toBe('completed'));
+    expect((await desk.replay()).counts).toMatchObject({ failed: 1, confirmed: 0 });
+  });
+
+  test('with a correction that is not JSON leaves the job as it was', async (t) => {
+    const { shop, desk, item } = await collectOne(t);
+    const correction = { baseRevision: 0, reason: 'A slip', body: '{"id":' };
+    bodyOf(await nixie.admin.post(`/dead-letters/${item.id}/revisions`, correction));
+    await desk.replay();
+    expect(await desk.item(item.id)).toMatchObject({ state: 'open', category: 'invalid_contract' });
+    expect(await shop.redis.hget(shop.queue.toKey('1'), 'data')).toBe(sampleOrders(1)[0]);
+    expect(await shop.queue.getJobState('1')).toBe('failed');
+  });
+});

@@ -1,0 +1,215 @@
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import type { Collected } from '@/server/connectors/broker';
+import { until } from '../support/incident';
+import { startNixie, type Nixie } from '../support/nixie';
+import { collectFrom, createPager, fill, forTest, openReader } from '../support/shops';
+import { openPostgresShop } from '../support/shops/postgres';
+import { sampleOrders, uniqueName } from '../support/shops/shop';
+
+let nixie: Nixie;
+beforeAll(async () => {
+  nixie = await startNixie({ worker: true });
+});
+afterAll(() => nixie.close());
+
+const idsOf = (messages: Collected[]) => messages.map(({ id }) => id);
+
+/** Reads until the cursor has nothing left to go back for but open transactions. */
+async function settle(pager) {
+  const read: Collected[] = [];
+  await until(async () => {
+    read.push(...(await pager.drain()));
+    expect(pager.cursor).toMatchObject({ settling: null, owed: null });
+  });
+  return [...new Set(idsOf(read))];
+}
+
+/** A user who may do nothing but read the table. */
+async function addReader({ sql }) {
+  const username = uniqueName('reader');
+  await sql.unsafe(
+    `CREATE ROLE ${username} LOGIN PASSWORD 'sample'; GRANT SELECT ON failed_orders TO ${username}`,
+  );
+  return { username, password: 'sample' };
+}
+
+describe.concurrent('a row that is committed late', () => {
+  test.for([
+    ['has written it', 'serial', "INSERT INTO failed_orders (id) VALUES ('late')", 'SELECT 1'],
+    [
+      'has only drawn its number',
+      'serial',
+      "SELECT nextval('failed_orders_serial_seq')",
+      "INSERT INTO failed_orders (serial, id) VALUES (currval('failed_orders_serial_seq'), 'late')",
+    ],
+    ['has only begun', 'failed_at', 'SELECT 1', "INSERT INTO failed_orders (id) VALUES ('late')"],
+  ])('is read, when its long transaction %s', async ([, position, early, late], t) => {
+    const shop = await forTest(t, openPostgresShop());
+    await shop.sql`INSERT INTO failed_orders (id) VALUES ('old')`;
+    const settings = { options: { position }, credentials: await addReader(shop) };
+    const pager = createPager(await forTest(t, openReader(shop, settings)), 2);
+    expect(await settle(pager)).toEqual(['old']);
+
+    await shop.sql.begin(async (slow) => {
+      await slow.unsafe(early);
+      await fill(shop, sampleOrders(3));
+      expect(await settle(pager)).toEqual(['o0', 'o1', 'o2']);
+      await slow.unsafe(late);
+    });
+    // Another process takes over, with nothing but the cursor.
+    const next = createPager(await forTest(t, openReader(shop, settings)), 2);
+    next.cursor = pager.cursor;
+    const found = idsOf(await next.drain());
+    expect(found).toContain('late');
+    expect(found).not.toContain('old');
+  });
+
+  test('is read when its transaction was prepared first', async (t) => {
+    const shop = await forTest(t, openPostgresShop());
+    const pager = createPager(await forTest(t, openReader(shop)));
+    const name = uniqueName('sample');
+    await shop.sql.begin(async (slow) => {
+      await slow`INSERT INTO failed_orders (id) VALUES ('late')`;
+      await fill(shop, sampleOrders(1));
+      expect(await settle(pager)).toEqual(['o0']);
+      await slow.prepare(name);
+    });
+    const whilePrepared = await settle(pager);
+    await shop.sql.unsafe(`COMMIT PREPARED '${name}'`);
+    expect(whilePrepared).not.toContain('late');
+    expect(idsOf(await pager.drain())).toContain('late');
+  });
+
+  test('is read when its transaction was too short to be seen, or its time equals the last', async (t) => {
+    const shop = await forTest(t, openPostgresShop());
+    const pager = createPager(
+      await forTest(t, openReader(shop, { options: { position: 'failed_at' } })),
+    );
+    await shop.sql`INSERT INTO failed_orders (id) VALUES ('m')`;
+    expect(idsOf(await pager.drain())).toEqual(['m']);
+    await shop.sql`INSERT INTO failed_orders (id, failed_at) SELECT 'a', failed_at FROM failed_orders`;
+    expect(await settle(pager)).toContain('a');
+  });
+});
+
+describe.concurrent('reading', () => {
+  test('rows that share a time are all read, and one dated ahead hides none', async (t) => {
+    const shop = await forTest(t, openPostgresShop());
+    await shop.sql`INSERT INTO failed_orders (id) SELECT 'e' || n FROM generate_series(1, 9) n`;
+    await shop.sql`INSERT INTO failed_orders (id, failed_at) VALUES ('ahead', now() + interval '1 year')`;
+    const pager = createPager(
+      await forTest(t, openReader(shop, { options: { position: 'failed_at' } })),
+      2,
+    );
+    expect(await settle(pager)).toHaveLength(9);
+    await shop.sql`INSERT INTO failed_orders (id) VALUES ('next')`;
+    expect(idsOf(await pager.drain())).toEqual(['next']);
+  });
+
+  test('a pass over a large table touches only its new rows', async (t) => {
+    const shop = await forTest(t, openPostgresShop());
+    await shop.sql.unsafe(`
+      INSERT INTO failed_orders (id) SELECT n FROM generate_series(1, 5000) n;
+      ANALYZE failed_orders;
+      CREATE TABLE switch AS SELECT 0 AS forbidden_to;
+      CREATE FUNCTION guard(n bigint) RETURNS boolean LANGUAGE plpgsql STABLE COST 1 AS $$ BEGIN
+        IF n <= (SELECT forbidden_to FROM switch) THEN RAISE 'Read row % again', n; END IF;
+        RETURN true;
+      END $$`);
+    const query = 'SELECT serial, id, payload FROM failed_orders WHERE guard(serial)';
+    const reader = await forTest(t, openReader(shop, { options: { query } }));
+    const pager = createPager(reader, 1000);
+    expect(await settle(pager)).toHaveLength(5000);
+    await shop.sql`UPDATE switch SET forbidden_to = 4999`;
+    await fill(shop, sampleOrders(2));
+    expect(await reader.backlog(pager.cursor)).toBe(2);
+    expect(await settle(pager)).toEqual(['o0', 'o1']);
+  });
+
+  test('a query names the columns, and JSON keeps its digits', async (t) => {
+    const shop = await forTest(t, openPostgresShop());
+    await shop.sql.unsafe(`
+      CREATE TABLE "Failed" ("rowId" int GENERATED ALWAYS AS IDENTITY, data json, "failedAt" timestamptz);
+      INSERT INTO "Failed" (data, "failedAt") VALUES ('{"fee": 2.50}', '2026-03-01 11:00:00.123456+01')`);
+    const query = `
+      SELECT "rowId" AS id, data AS body, "failedAt", 'shop' AS source, 'billing' AS destination,
+        'paid' AS type, 'k7' AS ordering_key, 503 AS status, 'Down' AS message, 4 AS attempts,
+        '{"tenant":"north"}'::jsonb AS headers, 'expired' AS category
+      FROM "Failed" -- all of them
+      ;`;
+    const rows = await createPager(
+      await forTest(t, openReader(shop, { options: { query } })),
+    ).drain();
+    const lastAttemptAt = new Date('2026-03-01T10:00:00.123Z');
+    expect(rows).toMatchObject([
+      {
+        source: 'shop',
+        id: '1',
+        origin: { destination: 'billing' },
+        type: 'paid',
+        orderingKey: 'k7',
+        headers: [['tenant', 'north']],
+        body: Buffer.from('{"fee": 2.50}'),
+        failure: { status: 503, message: 'Down', attempts: 4, category: 'expired', lastAttemptAt },
+      },
+    ]);
+  });
+
+  test('no query can write, even as the database’s owner', async (t) => {
+    const shop = await forTest(t, openPostgresShop());
+    await fill(shop, sampleOrders(2));
+    await shop.sql.unsafe(
+      `CREATE FUNCTION tidy() RETURNS int LANGUAGE sql AS 'DELETE FROM failed_orders RETURNING 1'`,
+    );
+    const read = async (query: string) =>
+      createPager(await forTest(t, openReader(shop, { options: { query } }))).drain();
+    const refusals: [string, RegExp][] = [
+      ['DELETE FROM failed_orders RETURNING *', /syntax error/],
+      ['WITH taken AS (DELETE FROM failed_orders RETURNING *) SELECT * FROM taken', /top level/],
+      ['SELECT *, tidy() FROM failed_orders', /read-only transaction/],
+      ['SELECT * FROM failed_orders FOR UPDATE', /read-only transaction/],
+      [
+        'SELECT 1) AS a; COMMIT; DELETE FROM failed_orders; SELECT * FROM (SELECT 1',
+        /multiple commands/,
+      ],
+    ];
+    for (const [query, refusal] of refusals)
+      await expect(read(query), query).rejects.toThrow(refusal);
+    expect(await shop.countDead()).toBe(2);
+  });
+
+  test('says what is wrong with a table whose rows it could miss', async (t) => {
+    const shop = await forTest(t, openPostgresShop());
+    await shop.sql.unsafe(`
+      CREATE TABLE moved (id bigint PRIMARY KEY, body text, created_at timestamptz);
+      CREATE TABLE cached (id bigint GENERATED ALWAYS AS IDENTITY (CACHE 20), body text);
+      CREATE TABLE bodiless (id serial, data text);
+      INSERT INTO moved VALUES (1, 'undated', NULL)`);
+    await expect(openReader(shop, { queue: 'moved' })).rejects.toThrow('position column');
+    await expect(openReader(shop, { queue: 'cached' })).rejects.toThrow('CACHE above 1');
+    await expect(openReader(shop, { queue: 'bodiless' })).rejects.toThrow(
+      'no column named body, only id, data',
+    );
+    const named = (position: string) => openReader(shop, { queue: 'moved', options: { position } });
+    await expect(named('body')).rejects.toThrow('whole number or a timestamp');
+    await expect((await forTest(t, named('created_at'))).backlog(null)).rejects.toThrow(
+      'no usable created_at',
+    );
+  });
+
+  test('a row with no date does not reopen its item when it is read again', async (t) => {
+    const shop = await forTest(t, openPostgresShop());
+    await shop.sql`ALTER TABLE failed_orders DROP failed_at`;
+    const { desk, finds } = await shop.sql.begin(async (slow) => {
+      await slow`INSERT INTO failed_orders (id) VALUES ('late')`;
+      await fill(shop, sampleOrders(1));
+      const collected = await collectFrom(t, nixie, shop);
+      await collected.finds(1);
+      shop.consumer.accepts = () => true;
+      await collected.desk.replay();
+      return collected;
+    });
+    await finds(2);
+    expect(await desk.list('id:o0')).toMatchObject([{ state: 'resolved' }]);
+  });
+});
