@@ -23,7 +23,7 @@ export type Mapping = Partial<Record<FileField, number>>;
 
 export const LINES_SEARCHED = 40;
 const DELIMITERS = [',', ';', '\t', '|'];
-const NAME = /^(?=.*\p{L})[^"{}]{1,100}$/u;
+const NAME = /^(?=.*\p{L})[^"]{1,100}$/u;
 const OTHER_NAMES: Partial<Record<FileField, string[]>> = {
   id: ['event_id'],
   type: ['event_type'],
@@ -63,6 +63,7 @@ export async function findHeader(head: string, options: ReadOptions): Promise<Cs
   );
   let best: { header: CsvHeader; width: number } | null = null;
   for (const { text, line, offset } of firstLines(head, LINES_SEARCHED)) {
+    if (/[{}]/.test(text)) continue;
     for (const delimiter of DELIMITERS.filter((one) => one === ',' || text.includes(one))) {
       const dialect = { delimiter, spaced: text.includes(`${delimiter} `) };
       const names = (await splitLine(text, dialect)).map((name) => name.trim());

@@ -1,5 +1,11 @@
 import { scanJson } from '../json/scan';
-import { findHeader, LINES_SEARCHED, listUnusedColumns, mapColumns } from './csv-header';
+import {
+  findHeader,
+  LINES_SEARCHED,
+  listUnusedColumns,
+  mapColumns,
+  type CsvHeader,
+} from './csv-header';
 import { readCsvRows } from './csv-rows';
 import { FileError, type FileField, type ReadOptions } from './fields';
 import { splitDocuments } from './json-documents';
@@ -26,15 +32,18 @@ export interface OpenFile {
 const JSON_START = /^\s*(\{\s*($|["}])|\[\s*($|[{\]]))/;
 const REPORT_LINE = /^\{.*"event"\s*:\s*\{/;
 const SQS_START = /^[^]{0,2000}"(Messages|MessageId|ReceiptHandle)"\s*:/;
+const MARKUP_OR_BINARY = /^\s*<|^[^]{0,8}\0/;
 const WRONG_KIND =
   'This is not JSON Lines, a JSON array of reports, the output of “aws sqs receive-message”, or CSV with a header row.';
 
-function openJson(text: PeekedText, options: ReadOptions): OpenFile | null {
+function openJson(text: PeekedText, hasHeader: boolean, options: ReadOptions): OpenFile | null {
   const lines = firstLines(text.head, LINES_SEARCHED);
   const filled = lines.filter((line) => !NO_DATA.test(line.text));
   const [first] = filled;
   const startsAsJson = first !== undefined && JSON_START.test(first.text);
-  if (!startsAsJson && !lines.some((line) => REPORT_LINE.test(line.text))) return null;
+  // The first line may be a title, or what was left of a row when the file was cut.
+  const holdsReports = !hasHeader && lines.some((line) => REPORT_LINE.test(line.text));
+  if (!startsAsJson && !holdsReports) return null;
 
   const isArray = startsAsJson && first.text.trimStart().startsWith('[');
   // A value is laid out over several lines when one that is not whole is followed by a key.
@@ -53,11 +62,7 @@ function openJson(text: PeekedText, options: ReadOptions): OpenFile | null {
   };
 }
 
-async function openCsv(text: PeekedText, options: ReadOptions): Promise<OpenFile | null> {
-  const header = /^\s*<|\0/.test(text.head.slice(0, 8))
-    ? null
-    : await findHeader(text.head, options);
-  if (!header) return null;
+function openCsv(text: PeekedText, header: CsvHeader, options: ReadOptions): OpenFile {
   const { mapping, mistake } = mapColumns(header, options);
   const mapped = Object.entries(mapping).map(([field, index]) => [field, header.names[index]]);
   return {
@@ -81,7 +86,9 @@ export async function openFile(
 ): Promise<OpenFile> {
   const text = await peekText(decodeFile(bytes));
   if (text.head.trim() === '') throw new FileError('The file is empty.');
-  const file = openJson(text, options) ?? (await openCsv(text, options));
+  const header = MARKUP_OR_BINARY.test(text.head) ? null : await findHeader(text.head, options);
+  const file =
+    openJson(text, Boolean(header?.known), options) ?? (header && openCsv(text, header, options));
   if (!file) throw new FileError(WRONG_KIND);
   return file;
 }

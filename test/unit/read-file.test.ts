@@ -244,6 +244,11 @@ test.each([
   expect(idsOf(read)).toEqual(ids);
 });
 
+test('a table whose first cells look like reports is still a table', async () => {
+  const read = await readWhole(`body\tdestination\tsource\tid\n${line('inner')}\td\ts\touter\n`);
+  expect(read.reports).toMatchObject([{ id: 'outer', body: line('inner') }]);
+});
+
 test('columns of any name can be mapped, and values given for those that are missing', async () => {
   const file =
     'Failed jobs, May\n\nid;Job Key;Data;status\n1;job-7;{"a":1,"b":2,"c":3,"d":4,"e":5};dead\n';
