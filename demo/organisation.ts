@@ -42,6 +42,7 @@ const DESTINATIONS = [
     completion: 'callback',
     confirmWithinMs: 60_000,
     maxRatePerSecond: 5,
+    retentionDays: 400,
     visiblePaths: ['/reference', '/amount_minor', '/currency', '/cost_centre'],
     amount: { path: '/amount_minor', unit: 'minor', currencyPath: '/currency' },
   },
@@ -60,6 +61,7 @@ const DESTINATIONS = [
     sensitivity: 'customer_facing',
     maxRatePerSecond: 20,
     maskPaths: ['/to/name', '/to/email'],
+    retentionDays: 30,
   },
   { slug: 'search-index', name: 'Search index', team: 'storefront', maxRatePerSecond: 40 },
   {

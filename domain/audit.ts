@@ -8,6 +8,9 @@ export const AUDIT_ACTIONS = [
   'dead_letter.viewed',
   'dead_letter.downloaded',
   'dead_letter.noted',
+  'dead_letter.erased',
+  'dead_letter.legal_hold_placed',
+  'dead_letter.legal_hold_released',
   'dead_letter.exported',
   'import.started',
   'import.finished',
@@ -24,6 +27,7 @@ export const AUDIT_ACTIONS = [
   'event.revealed',
   'event.viewed',
   'event.downloaded',
+  'event.erased',
   'event.sent_now',
   'event.redelivery_opened',
 
@@ -45,6 +49,8 @@ export const AUDIT_ACTIONS = [
   'destination.resumed',
   'destination.tested',
   'destination.items_lowered',
+  'destination.legal_hold_placed',
+  'destination.legal_hold_released',
 
   'endpoint.created',
   'endpoint.updated',

@@ -50,6 +50,8 @@ export interface DryRun {
 export interface BatchCorrection {
   /** With hidden values masked; empty in an undo. */
   steps: PatchOperation[];
+  /** The steps went with the last of its items' bodies. */
+  pruned: boolean;
   /** The batch whose revisions this one takes back. */
   undoes: string | null;
   /** Null until it has been through the whole set. */

@@ -7,6 +7,7 @@ import type { ContractCheck } from './contract';
 import type { Sensitivity } from './delivery-policy';
 import type { Header } from './header';
 import { idSchema, pageShape, reasonSchema, text, type Page } from './input';
+import type { BodyGone, LegalHold } from './retention';
 
 export const STATES = ['open', 'held', 'unconfirmed', 'resolved', 'discarded'] as const;
 export type State = (typeof STATES)[number];
@@ -78,6 +79,10 @@ export interface DeadLetter {
   hasUnknownOutcome: boolean;
   /** Open for longer than its destination's response time. */
   overdue: boolean;
+  /** Set when it has no body to show or send. */
+  bodyGone: BodyGone | null;
+  /** Its own. Its destination may have one too. */
+  legalHold: LegalHold | null;
 }
 
 export interface DeadLetterPage extends Page<DeadLetter> {
@@ -105,6 +110,8 @@ export interface RevisionView {
   restores: number | null;
   createdAt: string;
   sizeBytes: number;
+  /** Its body and headers were pruned or erased. */
+  gone: boolean;
   /**
    * Where it changed a value that is hidden from you. Null for the original, when nothing is hidden,
    * and for its own author, whom it would tell whether a guess at a value was right.
@@ -112,7 +119,7 @@ export interface RevisionView {
   hiddenChanges: string[] | null;
   /** Null unless the payload is shown in full. */
   sha256: string | null;
-  /** Null when the payload is denied. */
+  /** Null when the payload is denied or gone. */
   headers: Header[] | null;
 }
 
@@ -163,14 +170,16 @@ export interface DeadLetterDetail extends DeadLetter {
   contract: ContractCheck | null;
   /** Oldest first, starting with the original. */
   revisions: RevisionView[];
-  conflicts: { id: string; reportedAt: string; sizeBytes: number }[];
+  conflicts: { id: string; reportedAt: string; sizeBytes: number; gone: boolean }[];
+  /** The key of the received event that it stands on, while other destinations keep that event's body. */
+  sharedEventKey: string | null;
   /** The send under way or waiting, while a running batch holds the item. */
   delivery: { state: DeliveryState; nextAttemptAt: string | null; confirmBy: string | null } | null;
   /** Oldest first. */
   timeline: TimelineEntry[];
   /** True when there was too much history and the oldest is left out. */
   timelineCut: boolean;
-  can: Record<BatchAction | 'undo' | 'reveal', Permission>;
+  can: Record<BatchAction | 'undo' | 'reveal' | 'erase' | 'legalHold', Permission>;
 }
 
 export const DELIVERY_STATES = ['blocked', 'ready', 'sending', 'retrying', 'unconfirmed'] as const;

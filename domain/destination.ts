@@ -20,6 +20,7 @@ import { amountSchema, type AmountSetting } from './impact';
 import { pageShape, reasonSchema, requiredText, slugSchema, text } from './input';
 import { pointerPatternSchema } from './masking';
 import { ownerRulesSchema, type OwnerRule } from './owner-rules';
+import { retentionDaysSchema, type LegalHold } from './retention';
 import { sensitivityRulesSchema, type SensitivityRule } from './sensitivity-rules';
 import { isSendableHeader } from './wire-headers';
 
@@ -140,6 +141,7 @@ const settingsSchema = z
     amount: amountSchema.nullable(),
     ownerRules: ownerRulesSchema,
     responseTimeMs: milliseconds(1, 365 * DAY_MS, '365 days').nullable(),
+    retentionDays: retentionDaysSchema.nullable(),
     ...contractShape,
   })
   .partial();
@@ -215,6 +217,8 @@ export interface DestinationSettings {
   ownerRules: OwnerRule[];
   /** An item that is still open this long after its first attempt is overdue. */
   responseTimeMs: number | null;
+  /** How long bodies are kept once closed or delivered. Null keeps them for ever. */
+  retentionDays: number | null;
 }
 
 export interface Destination extends DestinationSettings {
@@ -226,6 +230,7 @@ export interface Destination extends DestinationSettings {
   headerNames: string[];
   signingScheme: SigningScheme | null;
   pausedAt: string | null;
+  legalHold: LegalHold | null;
   /** Set while a `Retry-After` holds it. */
   holdUntil: string | null;
   lastSuccessAt: string | null;

@@ -7,6 +7,7 @@ import type { Header } from './header';
 import { pageShape, slugSchema, text } from './input';
 import { timeRangeShape } from './instant';
 import { MAX_REFERENCE_BYTES } from './limits';
+import type { BodyGone } from './retention';
 
 export const EVENT_STATES = [
   'waiting',
@@ -78,6 +79,8 @@ export interface ReceivedEvent {
   receivedAt: string;
   sizeBytes: number;
   duplicateCount: number;
+  /** Set once no destination keeps its body. */
+  bodyGone: BodyGone | null;
   /** At the destinations that the reader may view. */
   deliveries: EventDelivery[];
 }
@@ -105,5 +108,5 @@ export interface EventDetail extends ReceivedEvent {
   /** Oldest first. */
   requests: EventRequest[];
   deliveries: EventDeliveryDetail[];
-  can: { reveal: Permission };
+  can: Record<'reveal' | 'erase', Permission>;
 }

@@ -1,5 +1,6 @@
 import { decodeBase64 } from './base64';
 import { MASK } from './mask-policy';
+import { TEXT_GONE } from './retention';
 
 /** Values shorter than this match only as whole words. */
 const SHORT_LENGTH = 6;
@@ -17,6 +18,12 @@ const HTML_ESCAPE = /&(?:amp|lt|gt|quot|apos|#\d{1,6}|#x[0-9a-f]{1,5});/gi;
 const BASE64_RUN = /[A-Za-z0-9+/_-]{8,}={0,2}/g;
 const HEX_RUN = /(?:[0-9a-f]{2}){6,}/gi;
 const HTML_NAMES: Record<string, string> = { amp: '&', lt: '<', gt: '>', quot: '"', apos: "'" };
+
+/**
+ * Stands among the hidden values for those of a body that is gone. Any part of a text could repeat
+ * one of them, so all of it is hidden. A body that holds this very value only hides more.
+ */
+export const UNKNOWN_VALUES = '\0unknown values';
 
 /** The text with one kind of escape undone, and where in the original each character began. */
 interface Reading {
@@ -157,6 +164,7 @@ function holdsLongPiece(bytes: Uint8Array | null, byLength: Pieces): boolean {
 
 /** For masking many texts against the same values, which are then read only once. */
 export function createTextMasker(hiddenValues: readonly string[]): (text: string) => string {
+  if (hiddenValues.includes(UNKNOWN_VALUES)) return (text) => (text === TEXT_GONE ? text : MASK);
   const byLength = collectPieces(hiddenValues);
   return (text) => {
     if (byLength.size === 0) return text;

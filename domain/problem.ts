@@ -5,6 +5,7 @@ const STATUS_BY_CODE = {
   not_found: 404,
   method_not_allowed: 405,
   conflict: 409,
+  gone: 410,
   in_progress: 409,
   outcome_unknown: 409,
   too_large: 413,

@@ -7,3 +7,7 @@ WHERE mask_paths <> '[]' AND EXISTS (SELECT FROM dead_letters WHERE destination 
 --> statement-breakpoint
 CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON audit_checkpoints
 FOR EACH STATEMENT EXECUTE FUNCTION refuse_audit_change();
+--> statement-breakpoint
+-- A reported copy of an event that was later received is reached by nothing, so nothing would prune it.
+UPDATE events e SET pruned_bytes = length(body), body = '', headers = '[]'
+WHERE endpoint IS NULL AND NOT EXISTS (SELECT FROM dead_letters WHERE event_key = e.key);

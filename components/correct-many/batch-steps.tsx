@@ -12,6 +12,7 @@ import { Card, Section } from '@/components/ui/section';
 import { Loaded } from '@/components/ui/states';
 import { can } from '@/domain/access';
 import type { BatchDetail } from '@/domain/batch';
+import type { BatchCorrection } from '@/domain/bulk-correction';
 import { useSamples } from './queries';
 import { StepList } from './step-list';
 
@@ -21,6 +22,11 @@ function BatchLink({ id }: { id: string }): ReactNode {
       batch {id}
     </Link>
   );
+}
+
+function Steps({ correction }: { correction: BatchCorrection }): ReactNode {
+  if (!correction.pruned) return <StepList steps={correction.steps} />;
+  return <p className="text-ink-faint">The steps were pruned with the bodies that they changed.</p>;
 }
 
 function Samples({ batchId }: { batchId: string }): ReactNode {
@@ -62,7 +68,7 @@ function Samples({ batchId }: { batchId: string }): ReactNode {
 export function BatchSteps({ batch }: { batch: BatchDetail }): ReactNode {
   const me = useMe();
   if (!batch.correction) return null;
-  const { steps, undoes, dryRun } = batch.correction;
+  const { undoes, dryRun } = batch.correction;
   const hasSamples = can(me, 'operate', batch.owner) && Boolean(dryRun?.changed);
   const change = batch.can.submit.allowed && !undoes && (
     <LinkButton
@@ -84,7 +90,7 @@ export function BatchSteps({ batch }: { batch: BatchDetail }): ReactNode {
               revision.
             </p>
           ) : (
-            <StepList steps={steps} />
+            <Steps correction={batch.correction} />
           )}
         </Card>
       </Section>
@@ -104,7 +110,7 @@ export function EarlierSteps({ batchId, count }: BatchDetail['correctedBy'][numb
               {requestedBy.name} corrected {plural(count, 'item')} in <BatchLink id={batchId} />: “
               {reason}”
             </p>
-            <StepList steps={correction?.steps ?? []} />
+            {correction && <Steps correction={correction} />}
           </>
         )}
       </Loaded>

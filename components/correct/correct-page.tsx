@@ -64,7 +64,7 @@ function Correction({ item }: { item: DeadLetterDetail }): ReactNode {
     },
     staleTime: Infinity,
     gcTime: 0,
-    refetchInterval: ({ state }) => state.status === 'error' && 5000,
+    refetchInterval: ({ state }) => state.status === 'error' && !item.bodyGone && 5000,
   });
   // The form holds the edit, so it stays while a newer revision loads, or fails to.
   const [source, setSource] = useState<Source>();

@@ -1,6 +1,7 @@
 import { Download, Eye, EyeOff, Lock } from 'lucide-react';
 import { useMemo, useState, type ReactNode } from 'react';
 import { apiUrl } from '@/components/api/client';
+import { GoneNotice } from '@/components/retention/gone-notice';
 import { LinkButton } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
 import { CopyButton } from '@/components/ui/copy-button';
@@ -119,6 +120,21 @@ export function ReadableBody({ holder }: { holder: BodyHolder }): ReactNode {
 }
 
 export function BodySection({ item }: { item: DeadLetterDetail }): ReactNode {
+  if (item.bodyGone) {
+    const { sha256 = null, sizeBytes = 0 } = item.revisions.at(-1) ?? {};
+    return (
+      <Section title="Body">
+        <GoneNotice
+          gone={item.bodyGone}
+          {...{ sha256, sizeBytes }}
+          sharedEventKey={item.sharedEventKey}
+        >
+          {item.state === 'open' &&
+            'It can be replayed once its sender reports it again with this body.'}
+        </GoneNotice>
+      </Section>
+    );
+  }
   return (
     <Section
       title="Body"

@@ -5,6 +5,7 @@ import type { ReactNode } from 'react';
 import { problemOf } from '@/components/api/client';
 import { deadLetterHref, deadLettersHref } from '@/components/api/links';
 import { ContractStanding } from '@/components/contract/violations';
+import { ItemRetention } from '@/components/retention/item-retention';
 import { Button, LinkButton } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
 import { CopyButton } from '@/components/ui/copy-button';
@@ -46,6 +47,7 @@ function Detail({ id, hotkeys }: { id: string; hotkeys: boolean }): ReactNode {
             <div className="flex flex-col gap-6">
               <Facts item={item} />
               <Timeline item={item} />
+              <ItemRetention item={item} />
             </div>
           </div>
         </div>

@@ -14,6 +14,10 @@ import { Changes, VersionDiff } from './revision-diff';
 
 type Props = { item: DeadLetterDetail };
 
+const NO_COMPARISON = (
+  <p className="text-ink-faint">The bodies to compare were pruned or erased.</p>
+);
+
 /** Its children are drawn, and so loaded, only while it is open. */
 function Fold({
   title,
@@ -83,7 +87,8 @@ export function Headers({
 
 export function Revisions({ item }: Props): ReactNode {
   if (item.revision === 0) return null;
-  const actions = item.payload.access !== 'denied' && (
+  const isGone = (revision: number): boolean => item.revisions[revision]?.gone ?? false;
+  const actions = item.payload.access !== 'denied' && !isGone(0) && (
     <>
       {item.state === 'open' && <UndoRevision item={item} />}
       <LinkButton
@@ -120,11 +125,36 @@ export function Revisions({ item }: Props): ReactNode {
                 </>
               }
             >
-              <Changes item={item} from={revision - 1} to={revision} />
+              {isGone(revision - 1) || isGone(revision) ? (
+                NO_COMPARISON
+              ) : (
+                <Changes item={item} from={revision - 1} to={revision} />
+              )}
             </Fold>
           ))}
       </Card>
     </Section>
+  );
+}
+
+function Conflict({ item, id }: Props & { id: string }): ReactNode {
+  if (item.payload.access === 'denied') {
+    return <p className="text-ink-faint">Your role does not show payloads.</p>;
+  }
+  if (!item.revisions[0]?.gone) {
+    return <VersionDiff item={item} from={{ revision: 0 }} to={{ conflict: id }} />;
+  }
+  return (
+    <div>
+      <LinkButton
+        size="sm"
+        icon={Download}
+        download
+        href={apiUrl(bodyPath(item.id), { conflict: id })}
+      >
+        Download
+      </LinkButton>
+    </div>
   );
 }
 
@@ -136,13 +166,9 @@ export function Conflicts({ item }: Props): ReactNode {
       description="Other bodies reported under this event reference. They are kept, and never sent."
     >
       <Card flush className="divide-y">
-        {item.conflicts.map(({ id, reportedAt, sizeBytes }) => (
+        {item.conflicts.map(({ id, reportedAt, sizeBytes, gone }) => (
           <Fold key={id} at={reportedAt} title={`Another body, of ${formatBytes(sizeBytes)}`}>
-            {item.payload.access === 'denied' ? (
-              <p className="text-ink-faint">Your role does not show payloads.</p>
-            ) : (
-              <VersionDiff item={item} from={{ revision: 0 }} to={{ conflict: id }} />
-            )}
+            {gone ? NO_COMPARISON : <Conflict item={item} id={id} />}
           </Fold>
         ))}
       </Card>

@@ -7,6 +7,8 @@ import { problemOf } from '@/components/api/client';
 import { ReadableBody } from '@/components/dead-letter/body-view';
 import { Headers } from '@/components/dead-letter/versions';
 import { endpointHref } from '@/components/endpoints/links';
+import { EraseEvent } from '@/components/retention/erase-event';
+import { GoneNotice } from '@/components/retention/gone-notice';
 import { Badge } from '@/components/ui/badge';
 import { Callout } from '@/components/ui/callout';
 import { Copyable } from '@/components/ui/copy-button';
@@ -60,6 +62,7 @@ function Facts({ event }: Props): ReactNode {
 
 function Requests({ event: { requests, duplicateCount } }: Props): ReactNode {
   const repeats = `${plural(duplicateCount, 'duplicate')} acknowledged, and not delivered again.`;
+  if (requests.length === 0) return null;
   const cut = requests.length <= duplicateCount ? ' The oldest are left out.' : '';
   return (
     <Section title="Requests" description={duplicateCount > 0 && repeats + cut}>
@@ -85,8 +88,18 @@ function Requests({ event: { requests, duplicateCount } }: Props): ReactNode {
   );
 }
 
+function Body({ event: { key, payload, can, bodyGone, sizeBytes } }: Props): ReactNode {
+  if (bodyGone) return <GoneNotice gone={bodyGone} sizeBytes={sizeBytes} />;
+  if (payload.access === 'denied') {
+    return <Callout icon={Lock}>Reading the body and headers needs the operator role.</Callout>;
+  }
+  return (
+    <ReadableBody holder={{ path: `/events/${key}`, queryKey: eventKeyOf(key), payload, can }} />
+  );
+}
+
 function Detail({ event }: Props): ReactNode {
-  const { key, payload, can } = event;
+  const { key } = event;
   return (
     <div className="grid grid-cols-1 gap-x-10 gap-y-6 xl:grid-cols-[minmax(0,1fr)_23rem]">
       <div className="flex flex-col gap-6">
@@ -95,14 +108,8 @@ function Detail({ event }: Props): ReactNode {
             <DeliveryCard key={delivery.destination} eventKey={key} delivery={delivery} />
           ))}
         </Section>
-        <Section title="Body">
-          {payload.access === 'denied' ? (
-            <Callout icon={Lock}>Reading the body and headers needs the operator role.</Callout>
-          ) : (
-            <ReadableBody
-              holder={{ path: `/events/${key}`, queryKey: eventKeyOf(key), payload, can }}
-            />
-          )}
+        <Section title="Body" actions={<EraseEvent event={event} />}>
+          <Body event={event} />
         </Section>
         <Headers item={event} />
       </div>

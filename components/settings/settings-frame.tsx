@@ -11,6 +11,7 @@ const PAGES = [
   { href: '/settings/endpoints', label: 'Endpoints' },
   { href: '/settings/collectors', label: 'Collectors' },
   { href: '/settings/alerts', label: 'Alerts' },
+  { href: '/settings/retention', label: 'Retention' },
   { href: '/settings/teams', label: 'Teams' },
   { href: '/settings/people', label: 'People' },
   { href: '/settings/tokens', label: 'Tokens' },

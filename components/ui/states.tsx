@@ -65,6 +65,7 @@ export function ErrorState({
     action: retry,
   };
   if (code === 'forbidden') look = { icon: Lock, title: 'You cannot see this' };
+  if (code === 'gone') look = { icon: SearchX, title: 'No longer stored' };
   if (code === 'not_found') look = { icon: SearchX, title: 'Not found' };
   return (
     <div role="alert">

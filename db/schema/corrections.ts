@@ -1,4 +1,4 @@
-import { pgTable, uuid } from 'drizzle-orm/pg-core';
+import { boolean, pgTable, uuid } from 'drizzle-orm/pg-core';
 import type { DryRun } from '../../domain/bulk-correction';
 import type { PatchOperation } from '../../domain/patch';
 import { users } from './access';
@@ -15,6 +15,8 @@ export const corrections = pgTable('corrections', {
   /** The highest among the items that it was written for, by which its values stay masked. */
   sensitivity: sensitivity().notNull(),
   undoes: rowId(),
+  /** Its steps went with the last of its items' bodies. */
+  pruned: boolean().notNull().default(false),
   dryRun: jsonText<DryRun>(),
   /** The last item that the worker has settled. */
   appliedThrough: rowId().notNull().default(0),

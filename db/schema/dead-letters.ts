@@ -15,6 +15,7 @@ import type { Category, StopReason } from '../../domain/category';
 import type { Resolution, State } from '../../domain/dead-letter';
 import type { Header } from '../../domain/header';
 import type { EventMask } from '../../domain/mask-policy';
+import type { BodyGone, LegalHold } from '../../domain/retention';
 import { users } from './access';
 import { bytes, createdAt, instant, jsonText, rowId, sensitivity, serialId } from './columns';
 import { destinations } from './destinations';
@@ -82,6 +83,11 @@ export const deadLetters = pgTable(
     hasUnknownOutcome: boolean().notNull().default(false),
     conflict: boolean().notNull().default(false),
     closedAt: instant(),
+    /** Set while its current revision has no body, so that it cannot be sent. */
+    bodyGone: jsonText<BodyGone>(),
+    /** When its bodies were last removed. Null again once it holds anything more to remove. */
+    prunedAt: instant(),
+    legalHold: jsonText<LegalHold>(),
     createdAt: createdAt(),
   },
   (table) => [
@@ -97,6 +103,14 @@ export const deadLetters = pgTable(
     index('dead_letters_by_key')
       .on(table.destination, table.orderingKey)
       .where(sql`ordering_key is not null`),
+    index('dead_letters_to_prune')
+      .on(table.destination, table.closedAt)
+      .where(
+        sql`closed_at is not null and (pruned_at is null or pruned_at < closed_at) and legal_hold is null`,
+      ),
+    index('dead_letters_on_hold')
+      .on(table.id)
+      .where(sql`legal_hold is not null`),
     check('dead_letters_resolution', sql`(state = 'resolved') = (resolution is not null)`),
     check('dead_letters_holder', sql`(state in ('held', 'unconfirmed')) = (batch_id is not null)`),
     check(
@@ -136,6 +150,8 @@ export const revisions = pgTable(
     headers: jsonText<Header[]>().notNull(),
     body: bytes().notNull(),
     sha256: bytes().notNull(),
+    /** The size that the body had, once it has been pruned or erased. */
+    prunedBytes: integer(),
     authorId: uuid()
       .notNull()
       .references(() => users.id),
@@ -162,6 +178,8 @@ export const conflicts = pgTable(
     headers: jsonText<Header[]>().notNull(),
     body: bytes().notNull(),
     sha256: bytes().notNull(),
+    /** The size that the body had, once it has been pruned or erased. */
+    prunedBytes: integer(),
     createdAt: createdAt(),
   },
   (table) => [unique('conflicts_once').on(table.deadLetterId, table.sha256)],

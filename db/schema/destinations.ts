@@ -9,6 +9,7 @@ import type {
 } from '../../domain/delivery-policy';
 import type { AmountSetting } from '../../domain/impact';
 import type { OwnerRule } from '../../domain/owner-rules';
+import type { LegalHold } from '../../domain/retention';
 import type { SensitivityRule } from '../../domain/sensitivity-rules';
 import { teams } from './access';
 import { createdAt, instant, jsonText, rowId, sealed, sensitivity } from './columns';
@@ -62,6 +63,8 @@ export const destinations = pgTable('destinations', {
     .notNull()
     .$default(() => []),
   responseTimeMs: bigint({ mode: 'number' }),
+  retentionDays: integer(),
+  legalHold: jsonText<LegalHold>(),
   /** `DestinationSecrets`, encrypted. The two columns after it are what may be shown of them. */
   secrets: sealed('destination'),
   headerNames: jsonText<string[]>()

@@ -2,9 +2,10 @@ import { sql } from 'drizzle-orm';
 import { index, integer, pgTable, primaryKey, text, uniqueIndex } from 'drizzle-orm/pg-core';
 import type { Resolution } from '../../domain/dead-letter';
 import type { Header } from '../../domain/header';
+import type { BodyGone } from '../../domain/retention';
 import { bytes, createdAt, instant, jsonText, rowId, sensitivity, serialId } from './columns';
 
-/** Immutable, and apart from the rows that change, so that lists never read a body. */
+/** Immutable but for pruning, and apart from the rows that change, so that lists never read a body. */
 export const events = pgTable(
   'events',
   {
@@ -21,6 +22,11 @@ export const events = pgTable(
     headers: jsonText<Header[]>().notNull(),
     body: bytes().notNull(),
     sha256: bytes().notNull(),
+    /** The size that the body had, once it has been pruned or erased. */
+    prunedBytes: integer(),
+    bodyGone: jsonText<BodyGone>(),
+    /** Counts the duplicates whose rows in `requests` went with the body. */
+    prunedDuplicates: integer().notNull().default(0),
     storedAt: createdAt(),
   },
   (table) => [
@@ -56,10 +62,15 @@ export const routings = pgTable(
     resolution: text().$type<Resolution>(),
     /** Set when it ends; until then the delivery has the count. */
     attemptCount: integer().notNull().default(0),
+    /** Set once this destination has let go of the body, which stays until all of them have. */
+    bodyGone: jsonText<BodyGone>(),
   },
   (table) => [
     primaryKey({ columns: [table.eventKey, table.destination] }),
     index('routings_by_destination').on(table.destination, table.eventKey),
+    index('routings_to_prune')
+      .on(table.destination, table.endedAt)
+      .where(sql`resolution is not null and body_gone is null`),
     index('routings_sensitive')
       .on(table.destination, table.sensitivity)
       .where(sql`sensitivity <> 'standard'`),

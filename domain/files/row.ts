@@ -98,6 +98,9 @@ function toGoodRow(line: number, values: RowValues, options: ReadOptions): GoodR
       `This is a masked export, as line ${line} says. It cannot be imported, because its masks would be stored in place of the real values.`,
     );
   }
+  if (exported.payload === 'gone') {
+    throw invalidField(FIELD_PLACES.body, 'It had been pruned or erased when this was exported');
+  }
   const notes = new Set<RowNote>();
   if (exported.state === 'resolved' || exported.state === 'discarded') notes.add('closed');
 

@@ -13,6 +13,7 @@ import { eventRoutes } from './events';
 import { fileRoutes } from './files';
 import { inviteRoutes } from './invites';
 import { overviewRoutes } from './overview';
+import { retentionRoutes } from './retention';
 import type { Route } from './route';
 import { teamRoutes } from './teams';
 import { tokenRoutes } from './tokens';
@@ -35,6 +36,7 @@ export const ROUTES: Route[] = [
   ...alertRoutes,
   ...configurationRoutes,
   ...auditRoutes,
+  ...retentionRoutes,
   ...accountRoutes,
   ...tokenRoutes,
   ...userRoutes,

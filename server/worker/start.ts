@@ -18,6 +18,7 @@ import { rescueClaims } from '@/server/services/deliveries/rescue';
 import { pruneIdempotencyKeys } from '@/server/services/idempotency/prune';
 import { pruneBuckets } from '@/server/services/overview/prune';
 import { sampleWaiting } from '@/server/services/overview/waiting';
+import { pruneExpired, pruneRefusals } from '@/server/services/retention/prune';
 import { tidyEmbeddedStore } from '@/server/services/statistics';
 import { startAlerter } from './alert';
 import { startCollecting } from './collect';
@@ -54,6 +55,8 @@ export function startWorker(ctx: Context): Worker {
     startLoop(ctx, 'verify', 60_000, () => continueFullCheck(ctx)),
     startLoop(ctx, 'allowances', 600_000, () => pruneAllowances(ctx)),
     startLoop(ctx, 'keys', 60_000, () => pruneIdempotencyKeys(ctx)),
+    startLoop(ctx, 'prune', 300_000, () => pruneExpired(ctx)),
+    startLoop(ctx, 'refusals', 3_600_000, () => pruneRefusals(ctx)),
     startLoop(ctx, 'buckets', 600_000, () => pruneBuckets(ctx)),
   ];
   if (ctx.engine === 'embedded')

@@ -16,6 +16,7 @@ export async function loadPolicy(
       approvalThreshold: destinations.approvalThreshold,
       maskPaths: destinations.maskPaths,
       visiblePaths: destinations.visiblePaths,
+      retentionDays: destinations.retentionDays,
       idempotent: destinations.idempotent,
       completion: destinations.completion,
     })

@@ -13,6 +13,7 @@ import {
   DEFAULT_PACE,
   draftBatchSchema,
   stateTakenBy,
+  type BatchAction,
   type BatchDetail,
   type BatchPreview,
 } from '@/domain/batch';
@@ -26,6 +27,7 @@ import type { Context } from '../context';
 import { buildFilter } from '../dead-letters/filter';
 import { NO_ADDRESS } from '../dead-letters/get';
 import { readNewestId } from '../dead-letters/view';
+import { GONE_IN_WORDS, needsBody } from '../retention/gone';
 import { getBatch } from './get';
 import { EMPTY_PREVIEW, fixPlan, stateInWords } from './plan';
 import { maskReason } from './reason';
@@ -45,6 +47,12 @@ async function requireEveryId(tx: Transaction, actor: Actor, ids: number[]): Pro
   const known = new Set(found.map(({ id }) => id));
   const missing = ids.find((id) => !known.has(id));
   if (missing !== undefined) throw invalidField('ids', `There is no dead letter ${missing}`);
+}
+
+/** The condition that a `dead_letters` row can take the action. */
+function canTake(action: BatchAction): SQL {
+  const hasBody = needsBody(action) ? sql`body_gone is null` : sql`true`;
+  return sql`(state = ${stateTakenBy(action)} and ${hasBody})`;
 }
 
 /** The one destination and owner of the items that can take the action. */
@@ -85,14 +93,16 @@ async function findScope(
 async function listLeftOut(
   tx: Transaction,
   selected: SQL,
-  state: State,
+  action: BatchAction,
 ): Promise<BatchPreview['leftOut']> {
+  const state = stateTakenBy(action);
   const rows = await tx.execute<BatchPreview['leftOut'][number]>(sql`
     select reason, count(*)::int as count, batch_id::text as "batchId",
       (array_agg(id::text order by id))[1:${IDS_PER_REASON}] as ids
     from (
-      select d.id, d.batch_id, ${stateInWords} as reason
-      from (select * from ${deadLetters} where ${selected} and state <> ${state}) d
+      select d.id, d.batch_id,
+        case when d.state = ${state} then ${GONE_IN_WORDS} else ${stateInWords} end as reason
+      from (select * from ${deadLetters} where ${selected} and not ${canTake(action)}) d
     ) items
     group by reason, batch_id order by 2 desc, 1`);
   const rest = rows.slice(MAX_REASONS_LISTED).reduce((sum, row) => sum + row.count, 0);
@@ -136,7 +146,7 @@ export async function freezeSelection(
         requestedBy: requester.id,
         pace: changePace(DEFAULT_PACE, pace, filter.now),
         planHash: '',
-        preview: { ...EMPTY_PREVIEW, leftOut: await listLeftOut(tx, selected, state) },
+        preview: { ...EMPTY_PREVIEW, leftOut: await listLeftOut(tx, selected, action) },
         expiresAt: after(filter.now, LIFETIME_MS.draft),
       })
       .returning();
@@ -144,7 +154,7 @@ export async function freezeSelection(
     const inScope = and(
       eq(deadLetters.destination, slug),
       eq(deadLetters.owner, owner),
-      eq(deadLetters.state, state),
+      canTake(action),
     );
     await tx.execute(sql`
       insert into batch_items (batch_id, dead_letter_id, revision, attempt_count)

@@ -6,6 +6,7 @@ import { Problem } from '@/domain/problem';
 import { after } from '../clock';
 import { auditedCorrection } from '../corrections/view';
 import type { Locked } from '../destinations/lock';
+import { GONE_IN_WORDS, needsBody } from '../retention/gone';
 import { batchCommand } from './command';
 import { eventOrder, fixPlan, stateInWords, waitingItems } from './plan';
 import { auditBatch, requirePlan, shownAddress, updateBatch } from './row';
@@ -19,9 +20,11 @@ const IS_LIVE = sql`exists (
 async function skipChangedItems({ tx, now }: Locked, batch: BatchRow): Promise<void> {
   const state = stateTakenBy(batch.action);
   const skip = sql`outcome = 'skipped', settled_at = ${now.toISOString()}`;
+  const isGone = sql`(${needsBody(batch.action)} and d.body_gone is not null)`;
   await tx.execute(sql`
     update batch_items i set ${skip}, detail = case
       when d.state <> ${state} then ${stateInWords}
+      when ${isGone} then ${GONE_IN_WORDS}
       when d.owner <> ${batch.owner} then 'Moved to another team after the preview'
       when ${IS_LIVE} then 'An automatic delivery of this event is under way'
       when d.revision <> i.revision then 'Corrected after the preview'
@@ -29,7 +32,7 @@ async function skipChangedItems({ tx, now }: Locked, batch: BatchRow): Promise<v
     from dead_letters d
     where i.batch_id = ${batch.id} and d.id = i.dead_letter_id
       and ((d.state, d.owner, d.revision, d.attempt_count) <> (${state}, ${batch.owner}, i.revision, i.attempt_count)
-        or (${batch.action === 'replay'} and ${IS_LIVE}))`);
+        or ${isGone} or (${batch.action === 'replay'} and ${IS_LIVE}))`);
   if (batch.action !== 'replay') return;
 
   // An event must not overtake an earlier one of its key that was skipped here or is in another replay.

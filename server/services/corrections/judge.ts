@@ -9,6 +9,7 @@ import { Problem } from '@/domain/problem';
 import { rowsTable } from '../bulk';
 import { maskPolicyOf } from '../dead-letters/payload';
 import type { Locked } from '../destinations/lock';
+import { GONE_IN_WORDS } from '../retention/gone';
 import { ALREADY_SENT } from './lineage';
 import type { Candidate } from './read-page';
 import type { NewRevision } from './write-revisions';
@@ -77,6 +78,7 @@ export function judgeItem(
   { patch, undoes }: CorrectionRow,
   destination: DestinationRow,
 ): Verdict {
+  if (item.gone) return skip(GONE_IN_WORDS);
   return undoes === null ? judgePatch(item, patch, destination) : judgeUndo(item, undoes);
 }
 

@@ -3,6 +3,7 @@ import type { Queryable } from '@/db/database';
 import type { BatchRow, CorrectionRow, DeadLetterRow } from '@/db/schema';
 import type { Header } from '@/domain/header';
 import type { Payload } from '../dead-letters/payload';
+import { originalIsGone } from '../retention/gone';
 import { appliedBefore, undoFacts, type UndoFacts } from './lineage';
 
 const ITEMS_PER_PAGE = 200;
@@ -18,6 +19,8 @@ export interface Candidate
   /** The batch that holds it now. */
   heldBy: number | null;
   appliedBy: number | null;
+  /** The body was pruned or erased, and these bytes are not it. */
+  gone: boolean;
 }
 
 /** The waiting items after `afterId`, in order of id. Empty at the end. */
@@ -34,7 +37,7 @@ export async function readPage(
         d.event_mask::json as "eventMask",
         d.group_id::float8 as "groupId", d.batch_id::float8 as "heldBy", u.*,
         ${appliedBefore(batch)}::float8 as "appliedBy",
-        p.headers, p.body,
+        p.headers, p.body, p.gone,
         sum(length(p.body)) over (order by d.id) - length(p.body) as "bytesBefore"
       from (
         select * from batch_items
@@ -45,8 +48,10 @@ export async function readPage(
       cross join lateral (select * from dead_letters where id = i.dead_letter_id limit 1) d
       cross join ${undoFacts}
       cross join lateral (
-        select headers, body from revisions where dead_letter_id = d.id and revision = ${source}
-        union all select headers, body from events where key = d.event_key and ${source} = 0
+        select headers, body, pruned_bytes is not null as gone
+        from revisions where dead_letter_id = d.id and revision = ${source}
+        union all select headers, body, ${originalIsGone}
+        from events join dead_letters on dead_letters.id = d.id where key = d.event_key and ${source} = 0
         limit 1
       ) p
     ) page where "bytesBefore" < ${BYTES_PER_PAGE} order by id`);

@@ -34,6 +34,9 @@ export async function loadReusable(
     throw invalidField(field, `Batch ${batchId} is not a correction with steps`);
   }
   requireAbility(actor, 'operate', found.batch.owner);
+  if (found.correction.pruned) {
+    throw invalidField(field, `The steps of batch ${batchId} were pruned with its items’ bodies`);
+  }
   return found;
 }
 
@@ -43,7 +46,7 @@ export async function describeCorrection(
   actor: Actor,
   batch: BatchRow,
 ): Promise<BatchCorrection> {
-  const { patch, undoes, dryRun, sensitivity } = await loadCorrection(db, batch.id);
+  const { patch, undoes, dryRun, sensitivity, pruned } = await loadCorrection(db, batch.id);
   const [destination] = await db
     .select()
     .from(destinations)
@@ -67,6 +70,7 @@ export async function describeCorrection(
   };
   return {
     steps: maskSteps(patch, policy),
+    pruned,
     undoes: undoes?.toString() ?? null,
     dryRun: dryRun && { ...dryRun, contract: contract ?? null },
   };

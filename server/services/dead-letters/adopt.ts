@@ -4,9 +4,10 @@ import { higherSensitivity } from '@/domain/delivery-policy';
 import type { EventMask } from '@/domain/mask-policy';
 import { sensitivityOfType } from '@/domain/sensitivity-rules';
 import type { Locked } from '../destinations/lock';
+import { WITHOUT_BODY } from '../retention/remove';
 
 /**
- * Moves an untouched item that was reported with these bytes, or none, onto the received event, whose
+ * Moves an untouched item that was reported with these bytes, or has none, onto the received event, whose
  * masks come with it. The caller indexes the item again.
  */
 export async function adoptEvent(
@@ -20,15 +21,19 @@ export async function adoptEvent(
   const level = higherSensitivity(item.sensitivity, sensitivityOfType(destination, event.type));
   const received = sql`(select sensitivity from ${routings}
     where event_key = ${event.key} and destination = ${destination.slug})`;
+  const hasBody = sql`exists (select from ${routings}
+    where event_key = ${event.key} and destination = ${destination.slug} and body_gone is null)`;
   const [moved] = await tx
     .update(deadLetters)
     .set({
       eventKey: event.key,
       eventMask,
+      bodyGone: null,
+      prunedAt: null,
       sensitivity: sql`greatest(${level}::sensitivity, ${received})`,
     })
     .where(
-      sql`${deadLetters.id} = ${item.id} and exists (select from ${events} e
+      sql`${deadLetters.id} = ${item.id} and ${hasBody} and exists (select from ${events} e
         where e.key = ${item.eventKey} and e.endpoint is null and (length(e.body) = 0 or e.sha256 = ${event.sha256}))`,
     )
     .returning({ sensitivity: deadLetters.sensitivity, eventMask: deadLetters.eventMask });
@@ -37,6 +42,12 @@ export async function adoptEvent(
     .update(attempts)
     .set({ eventKey: event.key })
     .where(and(eq(attempts.eventKey, item.eventKey), eq(attempts.destination, destination.slug)));
-  Object.assign(item, moved);
+  // Nothing reaches the reported copy any more, so nothing would prune or erase it.
+  if (!item.legalHold && !destination.legalHold) {
+    await tx.execute(
+      sql`update events set ${WITHOUT_BODY} where key = ${item.eventKey} and pruned_bytes is null`,
+    );
+  }
+  Object.assign(item, moved, { bodyGone: null, prunedAt: null });
   return true;
 }

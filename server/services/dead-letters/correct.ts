@@ -9,6 +9,7 @@ import { MAX_BODY_BYTES } from '@/domain/limits';
 import { applyPatchKeepingHidden, type MaskPolicy } from '@/domain/masking';
 import { applyPatch } from '@/domain/patch';
 import { Problem } from '@/domain/problem';
+import { bodyGoneProblem } from '@/domain/retention';
 import { recordAudit } from '../audit/record';
 import type { Context } from '../context';
 import { writeRevisions } from '../corrections/write-revisions';
@@ -23,6 +24,7 @@ export async function requireEditable(
   item: DeadLetterRow,
   baseRevision: number,
 ): Promise<void> {
+  if (item.bodyGone) throw bodyGoneProblem(item.bodyGone);
   if (item.state !== 'open') {
     throw new Problem('conflict', describeState(item), { batchId: item.batchId?.toString() });
   }

@@ -16,12 +16,16 @@ import type { DeadLetterDetail, RevisionView, State } from '@/domain/dead-letter
 import { listHiddenChanges } from '@/domain/hidden-changes';
 import { parseId } from '@/domain/input';
 import { createTextMasker, maskHeaders, type MaskPolicy } from '@/domain/masking';
+import { describeGone } from '@/domain/retention';
 import { toIso } from '../clock';
 import type { Context } from '../context';
 import { checkContractFor, checkOriginal } from '../contracts/check';
 import { findUndo } from '../corrections/lineage';
 import { groupTitle } from '../groups/title';
 import { personColumns } from '../person';
+import { originalIsGone } from '../retention/gone';
+import { permitInTeams, whyNotEraseItem } from '../retention/permit';
+import { findSharedEvent } from '../retention/shared-event';
 import { latestFailureText } from './latest-failure';
 import { isOverdue } from './overdue';
 import {
@@ -52,13 +56,20 @@ function permitActions(
   const unless = (blocked: boolean, reason: string, otherwise: Permission = byRole): Permission =>
     otherwise.allowed && blocked ? refused(reason) : otherwise;
   const inState = (state: State): Permission => unless(item.state !== state, describeState(item));
+  const gone = item.bodyGone && describeGone(item.bodyGone);
+  const withBody = (permission: Permission): Permission =>
+    gone && byRole.allowed ? refused(gone) : permission;
   return {
-    replay: unless(destination.url === null, NO_ADDRESS, inState('open')),
+    replay: withBody(unless(destination.url === null, NO_ADDRESS, inState('open'))),
     discard: inState('open'),
     resolve: inState('open'),
-    restore: unless(item.state !== 'discarded', 'Only a discarded dead letter can be restored.'),
-    correct: inState('open'),
-    undo: unless(undoRefusal !== null, undoRefusal ?? '', inState('open')),
+    restore: withBody(
+      unless(item.state !== 'discarded', 'Only a discarded dead letter can be restored.'),
+    ),
+    correct: withBody(inState('open')),
+    undo: withBody(unless(undoRefusal !== null, undoRefusal ?? '', inState('open'))),
+    erase: permitInTeams(actor, [item.owner], whyNotEraseItem(destination, item)),
+    legalHold: permitInTeams(actor, [item.owner]),
     reveal: unless(mask === null, 'Nothing is hidden.', permitReveal(actor, item)),
   };
 }
@@ -86,10 +97,12 @@ async function loadRevisions(
       createdAt: events.storedAt,
       headers: events.headers,
       sha256: events.sha256,
-      sizeBytes: sql<number>`length(${events.body})`,
+      sizeBytes: sql<number>`coalesce(${events.prunedBytes}, length(${events.body}))`,
+      gone: originalIsGone,
     })
-    .from(events)
-    .where(eq(events.key, item.eventKey));
+    .from(deadLetters)
+    .innerJoin(events, eq(events.key, deadLetters.eventKey))
+    .where(eq(deadLetters.id, item.id));
   const corrections = await db
     .select({
       revision: revisions.revision,
@@ -100,7 +113,8 @@ async function loadRevisions(
       createdAt: revisions.createdAt,
       headers: revisions.headers,
       sha256: revisions.sha256,
-      sizeBytes: sql<number>`length(${revisions.body})`,
+      sizeBytes: sql<number>`coalesce(${revisions.prunedBytes}, length(${revisions.body}))`,
+      gone: sql<boolean>`${revisions.prunedBytes} is not null`,
     })
     .from(revisions)
     .innerJoin(users, eq(users.id, revisions.authorId))
@@ -121,7 +135,8 @@ async function loadRevisions(
   const hiddenChanges = new Map<number, string[]>();
   for (const { revision, author } of corrections) {
     const isAuthor = actor.kind === 'user' && actor.id === author.id;
-    if (mask && mayReadPayload && !isAuthor)
+    const isComparable = !all[revision - 1]?.gone && !all[revision]?.gone;
+    if (mask && mayReadPayload && !isAuthor && isComparable)
       hiddenChanges.set(revision, await findHiddenChanges(db, access, mask, revision));
   }
   return all.map((row) => {
@@ -132,7 +147,7 @@ async function loadRevisions(
       hiddenChanges: hiddenChanges.get(row.revision) ?? null,
       // A hash would let a short hidden value be guessed.
       sha256: mayReadPayload && !mask ? row.sha256.toString('hex') : null,
-      headers: mayReadPayload ? headers : null,
+      headers: mayReadPayload && !row.gone ? headers : null,
     };
   });
 }
@@ -146,15 +161,16 @@ async function loadConflicts(
     .select({
       id: conflicts.id,
       createdAt: conflicts.createdAt,
-      sizeBytes: sql<number>`length(${conflicts.body})`,
+      sizeBytes: sql<number>`coalesce(${conflicts.prunedBytes}, length(${conflicts.body}))`,
+      gone: sql<boolean>`${conflicts.prunedBytes} is not null`,
     })
     .from(conflicts)
     .where(eq(conflicts.deadLetterId, item.id))
     .orderBy(asc(conflicts.id));
-  return rows.map(({ id, createdAt, sizeBytes }) => ({
+  return rows.map(({ id, createdAt, ...facts }) => ({
     id: String(id),
     reportedAt: createdAt.toISOString(),
-    sizeBytes,
+    ...facts,
   }));
 }
 
@@ -181,7 +197,7 @@ async function loadContractCheck(
   db: Queryable,
   { item, destination, mask, mayReadPayload }: ItemAccess,
 ): Promise<DeadLetterDetail['contract']> {
-  if (!mayReadPayload) return null;
+  if (!mayReadPayload || item.bodyGone) return null;
   if (destination.contractsHash === null) return { applies: false, violations: [] };
   const { body } = await loadRevision(db, item, item.revision);
   const check = item.revision === 0 ? checkOriginal : checkContractFor;
@@ -216,6 +232,7 @@ async function describeItem(db: Queryable, actor: Actor, id: number): Promise<De
     contract: await loadContractCheck(db, access),
     revisions: revisionViews,
     conflicts: conflictViews,
+    sharedEventKey: await findSharedEvent(db, item),
     delivery: await loadDelivery(db, item),
     ...(await loadTimeline(db, item, conflictViews, maskText)),
     can: permitActions(actor, access, 'refusal' in undo ? undo.refusal : null),

@@ -11,10 +11,12 @@ import {
 import { classifyReport } from '@/domain/classify';
 import type { ReportStatus } from '@/domain/dead-letter';
 import type { Report } from '@/domain/report';
+import { TEXT_GONE } from '@/domain/retention';
 import { insertRows, isAnyOf } from '../bulk';
 import { concludeDeliveries, OVERTAKEN } from '../deliveries/conclude';
 import type { Locked } from '../destinations/lock';
 import { sha256 } from '../hash';
+import { bringBack } from '../retention/bring-back';
 import {
   adoptCauses,
   countAttempt,
@@ -25,7 +27,7 @@ import {
   type NewAttempt,
 } from './history';
 import { raiseByReports } from './raise';
-import { maskAfresh } from './reindex';
+import { maskAfresh, reindexAll } from './reindex';
 
 interface Repeat {
   report: Report;
@@ -118,7 +120,7 @@ function isRepeated(
   const alike = history.filter(
     ({ status, message, count, firstAt }) =>
       status === attempt.status &&
-      message === attempt.message &&
+      (message === attempt.message || message === TEXT_GONE) &&
       count === attempt.count &&
       sameInstant(firstAt, attempt.firstAt),
   );
@@ -201,6 +203,7 @@ export async function mergeReports(
     return { ...repeat, status: 'conflict' as const };
   });
 
+  const whole = await bringBack(locked, repeats, changed);
   await insertAttempts(locked, added);
   await adoptCauses(locked, causes);
   await saveItems(locked, [...changed]);
@@ -208,6 +211,7 @@ export async function mergeReports(
     ...raised,
     ...results.filter(({ status }) => status === 'conflict').map(({ item }) => item),
   ]);
+  await reindexAll(locked, whole);
   await overtake(locked, [...overtaken]);
   return results;
 }

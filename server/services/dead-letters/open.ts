@@ -2,8 +2,10 @@ import { deadLetters } from '@/db/schema';
 import type { StopReason } from '@/domain/category';
 import { higherSensitivity, type Sensitivity } from '@/domain/delivery-policy';
 import type { EventMask } from '@/domain/mask-policy';
-import { maskBody, maskText } from '@/domain/masking';
+import { UNKNOWN_VALUES } from '@/domain/mask-text';
+import { hidesAnything, maskBody, maskText } from '@/domain/masking';
 import { chooseOwner } from '@/domain/owner-rules';
+import type { BodyGone } from '@/domain/retention';
 import { sensitivityOfType } from '@/domain/sensitivity-rules';
 import { insertRows, withNewIds } from '../bulk';
 import type { Locked } from '../destinations/lock';
@@ -30,6 +32,7 @@ export interface Opening {
   /** For an event that Nixie received: what it was stored under, and what its own sends left behind. */
   sensitivity?: Sensitivity;
   eventMask?: EventMask;
+  bodyGone?: BodyGone | null;
   earlier?: { lastSendAt: Date | null; hasUnknownOutcome: boolean };
 }
 
@@ -46,10 +49,10 @@ export async function openDeadLetters(locked: Locked, openings: Opening[]): Prom
         row.sensitivity ?? 'standard',
       );
       const eventMask = row.eventMask ?? null;
-      const { hiddenValues, visibleValues } = maskBody(
-        event.body,
-        maskPolicyOf(destination, { sensitivity, eventMask }),
-      );
+      const policy = maskPolicyOf(destination, { sensitivity, eventMask });
+      const { hiddenValues, visibleValues } = row.bodyGone
+        ? { hiddenValues: hidesAnything(policy) ? [UNKNOWN_VALUES] : [], visibleValues: [] }
+        : maskBody(event.body, policy);
       const { category, status, message, at } = failure;
       const maskedMessage = message && maskText(message, hiddenValues);
       const firstAt = failure.firstAt ?? at;
@@ -70,6 +73,7 @@ export async function openDeadLetters(locked: Locked, openings: Opening[]): Prom
         count: failure.count,
         sensitivity,
         eventMask,
+        bodyGone: row.bodyGone,
         earlier,
       };
     }),
@@ -99,6 +103,7 @@ export async function openDeadLetters(locked: Locked, openings: Opening[]): Prom
       owner: 'text',
       sensitivity: 'sensitivity',
       eventMask: 'text',
+      bodyGone: 'text',
       eventKey: 'bigint',
       source: 'text',
       eventId: 'text',

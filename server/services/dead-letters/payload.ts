@@ -1,4 +1,4 @@
-import { and, eq, gt } from 'drizzle-orm';
+import { and, eq, gt, isNotNull } from 'drizzle-orm';
 import type { Queryable } from '@/db/database';
 import {
   conflicts,
@@ -15,9 +15,12 @@ import { ALLOWED, can, permit, requireAbility, type Actor, type Permission } fro
 import type { Sensitivity } from '@/domain/delivery-policy';
 import type { Header } from '@/domain/header';
 import { strictest } from '@/domain/mask-policy';
+import { UNKNOWN_VALUES } from '@/domain/mask-text';
 import { hidesAnything, maskBody, type MaskPolicy } from '@/domain/masking';
 import { Problem } from '@/domain/problem';
+import { bodyGoneProblem } from '@/domain/retention';
 import { isAnyOf } from '../bulk';
+import { originalIsGone } from '../retention/gone';
 
 /** What decides an item's masks, besides its destination. A dead letter's row is one. */
 export type Masked = Pick<DeadLetterRow, 'sensitivity' | 'eventMask'>;
@@ -97,15 +100,21 @@ export async function loadRevision(
   const [payload] =
     revision === 0
       ? await db
-          .select({ headers: events.headers, body: events.body })
-          .from(events)
-          .where(eq(events.key, item.eventKey))
+          .select({ headers: events.headers, body: events.body, gone: originalIsGone })
+          .from(deadLetters)
+          .innerJoin(events, eq(events.key, deadLetters.eventKey))
+          .where(eq(deadLetters.id, item.id))
       : await db
-          .select({ headers: revisions.headers, body: revisions.body })
+          .select({
+            headers: revisions.headers,
+            body: revisions.body,
+            gone: isNotNull(revisions.prunedBytes),
+          })
           .from(revisions)
           .where(and(eq(revisions.deadLetterId, item.id), eq(revisions.revision, revision)));
   if (!payload) throw new Problem('not_found', `This dead letter has no revision ${revision}.`);
-  return payload;
+  if (payload.gone) throw bodyGoneProblem(item.bodyGone);
+  return { headers: payload.headers, body: payload.body };
 }
 
 /**
@@ -143,5 +152,6 @@ export async function loadHiddenValues(
     const policy = policies.get(id);
     if (policy) hidden.set(id, (hidden.get(id) ?? []).concat(maskBody(body, policy).hiddenValues));
   }
+  for (const { id, bodyGone } of items) if (bodyGone) hidden.get(id)?.push(UNKNOWN_VALUES);
   return hidden;
 }

@@ -5,6 +5,7 @@ import { readBodySchema } from '@/domain/dead-letter';
 import { parseId, parseInput } from '@/domain/input';
 import { maskBody } from '@/domain/masking';
 import { Problem } from '@/domain/problem';
+import { bodyGoneProblem } from '@/domain/retention';
 import { recordAudit } from '../audit/record';
 import { recordRead } from '../audit/record-read';
 import type { Context } from '../context';
@@ -25,10 +26,11 @@ async function loadConflict(
   id: number,
 ): Promise<{ body: Buffer }> {
   const [conflict] = await ctx.db
-    .select({ body: conflicts.body })
+    .select({ body: conflicts.body, prunedBytes: conflicts.prunedBytes })
     .from(conflicts)
     .where(and(eq(conflicts.id, id), eq(conflicts.deadLetterId, deadLetterId)));
   if (!conflict) throw new Problem('not_found', 'This dead letter has no such conflict.');
+  if (conflict.prunedBytes !== null) throw bodyGoneProblem(null);
   return conflict;
 }
 

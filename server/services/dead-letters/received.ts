@@ -79,6 +79,7 @@ function toOpening(
     event,
     stopReason,
     sensitivity: routing.sensitivity,
+    bodyGone: routing.bodyGone,
     eventMask: keepsEventMask(stopReason) ? mask : undefined,
     failure: {
       ...failure,
@@ -164,8 +165,9 @@ async function joinItem(locked: Locked, received: Received, opening: Opening): P
     firstAttemptAt: null,
     lastAttemptAt: null,
   };
+  const asReported = { ...event, body: received.routing.bodyGone ? null : event.body };
   await mergeReports(locked, [
-    { item, report: { destination: item.destination, event, failure: reported } },
+    { item, report: { destination: item.destination, event: asReported, failure: reported } },
   ]);
 }
 

@@ -101,7 +101,8 @@ export async function reindexItems(locked: Locked, which: SQL): Promise<number[]
   const searchable = regrouped.map(({ item, bodies, maskedMessage }) => ({
     id: item.id,
     metadata: [item.eventId, item.source, item.eventType, item.orderingKey, maskedMessage],
-    payload: bodies.flatMap(
+    // The original of a pruned item may still be stored for another destination.
+    payload: (item.bodyGone ? [] : bodies).flatMap(
       (body) => maskBody(body, maskPolicyOf(destination, item)).visibleValues,
     ),
   }));
@@ -110,18 +111,23 @@ export async function reindexItems(locked: Locked, which: SQL): Promise<number[]
   return ids;
 }
 
+export async function reindexAll(locked: Locked, items: { id: number }[]): Promise<void> {
+  let ids = items.map(({ id }) => id);
+  while (ids.length > 0) {
+    const last = (await reindexItems(locked, isAnyOf(deadLetters.id, ids))).at(-1) ?? Infinity;
+    ids = ids.filter((id) => id > last);
+  }
+}
+
 /** An item's error text may repeat a value that only a body which it has just gained shows to be hidden. */
 export async function maskAfresh(
   locked: Locked,
   items: Pick<DeadLetterRow, 'id' | 'sensitivity' | 'eventMask'>[],
 ): Promise<void> {
-  let ids = items
-    .filter((item) => hidesAnything(maskPolicyOf(locked.destination, item)))
-    .map(({ id }) => id);
-  while (ids.length > 0) {
-    const last = (await reindexItems(locked, isAnyOf(deadLetters.id, ids))).at(-1) ?? Infinity;
-    ids = ids.filter((id) => id > last);
-  }
+  await reindexAll(
+    locked,
+    items.filter((item) => hidesAnything(maskPolicyOf(locked.destination, item))),
+  );
 }
 
 async function reindexStep(locked: Locked): Promise<void> {

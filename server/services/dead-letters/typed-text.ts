@@ -2,6 +2,7 @@ import { and, desc, eq, sql, type SQL } from 'drizzle-orm';
 import type { Queryable } from '@/db/database';
 import { deadLetters, destinations, events, reveals, type DeadLetterRow } from '@/db/schema';
 import type { UserActor } from '@/domain/access';
+import { UNKNOWN_VALUES } from '@/domain/mask-text';
 import { maskTyped } from '@/domain/mask-typed';
 import { maskBody } from '@/domain/masking';
 import { loadHiddenValues, maskPolicyOf, type ItemAccess } from './payload';
@@ -19,7 +20,7 @@ const MAX_SAMPLED_BYTES = 64 * 1024;
 /** An item's reference, type and ordering key are shown to all, even where its body hides them. */
 function withoutMetadata(item: DeadLetterRow, hidden: string[] = []): string[] {
   const shown = [item.eventId, item.source, item.eventType, item.orderingKey];
-  return hidden.filter((value) => !shown.includes(value));
+  return hidden.filter((value) => !shown.includes(value) && value !== UNKNOWN_VALUES);
 }
 
 /** For text about one item. `newBody` is one that the item is about to get. */

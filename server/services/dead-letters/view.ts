@@ -45,6 +45,8 @@ export function toDeadLetter({
     conflict: item.conflict,
     hasUnknownOutcome: item.hasUnknownOutcome,
     overdue,
+    bodyGone: item.bodyGone,
+    legalHold: item.legalHold,
   };
 }
 

@@ -22,7 +22,7 @@ async function resolveReported(
     from ${rowsTable(rows, { eventKey: 'bigint', sentAt: 'timestamptz', resolution: 'text' })} join events e on e.key = r.event_key
     where (d.event_id, d.source, d.destination) = (e.id, e.source, ${destination.slug})
       and d.state = 'open' and d.revision = 0 and (r.sent_at is null or d.last_attempt_at <= r.sent_at)
-      and exists (select from events own where own.key = d.event_key and (own.sha256 = e.sha256 or length(own.body) = 0))`);
+      and exists (select from events own where own.key = d.event_key and (own.sha256 = e.sha256 or coalesce(own.pruned_bytes, length(own.body)) = 0))`);
 }
 
 /** Records how live deliveries ended. One that was not resolved becomes a dead letter. */

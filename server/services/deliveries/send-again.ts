@@ -15,6 +15,7 @@ import { sendAgainSchema, type SendAgainResult } from '@/domain/confirmation';
 import { higherSensitivity, type Sensitivity } from '@/domain/delivery-policy';
 import { parseId, parseInput } from '@/domain/input';
 import { Problem } from '@/domain/problem';
+import { bodyGoneProblem } from '@/domain/retention';
 import { sensitivityOfType } from '@/domain/sensitivity-rules';
 import { recordAudit } from '../audit/record';
 import { draftBatch } from '../batches/draft';
@@ -173,12 +174,14 @@ export const redeliver = sendAgain(
   async ({ locked, event, routing, findItem }) => {
     if (routing.endedAt === null)
       throw new Problem('conflict', 'Automatic delivery of this event is still under way.');
+    if (routing.bodyGone) throw bodyGoneProblem(routing.bodyGone);
     const item = await findItem();
     if (!item) {
       await openFromRoutings(locked, [{ eventKey: routing.eventKey, stopReason: 'redelivery' }]);
       return findItem();
     }
     await requireSameEvent(locked, item, event);
+    if (item.bodyGone) throw bodyGoneProblem(item.bodyGone);
     // Adopting the event may have regrouped it.
     if (item.state === 'resolved')
       await saveItems(locked, [

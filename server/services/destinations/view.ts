@@ -36,6 +36,7 @@ export function settingsOf(row: DestinationRow): DestinationSettings {
     amount: row.amount,
     ownerRules: row.ownerRules,
     responseTimeMs: row.responseTimeMs,
+    retentionDays: row.retentionDays,
   };
 }
 
@@ -85,6 +86,7 @@ export async function readDestinations(
       headerNames: row.headerNames,
       signingScheme: row.signingScheme,
       pausedAt: row.pausedAt?.toISOString() ?? null,
+      legalHold: row.legalHold,
       holdUntil: held && lane.holdUntil ? lane.holdUntil.toISOString() : null,
       lastSuccessAt: lane.lastSuccessAt?.toISOString() ?? null,
       lastFailureAt: lane.lastFailureAt?.toISOString() ?? null,

@@ -8,22 +8,26 @@ import {
   type EventDetail,
   type EventRequest,
 } from '@/domain/event';
-import { maskBody, maskHeaders, maskText } from '@/domain/masking';
+import { UNKNOWN_VALUES } from '@/domain/mask-text';
+import { maskBody, maskHeaders, maskText, type MaskPolicy } from '@/domain/masking';
+import { describeGone } from '@/domain/retention';
 import { toIso } from '../clock';
 import type { Context } from '../context';
 import { describeState } from '../dead-letters/get';
-import { loadHiddenValues } from '../dead-letters/payload';
+import { loadHiddenValues, type Payload } from '../dead-letters/payload';
 import { toAttemptView } from '../dead-letters/timeline';
+import { permitInTeams, teamsOfEvent, whyNotEraseEvent } from '../retention/permit';
 import { accessEvent, loadPayload } from './payload';
 import { toEventDelivery, type Route } from './view';
 
 function permitActions(actor: Actor, route: Route): EventDeliveryDetail['can'] {
-  const { destination, delivery, item, state } = route;
+  const { routing, destination, delivery, item, state } = route;
   const byRole = permit(actor, 'operate', destination.team);
   const can = { sendNow: byRole, redeliver: byRole };
   if (!byRole.allowed) return can;
   if (state !== 'retrying') can.sendNow = refused('It is not waiting for an automatic retry.');
   if (delivery) can.redeliver = refused('Automatic delivery is still under way.');
+  else if (routing.bodyGone) can.redeliver = refused(describeGone(routing.bodyGone));
   else if (item && item.state !== 'open' && item.state !== 'resolved') {
     can.redeliver = refused(describeState(item));
   }
@@ -72,11 +76,16 @@ async function loadRequests(db: Queryable, key: number): Promise<EventRequest[]>
   return rows.reverse().map((row) => ({ ...row, receivedAt: row.receivedAt.toISOString() }));
 }
 
+function findHiddenValues(payload: Payload | null, mask: MaskPolicy): string[] {
+  return payload ? maskBody(payload.body, mask).hiddenValues : [UNKNOWN_VALUES];
+}
+
 async function describeEvent(db: Queryable, actor: Actor, id: string): Promise<EventDetail> {
   const access = await accessEvent(db, actor, id);
   const { key, mask, readPayload } = access;
-  const { headers, body } = await loadPayload(db, key);
-  const hidden = mask ? maskBody(body, mask).hiddenValues : [];
+  const payload = access.event.bodyGone ? null : await loadPayload(db, key);
+  const headers = payload?.headers ?? [];
+  const hidden = mask ? findHiddenValues(payload, mask) : [];
   const deliveries = [];
   for (const route of access.visible) {
     deliveries.push(await describeDelivery(db, actor, route, hidden));
@@ -89,10 +98,17 @@ async function describeEvent(db: Queryable, actor: Actor, id: string): Promise<E
       access: readPayload.allowed ? shown : 'denied',
       revealedUntil: toIso(access.revealedUntil),
     },
-    headers: readPayload.allowed ? shownHeaders : null,
+    headers: readPayload.allowed && payload ? shownHeaders : null,
     requests: await loadRequests(db, key),
     deliveries,
-    can: { reveal: access.reveal },
+    can: {
+      reveal: access.reveal,
+      erase: permitInTeams(
+        actor,
+        teamsOfEvent(access.routes),
+        whyNotEraseEvent(access.event, access.routes),
+      ),
+    },
   };
 }
 

@@ -6,6 +6,7 @@ import { parseId } from '@/domain/input';
 import { strictest } from '@/domain/mask-policy';
 import { hidesAnything, type MaskPolicy } from '@/domain/masking';
 import { Problem } from '@/domain/problem';
+import { bodyGoneProblem } from '@/domain/retention';
 import { type Payload } from '../dead-letters/payload';
 import { policyOf } from './masks';
 import { loadRoutes, mayView, readEvents, type EventFacts, type Route } from './view';
@@ -69,9 +70,10 @@ export async function accessEvent(db: Queryable, actor: Actor, id: string): Prom
 
 export async function loadPayload(db: Queryable, key: number): Promise<Payload> {
   const [payload] = await db
-    .select({ headers: events.headers, body: events.body })
+    .select({ headers: events.headers, body: events.body, gone: events.bodyGone })
     .from(events)
     .where(eq(events.key, key));
   if (!payload) throw new Problem('not_found', 'There is no such event.');
+  if (payload.gone) throw bodyGoneProblem(payload.gone);
   return payload;
 }

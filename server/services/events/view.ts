@@ -142,8 +142,9 @@ export async function readEvents(
     .select({
       ...{ key, source, id, type, time, orderingKey, storedAt },
       endpoint: sql<string>`${events.endpoint}`,
-      sizeBytes: sql<number>`length(${events.body})`,
-      duplicateCount: sql`(
+      sizeBytes: sql<number>`coalesce(${events.prunedBytes}, length(${events.body}))`,
+      bodyGone: events.bodyGone,
+      duplicateCount: sql`${events.prunedDuplicates} + (
         select count(*) from requests where event_key = events.key and duplicate)`.mapWith(Number),
     })
     .from(events)

@@ -7,6 +7,7 @@ import { hidesAnything, maskBody, maskHeaders, maskText, type MaskPolicy } from 
 import { isAnyOf } from '../bulk';
 import { latestFailureText } from '../dead-letters/latest-failure';
 import { loadHiddenValues, maskPolicyOf } from '../dead-letters/payload';
+import { originalIsGone } from '../retention/gone';
 import { loadDestinations } from './select';
 
 const ITEMS_PER_PAGE = 500;
@@ -20,7 +21,7 @@ export interface ExportedItem {
   revision: number;
   message: string | null;
   /** `masked` only if something in this item was hidden. */
-  payload: 'shown' | 'masked' | 'denied';
+  payload: 'shown' | 'masked' | 'denied' | 'gone';
   headers: Header[] | null;
   body: Uint8Array | null;
 }
@@ -31,6 +32,7 @@ interface Stored {
   message: string | null;
   headers: Header[];
   body: Buffer;
+  gone: boolean;
 }
 
 function correctionOf(which: WhichRevision): SQL | undefined {
@@ -71,6 +73,7 @@ function loadStored(db: Queryable, ids: number[], which: WhichRevision): Promise
       message: latestFailureText,
       headers: sql`coalesce(${revisions.headers}, ${events.headers})`.mapWith(events.headers),
       body: sql`coalesce(${revisions.body}, ${events.body})`.mapWith(events.body),
+      gone: sql<boolean>`case when ${revisions.revision} is null then ${originalIsGone} else ${revisions.prunedBytes} is not null end`,
     })
     .from(deadLetters)
     .innerJoin(events, eq(events.key, deadLetters.eventKey))
@@ -85,6 +88,7 @@ function present(actor: Actor, stored: Stored, policy: MaskPolicy, hidden: strin
   if (!can(actor, 'operate', stored.item.owner)) {
     return { ...stored, message, payload: 'denied', headers: null, body: null };
   }
+  if (stored.gone) return { ...stored, message, payload: 'gone', headers: null, body: null };
   if (!hidesAnything(policy)) return { ...stored, payload: 'shown' };
   const { bytes: body, masked } = maskBody(stored.body, policy);
   const headers = maskHeaders(stored.headers, policy, hidden);

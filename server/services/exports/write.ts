@@ -58,7 +58,7 @@ function toMarks(
     owner,
     revision,
     payload,
-    masked: masked || payload !== 'shown',
+    masked: masked || payload === 'masked' || payload === 'denied',
     rows,
   };
 }

@@ -6,7 +6,7 @@ import { raiseAlerts } from '../alerts/raise';
 import { rowsTable } from '../bulk';
 import type { Locked } from '../destinations/lock';
 import { sha256 } from '../hash';
-import { FORGOTTEN_TITLE } from './title';
+import { ERASED_TITLE, FORGOTTEN_TITLE } from './title';
 
 const MAX_TITLE_LENGTH = 300;
 
@@ -68,7 +68,7 @@ export async function assignGroups<Failure extends Cause>(
         first_failure_at = least(g.first_failure_at, c.first_at),
         last_failure_at = greatest(g.last_failure_at, c.last_at),
         last_arrival_at = greatest(g.last_arrival_at, c.arrived_at),
-        title = case when g.title = ${FORGOTTEN_TITLE} then c.title else g.title end,
+        title = case when g.title in (${FORGOTTEN_TITLE}, ${ERASED_TITLE}) then c.title else g.title end,
         came_back_at = case
           when ${regrouping}::boolean or exists (
             select from group_counts n

@@ -1,0 +1,24 @@
+'use client';
+
+import { Eraser } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { useMe } from '@/components/api/use-me';
+import { canAnywhere } from '@/domain/access';
+import type { EventDetail } from '@/domain/event';
+import { DecisionButton } from './decision-button';
+
+export function EraseEvent({ event }: { event: EventDetail }): ReactNode {
+  if (!canAnywhere(useMe(), 'configure') || event.bodyGone) return null;
+  return (
+    <DecisionButton
+      danger
+      path={`/events/${event.key}/erase`}
+      icon={Eraser}
+      permission={event.can.erase}
+      label="Erase"
+      title={`Erase event ${event.id}`}
+      description="Its body, headers and error text are removed at every destination, with those of its dead letters. It can then not be delivered again. Its reference, hash and history stay."
+      confirm="Erase for good"
+    />
+  );
+}

@@ -1,0 +1,19 @@
+import { Scale } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Badge } from '@/components/ui/badge';
+import { Time } from '@/components/ui/time';
+import type { LegalHold } from '@/domain/retention';
+
+export function HoldFacts({ hold: { by, at, reason } }: { hold: LegalHold }): ReactNode {
+  return (
+    <div className="wrap-anywhere">
+      <Badge tone="warning" icon={Scale}>
+        On legal hold
+      </Badge>{' '}
+      {reason}
+      <p className="text-xs text-ink-faint">
+        By {by}, <Time at={at} />
+      </p>
+    </div>
+  );
+}

@@ -1,0 +1,80 @@
+'use client';
+
+import { useQuery } from '@tanstack/react-query';
+import { useState, type ReactNode } from 'react';
+import { api } from '@/components/api/client';
+import { useDestinationWrite } from '@/components/destinations/queries';
+import { FormError, onSubmitFields } from '@/components/people/form';
+import { Button } from '@/components/ui/button';
+import { Callout, ErrorCallout } from '@/components/ui/callout';
+import { DialogFooter } from '@/components/ui/dialog';
+import { Field } from '@/components/ui/field';
+import { Input } from '@/components/ui/input';
+import type { Destination, DestinationDetail } from '@/domain/destination';
+import { plural } from '@/domain/format';
+import { MAX_RETENTION_DAYS, retentionDaysSchema, type RetentionPreview } from '@/domain/retention';
+
+function Preview({ destination, days }: { destination: Destination; days: number }): ReactNode {
+  const { slug, legalHold } = destination;
+  const { data, error } = useQuery({
+    queryKey: ['retention-preview', slug, days],
+    queryFn: ({ signal }) =>
+      api.get<RetentionPreview>(`/destinations/${slug}/retention-preview`, { days }, signal),
+  });
+  if (error) return <ErrorCallout error={error} />;
+  if (!data) return <Callout>Counting what is older than that…</Callout>;
+  if (data.deadLetters + data.deliveredEvents === 0)
+    return <Callout>Nothing is that old yet.</Callout>;
+  return (
+    <Callout tone="warning">
+      {data.capped && 'At least '}
+      {plural(data.deadLetters, 'closed dead letter')} and{' '}
+      {plural(data.deliveredEvents, 'delivered event')} will lose their bodies{' '}
+      {legalHold ? 'when the legal hold ends' : 'within minutes'}. This cannot be undone.
+    </Callout>
+  );
+}
+
+export function RetentionForm({
+  destination,
+  onDone,
+}: {
+  destination: Destination;
+  onDone: () => void;
+}): ReactNode {
+  const [typed, setTyped] = useState(String(destination.retentionDays ?? ''));
+  const retentionDays = typed === '' ? null : Number(typed);
+  const days = retentionDaysSchema.safeParse(retentionDays).data;
+  const save = useDestinationWrite((change: object) =>
+    api.patch<DestinationDetail>(`/destinations/${destination.slug}`, change),
+  );
+  return (
+    <form
+      className="flex flex-col gap-3"
+      onSubmit={onSubmitFields(() => save.mutate({ retentionDays }, { onSuccess: onDone }))}
+    >
+      <Field
+        label="Days to keep bodies"
+        name="retentionDays"
+        error={save.error}
+        help="Counted from when a dead letter was closed, or an event delivered. Leave it empty to keep them for ever."
+      >
+        <Input
+          type="number"
+          min={1}
+          max={MAX_RETENTION_DAYS}
+          placeholder="For ever"
+          value={typed}
+          onChange={(event) => setTyped(event.target.value)}
+        />
+      </Field>
+      <div aria-live="polite">{days && <Preview destination={destination} days={days} />}</div>
+      <FormError error={save.error} shown={['retentionDays']} />
+      <DialogFooter>
+        <Button type="submit" variant="primary" busy={save.isPending}>
+          Save
+        </Button>
+      </DialogFooter>
+    </form>
+  );
+}

@@ -1,0 +1,63 @@
+import {
+  listLegalHoldsSchema,
+  previewRetentionSchema,
+  retentionDecisionSchema,
+} from '@/domain/retention';
+import { eraseDeadLetter, eraseEvent } from '@/server/services/retention/erase';
+import {
+  changeDestinationHold,
+  changeItemHold,
+  listLegalHolds,
+} from '@/server/services/retention/hold';
+import { previewRetention } from '@/server/services/retention/preview';
+import { route, tagged } from './route';
+
+const DECISION = { access: 'configure', body: retentionDecisionSchema } as const;
+
+export const retentionRoutes = tagged('Retention', {
+  previewRetention: route('GET /destinations/:slug/retention-preview', {
+    summary: 'Count what a retention time would prune',
+    access: 'configure',
+    query: previewRetentionSchema,
+    handle: ({ ctx, actor, params, query }) => previewRetention(ctx, actor, params.slug, query),
+  }),
+  placeDestinationHold: route('POST /destinations/:slug/legal-hold', {
+    summary: 'Place a legal hold on a destination',
+    ...DECISION,
+    handle: ({ ctx, actor, params, body }) =>
+      changeDestinationHold(ctx, actor, params.slug, 'placed', body),
+  }),
+  releaseDestinationHold: route('POST /destinations/:slug/legal-hold/release', {
+    summary: 'Release a destination’s legal hold',
+    ...DECISION,
+    handle: ({ ctx, actor, params, body }) =>
+      changeDestinationHold(ctx, actor, params.slug, 'released', body),
+  }),
+  placeDeadLetterHold: route('POST /dead-letters/:id/legal-hold', {
+    summary: 'Place a legal hold on a dead letter',
+    ...DECISION,
+    handle: ({ ctx, actor, params, body }) => changeItemHold(ctx, actor, params.id, 'placed', body),
+  }),
+  releaseDeadLetterHold: route('POST /dead-letters/:id/legal-hold/release', {
+    summary: 'Release a dead letter’s legal hold',
+    ...DECISION,
+    handle: ({ ctx, actor, params, body }) =>
+      changeItemHold(ctx, actor, params.id, 'released', body),
+  }),
+  listLegalHolds: route('GET /legal-holds', {
+    summary: 'List the dead letters that have a legal hold',
+    access: 'view',
+    query: listLegalHoldsSchema,
+    handle: ({ ctx, actor, query }) => listLegalHolds(ctx, actor, query),
+  }),
+  eraseDeadLetter: route('POST /dead-letters/:id/erase', {
+    summary: 'Erase a closed dead letter’s bodies',
+    ...DECISION,
+    handle: ({ ctx, actor, params, body }) => eraseDeadLetter(ctx, actor, params.id, body),
+  }),
+  eraseEvent: route('POST /events/:key/erase', {
+    summary: 'Erase a received event’s body at every destination',
+    ...DECISION,
+    handle: ({ ctx, actor, params, body }) => eraseEvent(ctx, actor, params.key, body),
+  }),
+});

@@ -1,0 +1,43 @@
+import type { DeadLetterRow, DestinationRow } from '@/db/schema';
+import { permit, refused, type Actor, type Permission } from '@/domain/access';
+import { describeGone } from '@/domain/retention';
+import type { EventFacts, Route } from '../events/view';
+
+export const STILL_DELIVERING = 'Automatic delivery of this event is still under way.';
+
+function findObstacle(destination: DestinationRow, item: DeadLetterRow | null): string | null {
+  if (destination.legalHold) return `${destination.slug} is under a legal hold.`;
+  if (item?.legalHold) return `Dead letter ${item.id} is under a legal hold.`;
+  // Closing it may need an approval, which erasing must not be a way around.
+  if (item && !item.closedAt) return `Dead letter ${item.id} must first be resolved or discarded.`;
+  return null;
+}
+
+export function whyNotEraseItem(destination: DestinationRow, item: DeadLetterRow): string | null {
+  const { bodyGone, prunedAt, closedAt } = item;
+  if (bodyGone && prunedAt && closedAt && prunedAt >= closedAt) return describeGone(bodyGone);
+  return findObstacle(destination, item);
+}
+
+export function whyNotEraseEvent({ bodyGone }: EventFacts, routes: Route[]): string | null {
+  if (bodyGone) return describeGone(bodyGone);
+  const obstacles = routes.map(({ routing, destination, item }) =>
+    routing.endedAt ? findObstacle(destination, item) : STILL_DELIVERING,
+  );
+  return obstacles.find((obstacle) => obstacle !== null) ?? null;
+}
+
+/** Every team that has a part in the body has a say. */
+export function permitInTeams(
+  actor: Actor,
+  teams: string[],
+  obstacle: string | null = null,
+): Permission {
+  const permissions = teams.map((team) => permit(actor, 'configure', team));
+  const lacking = permissions.find(({ allowed }) => !allowed);
+  return lacking ?? (obstacle === null ? { allowed: true } : refused(obstacle));
+}
+
+export function teamsOfEvent(routes: Route[]): string[] {
+  return routes.flatMap(({ owner, destination }) => [owner, destination.team]);
+}

@@ -1,0 +1,316 @@
+import { createHash } from 'node:crypto';
+import { sql } from 'drizzle-orm';
+import { describe, expect, test } from 'vitest';
+import { refusals } from '@/db/schema';
+import { describeAuditRecord } from '@/domain/audit-sentence';
+import { TEXT_GONE } from '@/domain/retention';
+import { pruneExpired, pruneRefusals, ROWS_PER_STEP } from '@/server/services/retention/prune';
+import { readWhole } from '../support/files';
+import { bodyOf, until, useIncident } from '../support/incident';
+import { endpointFor, sendEvent } from '../support/ledger';
+
+const t = useIncident();
+const DAY = 86_400_000;
+const WHY = { reason: 'Case 7' };
+const GONE = 'Its body was pruned or erased';
+
+const post = (path, body = WHY) => t.nixie.admin.post(path, body);
+const statusOf = async (path) => (await t.operator.get(path)).status;
+const readBody = (id, query = '') => statusOf(`/dead-letters/${id}/body${query}`);
+const close = (ids, action = 'resolve') => t.desk.submit(action, { ids });
+
+async function pruneAfter(days) {
+  await t.nixie.store.advanceClock(days * DAY);
+  while (await pruneExpired(t.nixie.ctx));
+}
+
+/** The tables in which a word is still stored, as text or as bytes. */
+async function tablesWith(word) {
+  const { db } = t.nixie.ctx;
+  const hex = Buffer.from(word).toString('hex');
+  const found = [];
+  for (const { name } of await db.execute(
+    sql`select tablename as name from pg_tables where schemaname = current_schema()`,
+  )) {
+    const rows = await db.execute(
+      sql`select from ${sql.identifier(name)} r where r::text ~* ${`${word}|${hex}`} limit 1`,
+    );
+    if (rows.length > 0) found.push(name);
+  }
+  return found.sort();
+}
+
+test('only long-closed items lose their body; hash and history stay', async () => {
+  const { desk, configure } = t;
+  const [open, held, resolved, discarded, restored, recent] = await desk.reportMany(6);
+  await close([resolved]);
+  await close([discarded, restored], 'discard');
+  const before = await desk.item(resolved);
+  await pruneAfter(90);
+  expect(await readBody(resolved), 'off unless set').toBe(200);
+
+  const preview = await t.nixie.admin.get(`/destinations/${t.slug}/retention-preview?days=30`);
+  expect(preview.body).toEqual({ deadLetters: 3, deliveredEvents: 0, capped: false });
+  await close([recent]);
+  await close([restored], 'restore');
+  await post(`/destinations/${t.slug}/pause`);
+  await desk.submit('replay', { ids: [held] });
+  await configure({ retentionDays: 30 });
+  await pruneAfter(0);
+
+  for (const id of [open, held, restored, recent]) expect(await readBody(id)).toBe(200);
+  for (const id of [resolved, discarded]) expect(await readBody(id)).toBe(410);
+  const after = await desk.item(resolved);
+  expect(after).toMatchObject({ state: 'resolved', bodyGone: { cause: 'pruned' }, headers: null });
+  expect(after.timeline).toEqual(before.timeline);
+  expect(after.revisions).toEqual([{ ...before.revisions[0], headers: null, gone: true }]);
+  expect(after.revisions[0].sha256).toBe(createHash('sha256').update('{"id":"e2"}').digest('hex'));
+  expect((await desk.list('e2')).map(({ id }) => id)).toEqual([resolved]);
+});
+
+test('it goes in small steps', async () => {
+  await close(await t.desk.reportMany(ROWS_PER_STEP + 1));
+  await t.configure({ retentionDays: 1 });
+  await t.nixie.store.advanceClock(2 * DAY);
+  const countGone = async () => (await t.desk.list()).filter(({ bodyGone }) => bodyGone).length;
+  await pruneExpired(t.nixie.ctx);
+  expect(await countGone()).toBe(ROWS_PER_STEP);
+  await pruneExpired(t.nixie.ctx);
+  expect(await countGone()).toBe(ROWS_PER_STEP + 1);
+});
+
+test.each([0, 1.5, '30', 3651])('a retention time of %j is refused', async (retentionDays) => {
+  const { status, body } = await t.nixie.admin.patch(`/destinations/${t.slug}`, { retentionDays });
+  expect([status, body.errors[0].field]).toEqual([422, 'retentionDays']);
+});
+
+test('erasing leaves no value in any table, and every reader and action says so', async () => {
+  const { desk, operator } = t;
+  const event = { body: { name: 'zebrafish' }, headers: { 'x-name': 'zebrafish' } };
+  const [id] = await desk.report(desk.failure('e', event, { message: 'No zebrafish here' }));
+  await desk.report(
+    desk.failure('e', { body: { other: 'zebrafish' } }, { message: 'No zebrafish here' }),
+  );
+  const patch = [{ op: 'add', path: '/alias', value: 'zebrafish' }];
+  const correction = await desk.reaches(await desk.submit('correct', { patch }), {
+    status: 'finished',
+  });
+  expect((await post(`/dead-letters/${id}/erase`)).body.detail).toContain('resolved or discarded');
+  await close([id], 'discard');
+  const restore = await desk.draft('restore');
+  expect(await tablesWith('zebrafish')).toEqual([
+    ...['attempts', 'conflicts', 'corrections', 'events', 'groups', 'revisions', 'search_tokens'],
+  ]);
+
+  expect((await operator.post(`/dead-letters/${id}/erase`, WHY)).status).toBe(403);
+  expect((await post(`/dead-letters/${id}/erase`, {})).status).toBe(422);
+  const item = bodyOf(await post(`/dead-letters/${id}/erase`));
+  expect(await tablesWith('zebrafish')).toEqual([]);
+  expect(item).toMatchObject({ bodyGone: { cause: 'erased' }, message: TEXT_GONE });
+  expect(item.can.restore.reason).toContain('erased on request');
+  expect(describeAuditRecord(item.timeline.at(-1).record)).toBe(
+    `erased the bodies of event e at ${t.slug}`,
+  );
+  expect((await post(`/dead-letters/${id}/erase`)).status).toBe(409);
+
+  for (const query of ['', '?revision=0', `?conflict=${item.conflicts[0].id}`]) {
+    expect(await readBody(id, query)).toBe(410);
+  }
+  expect(await desk.command(restore, 'submit')).toMatchObject({
+    counts: { skipped: 1, applied: 0 },
+  });
+  expect(await desk.draft('restore')).toMatchObject({
+    total: 0,
+    leftOut: [{ reason: GONE, count: 1 }],
+  });
+  expect((await desk.batch(correction.id)).correction).toMatchObject({ pruned: true, steps: [] });
+
+  const exported = (await operator.get(`/dead-letters/export?q=destination:${t.slug}`)).body;
+  expect(JSON.parse(exported).export).toMatchObject({ payload: 'gone', masked: false });
+  expect(JSON.parse(exported).event).not.toHaveProperty('body');
+  expect(JSON.stringify(await readWhole(exported))).toContain('pruned or erased');
+});
+
+test('a legal hold on an item or a destination stops pruning and erasing', async () => {
+  const [own, other] = await t.desk.reportMany(2);
+  await close([own, other]);
+  await t.configure({ retentionDays: 1 });
+  const here = `/destinations/${t.slug}/legal-hold`;
+  expect((await t.owner.post(here, WHY)).status).toBe(403);
+  expect(bodyOf(await post(here)).legalHold).toMatchObject({ ...WHY, by: t.nixie.admin.email });
+  expect((await post(here)).status).toBe(409);
+  bodyOf(await post(`/dead-letters/${own}/legal-hold`));
+  expect((await t.operator.get('/legal-holds')).body.items).toMatchObject([{ id: own }]);
+  expect((await (await t.nixie.person('viewer', 'search')).get('/legal-holds')).body.items).toEqual(
+    [],
+  );
+
+  await pruneAfter(2);
+  expect((await post(`/dead-letters/${other}/erase`)).body.detail).toContain('legal hold');
+  expect([await readBody(own), await readBody(other)]).toEqual([200, 200]);
+  bodyOf(await post(`${here}/release`));
+  await pruneAfter(0);
+  expect((await post(`/dead-letters/${own}/erase`)).status).toBe(409);
+  expect([await readBody(own), await readBody(other)]).toEqual([200, 410]);
+  bodyOf(await post(`/dead-letters/${own}/legal-hold/release`));
+  await pruneAfter(0);
+  expect(await readBody(own)).toBe(410);
+});
+
+describe('a failure reported after pruning', () => {
+  async function pruned(report) {
+    const [id] = await t.desk.report(report);
+    await close([id]);
+    await t.configure({ retentionDays: 1 });
+    await pruneAfter(2);
+    return id;
+  }
+
+  test('is never sent empty, and can be replayed once its body comes again', async () => {
+    const { desk, receiver, operator } = t;
+    const report = desk.failure('e', {
+      body: '{"fee":2.50,"tag":"okapi"}',
+      headers: { 'x-hop': 'a' },
+    });
+    const id = await pruned(report);
+    await desk.report(desk.failure('e', { body: undefined }));
+    expect(await desk.item(id)).toMatchObject({
+      state: 'open',
+      can: { replay: { allowed: false } },
+    });
+    expect(await desk.draft('replay')).toMatchObject({ total: 0, leftOut: [{ reason: GONE }] });
+    const edit = { baseRevision: 0, ...WHY, body: '{}' };
+    expect((await operator.post(`/dead-letters/${id}/revisions`, edit)).status).toBe(410);
+
+    await desk.report(report);
+    await pruneAfter(2);
+    expect(await desk.list('okapi')).toMatchObject([{ id, bodyGone: null, conflict: false }]);
+    await desk.replay();
+    expect(receiver.requests.map(({ body, headers }) => [String(body), headers['x-hop']])).toEqual([
+      [report.event.body, 'a'],
+    ]);
+    await pruneAfter(2);
+    expect(await tablesWith('okapi')).toEqual([]);
+  });
+
+  test('brings nothing back if it is only a repeat', async () => {
+    const failure = { message: 'Bad tapir', lastAttemptAt: '2026-03-01T10:00:00Z' };
+    const report = t.desk.failure('e', { body: { name: 'tapir' } }, failure);
+    const id = await pruned(report);
+    await t.desk.report(report);
+    expect(await t.desk.item(id)).toMatchObject({ state: 'resolved', attemptCount: 1 });
+    expect(await tablesWith('tapir')).toEqual(['groups']);
+  });
+
+  test('keeps another body as a conflict, and shows no hidden value in its error', async () => {
+    await t.configure({ maskPaths: ['/card'] });
+    const id = await pruned(t.desk.failure('e', { body: { card: 'wombat-card' } }));
+    await t.desk.report(
+      t.desk.failure('e', { body: { other: 1 } }, { message: 'Bad wombat-card' }),
+    );
+    const item = await t.desk.item(id);
+    expect(item).toMatchObject({
+      state: 'open',
+      bodyGone: { cause: 'pruned' },
+      message: '[hidden]',
+    });
+    expect(JSON.stringify([item, await t.desk.groups()])).not.toContain('wombat');
+    expect(await readBody(id, `?conflict=${item.conflicts[0].id}`)).toBe(200);
+  });
+
+  test('with a corrected body is replayed, and cannot be undone to the original that is gone', async () => {
+    const { desk, operator, receiver } = t;
+    const [id] = await desk.report(desk.failure('e', { body: '{"a":1}' }));
+    const patch = [{ op: 'replace', path: '/a', value: 2 }];
+    const correction = await desk.reaches(await desk.submit('correct', { patch }), {
+      status: 'finished',
+    });
+    await close([id]);
+    bodyOf(await post(`/dead-letters/${id}/erase`));
+    await desk.report(desk.failure('e', { body: '{"a":2}' }));
+    expect([await readBody(id), await readBody(id, '?revision=0')]).toEqual([200, 410]);
+
+    const undo = bodyOf(await operator.post(`/batches/${correction.id}/undo`, WHY));
+    expect(undo.correction.dryRun).toMatchObject({ changed: 0, reasons: [{ detail: GONE }] });
+    await desk.replay();
+    expect(receiver.requests.map(({ body }) => String(body))).toEqual(['{"a":2}']);
+  });
+});
+
+describe('an event for two destinations', () => {
+  /** The second destination answers with `status`. */
+  async function receive(word, status) {
+    const { nixie, slug, receiver } = t;
+    const second = `${slug}-b`;
+    bodyOf(
+      await post('/destinations', { slug: second, url: `${receiver.url}/b`, retentionDays: 1 }),
+    );
+    await t.configure({ retentionDays: 1 });
+    bodyOf(await post('/endpoints', endpointFor(slug, second)));
+    receiver.respond(({ path }) => ({ status: path.endsWith('/b') ? status : 200 }));
+    for (let sent = 0; sent < 2; sent += 1) await sendEvent(nixie.url, slug, 'e', { word });
+    const event = await until(async () => {
+      const [found] = bodyOf(await nixie.admin.get(`/events?endpoint=to-${slug}`)).items;
+      expect(found.deliveries.filter(({ endedAt }) => endedAt)).toHaveLength(2);
+      return found;
+    });
+    receiver.respond(() => ({ status: 200 }));
+    return { path: `/events/${event.key}`, second, item: event.deliveries[1].deadLetter?.id };
+  }
+  const lastSent = () => JSON.parse(t.receiver.requests.at(-1).body);
+
+  test('keeps its body while one of them has open work', async () => {
+    const { path, item } = await receive('narwhal', 422);
+    await pruneAfter(2);
+    expect((await post(`${path}/destinations/${t.slug}/redeliver`)).status).toBe(410);
+    expect((await post(`${path}/erase`)).status).toBe(409);
+    await t.desk.replay({ ids: [item] });
+    expect(lastSent()).toEqual({ word: 'narwhal' });
+
+    await pruneAfter(2);
+    expect(await tablesWith('narwhal')).toEqual([]);
+    expect(await statusOf(`${path}/body`)).toBe(410);
+    const gone = { bodyGone: { cause: 'pruned' }, sizeBytes: 18, duplicateCount: 1, requests: [] };
+    expect((await t.operator.get(path)).body).toMatchObject(gone);
+    await sendEvent(t.nixie.url, t.slug, 'e', { word: 'narwhal' });
+    expect((await t.operator.get(path)).body).toMatchObject({ bodyGone: {}, duplicateCount: 2 });
+  });
+
+  test('is erased at one of them, or at both', async () => {
+    const { path, item } = await receive('quokka', 422);
+    await close([item]);
+    expect(`/events/${bodyOf(await post(`/dead-letters/${item}/erase`)).sharedEventKey}`).toBe(
+      path,
+    );
+    expect([await readBody(item), await statusOf(`${path}/body`)]).toEqual([410, 200]);
+    expect((await t.operator.post(`${path}/erase`, WHY)).status).toBe(403);
+    expect(bodyOf(await post(`${path}/erase`)).bodyGone.cause).toBe('erased');
+    expect(await tablesWith('quokka')).toEqual([]);
+  });
+
+  test('becomes a dead letter with no body on a late failure, until that is reported', async () => {
+    const { path } = await receive('axolotl', 200);
+    await pruneAfter(2);
+    const event = { source: `to-${t.slug}`, id: 'e' };
+    bodyOf(await post('/confirmations', { destination: t.slug, event, outcome: 'failed' }));
+    expect(await t.desk.list()).toMatchObject([{ state: 'open', bodyGone: { cause: 'pruned' } }]);
+    expect((await t.desk.draft('replay')).total).toBe(0);
+
+    await t.desk.report({ destination: t.slug, event: { ...event, body: '{"word":"axolotl"}' } });
+    await pruneAfter(2);
+    expect(await statusOf(`${path}/body`)).toBe(200);
+    await t.desk.replay();
+    expect(lastSent()).toEqual({ word: 'axolotl' });
+  });
+});
+
+test('old counts of refused webhooks are deleted', async () => {
+  const { db } = t.nixie.ctx;
+  const row = (days) => {
+    const hour = sql`nixie_now() - ${days}::int * interval '1 day'`;
+    return { endpoint: 'sample', hour, lastAt: hour, cause: 'too_large' as const, count: days };
+  };
+  await db.insert(refusals).values([row(29), row(31)]);
+  await pruneRefusals(t.nixie.ctx);
+  expect(await db.select().from(refusals)).toMatchObject([{ count: 29 }]);
+});
