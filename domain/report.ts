@@ -119,11 +119,11 @@ function readEvent(event: RequestValue, credentials: string[]): Report['event'] 
   };
 }
 
-/** It may quote the event's credentials. They go before the cut, so that none is left in half. */
-function readMessage(field: RequestValue | undefined, credentials: string[]): string | null {
-  const message = (given(field)?.text ?? '').slice(0, 2 * MAX_MESSAGE_LENGTH);
+/** Error text may quote the event's credentials. They go before the cut, so that none is left in half. */
+export function fitMessage(message: string, credentials: string[]): string | null {
   const forms = listCredentialForms(credentials.map((value) => value.slice(0, MAX_MESSAGE_LENGTH)));
-  return toStorable(maskText(message, forms), MAX_MESSAGE_LENGTH) || null;
+  const masked = maskText(message.slice(0, 2 * MAX_MESSAGE_LENGTH), forms);
+  return toStorable(masked, MAX_MESSAGE_LENGTH) || null;
 }
 
 function readFailure(failure: RequestValue | undefined, credentials: string[]): Report['failure'] {
@@ -135,7 +135,7 @@ function readFailure(failure: RequestValue | undefined, credentials: string[]): 
   }
   return {
     status: readScalar(statusSchema, fields.status) || null,
-    message: readMessage(fields.message, credentials),
+    message: fitMessage(given(fields.message)?.text ?? '', credentials),
     category: readScalar(categorySchema, fields.category),
     attempts: readScalar(attemptsSchema, fields.attempts),
     firstAttemptAt,

@@ -2,6 +2,7 @@ import { ITEM_OUTCOMES, WARNING_TEXT, type Batch, type BatchDetail } from '@/dom
 import type { DryRun } from '@/domain/bulk-correction';
 import { sayViolation } from '@/domain/contract';
 import { formatNumber, plural } from '@/domain/format';
+import { sayAmount, type Impact } from '@/domain/impact';
 import { describePace, formatEstimate, formatRate, waitOf } from '@/domain/pace-words';
 import { formatFacts, instant, section, type Fact } from './text';
 
@@ -37,9 +38,16 @@ function describeApproval({ approval, approvers, owner }: BatchDetail): string {
   const needed = approval.required - approval.given.length;
   if (approval.required === 0) return 'None is needed';
   const owners = `${plural(needed, 'owner')} of team ${owner}`;
-  if (approvers.length >= needed)
-    return `${owners}: ${approvers.map(({ name }) => name).join(', ')}`;
-  return `It needs ${owners} who neither requested it nor corrected its items, and there are too few. Ask an admin to give someone that role.`;
+  return approval.blocked ?? `${owners}: ${approvers.map(({ name }) => name).join(', ')}`;
+}
+
+function describeImpact({ sums, unreadableCount, hiddenCount }: Impact): string {
+  const parts = [
+    ...sums.map((sum) => `${sayAmount(sum)} in ${plural(sum.count, 'item')}`),
+    unreadableCount > 0 && `${plural(unreadableCount, 'item')} with no readable amount`,
+    hiddenCount > 0 && `${plural(hiddenCount, 'item')} with a hidden amount`,
+  ];
+  return parts.filter(Boolean).join('; ');
 }
 
 function listDryRun({ changed, notMatching, failed, contract, reasons }: DryRun): Fact[] {
@@ -86,6 +94,7 @@ export function formatBatch(batch: BatchDetail): string {
   const facts = formatFacts([
     ['Status', statusReason ? `${status}: ${statusReason}` : status],
     ['Reason', batch.reason],
+    ['Impact', batch.impact && describeImpact(batch.impact)],
     ['Requested by', status !== 'draft' && requestedBy.name],
     ['Owner', `${batch.owner} (${batch.sensitivity})`],
     ...(isAhead ? listPlan(batch) : [['Outcomes', describeCounts(batch)] satisfies Fact]),

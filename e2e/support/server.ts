@@ -1,6 +1,8 @@
 import { expect } from '@playwright/test';
+import { openStore } from '@/db/store';
 import type { Role } from '@/domain/access';
 import { signInClient, type Client } from '@/test/support/client';
+import { setClockAhead } from '@/test/support/clock';
 import { createDataFolder } from '@/test/support/data-folder';
 import {
   ADMIN,
@@ -29,9 +31,14 @@ export async function startServer({ env, args = ['serve'] }: ProcessOptions = {}
   return {
     url: server.url,
     output: () => server.output(),
-    /** Stops the process, and starts another on the same store and port. */
-    async restart() {
+    /** Stops the process, and starts another on the same store and port, with its clock `aheadMs` ahead. */
+    async restart({ aheadMs = 0 } = {}) {
       await server.stop();
+      if (aheadMs > 0) {
+        const store = await openStore({ dataDir: folder.path });
+        await setClockAhead(store.db, aheadMs);
+        await store.close();
+      }
       server = await start({ PORT: new URL(server.url).port });
     },
     async stop() {

@@ -1,6 +1,6 @@
-import { sql } from 'drizzle-orm';
 import { inject } from 'vitest';
 import { openStore, type Store } from '@/db/store';
+import { setClockAhead } from './clock';
 import { createDatabase } from './cluster';
 import { createDataFolder } from './data-folder';
 
@@ -26,12 +26,7 @@ export async function createTestStore(): Promise<TestStore> {
     ...options,
     async advanceClock(ms) {
       offsetMs += ms;
-      await store.db.execute(
-        sql.raw(`
-          CREATE OR REPLACE FUNCTION nixie_now() RETURNS timestamptz LANGUAGE sql VOLATILE AS $$
-            SELECT date_trunc('milliseconds', clock_timestamp() + ${offsetMs} * interval '1 ms')
-          $$`),
-      );
+      await setClockAhead(store.db, offsetMs);
     },
     async close() {
       await store.close();

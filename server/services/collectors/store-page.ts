@@ -51,7 +51,7 @@ export function storePage(
     for (const locked of await lockDestinations(tx, slugs)) {
       const own = reports.filter(({ destination }) => destination === locked.destination.slug);
       const dated = removes ? own : await dateRepeats(locked, own);
-      const results = [...(await storeReports(locked, dated)).values()];
+      const results = [...(await storeReports(ctx, locked, dated)).values()];
       count += results.filter(({ status }) => removes || status !== 'duplicate').length;
     }
     await renewLease(tx, lease, {

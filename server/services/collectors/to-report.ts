@@ -2,8 +2,8 @@ import { randomUUID } from 'node:crypto';
 import type { CollectorRow } from '@/db/schema';
 import type { Header } from '@/domain/header';
 import { isStorable, toStorable } from '@/domain/input';
-import { MAX_BODY_BYTES, MAX_MESSAGE_LENGTH, MAX_REFERENCE_BYTES } from '@/domain/limits';
-import type { Report } from '@/domain/report';
+import { MAX_BODY_BYTES, MAX_REFERENCE_BYTES } from '@/domain/limits';
+import { fitMessage, type Report } from '@/domain/report';
 import { isCredentialHeader } from '@/domain/wire-headers';
 import type { Collected } from '@/server/connectors/broker';
 import type { Reference } from '../dead-letters/reference';
@@ -48,6 +48,12 @@ function withoutCredentialValue([name, value]: Header): Header {
   return [name, isCredentialHeader(name) ? { type: 'redacted', value: '' } : value];
 }
 
+function listCredentials({ headers }: Collected): string[] {
+  return headers
+    .filter(([name]) => isCredentialHeader(name))
+    .map(([, value]) => (typeof value === 'string' ? value : (value?.value ?? '')));
+}
+
 function fitFailure(message: Collected): Report['failure'] {
   const { failure } = message;
   const words = [isOverLimit(message) && BODY_LEFT_OUT, failure.message].filter(Boolean).join('\n');
@@ -57,7 +63,7 @@ function fitFailure(message: Collected): Report['failure'] {
   return {
     category: failure.category,
     status: fitWhole(failure.status, 100, 599),
-    message: toStorable(words, MAX_MESSAGE_LENGTH) || null,
+    message: fitMessage(words, listCredentials(message)),
     attempts: fitWhole(failure.attempts, 0, MAX_ATTEMPTS),
     firstAttemptAt: isBackwards ? lastAttemptAt : firstAttemptAt,
     lastAttemptAt,

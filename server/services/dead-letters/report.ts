@@ -7,7 +7,6 @@ import { parseReports, type Report } from '@/domain/report';
 import { recordAudit } from '../audit/record';
 import { perContext, type Context } from '../context';
 import { lockDestination } from '../destinations/lock';
-import { createSecretMasker } from '../destinations/secrets';
 import { createGroupCommit } from '../group-commit';
 import { storeReports, type ReportResult } from './store-reports';
 
@@ -64,9 +63,8 @@ async function commitReports(ctx: Context, jobs: Job[]): Promise<ReportResult[][
     for (const slug of jobs[0]?.slugs ?? []) locks.push(await lockDestination(tx, slug));
     for (const locked of locks) {
       const own = reports.filter(({ destination }) => destination === locked.destination.slug);
-      const withoutSecrets = createSecretMasker(ctx, locked.destination);
-      for (const { failure } of own) failure.message &&= withoutSecrets(failure.message);
-      for (const [report, result] of await storeReports(locked, own)) results.set(report, result);
+      for (const [report, result] of await storeReports(ctx, locked, own))
+        results.set(report, result);
     }
 
     if (!finder) return;

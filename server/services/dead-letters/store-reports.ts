@@ -2,7 +2,9 @@ import { events } from '@/db/schema';
 import type { ReportStatus } from '@/domain/dead-letter';
 import type { Report } from '@/domain/report';
 import { withNewIds } from '../bulk';
+import type { Context } from '../context';
 import type { Locked } from '../destinations/lock';
+import { createSecretMasker } from '../destinations/secrets';
 import { insertEvents } from '../events/insert';
 import { countReports } from '../overview/count';
 import { insertAttempts } from './history';
@@ -40,9 +42,12 @@ async function createFromReports(locked: Locked, reports: Report[]): Promise<num
 
 /** Stores reports for one destination. The lock is what makes one dead letter of concurrent ones. */
 export async function storeReports(
+  ctx: Context,
   locked: Locked,
   reports: Report[],
 ): Promise<Map<Report, ReportResult>> {
+  const withoutSecrets = createSecretMasker(ctx, locked.destination);
+  for (const { failure } of reports) failure.message &&= withoutSecrets(failure.message);
   const known = await findByReference(
     locked,
     reports.map(({ event }) => event),

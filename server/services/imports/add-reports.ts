@@ -84,7 +84,7 @@ export async function addImportedReports(
       : [];
     const locked = await lockDestination(tx, slug);
     const { fileName } = await lockImport(tx, actor, importId);
-    const results = await storeReports(locked, await markCounted(locked, reports));
+    const results = await storeReports(ctx, locked, await markCounted(locked, reports));
     const counts = countStatuses([...results.values()].map(({ status }) => status));
     const isFirst = await addToCounts(locked, importId, counts);
 
