@@ -91,6 +91,13 @@ test.each([
   });
 });
 
+test('erasing an item takes away the sum that held its amount', async () => {
+  const [id] = await t.desk.report(refund('a', 100));
+  const batch = await t.desk.submit('discard');
+  bodyOf(await t.nixie.admin.post(`/dead-letters/${id}/erase`, { reason: 'A sample reason' }));
+  expect([sumsOf(batch), (await t.desk.batch(batch.id)).impact]).toEqual([['EUR 1.00'], null]);
+});
+
 test.each(['viewer', 'auditor'])('a %s reads no payload, and so no sum', async (role) => {
   await t.desk.report(refund('a', 100));
   const batch = await t.desk.submit('discard');

@@ -21,6 +21,7 @@ const QUERIES = {
   '/audit': ['limit=500'],
   '/audit/export': ['format=csv'],
   '/approvers': ['team=default'],
+  '/destinations/:slug/retention-preview': ['days=1'],
   '/batches': ['status=draft'],
 };
 
@@ -100,6 +101,9 @@ beforeAll(async () => {
       NIXIE_DATA_DIR: store.dataDir,
       NIXIE_LOG_LEVEL: 'debug',
       NIXIE_SECRET: markers.secret('master'),
+      NIXIE_OIDC_ISSUER: receiver.url,
+      NIXIE_OIDC_CLIENT_ID: 'nixie',
+      NIXIE_OIDC_CLIENT_SECRET: markers.secret('oidc'),
       NIXIE_ADMIN_EMAIL: 'admin@example.com',
       NIXIE_ADMIN_PASSWORD: password,
     },
@@ -114,6 +118,12 @@ beforeAll(async () => {
   people.nobody = overhear('nobody', createCaller(nixie.url));
 
   // The one reply that may hold a secret is the one that makes it, and that reply is stored.
+  const invited = { email: 'invited@example.com', name: 'Sample invited', roles: [] };
+  const { id } = bodyOf(await people.admin.post('/users', invited));
+  const [, invite] = bodyOf(await people.admin.post(`/users/${id}/invite`)).url.split('#');
+  heard.pop();
+  markers.watch('secret', 'an invite', invite);
+  bodyOf(await people.nobody.post('/invites/read', { token: invite }));
   const made = await people.admin.post('/tokens', { name: 'Sample token', scopes: ['report'] });
   heard.pop();
   markers.watch('secret', 'a service token', bodyOf(made).token);
@@ -207,7 +217,7 @@ test('no marker is in a page or a metric', async () => {
   const paths = (await Promise.all(pages.map(fill))).flat();
   expect(paths).toContain(`/dead-letters/${revealed.refund}/correct`);
   const headers = { cookie: await fetchCookie('admin') };
-  for (const path of [...paths, '/metrics']) {
+  for (const path of [...paths, '/api/auth/providers', '/api/auth/session', '/metrics']) {
     const reply = await fetch(nixie.url + path, { headers });
     expect([reply.status, reply.url.includes('sign-in')], path).toEqual([200, false]);
     heard.push({ who: 'admin', request: `page ${path}`, text: await reply.text() });

@@ -231,6 +231,8 @@ export async function workMarkedStore(scene: Scene) {
   await desk.submit('resolve', { ids: [refund] });
   await post(operator, '/dead-letters/export', { ids: [refund, letter], format: 'csv' });
 
+  await post(admin, `${item}/legal-hold`, { reason });
+
   await post(revealer, `${item}/reveal`, { reason });
   await post(revealer, `${item}/notes`, { text: reason });
   await post(revealer, `/events/${key}/reveal`, { reason: `About ${card}` });

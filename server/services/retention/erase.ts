@@ -37,6 +37,9 @@ async function eraseItem(locked: Locked, item: DeadLetterRow): Promise<void> {
     locked,
     sql`b.id in (select batch_id from batch_items where dead_letter_id = ${item.id})`,
   );
+  // A sum would give its amount away.
+  await tx.execute(sql`
+    delete from impacts where batch_id in (select batch_id from batch_items where dead_letter_id = ${item.id})`);
   // A title that no other item shares came from this item's error text alone.
   await tx.execute(sql`
     update groups g set title = ${ERASED_TITLE} where id = ${item.groupId}
