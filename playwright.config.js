@@ -4,12 +4,17 @@ import { findChromium } from './scripts/find-tools.js';
 
 export default defineConfig({
   testDir: 'e2e',
-  globalSetup: './test/support/setup-build.ts',
+  globalSetup: './e2e/support/setup.ts',
   forbidOnly: Boolean(process.env.CI),
   reporter: 'list',
   // Each test has a server and a store of its own.
   fullyParallel: true,
   workers: Math.max(2, Math.floor(availableParallelism() / 2)),
+  projects: [
+    // A worker seeds the demo once, which is slow, so these tests share one.
+    { name: 'demo', grep: /@demo/, workers: 1, use: { mode: 'demo' } },
+    { name: 'console', grepInvert: /@demo/ },
+  ],
   // These only end a test that hangs. No test measures time.
   timeout: 180_000,
   expect: { timeout: 30_000 },
@@ -17,12 +22,15 @@ export default defineConfig({
     viewport: { width: 1440, height: 900 },
     locale: 'en-US',
     timezoneId: 'UTC',
+    contextOptions: { reducedMotion: 'reduce' },
     actionTimeout: 30_000,
     screenshot: 'only-on-failure',
     launchOptions: {
       // Without one, Playwright uses its own.
       executablePath: findChromium(),
       args: [
+        // Nothing can leave this computer. Routing each request instead would turn the cache off.
+        '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost',
         '--disable-gpu',
         '--disable-quic',
         '--no-first-run',

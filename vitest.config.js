@@ -17,6 +17,8 @@ export default defineConfig({
   test: {
     // The default leaves a core free, but these tests often wait on a server.
     maxWorkers: Math.min(availableParallelism(), 8),
+    // Each file has stores and servers of its own. Loading the source afresh too would double the time.
+    isolate: false,
     // These only end a test that hangs. No test measures time.
     testTimeout: 120_000,
     hookTimeout: 120_000,
@@ -34,6 +36,7 @@ export default defineConfig({
         include: ['test/process/**/*.test.ts'],
         globalSetup: [BUILD, POSTGRES],
       }),
+      project('nodes', { include: ['test/nodes/*.test.ts'], globalSetup: BUILD }),
       project('promtool', { include: ['test/promtool/*.test.ts'], globalSetup: EMBEDDED }),
       project('brokers', {
         include: ['test/brokers/**/*.test.ts'],

@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { test as plainTest, type Page } from '@playwright/test';
 import { createCaller } from '@/test/support/client';
-import { expect, expectAccessible, signIn, test } from './support/fixtures';
+import { expect, expectAccessible, signInByForm, test } from './support/fixtures';
 import { startProxy } from './support/proxy';
 import { startServerWithAdmin } from './support/server';
 
@@ -69,7 +69,7 @@ test('sign-in keeps a deep link, has no side door, and stops guessing', async ({
 
   await submitSignIn(page, email, password);
   await page.waitForURL(deepLink);
-  await signIn(page, nixie.admin, '//other.example/');
+  await signInByForm(page, nixie.admin, '//other.example/');
   await expect(page).toHaveURL('/');
 
   const guess = () =>
@@ -87,7 +87,7 @@ test('an admin adds a team and a person, who works until disabled', async ({
   nixie,
   openAs,
 }) => {
-  await signIn(page, nixie.admin, '/settings/teams');
+  await signInByForm(page, nixie.admin, '/settings/teams');
   await button(page, 'Add a team').click();
   await field(page, 'Name').fill('Card Payments');
   await button(page, 'Add team').click();

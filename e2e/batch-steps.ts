@@ -22,6 +22,7 @@ export async function expectAccessibleInBothSchemes(page: Page) {
   await expect(page.getByRole('status', { name: 'Loading' })).toHaveCount(0);
   for (const colorScheme of ['dark', 'light'] as const) {
     await page.emulateMedia({ colorScheme });
-    await expectAccessible(page);
+    // The schemes differ in nothing but colour.
+    await expectAccessible(page, { coloursOnly: colorScheme === 'dark' });
   }
 }

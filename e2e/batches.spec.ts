@@ -164,9 +164,7 @@ test('an owner rejects one request and approves another on a phone; a higher rat
   await expect(page.getByText('Rejected: We still owe this one')).toBeVisible();
 });
 
-test.describe('the demo', () => {
-  test.use({ mode: 'demo' });
-
+test.describe('the demo @demo', () => {
   test('one click signs in; the receiver can be broken; a wide selection is split', async ({
     page,
   }) => {

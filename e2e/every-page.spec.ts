@@ -3,15 +3,15 @@ import { expectAccessibleInBothSchemes } from './batch-steps';
 import { read } from './incident-steps';
 import { expect, test } from './support/fixtures';
 
-test.use({ mode: 'demo' });
-
 /** From the folder of routes, so that a new page is checked without being listed here. */
 const ROUTES = readdirSync('app/(console)', { recursive: true, encoding: 'utf8' })
   .filter((file) => file.endsWith('page.tsx'))
   .map((file) => `/${file.replace(/\/?page\.tsx$/, '')}`)
   .sort();
 
-test('every page loads with real data, and passes axe in light and dark', async ({ page }) => {
+test('every page loads with real data, and passes axe in light and dark @demo', async ({
+  page,
+}) => {
   test.slow();
   await page.goto('/');
   await page.getByRole('button', { name: /Sample Admin/ }).click();

@@ -37,9 +37,7 @@ const TO_MINOR = [
   /Move \/amount to \/amount_minor/,
 ];
 
-test.describe('in the demo', () => {
-  test.use({ mode: 'demo' });
-
+test.describe('in the demo @demo', () => {
   test('a contract change is corrected once, approved, replayed, and kept for stragglers', async ({
     page,
   }) => {

@@ -4,8 +4,6 @@ import { batchStatus, expectAccessibleInBothSchemes } from './batch-steps';
 import { count, groupRow, reach, read, setBroken } from './incident-steps';
 import { expect, test } from './support/fixtures';
 
-test.use({ mode: 'demo' });
-
 const CAUSE = 'the access token has expired';
 const PARTNER = 'destination:partner-api';
 
@@ -39,7 +37,7 @@ async function partner(page: Page) {
   return services.find(({ slug }) => slug === 'partner-api');
 }
 
-test('an expired credential is renewed and its failures replayed, by keyboard alone', async ({
+test('an expired credential is renewed and its failures replayed, by keyboard alone @demo', async ({
   page,
 }) => {
   test.slow();

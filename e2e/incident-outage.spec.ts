@@ -3,8 +3,6 @@ import { batchStatus, countLink, expectAccessibleInBothSchemes, giveReason } fro
 import { count, groupRow, read, setBroken } from './incident-steps';
 import { expect, test } from './support/fixtures';
 
-test.use({ mode: 'demo' });
-
 const CAUSE = '503 no healthy upstream';
 const TICKET = 'https://tickets.example.com/INC-2041';
 const TOTAL = 1240;
@@ -17,7 +15,7 @@ function press(page: Page, name: string) {
   return page.getByRole('button', { name, exact: true }).last().click();
 }
 
-test('an outage is claimed, replayed through a wobble and a restart, and adds up', async ({
+test('an outage is claimed, replayed through a wobble and a restart, and adds up @demo', async ({
   page,
   server,
 }) => {

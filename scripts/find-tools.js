@@ -45,9 +45,11 @@ export function findPostgres() {
   });
 }
 
-/** A Chromium that the system provides, as opposed to Playwright's own. */
+/** A Chromium that the system provides, as opposed to Playwright's own. The first is the lightest. */
 export function findChromium() {
-  return ['chromium', 'chromium-browser', 'google-chrome'].map(findOnPath).find(Boolean);
+  return ['chromium-headless-shell', 'chromium', 'chromium-browser', 'google-chrome']
+    .map(findOnPath)
+    .find(Boolean);
 }
 
 /** The program that Debian puts on the PATH only starts the system's own server, as its own user. */

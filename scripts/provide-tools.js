@@ -6,6 +6,7 @@ import {
   findPostgres,
   findRabbitmq,
   findRedis,
+  findServer,
   MOTO_FOLDER,
 } from './find-tools.js';
 import { run, runPackage, say } from './project.js';
@@ -47,6 +48,16 @@ export function providePromtool() {
   return Boolean(findOnPath('promtool'));
 }
 
+export function providePgBouncer() {
+  if (!findServer('pgbouncer')) installFromDebian('pgbouncer');
+  return Boolean(findServer('pgbouncer'));
+}
+
+export function provideNginx() {
+  if (!findServer('nginx')) installFromDebian('nginx-light');
+  return Boolean(findServer('nginx'));
+}
+
 export function provideMoto() {
   // One on the PATH may be of any age, or lack the server's own dependencies, so it comes second.
   if (!findMoto()?.startsWith(MOTO_FOLDER) && findOnPath('micromamba')) {
@@ -63,13 +74,13 @@ export function provideMoto() {
 export async function provideChromium() {
   const { chromium } = await import('playwright');
   const isThere = () => Boolean(findChromium()) || existsSync(chromium.executablePath());
-  // Ubuntu's package of this name only points at a snap.
+  // Ubuntu has Chromium only as a snap.
   if (
-    !isThere() &&
+    !findOnPath('chromium-headless-shell') &&
     existsSync('/etc/dpkg/origins/debian') &&
     !existsSync('/etc/dpkg/origins/ubuntu')
   ) {
-    installFromDebian('chromium');
+    installFromDebian('chromium-headless-shell');
   }
   if (!isThere()) runPackage('playwright', ['install', 'chromium']);
   return isThere();

@@ -6,6 +6,8 @@ import { fail, install, runPackage } from './project.js';
 import {
   provideChromium,
   provideMoto,
+  provideNginx,
+  providePgBouncer,
   providePostgres,
   providePromtool,
   provideRabbitmq,
@@ -13,30 +15,47 @@ import {
 } from './provide-tools.js';
 import { summarise } from './test-summary.js';
 
-const NO_POSTGRES = {
-  tests: 'test/db on PostgreSQL, with its race tests, test/process and test/brokers',
-  remedy:
-    'Install PostgreSQL 15 or later (`apt-get install postgresql`, `brew install postgresql`) with `initdb` on the PATH.',
-};
-const NO_CHROMIUM = {
-  tests: 'the browser tests in e2e',
-  remedy: 'Put `chromium` on the PATH, or run `npx playwright install --with-deps chromium`.',
-};
-const NO_PROMTOOL = {
-  tests: 'test/promtool',
-  remedy: 'Put `promtool` on the PATH (`apt-get install prometheus`, `brew install prometheus`).',
-};
-const BROKERS = [
-  {
+const TOOLS = {
+  postgres: {
+    provide: providePostgres,
+    remedy:
+      'Install PostgreSQL 15 or later (`apt-get install postgresql`, `brew install postgresql`) with `initdb` on the PATH.',
+  },
+  chromium: {
+    provide: provideChromium,
+    remedy: 'Put `chromium` on the PATH, or run `npx playwright install --with-deps chromium`.',
+  },
+  rabbitmq: {
     provide: provideRabbitmq,
     remedy: 'Install RabbitMQ (`apt-get install rabbitmq-server`), with `epmd` on the PATH.',
   },
-  { provide: provideRedis, remedy: 'Install Redis (`apt-get install redis-server`).' },
-  {
+  redis: { provide: provideRedis, remedy: 'Install Redis (`apt-get install redis-server`).' },
+  moto: {
     provide: provideMoto,
     remedy: 'Put `moto_server` on the PATH, or `micromamba` so that `npm test` can install it.',
   },
-];
+  promtool: {
+    provide: providePromtool,
+    remedy: 'Put `promtool` on the PATH (`apt-get install prometheus`, `brew install prometheus`).',
+  },
+  pgbouncer: {
+    provide: providePgBouncer,
+    remedy: 'Install PgBouncer (`apt-get install pgbouncer`).',
+  },
+  nginx: { provide: provideNginx, remedy: 'Install nginx (`apt-get install nginx-light`).' },
+};
+
+/** The tools that each of Vitest's projects needs, and the browser tests. */
+const NEEDS = {
+  unit: [],
+  'db-embedded': [],
+  'db-postgres': ['postgres'],
+  process: ['postgres'],
+  brokers: ['postgres', 'rabbitmq', 'redis', 'moto'],
+  nodes: ['postgres', 'pgbouncer', 'nginx'],
+  promtool: ['promtool'],
+  e2e: ['postgres', 'chromium'],
+};
 
 /** Runs a test runner that writes a JSON report to the file it is told. */
 function runWithReport(start) {
@@ -70,23 +89,20 @@ if (process.argv.length > 2) {
 }
 install();
 await build();
-const hasPostgres = providePostgres();
-const missingBrokers = BROKERS.filter(({ provide }) => !provide());
-const hasPromtool = providePromtool();
-const hasChromium = await provideChromium();
+const missing = [];
+for (const [name, { provide }] of Object.entries(TOOLS)) {
+  if (!(await provide())) missing.push(name);
+}
+const suites = Object.keys(NEEDS);
+const possible = suites.filter((suite) => !NEEDS[suite].some((tool) => missing.includes(tool)));
 
-const onPostgres = hasPostgres ? ['db-postgres', 'process'] : [];
-const onBrokers = hasPostgres && missingBrokers.length === 0 ? ['brokers'] : [];
-const onPromtool = hasPromtool ? ['promtool'] : [];
-const runs = [runVitest(['unit', 'db-embedded', ...onPostgres, ...onBrokers, ...onPromtool])];
-if (hasChromium) runs.push(runPlaywright());
+const runs = [runVitest(possible.filter((suite) => suite !== 'e2e'))];
+if (possible.includes('e2e')) runs.push(runPlaywright());
 
-const leftOut = [
-  ...(hasPostgres ? [] : [NO_POSTGRES]),
-  ...(hasChromium ? [] : [NO_CHROMIUM]),
-  ...(hasPromtool ? [] : [NO_PROMTOOL]),
-  ...missingBrokers.map(({ remedy }) => ({ tests: 'test/brokers', remedy })),
-];
+const leftOut = missing.map((tool) => ({
+  tests: suites.filter((suite) => NEEDS[suite].includes(tool)).join(', '),
+  remedy: TOOLS[tool].remedy,
+}));
 const { lines, ok } = summarise({ runs, leftOut, ci: ['true', '1'].includes(process.env.CI) });
 console.log(`\n${lines.join('\n')}`);
 process.exitCode = ok ? 0 : 1;

@@ -1,23 +1,19 @@
 import { AxeBuilder } from '@axe-core/playwright';
 import { expect, type BrowserContext, type Page } from '@playwright/test';
 
-const LOOPBACK = ['127.0.0.1', 'localhost', '[::1]'];
+const LOOPBACK = ['127.0.0.1', 'localhost'];
 const BLOCKED = 'The content security policy blocked';
 const WCAG_22_AA = ['wcag2a', 'wcag2aa', 'wcag21a', 'wcag21aa', 'wcag22aa'];
 
-/**
- * Aborts whatever would leave this computer. The list it gives fills with those, with page errors and
- * with whatever the content security policy blocked.
- */
+/** Gives a list that fills with outside requests, page errors and what the security policy blocked. */
 export async function watchContext(context: BrowserContext) {
   const faults: string[] = [];
-  await context.route(
-    (url) => !LOOPBACK.includes(url.hostname),
-    (route) => {
-      faults.push(`A page asked for ${route.request().url()}`);
-      return route.abort();
-    },
-  );
+  context.on('request', (request) => {
+    const { protocol, hostname, href } = new URL(request.url());
+    if (protocol.startsWith('http') && !LOOPBACK.includes(hostname)) {
+      faults.push(`A page asked for ${href}`);
+    }
+  });
   context.on('weberror', (error) => faults.push(`A page threw ${error.error().stack}`));
   await context.addInitScript((mark) => {
     addEventListener('securitypolicyviolation', ({ effectiveDirective, blockedURI, sourceFile }) =>
@@ -30,11 +26,27 @@ export async function watchContext(context: BrowserContext) {
   return faults;
 }
 
-/** Signs in through the form, in place of whoever was signed in, and lands on `path`. */
-export async function signIn(page: Page, who: { email: string; password: string }, path = '/') {
+type Credentials = { email: string; password: string };
+
+async function signOut(page: Page) {
   // A page that is still open would notice the lost session and navigate by itself.
   await page.goto('about:blank');
   await page.context().clearCookies();
+}
+
+/** Sends what the form would, in place of whoever was signed in, and opens `path`. */
+export async function signIn(page: Page, { email, password }: Credentials, path = '/') {
+  await signOut(page);
+  const { csrfToken } = await (await page.request.get('/api/auth/csrf')).json();
+  const form = { csrfToken, email, password, json: 'true' };
+  const reply = await page.request.post('/api/auth/callback/credentials', { form });
+  expect(reply.status(), await reply.text()).toBe(200);
+  await page.goto(path);
+}
+
+/** The same by typing, for the tests of the form. */
+export async function signInByForm(page: Page, who: Credentials, path = '/') {
+  await signOut(page);
   await page.goto(`/sign-in?callbackUrl=${encodeURIComponent(path)}`);
   await page.getByLabel('Email').fill(who.email);
   await page.getByLabel('Password', { exact: true }).fill(who.password);
@@ -43,7 +55,7 @@ export async function signIn(page: Page, who: { email: string; password: string 
 }
 
 /** Checks the page as it stands against WCAG 2.2 AA. */
-export async function expectAccessible(page: Page) {
+export async function expectAccessible(page: Page, { coloursOnly = false } = {}) {
   // Half-way through a fade, text has less contrast than anyone will read it at.
   await page.waitForFunction(() =>
     document
@@ -53,7 +65,9 @@ export async function expectAccessible(page: Page) {
   // Every rule runs on every node. What is saved is describing the nodes that pass, and the extra
   // tab that gathers results from frames, of which the console has none.
   const axe = new AxeBuilder({ page }).options({ resultTypes: ['violations'] }).setLegacyMode();
-  const { violations } = await axe.withTags(WCAG_22_AA).analyze();
+  if (coloursOnly) axe.withRules(['color-contrast', 'link-in-text-block']);
+  else axe.withTags(WCAG_22_AA);
+  const { violations } = await axe.analyze();
   const found = violations.flatMap(({ id, nodes }) =>
     nodes.map(({ html, failureSummary }) => `${id}: ${html.slice(0, 200)}\n${failureSummary}`),
   );

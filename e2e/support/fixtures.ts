@@ -1,14 +1,22 @@
 import { test as base, expect, type BrowserContextOptions, type Page } from '@playwright/test';
 import { startReceiver } from '@/test/support/receiver';
 import { signIn, watchContext } from './browser';
-import { startServer, startServerWithAdmin, type Nixie, type Person, type Server } from './server';
+import {
+  seedDemo,
+  startDemo,
+  startServer,
+  startServerWithAdmin,
+  type Nixie,
+  type Person,
+  type Server,
+} from './server';
 
 export { expect };
-export { expectAccessible, signIn } from './browser';
+export { expectAccessible, signIn, signInByForm } from './browser';
 export type { Nixie, Person, Server };
 
 interface Fixtures {
-  /** Choose with `test.use({ mode })`: a store with an admin, one with nobody, or the demo. */
+  /** A store with an admin, one with nobody (`test.use({ mode })`), or the demo (tag `@demo`). */
   mode: 'admin' | 'first-run' | 'demo';
   /** The real command with a store of this test's own. Relative addresses in `page` go to it. */
   server: Server;
@@ -19,17 +27,31 @@ interface Fixtures {
   openAs(who: Person, path?: string, options?: BrowserContextOptions): Promise<Page>;
 }
 
-const START = {
-  admin: () => startServerWithAdmin(),
-  'first-run': () => startServer(),
-  demo: () => startServer({ args: ['demo'] }),
-};
+interface WorkerFixtures {
+  /** The folder of a demo that has been seeded and stopped, made when it is first asked for. */
+  seededDemo(): Promise<string>;
+}
 
-export const test = base.extend<Fixtures>({
+export const test = base.extend<Fixtures, WorkerFixtures>({
+  seededDemo: [
+    // eslint-disable-next-line no-empty-pattern -- Playwright reads dependencies from the pattern.
+    async ({}, use) => {
+      let folder;
+      await use(async () => (folder ??= await seedDemo()).path);
+      await folder?.remove();
+    },
+    { scope: 'worker' },
+  ],
+
   mode: ['admin', { option: true }],
 
-  server: async ({ mode }, use, testInfo) => {
-    const server = await START[mode]();
+  server: async ({ mode, seededDemo }, use, testInfo) => {
+    const start = {
+      admin: () => startServerWithAdmin(),
+      'first-run': () => startServer({ embedded: true }),
+      demo: async () => startDemo(await seededDemo()),
+    };
+    const server = await start[mode]();
     await use(server);
     await server.stop();
     if (testInfo.status !== testInfo.expectedStatus) {

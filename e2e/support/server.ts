@@ -1,9 +1,11 @@
+import { cpSync } from 'node:fs';
 import { expect } from '@playwright/test';
 import { openStore } from '@/db/store';
 import type { Role } from '@/domain/access';
 import { signInClient, type Client } from '@/test/support/client';
 import { setClockAhead } from '@/test/support/clock';
-import { createDataFolder } from '@/test/support/data-folder';
+import { createDatabase } from '@/test/support/cluster';
+import { createDataFolder, createDemoFolder } from '@/test/support/data-folder';
 import {
   ADMIN,
   signInAdmin,
@@ -18,15 +20,10 @@ export interface Person extends Client {
   password: string;
 }
 
-/** The real command on a free port and a fresh embedded store. `stop` removes the store too. */
-export async function startServer({ env, args = ['serve'] }: ProcessOptions = {}) {
-  const demo = args[0] === 'demo';
-  const folder = await createDataFolder({ migrated: !demo });
+/** The real command on a free port. `stop` removes its data folder too. */
+async function startIn(folder, { env, args }: ProcessOptions) {
   const start = (more = {}) =>
-    startNixieProcess({
-      args: demo ? [...args, '--data-dir', folder.path] : args,
-      env: { NIXIE_DATA_DIR: folder.path, ...env, ...more },
-    });
+    startNixieProcess({ args, env: { NIXIE_DATA_DIR: folder.path, ...env, ...more } });
   let server = await start();
   return {
     url: server.url,
@@ -35,7 +32,7 @@ export async function startServer({ env, args = ['serve'] }: ProcessOptions = {}
     async restart({ aheadMs = 0 } = {}) {
       await server.stop();
       if (aheadMs > 0) {
-        const store = await openStore({ dataDir: folder.path });
+        const store = await openStore({ databaseUrl: env?.DATABASE_URL, dataDir: folder.path });
         await setClockAhead(store.db, aheadMs);
         await store.close();
       }
@@ -46,6 +43,26 @@ export async function startServer({ env, args = ['serve'] }: ProcessOptions = {}
       await folder.remove();
     },
   };
+}
+
+/** On a fresh store. The embedded database takes longer to start than PostgreSQL to copy one. */
+export async function startServer({ env = {}, embedded = false } = {}) {
+  const database = embedded ? undefined : await createDatabase(process.env.E2E_CLUSTER_URL);
+  const folder = await createDataFolder({ migrated: embedded });
+  return startIn(folder, { env: { DATABASE_URL: database?.url, ...env } });
+}
+
+export async function seedDemo() {
+  const folder = await createDemoFolder();
+  await (await startNixieProcess({ args: ['demo', '--data-dir', folder.path] })).stop();
+  return folder;
+}
+
+/** On a copy of what `seedDemo` made. */
+export async function startDemo(seeded: string) {
+  const folder = await createDataFolder({ migrated: false });
+  cpSync(seeded, folder.path, { recursive: true });
+  return startIn(folder, { args: ['demo', '--data-dir', folder.path] });
 }
 
 export type Server = Awaited<ReturnType<typeof startServer>>;

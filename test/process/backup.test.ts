@@ -9,7 +9,7 @@ import { openStore } from '@/db/store';
 import { createCaller } from '../support/client';
 import { createDatabase } from '../support/cluster';
 import { runCommand } from '../support/command';
-import { createDataFolder } from '../support/data-folder';
+import { createDataFolder, createDemoFolder } from '../support/data-folder';
 import { signInToDemo } from '../support/demo';
 import { digestTables } from '../support/dump';
 import { bodyOf, until } from '../support/incident';
@@ -44,7 +44,7 @@ describe('a demo store', () => {
   }
 
   beforeAll(async () => {
-    folder = await createDataFolder({ migrated: false });
+    folder = await createDemoFolder();
     file = join(folder.path, 'nixie.backup');
     const demo = await startNixieProcess({ args: ['demo', '--data-dir', folder.path] });
     const admin = await signInToDemo(demo.url, 'admin');

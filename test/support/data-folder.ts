@@ -4,6 +4,7 @@ import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { prepareDemoFolder } from '@/cli/demo-folder';
 import { readMigrations } from '@/db/migrate';
 import { openStore } from '@/db/store';
 
@@ -37,4 +38,12 @@ export async function createDataFolder({ migrated = true } = {}) {
     cpSync(await prepareEmbeddedTemplate(), join(path, 'database'), { recursive: true });
   }
   return { path, remove: () => rm(path, { recursive: true, force: true }) };
+}
+
+/** One that the demo takes as its own, with an empty database for it to seed. */
+export async function createDemoFolder() {
+  const folder = await createDataFolder({ migrated: false });
+  await prepareDemoFolder(folder.path, { reset: false });
+  cpSync(await prepareEmbeddedTemplate(), join(folder.path, 'database'), { recursive: true });
+  return folder;
 }
