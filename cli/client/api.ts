@@ -60,6 +60,11 @@ async function toError(url: string, reply: Response): Promise<CommandError> {
   return new CommandError('unreachable', `${url} answered with ${answer}, and not as Nixie does.`);
 }
 
+/** A 409 that names a wait is an earlier try with the same key, which is still running. */
+function isPassing({ status, headers }: Response): boolean {
+  return PASSING_STATUSES.includes(status) || (status === 409 && headers.has('retry-after'));
+}
+
 function describeFailure(error: unknown): string {
   const cause = (error as { cause?: NodeJS.ErrnoException }).cause;
   return cause?.code ?? cause?.message ?? 'the request could not be made';
@@ -96,7 +101,7 @@ export function createApi(url: string, token?: string): Api {
     for (;;) {
       const reply = await fetch(address, init).catch(describeFailure);
       const failed = typeof reply === 'string';
-      const wait = failed || PASSING_STATUSES.includes(reply.status) ? waits.shift() : undefined;
+      const wait = failed || isPassing(reply) ? waits.shift() : undefined;
       if (wait !== undefined) {
         if (!failed) await reply.body?.cancel();
         await sleep(wait);

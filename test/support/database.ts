@@ -1,5 +1,8 @@
+import { createReadStream } from 'node:fs';
+import { createGzip } from 'node:zlib';
 import { inject } from 'vitest';
-import { openStore, type Store } from '@/db/store';
+import { restoreBackup } from '@/db/backup/restore';
+import { connectStore, openStore, type Store, type StoreOptions } from '@/db/store';
 import { setClockAhead } from './clock';
 import { createDatabase } from './cluster';
 import { createDataFolder } from './data-folder';
@@ -12,12 +15,21 @@ export interface TestStore extends Store {
   advanceClock(ms: number): Promise<void>;
 }
 
-/** A fresh, migrated store on the engine of the running test project. */
-export async function createTestStore(): Promise<TestStore> {
+async function refill(options: StoreOptions, backup: URL) {
+  const { client, close } = await connectStore(options);
+  await client`DROP SCHEMA public CASCADE`;
+  await client`CREATE SCHEMA public`;
+  await restoreBackup(client, createReadStream(backup).pipe(createGzip()));
+  await close();
+}
+
+/** A migrated store on the engine of the running test project: fresh, or from an unzipped backup. */
+export async function createTestStore(backup?: URL): Promise<TestStore> {
   const clusterUrl = inject('clusterUrl');
   const database = clusterUrl ? await createDatabase(clusterUrl) : undefined;
   const folder = await createDataFolder({ migrated: !database });
   const options = { databaseUrl: database?.url, dataDir: folder.path };
+  if (backup) await refill(options, backup);
   const store = await openStore(options);
   let offsetMs = 0;
 

@@ -28,8 +28,8 @@ export interface Nixie {
 }
 
 /** The real API in this process, on a loopback port, over a fresh store. */
-export async function startNixie(options: { worker?: boolean } = {}): Promise<Nixie> {
-  const store = await createTestStore();
+export async function startNixie(options: { worker?: boolean; from?: URL } = {}): Promise<Nixie> {
+  const store = await createTestStore(options.from);
   const server = createServer().listen(0, '127.0.0.1');
   // A test may pause for longer than an idle connection lasts, and then race with its closing.
   server.keepAliveTimeout = 0;
