@@ -39,7 +39,7 @@ Settings, from the environment:
   NIXIE_AUDIT_KEY       signs the audit trail (else a key made from the secret)
   NIXIE_AUDIT_TRUSTED_KEYS
                         the public keys that signed it earlier, with commas
-  NIXIE_ALLOW_HOSTS     the only hosts to deliver to, with commas (else any)
+  NIXIE_ALLOW_HOSTS     the only hosts to connect to, with commas (else any)
   NIXIE_LOG_LEVEL       debug, info, warn or error (info)
   NIXIE_ADMIN_EMAIL     with NIXIE_ADMIN_PASSWORD, makes the first admin
                         (else a one-time link is printed)`;

@@ -26,8 +26,22 @@ const LAST_PASS_MS = 3000;
 export function startCollecting(ctx: Context, slug: string, signal: AbortSignal): Runner {
   const bell = createBell();
   let isLost = false;
+  let isRenewing = false;
   let hasMadeContact = false;
   const isOver = (): boolean => isLost || signal.aborted;
+
+  /** One at a time: behind a slow commit, a renewal each second would use up the pool. */
+  async function renew(lease: Lease): Promise<void> {
+    if (isRenewing) return;
+    isRenewing = true;
+    try {
+      await renewLease(ctx.db, lease);
+    } catch (error) {
+      isLost ||= error instanceof LeaseLost;
+      if (isLost) bell.ring();
+    }
+    isRenewing = false;
+  }
 
   /** True when there may be more to read at once. */
   async function tryPass(lease: Lease, pass: () => Promise<boolean>): Promise<boolean> {
@@ -51,10 +65,7 @@ export function startCollecting(ctx: Context, slug: string, signal: AbortSignal)
     // Renewed apart from the passes, since a broker may keep one waiting for longer than a lease.
     const renewing = setInterval(() => {
       if (reader && isOver()) lastPass ??= setTimeout(() => void reader?.close(), LAST_PASS_MS);
-      renewLease(ctx.db, lease).catch((error: unknown) => {
-        isLost ||= error instanceof LeaseLost;
-        if (isLost) bell.ring();
-      });
+      void renew(lease);
     }, RENEW_EVERY_MS);
     try {
       reader = await openReader(lease.collector, connection);

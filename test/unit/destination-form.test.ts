@@ -3,6 +3,7 @@ import { checkForm, toUpdateRequest } from '@/components/destinations/form-reque
 import { toFormValues } from '@/components/destinations/form-values';
 
 const STORED = {
+  kind: 'http',
   slug: 'billing',
   name: 'Billing',
   url: 'https://billing.example.com/events',

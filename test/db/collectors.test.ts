@@ -1,0 +1,368 @@
+import { eq, sql } from 'drizzle-orm';
+import { afterAll, beforeAll, beforeEach, describe, expect, test } from 'vitest';
+import { collectors } from '@/db/schema';
+import { MAX_BODY_BYTES } from '@/domain/limits';
+import type { Collected } from '@/server/connectors/broker';
+import { openCredentials } from '@/server/services/collectors/connection';
+import { failLease, LeaseLost, takeLease } from '@/server/services/collectors/lease';
+import { startSession, StoreFailed } from '@/server/services/collectors/session';
+import { bodyOf, createDesk } from '../support/incident';
+import { startNixie, type Nixie } from '../support/nixie';
+
+const PASSWORD = 'sample-broker-password';
+let nixie: Nixie;
+let slug: string;
+let tests = 0;
+
+// There is no worker, so nothing connects: each test hands its own pages to a session.
+beforeAll(async () => {
+  nixie = await startNixie();
+});
+beforeEach(() => {
+  tests += 1;
+  slug = `source-${tests}`;
+});
+afterAll(() => nixie.close());
+
+const settings = (rest = {}) => ({
+  slug,
+  kind: 'rabbitmq',
+  url: `amqp://sample:${PASSWORD}@broker.invalid/shop`,
+  queue: 'dead',
+  team: 'default',
+  ...rest,
+});
+const add = async (rest = {}) => bodyOf(await nixie.admin.post('/collectors', settings(rest)));
+const change = (body: object) => nixie.admin.patch(`/collectors/${slug}`, body);
+const get = async (path: string) => bodyOf(await nixie.admin.get(path));
+const deskAt = (queue = 'orders') => createDesk(nixie.admin, `${slug}.${queue}`);
+
+function dead(rest: Partial<Collected> = {}): Collected {
+  const failure = { status: null, message: 'Rejected', category: null, attempts: 1 };
+  return {
+    id: null,
+    origin: { queue: 'orders' },
+    type: null,
+    time: null,
+    orderingKey: null,
+    headers: [],
+    body: Buffer.from('{"iban":"sample-iban"}'),
+    failure: { ...failure, firstAttemptAt: null, lastAttemptAt: null },
+    redelivered: false,
+    ...rest,
+  };
+}
+
+/** As a process would that has just started, after any other has died. */
+async function open(messages: Collected[], { diesBeforeAck = false, cursor = null } = {}) {
+  await nixie.ctx.db.update(collectors).set({ leaseUntil: null }).where(eq(collectors.slug, slug));
+  const lease = await takeLease(nixie.ctx, slug);
+  const seen = { reads: 0, removed: [] };
+  const pass = startSession(nixie.ctx, lease, {
+    async read() {
+      seen.reads += 1;
+      return { messages, cursor, more: false };
+    },
+    async acknowledge(stored) {
+      if (diesBeforeAck) throw new Error('Died');
+      seen.removed.push(...stored);
+    },
+    backlog: async () => 0,
+    close: async () => {},
+  });
+  return { lease, pass, seen };
+}
+
+async function collect(...messages: Collected[]) {
+  const { pass, seen } = await open(messages);
+  await pass();
+  return seen.removed;
+}
+
+describe('settings', () => {
+  test('a password in the URL is sealed, and is in no reply, record or column', async () => {
+    const created = await add();
+    expect(created).toMatchObject({
+      url: 'amqp://broker.invalid/shop',
+      credentialNames: ['password', 'username'],
+      removes: true,
+      health: 'starting',
+    });
+    await collect(dead());
+    bodyOf(await change({ credentials: { password: `${PASSWORD}-2` } }));
+    const [row] = await nixie.ctx.db.select().from(collectors).where(eq(collectors.slug, slug));
+    expect(openCredentials(nixie.ctx, row)).toEqual({
+      username: 'sample',
+      password: `${PASSWORD}-2`,
+    });
+
+    const audit = await get('/audit');
+    expect(audit.items[0]).toMatchObject({
+      action: 'collector.updated',
+      details: { secretsReplaced: ['password'] },
+    });
+    const shown = [created, audit, await get('/collectors'), await get('/destinations'), row];
+    expect(JSON.stringify(shown) + row.secrets.toString()).not.toContain(PASSWORD);
+  });
+
+  test('credentials follow an address to another server only when asked', async () => {
+    await add();
+    bodyOf(await change({ url: 'amqp://broker.invalid/other' }));
+    const url = 'amqp://elsewhere.invalid';
+    for (const reply of [
+      await change({ url }),
+      await nixie.admin.post(`/collectors/${slug}/test`, { url }),
+    ]) {
+      expect(reply.body.errors).toMatchObject([{ field: 'keepSecrets' }]);
+    }
+    expect(bodyOf(await change({ url, keepSecrets: true })).credentialNames).toHaveLength(2);
+  });
+
+  test.each([
+    [{ queue: '' }, 'queue'],
+    [{ queue: 'a\0b' }, 'queue'],
+    [{ kind: 'kafka' }, 'kind'],
+    [{ url: 'redis://broker.invalid' }, 'url'],
+    [{ url: 'amqp://sam:100%@broker.invalid' }, 'url'],
+    [{ options: { prefix: 'x' } }, 'options.prefix'],
+    [{ options: { originQueue: 'dead' } }, 'options.originQueue'],
+    [{ credentials: { password: 'another' } }, 'credentials.password'],
+    [{ credentials: { constructor: 'x' } }, 'credentials.constructor'],
+    [{ team: 'nobody' }, 'team'],
+  ])('%j is refused by name, and nothing is stored', async (rest, field) => {
+    const reply = await nixie.admin.post('/collectors', settings(rest));
+    expect([reply.status, reply.body.errors[0].field]).toEqual([422, field]);
+    expect((await nixie.admin.get(`/collectors/${slug}`)).status).toBe(404);
+  });
+
+  test('its team sees its health, and only that team’s admins see more', async () => {
+    await add();
+    const [viewer, stranger] = [
+      await nixie.person('viewer', 'default'),
+      await nixie.person('admin', 'other'),
+    ];
+    expect((await viewer.get(`/collectors/${slug}`)).status).toBe(403);
+    expect((await stranger.patch(`/collectors/${slug}`, { name: 'Mine' })).status).toBe(403);
+    const borrowing = { slug: 'borrowed', team: 'other', collector: slug, queue: 'orders' };
+    expect((await stranger.post('/destinations', borrowing)).status).toBe(403);
+    expect(bodyOf(await stranger.get('/collector-statuses')).items).toEqual([]);
+
+    await nixie.store.advanceClock(61_000);
+    const statuses = bodyOf(await viewer.get('/collector-statuses'));
+    expect(statuses.items).toContainEqual(expect.objectContaining({ slug, health: 'silent' }));
+    expect(JSON.stringify(statuses)).not.toContain('broker.invalid');
+  });
+});
+
+describe('identity', () => {
+  test('equal messages with no id stay apart, and each receipt excuses one redelivery', async () => {
+    await add();
+    const first = await open([dead(), dead()], { diesBeforeAck: true });
+    await expect(first.pass()).rejects.toThrow('Died');
+    expect(await deskAt().list()).toHaveLength(2);
+
+    const again = () => dead({ redelivered: true });
+    expect(await collect(dead(), again(), again(), again())).toHaveLength(4);
+    expect(await deskAt().list()).toHaveLength(4);
+    await collect(again());
+    expect(await deskAt().list()).toHaveLength(5);
+  });
+
+  test('a redelivery does not reopen what was resolved in between', async () => {
+    await add();
+    await expect(
+      (await open([dead({ id: 'm1' })], { diesBeforeAck: true })).pass(),
+    ).rejects.toThrow();
+    await deskAt().submit('resolve');
+    await collect(dead({ id: 'm1', redelivered: true }));
+    expect(await deskAt().list()).toMatchObject([{ state: 'resolved', attemptCount: 1 }]);
+  });
+
+  test('nothing in a message stops it from being stored', async () => {
+    await add();
+    const long = 'x'.repeat(5000);
+    const failure = {
+      ...dead().failure,
+      message: '\0\ud800',
+      attempts: 1e12,
+      firstAttemptAt: new Date(NaN),
+    };
+    await collect(
+      dead({ id: `${long}a`, type: '\0', time: new Date(8e15), body: Buffer.of(0xff, 0), failure }),
+      dead({
+        id: `${long}b`,
+        headers: [
+          ['nixie-replay', '{'],
+          ['authorization', PASSWORD],
+        ],
+      }),
+      dead({ id: 'a\0', origin: { queue: '\0' } }),
+      dead({ origin: null }),
+    );
+    const items = await deskAt().list();
+    expect(items).toHaveLength(2);
+    expect(
+      JSON.stringify(await Promise.all(items.map(({ id }) => deskAt().item(id)))),
+    ).not.toContain(PASSWORD);
+    expect(await deskAt('unrouted').list()).toHaveLength(2);
+    expect(await get(`/destinations/${slug}.unrouted`)).toMatchObject({ placeholder: true });
+  });
+
+  test('a message over the limit is left in its queue, and the collector says so', async () => {
+    await add();
+    const small = dead();
+    expect(await collect(dead({ body: Buffer.alloc(MAX_BODY_BYTES + 1) }), small)).toEqual([small]);
+    expect(await get(`/collectors/${slug}`)).toMatchObject({
+      collectedCount: 1,
+      notice: '1 message is over the limit of 25 MiB, and left in the queue.',
+    });
+  });
+});
+
+describe('the lease', () => {
+  test('one process reads at a time, and a change stops its commit and its acknowledgement', async () => {
+    await add();
+    const { pass, seen } = await open([dead()]);
+    expect(await takeLease(nixie.ctx, slug)).toBeNull();
+    bodyOf(await nixie.admin.post(`/collectors/${slug}/pause`));
+    await expect(pass()).rejects.toThrow(LeaseLost);
+    expect([seen.removed, await takeLease(nixie.ctx, slug)]).toEqual([[], null]);
+  });
+
+  test('a failed commit removes nothing, and its page is stored without a second read', async () => {
+    await add();
+    const { pass, seen } = await open([dead()]);
+    const { db, log } = nixie.ctx;
+    await db.execute(sql`alter table events add constraint refuse check (false) not valid`);
+    log.level = 'silent';
+    await expect(pass()).rejects.toThrow(StoreFailed);
+    log.level = 'error';
+    expect(seen.removed).toEqual([]);
+    await db.execute(sql`alter table events drop constraint refuse`);
+    await pass();
+    expect([seen.reads, seen.removed.length, (await deskAt().list()).length]).toEqual([1, 1, 1]);
+  });
+
+  test('after failures the next try waits, up to 15 seconds', async () => {
+    await add();
+    await failLease(nixie.ctx, (await open([])).lease, {
+      message: 'Refused',
+      earlierFailures: 5000,
+    });
+    expect(await get(`/collectors/${slug}`)).toMatchObject({
+      health: 'failing',
+      lastError: 'Refused',
+    });
+    expect(await takeLease(nixie.ctx, slug)).toBeNull();
+    await nixie.store.advanceClock(15_001);
+    expect(await takeLease(nixie.ctx, slug)).not.toBeNull();
+  });
+
+  test('the cursor outlives a new name, and not a new source', async () => {
+    await add({ kind: 'bullmq', url: 'redis://broker.invalid' });
+    await (await open([], { cursor: 7 })).pass();
+    bodyOf(await change({ name: 'Jobs' }));
+    expect((await open([])).lease.collector.cursor).toBe(7);
+    bodyOf(await change({ queue: 'others' }));
+    expect((await open([])).lease.collector.cursor).toBeNull();
+  });
+});
+
+describe('origins', () => {
+  test('one becomes a destination with the collector’s team and masks, and follows them', async () => {
+    await nixie.person('owner', 'payments');
+    await add({ team: 'payments', sensitivity: 'financial' });
+    await collect(dead());
+    const path = `/destinations/${slug}.orders`;
+    expect(await get(path)).toMatchObject({
+      kind: 'rabbitmq',
+      collector: slug,
+      queue: 'orders',
+      team: 'payments',
+      sensitivity: 'financial',
+      idempotent: false,
+    });
+    const [{ id }] = await deskAt().list();
+    expect((await nixie.admin.get(`/dead-letters/${id}/body`)).bytes.toString()).toBe(
+      '{"iban":"[hidden]"}',
+    );
+
+    bodyOf(await nixie.admin.patch(path, { maskPaths: ['/own'] }));
+    bodyOf(await change({ team: 'default', sensitivity: 'standard', maskPaths: ['/iban'] }));
+    expect(await get(path)).toMatchObject({
+      sensitivity: 'standard',
+      maskPaths: ['/own', '/iban'],
+    });
+    expect(await deskAt().item(id)).toMatchObject({ owner: 'default', sensitivity: 'financial' });
+  });
+
+  test('queues with like names, or a name that is taken, never share a destination', async () => {
+    await add();
+    bodyOf(
+      await nixie.admin.post('/destinations', { slug: `${slug}.taken`, url: 'http://app.invalid' }),
+    );
+    const queues = ['a b', 'a/b', 'taken', 'é'.repeat(120), 'q'.repeat(255)];
+    await collect(...queues.map((queue) => dead({ origin: { queue } })));
+    const { destinations } = await get(`/collectors/${slug}`);
+    const made = await Promise.all(destinations.map((one) => get(`/destinations/${one}`)));
+    expect(made.map(({ queue }) => queue).sort()).toEqual(queues.toSorted());
+  });
+
+  test('a row cannot name another team’s destination, and the one it names is tightened', async () => {
+    await nixie.person('owner', 'other');
+    const url = 'http://app.invalid';
+    bodyOf(await nixie.admin.post('/destinations', { slug: 'theirs', team: 'other', url }));
+    bodyOf(await nixie.admin.post('/destinations', { slug: 'ours', url }));
+    await add({ kind: 'postgres', url: 'postgres://db.invalid/shop', maskPaths: ['/iban'] });
+    await collect(...['theirs', 'ours'].map((destination) => dead({ origin: { destination } })));
+    expect(await get('/destinations/theirs')).toMatchObject({ openCount: 0, maskPaths: [] });
+    expect(await get('/destinations/ours')).toMatchObject({ openCount: 1, maskPaths: ['/iban'] });
+    expect(await deskAt('unrouted').list()).toHaveLength(1);
+  });
+
+  test('a new address voids an approval, and a new password does not', async () => {
+    await add({ sensitivity: 'customer_facing' });
+    await collect(dead());
+    const batch = await deskAt().submit('replay');
+    expect(batch.target).toMatchObject({ address: 'amqp://broker.invalid/shop', queue: 'orders' });
+    const owner = await nixie.person('owner', 'default');
+    bodyOf(await owner.post(`/batches/${batch.id}/approve`, { planHash: batch.planHash }));
+    bodyOf(await change({ credentials: { password: 'another' } }));
+    expect((await deskAt().batch(batch.id)).status).toBe('running');
+    bodyOf(await change({ url: 'amqp://broker.invalid/staging' }));
+    expect((await deskAt().batch(batch.id)).status).toBe('voided');
+  });
+
+  test('removal keeps the dead letters, and a collector of that slug takes them up again', async () => {
+    await add();
+    await collect(dead());
+    expect((await nixie.admin.delete(`/collectors/${slug}`)).status).toBe(204);
+    const path = `/destinations/${slug}.orders`;
+    expect(await get(path)).toMatchObject({ placeholder: true, openCount: 1 });
+    await add();
+    await collect(dead());
+    expect(await get(path)).toMatchObject({ collector: slug, queue: 'orders', openCount: 2 });
+  });
+
+  test('a destination is pointed at a queue by hand, and takes no HTTP setting there', async () => {
+    await add();
+    const path = '/destinations/by-hand';
+    const http = { slug: 'by-hand', url: 'http://app.invalid', headers: { 'x-key': PASSWORD } };
+    bodyOf(await nixie.admin.post('/destinations', http));
+    const queued = bodyOf(await nixie.admin.patch(path, { collector: slug, queue: 'orders' }));
+    expect(queued).toMatchObject({ kind: 'rabbitmq', headerNames: [] });
+    bodyOf(await nixie.admin.patch(path, { kind: queued.kind, url: queued.url, collector: slug }));
+    for (const wrong of [
+      { queue: 'dead' },
+      { completion: 'response' },
+      { headers: { a: 'b' } },
+      { kind: 'sqs' },
+    ]) {
+      const { body } = await nixie.admin.patch(path, wrong);
+      expect(body.errors).toMatchObject([{ field: Object.keys(wrong)[0] }]);
+    }
+    await collect(dead());
+    const back = bodyOf(await nixie.admin.patch(path, { url: http.url }));
+    expect(back).toMatchObject({ kind: 'http', collector: null, queue: null, openCount: 1 });
+  });
+});
