@@ -56,7 +56,8 @@ export function requireWholeExport(
   let quoted = false;
   return new TransformStream({
     transform(chunk, controller) {
-      for (const byte of chunk) {
+      for (let at = 0; at < chunk.length; at += 1) {
+        const byte = chunk[at];
         if (isCsv && byte === QUOTE) quoted = !quoted;
         else if (byte === LINE_FEED && !quoted) seen += 1;
       }

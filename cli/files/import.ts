@@ -73,7 +73,9 @@ async function openSource(path: string): Promise<Source> {
 }
 
 function printPreview({ format, columns }: OpenFile, first: GoodRow[]): void {
-  const mapped = Object.entries(columns?.mapped ?? {}).map(([field, name]) => `${field}=${name}`);
+  const mapped = Object.entries(columns?.mapped ?? {}).map(([field, name]) =>
+    field === name ? field : `${field}=${name}`,
+  );
   print(`Read as ${FORMAT_NAMES[format]}${columns ? `, with ${mapped.join(', ')}` : ''}.`);
   if (first.length === 0) return;
   const rows = first.map(({ line, report: { destination, event, failure } }) => [

@@ -18,6 +18,8 @@ import type { ExportedItem } from './read-items';
 const MAX_TEXT_BODY_BYTES = 8 * 1024 * 1024;
 /** The most that a report may say. */
 const MAX_ATTEMPTS = 1_000_000;
+/** A write for each row would cost more than the row. */
+const CHUNK_LENGTH = 65_536;
 
 type Fields = Record<Exclude<FileField, 'headers'>, string | number | null> & {
   headers: Header[] | null;
@@ -67,6 +69,7 @@ async function* toLines(
   items: AsyncIterable<ExportedItem>,
   facts: ExportFacts,
 ): AsyncGenerator<Uint8Array> {
+  let lines = '';
   for await (const exported of items) {
     const fields = toFields(exported);
     const part = (name: keyof typeof PART_FIELDS): object =>
@@ -79,8 +82,12 @@ async function* toLines(
       failure: part('failure'),
       export: toMarks(exported, facts),
     };
-    yield encodeText(`${JSON.stringify(report)}\n`);
+    lines += `${JSON.stringify(report)}\n`;
+    if (lines.length < CHUNK_LENGTH) continue;
+    yield encodeText(lines);
+    lines = '';
   }
+  if (lines !== '') yield encodeText(lines);
 }
 
 async function* toCsvRows(
