@@ -60,7 +60,7 @@ test('a link lets a person in once, and pages run only Nixie’s own scripts', a
   await expect(shownLink).toBeVisible();
   expect((await guest.request.get('/api/v1/me')).status()).toBe(401);
   await act('Withdraw the link', 'Withdraw');
-  await expect(row).toContainText('Needs a link');
+  await expect(row).toContainText('Single sign-on, not used yet');
   expect(faults).toEqual([]);
 
   await test.step('the policy', async () => {

@@ -26,7 +26,7 @@ function WayIn({ user: { sso, invite, hasPassword } }: { user: User }): ReactNod
   if (passwords && invite?.expired) return <Badge tone="warning">Link expired</Badge>;
   if (passwords && invite) return <Badge tone="accent">Link not used yet</Badge>;
   if (passwords && hasPassword) return 'Password';
-  return provider ? 'Not linked yet' : <Badge tone="warning">Needs a link</Badge>;
+  return provider ? 'Single sign-on, not used yet' : <Badge tone="warning">Needs a link</Badge>;
 }
 
 function PersonRow({ user, onTask }: { user: User; onTask: (task: Task) => void }): ReactNode {

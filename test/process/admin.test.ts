@@ -71,7 +71,8 @@ test('with the embedded database, an admin is recovered and the generated secret
   const admin = await signInClient(second.url, ADMIN.email, password);
   const actions = bodyOf(await admin.get('/audit')).items.map(({ action }) => action);
   expect(actions).toEqual(expect.arrayContaining(['user.recovered', 'secret.rotated']));
-  expect(bodyOf(await admin.get('/audit/verify'))).toMatchObject({ ok: true, unknownKeys: [] });
+  expect(bodyOf(await admin.get('/audit/verify'))).toMatchObject({ ok: true });
+  expect(bodyOf(await admin.get('/audit/status')).lastFullCheck.unknownKeys).toEqual([]);
 });
 
 test('processes change secret one at a time, and one that was left behind stops', async () => {

@@ -118,6 +118,15 @@ export const EXPECTED: Record<string, Expectation> = {
   'GET /approvers': [READERS, (w) => ({ query: `team=${w.team}` })],
   'POST /configuration': [ADMINS, (w) => ({ body: { destinations: [w.newDestination()] } })],
 
+  'GET /destinations/:slug/retention-preview': [ADMINS, (w) => ({ at: w.slug, query: 'days=30' })],
+  'POST /destinations/:slug/legal-hold': [ADMINS, (w) => ({ at: w.destination(), body: reason })],
+  'POST /destinations/:slug/legal-hold/release': [ADMINS, (w) => ({ at: w.after(w.destination(), '/destinations/*/legal-hold', reason), body: reason })],
+  'POST /dead-letters/:id/legal-hold': [ADMINS, (w) => ({ at: w.item(), body: reason })],
+  'POST /dead-letters/:id/legal-hold/release': [ADMINS, (w) => ({ at: w.after(w.item(), '/dead-letters/*/legal-hold', reason), body: reason })],
+  'GET /legal-holds': [ofAnyTeam(READERS), (w) => ({ at: w.after(w.item(), '/dead-letters/*/legal-hold', reason) })],
+  'POST /dead-letters/:id/erase': [ADMINS, (w) => ({ at: w.closed(), body: reason })],
+  'POST /events/:key/erase': [ADMINS, (w) => ({ at: w.delivered(), body: reason })],
+
   'GET /endpoints': [ofAnyTeam(READERS)],
   'POST /endpoints': [ADMINS, (w) => ({ body: w.newEndpoint() })],
   'GET /endpoints/:slug': [READERS, (w) => ({ at: w.endpoint() })],

@@ -70,6 +70,10 @@ export async function createWorld() {
     report: () => desk.failure(name(), { body: BODY }),
     item: async () => (await desk.report(w.report()))[0],
     group: async () => (await desk.item(await w.item())).groupId,
+    async closed() {
+      const confirmation = { ...(await w.attempted()), outcome: 'processed' };
+      return (await post('/confirmations', confirmation)).deadLetterId;
+    },
     async attempted() {
       const report = w.report();
       await desk.report(report);
