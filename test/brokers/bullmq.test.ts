@@ -111,6 +111,14 @@ describe.concurrent('a replay', () => {
     expect(await shop.redis.hget(shop.queue.toKey('meta'), 'opts.maxLenEvents')).toBe('777');
   });
 
+  test('that fails is one more attempt, though both the probe and the collector see it', async (t) => {
+    const { shop, desk, item, finds } = await collectOne(t);
+    expect((await desk.replay()).counts).toMatchObject({ failed: 1 });
+    await fill(shop, ['"later"']);
+    await finds(2);
+    expect(await desk.item(item.id)).toMatchObject({ state: 'open', attemptCount: 2 });
+  });
+
   test('is confirmed though the job is removed as it completes', async (t) => {
     const { shop, desk } = await collectOne(t, { removeOnComplete: true });
     shop.consumer.accepts = () => true;

@@ -5,7 +5,7 @@ import type { Header } from '@/domain/header';
 import { MAX_BODY_BYTES } from '@/domain/limits';
 import type { Collected, CollectedPage, Connection, Reader } from '../broker';
 import { findLastEventId, readEvents } from './events';
-import { readCopyId, readJobs, type StoredJob } from './jobs';
+import { parseJson, readCopyId, readJobs, type StoredJob } from './jobs';
 import {
   connectRedis,
   explainRefusal,
@@ -116,6 +116,7 @@ async function cutToPage(
 function toCollected({ source, name }: RedisQueue, job: StoredJob): Collected {
   const headers: Header[] = [[CREATED_AT_HEADER, { type: 'number', value: `${job.createdAtMs}` }]];
   if (job.options) headers.push([OPTIONS_HEADER, { type: 'json', value: job.options }]);
+  const delayMs = parseJson(z.object({ delay: z.number() }), job.options)?.delay ?? 0;
   return {
     ...(readCopyId(job.id) ?? { source, id: job.id }),
     origin: { queue: name },
@@ -130,7 +131,8 @@ function toCollected({ source, name }: RedisQueue, job: StoredJob): Collected {
       // A job stalls when its worker dies, which may have been after the work was done.
       category: STALLED.test(job.error ?? '') ? 'outcome_unknown' : 'processing_error',
       attempts: job.attempts || null,
-      firstAttemptAt: null,
+      // When it fell due. Being the same at each death, this keeps a try from being counted twice.
+      firstAttemptAt: job.createdAtMs > 0 ? new Date(job.createdAtMs + delayMs) : null,
       lastAttemptAt: new Date(job.finishedAtMs),
     },
     redelivered: true,
