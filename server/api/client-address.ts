@@ -14,6 +14,8 @@ function parseAddress(address = ''): ipaddr.IPv4 | ipaddr.IPv6 | null {
 export function clientAddress({ socket, headers }: IncomingMessage): string {
   const peer = parseAddress(socket.remoteAddress);
   if (!peer) return 'unknown';
+  // Every request is logged with its address, and failing to parse one is slow.
+  if (!headers['x-forwarded-for']) return peer.toString();
   const forwarded = parseAddress(String(headers['x-forwarded-for']).split(',').at(-1)?.trim());
   const isBelieved =
     forwarded && forwarded.range() !== 'loopback' && PROXY_RANGES.includes(peer.range());

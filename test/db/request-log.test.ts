@@ -4,7 +4,7 @@ import { beforeEach, expect, test } from 'vitest';
 import { toReadable } from '@/cli/log';
 import { createCaller } from '@/test/support/client';
 import { bodyOf, gate, until, useIncident } from '@/test/support/incident';
-import { endpointFor, sendWebhook } from '@/test/support/ledger';
+import { endpointFor, sendEvent } from '@/test/support/ledger';
 
 const t = useIncident({ worker: false });
 const MARKER = 'MarkerThatNoLogMayHold';
@@ -76,7 +76,7 @@ test('nothing that a caller sends is logged, wherever they put it', async () => 
     await fetch(`${url}/in/${MARKER}`, webhook),
     await fetch(`${url}/in/${MARKER}`),
     await fetch(`${url}/in/to-${t.slug}?access_token=${MARKER}`, webhook),
-    await sendWebhook(url, t.slug, MARKER),
+    await sendEvent(url, t.slug, MARKER),
   ];
   const lines = await Promise.all(replies.map(lineOf));
   expect(lines.slice(-2)).toMatchObject([
@@ -93,7 +93,7 @@ test('a fault is in its request’s line, without the values that were being sto
   await ctx.db.execute(sql`alter table events add constraint sample check (false) not valid`);
   const replies = [
     await admin.post('/dead-letters', t.desk.failure(MARKER)),
-    await sendWebhook(url, t.slug, MARKER),
+    await sendEvent(url, t.slug, MARKER),
   ];
   await ctx.db.execute(sql`alter table events drop constraint sample`);
 

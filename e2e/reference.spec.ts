@@ -1,0 +1,32 @@
+import { exec } from 'node:child_process';
+import { promisify } from 'node:util';
+import { expectAccessibleInBothSchemes } from './batch-steps';
+import { expect, signIn, test } from './support/fixtures';
+
+test('the API reference finds a route, shows its fields, and gives a command that works', async ({
+  page,
+  nixie,
+}) => {
+  const origins = new Set();
+  page.on('request', (request) => origins.add(new URL(request.url()).origin));
+  await signIn(page, nixie.admin, '/settings/tokens');
+  await page.getByRole('link', { name: 'API reference' }).click();
+  await page.getByLabel('Find a route').fill('report failures');
+  const route = page.getByRole('button', { name: 'POST /api/v1/dead-letters Report failures' });
+  await expect(page.getByRole('heading', { level: 3 })).toHaveCount(1);
+  await route.click();
+  await expect(page).toHaveURL(/open=reportDeadLetters/);
+  await page.reload();
+
+  await expect(page.getByText('a service token with the report scope')).toBeVisible();
+  await page.getByRole('button', { name: 'event', exact: true }).click();
+  await expect(page.getByText('Events that share one are replayed in order.')).toBeVisible();
+  await page.getByRole('button', { name: 'items', exact: true }).click();
+  await expect(page.getByText('"reopened"')).toBeVisible();
+  await expectAccessibleInBothSchemes(page);
+
+  const env = { PATH: process.env.PATH, NIXIE_TOKEN: nixie.admin.token };
+  const { stdout } = await promisify(exec)(await page.locator('pre').innerText(), { env });
+  expect(JSON.parse(stdout).items).toMatchObject([{ status: 'created' }]);
+  expect([...origins]).toEqual([nixie.url]);
+});
