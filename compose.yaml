@@ -14,8 +14,8 @@ x-nixie: &nixie
     NIXIE_SECRET: ${NIXIE_SECRET:?Set NIXIE_SECRET in .env}
     NIXIE_URL: ${NIXIE_URL:-http://127.0.0.1:3000}
   volumes:
-    # Holds the audit signing key, which every process must share.
-    - keys:/data
+    # Remembers the latest audit checkpoint, out of the database's reach.
+    - data:/data
 
 services:
   web:
@@ -45,4 +45,4 @@ services:
 
 volumes:
   database:
-  keys:
+  data:

@@ -55,7 +55,7 @@ export async function createBackup(settings: Settings, file: string): Promise<vo
     // A store that has yet to be upgraded is left exactly as it is.
     if (summary.current) await recordBackup(toDatabase(client), 'backup.created', summary);
     say(`Backed up ${describe(summary)}. The file holds every payload, unmasked.`);
-    say('It does not hold the secret or the audit signing key. Keep those apart from it.');
+    say('It does not hold the secret, which a restored store needs. Keep that apart from it.');
   } finally {
     await close();
   }
@@ -72,7 +72,7 @@ export async function restoreFromBackup(settings: Settings, file: string): Promi
     const summary = await restoreBackup(client, input);
     await recordBackup(toDatabase(client), 'backup.restored', summary);
     say(`Restored ${describe(summary)}, as of ${summary.createdAt}.`);
-    say('Start Nixie with the secret and the audit signing key that this store had.');
+    say('Start Nixie with the secret that this store had, and its NIXIE_AUDIT_KEY if any.');
     const { deliveries = 0 } = summary.rows;
     if (deliveries === 0) return;
     say(

@@ -2,6 +2,7 @@ import postgres, { type Sql } from 'postgres';
 import type { Connection } from './store';
 import { StoreError } from './store-error';
 
+export const APPLICATION_NAME = 'nixie';
 const OLDEST_MAJOR = 15;
 const CONNECT_TIMEOUT_SECONDS = 5;
 const CLOSE_TIMEOUT_SECONDS = 5;
@@ -38,7 +39,7 @@ function createClient(databaseUrl: string): Sql {
       // As on the embedded database, so that a query gives the same values on both.
       fetch_types: false,
       connect_timeout: CONNECT_TIMEOUT_SECONDS,
-      connection: { application_name: 'nixie' },
+      connection: { application_name: APPLICATION_NAME },
       onnotice: () => {},
     });
   } catch (error) {

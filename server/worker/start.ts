@@ -20,9 +20,10 @@ import { pruneBuckets } from '@/server/services/overview/prune';
 import { sampleWaiting } from '@/server/services/overview/waiting';
 import { pruneExpired, pruneRefusals } from '@/server/services/retention/prune';
 import { tidyEmbeddedStore } from '@/server/services/statistics';
+import { evictStalled } from '@/server/services/store/evict-stalled';
+import { HEARTBEAT_MS, recordHeartbeat, signOff } from '@/server/services/workers/health';
 import { startAlerter } from './alert';
 import { startCollecting } from './collect';
-import { HEARTBEAT_MS, recordHeartbeat, signOff } from '@/server/services/workers/health';
 import { startDispatch } from './dispatch';
 import { startLoop } from './loop';
 import { startPoller } from './poll';
@@ -59,8 +60,11 @@ export function startWorker(ctx: Context): Worker {
     startLoop(ctx, 'refusals', 3_600_000, () => pruneRefusals(ctx)),
     startLoop(ctx, 'buckets', 600_000, () => pruneBuckets(ctx)),
   ];
-  if (ctx.engine === 'embedded')
-    loops.push(startLoop(ctx, 'tidy', 10_000, () => tidyEmbeddedStore(ctx)));
+  loops.push(
+    ctx.engine === 'embedded'
+      ? startLoop(ctx, 'tidy', 10_000, () => tidyEmbeddedStore(ctx))
+      : startLoop(ctx, 'evict', 5000, async () => void (await evictStalled(ctx))),
+  );
   loops.push(startLoop(ctx, 'heartbeat', HEARTBEAT_MS, () => recordHeartbeat(ctx)));
   return {
     async stop() {

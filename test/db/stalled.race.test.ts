@@ -1,0 +1,60 @@
+import { sql } from 'drizzle-orm';
+import postgres from 'postgres';
+import { expect, onTestFinished, test } from 'vitest';
+import { teams } from '@/db/schema';
+import { lockDestination } from '@/server/services/destinations/lock';
+import { evictStalled } from '@/server/services/store/evict-stalled';
+import { gate, until, useIncident } from '../support/incident';
+
+const incident = useIncident({ worker: false });
+
+test('a process that stalls while holding a lock is cut off, and writes nothing when it wakes', async () => {
+  const { nixie, slug, desk } = incident;
+  const { ctx } = nixie;
+  const [holding, waking, woken] = [gate(), gate(), gate()];
+  const stalled = ctx.db
+    .transaction(async (tx) => {
+      await lockDestination(tx, slug);
+      holding.open();
+      await waking.opened;
+      const late = tx.insert(teams).values({ slug: 'late', name: 'Written without the lock' });
+      await late.finally(woken.open);
+    })
+    .catch((error) => error);
+  await holding.opened;
+  expect(await evictStalled(ctx, 0), 'it is in nobody’s way yet').toBe(0);
+
+  const reported = desk.reportMany(1);
+  await until(async () => {
+    const waiting = sql`select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'`;
+    expect(await ctx.db.execute(waiting)).toHaveLength(1);
+  });
+  expect(await evictStalled(ctx, 3_600_000), 'it has not been silent for long enough').toBe(0);
+  expect(await evictStalled(ctx, 0)).toBe(1);
+  expect(await reported).toHaveLength(1);
+
+  // The pool opens every connection again, the one that was cut too.
+  await Promise.all(Array.from({ length: 30 }, () => ctx.db.execute(sql`select pg_sleep(0.01)`)));
+  waking.open();
+  await woken.opened;
+  expect(await stalled).toBeInstanceOf(Error);
+  expect((await ctx.db.select().from(teams)).map((team) => team.slug)).not.toContain('late');
+});
+
+test('a session that is not Nixie’s is left alone', async () => {
+  const { nixie, slug, desk } = incident;
+  const other = postgres(nixie.store.databaseUrl, { connection: { application_name: 'psql' } });
+  onTestFinished(() => other.end());
+  let reported;
+  await other.begin(async (tx) => {
+    await tx`SELECT FROM lanes WHERE destination = ${slug} FOR UPDATE`;
+    reported = desk.reportMany(1);
+    await until(async () =>
+      expect(
+        await tx`SELECT FROM pg_locks WHERE pg_backend_pid() = ANY(pg_blocking_pids(pid))`,
+      ).not.toHaveLength(0),
+    );
+    expect(await evictStalled(nixie.ctx, 0)).toBe(0);
+  });
+  expect(await reported).toHaveLength(1);
+});
