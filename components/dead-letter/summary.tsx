@@ -36,7 +36,8 @@ const DELIVERY_TEXT: Record<DeliveryState, string> = {
 };
 
 /** Where an item stands once it is no longer open. */
-export function Standing({ item: { state, resolution, batchId, delivery } }: Props): ReactNode {
+export function Standing({ item }: Props): ReactNode {
+  const { state, resolution, batchId, delivery, bodyGone } = item;
   if (resolution)
     return (
       <Callout tone="success" title="Resolved">
@@ -44,7 +45,11 @@ export function Standing({ item: { state, resolution, batchId, delivery } }: Pro
       </Callout>
     );
   if (state === 'discarded')
-    return <Callout title="Discarded">It is kept, and can be restored.</Callout>;
+    return (
+      <Callout title="Discarded">
+        {bodyGone ? 'With no body, it cannot be restored.' : 'It is kept, and can be restored.'}
+      </Callout>
+    );
   if (!batchId) return null;
   return (
     <Callout
