@@ -62,7 +62,9 @@ test(`a file of ${MEGABYTES} MB`, async () => {
     }
     const { code, output: said } = await command.exited;
     expect(code, said).toBe(0);
-    console.log(`${args[0]} of ${ROWS} rows: ${((performance.now() - startedAt) / 1000).toFixed(1)} s`);
+    console.log(
+      `${args[0]} of ${ROWS} rows: ${((performance.now() - startedAt) / 1000).toFixed(1)} s`,
+    );
     for (const [name, taken] of Object.entries(samples)) {
       console.log(`  most memory of the ${name} in each quarter: ${peakByQuarter(taken)} MB`);
     }
@@ -71,5 +73,7 @@ test(`a file of ${MEGABYTES} MB`, async () => {
 
   await measure(['import', input]);
   expect(bodyOf(await admin.get('/dead-letters/summary')).total).toBe(ROWS);
-  expect(await measure(['export', 'state:open', '-o', output])).toContain(ROWS.toLocaleString('en'));
+  expect(await measure(['export', 'state:open', '-o', output])).toContain(
+    ROWS.toLocaleString('en'),
+  );
 });

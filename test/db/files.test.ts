@@ -11,15 +11,27 @@ import { bodyOf, createDesk, useIncident } from '../support/incident';
 
 const t = useIncident();
 const FORMATS = ['jsonl', 'csv'];
-const RUN = { attempts: 8, firstAttemptAt: '2026-03-01T10:00:00Z', lastAttemptAt: '2026-03-01T10:04:10Z' };
+const RUN = {
+  attempts: 8,
+  firstAttemptAt: '2026-03-01T10:00:00Z',
+  lastAttemptAt: '2026-03-01T10:04:10Z',
+};
 
 async function exportOf(request = {}, client = t.operator) {
-  const reply = await client.post('/dead-letters/export', { q: `destination:${t.slug}`, ...request });
+  const reply = await client.post('/dead-letters/export', {
+    q: `destination:${t.slug}`,
+    ...request,
+  });
   expect(reply.status, reply.bytes.toString()).toBe(200);
   return reply;
 }
 
-const linesOf = ({ bytes }) => bytes.toString().split('\n').slice(0, -1).map((line) => JSON.parse(line));
+const linesOf = ({ bytes }) =>
+  bytes
+    .toString()
+    .split('\n')
+    .slice(0, -1)
+    .map((line) => JSON.parse(line));
 const ownRecords = async (action) =>
   (await recordsOf(t.nixie, action)).filter(({ destination }) => destination === t.slug);
 
@@ -83,7 +95,12 @@ describe('import', () => {
   test('a dry run counts, and leaves no item, destination or record', async () => {
     await t.desk.report(t.desk.failure('a'));
     const unknown = { ...t.desk.failure('c'), destination: 'not-yet' };
-    const file = toJsonLines([t.desk.failure('a'), t.desk.failure('b'), t.desk.failure('b'), unknown]);
+    const file = toJsonLines([
+      t.desk.failure('a'),
+      t.desk.failure('b'),
+      t.desk.failure('b'),
+      unknown,
+    ]);
 
     expect(await importAs(t.operator, file, { dryRun: true })).toMatchObject({
       created: 2,
@@ -126,12 +143,36 @@ describe('import', () => {
   test('stops before a wrong column makes a destination of every row', async () => {
     const rows = Array.from({ length: 201 }, (_, n) => `wrong-${n},shop,${n}`);
     const tally = await importAs(t.operator, ['destination,source,id', ...rows].join('\n'));
-    expect(tally).toMatchObject({ created: 0, stopped: expect.stringContaining('200 destinations') });
+    expect(tally).toMatchObject({
+      created: 0,
+      stopped: expect.stringContaining('200 destinations'),
+    });
   });
 });
 
 describe('export', () => {
-  const AWKWARD = ['=1+1', "'=1", "'a", '-5', '@a', '+a', '\t=1', ' =1', '＝1', ' a ', ' ', '"a"', 'a,b;c', 'a\r\nb\rc\n', '\uFEFFa', '1.2E+17', "'1.2E+17", 'NULL', '```', '😀'];
+  const AWKWARD = [
+    '=1+1',
+    "'=1",
+    "'a",
+    '-5',
+    '@a',
+    '+a',
+    '\t=1',
+    ' =1',
+    '＝1',
+    ' a ',
+    ' ',
+    '"a"',
+    'a,b;c',
+    'a\r\nb\rc\n',
+    '\uFEFFa',
+    '1.2E+17',
+    "'1.2E+17",
+    'NULL',
+    '```',
+    '😀',
+  ];
   const BODIES = [
     ...AWKWARD,
     '',
@@ -151,12 +192,23 @@ describe('export', () => {
     ['authorization', { type: 'redacted', value: '' }],
   ];
 
+  const KEPT = [
+    'event',
+    'headers',
+    'message',
+    'category',
+    'status',
+    'attemptCount',
+    'firstAttemptAt',
+    'lastAttemptAt',
+  ];
+
   async function contentsOf(desk) {
     const contents = [];
     for (const { id } of (await desk.list()).sort((a, b) => a.id - b.id)) {
-      const { event, headers, message, category, status, attemptCount, firstAttemptAt, lastAttemptAt } = await desk.item(id);
+      const item = await desk.item(id);
       const { bytes } = await t.operator.get(`/dead-letters/${id}/body`);
-      contents.push({ event, headers, bytes, message, category, status, attemptCount, firstAttemptAt, lastAttemptAt });
+      contents.push({ ...Object.fromEntries(KEPT.map((key) => [key, item[key]])), bytes });
     }
     return contents;
   }
@@ -167,7 +219,11 @@ describe('export', () => {
         const text = AWKWARD[n] ?? `e${n}`;
         const names = { source: text, type: text, orderingKey: text, time: RUN.firstAttemptAt };
         const payload = { headers: HEADERS, body: undefined, bodyBase64: body.toString('base64') };
-        return t.desk.failure(text, { ...names, ...payload }, { ...RUN, message: text, category: 'expired' });
+        return t.desk.failure(
+          text,
+          { ...names, ...payload },
+          { ...RUN, message: text, category: 'expired' },
+        );
       }),
     );
     const original = await contentsOf(t.desk);
@@ -178,7 +234,11 @@ describe('export', () => {
       const { bytes } = await exportOf({ format });
       const copy = await addDestination(`copy-${format}`);
       const tally = await importAs(t.operator, bytes, { destination: `copy-${format}` });
-      expect(tally).toMatchObject({ created: BODIES.length, badRows: [], exportedRows: BODIES.length });
+      expect(tally).toMatchObject({
+        created: BODIES.length,
+        badRows: [],
+        exportedRows: BODIES.length,
+      });
       expect(await contentsOf(copy)).toEqual(original);
     }
     const cells = parse((await exportOf({ format: 'csv' })).bytes, { bom: true }).flat();
@@ -194,7 +254,9 @@ describe('export', () => {
     const idsIn = (reply) => linesOf(reply).map(({ event }) => event.id);
 
     expect(idsIn(await exportOf({ q: '', ids: ids.slice(1) }))).toEqual(['b', 'c']);
-    expect(idsIn(await t.operator.get(`/dead-letters/export?q=Oslo+destination:${t.slug}`))).toEqual(['a']);
+    expect(
+      idsIn(await t.operator.get(`/dead-letters/export?q=Oslo+destination:${t.slug}`)),
+    ).toEqual(['a']);
     expect((await t.operator.get('/dead-letters/export?q=stat:open')).status).toBe(422);
     expect(await ownRecords('dead_letter.exported')).toMatchObject([
       { details: { total: 1, q: `… destination:${t.slug}`, masked: false } },
@@ -215,55 +277,76 @@ describe('export', () => {
     expect(await importAs(t.operator, current.bytes)).toMatchObject({ duplicate: 1, conflict: 0 });
   });
 
-  test.each(FORMATS)('as %s obeys masks and roles, says so, and is then refused', async (format) => {
-    const card = '4111222233334444';
-    await t.configure({ maskPaths: ['/card'] });
-    await t.desk.report(t.desk.failure('plain', { body: { city: 'Oslo' } }));
-    expect((await exportOf({ format })).headers.get('nixie-masked')).toBe('false');
-    const [id] = await t.desk.report(
-      t.desk.failure('card', { body: { card }, headers: { 'x-card': card } }, { message: `bad ${card}` }),
-    );
-    bodyOf(await t.operator.post(`/dead-letters/${id}/reveal`, { reason: 'A sample reason' }));
+  test.each(FORMATS)(
+    'as %s obeys masks and roles, says so, and is then refused',
+    async (format) => {
+      const card = '4111222233334444';
+      await t.configure({ maskPaths: ['/card'] });
+      await t.desk.report(t.desk.failure('plain', { body: { city: 'Oslo' } }));
+      expect((await exportOf({ format })).headers.get('nixie-masked')).toBe('false');
+      const [id] = await t.desk.report(
+        t.desk.failure(
+          'card',
+          { body: { card }, headers: { 'x-card': card } },
+          { message: `bad ${card}` },
+        ),
+      );
+      bodyOf(await t.operator.post(`/dead-letters/${id}/reveal`, { reason: 'A sample reason' }));
 
-    const masked = await exportOf({ format });
-    const denied = await exportOf({ format }, await t.nixie.person('auditor'));
-    expect(masked.bytes.toString()).toContain('Oslo');
-    expect(denied.bytes.toString()).not.toMatch(/Oslo|x-card/);
-    for (const { bytes, headers } of [masked, denied]) {
-      expect(bytes.toString()).toContain('bad [hidden]');
-      expect(bytes.toString()).not.toContain(card);
-      expect(headers.get('nixie-masked')).toBe('true');
-      expect(headers.get('content-disposition')).toContain(`-masked.${format}`);
-      expect(await importAs(t.operator, bytes, { destination: 'never' })).toMatchObject({
-        created: 0,
-        stopped: expect.stringContaining('masked export'),
+      const masked = await exportOf({ format });
+      const denied = await exportOf({ format }, await t.nixie.person('auditor'));
+      expect(masked.bytes.toString()).toContain('Oslo');
+      expect(denied.bytes.toString()).not.toMatch(/Oslo|x-card/);
+      for (const { bytes, headers } of [masked, denied]) {
+        expect(bytes.toString()).toContain('bad [hidden]');
+        expect(bytes.toString()).not.toContain(card);
+        expect(headers.get('nixie-masked')).toBe('true');
+        expect(headers.get('content-disposition')).toContain(`-masked.${format}`);
+        expect(await importAs(t.operator, bytes, { destination: 'never' })).toMatchObject({
+          created: 0,
+          stopped: expect.stringContaining('masked export'),
+        });
+      }
+      const stranger = await exportOf({ ids: [id] }, await t.nixie.person('operator', 'strangers'));
+      expect(stranger.bytes).toHaveLength(0);
+    },
+  );
+
+  test.each(['jsonl', 'csv'] as const)(
+    'as %s goes page by page, and breaking off is never an end',
+    async (format) => {
+      const body = 'x\n'.repeat(1_100_000);
+      await t.desk.report(...['a', 'b', 'c', 'd', 'e'].map((id) => t.desk.failure(id, { body })));
+      const { ctx } = t.nixie;
+      const quiet = { ...ctx, log: ctx.log.child({}, { level: 'silent' }) };
+      const actor = await loadUserActor(ctx.db, t.operator.id);
+      const { bytes } = await exportDeadLetters(quiet, actor, {
+        q: `destination:${t.slug}`,
+        format,
       });
-    }
-    const stranger = await exportOf({ ids: [id] }, await t.nixie.person('operator', 'strangers'));
-    expect(stranger.bytes).toHaveLength(0);
-  });
+      const reader = bytes.getReader();
+      await reader.read();
 
-  test.each(['jsonl', 'csv'] as const)('as %s goes page by page, and breaking off is never an end', async (format) => {
-    const body = 'x\n'.repeat(1_100_000);
-    await t.desk.report(...['a', 'b', 'c', 'd', 'e'].map((id) => t.desk.failure(id, { body })));
-    const { ctx } = t.nixie;
-    const quiet = { ...ctx, log: ctx.log.child({}, { level: 'silent' }) };
-    const actor = await loadUserActor(ctx.db, t.operator.id);
-    const { bytes } = await exportDeadLetters(quiet, actor, { q: `destination:${t.slug}`, format });
-    const reader = bytes.getReader();
-    await reader.read();
+      // This would wait for ever on a transaction that the export had left open.
+      await ctx.db.execute(sql`alter table revisions rename to away`);
+      const readRest = async () => {
+        while (!(await reader.read()).done);
+      };
+      await expect(
+        readRest().finally(() => ctx.db.execute(sql`alter table away rename to revisions`)),
+      ).rejects.toThrow('broke off');
 
-    // This would wait for ever on a transaction that the export had left open.
-    await ctx.db.execute(sql`alter table revisions rename to away`);
-    const readRest = async () => {
-      while (!(await reader.read()).done);
-    };
-    await expect(readRest().finally(() => ctx.db.execute(sql`alter table away rename to revisions`))).rejects.toThrow('broke off');
-
-    const whole = await exportOf({ format });
-    const check = (file) =>
-      new Response(new Blob([file]).stream().pipeThrough(requireWholeExport(format, Number(whole.headers.get('nixie-rows'))))).blob();
-    expect((await check(whole.bytes)).size).toBe(whole.bytes.length);
-    await expect(check(whole.bytes.subarray(0, whole.bytes.lastIndexOf(t.slug)))).rejects.toThrow();
-  });
+      const whole = await exportOf({ format });
+      const check = (file) =>
+        new Response(
+          new Blob([file])
+            .stream()
+            .pipeThrough(requireWholeExport(format, Number(whole.headers.get('nixie-rows')))),
+        ).blob();
+      expect((await check(whole.bytes)).size).toBe(whole.bytes.length);
+      await expect(
+        check(whole.bytes.subarray(0, whole.bytes.lastIndexOf(t.slug))),
+      ).rejects.toThrow();
+    },
+  );
 });

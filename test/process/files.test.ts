@@ -72,5 +72,8 @@ test('an export that a proxy ends early fails, and leaves the earlier file alone
     env: { NIXIE_URL: `http://127.0.0.1:${(proxy.address() as AddressInfo).port}` },
   });
   expect([code, err]).toEqual([6, 'nixie: The export broke off. Nothing was saved.\n']);
-  expect([await readdir(folder), await readFile(output, 'utf8')]).toEqual([['out.jsonl'], 'earlier']);
+  expect([await readdir(folder), await readFile(output, 'utf8')]).toEqual([
+    ['out.jsonl'],
+    'earlier',
+  ]);
 });

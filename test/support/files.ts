@@ -32,7 +32,11 @@ export async function readWhole(file: string | Buffer, options = {}, chunkSize?:
 }
 
 /** Imports as the command and the page do. */
-export async function importAs(client: Caller, file: string | Buffer, { dryRun = false, ...options }: Record<string, unknown> = {}) {
+export async function importAs(
+  client: Caller,
+  file: string | Buffer,
+  { dryRun = false, ...options }: Record<string, unknown> = {},
+) {
   const tally = createTally();
   await importRows((await openFile(chunksOf(file), options)).rows(), {
     fileName: 'sample file',
