@@ -16,7 +16,7 @@ export function NameSection({ form }: Props): ReactNode {
   return (
     <FormSection
       title="Name and team"
-      description="What it is called, and whose work it brings in."
+      description="What it is called, and whose it is."
     >
       <div className="grid gap-5 sm:grid-cols-2">
         <Setting

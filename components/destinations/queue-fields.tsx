@@ -19,7 +19,7 @@ export function WayField({ form }: { form: Form }): ReactNode {
   if (stored?.collector) ways.set(stored.collector, { kind: stored.kind, label: stored.collector });
   for (const { slug, name, kind } of data) {
     if (kind === 'postgres') continue;
-    ways.set(slug, { kind, label: `A ${BROKER_KINDS[kind].label} queue, through ${name}` });
+    ways.set(slug, { kind, label: `A queue in ${BROKER_KINDS[kind].label}, through ${name}` });
   }
   if (ways.size === 1) return null;
 

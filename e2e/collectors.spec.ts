@@ -1,0 +1,78 @@
+import { connect } from 'amqplib';
+import { findRabbitmq } from '@/scripts/find-tools.js';
+import { startRabbitmq } from '@/test/support/broker-servers';
+import { createServerFolder } from '@/test/support/server-process';
+import { batchStatus } from './batch-steps';
+import { expect, expectAccessible, signIn, test } from './support/fixtures';
+
+const folder = createServerFolder('collectors');
+test.afterAll(() => folder.stop());
+
+test('a dead letter queue is connected from the first page, and replayed', async ({ page, nixie }) => {
+  test.skip(!findRabbitmq(), 'RabbitMQ is not installed');
+  const url = await startRabbitmq(folder);
+  const model = await connect(url);
+  const channel = await model.createConfirmChannel();
+  await channel.assertQueue('orders.dlq');
+  await channel.assertQueue('orders', { deadLetterExchange: '', deadLetterRoutingKey: 'orders.dlq' });
+  const consumer = await channel.consume('orders', (message) => channel.reject(message, false));
+  for (const messageId of ['ord_1', 'ord_2', 'ord_3']) {
+    const body = Buffer.from(JSON.stringify({ order: messageId, card: 'sample-card' }));
+    channel.sendToQueue('orders', body, { messageId, type: 'order.paid', headers: { tenant: 7 } });
+  }
+  await expect.poll(async () => (await channel.checkQueue('orders.dlq')).messageCount).toBe(3);
+  await channel.cancel(consumer.consumerTag);
+
+  await signIn(page, nixie.admin);
+  await page.getByRole('link', { name: 'Connect a source' }).click();
+  await page.getByRole('radio', { name: /BullMQ/ }).check();
+  await expect(page.getByText('Nixie takes a copy')).toBeVisible();
+  await page.getByRole('radio', { name: /RabbitMQ/ }).check();
+  await expect(page.getByText('Collecting removes messages from this queue')).toBeVisible();
+  await page.getByLabel('Broker URL').fill(url);
+  await page.getByLabel('Dead letter queue', { exact: true }).fill('order.dlq');
+  await page.getByRole('button', { name: 'Test the connection' }).click();
+  await expect(page.getByText("no queue 'order.dlq'")).toBeVisible();
+  await page.getByLabel('Dead letter queue', { exact: true }).fill('orders.dlq');
+  await page.getByRole('button', { name: 'Test the connection' }).click();
+  await expect(page.getByText('3 dead letters are waiting.')).toBeVisible();
+
+  await page.getByLabel('Slug').fill('shop');
+  await page.getByRole('button', { name: 'Add, and start moving messages' }).click();
+  await expect(page.getByText('Choose one')).toBeVisible();
+  await page.getByRole('radio', { name: /Standard Payloads/ }).check();
+  await page.getByLabel('Masked paths').fill('/card');
+  await page.getByRole('button', { name: 'Add, and start moving messages' }).click();
+  await expect(page.getByText('Collecting', { exact: true })).toBeVisible();
+  expect(await page.content()).not.toContain(new URL(url).password);
+  await expectAccessible(page);
+
+  await page.getByRole('link', { name: 'shop.orders' }).click();
+  await page.getByRole('button', { name: 'Check the queue' }).click();
+  await expect(page.getByText('The queue is there. Nothing was sent.')).toBeVisible();
+  await page.getByLabel('Display name').fill('Orders');
+  await page.getByRole('button', { name: 'Save changes' }).click();
+  await expect(page.getByRole('heading', { name: 'Orders', exact: true })).toBeVisible();
+  await expectAccessible(page);
+
+  const { items } = (await nixie.admin.get('/dead-letters?q=id:ord_2')).body;
+  await page.goto(`/dead-letters/${items[0].id}`);
+  await expect(page.getByRole('group', { name: 'Body content' })).toContainText('[hidden]');
+  const draft = { action: 'replay', q: 'destination:shop.orders', reason: 'The consumer is fixed' };
+  await page.goto(`/batches/${(await nixie.admin.post('/batches', draft)).body.id}`);
+  await expect(page.getByRole('region', { name: 'Headers' })).toContainText(/Dropped.*x-death.*Altered.*tenant.*nixie-replay/);
+  await page.getByRole('button', { name: /^Replay 3/ }).click();
+  await expect(batchStatus(page)).toContainText('Finished');
+  expect((await channel.checkQueue('orders')).messageCount).toBe(3);
+
+  await channel.deleteQueue('orders.dlq');
+  await model.close();
+  await page.goto('/overview');
+  await page.getByRole('link', { name: 'See why for shop' }).click();
+  await expect(page.getByText("no queue 'orders.dlq'")).toBeVisible();
+  await page.getByRole('button', { name: 'Pause' }).click();
+  await expect(page.getByText('Collecting is paused')).toBeVisible();
+  await page.getByRole('button', { name: 'Remove', exact: true }).click();
+  await page.getByRole('button', { name: 'Remove collector' }).click();
+  await expect(page.getByText('No collectors yet')).toBeVisible();
+});
