@@ -10,6 +10,7 @@ const DEFAULTS = {
   dataDir: resolve('.nixie'),
   allowHosts: null,
   logLevel: 'info',
+  audit: { trustedKeys: [] },
   admin: {},
 };
 
