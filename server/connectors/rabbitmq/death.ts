@@ -11,7 +11,7 @@ const REASONS = new Map<string, { category: Category; words: string }>([
   ['rejected', { category: 'processing_error', words: 'Rejected by a consumer' }],
   ['delivery_limit', { category: 'processing_error', words: 'Returned until its delivery limit' }],
   ['expired', { category: 'expired', words: 'Expired before a consumer took it' }],
-  ['maxlen', { category: 'expired', words: 'Dropped from a full queue' }],
+  ['maxlen', { category: 'expired', words: 'Dropped from a full queue (maxlen)' }],
 ]);
 
 /** Any publisher can write this header, so nothing in it is taken on trust. */
@@ -50,7 +50,7 @@ function toText(value: unknown): string | null {
 /** `said` is what Spring AMQP adds when it republishes a failure itself. RabbitMQ keeps no such text. */
 function toFailure(death: Death | undefined, said: string | null): Collected['failure'] {
   const reason = death && REASONS.get(death.reason);
-  const words = death && `${reason?.words ?? 'Dead-lettered'} (${death.reason})`;
+  const words = death && (reason?.words ?? `Dead-lettered (${death.reason})`);
   const at = toDate(death?.time?.value);
   return {
     status: null,
