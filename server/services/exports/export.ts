@@ -19,7 +19,9 @@ export interface Export extends ExportFacts {
 }
 
 async function hidesAny(items: AsyncIterable<ExportedItem>): Promise<boolean> {
-  for await (const { payload } of items) if (payload !== 'shown') return true;
+  for await (const { payload } of items) {
+    if (payload === 'masked' || payload === 'denied') return true;
+  }
   return false;
 }
 
