@@ -90,3 +90,18 @@ test.each([
 ])('at %s, a request with %j for %s goes to %s', (publicUrl, headers, url, expected) => {
   expect(redirectToPublicName({ method: 'GET', url, headers }, publicUrl)).toBe(expected);
 });
+
+test('audit keys are read in any case, and a malformed one is refused without being repeated', () => {
+  const [key, other] = ['ab'.repeat(32), 'cd'.repeat(32)];
+  const given = {
+    NIXIE_AUDIT_KEY: `${key.toUpperCase()}\n`,
+    NIXIE_AUDIT_TRUSTED_KEYS: `${key}, ${other}`,
+  };
+  expect(readSettings(given).audit).toEqual({ key, trustedKeys: [key, other] });
+  expect(() => readSettings({ NIXIE_AUDIT_KEY: 'short' })).toThrow(
+    /^NIXIE_AUDIT_KEY must be 64 hexadecimal digits\.$/,
+  );
+  expect(() => readSettings({ NIXIE_AUDIT_TRUSTED_KEYS: `${key},x` })).toThrow(
+    'must list public keys',
+  );
+});
