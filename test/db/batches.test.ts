@@ -224,6 +224,7 @@ describe('approving', () => {
     expect(t.receiver.requests).toHaveLength(3);
     expect((await historyOf(batch)).map(({ action }) => action)).toEqual([
       'batch.submitted',
+      ...Array(4).fill('access.refused'),
       'batch.approved',
       'batch.finished',
     ]);
