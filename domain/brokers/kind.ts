@@ -37,6 +37,8 @@ export interface BrokerKind {
   label: string;
   /** Whether a message leaves its queue once Nixie has stored it. */
   removes: boolean;
+  /** Whether one with no credentials signs with those in the server's environment. */
+  borrowsCredentials?: boolean;
   /** What collecting does to the source, in a sentence or two. */
   collecting: string;
   /** The URL schemes, with their colon, and the port that each stands for. */

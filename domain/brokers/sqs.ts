@@ -25,6 +25,7 @@ function refuse(address: BrokerAddress): FieldError | null {
 export const SQS: BrokerKind = {
   label: 'Amazon SQS',
   removes: true,
+  borrowsCredentials: true,
   collecting:
     'Collecting deletes messages from this queue, each one only after Nixie has stored it. Anything else that reads the queue will no longer see them.',
   ports: { 'https:': 443, 'http:': 80 },
@@ -57,7 +58,7 @@ export const SQS: BrokerKind = {
   credentials: {
     accessKeyId: {
       label: 'Access key id',
-      hint: 'With no key, the server’s AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY are used.',
+      hint: 'With no key, the server’s AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY are used, which takes an admin of all teams.',
     },
     secretAccessKey: { label: 'Secret access key' },
     sessionToken: { label: 'Session token', hint: 'Only for a temporary key.' },

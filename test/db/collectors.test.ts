@@ -366,3 +366,20 @@ describe('origins', () => {
     expect(back).toMatchObject({ kind: 'http', collector: null, queue: null, openCount: 1 });
   });
 });
+
+test('only an admin of all teams may have a collector sign with the server’s own key', async () => {
+  const admin = await nixie.person('admin', 'default');
+  const sqs = settings({
+    kind: 'sqs',
+    url: 'https://sqs.invalid',
+    options: { region: 'eu-west-1' },
+  });
+  expect((await admin.post('/collectors', sqs)).status).toBe(403);
+  const credentials = { accessKeyId: 'sample', secretAccessKey: 'sample' };
+  bodyOf(await admin.post('/collectors', { ...sqs, credentials }));
+
+  const withoutKey = { credentials: { accessKeyId: null, secretAccessKey: null } };
+  expect((await admin.patch(`/collectors/${slug}`, withoutKey)).status).toBe(403);
+  bodyOf(await change(withoutKey));
+  expect((await admin.patch(`/collectors/${slug}`, { queue: 'another' })).status).toBe(403);
+});

@@ -20,7 +20,7 @@ export async function createCollector(
   const { paused = false, ...given } = parseInput(createCollectorSchema, input);
   const { slug, kind, team } = given;
   requireAbility(actor, 'configure', team);
-  const settings = changeSettings(ctx, blankSettings(slug, kind), given);
+  const settings = changeSettings(ctx, actor, blankSettings(slug, kind), given);
 
   await ctx.db.transaction(async (tx) => {
     await requireTeam(tx, team);

@@ -1,7 +1,8 @@
 import type { CollectorRow } from '@/db/schema';
+import { can, type Actor } from '@/domain/access';
 import { BROKER_KINDS, type CollectorChange, type CollectorSettings } from '@/domain/collector';
 import { isSameServer, refuseBrokerUrl, splitCredentials } from '@/domain/collector-address';
-import { invalidField } from '@/domain/problem';
+import { invalidField, Problem } from '@/domain/problem';
 import type { Context } from '../context';
 import { mergeByName } from '../destinations/lay-over';
 import { openCredentials, sealCredentials } from './connection';
@@ -86,9 +87,20 @@ function readAddress(
   return { url: split.url, ...sealCredentials(ctx, slug, merged) };
 }
 
+/** The server's own key may open any team's queues, so one team's admin cannot aim it. */
+function requireOwnCredentials(actor: Actor, { kind, credentialNames }: StoredSettings): void {
+  const borrows = BROKER_KINDS[kind].borrowsCredentials && credentialNames.length === 0;
+  if (!borrows || can(actor, 'configure', null)) return;
+  throw new Problem(
+    'forbidden',
+    'Give this collector a key of its own. Using the server’s needs the admin role for all teams.',
+  );
+}
+
 /** The settings that a change gives. What the change does not name stays as it is. */
 export function changeSettings(
   ctx: Context,
+  actor: Actor,
   row: StoredSettings,
   change: CollectorChange,
 ): StoredSettings {
@@ -109,5 +121,6 @@ export function changeSettings(
   if (after.options.originQueue === after.queue) {
     throw invalidField('options.originQueue', 'A replay would come straight back from this queue');
   }
+  requireOwnCredentials(actor, after);
   return after;
 }

@@ -57,7 +57,7 @@ export async function testCollector(
   requireAbilityAnywhere(actor, 'configure');
   const change = parseInput(updateCollectorSchema, input);
   const row = await loadCollector(ctx.db, actor, slug);
-  const settings = { ...changeSettings(ctx, row, change), team: row.team };
+  const settings = { ...changeSettings(ctx, actor, row, change), team: row.team };
   return runTest(ctx, actor, settings, isSameSource(row, settings) ? row.cursor : null);
 }
 
@@ -70,6 +70,6 @@ export async function tryCollector(
   requireAbilityAnywhere(actor, 'configure');
   const given = parseInput(tryCollectorSchema, input);
   requireAbility(actor, 'configure', given.team);
-  const settings = changeSettings(ctx, blankSettings(given.slug ?? '', given.kind), given);
+  const settings = changeSettings(ctx, actor, blankSettings(given.slug ?? '', given.kind), given);
   return runTest(ctx, actor, settings, null);
 }

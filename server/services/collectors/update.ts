@@ -53,7 +53,7 @@ export async function updateCollector(
   const change = parseInput(updateCollectorSchema, input);
   await ctx.db.transaction(async (tx) => {
     const before = await loadCollector(tx, actor, slug, 'update');
-    const settings = changeSettings(ctx, before, change);
+    const settings = changeSettings(ctx, actor, before, change);
     requireAbility(actor, 'configure', settings.team);
     await requireTeam(tx, settings.team);
     const details = listChanges(ctx, before, settings);
