@@ -17,7 +17,6 @@ import { Badge } from '@/components/ui/badge';
 import { Button } from '@/components/ui/button';
 import { Callout, ErrorCallout } from '@/components/ui/callout';
 import { Dialog, DialogFooter } from '@/components/ui/dialog';
-import { plural } from '@/components/ui/format';
 import { Menu, MenuItem, MenuSeparator } from '@/components/ui/menu';
 import { Time } from '@/components/ui/time';
 import type { Tone } from '@/components/ui/tone';
@@ -29,6 +28,7 @@ import {
   type ChannelKind,
   type ChannelTestResult,
 } from '@/domain/alert-channel';
+import { plural } from '@/domain/format';
 import { useRefreshAlerts } from './queries';
 
 const ICONS: Record<ChannelKind, LucideIcon> = {

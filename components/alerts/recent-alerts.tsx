@@ -3,7 +3,6 @@ import { parseAsString, useQueryState } from 'nuqs';
 import type { ReactNode } from 'react';
 import { usePaged } from '@/components/api/use-paged';
 import { Badge } from '@/components/ui/badge';
-import { plural } from '@/components/ui/format';
 import { Select } from '@/components/ui/input';
 import { LoadMore } from '@/components/ui/load-more';
 import { Card, Section } from '@/components/ui/section';
@@ -13,6 +12,7 @@ import { Time } from '@/components/ui/time';
 import type { Tone } from '@/components/ui/tone';
 import type { Alert, AlertState } from '@/domain/alert';
 import type { AlertChannel } from '@/domain/alert-channel';
+import { plural } from '@/domain/format';
 import { REFRESH_MS } from './queries';
 
 const STATE_LOOK: Record<AlertState | 'retrying', { tone: Tone; label: string }> = {

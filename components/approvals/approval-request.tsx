@@ -9,13 +9,14 @@ import { ImpactSums } from '@/components/batches/impact';
 import { batchHref, batchItemsHref } from '@/components/batches/links';
 import { Notices } from '@/components/batches/notices';
 import { EventTypes, Warnings } from '@/components/batches/plan';
-import { describeBatch, describePace, formatEstimate } from '@/components/batches/words';
+import { describeBatch } from '@/components/batches/words';
 import { SensitivityBadge } from '@/components/ui/badge';
 import { Description, DescriptionList } from '@/components/ui/description-list';
-import { formatNumber, plural } from '@/components/ui/format';
 import { Card } from '@/components/ui/section';
 import { Time } from '@/components/ui/time';
 import type { BatchDetail } from '@/domain/batch';
+import { formatNumber, plural } from '@/domain/format';
+import { describePace, formatEstimate } from '@/domain/pace-words';
 import { Decision } from './decision';
 
 function Terms({ batch }: { batch: BatchDetail }): ReactNode {

@@ -6,8 +6,8 @@ import { CommandDialog } from '@/components/batches/command-dialog';
 import { ACTION_TEXT } from '@/components/batches/words';
 import { Button } from '@/components/ui/button';
 import { useZone } from '@/components/ui/clock';
-import { formatInstant, plural, type Zone } from '@/components/ui/format';
 import type { BatchDetail } from '@/domain/batch';
+import { formatInstant, plural, type Zone } from '@/domain/format';
 import { sayAmount } from '@/domain/impact';
 
 const ALL_OF = new Intl.ListFormat('en');

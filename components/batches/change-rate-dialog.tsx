@@ -6,9 +6,9 @@ import { Callout, ErrorCallout } from '@/components/ui/callout';
 import { Dialog, DialogFooter } from '@/components/ui/dialog';
 import type { BatchDetail } from '@/domain/batch';
 import { isFaster, lowestRate } from '@/domain/pace';
+import { formatRate } from '@/domain/pace-words';
 import { RateField, readRate, toPaceText } from './pace-fields';
 import { useBatchCall } from './queries';
-import { formatRate } from './words';
 
 interface ChangeRateProps {
   batch: BatchDetail;

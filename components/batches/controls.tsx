@@ -6,7 +6,6 @@ import { toast } from 'sonner';
 import { useMe } from '@/components/api/use-me';
 import { NextSteps } from '@/components/correct-many/next-steps';
 import { Button } from '@/components/ui/button';
-import { formatNumber, plural } from '@/components/ui/format';
 import { permit } from '@/domain/access';
 import {
   LIVE_STATUSES,
@@ -14,6 +13,7 @@ import {
   type BatchDetail,
   type ItemOutcome,
 } from '@/domain/batch';
+import { formatNumber, plural } from '@/domain/format';
 import { ChangeRateDialog } from './change-rate-dialog';
 import { CommandDialog } from './command-dialog';
 import { batchItemsQuery } from './links';

@@ -3,11 +3,11 @@
 import type { ReactNode } from 'react';
 import { EarlierSteps } from '@/components/correct-many/batch-steps';
 import { RevisionDiff } from '@/components/dead-letter/revision-diff';
-import { plural } from '@/components/ui/format';
 import { LoadMore } from '@/components/ui/load-more';
 import { Section } from '@/components/ui/section';
 import { Loaded } from '@/components/ui/states';
 import type { BatchDetail } from '@/domain/batch';
+import { plural } from '@/domain/format';
 import { ItemLink } from './items';
 import { useBatchItems } from './queries';
 

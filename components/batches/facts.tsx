@@ -11,9 +11,9 @@ import { Card, Section } from '@/components/ui/section';
 import { Time } from '@/components/ui/time';
 import { can } from '@/domain/access';
 import type { BatchDetail } from '@/domain/batch';
+import { describePace } from '@/domain/pace-words';
 import { ImpactSums } from './impact';
 import { STATUS_LOOK } from './status-badge';
-import { describePace } from './words';
 
 /** Rows for a `DescriptionList`: where a batch goes and how it was chosen. */
 export function TargetFacts({ batch }: { batch: BatchDetail }): ReactNode {

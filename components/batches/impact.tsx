@@ -4,9 +4,9 @@ import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { useMe } from '@/components/api/use-me';
 import { destinationHref } from '@/components/destinations/links';
-import { formatNumber, plural } from '@/components/ui/format';
 import { can } from '@/domain/access';
 import type { BatchDetail } from '@/domain/batch';
+import { formatNumber, plural } from '@/domain/format';
 import { countItems, sayAmount, type CurrencySum } from '@/domain/impact';
 
 function Sum({ sum }: { sum: CurrencySum }): ReactNode {

@@ -5,12 +5,12 @@ import type { ReactNode } from 'react';
 import { deadLettersHref } from '@/components/api/links';
 import { Callout } from '@/components/ui/callout';
 import { useNow } from '@/components/ui/clock';
-import { formatNumber, plural } from '@/components/ui/format';
 import { Time } from '@/components/ui/time';
 import { LIVE_STATUSES, type BatchDetail, type BatchStatus } from '@/domain/batch';
+import { formatNumber, plural } from '@/domain/format';
 import { COUNT_CAP } from '@/domain/limits';
+import { waitOf } from '@/domain/pace-words';
 import { STATUS_LOOK, WAIT_LOOK } from './status-badge';
-import { waitOf } from './words';
 
 const ENDED_EARLY: BatchStatus[] = ['cancelled', 'rejected', 'voided', 'expired'];
 

@@ -1,8 +1,8 @@
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
-import { formatNumber } from '@/components/ui/format';
 import { OUTCOME_TEXT } from '@/components/ui/tone';
 import type { Batch, BatchCounts, ItemOutcome } from '@/domain/batch';
+import { formatNumber } from '@/domain/format';
 
 /** Left to right: what went well, what did not, and what is still to come. */
 const ORDER: ItemOutcome[] = [

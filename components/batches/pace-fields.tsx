@@ -3,8 +3,8 @@ import { Switch } from '@/components/ui/checkbox';
 import { Field } from '@/components/ui/field';
 import { Input } from '@/components/ui/input';
 import { rateSchema, type Pace } from '@/domain/batch';
+import { formatRate } from '@/domain/pace-words';
 import { StartFields } from './start-fields';
-import { formatRate } from './words';
 
 /** A pace as it is typed. */
 export interface PaceText {

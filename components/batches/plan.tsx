@@ -2,10 +2,10 @@ import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { Callout } from '@/components/ui/callout';
 import { Description, DescriptionList } from '@/components/ui/description-list';
-import { formatNumber, plural } from '@/components/ui/format';
 import { Card, Section } from '@/components/ui/section';
 import { WARNING_TEXT, type BatchDetail, type WarningKind } from '@/domain/batch';
 import { STAMP_HEADER } from '@/domain/brokers/headers';
+import { formatNumber, plural } from '@/domain/format';
 import { DROP_REASON_TEXT } from '@/domain/header';
 import { batchHref } from './links';
 

@@ -1,19 +1,13 @@
 import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { useNow } from '@/components/ui/clock';
-import { formatDuration, formatNumber } from '@/components/ui/format';
 import { Card } from '@/components/ui/section';
 import type { BatchDetail } from '@/domain/batch';
+import { formatDuration, formatNumber } from '@/domain/format';
+import { formatEstimate, formatRate, waitOf } from '@/domain/pace-words';
 import { batchItemsHref } from './links';
 import { OutcomeBar, OutcomeDot, outcomesIn } from './outcome-bar';
-import {
-  ACTION_TEXT,
-  describeOutcome,
-  formatEstimate,
-  formatRate,
-  OUTCOME_WORDS,
-  waitOf,
-} from './words';
+import { ACTION_TEXT, describeOutcome, OUTCOME_WORDS } from './words';
 
 function describeStage({ stage, pace, currentRatePerSecond }: BatchDetail): string {
   const rate = formatRate(currentRatePerSecond);

@@ -3,10 +3,10 @@
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
 import { useNow, useZone } from '@/components/ui/clock';
-import { formatInstant, formatNumber, plural } from '@/components/ui/format';
 import { Card, Section } from '@/components/ui/section';
 import type { BatchDetail } from '@/domain/batch';
-import { formatRate, topRateOf, waitOf } from './words';
+import { formatInstant, formatNumber, plural } from '@/domain/format';
+import { formatRate, topRateOf, waitOf } from '@/domain/pace-words';
 
 /** A short run is drawn on this many seconds, so that its bars keep a sensible width. */
 const MIN_SECONDS = 40;

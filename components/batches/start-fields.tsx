@@ -2,8 +2,8 @@ import type { ReactNode } from 'react';
 import { Switch } from '@/components/ui/checkbox';
 import { useNow, useZone } from '@/components/ui/clock';
 import { Field } from '@/components/ui/field';
-import { formatInstant, formatRelative } from '@/components/ui/format';
 import { Input } from '@/components/ui/input';
+import { formatInstant, formatRelative } from '@/domain/format';
 
 const HOUR_MS = 3_600_000;
 

@@ -18,7 +18,7 @@ import { Badge } from '@/components/ui/badge';
 import { useNow } from '@/components/ui/clock';
 import type { Tone } from '@/components/ui/tone';
 import type { Batch, BatchStatus } from '@/domain/batch';
-import { waitOf } from './words';
+import { waitOf } from '@/domain/pace-words';
 
 export const STATUS_LOOK: Record<BatchStatus, { label: string; tone: Tone; icon: LucideIcon }> = {
   draft: { label: 'Preview', tone: 'neutral', icon: CircleDashed },

@@ -9,10 +9,11 @@ import { Card, Section } from '@/components/ui/section';
 import { Time } from '@/components/ui/time';
 import { refused, type Permission } from '@/domain/access';
 import type { BatchDetail } from '@/domain/batch';
+import { formatEstimate } from '@/domain/pace-words';
 import { Approvers } from './approvers';
 import { PaceFields, readPace, toPaceText, type PaceText } from './pace-fields';
 import { useBatchCall } from './queries';
-import { ACTION_TEXT, describeBatch, formatEstimate } from './words';
+import { ACTION_TEXT, describeBatch } from './words';
 
 const SAVE_AFTER_MS = 400;
 

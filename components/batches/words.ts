@@ -1,6 +1,6 @@
 import { Archive, ArchiveRestore, CheckCheck, Pencil, Send, type LucideIcon } from 'lucide-react';
-import { plural } from '@/components/ui/format';
 import type { Batch, BatchAction, ItemOutcome } from '@/domain/batch';
+import { plural } from '@/domain/format';
 
 interface ActionText {
   verb: string;
@@ -79,5 +79,3 @@ export function describeBatch({
   if (undoes) return `Undo the correction of ${plural(total, 'item')}`;
   return `${ACTION_TEXT[action].verb} ${plural(total, 'item')}`;
 }
-
-export * from '@/domain/pace-words';

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { Callout } from '@/components/ui/callout';
-import { plural } from '@/components/ui/format';
 import { MAX_VIOLATIONS, type ContractCheck, type Violation } from '@/domain/contract';
+import { plural } from '@/domain/format';
 
 const HIDDEN_UNCHECKED = 'Hidden values are checked once they are revealed.';
 

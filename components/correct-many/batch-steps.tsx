@@ -7,12 +7,12 @@ import { batchHref, batchItemsQuery } from '@/components/batches/links';
 import { useBatch } from '@/components/batches/queries';
 import { BodyDiff } from '@/components/dead-letter/revision-diff';
 import { LinkButton } from '@/components/ui/button';
-import { plural } from '@/components/ui/format';
 import { Card, Section } from '@/components/ui/section';
 import { Loaded } from '@/components/ui/states';
 import { can } from '@/domain/access';
 import type { BatchDetail } from '@/domain/batch';
 import type { BatchCorrection } from '@/domain/bulk-correction';
+import { plural } from '@/domain/format';
 import { useSamples } from './queries';
 import { StepList } from './step-list';
 

@@ -5,11 +5,11 @@ import { batchItemsHref } from '@/components/batches/links';
 import { ViolationList } from '@/components/contract/violations';
 import { Callout } from '@/components/ui/callout';
 import { DescriptionList } from '@/components/ui/description-list';
-import { formatNumber, plural } from '@/components/ui/format';
 import { Card, Section } from '@/components/ui/section';
 import { TONE_TEXT, type Tone } from '@/components/ui/tone';
 import type { BatchDetail } from '@/domain/batch';
 import type { DryRun } from '@/domain/bulk-correction';
+import { formatNumber, plural } from '@/domain/format';
 
 interface FigureProps {
   count: number;

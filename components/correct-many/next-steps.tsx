@@ -9,9 +9,9 @@ import { batchHref, batchItemsQuery } from '@/components/batches/links';
 import { StartBatchDialog } from '@/components/batches/start-batch-dialog';
 import { UndoButton } from '@/components/correct/undo-button';
 import { Button, LinkButton } from '@/components/ui/button';
-import { formatNumber } from '@/components/ui/format';
 import { permit } from '@/domain/access';
 import type { BatchDetail } from '@/domain/batch';
+import { formatNumber } from '@/domain/format';
 import { SaveOnGroup } from './saved-correction';
 
 /** What can follow a correct batch that has ended. */

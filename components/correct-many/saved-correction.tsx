@@ -10,12 +10,12 @@ import { api } from '@/components/api/client';
 import { batchHref } from '@/components/batches/links';
 import { Button } from '@/components/ui/button';
 import { ErrorCallout } from '@/components/ui/callout';
-import { formatNumber } from '@/components/ui/format';
 import { Card, Section } from '@/components/ui/section';
 import { Time } from '@/components/ui/time';
 import { refused, type Permission } from '@/domain/access';
 import type { BatchDetail } from '@/domain/batch';
 import type { SavedCorrection as Saved } from '@/domain/bulk-correction';
+import { formatNumber } from '@/domain/format';
 import { savedPath, useSavedCorrection } from './queries';
 import { StepList } from './step-list';
 

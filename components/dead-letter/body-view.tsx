@@ -5,13 +5,13 @@ import { GoneNotice } from '@/components/retention/gone-notice';
 import { LinkButton } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
 import { CopyButton } from '@/components/ui/copy-button';
-import { formatBytes } from '@/components/ui/format';
 import { Card, Section } from '@/components/ui/section';
 import { Loaded } from '@/components/ui/states';
 import { Segmented } from '@/components/ui/tabs';
 import { Time } from '@/components/ui/time';
 import { prettyJson } from '@/domain/body';
 import type { DeadLetterDetail } from '@/domain/dead-letter';
+import { formatBytes } from '@/domain/format';
 import { ColouredJson, toHexDump } from './body-text';
 import {
   fetchBodyAt,

@@ -5,10 +5,10 @@ import { useMemo, type ReactNode } from 'react';
 import { apiUrl } from '@/components/api/client';
 import { LinkButton } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
-import { formatBytes } from '@/components/ui/format';
 import { Loaded } from '@/components/ui/states';
 import { prettyJson } from '@/domain/body';
 import type { DeadLetterDetail } from '@/domain/dead-letter';
+import { formatBytes } from '@/domain/format';
 import { writeHeaders } from '@/domain/header-text';
 import {
   bodyPath,

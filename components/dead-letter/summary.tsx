@@ -10,12 +10,12 @@ import { Callout } from '@/components/ui/callout';
 import { CategoryBadge } from '@/components/ui/category-badge';
 import { Copyable } from '@/components/ui/copy-button';
 import { Description, DescriptionList } from '@/components/ui/description-list';
-import { formatNumber } from '@/components/ui/format';
 import { Card, Section } from '@/components/ui/section';
 import { StateBadge } from '@/components/ui/state-badge';
 import { Time } from '@/components/ui/time';
 import { STOP_REASON_TEXT } from '@/domain/category';
 import type { DeadLetterDetail, DeliveryState, Resolution } from '@/domain/dead-letter';
+import { formatNumber } from '@/domain/format';
 import { Actions } from './actions';
 
 type Props = { item: DeadLetterDetail };

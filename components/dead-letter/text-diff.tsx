@@ -1,7 +1,7 @@
 import clsx from 'clsx';
 import { diffWordsWithSpace, structuredPatch } from 'diff';
 import { useMemo, type ReactNode } from 'react';
-import { plural } from '@/components/ui/format';
+import { plural } from '@/domain/format';
 
 interface Line {
   sign: string;

@@ -9,11 +9,11 @@ import { api } from '@/components/api/client';
 import { Button } from '@/components/ui/button';
 import { ErrorCallout } from '@/components/ui/callout';
 import { Switch } from '@/components/ui/checkbox';
-import { formatNumber } from '@/components/ui/format';
 import { EmptyState, Loaded } from '@/components/ui/states';
 import { Tabs } from '@/components/ui/tabs';
 import { Time } from '@/components/ui/time';
 import type { DemoReceipt, DemoReceiver, DemoService } from '@/domain/demo';
+import { formatNumber } from '@/domain/format';
 import { TryThis } from './try-this';
 
 const RECEIVER_KEY = ['demo-receiver'];

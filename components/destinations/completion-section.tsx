@@ -3,9 +3,9 @@
 import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { useMe } from '@/components/api/use-me';
-import { formatDuration } from '@/components/ui/format';
 import { Snippet } from '@/components/ui/snippet';
 import type { DestinationKind } from '@/domain/delivery-policy';
+import { formatDuration } from '@/domain/format';
 import { confirmCommand, confirmEventCommand } from './confirm-command';
 import { Choices, FormSection, TextField, type Form } from './form-parts';
 import { awaitsConfirmation } from './form-values';

@@ -1,5 +1,5 @@
-import { formatNumber, plural } from '@/components/ui/format';
 import type { DestinationDetail } from '@/domain/destination';
+import { formatNumber, plural } from '@/domain/format';
 import { lowersSome } from '@/domain/sensitivity-rules';
 import { toAddress } from './form-request';
 import { toFormValues, type FormValues } from './form-values';

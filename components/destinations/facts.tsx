@@ -1,9 +1,9 @@
 import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { deadLettersHref } from '@/components/api/links';
-import { formatNumber } from '@/components/ui/format';
 import { Time } from '@/components/ui/time';
 import type { Destination } from '@/domain/destination';
+import { formatNumber } from '@/domain/format';
 
 export function OpenCount({ destination }: { destination: Destination }): ReactNode {
   return (

@@ -2,10 +2,10 @@ import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { Button } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
-import { formatNumber } from '@/components/ui/format';
 import { Time } from '@/components/ui/time';
 import { SENSITIVITY_LABEL } from '@/domain/delivery-policy';
 import type { DestinationDetail } from '@/domain/destination';
+import { formatNumber } from '@/domain/format';
 import type { Command } from './reason-dialog';
 
 interface Props {

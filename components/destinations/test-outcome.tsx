@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import { Callout } from '@/components/ui/callout';
 import { CategoryBadge } from '@/components/ui/category-badge';
-import { formatDuration } from '@/components/ui/format';
 import type { TestResult } from '@/domain/destination';
+import { formatDuration } from '@/domain/format';
 
 function describeTest({ ok, status, durationMs, eventId }: TestResult): string {
   const time = formatDuration(durationMs);

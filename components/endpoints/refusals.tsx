@@ -1,10 +1,10 @@
 import type { ReactNode } from 'react';
 import { useNow } from '@/components/ui/clock';
-import { formatNumber } from '@/components/ui/format';
 import { Card, Section } from '@/components/ui/section';
 import { Table, Td, Th, Tr } from '@/components/ui/table';
 import { Time } from '@/components/ui/time';
 import type { EndpointDetail, RefusalCause } from '@/domain/endpoint';
+import { formatNumber } from '@/domain/format';
 
 type Refusals = EndpointDetail['refusals'];
 

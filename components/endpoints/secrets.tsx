@@ -4,12 +4,12 @@ import { api, problemOf } from '@/components/api/client';
 import { Button } from '@/components/ui/button';
 import { ErrorCallout } from '@/components/ui/callout';
 import { Dialog, DialogFooter } from '@/components/ui/dialog';
-import { formatNumber } from '@/components/ui/format';
 import { Card, Section } from '@/components/ui/section';
 import { Table, Td, Th, Tr } from '@/components/ui/table';
 import { Time } from '@/components/ui/time';
 import { refused } from '@/domain/access';
 import { SECRET_SAMPLE_EVENTS, type EndpointDetail } from '@/domain/endpoint';
+import { formatNumber } from '@/domain/format';
 import { useEndpointWrite } from './queries';
 import { SecretField } from './secret-field';
 

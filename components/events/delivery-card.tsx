@@ -6,11 +6,11 @@ import { destinationHref } from '@/components/destinations/links';
 import { SensitivityBadge } from '@/components/ui/badge';
 import { Button, LinkButton } from '@/components/ui/button';
 import { useNow } from '@/components/ui/clock';
-import { plural } from '@/components/ui/format';
 import { Card } from '@/components/ui/section';
 import { Time } from '@/components/ui/time';
 import { STOP_REASON_TEXT } from '@/domain/category';
 import type { EventDeliveryDetail } from '@/domain/event';
+import { plural } from '@/domain/format';
 import { SendAgain } from './send-again';
 import { EventStateBadge } from './state';
 

@@ -2,12 +2,12 @@ import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
 import { useNow } from '@/components/ui/clock';
-import { formatBytes, formatNumber, plural } from '@/components/ui/format';
 import { moveRowFocus } from '@/components/ui/move-focus';
 import { Table, Td, Th, Tr } from '@/components/ui/table';
 import { Time } from '@/components/ui/time';
 import { useHotkeys } from '@/components/ui/use-hotkeys';
 import type { EventDelivery, ReceivedEvent } from '@/domain/event';
+import { formatBytes, formatNumber, plural } from '@/domain/format';
 import { eventHref } from './links';
 import { EventStateBadge } from './state';
 

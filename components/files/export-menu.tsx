@@ -5,7 +5,6 @@ import { toast } from 'sonner';
 import { request } from '@/components/api/client';
 import type { Selection } from '@/components/batches/start-batch-dialog';
 import { Button } from '@/components/ui/button';
-import { plural } from '@/components/ui/format';
 import { Menu, MenuItem } from '@/components/ui/menu';
 import {
   readExportFacts,
@@ -13,6 +12,7 @@ import {
   type ExportFacts,
   type ExportFormat,
 } from '@/domain/export';
+import { plural } from '@/domain/format';
 
 /** Long enough for the browser to have begun saving. */
 const KEEP_FILE_MS = 60_000;

@@ -4,12 +4,12 @@ import { useRef, useState, type DragEvent, type ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
 import { Button } from '@/components/ui/button';
 import { Description, DescriptionList } from '@/components/ui/description-list';
-import { formatBytes } from '@/components/ui/format';
 import { Card, Section } from '@/components/ui/section';
 import { EmptyState } from '@/components/ui/states';
 import type { Permission } from '@/domain/access';
 import { FORMAT_NAMES } from '@/domain/files/import-words';
 import type { FileFormat } from '@/domain/files/open-file';
+import { formatBytes } from '@/domain/format';
 
 interface FileDropProps {
   permission: Permission;

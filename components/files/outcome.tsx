@@ -2,11 +2,11 @@ import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { deadLettersHref } from '@/components/api/links';
 import { Callout } from '@/components/ui/callout';
-import { formatNumber, plural } from '@/components/ui/format';
 import { Card } from '@/components/ui/section';
 import { Table, Td, Th, Tr } from '@/components/ui/table';
 import type { ImportTally } from '@/domain/files/import-file';
 import { describeTally, warnOfTally } from '@/domain/files/import-words';
+import { formatNumber, plural } from '@/domain/format';
 import { Warnings, withoutFlags } from './notices';
 import type { FileImport, Progress } from './queries';
 

@@ -1,6 +1,5 @@
 import type { ReactNode } from 'react';
 import { Callout } from '@/components/ui/callout';
-import { formatBytes, formatNumber, plural } from '@/components/ui/format';
 import { Card, Section } from '@/components/ui/section';
 import { Table, Td, Th, Tr } from '@/components/ui/table';
 import { Time } from '@/components/ui/time';
@@ -8,6 +7,7 @@ import { inspectBody } from '@/domain/body';
 import { createTally } from '@/domain/files/import-file';
 import { warnOfColumns, warnOfNotes } from '@/domain/files/import-words';
 import type { GoodRow, Row } from '@/domain/files/row';
+import { formatBytes, formatNumber, plural } from '@/domain/format';
 import { Warnings, withoutFlags } from './notices';
 import type { Preview } from './queries';
 

@@ -5,7 +5,6 @@ import { deadLetterHref, deadLettersHref } from '@/components/api/links';
 import { usePaged } from '@/components/api/use-paged';
 import { ItemState } from '@/components/list/item-state';
 import { LinkButton } from '@/components/ui/button';
-import { formatNumber } from '@/components/ui/format';
 import { moveRowFocus } from '@/components/ui/move-focus';
 import { Card, Section } from '@/components/ui/section';
 import { Loaded } from '@/components/ui/states';
@@ -13,6 +12,7 @@ import { Table, Td, Th, Tr } from '@/components/ui/table';
 import { Time } from '@/components/ui/time';
 import { useHotkeys } from '@/components/ui/use-hotkeys';
 import { UNFINISHED, type DeadLetter, type Group } from '@/domain/dead-letter';
+import { formatNumber } from '@/domain/format';
 
 const SHOWN = 10;
 

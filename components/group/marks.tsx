@@ -7,10 +7,10 @@ import { OutcomeBar } from '@/components/batches/outcome-bar';
 import { STATUS_LOOK } from '@/components/batches/status-badge';
 import { groupScope } from '@/components/triage/queries';
 import { Badge } from '@/components/ui/badge';
-import { formatNumber } from '@/components/ui/format';
 import { Time } from '@/components/ui/time';
 import { TONE_TEXT } from '@/components/ui/tone';
 import type { Group } from '@/domain/dead-letter';
+import { formatNumber } from '@/domain/format';
 
 /** Came back, overdue and snoozed, where they apply. */
 export function GroupMarks({ group }: { group: Group }): ReactNode {

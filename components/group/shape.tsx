@@ -4,10 +4,10 @@ import type { ReactNode } from 'react';
 import { deadLettersHref } from '@/components/api/links';
 import { typeTerm } from '@/components/triage/queries';
 import { CATEGORY_LOOK } from '@/components/ui/category-badge';
-import { formatDuration, formatNumber, plural } from '@/components/ui/format';
 import { Card, Section } from '@/components/ui/section';
 import { Tooltip } from '@/components/ui/tooltip';
 import { TREND_BUCKET_MS, UNFINISHED } from '@/domain/dead-letter';
+import { formatDuration, formatNumber, plural } from '@/domain/format';
 import type { GroupDetail } from '@/domain/group';
 
 type Props = { group: GroupDetail };

@@ -8,11 +8,11 @@ import { ACTION_TEXT } from '@/components/batches/words';
 import { SHORTCUT, whenAllowed } from '@/components/dead-letter/actions';
 import { ExportMenu } from '@/components/files/export-menu';
 import { Button } from '@/components/ui/button';
-import { formatNumber } from '@/components/ui/format';
 import { useHotkeys } from '@/components/ui/use-hotkeys';
 import { ALLOWED, permit, refused, type Permission } from '@/domain/access';
 import { BATCH_ACTIONS, stateTakenBy, type BatchAction } from '@/domain/batch';
 import { STATES, type DeadLetter } from '@/domain/dead-letter';
+import { formatNumber } from '@/domain/format';
 import { useSummary } from './queries';
 import type { RowSelection } from './use-selection';
 

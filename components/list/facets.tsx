@@ -3,13 +3,13 @@ import { DropdownMenu } from 'radix-ui';
 import type { ReactElement, ReactNode } from 'react';
 import { Button } from '@/components/ui/button';
 import { CategoryBadge } from '@/components/ui/category-badge';
-import { formatNumber } from '@/components/ui/format';
 import { Menu, MENU_ITEM, MenuItem } from '@/components/ui/menu';
 import { STATE_LOOK } from '@/components/ui/state-badge';
 import { Loaded } from '@/components/ui/states';
 import { Tabs } from '@/components/ui/tabs';
 import type { Category } from '@/domain/category';
 import { STATES, type Facet } from '@/domain/dead-letter';
+import { formatNumber } from '@/domain/format';
 import { valuesOf, withValues } from './filter';
 import { useSummary } from './queries';
 

@@ -4,10 +4,10 @@ import type { ReactNode } from 'react';
 import { StaleNotice } from '@/components/batches/stale-notice';
 import { useSummary } from '@/components/list/queries';
 import { CATEGORY_LOOK, CategoryBadge } from '@/components/ui/category-badge';
-import { formatNumber } from '@/components/ui/format';
 import { Card, Section } from '@/components/ui/section';
 import { Loaded } from '@/components/ui/states';
 import type { Category } from '@/domain/category';
+import { formatNumber } from '@/domain/format';
 import { itemsHref } from './links';
 
 interface BacklogProps {

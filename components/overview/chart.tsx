@@ -3,8 +3,8 @@ import Link from 'next/link';
 import { useRouter } from 'next/navigation';
 import { useState, type ReactNode } from 'react';
 import { useZone } from '@/components/ui/clock';
-import { formatDuration, formatInstant, formatNumber } from '@/components/ui/format';
 import { Table, Td, Th, Tr } from '@/components/ui/table';
+import { formatDuration, formatInstant, formatNumber } from '@/domain/format';
 import type { Overview, Signals, SignalSeries } from '@/domain/overview';
 import { formatClock, roundCount, roundDuration } from './scale';
 

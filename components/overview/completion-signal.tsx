@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { eventsHref } from '@/components/events/links';
-import { formatNumber } from '@/components/ui/format';
 import { OUTCOME_TEXT } from '@/components/ui/tone';
+import { formatNumber } from '@/domain/format';
 import type { Signals } from '@/domain/overview';
 import { Chart } from './chart';
 import { trafficHref } from './links';

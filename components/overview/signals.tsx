@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import { eventsHref } from '@/components/events/links';
 import { CATEGORY_LOOK } from '@/components/ui/category-badge';
-import { formatDuration, formatNumber, plural } from '@/components/ui/format';
 import { CATEGORIES, CATEGORY_TEXT } from '@/domain/category';
+import { formatDuration, formatNumber, plural } from '@/domain/format';
 import { EXHAUSTING_STOPS, type Overview, type Traffic } from '@/domain/overview';
 import { Chart, type Series } from './chart';
 import { trafficHref } from './links';

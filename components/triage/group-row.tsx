@@ -8,8 +8,8 @@ import { useGroupActions, type GroupActions } from '@/components/group/use-group
 import { Button } from '@/components/ui/button';
 import { CategoryBadge } from '@/components/ui/category-badge';
 import { useNow } from '@/components/ui/clock';
-import { formatNumber } from '@/components/ui/format';
 import { Time } from '@/components/ui/time';
+import { formatNumber } from '@/domain/format';
 import { isArriving, KIND_OF } from './kinds';
 import { groupQuery, heldQuery } from './queries';
 import { Sparkline } from './sparkline';

@@ -1,8 +1,8 @@
 import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { deadLettersHref } from '@/components/api/links';
-import { formatNumber } from '@/components/ui/format';
 import { Card } from '@/components/ui/section';
+import { formatNumber } from '@/domain/format';
 import type { Heading } from './arrangements';
 import { GROUP_GRID, GroupRow } from './group-row';
 import { groupScope } from './queries';

@@ -5,11 +5,11 @@ import { deadLettersHref, groupHref } from '@/components/api/links';
 import { useSummary } from '@/components/list/queries';
 import { CATEGORY_LOOK, CategoryBadge } from '@/components/ui/category-badge';
 import { useNow } from '@/components/ui/clock';
-import { formatNumber, plural } from '@/components/ui/format';
 import { Loaded } from '@/components/ui/states';
 import { Time } from '@/components/ui/time';
 import type { Category } from '@/domain/category';
 import type { DeadLetterSummary, Group } from '@/domain/dead-letter';
+import { formatNumber, plural } from '@/domain/format';
 import { isArriving } from './kinds';
 
 function ByCategory({ summary, q }: { summary: DeadLetterSummary; q: string }): ReactNode {

@@ -8,13 +8,13 @@ import { useSummary } from '@/components/list/queries';
 import { FirstSteps } from '@/components/onboarding/checklist';
 import { Button, LinkButton } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
-import { formatNumber, plural } from '@/components/ui/format';
 import { LoadMore } from '@/components/ui/load-more';
 import { moveRowFocus } from '@/components/ui/move-focus';
 import { PageBody, PageHeader } from '@/components/ui/page';
 import { EmptyState, Loaded } from '@/components/ui/states';
 import { Segmented } from '@/components/ui/tabs';
 import { useHotkeys } from '@/components/ui/use-hotkeys';
+import { formatNumber, plural } from '@/domain/format';
 import {
   arrange,
   ARRANGE_BY,

@@ -1,9 +1,9 @@
 import { X } from 'lucide-react';
 import type { ComponentProps, ReactNode } from 'react';
+import { formatInstant } from '@/domain/format';
 import { Button } from './button';
 import { useZone } from './clock';
 import { Field } from './field';
-import { formatInstant } from './format';
 import { Input, Select } from './input';
 
 export interface FilterProps {

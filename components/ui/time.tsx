@@ -2,8 +2,8 @@
 
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
+import { formatInstant, formatRelative } from '@/domain/format';
 import { useNow, useZone } from './clock';
-import { formatInstant, formatRelative } from './format';
 import { Tooltip } from './tooltip';
 
 function Instant({ at }: { at: string }): ReactNode {
