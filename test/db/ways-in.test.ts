@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { pino } from 'pino';
 import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
-import { users } from '@/db/schema';
+import { storeFacts, users } from '@/db/schema';
 import { parseGroupRules } from '@/domain/sso';
 import { identifySession } from '@/server/services/sessions/identify';
 import { signInWithPassword } from '@/server/services/sessions/sign-in';
@@ -10,6 +10,7 @@ import { discoverProvider } from '@/server/services/sso/discover';
 import { signInWithSso } from '@/server/services/sso/sign-in';
 import { createToken } from '@/server/services/tokens/create';
 import { recoverAdmin } from '@/server/services/users/recover-admin';
+import { issueSetupToken } from '@/server/services/users/setup';
 import { addPerson, cookieOf, PASSWORD, recordsOf } from '../support/access';
 import { createCaller } from '../support/client';
 import { bodyOf } from '../support/incident';
@@ -124,6 +125,25 @@ describe('single sign-on', () => {
     bodyOf(await nixie.admin.post(`/users/${session.userId}/unlink`));
     expect(await identifySession(nixie.ctx, session)).toBeNull();
     expect((await heir()).session.userId).toBe(session.userId);
+  });
+
+  test('an admin who comes through a group ends the set-up link', async () => {
+    const names = async () =>
+      (await nixie.ctx.db.select().from(storeFacts)).map(({ name }) => name);
+    await issueSetupToken(nixie.ctx);
+    await arrive('founder', ['pay']);
+    expect(await names()).toContain('setup_nonce');
+    await arrive('founder', ['it']);
+    await arrive('founder', ['pay']);
+    expect(await names()).not.toContain('setup_nonce');
+  });
+
+  test('one person’s repeated refusals stop being recorded, and say so', async () => {
+    for (let n = 0; n < 7; n += 1)
+      expect(await arrive('eager', [])).toEqual({ refusal: 'no_group' });
+    const records = (await recordsOf(nixie, 'user.sso_refused')).map(({ details }) => details);
+    const theirs = records.filter(({ subject }) => subject === 'eager');
+    expect([theirs.length, theirs[0].limitReached]).toEqual([5, true]);
   });
 
   test('two first sign-ins at once make one person', async () => {

@@ -11,10 +11,12 @@ import {
   type Identity,
   type SsoRefusal,
 } from '@/domain/sso';
+import { noteLimit, spend } from '../audit/allowance';
 import { recordAudit } from '../audit/record';
 import type { Context } from '../context';
 import { NO_INVITE } from '../invites/store';
 import { endSessions } from '../sessions/end';
+import { FAILURES_RECORDED_AN_HOUR } from '../sessions/record-failure';
 import { beginSession } from '../sessions/sign-in';
 import { insertUser } from '../users/create';
 import { hasAdmin, lockAdmins, replaceRoles } from '../users/roles';
@@ -132,9 +134,15 @@ export async function signInWithSso(
     if (typeof admitted !== 'string') {
       return { session: await beginSession(tx, admitted, { method: 'oidc', ...facts }) };
     }
+    const key = ['single sign-on', issuer, subject, admitted];
+    const left = await spend(tx, { key, records: FAILURES_RECORDED_AN_HOUR, perMinutes: 60 });
+    if (left < 0) return { refusal: admitted };
     // The count tells a claim that was not sent from groups that have no rule.
     const details = { ...facts, email, refusal: admitted, groupsSent: identity.groups.length };
-    await recordAudit(tx, SYSTEM, { action: 'user.sso_refused', details });
+    await recordAudit(tx, SYSTEM, {
+      action: 'user.sso_refused',
+      details: { ...details, ...noteLimit(left) },
+    });
     return { refusal: admitted };
   });
 }

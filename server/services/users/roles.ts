@@ -1,10 +1,13 @@
 import { and, eq, isNull, ne } from 'drizzle-orm';
 import type { Queryable, Transaction } from '@/db/database';
 import { grants, storeFacts, teams, users } from '@/db/schema';
-import type { Grant } from '@/domain/access';
+import { can, type Grant } from '@/domain/access';
 import type { Json } from '@/domain/audit';
 import { invalidField } from '@/domain/problem';
 import { tidyGrants } from '@/domain/user';
+
+/** What the set-up link is made from. */
+export const SETUP_FACT = 'setup_nonce';
 
 /** Changes that depend on who else is an admin take turns. */
 export async function lockAdmins(tx: Transaction): Promise<void> {
@@ -35,6 +38,10 @@ export async function replaceRoles(tx: Transaction, userId: string, roles: Grant
   }
   await tx.delete(grants).where(eq(grants.userId, userId));
   if (roles.length === 0) return;
+  // However the first admin came, a link in an old log must not work when the last one goes.
+  if (can({ roles }, 'configure', null)) {
+    await tx.delete(storeFacts).where(eq(storeFacts.name, SETUP_FACT));
+  }
   await tx.insert(grants).values(tidyGrants(roles).map((grant) => ({ userId, ...grant })));
 }
 

@@ -17,9 +17,7 @@ import { deriveKey } from '../secrets';
 import { hashPassword } from '../sessions/password';
 import { requirePasswordsOn } from '../sessions/require-passwords';
 import { insertUser } from './create';
-import { hasAdmin, lockAdmins } from './roles';
-
-const SETUP_FACT = 'setup_nonce';
+import { hasAdmin, lockAdmins, SETUP_FACT } from './roles';
 
 /**
  * Made from a stored nonce and the secret: every process prints the same link, and reading the
@@ -47,7 +45,6 @@ export async function createFirstAdmin(
   return ctx.db.transaction(async (tx) => {
     await lockAdmins(tx);
     if (await hasAdmin(tx)) return null;
-    await tx.delete(storeFacts).where(eq(storeFacts.name, SETUP_FACT));
     const roles = [{ role: 'admin' as const, team: null }];
     return insertUser(tx, SYSTEM, { email, name, passwordHash, roles });
   });
