@@ -283,7 +283,9 @@ const SENTENCES: Record<AuditAction, (record: Described) => string> = {
       : `set a new password for ${say(details.email, 'a person')}`,
   ...IDENTITY_SENTENCES,
   'user.sign_in_failed': ({ details }) =>
-    `gave a wrong password for ${say(details.email, 'an address that has no account')}`,
+    details.disabled
+      ? `gave the password of ${say(details.email, 'someone')}, who is disabled`
+      : `gave a wrong password for ${say(details.email, 'an address that has no account')}`,
   'token.created': (record) => `made ${token(record)}`,
   'token.revoked': (record) => `revoked ${token(record)}`,
 

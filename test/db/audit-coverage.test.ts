@@ -131,3 +131,12 @@ test('failed sign-ins are recorded within a bound, and never with what was typed
   });
   expect(JSON.stringify(records)).not.toMatch(/typed|wrong password/);
 });
+
+test('the right password of a disabled person is recorded', async () => {
+  const { nixie } = incident;
+  const { id, email } = await addPerson(nixie, 'leaver');
+  bodyOf(await nixie.admin.patch(`/users/${id}`, { disabled: true }));
+  await expect(cookieOf(nixie, email)).rejects.toThrow('disabled');
+  const [record] = await list('action=user.sign_in_failed', nixie.admin);
+  expect(describeAuditRecord(record)).toBe(`gave the password of ${email}, who is disabled`);
+});

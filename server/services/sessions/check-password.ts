@@ -36,6 +36,7 @@ export async function requirePassword(
   const user = await checkPassword(ctx, credentials, address);
   if (!user) throw new Problem('unauthenticated', 'The email or the password is wrong.');
   if (user.disabledAt) {
+    await recordFailedSignIn(ctx, user.email, address, { disabled: true });
     throw new Problem('unauthenticated', 'This account is disabled. An admin can enable it again.');
   }
   return user;

@@ -12,12 +12,13 @@ export async function recordFailedSignIn(
   ctx: Context,
   email: string | null,
   address: string,
+  cause: { disabled?: true } = {},
 ): Promise<void> {
   await ctx.db.transaction(async (tx) => {
     const key = ['sign-in', email];
     const left = await spend(tx, { key, records: FAILURES_RECORDED_AN_HOUR, perMinutes: 60 });
     if (left < 0) return;
-    const details = { email, address, ...noteLimit(left) };
+    const details = { email, address, ...cause, ...noteLimit(left) };
     await recordAudit(tx, STRANGER, { action: 'user.sign_in_failed', details });
   });
 }
