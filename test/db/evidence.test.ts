@@ -127,6 +127,14 @@ describe('exports', () => {
     expect(report).toMatchObject({ ok: false, problem: expect.stringContaining(problem) });
   });
 
+  test('not even its sealer can lead a bundle to a checkpoint across a gap', async () => {
+    const lines = whole.trimEnd().split('\n');
+    const forged = reseal(hideRecord(lines)).join('\n');
+    const check = (line) => checkText(forged, { checkpoint: JSON.parse(lines[line]).record });
+    expect((await check(20)).problem).toContain('cannot be compared');
+    expect((await check(21)).problem).toContain('claims to be whole');
+  });
+
   test.each(['', 'seq,at\r\n1,2', '{"format":"other"}'])('%j is no bundle', async (text) => {
     await expect(checkText(text)).rejects.toThrow('not an audit bundle');
   });

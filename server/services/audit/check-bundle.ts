@@ -138,13 +138,19 @@ export async function checkBundle(text: AsyncIterable<string>, pins: Pins): Prom
       if (from !== check.last.seq + 1 || to < from) {
         return `Record ${check.last.seq + 1} is missing, or out of its place.`;
       }
-      if (given && given.seq >= from && given.seq < to) {
+      if (given && given.seq >= from && given.seq <= to) {
         return `Record ${given.seq} is not in this bundle, so your checkpoint cannot be compared.`;
       }
       check.moveTo({ seq: to, hash });
       counts.omitted += to - from + 1;
     }
     return check.fault?.problem;
+  }
+
+  /** The chain cannot be followed across a gap, so one would part earlier records from a checkpoint. */
+  function findGap(): string | null {
+    const isWhole = header.teams === 'all' && Object.keys(header.filter).length === 0;
+    return isWhole && counts.omitted > 0 ? 'It claims to be whole, but leaves records out.' : null;
   }
 
   async function findProblem(): Promise<string | null> {
@@ -162,7 +168,7 @@ export async function checkBundle(text: AsyncIterable<string>, pins: Pins): Prom
     }
     if (!seal) return 'The file has no seal, so it was cut short.';
     check.endAt(check.last.seq);
-    return judgeSeal(seal, digest.digest('hex'), pins) ?? check.fault?.problem ?? null;
+    return judgeSeal(seal, digest.digest('hex'), pins) ?? check.fault?.problem ?? findGap();
   }
 
   const problem = await findProblem();
