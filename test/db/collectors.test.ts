@@ -296,6 +296,22 @@ describe('origins', () => {
     expect(await deskAt().item(id)).toMatchObject({ owner: 'default', sensitivity: 'financial' });
   });
 
+  test('one that has moved to another team is only tightened by the collector’s admin', async () => {
+    const admin = await nixie.person('admin', 'default');
+    await nixie.person('owner', 'payments');
+    await add({ sensitivity: 'financial', maskPaths: ['/iban'] });
+    await collect(dead());
+    const path = `/destinations/${slug}.orders`;
+    bodyOf(await nixie.admin.patch(path, { team: 'payments' }));
+    const looser = { sensitivity: 'standard', maskPaths: ['/name'], visiblePaths: ['/iban'] };
+    bodyOf(await admin.patch(`/collectors/${slug}`, looser));
+    expect(await get(path)).toMatchObject({
+      sensitivity: 'financial',
+      maskPaths: ['/iban', '/name'],
+      visiblePaths: [],
+    });
+  });
+
   test('queues with like names, or a name that is taken, never share a destination', async () => {
     await add();
     bodyOf(

@@ -1,7 +1,7 @@
 import { eq } from 'drizzle-orm';
 import type { Transaction } from '@/db/database';
 import { collectorDestinations, destinations, type CollectorRow } from '@/db/schema';
-import { requireAbility, type Actor } from '@/domain/access';
+import { can, requireAbility, type Actor } from '@/domain/access';
 import { addressOfQueue } from '@/domain/collector-address';
 import type { Context } from '../context';
 import { lockDestinations } from '../destinations/lock';
@@ -54,7 +54,8 @@ export async function carryToDestinations(
   for (const locked of await lockDestinations(tx, slugs)) {
     let row = locked.destination;
     const own = links.filter(({ destination }) => destination === row.slug);
-    const isOwn = own.some((link) => link.isOwn);
+    // Once it has moved to another team, only that team's admins may loosen it.
+    const isOwn = own.some((link) => link.isOwn) && can(actor, 'configure', row.team);
     if (own.length > 0) {
       const isKnown = earlier.some(({ destination }) => destination === row.slug);
       const from = before && isKnown ? before : UNPROTECTED;
