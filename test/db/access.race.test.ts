@@ -1,9 +1,13 @@
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { sql } from 'drizzle-orm';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { SYSTEM } from '@/domain/access';
 import { countGuess, GUESSES_PER_ADDRESS } from '@/server/services/sessions/throttle';
+import { offerSecret } from '@/server/services/store/check-secret';
+import { rotateSecret } from '@/server/services/store/rotate-secret';
 import { hasAdmin } from '@/server/services/users/roles';
 import { updateUser } from '@/server/services/users/update';
 import { createCaller } from '../support/client';
+import { bodyOf, until } from '../support/incident';
 import { startNixie, type Nixie } from '../support/nixie';
 
 const ROUNDS = 10;
@@ -46,4 +50,55 @@ test('guesses made together are counted exactly', async () => {
   const outcomes = results.map((result) => result.reason?.code ?? 'counted');
   expect(outcomes.filter((outcome) => outcome === 'counted')).toHaveLength(GUESSES_PER_ADDRESS);
   expect(new Set(outcomes)).toEqual(new Set(['counted', 'throttled']));
+});
+
+describe('the order of locks', () => {
+  const COLLECTOR = `collectors where slug = 'broker'`;
+  const LANE = `lanes where destination = 'orders'`;
+  const AUDIT = `store_facts where name = 'audit_lock'`;
+  const apply = async (body) => bodyOf(await nixie.admin.post('/configuration', body));
+  const rotate = () => {
+    const { db, secret } = nixie.ctx;
+    return rotateSecret(db, { secret, previous: 'an older secret', ranBy: 'root' });
+  };
+
+  beforeAll(async () => {
+    nixie.admin = await nixie.person('admin');
+    await offerSecret(nixie.ctx.db, nixie.ctx.secret);
+    const url = 'amqp://a:sample@broker.invalid';
+    await apply({
+      collectors: [{ slug: 'broker', kind: 'rabbitmq', url, queue: 'dead', team: 'default' }],
+    });
+    await apply({ destinations: [{ slug: 'orders', collector: 'broker', queue: 'orders' }] });
+  });
+
+  test.each([
+    ['a rotation', COLLECTOR, LANE, rotate],
+    [
+      'a new queue in a configuration',
+      COLLECTOR,
+      LANE,
+      () => apply({ destinations: [{ slug: 'orders', queue: 'other' }] }),
+    ],
+    [
+      'a collector in a configuration',
+      LANE,
+      AUDIT,
+      () => apply({ collectors: [{ slug: 'broker', name: 'Sample broker' }] }),
+    ],
+  ])('%s, while it waits, holds nothing that comes later', async (_, first, later, work) => {
+    const { db } = nixie.ctx;
+    let waiting;
+    await db.transaction(async (tx) => {
+      await tx.execute(sql.raw(`select from ${first} for update`));
+      waiting = work();
+      await until(async () => {
+        const blocked = await db.execute(sql`
+          select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'`);
+        expect(blocked).toHaveLength(1);
+      });
+      await tx.execute(sql.raw(`select from ${later} for update nowait`));
+    });
+    await waiting;
+  });
 });

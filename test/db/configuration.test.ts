@@ -69,3 +69,10 @@ test('the admin of one team sets only what is that team’s', async () => {
   const others = { destinations: [{ slug: incident.slug, concurrency: 1 }], dryRun: true };
   expect((await apply(others, admin)).status).toBe(403);
 });
+
+test('a refused entry is recorded for the team whose settings it was about', async () => {
+  const admin = await incident.nixie.person('admin', 'other');
+  const reply = await apply({ destinations: [{ slug: incident.slug, concurrency: 1 }] }, admin);
+  expect(reply.body.detail).toMatch(/^destinations\[0]/);
+  expect(await newestRecord()).toMatchObject({ action: 'access.refused', team: 'default' });
+});

@@ -1,71 +1,30 @@
-import { asc, gt, inArray, max, or, TransactionRollbackError } from 'drizzle-orm';
+import { asc, gt, max, TransactionRollbackError } from 'drizzle-orm';
 import type { Transaction } from '@/db/database';
-import {
-  auditRecords,
-  collectorDestinations,
-  collectors,
-  endpoints,
-  lanes,
-  teams,
-} from '@/db/schema';
-import { requireAbilityAnywhere, type Actor } from '@/domain/access';
+import { auditRecords } from '@/db/schema';
+import { RefusedInTeam, requireAbilityAnywhere, type Actor } from '@/domain/access';
 import {
   applyConfigurationSchema,
   SECTIONS,
   type AppliedConfiguration,
   type ConfigurationChange,
-  type Section,
 } from '@/domain/configuration';
 import { parseInput } from '@/domain/input';
 import { Problem } from '@/domain/problem';
-import { lockAudit } from '../audit/record';
 import { signalWork, type Context } from '../context';
 import { sha256 } from '../hash';
 import { describeChange } from './describe';
-import { APPLY_ENTRY, type Entry } from './sections';
-
-type Entries = Partial<Record<Section, Entry[] | null>>;
-
-/** The first change keeps the audit lock until the end, and every other lock must come before it. */
-async function lockAll(tx: Transaction, entries: Entries): Promise<void> {
-  const slugs = (section: Section): string[] => (entries[section] ?? []).map(({ slug }) => slug);
-  for (const [section, table] of [
-    ['teams', teams],
-    ['collectors', collectors],
-    ['endpoints', endpoints],
-  ] as const) {
-    await tx
-      .select({ slug: table.slug })
-      .from(table)
-      .where(inArray(table.slug, slugs(section)))
-      .orderBy(table.slug)
-      .for(section === 'teams' ? 'no key update' : 'update');
-  }
-  const ofCollectors = tx
-    .select({ slug: collectorDestinations.destination })
-    .from(collectorDestinations)
-    .where(inArray(collectorDestinations.collector, slugs('collectors')));
-  await tx
-    .select({ slug: lanes.destination })
-    .from(lanes)
-    .where(
-      or(
-        inArray(lanes.destination, slugs('destinations')),
-        inArray(lanes.destination, ofCollectors),
-      ),
-    )
-    .orderBy(lanes.destination)
-    .for('update');
-  await lockAudit(tx);
-}
+import { lockAll } from './lock';
+import { APPLY_ENTRY, type Entries } from './sections';
 
 function locate(error: unknown, place: string, slug: string): unknown {
   if (!(error instanceof Problem)) return error;
+  const message = `${place} (${slug}): ${error.message}`;
+  if (error instanceof RefusedInTeam) return new RefusedInTeam(message, error.team);
   const errors = error.extras.errors?.map(({ field, message }) => ({
     field: `${place}.${field}`,
     message,
   }));
-  return new Problem(error.code, `${place} (${slug}): ${error.message}`, { errors });
+  return new Problem(error.code, message, { errors });
 }
 
 async function applyEntries(

@@ -16,6 +16,8 @@ import { updateTeam } from '../teams/update';
 /** As the caller wrote it, for the service that it goes to to parse. */
 export type Entry = { slug: string } & Record<string, unknown>;
 
+export type Entries = Partial<Record<Section, Entry[] | null>>;
+
 type ApplyEntry = (ctx: Context, actor: Actor, entry: Entry, reason?: string) => Promise<unknown>;
 
 /** Each goes through the service behind its own route, and so has the same checks and records. */

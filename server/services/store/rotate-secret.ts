@@ -1,7 +1,7 @@
 import { and, eq, gt, isNotNull, sql, type SQL } from 'drizzle-orm';
 import type { PgColumn } from 'drizzle-orm/pg-core';
 import type { Database, Queryable, Transaction } from '@/db/database';
-import { lanes, storeFacts } from '@/db/schema';
+import { collectors, endpoints, lanes, storeFacts } from '@/db/schema';
 import { SYSTEM } from '@/domain/access';
 import { Problem } from '@/domain/problem';
 import { recordAudit } from '../audit/record';
@@ -116,6 +116,10 @@ export async function rotateSecret(
     // These may be many, so they go first, while sending and reporting still go on.
     for (const place of places.filter(({ transient }) => transient))
       await reseal(tx, secrets, place);
+    // Whoever holds one of these and a destination's lock took them in this order.
+    for (const table of [collectors, endpoints]) {
+      await tx.select({ slug: table.slug }).from(table).orderBy(table.slug).for('no key update');
+    }
     // A change to a destination writes its whole row back, and would bring the old value with it.
     await tx.select().from(lanes).orderBy(lanes.destination).for('update');
 

@@ -1,0 +1,70 @@
+import { inArray, or } from 'drizzle-orm';
+import type { Transaction } from '@/db/database';
+import {
+  collectorDestinations,
+  collectors,
+  destinations,
+  endpoints,
+  lanes,
+  teams,
+} from '@/db/schema';
+import type { Section } from '@/domain/configuration';
+import { slugSchema } from '@/domain/input';
+import { lockAudit } from '../audit/record';
+import type { Entries } from './sections';
+
+/** An entry has not been parsed yet, so its fields may hold anything. */
+function keepSlugs(values: unknown[]): string[] {
+  return values.flatMap((value) => slugSchema.safeParse(value).data ?? []);
+}
+
+/** The first change keeps the audit lock until the end, and every other lock must come before it. */
+export async function lockAll(tx: Transaction, entries: Entries): Promise<void> {
+  const slugs = (section: Section): string[] => (entries[section] ?? []).map(({ slug }) => slug);
+  const stored = await tx
+    .select({ collector: destinations.collector })
+    .from(destinations)
+    .where(inArray(destinations.slug, slugs('destinations')));
+  const carriers = keepSlugs(
+    [...stored, ...(entries.destinations ?? [])].map(({ collector }) => collector),
+  );
+  for (const [table, names] of [
+    [teams, slugs('teams')],
+    [collectors, [...slugs('collectors'), ...carriers]],
+    [endpoints, slugs('endpoints')],
+  ] as const) {
+    await tx
+      .select({ slug: table.slug })
+      .from(table)
+      .where(inArray(table.slug, names))
+      .orderBy(table.slug)
+      .for(table === teams ? 'no key update' : 'update');
+  }
+
+  const filled = tx
+    .select({ slug: collectorDestinations.destination })
+    .from(collectorDestinations)
+    .where(inArray(collectorDestinations.collector, slugs('collectors')));
+  const reached = tx
+    .select({ slug: destinations.slug })
+    .from(destinations)
+    .where(inArray(destinations.collector, slugs('collectors')));
+  const named = keepSlugs(
+    (entries.collectors ?? []).map(
+      ({ options }) => (options as { destination?: unknown } | null)?.destination,
+    ),
+  );
+  await tx
+    .select({ slug: lanes.destination })
+    .from(lanes)
+    .where(
+      or(
+        inArray(lanes.destination, [...slugs('destinations'), ...named]),
+        inArray(lanes.destination, filled),
+        inArray(lanes.destination, reached),
+      ),
+    )
+    .orderBy(lanes.destination)
+    .for('update');
+  await lockAudit(tx);
+}
