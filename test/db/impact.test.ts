@@ -91,6 +91,15 @@ test.each([
   });
 });
 
+test('a report that makes an item financial hides the sum that held its amount', async () => {
+  await t.configure({ sensitivityRules: [{ type: 'refund.*', sensitivity: 'financial' }] });
+  await t.desk.report(refund('a', 100));
+  const draft = await t.desk.draft('replay');
+  expect(sumsOf(draft)).toEqual(['EUR 1.00']);
+  await t.desk.report(refund('a', 100, { type: 'refund.created' }));
+  expect((await t.desk.batch(draft.id)).impact).toMatchObject({ sums: [], hiddenCount: 1 });
+});
+
 test('erasing an item takes away the sum that held its amount', async () => {
   const [id] = await t.desk.report(refund('a', 100));
   const batch = await t.desk.submit('discard');

@@ -1,8 +1,9 @@
-import { deadLetters, type DeadLetterRow } from '@/db/schema';
+import { sql } from 'drizzle-orm';
+import { corrections, deadLetters, impacts, type DeadLetterRow } from '@/db/schema';
 import { higherSensitivity } from '@/domain/delivery-policy';
 import type { Report } from '@/domain/report';
 import { sensitivityOfType } from '@/domain/sensitivity-rules';
-import { updateRows } from '../bulk';
+import { isAnyOf, updateRows } from '../bulk';
 import type { Locked } from '../destinations/lock';
 
 /** A repeated report may name a more sensitive type than the first, and its body is kept with the item. */
@@ -18,5 +19,17 @@ export async function raiseByReports(
     raised.add(item);
   }
   await updateRows(tx, deadLetters, [...raised], { sensitivity: 'sensitivity' });
+  const hidden = [...raised].filter(({ sensitivity }) => sensitivity === 'financial');
+  if (hidden.length === 0) return [...raised];
+  // Sums and steps are masked by a sensitivity of their own.
+  const theirs = isAnyOf(
+    sql`dead_letter_id`,
+    hidden.map(({ id }) => id),
+  );
+  for (const table of [corrections, impacts]) {
+    await tx.execute(sql`
+      update ${table} set sensitivity = 'financial'
+      where batch_id in (select batch_id from batch_items where ${theirs})`);
+  }
   return [...raised];
 }
