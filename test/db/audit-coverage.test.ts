@@ -64,6 +64,7 @@ test('downloads and guarded views are recorded, and a repeat is not', async () =
     'downloaded the body',
     'viewed the masked body',
   ]);
+  bodyOf(await operator.post('/dead-letters/export', { ids: [id] }));
   const decisions = (await desk.item(id)).timeline.filter(({ kind }) => kind === 'decision');
   expect(decisions).toHaveLength(1);
 });

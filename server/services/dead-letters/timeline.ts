@@ -30,6 +30,7 @@ const BATCH_DECISIONS: AuditAction[] = [
 const NO_DECISIONS: AuditAction[] = [
   'dead_letter.viewed',
   'dead_letter.downloaded',
+  'dead_letter.exported',
   'access.refused',
 ];
 
