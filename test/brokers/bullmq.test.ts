@@ -203,6 +203,34 @@ describe.concurrent('a replay', () => {
     expect((await desk.replay()).counts).toMatchObject({ failed: 1, confirmed: 0 });
   });
 
+  test('is not confirmed by another job that takes the id after it has failed', async (t) => {
+    const { shop, desk, item } = await collectOne(t, { jobId: 'sync-7' });
+    await desk.replay();
+    await shop.queue.remove('sync-7');
+    shop.consumer.accepts = () => true;
+    await shop.publish(['"other work"']);
+    await until(async () => expect(await shop.queue.getJobState('sync-7')).toBe('completed'));
+
+    const { event, headers } = await desk.item(item.id);
+    const subject = { ...sampleOutgoing({ queue: shop.origin }), event, headers };
+    const connector = await forTest(t, openConnector(shop));
+    expect(await connector.inquire(subject, new Date())).toMatchObject({
+      finding: { outcome: 'failed' },
+    });
+  });
+
+  test('does not take an earlier success under the same id for its own', async (t) => {
+    const { shop, desk, finds } = await collectOne(t, { jobId: 'sync-7', removeOnComplete: true });
+    shop.consumer.accepts = () => true;
+    await desk.replay();
+    shop.consumer.accepts = () => false;
+    await fill(shop, sampleOrders(1));
+    await finds(1, 'state:open');
+    await shop.queue.remove('sync-7');
+    expect((await desk.replay()).counts).toMatchObject({ failed: 1 });
+    await finds(1, 'state:open');
+  });
+
   test('with a correction that is not JSON leaves the job as it was', async (t) => {
     const { shop, desk, item } = await collectOne(t);
     const correction = { baseRevision: 0, reason: 'A slip', body: '{"id":' };

@@ -29,6 +29,9 @@ export function followOutcomes(queue: RedisQueue): () => Promise<Outcomes> {
       if (event === 'failed') outcomes.set(jobId, { outcome: 'failed', message: failedReason });
       // Another job has taken its id.
       if (event === 'added') outcomes.delete(jobId);
+    } else if (event === 'failed' && outcomes.get(jobId)?.outcome === 'processed') {
+      // A later job with its id has failed, and the earlier success must not answer for that one.
+      outcomes.delete(jobId);
     }
   }
 

@@ -78,12 +78,13 @@ export async function inquire(target: Target, subject: Subject, isSent: boolean)
 
   for (const [index, id] of ids.entries()) {
     const job = jobs[index];
-    if (job && (isSent || !isLaterJob(job, subject))) {
+    // A later job speaks for a send only where the events do not: it may be the one that was retried.
+    if (job && (!isLaterJob(job, subject) || (isSent && !outcomes.get(id)))) {
       if (job.state === 'unfinished') return { kind: 'pending' };
       if (job.state === 'completed') return report(job, { outcome: 'processed' });
       return isSent ? report(job, { outcome: 'failed', message: job.error }) : { kind: 'absent' };
     }
-    const finding = job ? null : outcomes.get(id);
+    const finding = job && !isSent ? null : outcomes.get(id);
     if (finding && (isSent || finding.outcome === 'processed')) return report({ id }, finding);
   }
   return { kind: 'absent' };
