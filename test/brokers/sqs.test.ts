@@ -171,16 +171,13 @@ test('the source ARN gives the origin, and a delete that fails inside a batch is
   await expect(reader.acknowledge(messages)).rejects.toThrow('did not delete');
 });
 
-test.for([
-  ['several queues lead here', [200, { queueUrls: ['/1/orders', '/1/refunds'] }]],
-  ['the key may not ask', refusal(403, 'AccessDenied')],
-] as const)('no origin is guessed when %s', async ([, sources], t) => {
+test('a message with no source ARN is not taken for one of the only queue that leads here', async (t) => {
   const sqs = await scriptSqs(t, {
     ReceiveMessage: () => [
       200,
       { Messages: [{ MessageId: 'm1', ReceiptHandle: 'r1', Body: '{}' }] },
     ],
-    ListDeadLetterSourceQueues: () => [...sources],
+    ListDeadLetterSourceQueues: () => [200, { queueUrls: ['/1/orders'] }],
   });
   const reader = await forTest(t, openReader(sqs));
   expect((await reader.read(null, 10)).messages).toMatchObject([{ origin: null }]);

@@ -10,15 +10,15 @@ function withBase64({ Attributes, MessageAttributes = {} }: Message): SqsMessage
   return { Attributes, MessageAttributes: Object.fromEntries(attributes) };
 }
 
-/** `soleSource` stands in where the message does not name the queue that it died in. */
-export function toCollected(
-  received: Message,
-  queue: { isFifo: boolean; soleSource: string | undefined },
-): Collected {
+/**
+ * SQS names the source of each message that it moves. One without was put here by something else, such
+ * as Lambda or SNS, so a queue whose redrive policy names this one is no guess at its origin.
+ */
+export function toCollected(received: Message, isFifo: boolean): Collected {
   const message = withBase64(received);
-  const origin = findSqsOrigin(message) ?? queue.soleSource;
+  const origin = findSqsOrigin(message);
   return {
-    ...describeSqsMessage(message, queue.isFifo),
+    ...describeSqsMessage(message, isFifo),
     id: received.MessageId ?? null,
     origin: origin ? { queue: origin } : null,
     body: Buffer.from(received.Body ?? ''),

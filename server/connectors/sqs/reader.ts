@@ -2,13 +2,12 @@ import {
   ChangeMessageVisibilityBatchCommand,
   DeleteMessageBatchCommand,
   GetQueueAttributesCommand,
-  ListDeadLetterSourceQueuesCommand,
   ReceiveMessageCommand,
   type Message,
   type SQSClient,
 } from '@aws-sdk/client-sqs';
 import { readSqsAddress } from '@/domain/brokers/sqs-address';
-import { BrokerError, type Collected, type Connection, type Reader } from '../broker';
+import type { Collected, Connection, Reader } from '../broker';
 import { createClient, explainRefusal, findQueueUrl, REQUEST_TIMEOUT_MS } from './client';
 import { toCollected } from './collect';
 
@@ -46,18 +45,6 @@ async function readNumber(
   const command = new GetQueueAttributesCommand({ QueueUrl, AttributeNames: [name] });
   const { Attributes } = await client.send(command, bounded()).catch(explainRefusal);
   return Number(Attributes?.[name] ?? 0);
-}
-
-/** The one queue whose redrive policy names this one. A key that may not ask gets no such help. */
-async function findSoleSource({ client, QueueUrl }: Queue): Promise<string | undefined> {
-  try {
-    const command = new ListDeadLetterSourceQueuesCommand({ QueueUrl });
-    const { queueUrls = [] } = await client.send(command, bounded()).catch(explainRefusal);
-    return queueUrls.length === 1 ? queueUrls[0]?.split('/').at(-1) : undefined;
-  } catch (error) {
-    if (error instanceof BrokerError && error.category === 'authentication') return undefined;
-    throw error;
-  }
 }
 
 async function receivePage(queue: Queue, limit: number, hiddenSeconds: number): Promise<Message[]> {
@@ -121,11 +108,8 @@ async function startReading(client: SQSClient, connection: Connection): Promise<
     async read(_, limit) {
       handles.clear();
       const received = await receivePage(queue, limit, hiddenSeconds);
-      const lacksOrigin = received.some(({ Attributes }) => !Attributes?.DeadLetterQueueSourceArn);
-      const guesses = lacksOrigin && connection.options.originQueue === undefined;
-      const soleSource = guesses ? await findSoleSource(queue) : undefined;
       for (const message of received) {
-        const collected = toCollected(message, { isFifo: name.endsWith('.fifo'), soleSource });
+        const collected = toCollected(message, name.endsWith('.fifo'));
         handles.set(collected, message.ReceiptHandle ?? '');
       }
       return { messages: [...handles.keys()], cursor: null, more: received.length > 0 };

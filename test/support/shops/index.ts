@@ -92,7 +92,7 @@ export async function collectFrom(t: TestContext, nixie: Nixie, shop: Shop, chan
   const destination = isTable ? slug : `${slug}.${shop.origin}`;
   if (isTable)
     bodyOf(await nixie.admin.post('/destinations', { slug, kind: 'http', url: shop.origin }));
-  const options = isTable ? { destination } : {};
+  const options = isTable ? { destination } : shop.settings.options;
   bodyOf(await nixie.admin.post('/collectors', { ...shop.settings, slug, options, ...change }));
   t.onTestFinished(async () => void (await nixie.admin.post(`/collectors/${slug}/pause`)));
 

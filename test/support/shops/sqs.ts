@@ -65,7 +65,8 @@ export async function openSqsShop({ fifo = false } = {}) {
       url: inject('sqsEndpoint'),
       credentials: SAMPLE_KEY,
       queue: dead,
-      options: {},
+      // The emulator gives no source ARN.
+      options: { originQueue: origin },
     },
     origin,
     cause: { category: 'processing_error', title: /^Received too many times/ },
