@@ -68,9 +68,10 @@ export async function findHeader(head: string, options: ReadOptions): Promise<Cs
       const dialect = { delimiter, spaced: text.includes(`${delimiter} `) };
       const names = (await splitLine(text, dialect)).map((name) => name.trim());
       const filled = names.filter((name) => name !== '');
-      if (filled.length === 0 || !filled.every((name) => NAME.test(name))) continue;
       const matches = new Set(filled.map(foldName).filter((name) => knownNames.has(name))).size;
-      if (filled.length === 1 && matches === 0) continue;
+      if (filled.length <= 1 && matches === 0) continue;
+      // Beside known names, a column may be called anything, such as #.
+      if (matches < 2 && !filled.every((name) => NAME.test(name))) continue;
 
       const known = matches > 1 ? matches : 0;
       const lead = best ? known - best.header.known || filled.length - best.width : 1;

@@ -12,7 +12,8 @@ class Backlog {
   start = 0;
   end = 0;
   private readonly chunks: Uint8Array[] = [];
-  private readonly decoder = new TextDecoder();
+  /** It decodes piece by piece, and a mark at the start of a piece is a body's own character. */
+  private readonly decoder = new TextDecoder('utf-8', { ignoreBOM: true });
 
   add(chunk: Uint8Array): void {
     this.chunks.push(chunk);

@@ -69,6 +69,10 @@ test.each(
       {},
       TABLE.map((row) => [...row.toReversed(), 'note', '']),
     ),
+    'columns named # and 2026': csv(
+      {},
+      TABLE.map((row, n) => [n || '#', ...row, '2026']),
+    ),
     'a repeated header': CSV.replace('\n', `\n${HEADER}\n`),
     'other spellings': CSV.replace('2026-03-25T10:00:00Z', '25/03/2026 10:00')
       .replace('1200', '"1,200"')
@@ -122,6 +126,16 @@ test('bodies and line numbers are exact wherever the chunks of a file end', asyn
     { numRuns: 10 },
   );
 });
+
+test.each(['\uFEFF'.repeat(9), '\\ud800', '\\udc00a', '\\ud800\\ud800\\n', '\\ud800é'])(
+  'an array keeps %j in a body, and reads on after it',
+  async (text) => {
+    const bodies = [`["${'x'.repeat(66_000)}"]`, `["${text}"]`, '[1]'];
+    const reports = bodies.map((body) => line('a').replace('}}', `,"body":${body}}}`));
+    const read = await readWhole(`[${reports}]`, {}, 7);
+    expect(read.reports.map(({ body }) => body).slice(1)).toEqual(bodies.slice(1));
+  },
+);
 
 test.each([
   ['JSON Lines', '', `${line('a')}\n`],
