@@ -312,6 +312,24 @@ describe('export', () => {
     },
   );
 
+  test('is not marked as masked by a body that is gone, and its other rows import', async () => {
+    await t.configure({ maskPaths: ['/card'] });
+    const [gone] = await t.desk.report(
+      t.desk.failure('gone', { body: { card: '4111222233334444' } }),
+      t.desk.failure('kept', { body: { city: 'Oslo' } }),
+    );
+    await t.desk.submit('discard', { ids: [gone] });
+    bodyOf(await t.nixie.admin.post(`/dead-letters/${gone}/erase`, { reason: 'A sample reason' }));
+
+    const { bytes, headers } = await exportOf();
+    expect(headers.get('nixie-masked')).toBe('false');
+    expect(await importAs(t.operator, bytes, { destination: 'without-gone' })).toMatchObject({
+      created: 1,
+      badRows: [{ line: 1, message: expect.stringContaining('pruned or erased') }],
+      stopped: null,
+    });
+  });
+
   test.each(['jsonl', 'csv'] as const)(
     'as %s goes page by page, and breaking off is never an end',
     async (format) => {
