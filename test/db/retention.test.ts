@@ -157,6 +157,23 @@ test('a legal hold on an item or a destination stops pruning and erasing', async
   expect(await readBody(own)).toBe(410);
 });
 
+test('a report that joined a received event during a hold leaves no copy once erased', async () => {
+  const { desk, nixie, slug, receiver } = t;
+  const event = { source: `to-${slug}`, id: 'e', body: '{"word":"pangolin"}' };
+  const [id] = await desk.report({ destination: slug, event });
+  bodyOf(await post(`/dead-letters/${id}/legal-hold`));
+  bodyOf(await post('/endpoints', endpointFor(slug)));
+  receiver.respond(() => ({ status: 422 }));
+  await sendEvent(nixie.url, slug, 'e', { word: 'pangolin' });
+  await until(async () => expect((await desk.item(id)).status).toBe(422));
+  expect((await t.operator.get(`/dead-letters/${id}/body`)).body).toBe(event.body);
+
+  bodyOf(await post(`/dead-letters/${id}/legal-hold/release`));
+  await close([id]);
+  bodyOf(await post(`/dead-letters/${id}/erase`));
+  expect(await tablesWith('pangolin')).toEqual([]);
+});
+
 describe('a failure reported after pruning', () => {
   async function pruned(report) {
     const [id] = await t.desk.report(report);

@@ -4,7 +4,7 @@ import { higherSensitivity } from '@/domain/delivery-policy';
 import type { EventMask } from '@/domain/mask-policy';
 import { sensitivityOfType } from '@/domain/sensitivity-rules';
 import type { Locked } from '../destinations/lock';
-import { WITHOUT_BODY } from '../retention/remove';
+import { WITHOUT_BODY, WITHOUT_BYTES } from '../retention/remove';
 
 /**
  * Moves an untouched item that was reported with these bytes, or has none, onto the received event, whose
@@ -43,11 +43,11 @@ export async function adoptEvent(
     .set({ eventKey: event.key })
     .where(and(eq(attempts.eventKey, item.eventKey), eq(attempts.destination, destination.slug)));
   // Nothing reaches the reported copy any more, so nothing would prune or erase it.
-  if (!item.legalHold && !destination.legalHold) {
-    await tx.execute(
-      sql`update events set ${WITHOUT_BODY} where key = ${item.eventKey} and pruned_bytes is null`,
-    );
-  }
+  // A hold keeps its headers. Its bytes are the received event's, which the hold now covers.
+  const isHeld = item.legalHold || destination.legalHold;
+  await tx.execute(sql`
+    update events set ${isHeld ? WITHOUT_BYTES : WITHOUT_BODY}
+    where key = ${item.eventKey} and pruned_bytes is null`);
   Object.assign(item, moved, { bodyGone: null, prunedAt: null });
   return true;
 }

@@ -13,7 +13,8 @@ import type { Locked } from '../destinations/lock';
 
 type Cause = BodyGone['cause'];
 
-export const WITHOUT_BODY = sql`pruned_bytes = length(body), body = '', headers = '[]'`;
+export const WITHOUT_BYTES = sql`pruned_bytes = length(body), body = ''`;
+export const WITHOUT_BODY = sql`${WITHOUT_BYTES}, headers = '[]'`;
 
 function noteGone({ now }: Locked, cause: Cause): string {
   return JSON.stringify({ cause, at: now.toISOString() } satisfies BodyGone);
