@@ -6,7 +6,7 @@ import { createEndpointSchema } from './endpoint';
 import { reasonSchema, slugSchema, text } from './input';
 import { createTeamSchema } from './team';
 
-/** In the order in which they are applied, since each may name those before it. */
+/** In the order in which their changes are shown. */
 export const SECTIONS = ['teams', 'destinations', 'endpoints', 'collectors'] as const;
 export type Section = (typeof SECTIONS)[number];
 

@@ -76,3 +76,32 @@ test('a refused entry is recorded for the team whose settings it was about', asy
   expect(reply.body.detail).toMatch(/^destinations\[0]/);
   expect(await newestRecord()).toMatchObject({ action: 'access.refused', team: 'default' });
 });
+
+test('a queue can be made with its collector, and with an endpoint that names it', async () => {
+  const file = {
+    ...sample('queued'),
+    destinations: [{ slug: 'queued', team: 'queued', collector: 'queued', queue: 'orders' }],
+  };
+  expect(bodyOf(await apply(file)).changes).toHaveLength(4);
+  expect(bodyOf(await apply(file))).toMatchObject({ changes: [], unchanged: 4 });
+});
+
+test('a file whose second apply would undo its collector’s masks is refused', async () => {
+  const collector = {
+    slug: 'table',
+    kind: 'postgres',
+    url: 'postgres://sample@127.0.0.1:1/shop',
+    queue: 'failed',
+    options: { destination: 'masked' },
+    maskPaths: ['/card'],
+  };
+  const file = (maskPaths) => ({
+    destinations: [{ slug: 'masked', url: incident.receiver.url, maskPaths }],
+    collectors: [collector],
+  });
+  expect((await apply(file(['/name']))).body.errors).toEqual([
+    { field: 'destinations[0].maskPaths', message: expect.stringContaining('["/name","/card"]') },
+  ]);
+  expect(bodyOf(await apply(file(['/name', '/card']))).changes).toHaveLength(2);
+  expect(bodyOf(await apply(file(['/name', '/card']))).changes).toEqual([]);
+});

@@ -9,12 +9,12 @@ import {
   type ConfigurationChange,
 } from '@/domain/configuration';
 import { parseInput } from '@/domain/input';
-import { Problem } from '@/domain/problem';
+import { invalidField, Problem } from '@/domain/problem';
 import { signalWork, type Context } from '../context';
 import { sha256 } from '../hash';
 import { describeChange } from './describe';
 import { lockAll } from './lock';
-import { APPLY_ENTRY, type Entries } from './sections';
+import { APPLY_ENTRY, listSteps, type Entries, type Step } from './sections';
 
 function locate(error: unknown, place: string, slug: string): unknown {
   if (!(error instanceof Problem)) return error;
@@ -39,24 +39,40 @@ async function applyEntries(
   const inside = { ...ctx, db: tx };
   const [newest] = await tx.select({ seq: max(auditRecords.seq) }).from(auditRecords);
   let seq = newest?.seq ?? 0;
-  const changes: ConfigurationChange[] = [];
-  let unchanged = 0;
 
-  for (const section of SECTIONS) {
-    for (const [index, entry] of (entries[section] ?? []).entries()) {
-      await APPLY_ENTRY[section](inside, actor, entry, reason).catch((error: unknown) => {
-        throw locate(error, `${section}[${index}]`, entry.slug);
-      });
-      const records = await tx
-        .select()
-        .from(auditRecords)
-        .where(gt(auditRecords.seq, seq))
-        .orderBy(asc(auditRecords.seq));
-      seq += records.length;
-      if (records.length === 0) unchanged += 1;
-      else changes.push(describeChange(section, entry.slug, records));
+  async function take({ section, index, entry }: Step): Promise<ConfigurationChange | null> {
+    await APPLY_ENTRY[section](inside, actor, entry, reason).catch((error: unknown) => {
+      throw locate(error, `${section}[${index}]`, entry.slug);
+    });
+    const records = await tx
+      .select()
+      .from(auditRecords)
+      .where(gt(auditRecords.seq, seq))
+      .orderBy(asc(auditRecords.seq));
+    seq += records.length;
+    return records.length === 0 ? null : describeChange(section, entry.slug, records);
+  }
+
+  const steps = listSteps(entries);
+  const changes: ConfigurationChange[] = [];
+  for (const step of steps) {
+    const change = await take(step);
+    if (change) changes.push(change);
+  }
+  // A collector passes its masks on, and the next apply of the same file would take them off again.
+  if (changes.some(({ section }) => section === 'collectors')) {
+    for (const step of steps.filter(({ section }) => section === 'destinations')) {
+      const [field] = (await take(step))?.fields ?? [];
+      if (!field) continue;
+      throw invalidField(
+        `destinations[${step.index}].${field.name}`,
+        `A collector in this file makes it ${JSON.stringify(field.from)}. Give that here, or leave it out`,
+      );
     }
   }
+
+  changes.sort((a, b) => SECTIONS.indexOf(a.section) - SECTIONS.indexOf(b.section));
+  const unchanged = steps.length - changes.length;
   return { changes, unchanged, planHash: sha256(JSON.stringify(changes)).toString('hex') };
 }
 

@@ -1,4 +1,4 @@
-import { inArray, or } from 'drizzle-orm';
+import { inArray, or, sql } from 'drizzle-orm';
 import type { Transaction } from '@/db/database';
 import {
   collectorDestinations,
@@ -64,7 +64,8 @@ export async function lockAll(tx: Transaction, entries: Entries): Promise<void> 
         inArray(lanes.destination, reached),
       ),
     )
-    .orderBy(lanes.destination)
+    // The order of `lockDestinations`, whatever the database's own collation.
+    .orderBy(sql`${lanes.destination} collate "C"`)
     .for('update');
   await lockAudit(tx);
 }

@@ -18,6 +18,26 @@ export type Entry = { slug: string } & Record<string, unknown>;
 
 export type Entries = Partial<Record<Section, Entry[] | null>>;
 
+export interface Step {
+  section: Section;
+  index: number;
+  entry: Entry;
+}
+
+/** Each entry comes after those that it may name. */
+export function listSteps(entries: Entries): Step[] {
+  const of = (section: Section): Step[] =>
+    (entries[section] ?? []).map((entry, index) => ({ section, index, entry }));
+  const isQueue = ({ entry }: Step): boolean => Boolean(entry.collector);
+  return [
+    ...of('teams'),
+    ...of('destinations').filter((step) => !isQueue(step)),
+    ...of('collectors'),
+    ...of('destinations').filter(isQueue),
+    ...of('endpoints'),
+  ];
+}
+
 type ApplyEntry = (ctx: Context, actor: Actor, entry: Entry, reason?: string) => Promise<unknown>;
 
 /** Each goes through the service behind its own route, and so has the same checks and records. */
