@@ -16,6 +16,9 @@ import { addLoginCommands } from './commands/login';
 import { addServeCommands } from './commands/serve';
 import { StartError } from './start-error';
 
+/** As a shell reports a program that SIGPIPE has ended. */
+const CLOSED_PIPE = 141;
+
 interface ProgramOptions {
   /** Whether Next.js compiles pages on demand. */
   dev: boolean;
@@ -54,9 +57,10 @@ async function describeError(error: unknown): Promise<string> {
 }
 
 export async function runProgram(options: ProgramOptions): Promise<void> {
-  // A reader such as `head` closes the pipe when it has enough.
+  // A reader such as `head` closes the pipe when it has enough. That needs no message, but the
+  // command may have had more to do, so it is no success either.
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-    process.exit(error.code === 'EPIPE' ? 0 : EXIT.failed);
+    process.exit(error.code === 'EPIPE' ? CLOSED_PIPE : EXIT.failed);
   });
   try {
     await createProgram(options).parseAsync();

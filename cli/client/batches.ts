@@ -72,7 +72,8 @@ export function describeNextStep(api: Api, batch: BatchDetail): string {
   if (status === 'running') return `To watch it: nixie batch ${id}`;
   if (status === 'paused') return `To go on: nixie batch resume ${id}`;
   if (status === 'awaiting_approval') {
-    return `An owner decides with “nixie approve ${id}”, or at ${api.url}/batches/${id}`;
+    const how = `An owner decides with “nixie approve ${id}”, or at ${api.url}/batches/${id}`;
+    return batch.approval.blocked ?? how;
   }
   return countUndone(batch) > 0 ? `To see each item’s outcome: nixie batch items ${id}` : '';
 }

@@ -2,6 +2,14 @@ import { InvalidArgumentError, type Command } from 'commander';
 import { CONNECTION_HELP } from './connect';
 import { EXIT_HELP } from './exit';
 
+/** They would be dropped, and an export that lost its filters would hold everything. */
+function refuseEarlyOptions(command: Command, subcommand: Command): void {
+  const isGiven = (name: string): boolean => command.getOptionValueSource(name) === 'cli';
+  if (Object.keys(command.opts()).some(isGiven)) {
+    command.error(`error: put the options after “${subcommand.name()}”`);
+  }
+}
+
 /** A command that talks to a running server. Its `--help` ends with the examples. */
 export function clientCommand(
   parent: Command,
@@ -15,6 +23,7 @@ export function clientCommand(
     .description(description)
     .helpGroup('Work with a running server:')
     .option('--json', 'print the result as JSON')
+    .hook('preSubcommand', refuseEarlyOptions)
     .addHelpText('after', `\nExamples:\n${shown}\n${CONNECTION_HELP}\n${EXIT_HELP}`);
 }
 

@@ -21,7 +21,8 @@ export async function readConfigurationFile(
   environment: Record<string, string | undefined>,
 ): Promise<ConfigurationFile> {
   const lineCounter = new LineCounter();
-  const text = await readText(file, MAX_CONFIGURATION_BYTES);
+  // YAML counts a carriage return alone as a line break, and the parser does not.
+  const text = (await readText(file, MAX_CONFIGURATION_BYTES)).replace(/\r\n?/g, '\n');
   const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false });
   const at = (offset = 0): string => `${file}:${lineCounter.linePos(offset).line}`;
   // A warning is an unknown tag, which would otherwise pass as text.

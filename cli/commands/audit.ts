@@ -82,14 +82,7 @@ export function addAuditCommands(program: Command): void {
   withFilters(audit)
     .enablePositionalOptions()
     .option('--limit <count>', 'how many, newest first, or “all”', parseLimit, 50)
-    .action(list)
-    // Options before a subcommand would be dropped, and an export would then hold everything.
-    .hook('preSubcommand', (_, subcommand) => {
-      const given = Object.keys(audit.opts()).some(
-        (name) => audit.getOptionValueSource(name) === 'cli',
-      );
-      if (given) audit.error(`error: put the options after “${subcommand.name()}”`);
-    });
+    .action(list);
 
   const exporting = clientCommand(
     audit,

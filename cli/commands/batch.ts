@@ -6,6 +6,9 @@ import {
   type BatchItem,
   type Pace,
 } from '@/domain/batch';
+import { isFaster, lowestRate } from '@/domain/pace';
+import type { Api } from '../client/api';
+import { requireConsent } from '../client/ask';
 import {
   describeNextStep,
   follow,
@@ -16,6 +19,7 @@ import {
 } from '../client/batches';
 import { clientCommand, parseId, parseLimit, parseRate } from '../client/command';
 import { connect } from '../client/connect';
+import { CommandError } from '../client/exit';
 import { print, printJson, say } from '../client/output';
 import { printList, readList } from '../client/read-list';
 import { formatBatch } from '../views/batch';
@@ -28,9 +32,12 @@ interface ShowOptions extends FollowOptions {
   outcome?: string;
 }
 
+type Rate = Pick<Pace, 'ratePerSecond'>;
+
 interface SteerOptions extends FollowOptions {
   reason?: string;
-  rate?: Pick<Pace, 'ratePerSecond'>;
+  rate?: Rate;
+  yes?: boolean;
 }
 
 async function list(options: ShowOptions): Promise<void> {
@@ -67,8 +74,20 @@ async function pause(id: string, options: SteerOptions): Promise<void> {
   if (options.json) printJson(batch);
 }
 
+async function wouldVoid(api: Api, id: string, { ratePerSecond }: Rate): Promise<boolean> {
+  const batch = await api.get<BatchDetail>(`/batches/${id}`);
+  const { status, approval, target, plannedRatePerSecond, can } = batch;
+  if (status === 'draft' || approval.required === 0 || !can.changeRate.allowed) return false;
+  return isFaster(lowestRate(ratePerSecond, target.maxRatePerSecond), plannedRatePerSecond);
+}
+
+const VOIDS = 'That is above the rate in the approved plan, and would void the batch.';
+
 async function resume(id: string, options: SteerOptions): Promise<void> {
   const api = connect();
+  if (options.rate && (await wouldVoid(api, id, options.rate))) {
+    throw new CommandError('conflict', `${VOIDS} Nothing was done.`);
+  }
   if (options.rate) await api.patch(`/batches/${id}`, { pace: options.rate });
   const resumed = await api.post<BatchDetail>(`/batches/${id}/resume`, { reason: options.reason });
   const batch = await report(api, resumed, options);
@@ -76,8 +95,12 @@ async function resume(id: string, options: SteerOptions): Promise<void> {
   setExitStatus([batch]);
 }
 
-async function changeRate(id: string, pace: object, options: SteerOptions): Promise<void> {
+async function changeRate(id: string, pace: Rate, options: SteerOptions): Promise<void> {
   const api = connect();
+  if (await wouldVoid(api, id, pace)) {
+    say(VOIDS);
+    await requireConsent(`Void batch ${id}?`, options);
+  }
   const batch = await report(api, await api.patch(`/batches/${id}`, { pace }), options);
   if (options.json) printJson(batch);
   if (batch.status === 'voided') setExitStatus([batch]);
@@ -119,6 +142,7 @@ export function addBatchCommands(program: Command): void {
     .action(resume);
   add('rate', 'change its top rate; one above what was approved voids it', '10')
     .argument('<count>', 'most a second, or “max”', parseRate)
+    .option('-y, --yes', 'do not ask before voiding it')
     .action(changeRate);
   withConsent(add('cancel', 'end it, and free what it has not sent'))
     .addOption(reason())

@@ -2,7 +2,7 @@ import { ITEM_OUTCOMES, WARNING_TEXT, type Batch, type BatchDetail } from '@/dom
 import type { DryRun } from '@/domain/bulk-correction';
 import { sayViolation } from '@/domain/contract';
 import { formatNumber, plural } from '@/domain/format';
-import { sayAmount, type Impact } from '@/domain/impact';
+import { sayAmount, sayItems, sayUncounted, sayWorth, type Impact } from '@/domain/impact';
 import { describePace, formatEstimate, formatRate, waitOf } from '@/domain/pace-words';
 import { formatFacts, instant, section, type Fact } from './text';
 
@@ -12,9 +12,12 @@ export function describeCounts({ counts }: Pick<Batch, 'counts'>): string {
   return outcomes.map((outcome) => `${formatNumber(counts[outcome])} ${outcome}`).join(', ');
 }
 
-/** `replay 40 items to billing`. */
-export function describeAction({ action, total, destination }: Batch): string {
-  return `${action} ${plural(total, 'item')} ${action === 'replay' ? 'to' : 'at'} ${destination}`;
+/** `replay 40 items worth EUR 18,400.00 to billing`. */
+export function describeAction(batch: BatchDetail): string {
+  const { action, total, counts, destination, impact } = batch;
+  // The sums leave out what was skipped, and the total does not.
+  const worth = counts.skipped === 0 ? sayWorth(impact) : '';
+  return `${action} ${plural(total, 'item')}${worth} ${action === 'replay' ? 'to' : 'at'} ${destination}`;
 }
 
 /** What a running batch is doing, or waiting for. */
@@ -41,13 +44,13 @@ function describeApproval({ approval, approvers, owner }: BatchDetail): string {
   return approval.blocked ?? `${owners}: ${approvers.map(({ name }) => name).join(', ')}`;
 }
 
-function describeImpact({ sums, unreadableCount, hiddenCount }: Impact): string {
-  const parts = [
-    ...sums.map((sum) => `${sayAmount(sum)} in ${plural(sum.count, 'item')}`),
-    unreadableCount > 0 && `${plural(unreadableCount, 'item')} with no readable amount`,
-    hiddenCount > 0 && `${plural(hiddenCount, 'item')} with a hidden amount`,
+function listImpact({ sums, unreadableCount, hiddenCount }: Impact): Fact[] {
+  const lines = [
+    ...sums.map((sum) => `${sayAmount(sum)} ${sayItems(sum)}`),
+    unreadableCount > 0 && sayUncounted(unreadableCount, 'unreadable'),
+    hiddenCount > 0 && sayUncounted(hiddenCount, 'hidden'),
   ];
-  return parts.filter(Boolean).join('; ');
+  return lines.filter(Boolean).map((line, index) => [index === 0 ? 'Impact' : '', line]);
 }
 
 function listDryRun({ changed, notMatching, failed, contract, reasons }: DryRun): Fact[] {
@@ -94,7 +97,7 @@ export function formatBatch(batch: BatchDetail): string {
   const facts = formatFacts([
     ['Status', statusReason ? `${status}: ${statusReason}` : status],
     ['Reason', batch.reason],
-    ['Impact', batch.impact && describeImpact(batch.impact)],
+    ...(batch.impact ? listImpact(batch.impact) : []),
     ['Requested by', status !== 'draft' && requestedBy.name],
     ['Owner', `${batch.owner} (${batch.sensitivity})`],
     ...(isAhead ? listPlan(batch) : [['Outcomes', describeCounts(batch)] satisfies Fact]),

@@ -23,6 +23,10 @@ async function formatRevision(api: Api, { deadLetter, revision }: BatchItem): Pr
   const { id } = deadLetter;
   const item = await api.get<DeadLetterDetail>(`/dead-letters/${id}`);
   if (item.payload.access === 'denied') return '';
+  const title = `Item ${id}, from the original to revision ${revision}`;
+  if (item.revisions.some((one) => one.gone && [0, revision].includes(one.revision))) {
+    return section(title, ['One of them was pruned or erased, so they cannot be compared.']);
+  }
   const [before, after] = [await readPreview(api, id, 0), await readPreview(api, id, revision)];
   const headersOf = (number: number): string =>
     writeHeaders(item.revisions.find((one) => one.revision === number)?.headers ?? []);
@@ -35,7 +39,7 @@ async function formatRevision(api: Api, { deadLetter, revision }: BatchItem): Pr
           'The body is binary or too large to compare here. “nixie show --body” gives each revision.',
         ]
       : diffLines(before.text, after.text);
-  return section(`Item ${id}, from the original to revision ${revision}`, [
+  return section(title, [
     ...body,
     ...diffLines(headersOf(0), headersOf(revision)),
     ...[...new Set(hidden)].map((path) => `! A hidden value changed at ${JSON.stringify(path)}`),

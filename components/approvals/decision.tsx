@@ -8,9 +8,7 @@ import { Button } from '@/components/ui/button';
 import { useZone } from '@/components/ui/clock';
 import type { BatchDetail } from '@/domain/batch';
 import { formatInstant, plural, type Zone } from '@/domain/format';
-import { sayAmount } from '@/domain/impact';
-
-const ALL_OF = new Intl.ListFormat('en');
+import { sayWorth } from '@/domain/impact';
 
 function describeEffect(batch: BatchDetail, zone: Zone): string {
   const { action, approval, counts, destination, impact, pace } = batch;
@@ -18,13 +16,10 @@ function describeEffect(batch: BatchDetail, zone: Zone): string {
     return 'Nothing happens until another owner has approved it too.';
   }
   const where = action === 'replay' ? 'to' : 'at';
-  const isWhole =
-    impact && impact.sums.length > 0 && impact.unreadableCount + impact.hiddenCount === 0;
-  const worth = isWhole ? ` worth ${ALL_OF.format(impact.sums.map(sayAmount))}` : '';
   const startAt = action === 'replay' ? pace.startAt : null;
   const start =
     startAt && Date.parse(startAt) > Date.now() ? `at ${formatInstant(startAt, zone)}` : 'now';
-  return `${plural(counts.waiting, 'item')}${worth} will be ${ACTION_TEXT[action].done} ${where} ${destination}, starting ${start}.`;
+  return `${plural(counts.waiting, 'item')}${sayWorth(impact)} will be ${ACTION_TEXT[action].done} ${where} ${destination}, starting ${start}.`;
 }
 
 /** Approves the plan that is on the screen, by its hash, or rejects it with a reason. */

@@ -6,18 +6,13 @@ import { useMe } from '@/components/api/use-me';
 import { destinationHref } from '@/components/destinations/links';
 import { can } from '@/domain/access';
 import type { BatchDetail } from '@/domain/batch';
-import { formatNumber, plural } from '@/domain/format';
-import { countItems, sayAmount, type CurrencySum } from '@/domain/impact';
+import { countItems, sayAmount, sayItems, sayUncounted, type CurrencySum } from '@/domain/impact';
 
 function Sum({ sum }: { sum: CurrencySum }): ReactNode {
-  const { count, negativeCount } = sum;
   return (
     <li className="min-w-0">
       <span className="text-xl font-semibold tracking-tight wrap-anywhere">{sayAmount(sum)}</span>{' '}
-      <span className="text-ink-muted">
-        in {plural(count, 'item')}
-        {negativeCount > 0 && count > 1 && `, ${formatNumber(negativeCount)} of them negative`}
-      </span>
+      <span className="text-ink-muted">{sayItems(sum)}</span>
     </li>
   );
 }
@@ -28,7 +23,6 @@ export function ImpactSums({ batch }: { batch: BatchDetail }): ReactNode {
   const { impact, destination, owner } = batch;
   if (!impact || countItems(impact) === 0) return null;
   const { sums, unreadableCount, hiddenCount } = impact;
-  const has = (count: number): string => `${plural(count, 'item')} ${count === 1 ? 'has' : 'have'}`;
   return (
     <div role="group" aria-label="Impact" className="flex flex-col gap-1">
       {sums.length > 0 && (
@@ -39,13 +33,11 @@ export function ImpactSums({ batch }: { batch: BatchDetail }): ReactNode {
         </ul>
       )}
       {unreadableCount > 0 && (
-        <p className="text-warning">
-          Not counted: {has(unreadableCount)} no readable amount or currency.
-        </p>
+        <p className="text-warning">{sayUncounted(unreadableCount, 'unreadable')}</p>
       )}
       {hiddenCount > 0 && (
         <p className="text-warning">
-          Not counted: {has(hiddenCount)} a hidden amount.{' '}
+          {sayUncounted(hiddenCount, 'hidden')}{' '}
           {can(me, 'configure', owner) ? (
             <Link href={destinationHref(destination)} className="link">
               Make amounts visible

@@ -1,3 +1,5 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -6,6 +8,7 @@ import { createCaller } from '../support/client';
 import { runAtTerminal, runCommand } from '../support/command';
 import { freePort } from '../support/free-port';
 import { bodyOf, idsSent, useIncident } from '../support/incident';
+import { cleanEnvironment, COMMAND } from '../support/process';
 
 const incident = useIncident();
 const folder = mkdtempSync(join(tmpdir(), 'nixie-cli-'));
@@ -133,6 +136,48 @@ test.runIf(process.platform === 'linux')('at a terminal it asks, and draws a bar
   expect(code).toBe(0);
 });
 
+test('a request names its worth and whether anyone can approve it, and is not voided unasked', async () => {
+  const { operator, owner, desk, slug } = incident;
+  const amount = { path: '/total', unit: 'major', currency: 'EUR' };
+  await incident.configure({ sensitivity: 'customer_facing', amount });
+  await desk.report(...[20, -5].map((total) => desk.failure(`e${total}`, { body: { total } })));
+  const replay = ['replay', `destination:${slug}`, '--reason', 'It is back', '--yes'];
+  const { out, err } = await as(owner, ...replay);
+  expect(out).toContain(`replay 2 items worth EUR 15.00 to ${slug}`);
+  expect(out).toMatch(/Impact +EUR 15\.00 in 2 items, 1 of them negative/);
+  const [, id] = /^Batch (\d+)/.exec(out);
+  expect(err).toBe(`${(await desk.batch(id)).approval.blocked}\n`);
+
+  const faster = await Promise.all([
+    as(operator, 'batch', 'rate', id, '90'),
+    as(operator, 'batch', 'resume', id, '--rate', '90'),
+    as(operator, 'batch', '--json', 'rate', id, '5'),
+  ]);
+  expect(faster.map(({ code }) => code)).toEqual([2, 5, 2]);
+  const untouched = { status: 'awaiting_approval', pace: { ratePerSecond: 25 } };
+  expect(await desk.batch(id)).toMatchObject(untouched);
+  expect((await as(operator, 'batch', 'rate', id, '90', '--yes')).out).toContain('is voided');
+});
+
+test('a corrected item is previewed though its original is gone', async () => {
+  const { operator, desk, nixie } = incident;
+  const [id] = await desk.report(desk.failure('e', { body: '{"a":1}' }));
+  const edit = { baseRevision: 0, reason: 'Mended', body: '{"a":2}' };
+  bodyOf(await operator.post(`/dead-letters/${id}/revisions`, edit));
+  await desk.submit('resolve', { ids: [id] });
+  bodyOf(await nixie.admin.post(`/dead-letters/${id}/erase`, { reason: 'Case 7' }));
+  await desk.report(desk.failure('e', { body: edit.body }));
+  const shown = await as(operator, 'replay', '--id', id, '--reason', 'Again', '--dry-run');
+  expect(shown).toMatchObject({ code: 0, out: expect.stringContaining('cannot be compared') });
+});
+
+test('a command whose output is closed does not claim success', async () => {
+  const env = { ...cleanEnvironment(), ...envOf(incident.operator) };
+  const child = spawn(process.execPath, [COMMAND, 'list', '--json'], { env });
+  child.stdout.destroy();
+  expect(await once(child, 'exit')).toEqual([141, null]);
+});
+
 test('a selection over two destinations becomes a batch for each', async () => {
   const { operator, desk, slug } = incident;
   const here = desk.failure('both', { type: 'split' });
@@ -231,6 +276,6 @@ test('apply shows the difference first, hides secrets, and changes nothing the s
   expect((await apply(edited, '--yes', { BILLING_TOKEN: 'new' })).out).toContain(
     '~ destination billing\n    maxRatePerSecond: 50 → 5\n    headers.authorization: a new secret value\n',
   );
-  writeFileSync(edited, text.replace('maskPaths', 'maskedPaths'));
+  writeFileSync(edited, text.replace('maskPaths', 'maskedPaths').replaceAll('\n', '\r'));
   expect((await apply(edited, '--yes')).err).toContain(`${edited}:12: destinations[0].maskedPaths`);
 });
