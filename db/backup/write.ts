@@ -1,8 +1,10 @@
 import type { Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
+import { getTableName, isTable } from 'drizzle-orm';
 import type { Sql, TransactionSql } from 'postgres';
 import { readApplied, readMigrations, requireKnown } from '../migrate';
+import * as schema from '../schema';
 import { StoreError } from '../store-error';
 import {
   fixSettings,
@@ -16,6 +18,9 @@ import {
 const PAGE_ROWS = 500;
 /** A longer row is read by itself, so that a page of large bodies is never in memory. */
 const LONGEST_IN_PAGE = 64 * 1024;
+
+/** The database may hold another program's tables too, which a restore would have no place for. */
+const OWN_TABLES = Object.values<unknown>(schema).filter(isTable).map(getTableName);
 
 function toLine(value: Heading | Line): string {
   return `${JSON.stringify(value)}\n`;
@@ -48,7 +53,8 @@ async function* readLines(
 ): AsyncGenerator<string> {
   yield toLine(heading);
   let total = 0;
-  for (const table of await listTables(tx)) {
+  const tables = (await listTables(tx)).filter((name) => OWN_TABLES.includes(name));
+  for (const table of tables) {
     yield toLine({ table });
     const before = total;
     for await (const rows of readRows(tx, table)) {
@@ -59,7 +65,10 @@ async function* readLines(
   }
   const sequences = await tx<{ name: string; value: string }[]>`
     SELECT sequencename AS name, last_value::text AS value FROM pg_sequences
-    WHERE schemaname = current_schema() AND last_value IS NOT NULL`;
+    WHERE schemaname = current_schema() AND last_value IS NOT NULL AND sequencename IN (
+      SELECT sequence.relname FROM pg_depend
+      JOIN pg_class sequence ON sequence.oid = objid JOIN pg_class owner ON owner.oid = refobjid
+      WHERE owner.relnamespace = current_schema()::regnamespace AND owner.relname IN ${tx(tables)})`;
   const values = Object.fromEntries(sequences.map(({ name, value }) => [name, value]));
   yield toLine({ rows: total, sequences: values });
 }

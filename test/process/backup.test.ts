@@ -80,6 +80,10 @@ describe('a demo store', () => {
     expect(await runCommand(['backup', 'restore', file], { env })).toMatchObject({ code: 0 });
     expect(await digestStore({ databaseUrl })).toEqual({ ...digest, records: digest.records + 1 });
 
+    const neighbour = postgres(databaseUrl);
+    await neighbour`CREATE TABLE not_ours (id serial)`;
+    await neighbour`INSERT INTO not_ours DEFAULT VALUES`;
+    await neighbour.end();
     const { bytes } = await runCommand(['backup', 'create', '-'], { env });
     const home = { env: { NIXIE_DATA_DIR: back.path }, input: bytes };
     expect(await runCommand(['backup', 'restore', '-'], home)).toMatchObject({ code: 0 });
