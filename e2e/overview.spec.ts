@@ -1,6 +1,6 @@
 import { exec } from 'node:child_process';
 import { promisify } from 'node:util';
-import { bodyOf, createDesk } from '@/test/support/incident';
+import { bodyOf, createDesk } from '@/test/support/desk';
 import { endpointFor, sendEvent } from '@/test/support/ledger';
 import { batchStatus, expectAccessibleInBothSchemes } from './batch-steps';
 import { expect, signIn, test } from './support/fixtures';
