@@ -44,4 +44,11 @@ export default defineConfig(
     files: ['{app,components}/**/*.{ts,tsx}'],
     extends: [reactHooks.configs.flat.recommended],
   },
+  {
+    files: ['{app,components}/**/*.tsx'],
+    ignores: ['components/ui/link.tsx'],
+    rules: {
+      'no-restricted-imports': ['error', { name: 'next/link', message: 'Use components/ui/link.' }],
+    },
+  },
 );

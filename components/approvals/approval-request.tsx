@@ -1,6 +1,5 @@
 'use client';
 
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { Approvers } from '@/components/batches/approvers';
 import { Corrections } from '@/components/batches/corrections';
@@ -12,6 +11,7 @@ import { EventTypes, Warnings } from '@/components/batches/plan';
 import { describeBatch } from '@/components/batches/words';
 import { SensitivityBadge } from '@/components/ui/badge';
 import { Description, DescriptionList } from '@/components/ui/description-list';
+import { Link } from '@/components/ui/link';
 import { Card } from '@/components/ui/section';
 import { Time } from '@/components/ui/time';
 import type { BatchDetail } from '@/domain/batch';

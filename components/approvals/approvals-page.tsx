@@ -1,13 +1,13 @@
 'use client';
 
 import { ChevronRight, Stamp } from 'lucide-react';
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { batchHref } from '@/components/batches/links';
 import { useBatch, useBatches } from '@/components/batches/queries';
 import { StaleNotice } from '@/components/batches/stale-notice';
 import { describeBatch } from '@/components/batches/words';
 import { SensitivityBadge } from '@/components/ui/badge';
+import { Link } from '@/components/ui/link';
 import { LoadMore } from '@/components/ui/load-more';
 import { PageBody, PageHeader } from '@/components/ui/page';
 import { Card, Section } from '@/components/ui/section';

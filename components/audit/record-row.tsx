@@ -16,12 +16,12 @@ import {
   Users,
   type LucideIcon,
 } from 'lucide-react';
-import Link from 'next/link';
 import { useState, type ReactNode } from 'react';
 import { withQuery } from '@/components/api/client';
 import { destinationHref } from '@/components/destinations/links';
 import { SensitivityBadge } from '@/components/ui/badge';
 import { Button } from '@/components/ui/button';
+import { Link } from '@/components/ui/link';
 import { Time } from '@/components/ui/time';
 import type { AuditActor, AuditRecord } from '@/domain/audit';
 import { describeAuditRecord } from '@/domain/audit-sentence';
@@ -73,7 +73,7 @@ function ActorName({ actor: { name, email } }: { actor: AuditActor }): ReactNode
   const shown = <bdi className="font-medium">{name}</bdi>;
   if (!email) return shown;
   return (
-    <Link href={withQuery('/audit', { actor: email })} prefetch={false} className="hover:underline">
+    <Link href={withQuery('/audit', { actor: email })} className="hover:underline">
       {shown}
     </Link>
   );
@@ -93,7 +93,7 @@ export function RecordRow({ record }: { record: AuditRecord }): ReactNode {
         <p className="flex flex-wrap items-center gap-x-3 text-xs/6 text-ink-faint max-lg:w-full">
           {describeRoles(actor)}
           {listLinks(record).map(([label, href]) => (
-            <Link key={href} href={href} prefetch={false} className="link">
+            <Link key={href} href={href} className="link">
               {label}
             </Link>
           ))}

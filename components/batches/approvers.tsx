@@ -1,9 +1,9 @@
 'use client';
 
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { useMe } from '@/components/api/use-me';
 import { Callout } from '@/components/ui/callout';
+import { Link } from '@/components/ui/link';
 import { can } from '@/domain/access';
 import type { BatchDetail } from '@/domain/batch';
 

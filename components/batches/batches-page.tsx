@@ -1,10 +1,10 @@
 'use client';
 
 import { Layers } from 'lucide-react';
-import Link from 'next/link';
 import { parseAsStringLiteral, useQueryState } from 'nuqs';
 import { useState, type ReactNode } from 'react';
 import { Button, LinkButton } from '@/components/ui/button';
+import { Link } from '@/components/ui/link';
 import { LoadMore } from '@/components/ui/load-more';
 import { PageHeader } from '@/components/ui/page';
 import { EmptyState, Loaded } from '@/components/ui/states';
@@ -42,11 +42,7 @@ function Row({ batch }: { batch: Batch }): ReactNode {
       <Td className="w-full max-w-0 min-w-48 py-2 md:pl-5">
         <div className="flex items-center gap-2 whitespace-nowrap">
           <Icon aria-hidden className="size-3.5 shrink-0 text-ink-faint" />
-          <Link
-            href={batchHref(batch.id)}
-            prefetch={false}
-            className="font-medium after:absolute after:inset-0"
-          >
+          <Link href={batchHref(batch.id)} className="font-medium after:absolute after:inset-0">
             {describeBatch(batch)}
           </Link>
           <span className="text-ink-faint">#{batch.id}</span>

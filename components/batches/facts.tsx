@@ -1,12 +1,12 @@
 'use client';
 
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { withQuery } from '@/components/api/client';
 import { deadLettersHref } from '@/components/api/links';
 import { useMe } from '@/components/api/use-me';
 import { CopyButton } from '@/components/ui/copy-button';
 import { Description, DescriptionList } from '@/components/ui/description-list';
+import { Link } from '@/components/ui/link';
 import { Card, Section } from '@/components/ui/section';
 import { Time } from '@/components/ui/time';
 import { can } from '@/domain/access';

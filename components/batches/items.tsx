@@ -1,11 +1,11 @@
 'use client';
 
-import Link from 'next/link';
 import { parseAsStringLiteral, useQueryState } from 'nuqs';
 import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
 import { LinkButton } from '@/components/ui/button';
 import { CategoryIcon } from '@/components/ui/category-badge';
+import { Link } from '@/components/ui/link';
 import { LoadMore } from '@/components/ui/load-more';
 import { Card, Section } from '@/components/ui/section';
 import { EmptyState, Loaded } from '@/components/ui/states';
@@ -24,11 +24,7 @@ const PAGE_SIZE = 20;
 
 export function ItemLink({ item: { deadLetter } }: { item: BatchItem }): ReactNode {
   return (
-    <Link
-      href={`/dead-letters/${deadLetter.id}`}
-      prefetch={false}
-      className="font-mono text-xs hover:underline"
-    >
+    <Link href={`/dead-letters/${deadLetter.id}`} className="font-mono text-xs hover:underline">
       {deadLetter.event.id}
     </Link>
   );

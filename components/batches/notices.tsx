@@ -1,10 +1,10 @@
 'use client';
 
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { deadLettersHref } from '@/components/api/links';
 import { Callout } from '@/components/ui/callout';
 import { useNow } from '@/components/ui/clock';
+import { Link } from '@/components/ui/link';
 import { Time } from '@/components/ui/time';
 import { LIVE_STATUSES, type BatchDetail, type BatchStatus } from '@/domain/batch';
 import { formatNumber, plural } from '@/domain/format';

@@ -1,7 +1,7 @@
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { Callout } from '@/components/ui/callout';
 import { Description, DescriptionList } from '@/components/ui/description-list';
+import { Link } from '@/components/ui/link';
 import { Card, Section } from '@/components/ui/section';
 import { WARNING_TEXT, type BatchDetail, type WarningKind } from '@/domain/batch';
 import { STAMP_HEADER } from '@/domain/brokers/headers';

@@ -1,6 +1,6 @@
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { useNow } from '@/components/ui/clock';
+import { Link } from '@/components/ui/link';
 import { Card } from '@/components/ui/section';
 import type { BatchDetail } from '@/domain/batch';
 import { formatDuration, formatNumber } from '@/domain/format';
@@ -54,7 +54,6 @@ export function Progress({ batch }: { batch: BatchDetail }): ReactNode {
           <li key={outcome}>
             <Link
               href={batchItemsHref(batch.id, outcome)}
-              prefetch={false}
               className="block h-full rounded-md px-2 py-1.5 hover:bg-hover"
             >
               <span className="flex items-center gap-1.5">

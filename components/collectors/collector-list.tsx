@@ -1,11 +1,11 @@
 'use client';
 
 import { Magnet, Plus } from 'lucide-react';
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { useMe } from '@/components/api/use-me';
 import { LastTime } from '@/components/destinations/facts';
 import { LinkButton } from '@/components/ui/button';
+import { Link } from '@/components/ui/link';
 import { LoadMore } from '@/components/ui/load-more';
 import { PageBody, PageHeader } from '@/components/ui/page';
 import { Card } from '@/components/ui/section';

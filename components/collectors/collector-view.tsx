@@ -1,7 +1,6 @@
 'use client';
 
 import { ArrowRight, Pause, Play, Trash2 } from 'lucide-react';
-import Link from 'next/link';
 import { useState, type ReactNode } from 'react';
 import { api } from '@/components/api/client';
 import { deadLettersHref } from '@/components/api/links';
@@ -10,6 +9,7 @@ import { destinationHref } from '@/components/destinations/links';
 import { Badge, SensitivityBadge } from '@/components/ui/badge';
 import { Button, LinkButton } from '@/components/ui/button';
 import { Callout, ErrorCallout } from '@/components/ui/callout';
+import { Link } from '@/components/ui/link';
 import { PageBody, PageHeader } from '@/components/ui/page';
 import { Card } from '@/components/ui/section';
 import { ErrorState, LoadingState } from '@/components/ui/states';

@@ -1,11 +1,11 @@
 'use client';
 
 import { Magnet } from 'lucide-react';
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { useMe } from '@/components/api/use-me';
 import { IMPORT_HREF } from '@/components/files/links';
 import { LinkButton } from '@/components/ui/button';
+import { Link } from '@/components/ui/link';
 import { Card } from '@/components/ui/section';
 import { permitAdding } from '@/domain/destination';
 import { CollectorBadge } from './health';

@@ -1,5 +1,4 @@
 import { Pencil } from 'lucide-react';
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { correctManyHref, deadLetterHref } from '@/components/api/links';
 import { useMe } from '@/components/api/use-me';
@@ -7,6 +6,7 @@ import { batchHref, batchItemsQuery } from '@/components/batches/links';
 import { useBatch } from '@/components/batches/queries';
 import { BodyDiff } from '@/components/dead-letter/revision-diff';
 import { LinkButton } from '@/components/ui/button';
+import { Link } from '@/components/ui/link';
 import { Card, Section } from '@/components/ui/section';
 import { Loaded } from '@/components/ui/states';
 import { can } from '@/domain/access';
@@ -42,7 +42,6 @@ function Samples({ batchId }: { batchId: string }): ReactNode {
                 <p className="text-xs wrap-anywhere">
                   <Link
                     href={deadLetterHref(deadLetterId)}
-                    prefetch={false}
                     className="mr-1 font-mono hover:underline"
                   >
                     {eventId}

@@ -1,7 +1,6 @@
 'use client';
 
 import { Lock } from 'lucide-react';
-import Link from 'next/link';
 import { useSearchParams } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { readIds } from '@/components/api/id-list';
@@ -10,6 +9,7 @@ import { useMe } from '@/components/api/use-me';
 import type { Selection } from '@/components/batches/start-batch-dialog';
 import { LIST_CRUMB } from '@/components/dead-letter/detail-page';
 import { LinkButton } from '@/components/ui/button';
+import { Link } from '@/components/ui/link';
 import { PageBody, PageHeader } from '@/components/ui/page';
 import { EmptyState, Loaded } from '@/components/ui/states';
 import { canAnywhere } from '@/domain/access';

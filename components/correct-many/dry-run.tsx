@@ -1,10 +1,10 @@
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { TargetFacts } from '@/components/batches/facts';
 import { batchItemsHref } from '@/components/batches/links';
 import { ViolationList } from '@/components/contract/violations';
 import { Callout } from '@/components/ui/callout';
 import { DescriptionList } from '@/components/ui/description-list';
+import { Link } from '@/components/ui/link';
 import { Card, Section } from '@/components/ui/section';
 import { TONE_TEXT, type Tone } from '@/components/ui/tone';
 import type { BatchDetail } from '@/domain/batch';
@@ -32,7 +32,7 @@ function Figure({ count, label, tone, href }: FigureProps): ReactNode {
   return (
     <li className="flex-1 basis-36">
       {href && count > 0 ? (
-        <Link href={href} prefetch={false} className={`${box} hover:bg-hover`}>
+        <Link href={href} className={`${box} hover:bg-hover`}>
           {content}
         </Link>
       ) : (

@@ -1,5 +1,4 @@
 import { ChevronLeft, ChevronRight } from 'lucide-react';
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { deadLetterHref } from '@/components/api/links';
 import { EditCheck } from '@/components/contract/edit-check';
@@ -7,6 +6,7 @@ import { ContractStanding } from '@/components/contract/violations';
 import { BodyDiff } from '@/components/dead-letter/revision-diff';
 import { Button } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
+import { Link } from '@/components/ui/link';
 import { ALLOWED, refused } from '@/domain/access';
 import type { PatchOperation } from '@/domain/patch';
 import { writePatch } from '@/domain/patch-text';

@@ -2,7 +2,6 @@
 
 import { useMutation, useQueryClient } from '@tanstack/react-query';
 import { BookmarkPlus, FlaskConical } from 'lucide-react';
-import Link from 'next/link';
 import { useRouter } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { toast } from 'sonner';
@@ -10,6 +9,7 @@ import { api } from '@/components/api/client';
 import { batchHref } from '@/components/batches/links';
 import { Button } from '@/components/ui/button';
 import { ErrorCallout } from '@/components/ui/callout';
+import { Link } from '@/components/ui/link';
 import { Card, Section } from '@/components/ui/section';
 import { Time } from '@/components/ui/time';
 import { refused, type Permission } from '@/domain/access';

@@ -1,5 +1,4 @@
 import { AlarmClock } from 'lucide-react';
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { groupHref } from '@/components/api/links';
 import { batchHref } from '@/components/batches/links';
@@ -10,6 +9,7 @@ import { Callout } from '@/components/ui/callout';
 import { CategoryBadge } from '@/components/ui/category-badge';
 import { Copyable } from '@/components/ui/copy-button';
 import { Description, DescriptionList } from '@/components/ui/description-list';
+import { Link } from '@/components/ui/link';
 import { Card, Section } from '@/components/ui/section';
 import { StateBadge } from '@/components/ui/state-badge';
 import { Time } from '@/components/ui/time';

@@ -1,9 +1,9 @@
 import { CircleCheck, GitFork, Layers, UserRound } from 'lucide-react';
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { batchHref } from '@/components/batches/links';
 import { ACTION_TEXT, OUTCOME_WORDS } from '@/components/batches/words';
 import { CategoryIcon } from '@/components/ui/category-badge';
+import { Link } from '@/components/ui/link';
 import { Section } from '@/components/ui/section';
 import { Time } from '@/components/ui/time';
 import { describeAttempt, listAttemptFacts } from '@/domain/attempt-words';

@@ -1,7 +1,7 @@
-import Link from 'next/link';
 import { Popover } from 'radix-ui';
 import type { ReactNode } from 'react';
 import { correctManyHref, deadLettersHref } from '@/components/api/links';
+import { Link } from '@/components/ui/link';
 import { RENEWED_PARTNER_CREDENTIAL } from '@/domain/demo';
 
 const STEPS = [

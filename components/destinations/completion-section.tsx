@@ -1,8 +1,8 @@
 'use client';
 
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { useMe } from '@/components/api/use-me';
+import { Link } from '@/components/ui/link';
 import { Snippet } from '@/components/ui/snippet';
 import type { DestinationKind } from '@/domain/delivery-policy';
 import { formatDuration } from '@/domain/format';

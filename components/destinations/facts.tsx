@@ -1,6 +1,6 @@
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { deadLettersHref } from '@/components/api/links';
+import { Link } from '@/components/ui/link';
 import { Time } from '@/components/ui/time';
 import type { Destination } from '@/domain/destination';
 import { formatNumber } from '@/domain/format';

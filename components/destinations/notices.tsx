@@ -1,7 +1,7 @@
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { Button } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
+import { Link } from '@/components/ui/link';
 import { Time } from '@/components/ui/time';
 import { SENSITIVITY_LABEL } from '@/domain/delivery-policy';
 import type { DestinationDetail } from '@/domain/destination';

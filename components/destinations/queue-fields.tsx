@@ -1,11 +1,11 @@
 'use client';
 
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { collectorHref } from '@/components/collectors/links';
 import { useCollectorStatuses } from '@/components/collectors/queries';
 import { Field } from '@/components/ui/field';
 import { Select } from '@/components/ui/input';
+import { Link } from '@/components/ui/link';
 import { BROKER_KINDS, listCompletions } from '@/domain/collector';
 import type { DestinationKind } from '@/domain/delivery-policy';
 import { TextField, type Form } from './form-parts';

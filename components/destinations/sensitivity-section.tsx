@@ -1,10 +1,10 @@
 'use client';
 
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { Callout } from '@/components/ui/callout';
 import { Field } from '@/components/ui/field';
 import { Select, Textarea } from '@/components/ui/input';
+import { Link } from '@/components/ui/link';
 import { SENSITIVITIES, SENSITIVITY_LABEL, type Sensitivity } from '@/domain/delivery-policy';
 import type { Approvers } from '@/domain/destination';
 import { plural } from '@/domain/format';

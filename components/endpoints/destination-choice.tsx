@@ -1,9 +1,9 @@
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { FormError } from '@/components/destinations/form-parts';
 import { NEW_DESTINATION_HREF } from '@/components/destinations/links';
 import { useDestinations } from '@/components/destinations/queries';
 import { Checkbox } from '@/components/ui/checkbox';
+import { Link } from '@/components/ui/link';
 import { Loaded } from '@/components/ui/states';
 import type { Destination } from '@/domain/destination';
 import { SENDERS } from '@/domain/senders';

@@ -1,8 +1,8 @@
 import { CircleCheck, CircleDashed, CircleOff } from 'lucide-react';
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { destinationHref } from '@/components/destinations/links';
 import { Badge } from '@/components/ui/badge';
+import { Link } from '@/components/ui/link';
 import type { Endpoint } from '@/domain/endpoint';
 
 export function EndpointBadge({ endpoint }: { endpoint: Endpoint }): ReactNode {

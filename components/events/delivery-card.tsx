@@ -1,4 +1,3 @@
-import Link from 'next/link';
 import { useState, type ReactNode } from 'react';
 import { deadLetterHref } from '@/components/api/links';
 import { TimelineList } from '@/components/dead-letter/timeline';
@@ -6,6 +5,7 @@ import { destinationHref } from '@/components/destinations/links';
 import { SensitivityBadge } from '@/components/ui/badge';
 import { Button, LinkButton } from '@/components/ui/button';
 import { useNow } from '@/components/ui/clock';
+import { Link } from '@/components/ui/link';
 import { Card } from '@/components/ui/section';
 import { Time } from '@/components/ui/time';
 import { STOP_REASON_TEXT } from '@/domain/category';

@@ -1,7 +1,6 @@
 'use client';
 
 import { Lock } from 'lucide-react';
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { problemOf } from '@/components/api/client';
 import { ReadableBody } from '@/components/dead-letter/body-view';
@@ -13,6 +12,7 @@ import { Badge } from '@/components/ui/badge';
 import { Callout } from '@/components/ui/callout';
 import { Copyable } from '@/components/ui/copy-button';
 import { Description, DescriptionList } from '@/components/ui/description-list';
+import { Link } from '@/components/ui/link';
 import { PageBody, PageHeader } from '@/components/ui/page';
 import { Section } from '@/components/ui/section';
 import { ErrorState, Loaded } from '@/components/ui/states';

@@ -1,7 +1,7 @@
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { deadLettersHref } from '@/components/api/links';
 import { Callout } from '@/components/ui/callout';
+import { Link } from '@/components/ui/link';
 import { Card } from '@/components/ui/section';
 import { Table, Td, Th, Tr } from '@/components/ui/table';
 import type { ImportTally } from '@/domain/files/import-file';

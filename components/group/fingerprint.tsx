@@ -1,7 +1,7 @@
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { deadLetterHref } from '@/components/api/links';
 import { Description, DescriptionList } from '@/components/ui/description-list';
+import { Link } from '@/components/ui/link';
 import { Card, Section } from '@/components/ui/section';
 import type { GroupDetail } from '@/domain/group';
 

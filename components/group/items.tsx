@@ -1,10 +1,10 @@
 import { ArrowRight } from 'lucide-react';
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { deadLetterHref, deadLettersHref } from '@/components/api/links';
 import { usePaged } from '@/components/api/use-paged';
 import { ItemState } from '@/components/list/item-state';
 import { LinkButton } from '@/components/ui/button';
+import { Link } from '@/components/ui/link';
 import { moveRowFocus } from '@/components/ui/move-focus';
 import { Card, Section } from '@/components/ui/section';
 import { Loaded } from '@/components/ui/states';
@@ -51,7 +51,6 @@ export function GroupItems({ group }: { group: Group }): ReactNode {
                       <Link
                         data-row-link
                         href={deadLetterHref(item.id)}
-                        prefetch={false}
                         className="block truncate font-mono text-xs leading-6 text-ink hover:underline"
                       >
                         {item.event.id}

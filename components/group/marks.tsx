@@ -1,5 +1,4 @@
 import { AlarmClock, BellOff, Undo2 } from 'lucide-react';
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { deadLettersHref } from '@/components/api/links';
 import { batchHref } from '@/components/batches/links';
@@ -7,6 +6,7 @@ import { OutcomeBar } from '@/components/batches/outcome-bar';
 import { STATUS_LOOK } from '@/components/batches/status-badge';
 import { groupScope } from '@/components/triage/queries';
 import { Badge } from '@/components/ui/badge';
+import { Link } from '@/components/ui/link';
 import { Time } from '@/components/ui/time';
 import { TONE_TEXT } from '@/components/ui/tone';
 import type { Group } from '@/domain/dead-letter';
@@ -25,7 +25,6 @@ export function GroupMarks({ group }: { group: Group }): ReactNode {
       {overdueCount > 0 && (
         <Link
           href={deadLettersHref(`${groupScope(group)} is:overdue`)}
-          prefetch={false}
           className="relative -my-0.5 flex shrink-0 py-0.5 hover:brightness-90"
         >
           <Badge tone="warning" icon={AlarmClock}>

@@ -1,9 +1,9 @@
 import clsx from 'clsx';
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { deadLettersHref } from '@/components/api/links';
 import { typeTerm } from '@/components/triage/queries';
 import { CATEGORY_LOOK } from '@/components/ui/category-badge';
+import { Link } from '@/components/ui/link';
 import { Card, Section } from '@/components/ui/section';
 import { Tooltip } from '@/components/ui/tooltip';
 import { TREND_BUCKET_MS, UNFINISHED } from '@/domain/dead-letter';
@@ -36,7 +36,6 @@ export function Trend({ group }: Props): ReactNode {
           <Link
             key={name}
             href={deadLettersHref(`group:${id} state:${states}`)}
-            prefetch={false}
             className="rounded-md px-2 text-ink-faint hover:bg-hover"
           >
             <span
@@ -100,7 +99,6 @@ export function SpreadBy({ group, field }: Props & { field: keyof typeof SPREADS
           <li key={value}>
             <Link
               href={deadLettersHref(clsx(scope, term(value)))}
-              prefetch={false}
               className="relative isolate flex h-6.5 items-center justify-between gap-3 rounded-sm px-2 hover:underline"
             >
               <span

@@ -1,9 +1,9 @@
 import { ExternalLink, Link2, UserRound } from 'lucide-react';
-import Link from 'next/link';
 import { useState, type ReactNode } from 'react';
 import { destinationHref } from '@/components/destinations/links';
 import { Button } from '@/components/ui/button';
 import { Description, DescriptionList } from '@/components/ui/description-list';
+import { Link } from '@/components/ui/link';
 import { Section } from '@/components/ui/section';
 import { Time } from '@/components/ui/time';
 import type { GroupDetail } from '@/domain/group';

@@ -1,9 +1,9 @@
 import clsx from 'clsx';
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { StaleNotice } from '@/components/batches/stale-notice';
 import { useSummary } from '@/components/list/queries';
 import { CATEGORY_LOOK, CategoryBadge } from '@/components/ui/category-badge';
+import { Link } from '@/components/ui/link';
 import { Card, Section } from '@/components/ui/section';
 import { Loaded } from '@/components/ui/states';
 import type { Category } from '@/domain/category';
@@ -32,7 +32,6 @@ export function Backlog({ by, destination }: BacklogProps): ReactNode {
                   <li key={value}>
                     <Link
                       href={itemsHref(destination, `state:open ${by}:${value}`)}
-                      prefetch={false}
                       className="grid h-7 grid-cols-[9rem_1fr_3.5rem] items-center gap-2 px-4 -outline-offset-2 hover:bg-sunken"
                     >
                       {by === 'category' ? (

@@ -1,4 +1,3 @@
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { batchHref } from '@/components/batches/links';
 import { OutcomeBar } from '@/components/batches/outcome-bar';
@@ -7,6 +6,7 @@ import { StaleNotice } from '@/components/batches/stale-notice';
 import { BatchStatusBadge } from '@/components/batches/status-badge';
 import { describeBatch } from '@/components/batches/words';
 import { SensitivityBadge } from '@/components/ui/badge';
+import { Link } from '@/components/ui/link';
 import { Card, Section } from '@/components/ui/section';
 import { Loaded } from '@/components/ui/states';
 import { Time } from '@/components/ui/time';
@@ -36,7 +36,6 @@ function Row({ batch }: { batch: Batch }): ReactNode {
     <li>
       <Link
         href={batchHref(batch.id)}
-        prefetch={false}
         className="flex flex-col gap-1.5 px-4 py-2.5 -outline-offset-2 hover:bg-sunken"
       >
         <div className="flex items-center justify-between gap-2">

@@ -1,8 +1,8 @@
 import clsx from 'clsx';
-import Link from 'next/link';
 import { useRouter } from 'next/navigation';
 import { useState, type ReactNode } from 'react';
 import { useZone } from '@/components/ui/clock';
+import { Link } from '@/components/ui/link';
 import { Table, Td, Th, Tr } from '@/components/ui/table';
 import { formatDuration, formatInstant, formatNumber } from '@/domain/format';
 import type { Overview, Signals, SignalSeries } from '@/domain/overview';
@@ -76,7 +76,7 @@ function Figures({ title, buckets, series, unit, hrefOf }: ChartProps): ReactNod
           <Tr key={bucket.at}>
             <Td className="whitespace-nowrap">
               {hrefOf ? (
-                <Link href={hrefOf(bucket.at)} prefetch={false} className="link">
+                <Link href={hrefOf(bucket.at)} className="link">
                   {formatInstant(bucket.at, zone)}
                 </Link>
               ) : (

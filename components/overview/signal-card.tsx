@@ -1,6 +1,6 @@
 import clsx from 'clsx';
-import Link from 'next/link';
 import { useId, type ReactNode } from 'react';
+import { Link } from '@/components/ui/link';
 
 export interface Figure {
   value: string;
@@ -41,7 +41,7 @@ export function SignalCard({
       </div>
       <div className="pt-2 pb-4">
         {headline ? (
-          <Link href={headline.href} prefetch={false} className="group text-ink-muted">
+          <Link href={headline.href} className="group text-ink-muted">
             <span
               className={clsx(
                 'mr-1 text-2xl font-semibold tracking-tight group-hover:underline',
@@ -60,11 +60,7 @@ export function SignalCard({
             .filter((figure) => figure !== false)
             .map(({ value, label, href, colour }) => (
               <li key={label}>
-                <Link
-                  href={href}
-                  prefetch={false}
-                  className="inline-block py-1 text-ink-faint hover:underline"
-                >
+                <Link href={href} className="inline-block py-1 text-ink-faint hover:underline">
                   <b className={clsx('font-medium', colour || 'text-ink')}>{value}</b> {label}
                 </Link>
               </li>

@@ -2,11 +2,11 @@
 
 import { useQuery } from '@tanstack/react-query';
 import { SearchX } from 'lucide-react';
-import Link from 'next/link';
 import { parseAsArrayOf, parseAsString, useQueryState } from 'nuqs';
 import { useEffect, useState, type ReactNode } from 'react';
 import { api, apiUrl } from '@/components/api/client';
 import { Input } from '@/components/ui/input';
+import { Link } from '@/components/ui/link';
 import { PageBody, PageHeader } from '@/components/ui/page';
 import { EmptyState, Loaded } from '@/components/ui/states';
 import type { ApiDescription } from '@/domain/openapi';

@@ -1,9 +1,9 @@
 import { Eraser } from 'lucide-react';
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { eventHref } from '@/components/events/links';
 import { Callout } from '@/components/ui/callout';
 import { Copyable } from '@/components/ui/copy-button';
+import { Link } from '@/components/ui/link';
 import { formatBytes } from '@/domain/format';
 import { describeGone, type BodyGone } from '@/domain/retention';
 

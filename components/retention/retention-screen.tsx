@@ -1,7 +1,6 @@
 'use client';
 
 import { Pencil } from 'lucide-react';
-import Link from 'next/link';
 import { useState, type ReactNode } from 'react';
 import { deadLetterHref } from '@/components/api/links';
 import { usePaged } from '@/components/api/use-paged';
@@ -9,6 +8,7 @@ import { destinationHref } from '@/components/destinations/links';
 import { useDestinations } from '@/components/destinations/queries';
 import { Button } from '@/components/ui/button';
 import { Dialog } from '@/components/ui/dialog';
+import { Link } from '@/components/ui/link';
 import { LoadMore } from '@/components/ui/load-more';
 import { PageBody, PageHeader } from '@/components/ui/page';
 import { Card, Section } from '@/components/ui/section';
@@ -110,7 +110,7 @@ function HeldItems({ items }: { items: DeadLetter[] }): ReactNode {
       {items.map(({ id, event, destination, legalHold }) => (
         <li key={id} className="grid gap-x-6 gap-y-1 px-3 py-2 sm:grid-cols-2">
           <p className="wrap-anywhere">
-            <Link href={deadLetterHref(id)} prefetch={false} className="link font-mono text-xs">
+            <Link href={deadLetterHref(id)} className="link font-mono text-xs">
               {event.source}/{event.id}
             </Link>{' '}
             <span className="text-ink-faint">at {destination}</span>

@@ -1,9 +1,9 @@
 import { useQuery } from '@tanstack/react-query';
-import Link from 'next/link';
 import { usePathname } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { api } from '@/components/api/client';
 import { useMe } from '@/components/api/use-me';
+import { Link } from '@/components/ui/link';
 import { canAnywhere } from '@/domain/access';
 import type { Batch } from '@/domain/batch';
 import type { Page } from '@/domain/input';

@@ -1,7 +1,6 @@
 'use client';
 
 import { Menu, Search } from 'lucide-react';
-import Link from 'next/link';
 import { useState, type ReactNode } from 'react';
 import { errorMessage, problemOf } from '@/components/api/client';
 import { useMe, useMeQuery } from '@/components/api/use-me';
@@ -9,6 +8,7 @@ import { DemoPanel } from '@/components/demo/demo-panel';
 import { Button } from '@/components/ui/button';
 import { Dialog } from '@/components/ui/dialog';
 import { Kbd } from '@/components/ui/kbd';
+import { Link } from '@/components/ui/link';
 import { Mark, Wordmark } from '@/components/ui/mark';
 import { useHotkeys } from '@/components/ui/use-hotkeys';
 import { DeadEnd } from './dead-end';

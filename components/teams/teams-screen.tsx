@@ -1,13 +1,13 @@
 'use client';
 
 import { Pencil, Plus } from 'lucide-react';
-import Link from 'next/link';
 import { useState, type ReactNode } from 'react';
 import { deadLettersHref } from '@/components/api/links';
 import { useMe } from '@/components/api/use-me';
 import { usePeople } from '@/components/people/use-people';
 import { Button } from '@/components/ui/button';
 import { Dialog } from '@/components/ui/dialog';
+import { Link } from '@/components/ui/link';
 import { PageBody, PageHeader } from '@/components/ui/page';
 import { Card } from '@/components/ui/section';
 import { Loaded } from '@/components/ui/states';

@@ -1,5 +1,4 @@
 import { Send, UserRound } from 'lucide-react';
-import Link from 'next/link';
 import { useEffect, useRef, useState, type ReactNode, type RefObject } from 'react';
 import { deadLettersHref, groupHref } from '@/components/api/links';
 import { GroupMarks, ReplayProgress } from '@/components/group/marks';
@@ -8,6 +7,7 @@ import { useGroupActions, type GroupActions } from '@/components/group/use-group
 import { Button } from '@/components/ui/button';
 import { CategoryBadge } from '@/components/ui/category-badge';
 import { useNow } from '@/components/ui/clock';
+import { Link } from '@/components/ui/link';
 import { Time } from '@/components/ui/time';
 import { formatNumber } from '@/domain/format';
 import { isArriving, KIND_OF } from './kinds';
@@ -100,7 +100,6 @@ export function GroupRow({ group }: { group: Row }): ReactNode {
         {group.openCount > 0 ? (
           <Link
             href={deadLettersHref(groupQuery(group))}
-            prefetch={false}
             className="relative min-w-6 text-right text-base leading-6 font-semibold hover:underline"
           >
             {formatNumber(group.openCount)}

@@ -1,6 +1,6 @@
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { deadLettersHref } from '@/components/api/links';
+import { Link } from '@/components/ui/link';
 import { Card } from '@/components/ui/section';
 import { formatNumber } from '@/domain/format';
 import type { Heading } from './arrangements';
@@ -32,11 +32,7 @@ export function GroupSection({
           <h2 className="text-sm font-semibold wrap-anywhere text-ink">{title}</h2>
           {advice}
           {q && (
-            <Link
-              href={deadLettersHref(`state:open ${q} ${scope}`)}
-              prefetch={false}
-              className="link py-1"
-            >
+            <Link href={deadLettersHref(`state:open ${q} ${scope}`)} className="link py-1">
               {formatNumber(open, !complete)} open
             </Link>
           )}

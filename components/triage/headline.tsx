@@ -1,10 +1,10 @@
 import clsx from 'clsx';
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { deadLettersHref, groupHref } from '@/components/api/links';
 import { useSummary } from '@/components/list/queries';
 import { CATEGORY_LOOK, CategoryBadge } from '@/components/ui/category-badge';
 import { useNow } from '@/components/ui/clock';
+import { Link } from '@/components/ui/link';
 import { Loaded } from '@/components/ui/states';
 import { Time } from '@/components/ui/time';
 import type { Category } from '@/domain/category';

@@ -2,10 +2,10 @@
 
 import clsx from 'clsx';
 import { LoaderCircle, type LucideIcon } from 'lucide-react';
-import Link from 'next/link';
 import type { ComponentProps, ReactNode } from 'react';
 import { ALLOWED, type Permission } from '@/domain/access';
 import { Kbd } from './kbd';
+import { Link } from './link';
 import { Tooltip } from './tooltip';
 
 const VARIANTS = {
