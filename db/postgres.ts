@@ -39,6 +39,8 @@ function createClient(databaseUrl: string): Sql {
       // As on the embedded database, so that a query gives the same values on both.
       fetch_types: false,
       connect_timeout: CONNECT_TIMEOUT_SECONDS,
+      // In seconds. The driver's own grows to 20, which Nixie would stay down for after a restart.
+      backoff: () => 0.5 + Math.random() / 2,
       connection: { application_name: APPLICATION_NAME },
       onnotice: () => {},
     });

@@ -17,9 +17,9 @@ export function describeFault(error: unknown): { code?: string; stack?: string }
   return { code: faultCode(error), stack: cause instanceof Error ? cause.stack : String(cause) };
 }
 
-/** Connection faults, shortage of resources and shutdowns: all pass, so the caller should retry. */
+/** Lost connections, shortages, shutdowns, failovers and deadlocks pass, so the caller should retry. */
 const PASSING_FAULT =
-  /^(08|53|57P|CONNECT|ECONN|EPIPE|ETIMEDOUT|ENOENT|ENOTFOUND|EHOSTUNREACH|EAI_AGAIN)/;
+  /^(08|25006|40P01|53|57P|CONNECT|ECONN|EPIPE|ETIMEDOUT|ENOENT|ENOTFOUND|EHOSTUNREACH|EAI_AGAIN)/;
 
 export function isDatabaseAway(error: unknown): boolean {
   return PASSING_FAULT.test(faultCode(error) ?? '');

@@ -1,10 +1,12 @@
 import { sql } from 'drizzle-orm';
 import postgres from 'postgres';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { teams } from '@/db/schema';
+import { toDatabase } from '@/db/store';
 import { lockDestination } from '@/server/services/destinations/lock';
 import { evictStalled } from '@/server/services/store/evict-stalled';
 import { gate, until, useIncident } from '../support/incident';
+import { startNixie } from '../support/nixie';
 
 const incident = useIncident({ worker: false });
 
@@ -57,4 +59,23 @@ test('a session that is not Nixie’s is left alone', async () => {
     expect(await evictStalled(nixie.ctx, 0)).toBe(0);
   });
   expect(await reported).toHaveLength(1);
+});
+
+test('a database that has become read-only is not ready, and a sender is told to try again', async () => {
+  const nixie = await startNixie();
+  const url = new URL(nixie.store.databaseUrl);
+  url.searchParams.set('default_transaction_read_only', 'on');
+  const standby = toDatabase(postgres(url.href, { fetch_types: false }));
+  const report = { destination: 'billing', event: { source: 'shop', id: '1' } };
+  vi.spyOn(nixie.ctx.log, 'error').mockImplementation(() => {});
+  nixie.ctx.db = standby;
+  onTestFinished(() => standby.$client.end().then(nixie.close));
+
+  const ready = await fetch(`${nixie.url}/readyz`);
+  expect([ready.status, (await ready.json()).detail]).toEqual([
+    503,
+    expect.stringContaining('read-only'),
+  ]);
+  const { status, headers } = await nixie.admin.post('/dead-letters', report);
+  expect([status, headers.has('retry-after')]).toEqual([503, true]);
 });
