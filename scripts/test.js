@@ -48,7 +48,6 @@ const TOOLS = {
 /** The tools that each of Vitest's projects needs, and the browser tests. */
 const NEEDS = {
   unit: [],
-  'db-embedded': [],
   'db-postgres': ['postgres'],
   process: ['postgres'],
   brokers: ['postgres', 'rabbitmq', 'redis', 'moto'],
@@ -85,7 +84,7 @@ function runPlaywright() {
 }
 
 if (process.argv.length > 2) {
-  fail('`npm test` runs everything. For a part, use `npx vitest run` or `npx playwright test`.');
+  fail('`npm test` takes no arguments. For a part, use `npx vitest run` or `npx playwright test`.');
 }
 install();
 await build();
@@ -96,7 +95,9 @@ for (const [name, { provide }] of Object.entries(TOOLS)) {
 const suites = Object.keys(NEEDS);
 const possible = suites.filter((suite) => !NEEDS[suite].some((tool) => missing.includes(tool)));
 
-const runs = [runVitest(possible.filter((suite) => suite !== 'e2e'))];
+// The same tests as db-postgres, and slower. CI runs both.
+const inPlace = possible.includes('db-postgres') ? [] : ['db-embedded'];
+const runs = [runVitest([...possible.filter((suite) => suite !== 'e2e'), ...inPlace])];
 if (possible.includes('e2e')) runs.push(runPlaywright());
 
 const leftOut = missing.map((tool) => ({
