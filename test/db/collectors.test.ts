@@ -296,7 +296,7 @@ describe('origins', () => {
     expect(await deskAt().item(id)).toMatchObject({ owner: 'default', sensitivity: 'financial' });
   });
 
-  test('one that has moved to another team is only tightened by the collector’s admin', async () => {
+  test('one that has moved to another team is tightened by the collector’s admin, and never re-addressed', async () => {
     const admin = await nixie.person('admin', 'default');
     await nixie.person('owner', 'payments');
     await add({ sensitivity: 'financial', maskPaths: ['/iban'] });
@@ -310,6 +310,9 @@ describe('origins', () => {
       maskPaths: ['/iban', '/name'],
       visiblePaths: [],
     });
+    const moved = { url: 'amqp://broker.invalid/elsewhere' };
+    expect((await admin.patch(`/collectors/${slug}`, moved)).status).toBe(403);
+    bodyOf(await change(moved));
   });
 
   test('queues with like names, or a name that is taken, never share a destination', async () => {

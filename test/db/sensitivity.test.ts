@@ -49,6 +49,19 @@ describe('an event type raises the sensitivity', () => {
     ]).toEqual([0, 1, 2]);
   });
 
+  test('of a held item when a later report names it, and voids a batch that asked for too little', async () => {
+    await t.configure({ approvalThreshold: 0, approvalsRequired: 2, sensitivityRules: REFUNDS });
+    const [id] = await t.desk.report(payment('later'));
+    const batch = await t.desk.submit('replay');
+    expect(batch.approval.required).toBe(1);
+    await t.desk.report(payment('later', 'refund.paid'));
+    expect(await t.desk.batch(batch.id)).toMatchObject({
+      status: 'voided',
+      sensitivity: 'financial',
+    });
+    expect(await t.desk.item(id)).toMatchObject({ state: 'open', sensitivity: 'financial' });
+  });
+
   test('of stored items and their batches, which only a decision lowers again', async () => {
     await t.configure({ approvalThreshold: 0, approvalsRequired: 2 });
     const ids = await t.desk.report(

@@ -65,6 +65,8 @@ export async function carryToDestinations(
     if (row.collector === after.slug && row.queue !== null) {
       row = { ...row, url: addressOfQueue(after, row.queue) };
     }
+    // A new address decides where that team's payloads go.
+    if (row.url !== locked.destination.url) requireAbility(actor, 'configure', row.team);
     await writeDestination(ctx, locked, actor, row, `It follows the collector ${after.slug}.`);
   }
 }

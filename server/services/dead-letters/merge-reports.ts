@@ -26,7 +26,7 @@ import {
   type FailedAttempt,
   type NewAttempt,
 } from './history';
-import { raiseByReports } from './raise';
+import { raiseByReports, raiseHolders } from './raise';
 import { maskAfresh, reindexAll } from './reindex';
 
 interface Repeat {
@@ -213,6 +213,7 @@ export async function mergeReports(
   ]);
   await reindexAll(locked, whole);
   await overtake(locked, [...overtaken]);
+  await raiseHolders(locked, raised);
   return results;
 }
 
