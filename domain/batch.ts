@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Permission, Person } from './access';
+import type { WarningKind } from './batch-warnings';
 import type { BatchCorrection } from './bulk-correction';
 import type { DeadLetter, State } from './dead-letter';
 import type { DestinationKind, Sensitivity } from './delivery-policy';
@@ -170,22 +171,6 @@ export interface Batch {
   expiresAt: string | null;
   can: Record<BatchCommand, Permission>;
 }
-
-export const WARNING_TEXT = {
-  unchanged_contract_fault:
-    'broke the contract and have not been corrected, so they will fail again unless the receiver has changed',
-  still_breaks_contract: 'were corrected, but still break the destination’s contract',
-  unknown_outcome:
-    'had an attempt with an unknown outcome, so the receiver may already have processed them',
-  corrected_after_unknown:
-    'were corrected after an unknown outcome and go with a new Idempotency-Key, so the receiver cannot tell a repeat by it',
-  newer_event: 'have a newer event with the same ordering key that is already resolved',
-  earlier_event:
-    'have an earlier event with the same ordering key that is unresolved and not in this batch',
-  empty_body: 'have no body, and will be sent without one',
-  conflict: 'were also reported with a different body',
-} as const;
-export type WarningKind = keyof typeof WARNING_TEXT;
 
 /** Worked out when the set is frozen, and again at submit. */
 export interface BatchPreview {

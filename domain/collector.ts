@@ -57,14 +57,12 @@ const settingsSchema = z
 export const createCollectorSchema = settingsSchema
   .required({ slug: true, kind: true, url: true })
   .extend({ team: slugSchema.default('default'), paused: z.boolean().optional() });
-export type CreateCollectorInput = z.input<typeof createCollectorSchema>;
 
 export const updateCollectorSchema = settingsSchema.extend({
   /** Lets the stored credentials follow `url` to another host. */
   keepSecrets: z.boolean().optional(),
   reason: reasonSchema.optional(),
 });
-export type UpdateCollectorInput = z.input<typeof updateCollectorSchema>;
 export type CollectorChange = z.output<typeof updateCollectorSchema>;
 
 /** Settings to try before any collector has them. */

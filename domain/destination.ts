@@ -154,14 +154,12 @@ export const createDestinationSchema = settingsSchema
     // Named together with any other mistakes.
     when: ({ value }) => typeof value === 'object' && value !== null,
   });
-export type CreateDestinationInput = z.input<typeof createDestinationSchema>;
 
 export const updateDestinationSchema = settingsSchema.extend({
   /** Lets the stored secrets follow `url` to another origin. */
   keepSecrets: z.boolean().optional(),
   reason: reasonSchema.optional(),
 });
-export type UpdateDestinationInput = z.input<typeof updateDestinationSchema>;
 export type DestinationChange = z.output<typeof updateDestinationSchema>;
 
 export const listDestinationsSchema = z.strictObject({ ...pageShape, team: text(100).optional() });

@@ -89,11 +89,9 @@ export const createEndpointSchema = settingsSchema.extend({
   slug: slugSchema,
   scheme: z.enum(ENDPOINT_SCHEMES),
 });
-export type CreateEndpointInput = z.input<typeof createEndpointSchema>;
 
 /** `secrets` replaces them all. */
 export const updateEndpointSchema = settingsSchema.extend({ reason: reasonSchema }).partial();
-export type UpdateEndpointInput = z.input<typeof updateEndpointSchema>;
 export type EndpointChange = z.output<typeof updateEndpointSchema>;
 
 export const addSecretSchema = z.strictObject({ secret: secretSchema });

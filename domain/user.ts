@@ -41,7 +41,6 @@ export const createUserSchema = firstAdminSchema.extend({
   password: passwordSchema.optional(),
   roles: grantsSchema,
 });
-export type CreateUserInput = z.input<typeof createUserSchema>;
 
 export const updateUserSchema = z
   .strictObject({

@@ -8,13 +8,19 @@ import { expect, expectAccessible, signIn, test } from './support/fixtures';
 const folder = createServerFolder('collectors');
 test.afterAll(() => folder.stop());
 
-test('a dead letter queue is connected from the first page, and replayed', async ({ page, nixie }) => {
+test('a dead letter queue is connected from the first page, and replayed', async ({
+  page,
+  nixie,
+}) => {
   test.skip(!findRabbitmq(), 'RabbitMQ is not installed');
   const url = await startRabbitmq(folder);
   const model = await connect(url);
   const channel = await model.createConfirmChannel();
   await channel.assertQueue('orders.dlq');
-  await channel.assertQueue('orders', { deadLetterExchange: '', deadLetterRoutingKey: 'orders.dlq' });
+  await channel.assertQueue('orders', {
+    deadLetterExchange: '',
+    deadLetterRoutingKey: 'orders.dlq',
+  });
   const consumer = await channel.consume('orders', (message) => channel.reject(message, false));
   for (const messageId of ['ord_1', 'ord_2', 'ord_3']) {
     const body = Buffer.from(JSON.stringify({ order: messageId, card: 'sample-card' }));
@@ -60,7 +66,9 @@ test('a dead letter queue is connected from the first page, and replayed', async
   await expect(page.getByRole('group', { name: 'Body content' })).toContainText('[hidden]');
   const draft = { action: 'replay', q: 'destination:shop.orders', reason: 'The consumer is fixed' };
   await page.goto(`/batches/${(await nixie.admin.post('/batches', draft)).body.id}`);
-  await expect(page.getByRole('region', { name: 'Headers' })).toContainText(/Dropped.*x-death.*Altered.*tenant.*nixie-replay/);
+  await expect(page.getByRole('region', { name: 'Headers' })).toContainText(
+    /Dropped.*x-death.*Altered.*tenant.*nixie-replay/,
+  );
   await page.getByRole('button', { name: /^Replay 3/ }).click();
   await expect(batchStatus(page)).toContainText('Finished');
   expect((await channel.checkQueue('orders')).messageCount).toBe(3);

@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Page } from '@/domain/input';
 import type { ProblemBody } from '@/domain/problem';
 import { CommandError, type ExitReason } from './exit';
 
@@ -21,11 +20,8 @@ export interface Api {
   get<Reply>(path: string, query?: Query): Promise<Reply>;
   post<Reply>(path: string, body?: unknown): Promise<Reply>;
   patch<Reply>(path: string, body: unknown): Promise<Reply>;
-  /** The items of a list, page after page, up to `most` of them. */
-  items<Item>(path: string, query?: Query, most?: number): AsyncGenerator<Item>;
 }
 
-const PAGE_SIZE = 500;
 /** Together long enough for a node to restart. */
 const RETRY_WAITS_MS = [250, 750, 2000, 4000];
 const PASSING_STATUSES = [502, 503, 504];
@@ -127,16 +123,5 @@ export function createApi(url: string, token?: string): Api {
     get: (path, query) => json('GET', path, { query }),
     post: (path, body = {}) => json('POST', path, { body }),
     patch: (path, body) => json('PATCH', path, { body }),
-    async *items<Item>(path: string, query: Query = {}, most = Infinity) {
-      let cursor: string | undefined;
-      let left = most;
-      do {
-        const limit = Math.min(left, PAGE_SIZE);
-        const page = await json<Page<Item>>('GET', path, { query: { ...query, limit, cursor } });
-        yield* page.items;
-        left -= page.items.length;
-        cursor = page.nextCursor ?? undefined;
-      } while (cursor && left > 0);
-    },
   };
 }

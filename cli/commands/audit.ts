@@ -6,6 +6,7 @@ import type { Query } from '../client/api';
 import { clientCommand, parseId, parseLimit } from '../client/command';
 import { connect } from '../client/connect';
 import { oneLine, print, printJson, say } from '../client/output';
+import { readList } from '../client/read-list';
 import { saveReply } from '../client/save-reply';
 import { addVerifyCommand } from './audit-verify';
 
@@ -46,20 +47,11 @@ function describe(record: AuditRecord): string {
 }
 
 async function list(options: FilterOptions & { limit: number; json?: boolean }): Promise<void> {
-  const items: AuditRecord[] = [];
-  let count = 0;
-  for await (const record of connect().items<AuditRecord>(
-    '/audit',
-    toQuery(options),
-    options.limit,
-  )) {
-    count += 1;
-    if (options.json) items.push(record);
-    else print(describe(record));
-  }
-  if (options.json) printJson({ items });
-  else if (count === 0) say('No record matches.');
-  else if (count === options.limit) say('There may be older records: add --limit all.');
+  const page = await readList<AuditRecord>(connect(), '/audit', toQuery(options), options.limit);
+  if (options.json) return printJson(page);
+  for (const record of page.items) print(describe(record));
+  if (page.items.length === 0) say('No record matches.');
+  if (page.nextCursor) say('There are older records: add --limit all.');
 }
 
 async function exportTrail(

@@ -1,4 +1,5 @@
-import { ITEM_OUTCOMES, WARNING_TEXT, type Batch, type BatchDetail } from '@/domain/batch';
+import { ITEM_OUTCOMES, type Batch, type BatchDetail } from '@/domain/batch';
+import { describeWarning } from '@/domain/batch-warnings';
 import type { DryRun } from '@/domain/bulk-correction';
 import { sayViolation } from '@/domain/contract';
 import { formatNumber, plural } from '@/domain/format';
@@ -83,7 +84,7 @@ function listPlan(batch: BatchDetail): Fact[] {
     ]),
     ...batch.warnings.map(({ kind, count }): Fact => [
       'Warning',
-      `${formatNumber(count)} ${WARNING_TEXT[kind]}`,
+      `${plural(count, 'item')} ${describeWarning({ kind, count })}`,
     ]),
     ['Warning', action === 'replay' && target.paused && 'The destination is paused'],
     ['Approval', describeApproval(batch)],

@@ -3,7 +3,7 @@ import { Copyable } from '@/components/ui/copy-button';
 import { Description, DescriptionList } from '@/components/ui/description-list';
 import { Time } from '@/components/ui/time';
 import type { AuditRecord, Json } from '@/domain/audit';
-import { fieldsOf, nameAuditField } from '@/domain/audit-sentence';
+import { fieldsOf, nameAuditField } from '@/domain/audit-fields';
 
 /** `planHash` reads "Plan hash". */
 function nameTerm(key: string): string {

@@ -3,27 +3,12 @@ import { Callout } from '@/components/ui/callout';
 import { Description, DescriptionList } from '@/components/ui/description-list';
 import { Link } from '@/components/ui/link';
 import { Card, Section } from '@/components/ui/section';
-import { WARNING_TEXT, type BatchDetail, type WarningKind } from '@/domain/batch';
+import type { BatchDetail } from '@/domain/batch';
+import { describeWarning } from '@/domain/batch-warnings';
 import { STAMP_HEADER } from '@/domain/brokers/headers';
 import { formatNumber, plural } from '@/domain/format';
 import { DROP_REASON_TEXT } from '@/domain/header';
 import { batchHref } from './links';
-
-/** `WARNING_TEXT`, said of one item. */
-const WARNING_OF_ONE: Record<WarningKind, string> = {
-  unchanged_contract_fault:
-    'broke the contract and has not been corrected, so it will fail again unless the receiver has changed',
-  still_breaks_contract: 'was corrected, but still breaks the destination’s contract',
-  unknown_outcome:
-    'had an attempt with an unknown outcome, so the receiver may already have processed it',
-  corrected_after_unknown:
-    'was corrected after an unknown outcome and goes with a new Idempotency-Key, so the receiver cannot tell a repeat by it',
-  newer_event: 'has a newer event with the same ordering key that is already resolved',
-  earlier_event:
-    'has an earlier event with the same ordering key that is unresolved and not in this batch',
-  empty_body: 'has no body, and will be sent without one',
-  conflict: 'was also reported with a different body',
-};
 
 export function Warnings({ batch }: { batch: BatchDetail }): ReactNode {
   if (batch.warnings.length === 0) return null;
@@ -33,7 +18,7 @@ export function Warnings({ batch }: { batch: BatchDetail }): ReactNode {
         {batch.warnings.map(({ kind, count }) => (
           <li key={kind}>
             <strong className="font-semibold">{plural(count, 'item')}</strong>{' '}
-            {(count === 1 ? WARNING_OF_ONE : WARNING_TEXT)[kind]}.
+            {describeWarning({ kind, count })}.
           </li>
         ))}
       </ul>

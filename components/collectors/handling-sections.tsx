@@ -14,10 +14,7 @@ const SLUG = { label: 'Slug', hint: 'It never changes, and begins its destinatio
 export function NameSection({ form }: Props): ReactNode {
   const { values, set } = form;
   return (
-    <FormSection
-      title="Name and team"
-      description="What it is called, and whose it is."
-    >
+    <FormSection title="Name and team" description="What it is called, and whose it is.">
       <div className="grid gap-5 sm:grid-cols-2">
         <Setting
           form={form}

@@ -33,7 +33,7 @@ export function NoteForm({ permission, write }: NoteFormProps): ReactNode {
       />
       <ErrorCallout error={write.error} />
       <div className="flex items-center justify-between gap-3">
-        <p className="text-xs text-ink-faint">Kept for good, and not masked.</p>
+        <p className="text-xs text-ink-faint">Kept for good, and read by every role.</p>
         <Button type="submit" size="sm" permission={permission} busy={write.isPending}>
           Add note
         </Button>

@@ -71,8 +71,6 @@ export async function startNixieProcess(options: ProcessOptions = {}) {
   return { ...nixie, url };
 }
 
-export type NixieProcess = Awaited<ReturnType<typeof startNixieProcess>>;
-
 /** An API client for the admin of a server that was started `WITH_ADMIN`. */
 export function signInAdmin(url: string) {
   return signInClient(url, ADMIN.email, ADMIN.password);

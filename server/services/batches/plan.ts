@@ -8,7 +8,8 @@ import {
   type BatchRow,
   type DestinationRow,
 } from '@/db/schema';
-import type { BatchPreview, WarningKind } from '@/domain/batch';
+import type { BatchPreview } from '@/domain/batch';
+import type { WarningKind } from '@/domain/batch-warnings';
 import { countApprovalsNeeded } from '@/domain/batch-rules';
 import type { Sensitivity } from '@/domain/delivery-policy';
 import type { DropReason } from '@/domain/header';

@@ -1,5 +1,6 @@
 import type { AuditRow } from '@/db/schema';
-import { describeAuditRecord, fieldsOf } from '@/domain/audit-sentence';
+import { fieldsOf } from '@/domain/audit-fields';
+import { describeAuditRecord } from '@/domain/audit-sentence';
 import type { ConfigurationChange, Section } from '@/domain/configuration';
 import { toAuditRecord } from '../audit/record';
 

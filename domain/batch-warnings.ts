@@ -1,0 +1,36 @@
+const WARNING_TEXT = {
+  unchanged_contract_fault:
+    'broke the contract and have not been corrected, so they will fail again unless the receiver has changed',
+  still_breaks_contract: 'were corrected, but still break the destination’s contract',
+  unknown_outcome:
+    'had an attempt with an unknown outcome, so the receiver may already have processed them',
+  corrected_after_unknown:
+    'were corrected after an unknown outcome and go with a new Idempotency-Key, so the receiver cannot tell a repeat by it',
+  newer_event: 'have a newer event with the same ordering key that is already resolved',
+  earlier_event:
+    'have an earlier event with the same ordering key that is unresolved and not in this batch',
+  empty_body: 'have no body, and will be sent without one',
+  conflict: 'were also reported with a different body',
+} as const;
+export type WarningKind = keyof typeof WARNING_TEXT;
+
+/** `WARNING_TEXT`, said of one item. */
+const WARNING_OF_ONE: Record<WarningKind, string> = {
+  unchanged_contract_fault:
+    'broke the contract and has not been corrected, so it will fail again unless the receiver has changed',
+  still_breaks_contract: 'was corrected, but still breaks the destination’s contract',
+  unknown_outcome:
+    'had an attempt with an unknown outcome, so the receiver may already have processed it',
+  corrected_after_unknown:
+    'was corrected after an unknown outcome and goes with a new Idempotency-Key, so the receiver cannot tell a repeat by it',
+  newer_event: 'has a newer event with the same ordering key that is already resolved',
+  earlier_event:
+    'has an earlier event with the same ordering key that is unresolved and not in this batch',
+  empty_body: 'has no body, and will be sent without one',
+  conflict: 'was also reported with a different body',
+};
+
+/** What follows “3 items” or “1 item”. */
+export function describeWarning({ kind, count }: { kind: WarningKind; count: number }): string {
+  return (count === 1 ? WARNING_OF_ONE : WARNING_TEXT)[kind];
+}
