@@ -14,12 +14,19 @@ afterAll(() => nixie.close());
 
 const idsOf = (messages: Collected[]) => messages.map(({ id }) => id);
 
-/** Reads until the cursor has nothing left to go back for but open transactions. */
-async function settle(pager) {
+/**
+ * Reads until the cursor has nothing left to go back for, but for a transaction that the test keeps
+ * open. A session that is just connecting to another database is watched too, and must be waited out.
+ */
+async function settle(pager, { keptOpen = false } = {}) {
   const read: Collected[] = [];
   await until(async () => {
     read.push(...(await pager.drain()));
-    expect(pager.cursor).toMatchObject({ settling: null, owed: null });
+    expect(pager.cursor).toMatchObject({
+      settling: null,
+      owed: null,
+      ...(!keptOpen && { open: [] }),
+    });
   });
   return [...new Set(idsOf(read))];
 }
@@ -53,7 +60,7 @@ describe.concurrent('a row that is committed late', () => {
     await shop.sql.begin(async (slow) => {
       await slow.unsafe(early);
       await fill(shop, sampleOrders(3));
-      expect(await settle(pager)).toEqual(['o0', 'o1', 'o2']);
+      expect(await settle(pager, { keptOpen: true })).toEqual(['o0', 'o1', 'o2']);
       await slow.unsafe(late);
     });
     // Another process takes over, with nothing but the cursor.
@@ -71,10 +78,10 @@ describe.concurrent('a row that is committed late', () => {
     await shop.sql.begin(async (slow) => {
       await slow`INSERT INTO failed_orders (id) VALUES ('late')`;
       await fill(shop, sampleOrders(1));
-      expect(await settle(pager)).toEqual(['o0']);
+      expect(await settle(pager, { keptOpen: true })).toEqual(['o0']);
       await slow.prepare(name);
     });
-    const whilePrepared = await settle(pager);
+    const whilePrepared = await settle(pager, { keptOpen: true });
     await shop.sql.unsafe(`COMMIT PREPARED '${name}'`);
     expect(whilePrepared).not.toContain('late');
     expect(idsOf(await pager.drain())).toContain('late');
