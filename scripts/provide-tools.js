@@ -19,13 +19,17 @@ function rootPrefix() {
     : null;
 }
 
-function installFromDebian(name) {
+/** Debian starts the servers that it installs. The tests run their own, so `services` are turned off. */
+function installFromDebian(name, services = []) {
   const prefix = findOnPath('apt-get') && rootPrefix();
   if (!prefix) return;
   say(`Installing the package ${name} with apt-get…`);
   const [command, ...args] = [...prefix, 'env', 'DEBIAN_FRONTEND=noninteractive', 'apt-get', '-qq'];
   run(command, [...args, 'update']);
   run(command, [...args, 'install', '--yes', '--no-install-recommends', name]);
+  if (services.length === 0 || !findOnPath('systemctl')) return;
+  const [asRoot, ...disable] = [...prefix, 'systemctl', 'disable', '--now', ...services];
+  run(asRoot, disable, { stdio: 'ignore' });
 }
 
 export function providePostgres() {
@@ -34,27 +38,27 @@ export function providePostgres() {
 }
 
 export function provideRabbitmq() {
-  if (!findRabbitmq()) installFromDebian('rabbitmq-server');
+  if (!findRabbitmq()) installFromDebian('rabbitmq-server', ['rabbitmq-server']);
   return Boolean(findRabbitmq());
 }
 
 export function provideRedis() {
-  if (!findRedis()) installFromDebian('redis-server');
+  if (!findRedis()) installFromDebian('redis-server', ['redis-server']);
   return Boolean(findRedis());
 }
 
 export function providePromtool() {
-  if (!findOnPath('promtool')) installFromDebian('prometheus');
+  if (!findOnPath('promtool')) installFromDebian('prometheus', ['prometheus']);
   return Boolean(findOnPath('promtool'));
 }
 
 export function providePgBouncer() {
-  if (!findServer('pgbouncer')) installFromDebian('pgbouncer');
+  if (!findServer('pgbouncer')) installFromDebian('pgbouncer', ['pgbouncer']);
   return Boolean(findServer('pgbouncer'));
 }
 
 export function provideNginx() {
-  if (!findServer('nginx')) installFromDebian('nginx-light');
+  if (!findServer('nginx')) installFromDebian('nginx-light', ['nginx']);
   return Boolean(findServer('nginx'));
 }
 
