@@ -38,7 +38,7 @@ export async function describeSecrets(ctx: Context): Promise<string[]> {
   const unopened = await findUnopened(ctx.db, ctx);
   if (unopened.length > 0) {
     notes.push(
-      `The secrets of ${unopened.join(', ')} do not open. After a rotation, repeat it with the old secret as NIXIE_PREVIOUS_SECRET.`,
+      `The secrets of ${unopened.join(', ')} do not open. Enter them again or, after a rotation, repeat it with the old secret as NIXIE_PREVIOUS_SECRET.`,
     );
   }
   return notes;

@@ -1,6 +1,7 @@
 import { createCipheriv, createDecipheriv, hkdfSync, randomBytes } from 'node:crypto';
 import type { PgColumn } from 'drizzle-orm/pg-core';
 import { sealingOf } from '@/db/schema';
+import { invalidField } from '@/domain/problem';
 import type { Context } from './context';
 
 /** The format byte: how many copies of the value follow, each under another secret. */
@@ -16,6 +17,15 @@ export function deriveKey(secret: string, purpose: string): Buffer {
   return Buffer.from(hkdfSync('sha256', secret, 'nixie', purpose, 32));
 }
 
+/** A process has one or two secrets, and deriving a key costs more than using it. */
+const storageKeys = new Map<string, Buffer>();
+
+function storageKeyOf(secret: string): Buffer {
+  const key = storageKeys.get(secret) ?? deriveKey(secret, 'stored secrets');
+  storageKeys.set(secret, key);
+  return key;
+}
+
 function nameOwner(column: PgColumn, key: string | number): string {
   const sealing = sealingOf(column);
   if (!sealing) throw new Error(`Rotation would miss ${column.name}: declare it with sealed().`);
@@ -25,7 +35,7 @@ function nameOwner(column: PgColumn, key: string | number): string {
 /** AES-256-GCM, as nonce, tag and ciphertext. */
 function encrypt(secret: string, owner: string, text: string): Buffer {
   const nonce = randomBytes(NONCE_BYTES);
-  const cipher = createCipheriv('aes-256-gcm', deriveKey(secret, 'stored secrets'), nonce);
+  const cipher = createCipheriv('aes-256-gcm', storageKeyOf(secret), nonce);
   cipher.setAAD(Buffer.from(owner));
   const encrypted = Buffer.concat([cipher.update(text), cipher.final()]);
   return Buffer.concat([nonce, cipher.getAuthTag(), encrypted]);
@@ -34,7 +44,7 @@ function encrypt(secret: string, owner: string, text: string): Buffer {
 /** Null when the copy was made with another secret or for another owner, or is damaged. */
 function decrypt(secret: string, owner: string, copy: Buffer): string | null {
   const dataAt = NONCE_BYTES + TAG_BYTES;
-  const key = deriveKey(secret, 'stored secrets');
+  const key = storageKeyOf(secret);
   try {
     const decipher = createDecipheriv('aes-256-gcm', key, copy.subarray(0, NONCE_BYTES), {
       authTagLength: TAG_BYTES,
@@ -73,7 +83,7 @@ export class UnopenedSecret extends Error {
   override name = 'UnopenedSecret';
 
   constructor(readonly owner: string) {
-    super(`The secrets of ${owner} do not open with this process’s NIXIE_SECRET.`);
+    super(`The secrets of ${owner} do not open with NIXIE_SECRET. Enter them again.`);
   }
 }
 
@@ -91,4 +101,23 @@ export function unseal(
     }
   }
   throw new UnopenedSecret(owner);
+}
+
+/** Null for what does not open, where that must not stop the work or the repair. */
+export function unlessUnopened<Value>(open: () => Value): Value | null {
+  try {
+    return open();
+  } catch (error) {
+    if (error instanceof UnopenedSecret) return null;
+    throw error;
+  }
+}
+
+/** What does not open cannot be merged with, so a change has to name all of it. */
+export function requireAllAgain(field: string, unnamed: string[]): void {
+  if (unnamed.length === 0) return;
+  throw invalidField(
+    field,
+    `The stored secrets do not open. Give or remove ${unnamed.join(', ')} too`,
+  );
 }

@@ -4,7 +4,8 @@ import { eq, isNotNull, sql } from 'drizzle-orm';
 import { expect, test } from 'vitest';
 import { loadSecrets } from '@/cli/secret';
 import { secretFiles } from '@/cli/secret-file';
-import { destinations } from '@/db/schema';
+import { alertChannels, collectors, destinations, endpoints } from '@/db/schema';
+import { MASK } from '@/domain/mask-policy';
 import { applyCorrections } from '@/server/services/corrections/apply';
 import { followRotation, matchSecret, offerSecret } from '@/server/services/store/check-secret';
 import { findUnopened, rotateSecret } from '@/server/services/store/rotate-secret';
@@ -13,6 +14,7 @@ import { addPerson, cookieOf, recordsOf } from '../support/access';
 import { createCaller } from '../support/client';
 import { addEndpoint } from '../support/endpoints';
 import { bodyOf, useIncident } from '../support/incident';
+import { SAMPLE_SECRET } from '../support/senders';
 
 const t = useIncident({ worker: false });
 
@@ -117,4 +119,63 @@ test('a damaged value is named, and does not hold up the rest', async () => {
   const keys = await begin();
   expect((await finish(keys)).unopened).toEqual([`destination ${t.slug}`]);
   expect(await unopenedWith(keys.secret)).toEqual([`destination ${t.slug}`]);
+});
+
+const DAMAGED = Buffer.of(1, 2, 3);
+
+test('a destination whose secrets are damaged takes reports, and new secrets', async () => {
+  const { admin, ctx } = t.nixie;
+  const path = `/destinations/${t.slug}`;
+  const errorOf = async (id, message) =>
+    JSON.stringify(
+      await t.desk.item((await t.desk.report(t.desk.failure(id, {}, { message })))[0]),
+    );
+  await t.configure({ headers: { authorization: 'first-sample', 'x-key': 'second-sample' } });
+  expect(await errorOf('e0', 'refused first-sample')).toContain(`refused ${MASK}`);
+  await ctx.db.update(destinations).set({ secrets: DAMAGED }).where(eq(destinations.slug, t.slug));
+
+  const meanwhile = await errorOf('e1', 'refused first-sample');
+  expect(meanwhile).toContain('secrets did not open');
+  expect(meanwhile).not.toContain('first-sample');
+  await t.configure({ name: 'Renamed' });
+  expect(bodyOf(await admin.post(`${path}/test`, {})).message).toContain('Enter them again');
+  const half = await admin.patch(path, { headers: { authorization: 'third-sample' } });
+  expect([half.status, half.body.detail]).toEqual([422, expect.stringContaining('remove x-key')]);
+
+  await t.configure({ headers: { authorization: 'third-sample', 'x-key': null } });
+  expect(bodyOf(await admin.post(`${path}/test`, {})).ok).toBe(true);
+  expect(t.receiver.requests[0].headers.authorization).toBe('third-sample');
+  expect(await errorOf('e2', 'refused third-sample')).toContain(`refused ${MASK}`);
+  const [record] = bodyOf(await admin.get('/audit?action=destination.updated')).items;
+  expect(record.details.secretsReplaced).toEqual(['headers.authorization']);
+});
+
+test('the damaged secrets of an endpoint, a collector and a channel can be entered again', async () => {
+  const { admin, ctx } = t.nixie;
+  const endpoint = await addEndpoint(t, 'standard');
+  const credentials = { username: 'sample', password: 'sample' };
+  const url = t.receiver.url.replace('http', 'amqp');
+  const { slug } = t;
+  bodyOf(await admin.post('/collectors', { slug, kind: 'rabbitmq', url, queue: 'q', credentials }));
+  bodyOf(await admin.post('/alert-channels', { slug, kind: 'slack', url: t.receiver.url }));
+  await ctx.db.update(endpoints).set({ secrets: DAMAGED }).where(eq(endpoints.slug, slug));
+  await ctx.db.update(collectors).set({ secrets: DAMAGED }).where(eq(collectors.slug, slug));
+  await ctx.db.update(alertChannels).set({ target: DAMAGED }).where(eq(alertChannels.slug, slug));
+  const unopened = async () =>
+    (await unopenedWith(ctx.secret)).filter((name) => name.endsWith(slug));
+
+  expect(bodyOf(await admin.patch(endpoint.path, { name: 'Renamed' })).secrets).toEqual([]);
+  bodyOf(await admin.patch(`/collectors/${slug}`, { name: 'Renamed' }));
+  bodyOf(await admin.patch(`/alert-channels/${slug}`, { disabled: true }));
+  const tried = bodyOf(await admin.post(`/collectors/${slug}/test`, {}));
+  expect(tried.message).toContain('Enter them again');
+  const half = await admin.patch(`/collectors/${slug}`, { credentials: { password: 'other' } });
+  expect(half.body.detail).toContain('remove username');
+  expect(await unopened()).toHaveLength(3);
+
+  bodyOf(await admin.post(`${endpoint.path}/secrets`, { secret: SAMPLE_SECRET }));
+  bodyOf(await admin.patch(`/collectors/${slug}`, { credentials }));
+  bodyOf(await admin.patch(`/alert-channels/${slug}`, { url: t.receiver.url }));
+  expect(await unopened()).toEqual([]);
+  expect((await endpoint.send('evt_2')).status).toBe(202);
 });

@@ -72,6 +72,12 @@ function findInherited(stored: ChannelTarget, change: ChannelChange): string | n
   return moves && stored.password !== null && change.password === undefined ? 'password' : null;
 }
 
+function listTargetFields(given: ChannelChange): string[] {
+  return Object.values(TARGET_FIELDS)
+    .flat()
+    .filter((field) => given[field] !== undefined);
+}
+
 /** The target that a change gives. What the change does not name stays as it is. */
 export function changeTarget(
   ctx: Context,
@@ -80,9 +86,7 @@ export function changeTarget(
   given: ChannelChange,
 ): ChannelTarget {
   const own: readonly string[] = TARGET_FIELDS[kind];
-  const named = Object.values(TARGET_FIELDS)
-    .flat()
-    .filter((field) => given[field] !== undefined);
+  const named = listTargetFields(given);
   const foreign = named.find((field) => !own.includes(field));
   if (foreign) throw invalidField(foreign, `A channel of kind ${kind} has no such setting`);
 
@@ -100,4 +104,14 @@ export function changeTarget(
     );
   }
   return target;
+}
+
+/** For a target that does not open: it is built afresh, or null when the change leaves it alone. */
+export function rebuildTarget(
+  ctx: Context,
+  { kind, email }: AlertChannelRow,
+  given: ChannelChange,
+): ChannelTarget | null {
+  if (listTargetFields(given).length === 0) return null;
+  return changeTarget(ctx, kind, null, { ...email, ...given });
 }

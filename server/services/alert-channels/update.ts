@@ -16,9 +16,10 @@ import { retryNow } from '../alerts/send';
 import { noteConditions } from '../alerts/watch';
 import type { Context } from '../context';
 import { requireTeam } from '../destinations/lay-over';
+import { unlessUnopened } from '../secrets';
 import { getAlertChannel } from './get';
 import { auditChannel, auditedSettings, findChannel } from './row';
-import { changeTarget, openTarget, sealTarget } from './target';
+import { changeTarget, openTarget, rebuildTarget, sealTarget } from './target';
 
 const UNTRIED = { lastSuccessAt: null, failingSince: null, error: null };
 
@@ -30,7 +31,7 @@ function listChanges(before: AlertChannelRow, after: AlertChannelRow): Record<st
   );
 }
 
-function listReplacedSecrets(before: ChannelTarget, after: ChannelTarget): string[] {
+function listReplacedSecrets(before: ChannelTarget | null, after: ChannelTarget | null): string[] {
   const [from, to]: Record<string, unknown>[] = [{ ...before }, { ...after }];
   return ['url', 'secret', 'password'].filter((field) => from?.[field] !== to?.[field]);
 }
@@ -72,9 +73,11 @@ export async function updateAlertChannel(
     requireAbility(actor, 'configure', team);
     if (team !== null) await requireTeam(tx, team);
 
-    const stored = openTarget(ctx, before);
-    const target = changeTarget(ctx, before.kind, stored, change);
-    const moved = !isDeepStrictEqual(stored, target);
+    const stored = unlessUnopened(() => openTarget(ctx, before));
+    const target = stored
+      ? changeTarget(ctx, before.kind, stored, change)
+      : rebuildTarget(ctx, before, change);
+    const moved = target !== null && !isDeepStrictEqual(stored, target);
     const columns = { team, alerts, disabled, ...(moved && sealTarget(ctx, slug, target)) };
     const after = { ...before, ...columns };
     const changes = listChanges(before, after);

@@ -5,7 +5,7 @@ import { withinMs } from '@/server/connectors/broker-failure';
 import { createCheckedLookup } from '@/server/connectors/http/lookup';
 import { loadBroker } from '@/server/connectors/registry';
 import type { Context } from '../context';
-import { seal, unseal } from '../secrets';
+import { seal, unlessUnopened, UnopenedSecret, unseal } from '../secrets';
 
 const OPEN_TIMEOUT_MS = 15_000;
 
@@ -26,8 +26,10 @@ export function sealCredentials(
   };
 }
 
-export function openCredentials(ctx: Context, { slug, secrets }: Reachable): Credentials {
-  return secrets === null ? {} : (unseal(ctx, collectors.secrets, slug, secrets) as Credentials);
+/** Null when they do not open. */
+export function openCredentials(ctx: Context, { slug, secrets }: Reachable): Credentials | null {
+  if (secrets === null) return {};
+  return unlessUnopened(() => unseal(ctx, collectors.secrets, slug, secrets) as Credentials);
 }
 
 /** The address is judged at each use, since `NIXIE_ALLOW_HOSTS` may have changed since it was set. */
@@ -36,6 +38,10 @@ export function connectionOf(ctx: Context, collector: Reachable): Connection {
   const refusal = refuseBrokerUrl(kind, url, ctx.allowHosts);
   if (refusal) throw new BrokerError('configuration', `The address is refused: ${refusal}`);
   const credentials = openCredentials(ctx, collector);
+  if (credentials === null) {
+    const { message } = new UnopenedSecret(`collector ${collector.slug}`);
+    throw new BrokerError('authentication', message);
+  }
   return { url, queue, options, credentials, lookup: createCheckedLookup() };
 }
 

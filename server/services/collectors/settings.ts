@@ -5,6 +5,7 @@ import { isSameServer, refuseBrokerUrl, splitCredentials } from '@/domain/collec
 import { invalidField, Problem } from '@/domain/problem';
 import type { Context } from '../context';
 import { mergeByName } from '../destinations/lay-over';
+import { requireAllAgain } from '../secrets';
 import { openCredentials, sealCredentials } from './connection';
 
 /** The part of a row that an admin sets. */
@@ -56,9 +57,13 @@ function mergeOptions(
   return merged;
 }
 
+function listInherited({ credentialNames }: StoredSettings, given: object): string[] {
+  return credentialNames.filter((name) => !Object.hasOwn(given, name));
+}
+
 /** One slip in an address must not hand the broker's password to a stranger. */
 function refuseInheritedSecrets(row: StoredSettings, url: string, given: object): void {
-  const inherited = row.credentialNames.filter((name) => !Object.hasOwn(given, name));
+  const inherited = listInherited(row, given);
   if (inherited.length === 0 || isSameServer(url, row.url)) return;
   throw invalidField(
     'keepSecrets',
@@ -83,7 +88,9 @@ function readAddress(
 
   const { slug, secrets, credentialNames } = row;
   if (Object.keys(given).length === 0) return { url: split.url, secrets, credentialNames };
-  const merged = mergeByName(openCredentials(ctx, row), given);
+  const stored = openCredentials(ctx, row);
+  if (stored === null) requireAllAgain('credentials', listInherited(row, given));
+  const merged = mergeByName(stored ?? {}, given);
   return { url: split.url, ...sealCredentials(ctx, slug, merged) };
 }
 

@@ -16,7 +16,7 @@ async function countWaiting(
   settings: StoredSettings,
   cursor: Json,
 ): Promise<Pick<CollectorTest, 'ok' | 'backlog' | 'message'>> {
-  const credentials = openCredentials(ctx, settings);
+  const credentials = openCredentials(ctx, settings) ?? {};
   try {
     const reader = await openReader(settings, connectionOf(ctx, settings));
     const counting = withinMs(COUNT_TIMEOUT_MS, reader.backlog(cursor));

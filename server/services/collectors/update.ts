@@ -36,8 +36,8 @@ function listChanges(
     .map(([field, to]): [string, Json] => [field, { from: from[field] ?? null, to }]);
 
   const old = openCredentials(ctx, before);
-  const secretsReplaced = Object.entries(openCredentials(ctx, after))
-    .filter(([name, value]) => Object.hasOwn(old, name) && old[name] !== value)
+  const secretsReplaced = Object.entries(openCredentials(ctx, after) ?? {})
+    .filter(([name, value]) => before.credentialNames.includes(name) && old?.[name] !== value)
     .map(([name]) => name);
   if (changes.length === 0 && secretsReplaced.length === 0) return null;
   return { changes: Object.fromEntries(changes), secretsReplaced };

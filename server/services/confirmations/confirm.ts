@@ -8,7 +8,7 @@ import { isAnyOf } from '../bulk';
 import { signalWork, type Context } from '../context';
 import { findByReference, referenceKey, type Reference } from '../dead-letters/reference';
 import { lockDestination, type Locked } from '../destinations/lock';
-import { createSecretMasker } from '../destinations/secrets';
+import { secretMaskerOf } from '../destinations/secrets';
 import { applyFinding, type Target } from './apply-finding';
 
 const NEEDS =
@@ -106,7 +106,7 @@ export async function confirmEvent(
     const targets = await findTargets(locked, reference);
     if (targets.length === 0)
       throw new Problem('conflict', 'This event has not been sent yet, so it cannot be confirmed.');
-    const withoutSecrets = createSecretMasker(ctx, locked.destination);
+    const withoutSecrets = secretMaskerOf(ctx, locked.destination);
     finding.message &&= withoutSecrets(finding.message);
     finding.reference &&= withoutSecrets(finding.reference);
     let applied = false;

@@ -4,7 +4,7 @@ import type { Report } from '@/domain/report';
 import { withNewIds } from '../bulk';
 import type { Context } from '../context';
 import type { Locked } from '../destinations/lock';
-import { createSecretMasker } from '../destinations/secrets';
+import { secretMaskerOf } from '../destinations/secrets';
 import { insertEvents } from '../events/insert';
 import { countReports } from '../overview/count';
 import { insertAttempts } from './history';
@@ -46,7 +46,7 @@ export async function storeReports(
   locked: Locked,
   reports: Report[],
 ): Promise<Map<Report, ReportResult>> {
-  const withoutSecrets = createSecretMasker(ctx, locked.destination);
+  const withoutSecrets = secretMaskerOf(ctx, locked.destination);
   for (const { failure } of reports) failure.message &&= withoutSecrets(failure.message);
   const known = await findByReference(
     locked,

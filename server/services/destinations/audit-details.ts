@@ -4,6 +4,7 @@ import type { Json } from '@/domain/audit';
 import { withoutQuery } from '@/domain/destination';
 import type { Context } from '../context';
 import { digestContracts } from '../contracts/stored';
+import { unlessUnopened } from '../secrets';
 import { openSecrets } from './secrets';
 import { settingsOf } from './view';
 
@@ -31,12 +32,13 @@ function listReplacedSecrets(
   before: DestinationRow,
   after: DestinationRow,
 ): string[] {
-  const old = openSecrets(ctx, before);
+  if (isDeepStrictEqual(before.secrets, after.secrets)) return [];
+  const old = unlessUnopened(() => openSecrets(ctx, before));
   const now = openSecrets(ctx, after);
   const replaced = before.headerNames
-    .filter((name) => after.headerNames.includes(name) && old.headers[name] !== now.headers[name])
+    .filter((name) => after.headerNames.includes(name) && old?.headers[name] !== now.headers[name])
     .map((name) => `headers.${name}`);
-  if (old.signing && now.signing && old.signing.secret !== now.signing.secret) {
+  if (before.signingScheme && now.signing && old?.signing?.secret !== now.signing.secret) {
     replaced.push('signing.secret');
   }
   return replaced;

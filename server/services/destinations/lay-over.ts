@@ -8,8 +8,9 @@ import { isSameOrigin, MAX_SECRET_HEADERS, type DestinationChange } from '@/doma
 import { invalidField } from '@/domain/problem';
 import type { Context } from '../context';
 import { changeContracts } from '../contracts/stored';
+import { requireAllAgain, unlessUnopened } from '../secrets';
 import { layAddress } from './queue';
-import { openSecrets, sealSecrets } from './secrets';
+import { NO_SECRETS, openSecrets, sealSecrets } from './secrets';
 
 export async function requireTeam(tx: Transaction, slug: string, field = 'team'): Promise<void> {
   const [team] = await tx.select({ slug: teams.slug }).from(teams).where(eq(teams.slug, slug));
@@ -39,12 +40,21 @@ export function mergeByName<Value>(
   return Object.fromEntries(entries.filter((entry): entry is [string, Value] => entry[1] != null));
 }
 
-/** One slip in an address must not hand the destination's credentials to a stranger. */
-function refuseInheritedSecrets(row: DestinationRow, change: DestinationChange): void {
-  const { url, headers = {}, signing, keepSecrets } = change;
-  if (keepSecrets || url === undefined || row.url === null || isSameOrigin(url, row.url)) return;
+/** The stored secrets that a change neither replaces nor removes. */
+function listInherited(
+  row: DestinationRow,
+  { headers = {}, signing }: DestinationChange,
+): string[] {
   const inherited = row.headerNames.filter((name) => !Object.hasOwn(headers, name));
   if (row.signingScheme !== null && signing === undefined) inherited.push('the signing secret');
+  return inherited;
+}
+
+/** One slip in an address must not hand the destination's credentials to a stranger. */
+function refuseInheritedSecrets(row: DestinationRow, change: DestinationChange): void {
+  const { url, keepSecrets } = change;
+  if (keepSecrets || url === undefined || row.url === null || isSameOrigin(url, row.url)) return;
+  const inherited = listInherited(row, change);
   if (inherited.length === 0) return;
   throw invalidField(
     'keepSecrets',
@@ -55,9 +65,12 @@ function refuseInheritedSecrets(row: DestinationRow, change: DestinationChange):
 function mergeSecrets(
   ctx: Context,
   row: DestinationRow,
-  { headers, signing }: DestinationChange,
+  change: DestinationChange,
 ): DestinationSecrets {
-  const stored = openSecrets(ctx, row);
+  const { headers, signing } = change;
+  const opened = unlessUnopened(() => openSecrets(ctx, row));
+  if (opened === null) requireAllAgain('headers', listInherited(row, change));
+  const stored = opened ?? NO_SECRETS;
   const merged = mergeByName(stored.headers, headers);
   if (Object.keys(merged).length > MAX_SECRET_HEADERS) {
     throw invalidField('headers', `A destination has at most ${MAX_SECRET_HEADERS} headers`);

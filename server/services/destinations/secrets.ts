@@ -3,8 +3,8 @@ import type { DestinationSecrets } from '@/domain/delivery-policy';
 import { createTextMasker } from '@/domain/mask-text';
 import type { Outgoing } from '@/server/connectors/connector';
 import { listSecrets } from '@/server/connectors/http/excerpt';
-import type { Context } from '../context';
-import { seal, unseal } from '../secrets';
+import { perContext, type Context } from '../context';
+import { seal, unlessUnopened, unseal } from '../secrets';
 
 /** The columns that hold a destination's secrets and what may be shown of them. */
 export function sealSecrets(
@@ -19,8 +19,10 @@ export function sealSecrets(
   };
 }
 
+export const NO_SECRETS: DestinationSecrets = { headers: {}, signing: null };
+
 export function openSecrets(ctx: Context, { slug, secrets }: DestinationRow): DestinationSecrets {
-  if (secrets === null) return { headers: {}, signing: null };
+  if (secrets === null) return NO_SECRETS;
   return unseal(ctx, destinations.secrets, slug, secrets) as DestinationSecrets;
 }
 
@@ -42,11 +44,23 @@ export function targetOf(
   };
 }
 
+type Masker = (text: string) => string;
+
+/** Any part of a text could be a credential that can no longer be compared with it. */
+const withhold: Masker = () => 'Not kept, as the destination’s secrets did not open';
+
+/** Each destination's latest, with what it was made from, so that a change in any process is seen. */
+const maskersOf = perContext(() => new Map<string, { madeFrom: string; mask: Masker }>());
+
 /** For what a receiver or a sender says of a delivery, which may quote the destination's credentials. */
-export function createSecretMasker(
-  ctx: Context,
-  destination: DestinationRow,
-): (text: string) => string {
+export function secretMaskerOf(ctx: Context, destination: DestinationRow): Masker {
   const url = destination.url ?? '';
-  return createTextMasker(listSecrets({ url, secrets: openSecrets(ctx, destination) }));
+  const madeFrom = `${url} ${destination.secrets?.toString('base64')}`;
+  const known = maskersOf(ctx).get(destination.slug);
+  if (known?.madeFrom === madeFrom) return known.mask;
+  const secrets = unlessUnopened(() => openSecrets(ctx, destination));
+  if (secrets === null) return withhold;
+  const mask = createTextMasker(listSecrets({ url, secrets }));
+  maskersOf(ctx).set(destination.slug, { madeFrom, mask });
+  return mask;
 }

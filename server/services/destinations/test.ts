@@ -10,6 +10,7 @@ import type { HttpResult } from '@/server/connectors/connector';
 import { recordAudit } from '../audit/record';
 import { checkQueue, loadBrokerOf } from '../collectors/send';
 import type { Context } from '../context';
+import { unlessUnopened, UnopenedSecret } from '../secrets';
 import { auditSubject } from './audit-subject';
 import { targetOf } from './secrets';
 import { parseSlug } from './slug';
@@ -32,11 +33,17 @@ async function sendTest(
   destination: DestinationRow,
   url: string,
 ): Promise<TestResult> {
+  const target = unlessUnopened(() => targetOf(ctx, destination, url));
+  if (target === null) {
+    const { message } = new UnopenedSecret(`destination ${destination.slug}`);
+    const category = 'authentication';
+    return { ok: false, status: null, durationMs: 0, category, message, eventId: null };
+  }
   const eventId = `test_${randomUUID()}`;
   const message = 'A test from Nixie. There is nothing to process.';
 
   const sent = await ctx.http.send({
-    destination: targetOf(ctx, destination, url),
+    destination: target,
     event: { source: 'nixie', id: eventId, type: EVENT_TYPE },
     revision: 0,
     headers: [['nixie-test', 'true']],

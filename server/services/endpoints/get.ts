@@ -7,7 +7,7 @@ import { Problem } from '@/domain/problem';
 import { toIso } from '../clock';
 import type { Context } from '../context';
 import { noSuchEndpoint, parseEndpointSlug } from './access';
-import { openSecrets } from './secrets';
+import { listUsableSecrets } from './secrets';
 import { readEndpoints } from './view';
 
 async function loadRefusals(db: Queryable, slug: string): Promise<EndpointDetail['refusals']> {
@@ -55,7 +55,7 @@ export async function getEndpoint(
   const lastUses = await loadLastUses(ctx.db, slug);
   return {
     ...found.view,
-    secrets: openSecrets(ctx, found.row).map(({ id, addedAt }) => ({
+    secrets: listUsableSecrets(ctx, found.row).map(({ id, addedAt }) => ({
       id,
       addedAt,
       lastUsedAt: toIso(lastUses.get(id)),

@@ -15,7 +15,7 @@ import type { Context } from '../context';
 import { lockEndpoint } from './access';
 import { auditEndpoint } from './audit';
 import { getEndpoint } from './get';
-import { newSecret, openSecrets, sealSecrets } from './secrets';
+import { listUsableSecrets, newSecret, sealSecrets } from './secrets';
 
 async function writeSecrets(
   ctx: Context,
@@ -37,7 +37,7 @@ export async function addSecret(
   await ctx.db.transaction(async (tx) => {
     const { row, targets } = await lockEndpoint(tx, actor, slug);
     const { secret } = parseInput(addSecretSchema, input);
-    const secrets = openSecrets(ctx, row);
+    const secrets = listUsableSecrets(ctx, row);
     if (secrets.length >= MAX_ENDPOINT_SECRETS) {
       const message = `An endpoint has at most ${MAX_ENDPOINT_SECRETS} secrets. Remove one first`;
       throw invalidField('secret', message);
@@ -58,7 +58,7 @@ export async function removeSecret(
 ): Promise<EndpointDetail> {
   await ctx.db.transaction(async (tx) => {
     const { row, targets } = await lockEndpoint(tx, actor, slug);
-    const secrets = openSecrets(ctx, row);
+    const secrets = listUsableSecrets(ctx, row);
     const kept = secrets.filter(({ id }) => id !== secretId);
     if (kept.length === secrets.length) {
       throw new Problem('not_found', 'This endpoint has no such secret.');

@@ -3,7 +3,7 @@ import { endpoints, type EndpointRow } from '@/db/schema';
 import { refuseSecret, type EndpointScheme, type EndpointSecret } from '@/domain/endpoint';
 import { invalidField } from '@/domain/problem';
 import type { Context } from '../context';
-import { seal, unseal } from '../secrets';
+import { seal, unlessUnopened, unseal } from '../secrets';
 
 export function sealSecrets(ctx: Context, slug: string, secrets: EndpointSecret[]): Buffer {
   return seal(ctx, endpoints.secrets, slug, secrets);
@@ -11,6 +11,11 @@ export function sealSecrets(ctx: Context, slug: string, secrets: EndpointSecret[
 
 export function openSecrets(ctx: Context, { slug, secrets }: EndpointRow): EndpointSecret[] {
   return unseal(ctx, endpoints.secrets, slug, secrets) as EndpointSecret[];
+}
+
+/** For settings. Secrets that do not open count as none, so that a new one takes their place. */
+export function listUsableSecrets(ctx: Context, row: EndpointRow): EndpointSecret[] {
+  return unlessUnopened(() => openSecrets(ctx, row)) ?? [];
 }
 
 /** Its id is random, and so tells nothing of its value. */

@@ -10,7 +10,7 @@ import type { Context } from '../context';
 import { chooseTargets, lockEndpoint } from './access';
 import { auditEndpoint } from './audit';
 import { getEndpoint } from './get';
-import { newSecrets, openSecrets, sealSecrets } from './secrets';
+import { listUsableSecrets, newSecrets, sealSecrets } from './secrets';
 import { requireFit, setDestinations } from './settings';
 
 const AUDITED = [
@@ -49,7 +49,7 @@ export async function updateEndpoint(
     }
 
     const after = { ...row, ...settings };
-    const stored = openSecrets(ctx, row).map(({ value }) => value);
+    const stored = listUsableSecrets(ctx, row).map(({ value }) => value);
     const replaces = secrets && !isDeepStrictEqual(secrets.toSorted(), stored.sort());
     if (replaces) {
       after.secrets = sealSecrets(ctx, slug, newSecrets(row.scheme, secrets, await readClock(tx)));
