@@ -6,10 +6,11 @@ import { useState, type ReactNode } from 'react';
 import { toast } from 'sonner';
 import { api, problemOf } from '@/components/api/client';
 import { useMe } from '@/components/api/use-me';
+import { useSettingsWrite } from '@/components/api/use-settings-write';
 import { findError, useFormErrors } from '@/components/destinations/form-errors';
+import { blankFor, LongForm, SaveBar } from '@/components/destinations/form-frame';
 import { Button, LinkButton } from '@/components/ui/button';
-import { Callout, ErrorCallout } from '@/components/ui/callout';
-import { teamsWith, type Me } from '@/domain/access';
+import { ErrorCallout } from '@/components/ui/callout';
 import { BROKER_KINDS, type Collector, type CollectorTest } from '@/domain/collector';
 import { permitAdding } from '@/domain/destination';
 import type { FieldError } from '@/domain/problem';
@@ -24,14 +25,8 @@ import {
 } from './form-values';
 import { NameSection, ProtectionSection } from './handling-sections';
 import { collectorHref, COLLECTORS_HREF } from './links';
-import { useCollectorWrite } from './queries';
 
 const CONNECTION_FIELDS = ['kind', 'url', 'queue', 'options', 'credentials'];
-
-function blankFor(me: Me): CollectorValues {
-  const teams = teamsWith(me, 'configure');
-  return { ...BLANK_COLLECTOR, team: (teams !== 'all' && teams[0]) || BLANK_COLLECTOR.team };
-}
 
 function listUnanswered({ url, slug, sensitivity }: CollectorValues): FieldError[] {
   const checks = [
@@ -59,13 +54,16 @@ export function CollectorForm({ stored }: { stored: Collector | null }): ReactNo
   const { element, errors, setErrors } = useFormErrors();
   // Only edits are state, so fields that were not touched follow what is stored.
   const [edits, setEdits] = useState<Partial<CollectorValues>>({});
-  const values = { ...(stored ? toCollectorValues(stored) : blankFor(me)), ...edits };
+  const values = {
+    ...(stored ? toCollectorValues(stored) : blankFor(me, BLANK_COLLECTOR)),
+    ...edits,
+  };
   const request = toCollectorRequest(values, stored);
   const permission = stored?.can.configure ?? permitAdding(me);
   const path = stored && `/collectors/${stored.slug}`;
   const onError = (error: Error): void => setErrors(problemOf(error)?.errors ?? []);
 
-  const save = useCollectorWrite((body: object) =>
+  const save = useSettingsWrite('collectors', (body: object) =>
     path ? api.patch<Collector>(path, body) : api.post<Collector>('/collectors', body),
   );
   const test = useMutation({
@@ -113,16 +111,7 @@ export function CollectorForm({ stored }: { stored: Collector | null }): ReactNo
   const addWords = removes ? 'Add, and start moving messages' : 'Add, and start reading';
 
   return (
-    <form
-      ref={element}
-      noValidate
-      aria-label="Collector settings"
-      className="[&_:is(input,select,textarea,button)]:scroll-mb-32"
-      onSubmit={(event) => {
-        event.preventDefault();
-        submit();
-      }}
-    >
+    <LongForm ref={element} label="Collector settings" onSubmit={submit}>
       <fieldset disabled={!permission.allowed} className="min-w-0">
         <SourceSection form={form} />
         <ConnectionSection form={form}>
@@ -133,25 +122,17 @@ export function CollectorForm({ stored }: { stored: Collector | null }): ReactNo
         <ProtectionSection form={form} />
       </fieldset>
       {Object.keys(request).length > 0 && (
-        <div className="sticky bottom-0 -mx-1 flex flex-col gap-2 border-t bg-surface px-1 py-3">
-          {(stored ? listConsequences(request, stored) : []).map((sentence) => (
-            <Callout key={sentence} tone="warning">
-              {sentence}
-            </Callout>
-          ))}
-          <ErrorCallout error={save.error} />
-          <div className="flex flex-wrap justify-end gap-2">
-            {stored ? (
-              <Button onClick={revert}>Undo edits</Button>
-            ) : (
-              <LinkButton href={COLLECTORS_HREF}>Cancel</LinkButton>
-            )}
-            <Button type="submit" variant="primary" busy={save.isPending} permission={permission}>
-              {stored ? 'Save changes' : addWords}
-            </Button>
-          </div>
-        </div>
+        <SaveBar consequences={stored ? listConsequences(request, stored) : []} error={save.error}>
+          {stored ? (
+            <Button onClick={revert}>Undo edits</Button>
+          ) : (
+            <LinkButton href={COLLECTORS_HREF}>Cancel</LinkButton>
+          )}
+          <Button type="submit" variant="primary" busy={save.isPending} permission={permission}>
+            {stored ? 'Save changes' : addWords}
+          </Button>
+        </SaveBar>
       )}
-    </form>
+    </LongForm>
   );
 }

@@ -4,6 +4,7 @@ import { ArrowRight, Pause, Play, Trash2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { api } from '@/components/api/client';
 import { deadLettersHref } from '@/components/api/links';
+import { useSettingsWrite } from '@/components/api/use-settings-write';
 import { Fact, LastTime } from '@/components/destinations/facts';
 import { destinationHref } from '@/components/destinations/links';
 import { Badge, SensitivityBadge } from '@/components/ui/badge';
@@ -19,7 +20,7 @@ import { formatNumber } from '@/domain/format';
 import { CollectorForm } from './collector-form';
 import { Backlog, CollectorBadge } from './health';
 import { COLLECTOR_CRUMBS } from './links';
-import { useCollector, useCollectorWrite } from './queries';
+import { useCollector } from './queries';
 import { RemoveDialog } from './remove-dialog';
 
 type Props = { collector: Collector };
@@ -102,7 +103,7 @@ function Progress({ collector }: Props): ReactNode {
 function Stored({ collector }: Props): ReactNode {
   const { slug, pausedAt, notice } = collector;
   const [isRemoving, setRemoving] = useState(false);
-  const command = useCollectorWrite((name: string) =>
+  const command = useSettingsWrite('collectors', (name: string) =>
     api.post<Collector>(`/collectors/${slug}/${name}`),
   );
   return (

@@ -1,11 +1,4 @@
-import {
-  useMutation,
-  useQuery,
-  useQueryClient,
-  type UseInfiniteQueryResult,
-  type UseMutationResult,
-  type UseQueryResult,
-} from '@tanstack/react-query';
+import { useQuery, type UseInfiniteQueryResult, type UseQueryResult } from '@tanstack/react-query';
 import { api } from '@/components/api/client';
 import { usePaged } from '@/components/api/use-paged';
 import type { Collector, CollectorStatus } from '@/domain/collector';
@@ -28,21 +21,5 @@ export function useCollector(slug: string): UseQueryResult<Collector> {
     queryKey: ['collectors', slug],
     queryFn: ({ signal }) => api.get<Collector>(`/collectors/${slug}`, {}, signal),
     ...REFRESH,
-  });
-}
-
-/** A write that answers with the collector. Its destinations follow it, so all is read again. */
-export function useCollectorWrite<Input>(
-  write: (input: Input) => Promise<Collector>,
-): UseMutationResult<Collector, Error, Input> {
-  const queryClient = useQueryClient();
-  return useMutation({
-    mutationFn: write,
-    // The input may hold a password.
-    gcTime: 0,
-    onSuccess: (collector) => {
-      queryClient.setQueryData(['collectors', collector.slug], collector);
-      void queryClient.invalidateQueries();
-    },
   });
 }

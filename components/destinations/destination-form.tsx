@@ -6,10 +6,11 @@ import { useEffect, useState, type ReactNode } from 'react';
 import { toast } from 'sonner';
 import { api, problemOf } from '@/components/api/client';
 import { useMe } from '@/components/api/use-me';
+import { useSettingsWrite } from '@/components/api/use-settings-write';
 import { Button, LinkButton } from '@/components/ui/button';
-import { Callout, ErrorCallout } from '@/components/ui/callout';
+import { Callout } from '@/components/ui/callout';
 import { Input } from '@/components/ui/input';
-import { teamsWith, type Me, type Permission } from '@/domain/access';
+import type { Permission } from '@/domain/access';
 import type { DestinationDetail } from '@/domain/destination';
 import { AddressSection } from './address-section';
 import { CompletionSection } from './completion-section';
@@ -17,6 +18,7 @@ import { listConsequences } from './consequences';
 import { ContractSection } from './contract-section';
 import { CredentialsSection } from './credentials-section';
 import { findError, useFormErrors } from './form-errors';
+import { blankFor, LongForm, SaveBar } from './form-frame';
 import type { Form } from './form-parts';
 import { checkForm, toChanges, toCreateRequest, toUpdateRequest } from './form-request';
 import { BLANK_FORM, toFormValues, type FormValues } from './form-values';
@@ -24,14 +26,8 @@ import { ImpactSection } from './impact-section';
 import { destinationHref, DESTINATIONS_HREF } from './links';
 import { OwnershipSection } from './ownership-section';
 import { PaceSection, RetrySection } from './pace-section';
-import { useDestinationWrite } from './queries';
 import { ReceiverSection } from './receiver-section';
 import { SensitivitySection } from './sensitivity-section';
-
-function blankFor(me: Me): FormValues {
-  const teams = teamsWith(me, 'configure');
-  return { ...BLANK_FORM, team: (teams !== 'all' && teams[0]) || BLANK_FORM.team };
-}
 
 interface Props {
   stored: DestinationDetail | null;
@@ -47,12 +43,12 @@ export function DestinationForm({ stored, permission, onEdited, onSaved }: Props
   const { element, errors, setErrors } = useFormErrors();
   // Only edits are state, so fields that were not touched follow what is stored.
   const [edits, setEdits] = useState<Partial<FormValues>>({});
-  const values = { ...(stored ? toFormValues(stored) : blankFor(me)), ...edits };
+  const values = { ...(stored ? toFormValues(stored) : blankFor(me, BLANK_FORM)), ...edits };
   const changes = stored && toChanges(values, stored);
   const edited = changes === null || Object.keys(changes).length > 0;
   const consequences = stored ? listConsequences(values, stored) : [];
 
-  const save = useDestinationWrite((typed: FormValues) =>
+  const save = useSettingsWrite('destinations', (typed: FormValues) =>
     stored
       ? api.patch<DestinationDetail>(`/destinations/${stored.slug}`, toUpdateRequest(typed, stored))
       : api.post<DestinationDetail>('/destinations', toCreateRequest(typed)),
@@ -91,16 +87,7 @@ export function DestinationForm({ stored, permission, onEdited, onSaved }: Props
   };
 
   return (
-    <form
-      ref={element}
-      noValidate
-      aria-label="Destination settings"
-      className="[&_:is(input,select,textarea,button)]:scroll-mb-32"
-      onSubmit={(event) => {
-        event.preventDefault();
-        submit();
-      }}
-    >
+    <LongForm ref={element} label="Destination settings" onSubmit={submit}>
       {!permission.allowed && (
         <Callout icon={Lock} className="mb-6">
           You cannot change these settings. {permission.reason}
@@ -119,34 +106,26 @@ export function DestinationForm({ stored, permission, onEdited, onSaved }: Props
         <RetrySection form={form} />
       </fieldset>
       {edited && (
-        <div className="sticky bottom-0 -mx-1 flex flex-col gap-2 border-t bg-surface px-1 py-3">
-          {consequences.map((sentence) => (
-            <Callout key={sentence} tone="warning">
-              {sentence}
-            </Callout>
-          ))}
-          <ErrorCallout error={save.error} />
-          <div className="flex flex-wrap items-center justify-end gap-2">
-            {stored ? (
-              <>
-                <Input
-                  aria-label="Reason for the change"
-                  placeholder="Reason, for the audit trail (optional)"
-                  className="flex-1 basis-56"
-                  value={values.reason}
-                  onChange={(event) => form.set({ reason: event.target.value })}
-                />
-                <Button onClick={revert}>Undo edits</Button>
-              </>
-            ) : (
-              <LinkButton href={DESTINATIONS_HREF}>Cancel</LinkButton>
-            )}
-            <Button type="submit" variant="primary" busy={save.isPending} permission={permission}>
-              {stored ? 'Save changes' : 'Add destination'}
-            </Button>
-          </div>
-        </div>
+        <SaveBar consequences={consequences} error={save.error}>
+          {stored ? (
+            <>
+              <Input
+                aria-label="Reason for the change"
+                placeholder="Reason, for the audit trail (optional)"
+                className="flex-1 basis-56"
+                value={values.reason}
+                onChange={(event) => form.set({ reason: event.target.value })}
+              />
+              <Button onClick={revert}>Undo edits</Button>
+            </>
+          ) : (
+            <LinkButton href={DESTINATIONS_HREF}>Cancel</LinkButton>
+          )}
+          <Button type="submit" variant="primary" busy={save.isPending} permission={permission}>
+            {stored ? 'Save changes' : 'Add destination'}
+          </Button>
+        </SaveBar>
       )}
-    </form>
+    </LongForm>
   );
 }

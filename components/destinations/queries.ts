@@ -1,11 +1,4 @@
-import {
-  useMutation,
-  useQuery,
-  useQueryClient,
-  type UseInfiniteQueryResult,
-  type UseMutationResult,
-  type UseQueryResult,
-} from '@tanstack/react-query';
+import { useQuery, type UseInfiniteQueryResult, type UseQueryResult } from '@tanstack/react-query';
 import { api } from '@/components/api/client';
 import { usePaged } from '@/components/api/use-paged';
 import type { Approvers, Destination, DestinationDetail } from '@/domain/destination';
@@ -30,21 +23,5 @@ export function useApprovers(team: string): UseQueryResult<Approvers> {
   return useQuery({
     queryKey: ['approvers', team],
     queryFn: ({ signal }) => api.get<Approvers>('/approvers', { team }, signal),
-  });
-}
-
-/** A write that answers with the destination. Any view may depend on it, so all are read again. */
-export function useDestinationWrite<Input>(
-  write: (input: Input) => Promise<DestinationDetail>,
-): UseMutationResult<DestinationDetail, Error, Input> {
-  const queryClient = useQueryClient();
-  return useMutation({
-    mutationFn: write,
-    // The input may hold secrets, which should not linger in the cache.
-    gcTime: 0,
-    onSuccess: (destination) => {
-      queryClient.setQueryData(['destinations', destination.slug], destination);
-      void queryClient.invalidateQueries();
-    },
   });
 }

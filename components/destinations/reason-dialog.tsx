@@ -2,13 +2,13 @@
 
 import { useState, type ReactNode } from 'react';
 import { api } from '@/components/api/client';
+import { useSettingsWrite } from '@/components/api/use-settings-write';
 import { Button } from '@/components/ui/button';
 import { ErrorCallout } from '@/components/ui/callout';
 import { Dialog, DialogFooter } from '@/components/ui/dialog';
 import { Field, fieldError } from '@/components/ui/field';
 import { Textarea } from '@/components/ui/input';
 import type { DestinationDetail } from '@/domain/destination';
-import { useDestinationWrite } from './queries';
 
 export type Command = 'pause' | 'resume' | 'lower-items';
 
@@ -42,7 +42,7 @@ interface Props {
 /** Asks why, for the audit trail, and then gives the command. */
 export function ReasonDialog({ slug, command, onClose }: Props): ReactNode {
   const [reason, setReason] = useState('');
-  const write = useDestinationWrite((body: object) =>
+  const write = useSettingsWrite('destinations', (body: object) =>
     api.post<DestinationDetail>(`/destinations/${slug}/${command}`, body),
   );
   const { title, description, button } = WORDS[command];

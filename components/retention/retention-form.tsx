@@ -3,7 +3,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
 import { api } from '@/components/api/client';
-import { useDestinationWrite } from '@/components/destinations/queries';
+import { useSettingsWrite } from '@/components/api/use-settings-write';
 import { FormError, onSubmitFields } from '@/components/people/form';
 import { Button } from '@/components/ui/button';
 import { Callout, ErrorCallout } from '@/components/ui/callout';
@@ -45,7 +45,7 @@ export function RetentionForm({
   const [typed, setTyped] = useState(String(destination.retentionDays ?? ''));
   const retentionDays = typed === '' ? null : Number(typed);
   const days = retentionDaysSchema.safeParse(retentionDays).data;
-  const save = useDestinationWrite((change: object) =>
+  const save = useSettingsWrite('destinations', (change: object) =>
     api.patch<DestinationDetail>(`/destinations/${destination.slug}`, change),
   );
   return (
