@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { inspectBody, prettyJson } from '@/domain/body';
 import { bytes, nested } from '../support/bytes';
+import { holds } from '../support/property';
 
 test.each([
   ['nothing', '', 'empty'],
@@ -32,13 +33,13 @@ test('a body is JSON exactly when JSON.parse takes it', () => {
     }
   };
   const typo = fc.constantFrom('', ...'{}[],:"\\ \n\t0-.eu');
-  fc.assert(
+  holds(
     fc.property(fc.json(), fc.nat(), fc.nat(1), typo, (json, place, cut, added) => {
       const at = place % (json.length + 1);
       const text = json.slice(0, at) + added + json.slice(at + cut);
       expect(inspectBody(bytes(text)).kind === 'json').toBe(parses(text));
     }),
-    { seed: 1, numRuns: 3000 },
+    3000,
   );
 });
 
@@ -47,10 +48,9 @@ test('pretty JSON keeps numbers, escapes and repeated keys as written', () => {
     '{\n  "z": 9007199254740993,\n  "2": [\n    2.50,\n    {}\n  ],\n  "z": "\\u00e9"\n}',
   );
   expect(prettyJson('{"a":')).toBe('{"a":');
-  fc.assert(
+  holds(
     fc.property(fc.jsonValue(), (value) => {
       expect(prettyJson(JSON.stringify(value))).toBe(JSON.stringify(value, null, 2));
     }),
-    { seed: 1 },
   );
 });

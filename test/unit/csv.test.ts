@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { escapeCell, unescapeCell } from '@/domain/csv-cell';
 import { streamCsv } from '@/server/services/csv';
+import { holds } from '../support/property';
 
 const read = async (stream) => Buffer.from(await new Response(stream).arrayBuffer());
 
@@ -28,7 +29,7 @@ test('numbers, times and plain text are written as they are', async () => {
 
 test('an escaped cell reads back as it was', () => {
   const text = fc.string({ unit: fc.constantFrom("'", '=', '-', ' ', '\t', 'a') });
-  fc.assert(fc.property(text, (one) => unescapeCell(escapeCell(one)) === one));
+  holds(fc.property(text, (one) => unescapeCell(escapeCell(one)) === one));
 });
 
 test('a failure half-way fails the stream', async () => {

@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { describeCause } from '@/domain/fingerprint';
 import { isStorable } from '@/domain/input';
+import { holds } from '../support/property';
 
 const cause = (message, status = null) => describeCause({ status, message });
 
@@ -104,12 +105,12 @@ test('any text gives a short title that can be stored', () => {
     '1',
     'a',
   );
-  fc.assert(
+  holds(
     fc.property(fc.string({ unit, maxLength: 400, size: 'max' }), (message) => {
       const { title, fingerprint } = cause(message);
       expect(isStorable(title) && isStorable(fingerprint)).toBe(true);
       expect(title).toMatch(/^.{1,140}$/);
     }),
-    { seed: 1, numRuns: 300 },
+    300,
   );
 });

@@ -10,6 +10,7 @@ import {
   pointerPatternSchema,
 } from '@/domain/masking';
 import { bytes, nested, problemOf, textOf } from '../support/bytes';
+import { holds } from '../support/property';
 
 const masking = (...maskPaths) => ({ hideAll: false, maskPaths, visiblePaths: [] });
 const showing = (...visiblePaths) => ({ hideAll: true, maskPaths: [], visiblePaths });
@@ -63,12 +64,12 @@ describe('a body', () => {
 
   test('keeps its shape and none of its values when all is hidden', () => {
     const blank = (_, value) => (value !== null && typeof value === 'object' ? value : MASK);
-    fc.assert(
+    holds(
       fc.property(fc.json(), (json) => {
         const shown = textOf(maskBody(bytes(json), showing()).bytes);
         expect(JSON.parse(shown)).toEqual(JSON.parse(json, blank));
       }),
-      { seed: 1, numRuns: 300 },
+      300,
     );
   });
 
@@ -99,7 +100,7 @@ describe('error text', () => {
   test('loses any value, however it is escaped', () => {
     const twice = (value) => JSON.stringify(JSON.stringify(value)).slice(3, -3);
     const spell = fc.constantFrom(String, encodeURIComponent, twice);
-    fc.assert(
+    holds(
       fc.property(
         fc.string({ unit: 'grapheme', maxLength: 40, size: 'max' }),
         spell,
@@ -108,7 +109,7 @@ describe('error text', () => {
           expect(maskText(`(${write(value)})`, [value])).toBe(`(${MASK})`);
         },
       ),
-      { seed: 1, numRuns: 500 },
+      500,
     );
   });
 });

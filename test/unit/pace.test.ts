@@ -9,6 +9,7 @@ import {
   startRamp,
   stepRamp,
 } from '@/domain/pace';
+import { holds } from '../support/property';
 
 /** The time of each send by a sender that wakes after each gap and takes all that it may. */
 function simulate(rate, gaps) {
@@ -29,13 +30,12 @@ test('however a sender wakes, no second is more than 6% and one event over the r
     minLength: 50,
     maxLength: 300,
   });
-  fc.assert(
+  holds(
     fc.property(fc.constantFrom(1, 10, 25, 100, 1000), gaps, (rate, wakes) => {
       const times = simulate(rate, wakes);
       const most = Math.floor(rate * 1.06) + 1;
       return times.every((at, n) => n < most || at - times[n - most] >= 1000);
     }),
-    { seed: 1 },
   );
 });
 

@@ -4,6 +4,7 @@ import { prettyJson } from '@/domain/body';
 import { derivePatch, parseCorrection } from '@/domain/correction';
 import { applyPatch } from '@/domain/patch';
 import { bytes, nested, problemOf, textOf } from '../support/bytes';
+import { holds } from '../support/property';
 
 const correct = (fields) => parseCorrection(bytes(`{"baseRevision":0,"reason":"Why",${fields}}`));
 const patched = (body, patch) => {
@@ -154,12 +155,12 @@ describe('a derived patch', () => {
         fc.dictionary(fc.constantFrom('a', 'b/', '~', ''), tie('value')),
       ),
     }));
-    fc.assert(
+    holds(
       fc.property(value, value, fc.nat(2), (from, to, indent) => {
         const [before, after] = [JSON.stringify(from, null, indent), JSON.stringify(to)];
         expect(JSON.parse(patched(before, derivePatch(before, after)))).toEqual(to);
       }),
-      { seed: 1, numRuns: 1000 },
+      1000,
     );
   });
 });

@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { formatQuery, parseQuery, resolveInstant } from '@/domain/query';
 import { collectTokens, tokenize } from '@/domain/search-tokens';
 import { problemOf } from '../support/bytes';
+import { holds } from '../support/property';
 
 const meaningOf = (q) =>
   parseQuery(q).map(({ qualifier, values, negated }) => ({ qualifier, values, negated }));
@@ -70,11 +71,11 @@ describe('queries', () => {
       }),
       fc.record({ qualifier: fc.constant(null), values: value.map((v) => [`${v}x`]), negated }),
     );
-    fc.assert(
+    holds(
       fc.property(fc.array(term), (terms) => {
         expect(meaningOf(formatQuery(terms))).toEqual(terms);
       }),
-      { seed: 1, numRuns: 500 },
+      500,
     );
   });
 });
@@ -100,12 +101,12 @@ describe('search tokens', () => {
 
   test('match any prefix, and hold up to 64 letters and digits', () => {
     const text = fc.oneof(fc.string({ unit: 'grapheme' }), fc.stringMatching(/^[a-z]{60,200}$/));
-    fc.assert(
+    holds(
       fc.property(text, fc.nat(200), (document, length) => {
         expect(finds(document, [...document].slice(0, length).join(''))).toBe(true);
         for (const token of tokenize(document)) expect(token).toMatch(/^[\p{L}\p{N}]{1,64}$/u);
       }),
-      { seed: 1, numRuns: 500 },
+      500,
     );
   });
 

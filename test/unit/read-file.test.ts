@@ -4,6 +4,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { openFile } from '@/domain/files/open-file';
 import { readWhole } from '../support/files';
+import { holds } from '../support/property';
 
 const BODY = '{"zz":1, "10":9007199254740993,"fee":2.50,"zz":"Zoë"}';
 const HEADER =
@@ -101,7 +102,7 @@ test('bodies and line numbers are exact wherever the chunks of a file end', asyn
     .map((text) => `[${text},"\\ud83d\\ude00\\u00e9"]`);
   // Long enough to be past the part that is read in one piece.
   const padding = JSON.stringify('x'.repeat(66_000));
-  await fc.assert(
+  await holds(
     fc.asyncProperty(
       fc.array(json, { maxLength: 20 }),
       fc.integer({ min: 3, max: 90 }),
@@ -123,7 +124,7 @@ test('bodies and line numbers are exact wherever the chunks of a file end', asyn
         }
       },
     ),
-    { numRuns: 10 },
+    10,
   );
 });
 

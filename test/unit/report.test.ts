@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { MAX_BODY_BYTES, MAX_MESSAGE_LENGTH } from '@/domain/limits';
 import { parseReports } from '@/domain/report';
 import { bytes, nested, problemOf, textOf } from '../support/bytes';
+import { holds } from '../support/property';
 
 const write = (event = '', failure = '') =>
   `{"destination":"billing","event":{"source":"shop","id":"evt_1"${event && ','}${event}},"failure":{${failure}}}`;
@@ -53,13 +54,12 @@ test.each([
 );
 
 test('any bytes come through base64', () => {
-  fc.assert(
+  holds(
     fc.property(fc.uint8Array(), (body) => {
       expect(read(`"bodyBase64":"${Buffer.from(body).toString('base64')}"`).event.body).toEqual(
         body,
       );
     }),
-    { seed: 1 },
   );
 });
 

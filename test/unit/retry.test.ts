@@ -4,6 +4,7 @@ import { classifyReport, classifyStatus } from '@/domain/classify';
 import { DEFAULT_RETRY } from '@/domain/delivery-policy';
 import { MAX_RETRY_AFTER_MS, parseRetryAfterMs } from '@/domain/retry-after';
 import { backoffMs, decideRetry } from '@/domain/retry-policy';
+import { holds } from '../support/property';
 
 const receiver = { idempotent: true, statusMap: {} };
 
@@ -65,13 +66,12 @@ describe('retries', () => {
 
   test('the wait is whole and under its ceiling', () => {
     const random = fc.double({ min: 0, max: 1, maxExcluded: true, noNaN: true });
-    fc.assert(
+    holds(
       fc.property(fc.nat(100), random, (n, drawn) => {
         const waitMs = backoffMs(n, policy, () => drawn);
         expect(Number.isInteger(waitMs) && waitMs >= 0).toBe(true);
         expect(waitMs).toBeLessThan(Math.min(60_000, 1000 * 2 ** n));
       }),
-      { seed: 1 },
     );
   });
 

@@ -6,6 +6,7 @@ import { deriveSteps, parsePatch } from '@/domain/derive-steps';
 import { maskSteps } from '@/domain/mask-steps';
 import { applyPatch } from '@/domain/patch';
 import { writePatch } from '@/domain/patch-text';
+import { holds } from '../support/property';
 
 const run = (body, steps) => Buffer.from(applyPatch(Buffer.from(body), steps)).toString();
 const apply = (body, ...steps) => run(body, parsePatch(JSON.stringify(steps)));
@@ -66,7 +67,7 @@ describe('computing steps', () => {
   });
 
   test('any amount goes to cents and back exactly', () => {
-    fc.assert(
+    holds(
       fc.property(fc.bigInt(0n, 10n ** 30n), (cents) => {
         const amount = `"${cents / 100n}.${String(cents % 100n).padStart(2, '0')}"`;
         expect(apply(amount, convert('number'), scale(100, 0))).toBe(String(cents));
@@ -82,7 +83,7 @@ describe('computing steps', () => {
         minLength,
         maxLength: minLength ? 2 : 20,
       });
-    fc.assert(
+    holds(
       fc.property(text(0), text(1), text(0), (value, find, replacement) => {
         const after = apply(JSON.stringify(value), {
           op: 'substitute',
@@ -124,7 +125,7 @@ describe('steps derived from an example', () => {
         fc.dictionary(fc.constantFrom('a', 'b', 'c/', '*'), tie('value')),
       ),
     }));
-    fc.assert(
+    holds(
       fc.property(value, value, (before, after) => {
         const steps = parsePatch(
           writePatch(deriveSteps(JSON.stringify(before), JSON.stringify(after))),
@@ -133,7 +134,7 @@ describe('steps derived from an example', () => {
           JSON.stringify(after, sorted),
         );
       }),
-      { numRuns: 1000 },
+      1000,
     );
   });
 });

@@ -6,6 +6,7 @@ import {
   PREPARED,
   readCursor,
 } from '@/server/connectors/postgres/cursor';
+import { holds } from '../support/property';
 
 const PAGE = 3;
 
@@ -72,7 +73,7 @@ test('every committed row is read, in whatever order transactions write, prepare
     world.settle();
     expect(new Set(world.reads)).toEqual(new Set(world.sorted()));
   });
-  fc.assert(property, { numRuns: 2000 });
+  holds(property, 2000);
 });
 
 test('in a busy database a backlog is read about once, and an idle table not at all', () => {

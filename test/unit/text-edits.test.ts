@@ -4,6 +4,7 @@ import { rebase, startDraft, writeRequest } from '@/components/correct/draft';
 import { keepLayout, mergeEdits } from '@/components/correct/text-edits';
 import { encodeText, inspectBody, prettyJson } from '@/domain/body';
 import { MASK } from '@/domain/mask-policy';
+import { holds } from '../support/property';
 
 describe('editing JSON laid out', () => {
   it.each([
@@ -16,7 +17,7 @@ describe('editing JSON laid out', () => {
   });
 
   it('changes nothing without an edit, and always means what was typed', () => {
-    fc.assert(
+    holds(
       fc.property(fc.jsonValue(), fc.json(), (value, edited) => {
         const stored = ` ${JSON.stringify(value, null, 1).replaceAll('\n', '')}\n`;
         expect(keepLayout(stored, prettyJson(stored))).toBe(stored);

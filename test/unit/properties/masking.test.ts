@@ -1,0 +1,119 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { strictest } from '@/domain/mask-policy';
+import { applyPatchKeepingHidden, MASK, maskBody, maskText } from '@/domain/masking';
+import {
+  choices,
+  choose,
+  documentsOf,
+  keys,
+  listPaths,
+  toPointer,
+  unlessRefused,
+} from '../../support/arbitraries';
+import { bytes, textOf } from '../../support/bytes';
+import { holds } from '../../support/property';
+
+const isContainer = (value) => typeof value === 'object' && value !== null;
+
+function mapEntries(value, change) {
+  const entries = Object.entries(value).map(([key, inner]) => [key, change(inner, key)]);
+  return Array.isArray(value) ? entries.map(([, inner]) => inner) : Object.fromEntries(entries);
+}
+
+/** Each scalar is unlike every other, so that it can be looked for. */
+const documents = documentsOf(fc.constant(null)).map((shape) => {
+  let count = 100;
+  return JSON.parse(JSON.stringify(shape), (_, value) => value ?? `value${count++}`);
+});
+
+/** Paths that are in the document, with some of their keys turned into `*`. */
+function policiesFor(document) {
+  const pattern = fc
+    .tuple(fc.constantFrom(['a'], ...listPaths(document).slice(1)), fc.nat(7))
+    .map(([path, stars]) => path.map((key, at) => ((stars >> at) & 1 ? '*' : key)));
+  const patterns = fc.array(pattern, { maxLength: 2 });
+  return fc.record({ hideAll: fc.boolean(), masked: patterns, visible: patterns });
+}
+
+const cases = documents.chain((document) =>
+  fc.tuple(fc.constant(document), policiesFor(document), policiesFor(document)),
+);
+
+function toPolicy({ hideAll, masked, visible }) {
+  return { hideAll, maskPaths: masked.map(toPointer), visiblePaths: visible.map(toPointer) };
+}
+
+/** The rules of the manual, on parsed values. */
+function replaceHidden(value, rules, replace, path = []) {
+  const covers = (pattern) =>
+    pattern.length <= path.length && pattern.every((key, at) => key === '*' || key === path[at]);
+  if (rules.masked.some(covers)) return replace(value);
+  if (isContainer(value)) {
+    return mapEntries(value, (inner, key) => replaceHidden(inner, rules, replace, [...path, key]));
+  }
+  return rules.hideAll && !rules.visible.some(covers) ? replace(value) : value;
+}
+
+const valuesIn = (text) => text.match(/value\d+/g) ?? [];
+const show = (body, policy) => textOf(maskBody(body, policy).bytes);
+
+test('a body shows just what the paths allow, and its error text no more', () =>
+  holds(
+    fc.property(cases, ([document, rules]) => {
+      const text = JSON.stringify(document);
+      const expected = JSON.stringify(replaceHidden(document, rules, () => MASK));
+      const result = maskBody(bytes(text), toPolicy(rules));
+      expect(textOf(result.bytes)).toBe(expected);
+      expect(result.masked).toBe(expected !== text);
+      expect(result.visibleValues).toEqual(valuesIn(expected));
+      expect(valuesIn(maskText(`Refused: ${text}`, result.hiddenValues))).toEqual(
+        valuesIn(expected),
+      );
+    }),
+    300,
+  ));
+
+test('the strictest of two policies shows nothing that either hides', () =>
+  holds(
+    fc.property(cases, ([document, ...both]) => {
+      const body = bytes(JSON.stringify(document));
+      const policies = both.map(toPolicy);
+      const shown = expect.arrayContaining(valuesIn(show(body, strictest(policies))));
+      for (const policy of policies) expect(valuesIn(show(body, policy))).toEqual(shown);
+    }),
+  ));
+
+test('no patch tells apart two bodies that differ only in what is hidden', () => {
+  const steps = fc.record({
+    op: fc.constantFrom('add', 'remove', 'replace', 'move', 'copy', 'test', 'substitute'),
+    path: choices,
+    from: choices,
+    beneath: fc.oneof(fc.constant([]), fc.tuple(keys), fc.constant(['*'])),
+  });
+  holds(
+    fc.property(cases, fc.array(steps, { maxLength: 6 }), ([document, rules], plan) => {
+      const policy = toPolicy(rules);
+      const other = replaceHidden(document, rules, () => 7);
+      let bodies = [document, other].map((one) => bytes(JSON.stringify(one)));
+      for (const { op, beneath, ...picked } of plan) {
+        const paths = listPaths(JSON.parse(textOf(bodies[0])));
+        const step = {
+          op,
+          path: toPointer([...choose(paths, picked.path), ...beneath]),
+          ...((op === 'move' || op === 'copy') && { from: toPointer(choose(paths, picked.from)) }),
+          valueText: '7',
+          find: 'value',
+          replacement: 'other',
+        };
+        const results = bodies.map((body) =>
+          unlessRefused(() => applyPatchKeepingHidden(body, [step], policy)),
+        );
+        const [one, another] = results.map((body) => body && show(body, policy));
+        expect(one).toBe(another);
+        if (one !== null) bodies = results;
+      }
+    }),
+    500,
+  );
+});
