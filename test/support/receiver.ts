@@ -1,5 +1,10 @@
 import { EventEmitter, once } from 'node:events';
-import { createServer, type IncomingHttpHeaders, type OutgoingHttpHeaders } from 'node:http';
+import {
+  createServer,
+  type IncomingHttpHeaders,
+  type OutgoingHttpHeaders,
+  type ServerResponse,
+} from 'node:http';
 import type { AddressInfo } from 'node:net';
 
 export interface ReceivedRequest {
@@ -13,9 +18,12 @@ export interface ReceivedRequest {
   body: Buffer;
 }
 
-/** `hang` never answers; `drop` closes the connection once the request has been read. */
+/** `hang` never answers; `drop` closes the connection once the request has been read; a function writes its own. */
 export type Reply =
-  { status: number; headers?: OutgoingHttpHeaders; body?: string | Uint8Array } | 'hang' | 'drop';
+  | { status: number; headers?: OutgoingHttpHeaders; body?: string | Uint8Array }
+  | 'hang'
+  | 'drop'
+  | ((response: ServerResponse) => void);
 export type Handler = (request: ReceivedRequest) => Reply | Promise<Reply>;
 
 export interface Receiver {
@@ -45,6 +53,7 @@ export async function startReceiver(): Promise<Receiver> {
       arrivals.emit('request');
       const reply = await handler(request);
       if (reply === 'drop') incoming.socket.destroy();
+      else if (typeof reply === 'function') reply(outgoing);
       else if (reply !== 'hang') outgoing.writeHead(reply.status, reply.headers).end(reply.body);
     });
   });
