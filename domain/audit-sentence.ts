@@ -109,7 +109,11 @@ function received(record: Described): string {
 }
 
 function body({ details }: Described): string {
-  return details.masked ? 'the masked body' : 'the body';
+  const name = details.masked ? 'the masked body' : 'the body';
+  const { version } = details;
+  // A diff reads two versions at once, which would otherwise give the same sentence twice.
+  if (typeof version !== 'string' || version === 'revision-0') return name;
+  return `${name} of ${version.replace('-', ' ')}`;
 }
 
 function channel({ details }: Described): string {

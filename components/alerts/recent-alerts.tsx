@@ -51,27 +51,27 @@ function AlertRows({ alerts }: { alerts: Alert[] }): ReactNode {
       <thead>
         <tr>
           <Th>Alert</Th>
-          <Th>Team</Th>
-          <Th>Channel</Th>
+          <Th className="max-sm:hidden">Team</Th>
+          <Th className="max-sm:hidden">Channel</Th>
           <Th>Delivery</Th>
-          <Th>Raised</Th>
+          <Th className="max-sm:hidden">Raised</Th>
         </tr>
       </thead>
       <tbody>
         {alerts.map((alert) => (
           <Tr key={alert.id}>
-            <Td className="w-full max-w-0 min-w-72">
+            <Td className="w-full max-w-0 sm:min-w-72">
               <a href={alert.url} className="block truncate leading-6 font-medium hover:underline">
                 {alert.title}
               </a>
               <div className="truncate text-xs text-ink-faint">{alert.lines.join(' ')}</div>
             </Td>
-            <Td className="whitespace-nowrap text-ink-muted">{alert.team}</Td>
-            <Td className="whitespace-nowrap text-ink-muted">{alert.channel}</Td>
-            <Td className="min-w-48">
+            <Td className="whitespace-nowrap text-ink-muted max-sm:hidden">{alert.team}</Td>
+            <Td className="whitespace-nowrap text-ink-muted max-sm:hidden">{alert.channel}</Td>
+            <Td className="sm:min-w-48">
               <Delivery alert={alert} />
             </Td>
-            <Td className="text-ink-muted">
+            <Td className="text-ink-muted max-sm:hidden">
               <Time at={alert.createdAt} />
             </Td>
           </Tr>

@@ -70,7 +70,7 @@ export function ApprovalRequest({ batch }: { batch: BatchDetail }): ReactNode {
         <div>
           <div className="flex flex-wrap items-center gap-x-2 gap-y-1">
             <h2 className="text-base font-semibold wrap-anywhere">
-              <Link href={batchHref(batch.id)} className="hover:underline">
+              <Link data-row-link href={batchHref(batch.id)} className="hover:underline">
                 {describeBatch(batch)} {batch.action === 'replay' ? 'to' : 'at'} {batch.destination}
               </Link>
             </h2>
@@ -81,6 +81,12 @@ export function ApprovalRequest({ batch }: { batch: BatchDetail }): ReactNode {
             <Time at={batch.submittedAt ?? batch.createdAt} />
           </p>
         </div>
+        {/* Whoever cannot decide comes to learn who can, which a long diff would push off the screen. */}
+        {!approve.allowed && (
+          <div>
+            <Approvers batch={batch} />
+          </div>
+        )}
         <ImpactSums batch={batch} />
         <blockquote className="border-l-2 border-line-strong pl-3 wrap-anywhere whitespace-pre-wrap">
           {batch.reason}
@@ -92,8 +98,11 @@ export function ApprovalRequest({ batch }: { batch: BatchDetail }): ReactNode {
       </div>
       <div className="flex flex-col gap-3 border-t bg-sunken p-4 sm:flex-row sm:items-center">
         <div className="min-w-0 flex-1">
-          <Approvers batch={batch} />
-          {!approve.allowed && <p className="mt-1 text-xs text-ink-faint">{approve.reason}</p>}
+          {approve.allowed ? (
+            <Approvers batch={batch} />
+          ) : (
+            <p className="text-ink-muted">{approve.reason}</p>
+          )}
         </div>
         <Decision batch={batch} />
       </div>

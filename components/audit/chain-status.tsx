@@ -47,6 +47,11 @@ function Warnings({ status: { fault, lastFullCheck } }: { status: AuditStatus })
         Nixie never changes a record, so the database itself was changed, or restored to an earlier
         time. Compare the records from {formatNumber(fault.brokenAt)} on with a backup or an earlier
         export before you rely on them.
+        <p className="mt-1">
+          If an older backup was restored on purpose, stop Nixie, move{' '}
+          <code className="text-xs">audit-checkpoint*.json</code> out of each node’s data folder and
+          keep it, start again, and press Check now.
+        </p>
       </Callout>
     );
   }

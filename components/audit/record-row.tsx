@@ -84,7 +84,7 @@ export function RecordRow({ record }: { record: AuditRecord }): ReactNode {
   const [open, setOpen] = useState(false);
   const Icon = ICONS[action] ?? ICONS[action.replace(/\..*/, '')] ?? UserRound;
   return (
-    <li className="grid grid-cols-[auto_minmax(0,1fr)_auto_auto] items-start gap-x-3 border-t px-3 py-1 first:border-t-0">
+    <li className="grid grid-cols-[auto_minmax(0,1fr)_auto_auto] items-start gap-x-3 border-t px-3 py-1 first:border-t-0 has-[[data-row-link]:focus-visible]:bg-selected">
       <Icon aria-hidden className="mt-1.5 size-3.5 text-ink-faint" />
       <div className="flex flex-wrap items-baseline gap-x-4 py-0.5 wrap-anywhere">
         <p className="grow">
@@ -109,6 +109,7 @@ export function RecordRow({ record }: { record: AuditRecord }): ReactNode {
       </div>
       <Time at={record.at} className="min-w-14 text-right text-xs/7 text-ink-faint" />
       <Button
+        data-row-link
         size="sm"
         variant="ghost"
         icon={open ? ChevronUp : ChevronDown}

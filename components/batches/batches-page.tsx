@@ -42,7 +42,11 @@ function Row({ batch }: { batch: Batch }): ReactNode {
       <Td className="w-full max-w-0 min-w-48 py-2 md:pl-5">
         <div className="flex items-center gap-2 whitespace-nowrap">
           <Icon aria-hidden className="size-3.5 shrink-0 text-ink-faint" />
-          <Link href={batchHref(batch.id)} className="font-medium after:absolute after:inset-0">
+          <Link
+            data-row-link
+            href={batchHref(batch.id)}
+            className="font-medium after:absolute after:inset-0"
+          >
             {describeBatch(batch)}
           </Link>
           <span className="text-ink-faint">#{batch.id}</span>

@@ -11,7 +11,7 @@ import { Card, Section } from '@/components/ui/section';
 import { EmptyState, Loaded } from '@/components/ui/states';
 import { Table, Td, Th, Tr } from '@/components/ui/table';
 import { Tabs } from '@/components/ui/tabs';
-import { ITEM_OUTCOMES, type Batch, type BatchItem } from '@/domain/batch';
+import { ITEM_OUTCOMES, type Batch, type BatchItem, type ItemOutcome } from '@/domain/batch';
 import { formatNumber } from '@/domain/format';
 import { batchItemsHref } from './links';
 import { OutcomeDot, outcomesIn } from './outcome-bar';
@@ -21,10 +21,22 @@ import { OUTCOME_WORDS } from './words';
 /** Before a batch starts its items are a sample, and must not push the rest of the plan away. */
 const SAMPLE_SIZE = 5;
 const PAGE_SIZE = 20;
+/** Beside these, a bare error would read as the reply to this send. */
+const DELIVERED: ItemOutcome[] = ['accepted', 'confirmed', 'unconfirmed'];
 
-export function ItemLink({ item: { deadLetter } }: { item: BatchItem }): ReactNode {
+interface ItemLinkProps {
+  item: BatchItem;
+  /** It is what `j` and `k` stop at. */
+  inRow?: boolean;
+}
+
+export function ItemLink({ item: { deadLetter }, inRow }: ItemLinkProps): ReactNode {
   return (
-    <Link href={`/dead-letters/${deadLetter.id}`} className="font-mono text-xs hover:underline">
+    <Link
+      data-row-link={inRow || undefined}
+      href={`/dead-letters/${deadLetter.id}`}
+      className="font-mono text-xs hover:underline"
+    >
       {deadLetter.event.id}
     </Link>
   );
@@ -37,23 +49,26 @@ function Row({ item, showsOutcome }: { item: BatchItem; showsOutcome: boolean })
       <Td>
         <div className="flex items-center gap-2">
           <span className="max-w-48 truncate">
-            <ItemLink item={item} />
+            <ItemLink item={item} inRow />
           </span>
           {revision > 0 && <Badge tone="accent">Revision {revision}</Badge>}
         </div>
       </Td>
-      <Td className="max-w-44 truncate text-ink-muted">{deadLetter.event.type}</Td>
+      <Td className="max-w-44 truncate text-ink-muted max-sm:hidden">{deadLetter.event.type}</Td>
       {showsOutcome && (
         <Td className="whitespace-nowrap">
           <OutcomeDot outcome={outcome} />{' '}
           <span className="ml-1">{OUTCOME_WORDS[outcome].label}</span>
         </Td>
       )}
-      <Td className="w-full max-w-0 min-w-56 text-ink-muted">
+      <Td className="w-full max-w-0 min-w-40 sm:min-w-56 text-ink-muted">
         {detail ?? (
           <div className="flex items-center gap-1.5" title={deadLetter.cause}>
             <CategoryIcon category={deadLetter.category} />
-            <span className="truncate">{deadLetter.cause}</span>
+            <span className="truncate">
+              {DELIVERED.includes(outcome) && 'Earlier: '}
+              {deadLetter.cause}
+            </span>
           </div>
         )}
       </Td>
@@ -100,7 +115,7 @@ export function Items({ batch }: { batch: Batch }): ReactNode {
                 <thead>
                   <tr>
                     <Th>Event</Th>
-                    <Th>Type</Th>
+                    <Th className="max-sm:hidden">Type</Th>
                     {showsOutcome && <Th>Outcome</Th>}
                     <Th>
                       Latest failure

@@ -69,7 +69,7 @@ export function RateChart({ batch }: { batch: BatchDetail }): ReactNode {
           ))}
           {drawsCap && <Limit share={cap / ceiling} label={`Cap ${formatRate(cap)}`} end />}
           {top !== null && top !== cap && (
-            <Limit share={top / ceiling} label={`Top rate now ${formatRate(top)}`} />
+            <Limit share={top / ceiling} label={`Top rate ${formatRate(top)}`} />
           )}
         </div>
         <div className="mt-1.5 flex flex-wrap items-center gap-x-3 text-2xs text-ink-faint">

@@ -23,8 +23,12 @@ function Row({ collector }: { collector: Collector }): ReactNode {
   const trouble = health === 'paused' ? null : (lastError ?? notice);
   return (
     <Tr>
-      <Td className="w-full max-w-0 min-w-56 py-2">
-        <Link href={collectorHref(slug)} className="block truncate font-medium hover:underline">
+      <Td className="w-full max-w-0 sm:min-w-56 py-2">
+        <Link
+          data-row-link
+          href={collectorHref(slug)}
+          className="block truncate font-medium hover:underline"
+        >
           {name}
         </Link>
         <p className="truncate font-mono text-xs text-ink-faint">
@@ -36,14 +40,18 @@ function Row({ collector }: { collector: Collector }): ReactNode {
       <Td>
         <CollectorBadge collector={collector} />
       </Td>
-      <Td className="whitespace-nowrap">{BROKER_KINDS[collector.kind].label}</Td>
-      <Td className="whitespace-nowrap">{collector.removes ? 'Removes' : 'Only reads'}</Td>
-      <Td className="whitespace-nowrap">{collector.team}</Td>
-      <Td numeric>
+      <Td className="whitespace-nowrap max-sm:hidden">{BROKER_KINDS[collector.kind].label}</Td>
+      <Td className="whitespace-nowrap max-sm:hidden">
+        {collector.removes ? 'Removes' : 'Only reads'}
+      </Td>
+      <Td className="whitespace-nowrap max-sm:hidden">{collector.team}</Td>
+      <Td numeric className="max-sm:hidden">
         <Backlog collector={collector} />
       </Td>
-      <Td numeric>{formatNumber(collector.collectedCount)}</Td>
-      <Td>
+      <Td numeric className="max-sm:hidden">
+        {formatNumber(collector.collectedCount)}
+      </Td>
+      <Td className="max-sm:hidden">
         <LastTime at={collector.lastContactAt} />
       </Td>
     </Tr>
@@ -65,12 +73,16 @@ function Collectors({ collectors }: { collectors: Collector[] }): ReactNode {
         <tr>
           <Th>Collector</Th>
           <Th>Health</Th>
-          <Th>Kind</Th>
-          <Th>Messages</Th>
-          <Th>Team</Th>
-          <Th numeric>Backlog</Th>
-          <Th numeric>Collected</Th>
-          <Th>Last contact</Th>
+          <Th className="max-sm:hidden">Kind</Th>
+          <Th className="max-sm:hidden">Messages</Th>
+          <Th className="max-sm:hidden">Team</Th>
+          <Th numeric className="max-sm:hidden">
+            Backlog
+          </Th>
+          <Th numeric className="max-sm:hidden">
+            Collected
+          </Th>
+          <Th className="max-sm:hidden">Last contact</Th>
         </tr>
       </thead>
       <tbody>

@@ -74,7 +74,7 @@ function Row({ row, index, pathsId, mistake, onChange, onRaise, onRemove }: RowP
             <Labelled
               key={name}
               label={label}
-              className={isNumber ? 'basis-16' : 'flex-1 basis-24'}
+              className={isNumber ? 'basis-16' : 'flex-1 basis-36 sm:basis-24'}
             >
               <Input
                 value={row[name]}

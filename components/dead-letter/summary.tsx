@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import { groupHref } from '@/components/api/links';
 import { batchHref } from '@/components/batches/links';
 import { destinationHref } from '@/components/destinations/links';
+import { PlaceholderNotice } from '@/components/destinations/placeholder-notice';
 import { AssignKey } from '@/components/group/assign-dialog';
 import { Badge, SensitivityBadge } from '@/components/ui/badge';
 import { Callout } from '@/components/ui/callout';
@@ -121,6 +122,7 @@ export function Summary({ item, hotkeys }: Props & { hotkeys: boolean }): ReactN
         </p>
       </div>
       <Standing item={item} />
+      <PlaceholderNotice only={item.destination} />
       <Card className="flex flex-col gap-2.5 p-3!">
         <DescriptionList className="max-sm:grid-cols-1 max-sm:gap-y-0.5">
           <Description term="Why it stopped">{STOP_REASON_TEXT[item.stopReason]}</Description>

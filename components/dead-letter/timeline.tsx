@@ -60,7 +60,10 @@ function tell(entry: TimelineEntry): Told {
     }
     case 'outcome': {
       const { action, outcome, detail, batchId } = entry;
-      const title = `${ACTION_TEXT[action].verb}: ${OUTCOME_WORDS[outcome].label.toLowerCase()}`;
+      const title =
+        outcome === 'applied'
+          ? `It was ${ACTION_TEXT[action].done}`
+          : `It left the batch as ${OUTCOME_WORDS[outcome].label.toLowerCase()}`;
       return { icon: <Layers className="size-3.5" />, title, quote: detail, batchId };
     }
     case 'conflict':

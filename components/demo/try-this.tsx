@@ -1,6 +1,7 @@
 import { Popover } from 'radix-ui';
 import type { ReactNode } from 'react';
 import { correctManyHref, deadLettersHref } from '@/components/api/links';
+import { Kbd } from '@/components/ui/kbd';
 import { Link } from '@/components/ui/link';
 import { RENEWED_PARTNER_CREDENTIAL } from '@/domain/demo';
 
@@ -8,7 +9,12 @@ const STEPS = [
   {
     title: 'Replay an outage',
     href: '/',
-    how: 'Open the 503 group, claim it with a and replay it with r. Break Fulfilment on the way: the batch pauses itself. Mend it, lower the rate and resume.',
+    how: (
+      <>
+        Open the largest group. Press <Kbd>a</Kbd> to claim it and <Kbd>r</Kbd> to replay it. Break
+        Fulfilment on the way: the batch pauses itself. Mend it, lower the rate and resume.
+      </>
+    ),
   },
   {
     title: 'Correct a whole deploy',
@@ -23,7 +29,7 @@ const STEPS = [
   {
     title: 'Approve as Sample Owner',
     href: '/approvals',
-    how: 'A corrected refund is already waiting, with its diff and a warning.',
+    how: 'Sign out to become someone else. A corrected refund is already waiting, with its diff and a warning.',
   },
   {
     title: 'Renew a token as Sample Admin',

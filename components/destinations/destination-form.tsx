@@ -96,10 +96,10 @@ export function DestinationForm({ stored, permission, onEdited, onSaved }: Props
       <fieldset disabled={!permission.allowed} className="min-w-0">
         <AddressSection form={form} />
         {values.kind === 'http' && <CredentialsSection form={form} />}
+        <ReceiverSection form={form} />
         <SensitivitySection form={form} />
         <ImpactSection form={form} />
         <OwnershipSection form={form} />
-        <ReceiverSection form={form} />
         <ContractSection form={form} />
         <CompletionSection form={form} />
         <PaceSection form={form} />

@@ -5,7 +5,6 @@ import type { ReactNode } from 'react';
 import { useMe } from '@/components/api/use-me';
 import { SensitivityBadge } from '@/components/ui/badge';
 import { LinkButton } from '@/components/ui/button';
-import { Callout } from '@/components/ui/callout';
 import { Link } from '@/components/ui/link';
 import { LoadMore } from '@/components/ui/load-more';
 import { PageBody, PageHeader } from '@/components/ui/page';
@@ -17,15 +16,16 @@ import { formatNumber } from '@/domain/format';
 import { LastTime, OpenCount } from './facts';
 import { HealthBadge } from './health-badge';
 import { destinationHref, NEW_DESTINATION_HREF } from './links';
+import { PlaceholderNotice } from './placeholder-notice';
 import { useDestinations } from './queries';
 
 function Row({ destination }: { destination: Destination }): ReactNode {
   const { slug, name, url, queue, maxRatePerSecond: cap } = destination;
   return (
     <Tr>
-      <Td className="w-full max-w-0 min-w-56 py-2">
+      <Td className="w-full max-w-0 sm:min-w-56 py-2">
         <p className="truncate">
-          <Link href={destinationHref(slug)} className="font-medium hover:underline">
+          <Link data-row-link href={destinationHref(slug)} className="font-medium hover:underline">
             {name}
           </Link>
           {name !== slug && <span className="ml-2 font-mono text-xs text-ink-faint">{slug}</span>}
@@ -38,49 +38,23 @@ function Row({ destination }: { destination: Destination }): ReactNode {
       <Td>
         <HealthBadge destination={destination} />
       </Td>
-      <Td className="whitespace-nowrap">{destination.team}</Td>
-      <Td>
+      <Td className="whitespace-nowrap max-sm:hidden">{destination.team}</Td>
+      <Td className="max-sm:hidden">
         <SensitivityBadge sensitivity={destination.sensitivity} />
       </Td>
-      <Td numeric className="whitespace-nowrap">
+      <Td numeric className="whitespace-nowrap max-sm:hidden">
         {cap === null ? 'None' : `${formatNumber(cap)}/s`}
       </Td>
-      <Td numeric>
+      <Td numeric className="max-sm:hidden">
         <OpenCount destination={destination} />
       </Td>
-      <Td>
+      <Td className="max-sm:hidden">
         <LastTime at={destination.lastSuccessAt} />
       </Td>
-      <Td>
+      <Td className="max-sm:hidden">
         <LastTime at={destination.lastFailureAt} />
       </Td>
     </Tr>
-  );
-}
-
-const PLACEHOLDERS_NAMED = 3;
-
-function Placeholders({ destinations }: { destinations: Destination[] }): ReactNode {
-  const placeholders = destinations.filter(({ placeholder }) => placeholder);
-  if (placeholders.length === 0) return null;
-  const count = formatNumber(placeholders.length);
-  return (
-    <Callout
-      tone="warning"
-      title={
-        placeholders.length === 1
-          ? 'One destination needs an address'
-          : `${count} destinations need an address`
-      }
-      action={placeholders.slice(0, PLACEHOLDERS_NAMED).map(({ slug, can }) => (
-        <LinkButton key={slug} size="sm" href={destinationHref(slug)} permission={can.configure}>
-          <span className="max-w-56 truncate">Complete {slug}</span>
-        </LinkButton>
-      ))}
-    >
-      Failures came in that Nixie has no address for. They are safe, but their bodies stay hidden
-      and they cannot be replayed until an admin completes it.
-    </Callout>
   );
 }
 
@@ -91,12 +65,16 @@ function DestinationTable({ destinations }: { destinations: Destination[] }): Re
         <tr>
           <Th>Destination</Th>
           <Th>Health</Th>
-          <Th>Team</Th>
-          <Th>Sensitivity</Th>
-          <Th numeric>Rate cap</Th>
-          <Th numeric>Open</Th>
-          <Th>Last good send</Th>
-          <Th>Last failed send</Th>
+          <Th className="max-sm:hidden">Team</Th>
+          <Th className="max-sm:hidden">Sensitivity</Th>
+          <Th numeric className="max-sm:hidden">
+            Rate cap
+          </Th>
+          <Th numeric className="max-sm:hidden">
+            Open
+          </Th>
+          <Th className="max-sm:hidden">Last good send</Th>
+          <Th className="max-sm:hidden">Last failed send</Th>
         </tr>
       </thead>
       <tbody>
@@ -122,7 +100,7 @@ export function DestinationList(): ReactNode {
         }
       />
       <PageBody>
-        {query.data && <Placeholders destinations={query.data} />}
+        <PlaceholderNotice />
         <Card flush>
           <Loaded query={query}>
             {(destinations) =>

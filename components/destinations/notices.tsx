@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { BackToSteps } from '@/components/onboarding/back-to-steps';
 import { Button } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
 import { Link } from '@/components/ui/link';
@@ -17,6 +18,7 @@ interface Props {
 export function Notices({ destination, onCommand }: Props): ReactNode {
   const { pausedAt, holdUntil, itemsAbove, liveBatches, can } = destination;
   const above = formatNumber(itemsAbove.count, itemsAbove.capped);
+  const isUnused = destination.openCount === 0 && destination.lastSuccessAt === null;
   return (
     <>
       {destination.placeholder && (
@@ -26,6 +28,7 @@ export function Notices({ destination, onCommand }: Props): ReactNode {
           sensitivity before you save.
         </Callout>
       )}
+      {isUnused && <BackToSteps />}
       {pausedAt && (
         <Callout tone="warning" title="Sending is paused">
           It was paused <Time at={pausedAt} />. Failures are still stored.{' '}

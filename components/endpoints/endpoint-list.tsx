@@ -22,9 +22,9 @@ function Row({ endpoint }: { endpoint: Endpoint }): ReactNode {
   const { slug, name, url, scheme, refusedLastDay } = endpoint;
   return (
     <Tr>
-      <Td className="w-full max-w-0 min-w-56 py-2">
+      <Td className="w-full max-w-0 sm:min-w-56 py-2">
         <p className="truncate">
-          <Link href={endpointHref(slug)} className="font-medium hover:underline">
+          <Link data-row-link href={endpointHref(slug)} className="font-medium hover:underline">
             {name}
           </Link>
         </p>
@@ -33,14 +33,14 @@ function Row({ endpoint }: { endpoint: Endpoint }): ReactNode {
       <Td>
         <EndpointBadge endpoint={endpoint} />
       </Td>
-      <Td className="whitespace-nowrap">{SENDERS[scheme].name}</Td>
-      <Td>
+      <Td className="whitespace-nowrap max-sm:hidden">{SENDERS[scheme].name}</Td>
+      <Td className="max-sm:hidden">
         <DestinationLinks slugs={endpoint.destinations} />
       </Td>
-      <Td>
+      <Td className="max-sm:hidden">
         <LastTime at={endpoint.lastEventAt} />
       </Td>
-      <Td numeric>
+      <Td numeric className="max-sm:hidden">
         {refusedLastDay === 0 ? (
           <span className="text-ink-faint">0</span>
         ) : (
@@ -68,10 +68,12 @@ function EndpointTable({ endpoints }: { endpoints: Endpoint[] }): ReactNode {
         <tr>
           <Th>Endpoint</Th>
           <Th>State</Th>
-          <Th>Sender</Th>
-          <Th className="min-w-64">Destinations</Th>
-          <Th>Latest event</Th>
-          <Th numeric>Refused in 24 h</Th>
+          <Th className="max-sm:hidden">Sender</Th>
+          <Th className="min-w-64 max-sm:hidden">Destinations</Th>
+          <Th className="max-sm:hidden">Latest event</Th>
+          <Th numeric className="max-sm:hidden">
+            Refused in 24 h
+          </Th>
         </tr>
       </thead>
       <tbody>

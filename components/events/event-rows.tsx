@@ -2,10 +2,8 @@ import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
 import { useNow } from '@/components/ui/clock';
 import { Link } from '@/components/ui/link';
-import { moveRowFocus } from '@/components/ui/move-focus';
 import { Table, Td, Th, Tr } from '@/components/ui/table';
 import { Time } from '@/components/ui/time';
-import { useHotkeys } from '@/components/ui/use-hotkeys';
 import type { EventDelivery, ReceivedEvent } from '@/domain/event';
 import { formatBytes, formatNumber, plural } from '@/domain/format';
 import { eventHref } from './links';
@@ -30,8 +28,8 @@ function Row({ event }: { event: ReceivedEvent }): ReactNode {
       </div>
     ));
   return (
-    <Tr className="*:h-8 *:py-1 has-[[data-row-link]:focus-visible]:bg-selected">
-      <Td className="w-full max-w-0 min-w-56">
+    <Tr className="*:h-8 *:py-1">
+      <Td className="w-full max-w-0 sm:min-w-56">
         <div className="flex items-center gap-2">
           <Link
             data-row-link
@@ -40,12 +38,16 @@ function Row({ event }: { event: ReceivedEvent }): ReactNode {
           >
             {id}
           </Link>
-          {duplicateCount > 0 && <Badge>{plural(duplicateCount, 'duplicate')}</Badge>}
+          {duplicateCount > 0 && (
+            <span className="flex max-sm:hidden">
+              <Badge>{plural(duplicateCount, 'duplicate')}</Badge>
+            </span>
+          )}
         </div>
       </Td>
-      <Td className="max-w-64 truncate">{type}</Td>
-      <Td className="max-w-48 truncate text-ink-muted">{event.endpoint}</Td>
-      <Td>{eachDelivery(({ destination }) => destination)}</Td>
+      <Td className="max-w-64 truncate max-sm:hidden">{type}</Td>
+      <Td className="max-w-48 truncate text-ink-muted max-sm:hidden">{event.endpoint}</Td>
+      <Td className="max-sm:hidden">{eachDelivery(({ destination }) => destination)}</Td>
       <Td>
         {eachDelivery((delivery) => (
           <span className="flex h-full items-center gap-2 text-xs text-ink-faint">
@@ -54,8 +56,10 @@ function Row({ event }: { event: ReceivedEvent }): ReactNode {
           </span>
         ))}
       </Td>
-      <Td numeric>{eachDelivery(({ attemptCount }) => formatNumber(attemptCount))}</Td>
-      <Td numeric className="whitespace-nowrap text-ink-muted">
+      <Td numeric className="max-sm:hidden">
+        {eachDelivery(({ attemptCount }) => formatNumber(attemptCount))}
+      </Td>
+      <Td numeric className="whitespace-nowrap text-ink-muted max-sm:hidden">
         {formatBytes(event.sizeBytes)}
       </Td>
       <Td className="text-ink-muted">
@@ -66,18 +70,21 @@ function Row({ event }: { event: ReceivedEvent }): ReactNode {
 }
 
 export function EventRows({ events }: { events: ReceivedEvent[] }): ReactNode {
-  useHotkeys({ j: () => moveRowFocus(1), k: () => moveRowFocus(-1) });
   return (
     <Table label="Events">
       <thead>
         <tr>
           <Th>Event</Th>
-          <Th>Type</Th>
-          <Th>Endpoint</Th>
-          <Th>Destination</Th>
-          <Th className="min-w-48">State</Th>
-          <Th numeric>Attempts</Th>
-          <Th numeric>Size</Th>
+          <Th className="max-sm:hidden">Type</Th>
+          <Th className="max-sm:hidden">Endpoint</Th>
+          <Th className="max-sm:hidden">Destination</Th>
+          <Th className="sm:min-w-48">State</Th>
+          <Th numeric className="max-sm:hidden">
+            Attempts
+          </Th>
+          <Th numeric className="max-sm:hidden">
+            Size
+          </Th>
           <Th>Received</Th>
         </tr>
       </thead>

@@ -1,6 +1,6 @@
 import clsx from 'clsx';
 import { FileText, FileUp } from 'lucide-react';
-import { useRef, useState, type DragEvent, type ReactNode } from 'react';
+import { useEffect, useEffectEvent, useRef, useState, type ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
 import { Button } from '@/components/ui/button';
 import { Description, DescriptionList } from '@/components/ui/description-list';
@@ -20,14 +20,24 @@ export function FileDrop({ permission, onFile }: FileDropProps): ReactNode {
   const input = useRef<HTMLInputElement>(null);
   const [isOver, setIsOver] = useState(false);
 
-  function take(files: FileList | null): void {
+  function take(files: FileList | null | undefined): void {
     if (files?.[0] && permission.allowed) onFile(files[0]);
   }
 
-  function hover(event: DragEvent, over: boolean): void {
+  const onDrag = useEffectEvent((event: DragEvent) => {
     event.preventDefault();
-    setIsOver(over && permission.allowed);
-  }
+    setIsOver(event.type === 'dragover' && permission.allowed);
+    if (event.type === 'drop') take(event.dataTransfer?.files);
+  });
+
+  // The whole window takes the file: a browser would open one that missed the box, in place of Nixie.
+  useEffect(() => {
+    const listening = new AbortController();
+    for (const type of ['dragover', 'dragleave', 'drop'] as const) {
+      window.addEventListener(type, (event) => onDrag(event), { signal: listening.signal });
+    }
+    return () => listening.abort();
+  }, []);
 
   const choose = (
     <Button variant="primary" permission={permission} onClick={() => input.current?.click()}>
@@ -37,12 +47,6 @@ export function FileDrop({ permission, onFile }: FileDropProps): ReactNode {
   return (
     <>
       <div
-        onDragOver={(event) => hover(event, true)}
-        onDragLeave={(event) => hover(event, false)}
-        onDrop={(event) => {
-          hover(event, false);
-          take(event.dataTransfer.files);
-        }}
         className={clsx(
           'rounded-lg border border-dashed',
           isOver ? 'border-accent bg-hover' : 'border-control',

@@ -39,13 +39,15 @@ function FileImporter({ file, onClear }: { file: File; onClear: () => void }): R
     run.reset();
   }
 
-  const isImported = run.progress?.dryRun === false && run.error === null;
+  const isImported = run.progress?.dryRun === false && run.error === null && !run.isStopAsked;
   const permission = preview && permitImport(preview, Object.values(mistakes)[0]);
   return (
     <>
       <ChosenFile file={file} format={preview?.format}>
         {run.isRunning ? (
-          <Button onClick={run.stop}>Stop</Button>
+          <Button busy={run.isStopAsked} onClick={run.stop}>
+            {run.isStopAsked ? 'Stopping…' : 'Stop'}
+          </Button>
         ) : (
           <>
             <Button variant="ghost" onClick={onClear}>

@@ -53,6 +53,7 @@ function titleOf({ dryRun, tally }: Progress, isRunning: boolean, failed: boolea
 export function Outcome({
   progress,
   isRunning,
+  isStopAsked,
   error,
 }: FileImport & { progress: Progress }): ReactNode {
   const { tally, dryRun, share } = progress;
@@ -93,9 +94,12 @@ export function Outcome({
             </p>
           )}
           {stopped && (
-            <Callout tone="danger" title={withoutFlags(stopped)}>
-              {tally.rows > 0 && `The last row read is at line ${tally.lastLine}. `}Importing the
-              file again adds no duplicates.
+            <Callout
+              tone={isStopAsked && error === null ? 'neutral' : 'danger'}
+              title={withoutFlags(stopped)}
+            >
+              {tally.rows > 0 && `The last row read is at line ${formatNumber(tally.lastLine)}. `}
+              Importing the file again adds no duplicates.
             </Callout>
           )}
           <Warnings warnings={warnOfTally(tally)} />

@@ -79,6 +79,8 @@ export interface FileImport {
   /** Null until it has been started. */
   progress: Progress | null;
   isRunning: boolean;
+  /** Stop was pressed. The rows that are already read still go. */
+  isStopAsked: boolean;
   error: Error | null;
   start(dryRun: boolean): void;
   stop(): void;
@@ -89,13 +91,14 @@ export function useFileImport(file: File, options: ReadOptions): FileImport {
   const queryClient = useQueryClient();
   const [progress, setProgress] = useState<Progress | null>(null);
   const isStopped = useRef(false);
-  const stop = (): void => void (isStopped.current = true);
+  const [isStopAsked, setIsStopAsked] = useState(false);
   // Nothing goes on unseen once the page is left.
-  useEffect(() => stop, []);
+  useEffect(() => () => void (isStopped.current = true), []);
 
   const mutation = useMutation({
     async mutationFn(dryRun: boolean) {
       isStopped.current = false;
+      setIsStopAsked(false);
       const tally = createTally();
       let bytesRead = 0;
       const onProgress = (): void =>
@@ -119,9 +122,13 @@ export function useFileImport(file: File, options: ReadOptions): FileImport {
   return {
     progress,
     isRunning: mutation.isPending,
+    isStopAsked,
     error: mutation.error,
     start: mutation.mutate,
-    stop,
+    stop() {
+      isStopped.current = true;
+      setIsStopAsked(true);
+    },
     reset() {
       mutation.reset();
       setProgress(null);

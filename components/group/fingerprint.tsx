@@ -57,7 +57,7 @@ export function Fingerprint({ fingerprint }: Pick<GroupDetail, 'fingerprint'>): 
           )}
           <Description term="Blanked">
             {blanked.length === 0 ? (
-              <span className="text-ink-faint">Nothing, hidden values aside</span>
+              <span className="text-ink-faint">Nothing but any hidden values</span>
             ) : (
               <ul className="flex flex-wrap gap-x-5 font-mono text-xs">
                 {blanked.map(({ text, blank }) => (

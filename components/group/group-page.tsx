@@ -5,6 +5,7 @@ import { problemOf } from '@/components/api/client';
 import { ACTION_TEXT } from '@/components/batches/words';
 import { SavedCorrection } from '@/components/correct-many/saved-correction';
 import { SHORTCUT } from '@/components/dead-letter/actions';
+import { PlaceholderNotice } from '@/components/destinations/placeholder-notice';
 import { isArriving, KIND_OF } from '@/components/triage/kinds';
 import { Button } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
@@ -54,6 +55,7 @@ function Summary({ group, actions }: { group: GroupDetail; actions: GroupActions
           .
         </p>
       </div>
+      <PlaceholderNotice only={group.destination} />
       {kind === 'contract' && group.openCount > 0 && (
         <Callout tone="warning" title="An unchanged replay will fail">
           These events are not what the receiver takes. Correct them first, unless the receiver has

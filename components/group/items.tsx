@@ -5,12 +5,10 @@ import { usePaged } from '@/components/api/use-paged';
 import { ItemState } from '@/components/list/item-state';
 import { LinkButton } from '@/components/ui/button';
 import { Link } from '@/components/ui/link';
-import { moveRowFocus } from '@/components/ui/move-focus';
 import { Card, Section } from '@/components/ui/section';
 import { Loaded } from '@/components/ui/states';
 import { Table, Td, Th, Tr } from '@/components/ui/table';
 import { Time } from '@/components/ui/time';
-import { useHotkeys } from '@/components/ui/use-hotkeys';
 import { UNFINISHED, type DeadLetter, type Group } from '@/domain/dead-letter';
 import { formatNumber } from '@/domain/format';
 
@@ -21,7 +19,6 @@ export function GroupItems({ group }: { group: Group }): ReactNode {
   const unfinished = group.openCount + group.heldCount;
   const q = unfinished > 0 ? `group:${group.id} ${UNFINISHED}` : `group:${group.id}`;
   const query = usePaged<DeadLetter>(['group-items'], '/dead-letters', { q, limit: SHOWN });
-  useHotkeys({ j: () => moveRowFocus(1), k: () => moveRowFocus(-1) });
   return (
     <Section
       title="Latest items"
@@ -38,8 +35,10 @@ export function GroupItems({ group }: { group: Group }): ReactNode {
               <thead>
                 <tr>
                   <Th>Event</Th>
-                  <Th>Type</Th>
-                  <Th numeric>Attempts</Th>
+                  <Th className="max-sm:hidden">Type</Th>
+                  <Th numeric className="max-sm:hidden">
+                    Attempts
+                  </Th>
                   <Th numeric>Latest</Th>
                   <Th>State</Th>
                 </tr>
@@ -56,8 +55,12 @@ export function GroupItems({ group }: { group: Group }): ReactNode {
                         {item.event.id}
                       </Link>
                     </Td>
-                    <Td className="max-w-48 truncate font-mono text-xs">{item.event.type}</Td>
-                    <Td numeric>{formatNumber(item.attemptCount)}</Td>
+                    <Td className="max-w-48 truncate font-mono text-xs max-sm:hidden">
+                      {item.event.type}
+                    </Td>
+                    <Td numeric className="max-sm:hidden">
+                      {formatNumber(item.attemptCount)}
+                    </Td>
                     <Td numeric>
                       <Time at={item.lastAttemptAt} />
                     </Td>

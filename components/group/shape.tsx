@@ -23,7 +23,7 @@ export function Trend({ group }: Props): ReactNode {
   const { id, trend, category, openCount, heldCount, totalCount } = group;
   const peak = Math.max(...trend);
   const span = formatDuration(trend.length * TREND_BUCKET_MS);
-  const label = `First failures, at most ${formatNumber(peak)} in ${formatDuration(TREND_BUCKET_MS)}`;
+  const label = `New failures in each ${formatDuration(TREND_BUCKET_MS)}, peak ${formatNumber(peak)}`;
   const counts = [
     { name: 'open', count: openCount, states: 'open' },
     { name: 'held', count: heldCount, states: 'held,unconfirmed' },

@@ -78,35 +78,33 @@ export function ActionBar({ q, selection, current }: ActionBarProps): ReactNode 
             {all ? `All ${matching} matching` : `${formatNumber(ticked.size)} selected`}
           </span>
           {!all && summary && summary.total > ticked.size && (
-            <button
-              type="button"
-              onClick={selection.selectAll}
-              className="link mr-2 h-6 max-sm:min-w-3/5 max-sm:text-right"
-            >
+            <button type="button" onClick={selection.selectAll} className="link mr-2 h-6">
               Select all {matching} matching
             </button>
           )}
-          {BATCH_ACTIONS.filter(
-            (action) => action !== 'restore' || valuesOf('state').includes('discarded'),
-          ).map((action) => (
+          <div className="flex flex-wrap justify-center gap-1.5">
+            {BATCH_ACTIONS.filter(
+              (action) => action !== 'restore' || valuesOf('state').includes('discarded'),
+            ).map((action) => (
+              <Button
+                key={action}
+                variant={action === 'replay' ? 'primary' : 'secondary'}
+                icon={ACTION_TEXT[action].icon}
+                shortcut={SHORTCUT[action]}
+                permission={permissionFor(action)}
+                onClick={() => start(action)}
+              >
+                {ACTION_TEXT[action].verb}
+              </Button>
+            ))}
+            <ExportMenu selection={chosen} />
             <Button
-              key={action}
-              variant={action === 'replay' ? 'primary' : 'secondary'}
-              icon={ACTION_TEXT[action].icon}
-              shortcut={SHORTCUT[action]}
-              permission={permissionFor(action)}
-              onClick={() => start(action)}
-            >
-              {ACTION_TEXT[action].verb}
-            </Button>
-          ))}
-          <ExportMenu selection={chosen} />
-          <Button
-            variant="ghost"
-            icon={X}
-            aria-label="Clear the selection"
-            onClick={() => selection.tick([])}
-          />
+              variant="ghost"
+              icon={X}
+              aria-label="Clear the selection"
+              onClick={() => selection.tick([])}
+            />
+          </div>
         </div>
       )}
       {started && (

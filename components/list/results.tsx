@@ -1,15 +1,16 @@
-import { RefreshCw, SearchX } from 'lucide-react';
+import { RefreshCw } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { DetailPanel } from '@/components/dead-letter/detail-page';
 import { AssignKey } from '@/components/group/assign-dialog';
 import { Button } from '@/components/ui/button';
 import { LoadMore } from '@/components/ui/load-more';
 import { moveRowFocus } from '@/components/ui/move-focus';
-import { EmptyState, Loaded } from '@/components/ui/states';
+import { Loaded } from '@/components/ui/states';
 import { useHotkeys } from '@/components/ui/use-hotkeys';
 import { formatNumber } from '@/domain/format';
 import { ActionBar } from './action-bar';
 import { StateTabs } from './facets';
+import { NoRows } from './no-rows';
 import { useRows, useSummary, type Sort } from './queries';
 import { RowTable } from './rows';
 import { useSelection } from './use-selection';
@@ -86,15 +87,7 @@ export function Results({ q, sort, openId, onFilter, onSort, onOpen }: ResultsPr
           <Loaded query={query} rows={12}>
             {() =>
               items.length === 0 ? (
-                <EmptyState
-                  icon={SearchX}
-                  title={q ? 'Nothing matches this filter' : 'No dead letters yet'}
-                  action={q && <Button onClick={() => onFilter('')}>Show everything</Button>}
-                >
-                  {q
-                    ? 'Hidden values are never searched.'
-                    : 'Failures appear here as they are reported.'}
-                </EmptyState>
+                <NoRows q={q} onClear={() => onFilter('')} />
               ) : (
                 <RowTable
                   {...{ items, currentId, selection, sort, onSort, onOpen }}

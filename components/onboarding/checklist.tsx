@@ -1,8 +1,8 @@
 'use client';
 
-import { useMutation, useQuery } from '@tanstack/react-query';
+import { useMutation, useQuery, useQueryClient } from '@tanstack/react-query';
 import { ArrowRight, KeyRound, LoaderCircle, Plus } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { useEffect, type ReactNode } from 'react';
 import { api } from '@/components/api/client';
 import { useMe } from '@/components/api/use-me';
 import { FirstSource } from '@/components/collectors/first-source';
@@ -90,6 +90,12 @@ function Steps({ destinations }: { destinations: Destination[] }): ReactNode {
     refetchIntervalInBackground: true,
   });
   const item = arrivals.data?.items[0];
+  const arrived = item !== undefined;
+  const queryClient = useQueryClient();
+  // A report that came before any destination has made a placeholder, which step 1 then offers.
+  useEffect(() => {
+    if (arrived) void queryClient.invalidateQueries({ queryKey: ['destinations'] });
+  }, [arrived, queryClient]);
   const token = made.data?.token;
   const command = sampleReportCommand(me.instance.url, slug, token);
 
@@ -128,7 +134,7 @@ function Steps({ destinations }: { destinations: Destination[] }): ReactNode {
       <Step
         number={3}
         title="Report a failure"
-        done={item !== undefined}
+        done={arrived}
         description="Run this in a terminal. Your application makes the same call when it gives up on an event."
         action={
           <CopyButton value={command} label="Copy command">

@@ -4,7 +4,7 @@ import { quote } from '@/components/ui/snippet';
 export function sampleReportCommand(url: string, destination: string, token?: string): string {
   const report = `{
   "destination": ${JSON.stringify(destination)},
-  "event": { "source": "sample", "id": "evt_sample_1", "type": "sample.created",
+  "event": { "source": "my-app", "id": "evt_sample_1", "type": "sample.created",
              "body": { "note": "A sample event" } },
   "failure": { "status": 503, "message": "A sample failure: upstream unavailable" }
 }`;

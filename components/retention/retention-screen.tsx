@@ -38,12 +38,13 @@ function DestinationRow({ destination }: { destination: Destination }): ReactNod
         ) : (
           plural(retentionDays, 'day')
         )}
+        {legalHold && <p className="text-xs text-warning sm:hidden">On legal hold</p>}
       </Td>
-      <Td className="min-w-40">
+      <Td className="min-w-40 max-sm:hidden">
         {legalHold ? <HoldFacts hold={legalHold} /> : <span className="text-ink-faint">None</span>}
       </Td>
       <Td className="w-0">
-        <div className="flex gap-1.5">
+        <div className="flex gap-1.5 max-sm:flex-col">
           <Button
             size="sm"
             icon={Pencil}
@@ -82,7 +83,7 @@ function Destinations({ all }: { all: Destination[] }): ReactNode {
           <Th>Destination</Th>
           <Th className="max-sm:hidden">Team</Th>
           <Th>Bodies are kept</Th>
-          <Th>Legal hold</Th>
+          <Th className="max-sm:hidden">Legal hold</Th>
           <Th>
             <span className="sr-only">Actions</span>
           </Th>

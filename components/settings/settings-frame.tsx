@@ -5,18 +5,7 @@ import { usePathname } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { useMe } from '@/components/api/use-me';
 import { LinkTabs } from '@/components/ui/tabs';
-
-const PAGES = [
-  { href: '/settings/destinations', label: 'Destinations' },
-  { href: '/settings/endpoints', label: 'Endpoints' },
-  { href: '/settings/collectors', label: 'Collectors' },
-  { href: '/settings/alerts', label: 'Alerts' },
-  { href: '/settings/retention', label: 'Retention' },
-  { href: '/settings/teams', label: 'Teams' },
-  { href: '/settings/people', label: 'People' },
-  { href: '/settings/tokens', label: 'Tokens' },
-  { href: '/settings/account', label: 'Account' },
-];
+import { SETTINGS_PAGES } from './pages';
 
 /** Around every settings page, each of which brings its own `PageHeader` and `PageBody`. */
 export function SettingsFrame({ children }: { children: ReactNode }): ReactNode {
@@ -27,7 +16,7 @@ export function SettingsFrame({ children }: { children: ReactNode }): ReactNode 
       <LinkTabs
         label="Settings"
         className="shrink-0 border-b bg-sunken px-2 md:px-3"
-        tabs={PAGES.map((page) => ({ ...page, current: pathname.startsWith(page.href) }))}
+        tabs={SETTINGS_PAGES.map((page) => ({ ...page, current: pathname.startsWith(page.href) }))}
       />
       <div className="flex-1">{children}</div>
       {instance.engine === 'embedded' && (

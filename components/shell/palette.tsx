@@ -9,6 +9,7 @@ import {
   Mail,
   Search,
   Server,
+  Settings,
   Webhook,
 } from 'lucide-react';
 import { useRouter } from 'next/navigation';
@@ -18,11 +19,12 @@ import { useMe } from '@/components/api/use-me';
 import { batchHref } from '@/components/batches/links';
 import { destinationHref } from '@/components/destinations/links';
 import { useDestinations } from '@/components/destinations/queries';
-import { endpointHref, ENDPOINTS_HREF } from '@/components/endpoints/links';
+import { endpointHref } from '@/components/endpoints/links';
 import { useEndpoints } from '@/components/endpoints/queries';
 import { eventsHref } from '@/components/events/links';
 import { IMPORT_HREF } from '@/components/files/links';
 import { pinTimes } from '@/components/list/filter';
+import { SETTINGS_PAGES } from '@/components/settings/pages';
 import { useGroups } from '@/components/triage/queries';
 import { CATEGORY_LOOK } from '@/components/ui/category-badge';
 import { Input } from '@/components/ui/input';
@@ -38,7 +40,6 @@ function useChoices(text: string): Choice[] {
   const endpoints = useEndpoints().data ?? [];
   const known: Choice[] = [
     ...placesFor(useMe()),
-    { path: ENDPOINTS_HREF, label: 'Endpoints', hint: 'Settings', icon: Webhook },
     { path: IMPORT_HREF, label: 'Import a file', hint: 'Dead letters', icon: FileUp },
     { path: '/reference', label: 'API reference', icon: Braces },
     ...(useViews().data ?? []).map(({ name, q, team }) => ({
@@ -64,6 +65,12 @@ function useChoices(text: string): Choice[] {
       label: slug,
       hint: 'Endpoint',
       icon: Webhook,
+    })),
+    ...SETTINGS_PAGES.map(({ href, label }) => ({
+      path: href,
+      label,
+      hint: 'Settings',
+      icon: Settings,
     })),
   ];
   const number = /^#?([1-9]\d*)$/.exec(text)?.[1];

@@ -10,6 +10,7 @@ import { Dialog } from '@/components/ui/dialog';
 import { Kbd } from '@/components/ui/kbd';
 import { Link } from '@/components/ui/link';
 import { Mark, Wordmark } from '@/components/ui/mark';
+import { focusFilter, moveRowFocus } from '@/components/ui/move-focus';
 import { useHotkeys } from '@/components/ui/use-hotkeys';
 import { DeadEnd } from './dead-end';
 import { Navigation } from './navigation';
@@ -23,7 +24,16 @@ function Frame({ children }: { children: ReactNode }): ReactNode {
   const { instance } = useMe();
   const [overlay, setOverlay] = useState<Overlay | null>(null);
   const close = (): void => setOverlay(null);
-  useHotkeys({ 'mod+k': () => setOverlay('palette'), '?': () => setOverlay('help') });
+  useHotkeys(
+    {
+      'mod+k': () => setOverlay('palette'),
+      '?': () => setOverlay('help'),
+      '/': () => focusFilter() || setOverlay('palette'),
+      j: () => moveRowFocus(1),
+      k: () => moveRowFocus(-1),
+    },
+    { fallback: true },
+  );
 
   return (
     <div className="flex h-dvh flex-col lg:flex-row">

@@ -4,13 +4,15 @@ import { Kbd } from '@/components/ui/kbd';
 const SHORTCUTS: Record<string, [keys: string[], does: string][]> = {
   Everywhere: [
     [['⌘K', 'Ctrl K'], 'Go anywhere'],
+    [['/'], 'Filter this page, or else search'],
     [['?'], 'Show this list'],
   ],
   'In a list': [
     [['j', 'k'], 'Move down, move up'],
     [['Enter'], 'Open'],
+  ],
+  'In the list of dead letters': [
     [['x'], 'Select; shift-click selects a range'],
-    [['/'], 'Filter'],
     [['Esc'], 'Close the item, then clear the selection'],
   ],
   'On the selection, or else the current item or group': [

@@ -1,6 +1,8 @@
 import clsx from 'clsx';
+import { Pause } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { deadLettersHref, groupHref } from '@/components/api/links';
+import { batchHref } from '@/components/batches/links';
 import { useSummary } from '@/components/list/queries';
 import { CATEGORY_LOOK, CategoryBadge } from '@/components/ui/category-badge';
 import { useNow } from '@/components/ui/clock';
@@ -70,6 +72,25 @@ function Largest({ group }: { group: Group }): ReactNode {
   );
 }
 
+/** A replay holds its items, so their group has none open and sinks to the foot of the page. */
+function Paused({ groups }: { groups: Group[] }): ReactNode {
+  const paused = groups
+    .flatMap(({ replays }) => replays)
+    .filter(({ status }) => status === 'paused');
+  const ids = [...new Set(paused.map(({ id }) => id))];
+  const [first] = ids;
+  if (first === undefined) return null;
+  return (
+    <Link
+      href={ids.length === 1 ? batchHref(first) : '/batches?view=active'}
+      className="flex items-center gap-1 font-medium text-warning hover:underline"
+    >
+      <Pause aria-hidden className="size-3.5" />
+      {plural(ids.length, 'replay')} paused
+    </Link>
+  );
+}
+
 /** What broke, how much, since when, and whether it has stopped. `groups` come largest first. */
 export function Headline({ groups, scope }: { groups: Group[]; scope: string }): ReactNode {
   const q = `state:open ${scope}`;
@@ -92,17 +113,20 @@ export function Headline({ groups, scope }: { groups: Group[]; scope: string }):
                 </span>
               )}
             </h2>
-            <p
-              className={clsx(
-                'flex items-center gap-1.5',
-                arriving > 0 ? 'font-medium text-danger' : 'text-ink-faint',
-              )}
-            >
-              <span className="size-1.5 rounded-full bg-current" />
-              {arriving > 0
-                ? `${plural(arriving, 'group')} still arriving`
-                : 'Nothing new in the last 5 minutes'}
-            </p>
+            <div className="flex flex-wrap gap-x-4">
+              <Paused groups={groups} />
+              <p
+                className={clsx(
+                  'flex items-center gap-1.5',
+                  arriving > 0 ? 'font-medium text-danger' : 'text-ink-faint',
+                )}
+              >
+                <span className="size-1.5 rounded-full bg-current" />
+                {arriving > 0
+                  ? `${plural(arriving, 'group')} still arriving`
+                  : 'Nothing new in the last 5 minutes'}
+              </p>
+            </div>
           </div>
           {largest && !largest.part && largest.openCount > 0 && <Largest group={largest} />}
           <ByCategory summary={summary} q={q} />

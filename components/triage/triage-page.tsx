@@ -4,16 +4,15 @@ import { CircleCheck, RefreshCw } from 'lucide-react';
 import { parseAsStringLiteral, useQueryStates } from 'nuqs';
 import { useEffect, useState, type ReactNode } from 'react';
 import { FailingChannels } from '@/components/alerts/failing-channels';
+import { PlaceholderNotice } from '@/components/destinations/placeholder-notice';
 import { useSummary } from '@/components/list/queries';
 import { FirstSteps } from '@/components/onboarding/checklist';
 import { Button, LinkButton } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
 import { LoadMore } from '@/components/ui/load-more';
-import { moveRowFocus } from '@/components/ui/move-focus';
 import { PageBody, PageHeader } from '@/components/ui/page';
 import { EmptyState, Loaded } from '@/components/ui/states';
 import { Segmented } from '@/components/ui/tabs';
-import { useHotkeys } from '@/components/ui/use-hotkeys';
 import { formatNumber, plural } from '@/domain/format';
 import {
   arrange,
@@ -61,17 +60,16 @@ interface GroupsProps {
   scope: Scope;
   by: ArrangeBy;
   anySnoozed: boolean;
+  onEmptyStore: (empty: true) => void;
 }
 
-function Groups({ scope, by, anySnoozed }: GroupsProps): ReactNode {
+function Groups({ scope, by, anySnoozed, onEmptyStore }: GroupsProps): ReactNode {
   const { q, empty } = SCOPES[scope];
   const query = useGroups(q, ARRANGEMENTS[by].splitBy);
   // What is cached from an earlier visit must not fix the order.
   const groups = query.isFetchedAfterMount ? query.data : undefined;
   const complete = !query.hasNextPage;
   const { rows, arrived, show } = useStillRows(groups ?? [], complete);
-  // The first steps stay for the rest of the visit: they hold a token that is shown only once.
-  const [firstRun, setFirstRun] = useState(false);
   const [showMore, setShowMore] = useState(false);
   if (showMore && arrived > 0) {
     setShowMore(false);
@@ -83,10 +81,9 @@ function Groups({ scope, by, anySnoozed }: GroupsProps): ReactNode {
     void query.fetchNextPage();
   }
 
-  if (firstRun) return <FirstSteps />;
   const nothing =
     scope === 'active' && !anySnoozed ? (
-      <NothingOpen onEmptyStore={setFirstRun} />
+      <NothingOpen onEmptyStore={onEmptyStore} />
     ) : (
       <EmptyState title={empty} />
     );
@@ -126,7 +123,8 @@ export function TriagePage(): ReactNode {
   const [{ show, by }, setView] = useQueryStates(VIEW, { history: 'push' });
   const snoozed = useGroups(SCOPES.snoozed.q);
   const snoozedCount = snoozed.data?.length ?? 0;
-  useHotkeys({ j: () => moveRowFocus(1), k: () => moveRowFocus(-1) });
+  // The first steps stay for the rest of the visit: they hold a token that is shown only once.
+  const [firstRun, setFirstRun] = useState(false);
   const scopes = SCOPE_NAMES.map((value) => ({
     value,
     label:
@@ -135,6 +133,17 @@ export function TriagePage(): ReactNode {
         : SCOPES[value].label,
   }));
 
+  if (firstRun) {
+    return (
+      <>
+        <PageHeader title="Triage" />
+        <PageBody>
+          <FailingChannels />
+          <FirstSteps />
+        </PageBody>
+      </>
+    );
+  }
   return (
     <>
       <PageHeader
@@ -164,7 +173,14 @@ export function TriagePage(): ReactNode {
       />
       <PageBody>
         <FailingChannels />
-        <Groups key={`${show} ${by}`} scope={show} by={by} anySnoozed={snoozedCount > 0} />
+        <PlaceholderNotice />
+        <Groups
+          key={`${show} ${by}`}
+          scope={show}
+          by={by}
+          anySnoozed={snoozedCount > 0}
+          onEmptyStore={setFirstRun}
+        />
       </PageBody>
     </>
   );

@@ -1,5 +1,6 @@
-import { X } from 'lucide-react';
-import type { ComponentProps, ReactNode } from 'react';
+import clsx from 'clsx';
+import { ListFilter, X } from 'lucide-react';
+import { useState, type ComponentProps, type ReactNode } from 'react';
 import { formatInstant } from '@/domain/format';
 import { Button } from './button';
 import { useZone } from './clock';
@@ -70,7 +71,7 @@ export function Instant({ label, value, onChange }: FilterProps): ReactNode {
       type="datetime-local"
       max="9999-12-31T23:59"
       label={`${label} (${zone === 'utc' ? 'UTC' : 'local'})`}
-      className="shrink-0 basis-48"
+      className="col-span-2 shrink-0 basis-48"
       value={known ? formatInstant(value, zone).slice(0, 16).replace(' ', 'T') : null}
       onChange={(typed) =>
         onChange(typed && new Date(zone === 'utc' ? `${typed}Z` : typed).toISOString())
@@ -85,14 +86,28 @@ interface FilterRowProps {
   children: ReactNode;
 }
 
+/** On a phone the filters would fill the screen, so they fold away behind a button. */
 export function FilterRow({ filtered, onClear, children }: FilterRowProps): ReactNode {
+  const [open, setOpen] = useState(false);
   return (
-    <div
-      role="search"
-      aria-label="Filters"
-      className="grid grid-cols-2 flex-wrap items-end gap-2 sm:flex [&_label]:text-xs [&_label]:text-ink-faint"
-    >
-      {children}
+    <div role="search" aria-label="Filters" className="flex flex-wrap items-end gap-2">
+      <Button
+        icon={ListFilter}
+        variant={filtered ? 'primary' : 'secondary'}
+        aria-expanded={open}
+        className="sm:hidden"
+        onClick={() => setOpen(!open)}
+      >
+        {filtered ? 'Filtered' : 'Filter'}
+      </Button>
+      <div
+        className={clsx(
+          'order-last w-full grid-cols-2 gap-2 sm:contents [&_label]:text-xs [&_label]:text-ink-faint',
+          open ? 'grid' : 'hidden',
+        )}
+      >
+        {children}
+      </div>
       {filtered && <Button variant="ghost" icon={X} aria-label="Clear filters" onClick={onClear} />}
     </div>
   );

@@ -21,7 +21,15 @@ export function Table({
 
 /** A body row. */
 export function Tr({ className, ...rest }: ComponentProps<'tr'>): ReactNode {
-  return <tr className={clsx('border-t hover:bg-sunken', className)} {...rest} />;
+  return (
+    <tr
+      className={clsx(
+        'border-t hover:bg-sunken has-[[data-row-link]:focus-visible]:bg-selected',
+        className,
+      )}
+      {...rest}
+    />
+  );
 }
 
 /** A column heading; `numeric` aligns it to the right. */

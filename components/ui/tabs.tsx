@@ -58,13 +58,20 @@ interface LinkTabsProps {
   className?: string;
 }
 
+/** Where the row is wider than the screen, scrolls it until the tab is in the middle. */
+function centre(tab: HTMLElement | null): void {
+  const row = tab?.parentElement;
+  if (tab && row) row.scrollLeft = tab.offsetLeft - (row.clientWidth - tab.clientWidth) / 2;
+}
+
 /** The same look, for tabs that are pages. */
 export function LinkTabs({ label, tabs, className }: LinkTabsProps): ReactNode {
   return (
-    <nav aria-label={label} className={clsx(ROW, className)}>
+    <nav aria-label={label} className={clsx(ROW, 'relative', className)}>
       {tabs.map((tab) => (
         <Link
           key={tab.href}
+          ref={tab.current ? centre : undefined}
           href={tab.href}
           aria-current={tab.current ? 'page' : undefined}
           className={tabClasses(tab.current)}

@@ -6,10 +6,12 @@ const PRESSABLE = 'a, button:not([role="checkbox"]), summary';
 
 /**
  * Binds keys for as long as the component is mounted: `{ j: next, Enter: open, 'mod+k': search }`.
- * Plain keys are ignored while typing, and all keys inside a dialog or menu.
+ * Plain keys are ignored while typing, and all keys inside a dialog or menu. A `fallback` gets only
+ * the keys that nothing else on the page has taken.
  */
 export function useHotkeys(
   bindings: Record<string, ((event: KeyboardEvent) => void) | undefined>,
+  { fallback = false } = {},
 ): void {
   const onKeyDown = useEffectEvent((event: KeyboardEvent) => {
     if (event.defaultPrevented || event.isComposing || !(event.target instanceof Element)) return;
@@ -24,7 +26,9 @@ export function useHotkeys(
 
   useEffect(() => {
     const listener = (event: KeyboardEvent): void => onKeyDown(event);
-    document.addEventListener('keydown', listener);
-    return () => document.removeEventListener('keydown', listener);
-  }, []);
+    // An event reaches the window after the document.
+    const target: GlobalEventHandlers = fallback ? window : document;
+    target.addEventListener('keydown', listener);
+    return () => target.removeEventListener('keydown', listener);
+  }, [fallback]);
 }
