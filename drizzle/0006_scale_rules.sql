@@ -1,1 +1,75 @@
 SELECT 1;
+--> statement-breakpoint
+CREATE FUNCTION tally_new_dead_letters() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+  WITH changes AS (
+    SELECT group_id, owner, state, batch_id, event_type,
+      date_bin('1 hour', first_attempt_at, 'epoch') AS hour, sum(n) AS n
+    FROM new_rows, (VALUES (1)) one (n)
+    GROUP BY 1, 2, 3, 4, 5, 6
+  ), totals AS (
+    INSERT INTO group_totals AS c (group_id, owner, state, batch_id, count)
+    SELECT group_id, owner, state, coalesce(batch_id, 0), sum(n) FROM changes
+    GROUP BY 1, 2, 3, 4 HAVING sum(n) <> 0
+    ON CONFLICT (group_id, owner, state, batch_id) DO UPDATE SET count = c.count + excluded.count
+  )
+  INSERT INTO type_counts AS c (group_id, owner, state, event_type, hour, type_key, count)
+  SELECT group_id, owner, state, event_type, hour, coalesce(md5(event_type), ''), sum(n) FROM changes
+  GROUP BY 1, 2, 3, 4, 5 HAVING sum(n) <> 0
+  ON CONFLICT (group_id, owner, state, type_key, hour) DO UPDATE SET count = c.count + excluded.count;
+  RETURN NULL;
+END $$;
+--> statement-breakpoint
+CREATE TRIGGER tally_new AFTER INSERT ON dead_letters REFERENCING NEW TABLE AS new_rows
+FOR EACH STATEMENT EXECUTE FUNCTION tally_new_dead_letters();
+--> statement-breakpoint
+CREATE FUNCTION tally_changed_dead_letters() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+  WITH changes AS (
+    SELECT group_id, owner, state, batch_id, event_type,
+      date_bin('1 hour', first_attempt_at, 'epoch') AS hour, sum(n) AS n
+    FROM (
+      SELECT group_id, owner, state, batch_id, event_type, first_attempt_at, 1 AS n FROM new_rows
+      UNION ALL SELECT group_id, owner, state, batch_id, event_type, first_attempt_at, -1 FROM old_rows
+    ) both_sides
+    GROUP BY 1, 2, 3, 4, 5, 6
+  ), totals AS (
+    INSERT INTO group_totals AS c (group_id, owner, state, batch_id, count)
+    SELECT group_id, owner, state, coalesce(batch_id, 0), sum(n) FROM changes
+    GROUP BY 1, 2, 3, 4 HAVING sum(n) <> 0
+    ON CONFLICT (group_id, owner, state, batch_id) DO UPDATE SET count = c.count + excluded.count
+  )
+  INSERT INTO type_counts AS c (group_id, owner, state, event_type, hour, type_key, count)
+  SELECT group_id, owner, state, event_type, hour, coalesce(md5(event_type), ''), sum(n) FROM changes
+  GROUP BY 1, 2, 3, 4, 5 HAVING sum(n) <> 0
+  ON CONFLICT (group_id, owner, state, type_key, hour) DO UPDATE SET count = c.count + excluded.count;
+  RETURN NULL;
+END $$;
+--> statement-breakpoint
+CREATE TRIGGER tally_changed AFTER UPDATE ON dead_letters
+REFERENCING OLD TABLE AS old_rows NEW TABLE AS new_rows
+FOR EACH STATEMENT EXECUTE FUNCTION tally_changed_dead_letters();
+--> statement-breakpoint
+INSERT INTO group_totals (group_id, owner, state, batch_id, count)
+SELECT group_id, owner, state, coalesce(batch_id, 0), count(*) FROM dead_letters GROUP BY 1, 2, 3, 4;
+--> statement-breakpoint
+INSERT INTO type_counts (group_id, owner, state, event_type, hour, type_key, count)
+SELECT group_id, owner, state, event_type, date_bin('1 hour', first_attempt_at, 'epoch'),
+  coalesce(md5(event_type), ''), count(*)
+FROM dead_letters GROUP BY 1, 2, 3, 4, 5;
+--> statement-breakpoint
+CREATE FUNCTION tally_new_attempts() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+  INSERT INTO batch_seconds AS s (batch_id, at, sent, failed)
+  SELECT batch_id, date_bin('1 second', at, 'epoch'), count(*), count(category)
+  FROM new_rows WHERE batch_id IS NOT NULL AND count > 0 GROUP BY 1, 2
+  ON CONFLICT (batch_id, at) DO UPDATE SET sent = s.sent + excluded.sent, failed = s.failed + excluded.failed;
+  RETURN NULL;
+END $$;
+--> statement-breakpoint
+CREATE TRIGGER tally_new AFTER INSERT ON attempts REFERENCING NEW TABLE AS new_rows
+FOR EACH STATEMENT EXECUTE FUNCTION tally_new_attempts();
+--> statement-breakpoint
+INSERT INTO batch_seconds (batch_id, at, sent, failed)
+SELECT batch_id, date_bin('1 second', at, 'epoch'), count(*), count(category)
+FROM attempts WHERE batch_id IS NOT NULL AND count > 0 GROUP BY 1, 2;

@@ -93,9 +93,12 @@ export const deadLetters = pgTable(
   (table) => [
     // The id leads so that this index also serves `id:`.
     unique('dead_letters_identity').on(table.eventId, table.source, table.destination),
-    index('dead_letters_latest').on(table.lastAttemptAt, table.id),
+    // A list of several states or groups merges one range of these for each.
     index('dead_letters_by_state').on(table.state, table.lastAttemptAt, table.id),
-    index('dead_letters_by_group').on(table.groupId, table.lastAttemptAt, table.id),
+    index('dead_letters_by_group').on(table.groupId, table.state, table.lastAttemptAt, table.id),
+    index('dead_letters_open_since')
+      .on(table.groupId, table.owner, table.firstAttemptAt)
+      .where(sql`state = 'open'`),
     index('dead_letters_by_destination').on(table.destination, table.id),
     index('dead_letters_sensitive')
       .on(table.destination, table.sensitivity)
@@ -126,20 +129,6 @@ function deadLetterId() {
     .notNull()
     .references(() => deadLetters.id);
 }
-
-/** Kept by a trigger on `dead_letters`, so that groups and facets never scan items. */
-export const groupCounts = pgTable(
-  'group_counts',
-  {
-    groupId: rowId().notNull(),
-    owner: text().notNull(),
-    state: text().$type<State>().notNull(),
-    /** Of the first attempt. */
-    hour: instant().notNull(),
-    count: integer().notNull(),
-  },
-  (table) => [primaryKey({ columns: [table.groupId, table.owner, table.state, table.hour] })],
-);
 
 /** Corrections, from 1 up. Revision 0 is the event itself. */
 export const revisions = pgTable(

@@ -89,11 +89,6 @@ export const attempts = pgTable(
     firstAt: instant(),
     createdAt: createdAt(),
   },
-  (table) => [
-    index('attempts_by_event').on(table.eventKey, table.destination, table.at),
-    index('attempts_by_batch')
-      .on(table.batchId, table.at)
-      .where(sql`batch_id is not null`),
-  ],
+  (table) => [index('attempts_by_event').on(table.eventKey, table.destination, table.at)],
 );
 export type AttemptRow = typeof attempts.$inferSelect;

@@ -5,6 +5,7 @@ export * from './batches';
 export * from './collectors';
 export * from './columns';
 export * from './corrections';
+export * from './counters';
 export * from './dead-letters';
 export * from './deliveries';
 export * from './destinations';

@@ -15,6 +15,7 @@ import { applyCorrections } from '@/server/services/corrections/apply';
 import { reindexDestinations } from '@/server/services/dead-letters/reindex';
 import { findActiveDestinations } from '@/server/services/deliveries/claim';
 import { rescueClaims } from '@/server/services/deliveries/rescue';
+import { pruneCounters } from '@/server/services/groups/prune-counters';
 import { pruneIdempotencyKeys } from '@/server/services/idempotency/prune';
 import { pruneBuckets } from '@/server/services/overview/prune';
 import { sampleWaiting } from '@/server/services/overview/waiting';
@@ -58,6 +59,7 @@ export function startWorker(ctx: Context): Worker {
     startLoop(ctx, 'keys', 60_000, () => pruneIdempotencyKeys(ctx)),
     startLoop(ctx, 'prune', 300_000, () => pruneExpired(ctx)),
     startLoop(ctx, 'refusals', 3_600_000, () => pruneRefusals(ctx)),
+    startLoop(ctx, 'counters', 600_000, () => pruneCounters(ctx)),
     startLoop(ctx, 'buckets', 600_000, () => pruneBuckets(ctx)),
   ];
   loops.push(

@@ -1,25 +1,27 @@
 import { sql, type SQL } from 'drizzle-orm';
-import { groupCounts, groups } from '@/db/schema';
+import { groups } from '@/db/schema';
 import { SILENT_AFTER_MS } from '@/domain/collector';
-import { matchingRows } from '../groups/view';
+import { withGroups } from '../dead-letters/filter';
+import { overdueBefore } from '../dead-letters/overdue';
 
 /** Of a `groups` row. */
 export function isAwake(now: Date): SQL {
   return sql`(${groups.snoozedUntil} is null or ${groups.snoozedUntil} <= ${now.toISOString()})`;
 }
 
-/** Rows of (team, topic, subject, count): each owner's overdue items in a group, from the counters. */
+/**
+ * Rows of (team, topic, subject, group_id, open, due): each owner with overdue items in a group. That
+ * takes one step into an index for each, to its oldest open item.
+ */
 export function overdueGroups(now: Date): SQL {
-  const counters = sql`${groupCounts.state} = 'open' and ${groupCounts.count} > 0 and ${isAwake(now)}
-    and ${groups.destination} in (select slug from destinations where response_time_ms is not null)`;
-  const rows = matchingRows(
-    { items: sql`false`, counters, now },
-    sql`${now.toISOString()}::timestamptz`,
-  );
+  const due = overdueBefore(groups.destination, sql`${now.toISOString()}::timestamptz`);
   return sql`
-    select m.owner as team, g.destination as topic, g.id::text as subject, sum(m.overdue)::int as count
-    from (${rows}) m join groups g on g.id = m.group_id
-    group by m.owner, g.id having sum(m.overdue) > 0`;
+    select c.owner as team, ${groups.destination} as topic, c.group_id::text as subject,
+      c.group_id, c.count as open, due
+    from ${withGroups('group_totals')}, lateral (select ${due} as due) deadline
+    where c.state = 'open' and c.count > 0 and ${isAwake(now)} and due is not null and due > (
+      select min(d.first_attempt_at) from dead_letters d
+      where (d.group_id, d.owner, d.state) = (c.group_id, c.owner, 'open'))`;
 }
 
 /** Rows of (team, topic, subject, silent_ms), for the collectors that `judgeHealth` calls silent. */

@@ -5,6 +5,7 @@ import { CATEGORY_TEXT, type Category } from '@/domain/category';
 import { formatNumber, plural } from '@/domain/format';
 import { formatQuery } from '@/domain/query';
 import { isAnyOf } from '../bulk';
+import { countOverdue } from '../dead-letters/overdue';
 import { isAwake, overdueGroups } from './conditions';
 import { listRows, nameDestinations, type Describe, type Gathered } from './words';
 
@@ -25,7 +26,10 @@ async function findGroups(
 ): Promise<Found[]> {
   const found = await tx.execute<Found>(sql`
     select groups.id::text as subject, destination, category, came_back_at is not null as returned, n.count,
-      (select d.status from dead_letters d where d.group_id = groups.id order by last_attempt_at desc limit 1) as status
+      (select latest.status from group_totals c, lateral (
+          select status, last_attempt_at from dead_letters d
+          where (d.group_id, d.state) = (c.group_id, c.state) order by last_attempt_at desc limit 1) latest
+        where c.group_id = groups.id and c.count > 0 order by last_attempt_at desc limit 1) as status
     from ${groups} join (${counted}) n on n.id = groups.id
     where ${isAnyOf(groups.id, [...subjects.keys()].map(Number))} and ${isAwake(now)} and n.count > 0
     order by n.count desc, groups.id`);
@@ -45,7 +49,7 @@ export const describeOpened: Describe = async (tx, gathered) => {
   const found = await findGroups(
     tx,
     gathered,
-    sql`select group_id as id, sum(count)::int as count from group_counts
+    sql`select group_id as id, sum(count)::int as count from group_totals
       where ${isAnyOf(sql`group_id`, [...gathered.subjects.keys()].map(Number))}
         and owner = ${gathered.team} and state in ('open', 'held', 'unconfirmed') group by 1`,
   );
@@ -62,10 +66,12 @@ export const describeOpened: Describe = async (tx, gathered) => {
 
 export const describeOverdue: Describe = async (tx, gathered) => {
   const { team, now } = gathered;
+  const part = { groupId: sql`late.group_id`, owner: sql`late.team`, count: sql`late.open` };
   const found = await findGroups(
     tx,
     gathered,
-    sql`select subject::bigint as id, count from (${overdueGroups(now)}) o where team = ${team}`,
+    sql`select group_id as id, ${countOverdue(part, sql`late.due`)}::int as count
+      from (${overdueGroups(now)}) late where team = ${team}`,
   );
   if (found.length === 0) return null;
   const slugs = [...new Set(found.map(({ destination }) => destination))];

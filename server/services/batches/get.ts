@@ -36,7 +36,7 @@ async function loadThroughput(
   now: Date,
 ): Promise<BatchDetail['throughput']> {
   if (batch.action !== 'replay' || batch.startedAt === null) return [];
-  const sends = sql`attempts where batch_id = ${batch.id} and count > 0`;
+  const sends = sql`batch_seconds where batch_id = ${batch.id}`;
   const end =
     batch.status === 'running'
       ? sql`${now.toISOString()}::timestamptz`
@@ -48,8 +48,7 @@ async function loadThroughput(
       select generate_series(greatest(start, last - ${THROUGHPUT_SECONDS - 1} * interval '1 second'), last, interval '1 second') as at
       from span
     ), counts as (
-      select date_trunc('second', at) as at, count(*) as sent, count(category) as failed
-      from ${sends} and at >= (select min(at) from seconds) group by 1
+      select at, sent, failed from ${sends} and at >= (select min(at) from seconds)
     )
     select extract(epoch from at)::float8 as second, coalesce(sent, 0)::int as sent, coalesce(failed, 0)::int as failed
     from seconds left join counts using (at) order by at`);

@@ -61,6 +61,9 @@ export async function listBatchItems(
   const batch = await loadBatch(ctx.db, parseId(id, 'batch'));
   requireAbility(actor, 'view', batch.owner);
   const { outcome, corrected, limit, cursor } = parseInput(listBatchItemsSchema, input);
+  const from = readCursor(cursor, z.int()) ?? 0;
+  // No index holds outcomes, so looking for one that no item has would read the whole batch.
+  if (outcome && batch[outcome] === 0) return { items: [], nextCursor: null };
   const rows = await ctx.db
     .select({ part: batchItems, ...listedColumns })
     .from(batchItems)
@@ -69,7 +72,7 @@ export async function listBatchItems(
     .where(
       and(
         eq(batchItems.batchId, batch.id),
-        gt(batchItems.deadLetterId, readCursor(cursor, z.int()) ?? 0),
+        gt(batchItems.deadLetterId, from),
         // An item may have moved to another team since.
         inTeamsWith(actor, 'view', deadLetters.owner),
         outcome && eq(batchItems.outcome, outcome),

@@ -2,7 +2,7 @@ import { sql } from 'drizzle-orm';
 import type { Queryable } from '@/db/database';
 import { deadLetters, type BatchRow } from '@/db/schema';
 import type { UserActor } from '@/domain/access';
-import { maskAboutItems } from '../dead-letters/typed-text';
+import { maskAboutItems, type Subject } from '../dead-letters/typed-text';
 
 /** A reason given for a batch, less its items' hidden values. Nothing about a draft is `recorded`. */
 export function maskReason(
@@ -11,6 +11,12 @@ export function maskReason(
   { batch, recorded }: { batch: BatchRow; recorded: boolean },
   reason: string,
 ): Promise<string> {
-  const items = sql`${deadLetters.id} in (select dead_letter_id from batch_items where batch_id = ${batch.id})`;
-  return maskAboutItems(db, writer, { destination: batch.destination, items, recorded }, reason);
+  const ids = sql`select dead_letter_id from batch_items where batch_id = ${batch.id}`;
+  const subject: Subject = {
+    destination: batch.destination,
+    items: sql`${deadLetters.id} in (${ids})`,
+    newest: (limit) => sql`${ids} order by dead_letter_id desc limit ${limit}`,
+    recorded,
+  };
+  return maskAboutItems(db, writer, subject, reason);
 }

@@ -1,13 +1,13 @@
 import { inArray, sql, type SQL, type SQLWrapper } from 'drizzle-orm';
 import type { Queryable } from '@/db/database';
-import { deadLetters, groupCounts, groups } from '@/db/schema';
+import { deadLetters, groups } from '@/db/schema';
 import type { Actor } from '@/domain/access';
 import { invalidField } from '@/domain/problem';
 import { parseQuery, resolveInstant, type Flag, type Term } from '@/domain/query';
 import { readClock } from '../clock';
 import { inTeamsWith } from '../team-scope';
+import { matchText } from './match-text';
 import { isOverdue } from './overdue';
-import { searchQuery } from './search-index';
 
 type Columns = Partial<Record<NonNullable<Term['qualifier']>, SQLWrapper>>;
 
@@ -26,11 +26,13 @@ const ITEM_COLUMNS = {
   resolution: deadLetters.resolution,
 } satisfies Columns;
 
+const COUNTER = { groupId: sql`c.group_id`, owner: sql`c.owner`, state: sql`c.state` };
+
 const COUNTER_COLUMNS: Columns = {
-  state: groupCounts.state,
+  state: COUNTER.state,
   category: groups.category,
   destination: groups.destination,
-  owner: groupCounts.owner,
+  owner: COUNTER.owner,
   group: groups.id,
 };
 
@@ -38,8 +40,14 @@ const COUNTER_COLUMNS: Columns = {
 export interface Filter {
   /** On `dead_letters`. */
   items: SQL;
-  /** On `group_counts` joined to `groups`; null when counters cannot answer the query. */
-  counters: SQL | null;
+  /** The part of `items` that limits the time of the latest attempt. */
+  span: SQL;
+  /** Whether `items` names a few items, which an index of their own finds. */
+  isPointed: boolean;
+  /** On a table of counters named `c`, joined to `groups`: the rows that may count a match. */
+  counters: SQL;
+  /** Whether those rows count matches and nothing else. */
+  isCounted: boolean;
   now: Date;
 }
 
@@ -55,23 +63,6 @@ function matchColumn(column: SQLWrapper, { values, negated }: Term): SQL {
 
 function signed({ negated }: Term, condition: SQL): SQL {
   return negated ? sql`not (${condition})` : condition;
-}
-
-/** All the words go in one subquery, since the time to plan them grows steeply with their number. */
-function matchText(actor: Actor, terms: Term[]): SQL[] {
-  if (terms.length === 0) return [];
-  const found = (clauses: string[][]): SQL => sql`exists (
-    select from search_tokens s
-    where s.dead_letter_id = ${deadLetters.id} and s.tokens @@ ${searchQuery(clauses, true)}
-      and (${inTeamsWith(actor, 'operate', deadLetters.owner)} or s.tokens @@ ${searchQuery(clauses, false)}))`;
-  const wanted = terms.filter(({ negated }) => !negated).map(({ values }) => values);
-  const unwanted = terms.filter(({ negated }) => negated).flatMap(({ values }) => values);
-  return [
-    // Until they are rebuilt, a destination's tokens may hold values that have just been hidden.
-    sql`${deadLetters.destination} in (select slug from destinations where reindexed_through is null)`,
-    ...(wanted.length > 0 ? [found(wanted)] : []),
-    ...(unwanted.length > 0 ? [sql`not ${found([unwanted])}`] : []),
-  ];
 }
 
 function matchBatch(term: Term, terms: Term[]): SQL {
@@ -113,7 +104,7 @@ function matchAssignee(actor: Actor, term: Term, groupId: SQLWrapper): SQL {
 /** The flags that say something of an item's group, which counters can therefore answer. */
 const GROUP_FLAGS: string[] = ['snoozed', 'came_back'] satisfies Flag[];
 
-function matchFlags(term: Term, now: Date, table: typeof deadLetters | typeof groupCounts): SQL {
+function matchFlags(term: Term, now: Date, table: typeof deadLetters | typeof COUNTER): SQL {
   const instant = sql`${now.toISOString()}::timestamptz`;
   const flags: Record<Flag, SQL> = {
     overdue: isOverdue(instant),
@@ -151,21 +142,31 @@ function matchItems(actor: Actor, term: Term, terms: Term[], now: Date): SQL {
   }
 }
 
-function matchCounters(actor: Actor, terms: Term[], now: Date): SQL | null {
-  const conditions = [inTeamsWith(actor, 'view', groupCounts.owner), sql`${groupCounts.count} > 0`];
-  for (const term of terms) {
-    const column = term.qualifier && COUNTER_COLUMNS[term.qualifier];
-    if (column) {
-      conditions.push(matchColumn(column, term));
-    } else if (term.qualifier === 'assignee') {
-      conditions.push(matchAssignee(actor, term, groupCounts.groupId));
-    } else if (term.qualifier === 'is' && term.values.every((flag) => GROUP_FLAGS.includes(flag))) {
-      conditions.push(matchFlags(term, now, groupCounts));
-    } else {
-      return null;
-    }
-  }
-  return allOf(conditions);
+/** Null when counters do not tell which items match. */
+function matchCounters(actor: Actor, term: Term, now: Date): SQL | null {
+  const column = term.qualifier && COUNTER_COLUMNS[term.qualifier];
+  if (column) return matchColumn(column, term);
+  if (term.qualifier === 'assignee') return matchAssignee(actor, term, COUNTER.groupId);
+  const isOfGroups = term.values.every((flag) => GROUP_FLAGS.includes(flag));
+  return term.qualifier === 'is' && isOfGroups ? matchFlags(term, now, COUNTER) : null;
+}
+
+function hasType(keys: SQL[]): SQL {
+  return sql`(select true from type_counts t
+    where (t.group_id, t.owner, t.state) = (c.group_id, c.owner, c.state)
+      and t.type_key in (${sql.join(keys, sql`, `)}) and t.count > 0 limit 1)`;
+}
+
+/** What counters can still rule out, for a term that they cannot answer. */
+function boundCounters({ qualifier, values, negated }: Term): SQL {
+  if (negated) return sql`true`;
+  if (qualifier === 'resolution') return sql`c.state = 'resolved'`;
+  if (qualifier === 'type') return hasType(values.map((type) => sql`md5(${type}::text)`));
+  const flag = qualifier === 'is' ? values.join() : null;
+  if (flag === 'untyped') return hasType([sql`''`]);
+  if (flag !== 'overdue') return sql`true`;
+  return sql`c.state = 'open'
+    and ${groups.destination} in (select slug from destinations where response_time_ms is not null)`;
 }
 
 const MAX_REPEATS = 4;
@@ -190,29 +191,30 @@ export async function buildFilter(db: Queryable, actor: Actor, q: string): Promi
   refuseRepeats(terms);
   const now = await readClock(db);
   const words = terms.filter(({ qualifier }) => qualifier === null);
-  const conditions = [
-    ...matchText(actor, words),
-    ...terms.map((term) => matchItems(actor, term, terms, now)),
-  ];
+  const text = await matchText(db, actor, words);
+  const times = terms.filter(({ qualifier }) => qualifier === 'after' || qualifier === 'before');
+  const toItems = (term: Term): SQL => matchItems(actor, term, terms, now);
+  const counted = terms.map((term) => matchCounters(actor, term, now));
   return {
-    items: allOf([inTeamsWith(actor, 'view', deadLetters.owner), ...conditions]),
-    counters: matchCounters(actor, terms, now),
+    items: allOf([
+      inTeamsWith(actor, 'view', deadLetters.owner),
+      ...text.conditions,
+      ...terms.map(toItems),
+    ]),
+    span: allOf([sql`true`, ...times.map(toItems)]),
+    isPointed:
+      text.isRare || terms.some(({ qualifier, negated }) => qualifier === 'id' && !negated),
+    counters: allOf([
+      inTeamsWith(actor, 'view', COUNTER.owner),
+      sql`c.count > 0`,
+      ...terms.map((term, index) => counted[index] ?? boundCounters(term)),
+    ]),
+    isCounted: !counted.includes(null),
     now,
   };
 }
 
-/**
- * What matches, as rows of (group_id, destination, category, owner, state, hour, count): from the
- * counters where they can answer, else one row for each item.
- */
-export function matchingCounts({ items, counters }: Filter): SQL {
-  if (counters) {
-    return sql`
-      select group_id, destination, category, owner, state, hour, count
-      from ${groupCounts} join ${groups} on ${groups.id} = ${groupCounts.groupId} where ${counters}`;
-  }
-  return sql`
-    select group_id, destination, category, owner, state,
-      date_trunc('hour', first_attempt_at, 'UTC') as hour, 1 as count
-    from ${deadLetters} where ${items}`;
+/** For a `from`: the rows of a table of counters, as `c`, each with its group. */
+export function withGroups(table: 'group_totals' | 'type_counts'): SQL {
+  return sql`${sql.identifier(table)} c join ${groups} on ${groups.id} = c.group_id`;
 }

@@ -14,3 +14,23 @@ export function isOverdue(now: SQLWrapper = NOW): SQL<boolean> {
     where o.slug = ${deadLetters}.destination
       and ${deadLetters}.first_attempt_at < ${now} - o.response_time_ms * interval '1 millisecond'))`;
 }
+
+/** One owner's open items in a group, and how many they are. */
+interface OpenPart {
+  groupId: SQL;
+  owner: SQL;
+  count: SQL;
+}
+
+/**
+ * How many were first tried before `due`: all of them, less the counters from that hour on, plus the
+ * items of that one hour which are overdue already.
+ */
+export function countOverdue({ groupId, owner, count }: OpenPart, due: SQL): SQL {
+  const isOwn = sql`(o.group_id, o.owner, o.state) = (${groupId}, ${owner}, 'open')`;
+  const hour = sql`date_bin('1 hour', ${due}, 'epoch')`;
+  return sql`(${count}
+    - (select coalesce(sum(o.count), 0) from group_counts o where ${isOwn} and o.hour >= ${hour})
+    + (select count(*) from dead_letters o
+      where ${isOwn} and o.first_attempt_at >= ${hour} and o.first_attempt_at < ${due}))`;
+}

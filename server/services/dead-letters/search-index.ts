@@ -1,6 +1,6 @@
-import { sql, type SQL } from 'drizzle-orm';
+import { sql } from 'drizzle-orm';
 import type { Transaction } from '@/db/database';
-import { collectTokens, tokenize } from '@/domain/search-tokens';
+import { collectTokens } from '@/domain/search-tokens';
 import { rowsTable } from '../bulk';
 
 // A token's first letter says who may match it: anyone, or only those who may read payloads.
@@ -45,13 +45,11 @@ export async function indexForSearch(
     on conflict (dead_letter_id) do update set tokens = ${change}`);
 }
 
-/** Matches every clause by any of its phrases, and a phrase by a prefix match on all of its tokens. */
-export function searchQuery(clauses: string[][], withPayload: boolean): SQL {
+/** The text of a `tsquery` that matches each of the tokens as a prefix. */
+export function queryOfTokens(tokens: string[], withPayload: boolean): string {
   const kinds = withPayload ? [METADATA, PAYLOAD] : [METADATA];
   // Tokens hold only letters and digits, so they need no escaping.
   const matchToken = (token: string): string =>
     `(${kinds.map((kind) => `'${kind}${token}':*`).join('|')})`;
-  const matchPhrase = (phrase: string): string => `(${tokenize(phrase).map(matchToken).join('&')})`;
-  const query = clauses.map((phrases) => `(${phrases.map(matchPhrase).join('|')})`).join('&');
-  return sql`${query}::tsquery`;
+  return `(${tokens.map(matchToken).join('&')})`;
 }

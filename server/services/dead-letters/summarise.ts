@@ -1,4 +1,4 @@
-import { sql } from 'drizzle-orm';
+import { sql, type SQL } from 'drizzle-orm';
 import type { Queryable } from '@/db/database';
 import { deadLetters } from '@/db/schema';
 import { requireAbilityAnywhere, type Actor } from '@/domain/access';
@@ -6,23 +6,34 @@ import { summariseSchema, type DeadLetterSummary, type Facet } from '@/domain/de
 import { parseInput } from '@/domain/input';
 import { COUNT_CAP } from '@/domain/limits';
 import type { Context } from '../context';
-import { buildFilter, matchingCounts, type Filter } from './filter';
+import { inSnapshot } from '../snapshot';
+import { buildFilter, withGroups, type Filter } from './filter';
+import { findCovers, isCovered } from './ranges';
 
 const FACETS: Facet[] = ['state', 'category', 'destination', 'owner'];
 
+/** Rows of (state, category, destination, owner, count), one for each item up to the cap. */
+async function matchingItems(db: Queryable, filter: Filter, afterId?: number): Promise<SQL> {
+  let within = sql`true`;
+  if (afterId !== undefined) within = sql`${deadLetters.id} > ${afterId}`;
+  else if (!filter.isPointed) within = isCovered(await findCovers(db, filter));
+  return sql`
+    select state, category, destination, owner, 1 as count from ${deadLetters}
+    where ${filter.items} and ${within} limit ${COUNT_CAP}`;
+}
+
 export async function countMatches(
   db: Queryable,
-  all: Filter,
+  filter: Filter,
   afterId?: number,
 ): Promise<DeadLetterSummary> {
-  const filter =
-    afterId === undefined
-      ? all
-      : { ...all, items: sql`${all.items} and ${deadLetters.id} > ${afterId}`, counters: null };
+  const isCounted = filter.isCounted && afterId === undefined;
+  const matching = isCounted
+    ? sql`select state, category, destination, owner, count from ${withGroups('group_totals')} where ${filter.counters}`
+    : await matchingItems(db, filter, afterId);
   const rows = await db.execute<Record<Facet, string> & { count: number }>(sql`
     select state, category, destination, owner, sum(count)::int as count
-    from (${matchingCounts(filter)} limit ${filter.counters ? null : COUNT_CAP}) matching
-    group by 1, 2, 3, 4`);
+    from (${matching}) matching group by 1, 2, 3, 4`);
 
   const countBy = (facet: Facet): DeadLetterSummary['facets'][Facet] => {
     const counts = new Map<string, number>();
@@ -34,7 +45,7 @@ export async function countMatches(
   const total = rows.reduce((sum, { count }) => sum + count, 0);
   return {
     total,
-    capped: filter.counters === null && total === COUNT_CAP,
+    capped: !isCounted && total === COUNT_CAP,
     facets: Object.fromEntries(
       FACETS.map((facet) => [facet, countBy(facet)]),
     ) as DeadLetterSummary['facets'],
@@ -48,5 +59,5 @@ export async function summariseDeadLetters(
 ): Promise<DeadLetterSummary> {
   requireAbilityAnywhere(actor, 'view');
   const { q, afterId } = parseInput(summariseSchema, input);
-  return countMatches(ctx.db, await buildFilter(ctx.db, actor, q), afterId);
+  return inSnapshot(ctx, async (tx) => countMatches(tx, await buildFilter(tx, actor, q), afterId));
 }

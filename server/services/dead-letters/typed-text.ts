@@ -39,6 +39,8 @@ export interface Subject {
   destination: string;
   /** The condition that a dead letter is among those that the text is about. */
   items: SQL;
+  /** A query for the ids of the newest of them. */
+  newest: (limit: number) => SQL;
   /** Whether an audit record will hold the text. */
   recorded: boolean;
 }
@@ -62,9 +64,8 @@ export async function maskAboutItems(
     ? await db
         .select({ item: deadLetters, size })
         .from(deadLetters)
-        .where(subject.items)
+        .where(sql`${deadLetters.id} = any(array(${subject.newest(MAX_SAMPLED)}))`)
         .orderBy(desc(deadLetters.lastAttemptAt), desc(deadLetters.id))
-        .limit(MAX_SAMPLED)
     : [];
   const small = newest.filter((row, index) => index === 0 || row.size <= MAX_SAMPLED_BYTES);
   const items = [...revealed, ...small].map(({ item }) => item);

@@ -1,6 +1,6 @@
 import { and, count, eq, gt, inArray, sql } from 'drizzle-orm';
 import type { Queryable } from '@/db/database';
-import { batches, destinations, groupCounts, groups } from '@/db/schema';
+import { batches, destinations, groupTotals, groups } from '@/db/schema';
 import { can, requireAbility, type Actor } from '@/domain/access';
 import { LIVE_STATUSES } from '@/domain/batch';
 import type { Destination, DestinationDetail } from '@/domain/destination';
@@ -39,12 +39,12 @@ async function answersFor(db: Queryable, actor: Actor, destination: Destination)
   const owned = await db
     .select({ id: groups.id })
     .from(groups)
-    .innerJoin(groupCounts, eq(groupCounts.groupId, groups.id))
+    .innerJoin(groupTotals, eq(groupTotals.groupId, groups.id))
     .where(
       and(
         eq(groups.destination, destination.slug),
-        gt(groupCounts.count, 0),
-        inTeamsWith(actor, 'view', groupCounts.owner),
+        gt(groupTotals.count, 0),
+        inTeamsWith(actor, 'view', groupTotals.owner),
       ),
     )
     .limit(1);

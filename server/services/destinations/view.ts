@@ -43,7 +43,7 @@ export function settingsOf(row: DestinationRow): DestinationSettings {
 const HELD = sql<boolean | null>`lanes.hold_until > nixie_now()`;
 const OPEN_COUNT = sql<number>`(
   select coalesce(sum(c.count), 0)::int
-  from groups g join group_counts c on c.group_id = g.id
+  from groups g join group_totals c on c.group_id = g.id
   where g.destination = destinations.slug and c.state = 'open')`;
 const APPROVER_COUNT = sql<number>`(
   select count(distinct u.id)::int

@@ -27,7 +27,7 @@ export async function accessGroup(db: Queryable, actor: Actor, id: number): Prom
   if (!row) throw new Problem('not_found', 'There is no such group.');
   const owners = await db.execute<{ owner: string; waits: boolean }>(sql`
     select owner, bool_or(state not in ('resolved', 'discarded')) as waits
-    from group_counts where group_id = ${id} and count > 0 group by owner order by owner`);
+    from group_totals where group_id = ${id} and count > 0 group by owner order by owner`);
 
   const teams = [...new Set([row.home, ...owners.map(({ owner }) => owner)])];
   const team =

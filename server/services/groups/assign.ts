@@ -71,7 +71,7 @@ export async function assignGroups<Failure extends Cause>(
         title = case when g.title in (${FORGOTTEN_TITLE}, ${ERASED_TITLE}) then c.title else g.title end,
         came_back_at = case
           when ${regrouping}::boolean or exists (
-            select from group_counts n
+            select from group_totals n
             where n.group_id = g.id and n.state in ('open', 'held', 'unconfirmed') and n.count > 0)
           then g.came_back_at else ${now.toISOString()}::timestamptz end
       from causes c
@@ -79,7 +79,7 @@ export async function assignGroups<Failure extends Cause>(
       returning g.id, g.fingerprint, to_json(array(
         select team from unnest(c.teams) team
         where not exists (
-          select from group_counts n
+          select from group_totals n
           where n.group_id = g.id and n.owner = team and n.state in ('open', 'held', 'unconfirmed') and n.count > 0)
         and (g.snoozed_until is null or g.snoozed_until <= ${now.toISOString()}::timestamptz))) as news_to
     ), added as (

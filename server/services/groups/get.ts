@@ -13,9 +13,12 @@ import type { Context } from '../context';
 import { buildFilter, type Filter } from '../dead-letters/filter';
 import { latestFailureText } from '../dead-letters/latest-failure';
 import { loadHiddenValues } from '../dead-letters/payload';
+import { latestOfGroup } from '../dead-letters/ranges';
 import { personColumns } from '../person';
+import { inSnapshot } from '../snapshot';
 import { accessGroup } from './access';
-import { describeGroups, emptyTally, tallyGroups } from './view';
+import { emptyTally, tallyGroups } from './tally';
+import { describeGroups } from './view';
 
 const MAX_NOTES = 200;
 const MAX_SPREAD_VALUES = 8;
@@ -36,15 +39,13 @@ function toSpread(rows: SpreadRow[], field: 'type' | 'status'): Spread {
 
 async function loadSpread(
   db: Queryable,
+  id: number,
   { items }: Filter,
   total: number,
 ): Promise<GroupDetail['spread']> {
   const rows = await db.execute<SpreadRow>(sql`
     select event_type as type, status::text, count(*)::int as count
-    from (
-      select event_type, status from ${deadLetters} where ${items}
-      order by last_attempt_at desc, id desc limit ${COUNT_CAP}
-    ) latest group by 1, 2`);
+    from ${latestOfGroup(id, COUNT_CAP, items)} group by 1, 2`);
   return {
     type: toSpread([...rows], 'type'),
     status: toSpread([...rows], 'status'),
@@ -55,15 +56,14 @@ async function loadSpread(
 /** A reveal does not reach this: the fingerprint was made from the masked text. */
 async function explainLatest(
   db: Queryable,
+  id: number,
   { items }: Filter,
 ): Promise<GroupDetail['fingerprint']> {
   const [row] = await db
     .select({ item: deadLetters, destination: destinations, text: latestFailureText })
     .from(deadLetters)
     .innerJoin(destinations, eq(destinations.slug, deadLetters.destination))
-    .where(items)
-    .orderBy(desc(deadLetters.lastAttemptAt), desc(deadLetters.id))
-    .limit(1);
+    .where(sql`${deadLetters.id} = (select id from ${latestOfGroup(id, 1, items)})`);
   if (!row) return null;
   const { item, destination, text } = row;
   const hidden = await loadHiddenValues(db, destination, [item]);
@@ -109,8 +109,8 @@ async function describeGroup(db: Queryable, actor: Actor, id: number): Promise<G
     ...described,
     // A title comes from items: with none to view, it may be another team's text, or a value since hidden.
     title: tally.total > 0 ? described.title : 'No dead letter that you can see has this cause',
-    spread: await loadSpread(db, spreadOver, unfinished || tally.total),
-    fingerprint: await explainLatest(db, all),
+    spread: await loadSpread(db, id, spreadOver, unfinished || tally.total),
+    fingerprint: await explainLatest(db, id, all),
     lastSuccessAt: toIso(lane?.lastSuccessAt),
     ...(await loadNotes(db, id)),
     can,
@@ -120,7 +120,5 @@ async function describeGroup(db: Queryable, actor: Actor, id: number): Promise<G
 export async function getGroup(ctx: Context, actor: Actor, id: string): Promise<GroupDetail> {
   const groupId = parseId(id, 'group');
   // One snapshot, so that no error text is read whose hidden values were not.
-  return ctx.db.transaction((tx) => describeGroup(tx, actor, groupId), {
-    isolationLevel: 'repeatable read',
-  });
+  return inSnapshot(ctx, (tx) => describeGroup(tx, actor, groupId));
 }

@@ -5,7 +5,9 @@ import { parseInput, text, type Page } from '@/domain/input';
 import type { Context } from '../context';
 import { buildFilter } from '../dead-letters/filter';
 import { readCursor, toPage } from '../paging';
-import { describeGroups, tallyGroups } from './view';
+import { inSnapshot } from '../snapshot';
+import { tallyGroups } from './tally';
+import { describeGroups } from './view';
 
 const cursorSchema = z.tuple([z.int32(), z.int(), text(32)]);
 
@@ -14,13 +16,15 @@ export async function listGroups(ctx: Context, actor: Actor, input: unknown): Pr
   requireAbilityAnywhere(actor, 'view');
   const { q, splitBy, limit, cursor } = parseInput(listGroupsSchema, input);
   const from = readCursor(cursor, cursorSchema);
-  const filter = await buildFilter(ctx.db, actor, q);
-  const tallies = await tallyGroups(ctx.db, filter, { splitBy, from, limit: limit + 1 });
-  const { items, nextCursor } = toPage(
-    tallies,
-    limit,
-    ({ open, id, part_key }) => [open, Number(id), part_key],
-    (tally) => tally,
-  );
-  return { items: await describeGroups(ctx.db, actor, filter, items, splitBy), nextCursor };
+  return inSnapshot(ctx, async (tx) => {
+    const filter = await buildFilter(tx, actor, q);
+    const tallies = await tallyGroups(tx, filter, { splitBy, from, limit: limit + 1 });
+    const { items, nextCursor } = toPage(
+      tallies,
+      limit,
+      ({ open, id, part_key }) => [open, Number(id), part_key],
+      (tally) => tally,
+    );
+    return { items: await describeGroups(tx, actor, filter, items, splitBy), nextCursor };
+  });
 }

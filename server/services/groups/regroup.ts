@@ -69,12 +69,8 @@ export async function finishRegrouping(locked: Locked): Promise<void> {
     or exists (select from group_notes where group_id = g.id)
     or exists (select from saved_corrections where group_id = g.id))`;
   await tx.execute(sql`
-    with emptied as (
-      delete from groups g
-      where ${isEmpty} and (not ${isWrittenOn} or exists (select from group_moves where from_id = g.id))
-      returning id
-    )
-    delete from group_counts where group_id in (select id from emptied)`);
+    delete from groups g
+    where ${isEmpty} and (not ${isWrittenOn} or exists (select from group_moves where from_id = g.id))`);
   await tx.execute(sql`update groups g set title = ${FORGOTTEN_TITLE} where ${isEmpty}`);
   await tx.execute(sql`
     delete from group_moves where from_id in (select id from groups where destination = ${destination.slug})`);

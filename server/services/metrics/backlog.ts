@@ -16,7 +16,7 @@ export async function addBacklog(scrape: Scrape): Promise<void> {
   );
   const rows = await scrape.db.execute<Backlog>(sql`
     select g.destination as slug, g.category, c.owner, c.state, sum(c.count)::int as count
-    from group_counts c join groups g on g.id = c.group_id
+    from group_totals c join groups g on g.id = c.group_id
     where c.state not in ('resolved', 'discarded') and c.count > 0 group by 1, 2, 3, 4`);
   for (const { slug, count, ...labels } of rows) {
     backlog.inc({ destination: scrape.labelOf(slug), ...labels }, count);
