@@ -9,6 +9,7 @@ import { bodyOf, createDesk, idsSent, until } from '../support/incident';
 import { ADMIN, signInAdmin, startNixieProcess, WITH_ADMIN } from '../support/process';
 import { startNginx, startPgBouncer } from '../support/proxies';
 import { startReceiver } from '../support/receiver';
+import { cookiesOf, postSignIn } from '../support/session';
 
 const stops = [];
 let cluster, database, url, env, nginx, admin, webs, workers;
@@ -55,14 +56,7 @@ afterAll(async () => {
 });
 
 test('behind nginx with TLS, a sign-in made at one web process holds at the other', async () => {
-  const csrf = await fetch(`${url}/api/auth/csrf`);
-  const cookiesOf = (reply) => reply.headers.getSetCookie().map((one) => one.split(';')[0]);
-  const signedIn = await fetch(`${url}/api/auth/callback/credentials`, {
-    method: 'POST',
-    redirect: 'manual',
-    headers: { cookie: cookiesOf(csrf).join('; ') },
-    body: new URLSearchParams({ ...(await csrf.json()), ...ADMIN, callbackUrl: '/batches' }),
-  });
+  const signedIn = await postSignIn(url, 'credentials', { ...ADMIN, callbackUrl: '/batches' });
   expect(signedIn.headers.get('location')).toBe(`${url}/batches`);
   expect(signedIn.headers.getSetCookie()).toContainEqual(
     expect.stringMatching(/session-token=.+; Secure/),

@@ -11,6 +11,7 @@ import { workMarkedStore } from '../support/marked-store';
 import { createMarkers, SPELLINGS } from '../support/markers';
 import { startNixieProcess } from '../support/process';
 import { startReceiver } from '../support/receiver';
+import { cookiesOf, postSignIn } from '../support/session';
 
 /** Where the bodies, and the errors that quote them, are kept as they came. */
 const TABLES_OF_PAYLOADS = ['attempts', 'conflicts', 'corrections', 'events', 'revisions'];
@@ -77,14 +78,8 @@ async function fill(path: string): Promise<string[]> {
 }
 
 async function fetchCookie(who: string) {
-  const cookiesOf = (reply) => reply.headers.getSetCookie().map((cookie) => cookie.split(';')[0]);
-  const csrf = await fetch(`${nixie.url}/api/auth/csrf`);
-  const signedIn = await fetch(`${nixie.url}/api/auth/callback/credentials`, {
-    method: 'POST',
-    redirect: 'manual',
-    headers: { cookie: cookiesOf(csrf).join('; ') },
-    body: new URLSearchParams({ ...(await csrf.json()), email: `${who}@example.com`, password }),
-  });
+  const email = `${who}@example.com`;
+  const signedIn = await postSignIn(nixie.url, 'credentials', { email, password });
   const cookie = cookiesOf(signedIn).find((one) => one.includes('session-token'));
   markers.watch('secret', `the session of ${who}`, cookie.split('=')[1]);
   return cookie;

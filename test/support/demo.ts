@@ -1,17 +1,10 @@
 import { createClient } from './client';
+import { cookiesOf, postSignIn } from './session';
 
 /** An API client for one of the demo's sample people, who have no password that anyone knows. */
 export async function signInToDemo(url: string, role: string) {
-  const cookiesOf = (reply: Response) =>
-    reply.headers.getSetCookie().map((one) => one.split(';')[0]);
-  const csrf = await fetch(`${url}/api/auth/csrf`);
   const email = `${role}@example.com`;
-  const session = await fetch(`${url}/api/auth/callback/demo`, {
-    method: 'POST',
-    redirect: 'manual',
-    headers: { cookie: cookiesOf(csrf).join('; ') },
-    body: new URLSearchParams({ ...(await csrf.json()), email }),
-  });
+  const session = await postSignIn(url, 'demo', { email });
   const reply = await fetch(`${url}/api/v1/tokens`, {
     method: 'POST',
     headers: {
