@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { mkdir, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import { PGlite } from '@electric-sql/pglite';
 import postgres from 'postgres';
 import { socketOpener } from './embedded-socket';
@@ -9,6 +10,12 @@ import type { Connection } from './store';
 import { StoreError } from './store-error';
 
 const CLOSE_TIMEOUT_SECONDS = 5;
+
+/**
+ * How much a WebAssembly function runs before V8 compiles it again, optimised. At the default, most of
+ * PostgreSQL qualifies within seconds, and compiling it costs more than it ever saves.
+ */
+const TIERING_BUDGET = 300_000_000;
 
 async function takeFolder(dataDir: string): Promise<FolderLock> {
   try {
@@ -29,6 +36,7 @@ async function createDatabase(folder: string): Promise<void> {
 }
 
 async function openDatabase(folder: string): Promise<PGlite> {
+  setFlagsFromString(`--wasm-tiering-budget=${TIERING_BUDGET}`);
   try {
     if (!existsSync(folder)) await createDatabase(folder);
     return await PGlite.create(folder);

@@ -2,8 +2,9 @@ import { randomBytes } from 'node:crypto';
 import { SYSTEM, type Role, type UserActor } from '@/domain/access';
 import type { Context } from '@/server/services/context';
 import { createDestination } from '@/server/services/destinations/create';
+import { hashPassword } from '@/server/services/sessions/password';
 import { createTeam } from '@/server/services/teams/create';
-import { createUser } from '@/server/services/users/create';
+import { insertUser } from '@/server/services/users/create';
 import { loadUserActor } from '@/server/services/users/load-actor';
 import { INVOICE_CONTRACT } from './incidents/contract-change';
 import { HOUR } from './sampler';
@@ -76,28 +77,31 @@ const DESTINATIONS = [
   },
 ];
 
-async function createPerson(ctx: Context, role: Role, name: string): Promise<UserActor> {
-  const { id } = await createUser(ctx, SYSTEM, {
-    email: `${role}@example.com`,
-    name,
-    // Nobody needs to know it: sample people sign in with one click.
-    password: randomBytes(24).toString('base64url'),
-    roles: [{ role }],
-  });
-  const actor = await loadUserActor(ctx.db, id);
-  if (!actor) throw new Error(`${name} was not stored.`);
-  return actor;
+async function createPeople({ db }: Context): Promise<People> {
+  // Hashing is slow, and nobody needs to know the password: sample people sign in with one click.
+  const passwordHash = await hashPassword(randomBytes(24).toString('base64url'));
+
+  async function create(role: Role, name: string): Promise<UserActor> {
+    const person = { email: `${role}@example.com`, name, passwordHash };
+    const roles = [{ role, team: null }];
+    const { id } = await db.transaction((tx) => insertUser(tx, SYSTEM, { ...person, roles }));
+    const actor = await loadUserActor(db, id);
+    if (!actor) throw new Error(`${name} was not stored.`);
+    return actor;
+  }
+
+  return {
+    admin: await create('admin', 'Sample Admin'),
+    operator: await create('operator', 'Sample Operator'),
+    owner: await create('owner', 'Sample Owner'),
+    auditor: await create('auditor', 'Sample Auditor'),
+    viewer: await create('viewer', 'Sample Viewer'),
+  };
 }
 
 /** Teams, one person for each role, and a destination for each of the receiver's services. */
 export async function createOrganisation(ctx: Context, receiverUrl: string): Promise<People> {
-  const people = {
-    admin: await createPerson(ctx, 'admin', 'Sample Admin'),
-    operator: await createPerson(ctx, 'operator', 'Sample Operator'),
-    owner: await createPerson(ctx, 'owner', 'Sample Owner'),
-    auditor: await createPerson(ctx, 'auditor', 'Sample Auditor'),
-    viewer: await createPerson(ctx, 'viewer', 'Sample Viewer'),
-  };
+  const people = await createPeople(ctx);
   for (const team of TEAMS) await createTeam(ctx, people.admin, team);
   for (const destination of DESTINATIONS) {
     const url = `${receiverUrl}/${destination.slug}`;
