@@ -7,6 +7,8 @@ const config = {
   images: { unoptimized: true },
   // `tsc` checks types as a step of its own, which keeps the first start short.
   typescript: { ignoreBuildErrors: true },
+  // A page loads in moments when first asked for. Loading them all would slow each start.
+  experimental: { preloadEntriesOnStart: false },
   turbopack: {
     // Otherwise a lockfile in some parent folder would be taken as the project's root.
     root: import.meta.dirname,

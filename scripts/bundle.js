@@ -1,13 +1,17 @@
-import { ROOT } from './project.js';
+import { readJson, ROOT } from './project.js';
+
+/** Each is a hundred small modules that every start needs, and these load much faster as one file. */
+const BUNDLED = ['drizzle-orm', 'zod'];
 
 /** esbuild's options for the server. Output stays flat in dist/, which is how it finds drizzle/. */
 export function bundleOptions(entry) {
+  const dependencies = Object.keys(readJson('package.json').dependencies);
   return {
     absWorkingDir: ROOT,
     entryPoints: [entry],
     outdir: 'dist',
     bundle: true,
-    packages: 'external',
+    external: dependencies.filter((name) => !BUNDLED.includes(name)),
     platform: 'node',
     format: 'esm',
     target: 'node20',
