@@ -1,9 +1,16 @@
-import { AxeBuilder } from '@axe-core/playwright';
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { expect, type BrowserContext, type Page } from '@playwright/test';
+import type * as Axe from 'axe-core';
 
 const LOOPBACK = ['127.0.0.1', 'localhost'];
 const BLOCKED = 'The content security policy blocked';
 const WCAG_22_AA = ['wcag2a', 'wcag2aa', 'wcag21a', 'wcag21aa', 'wcag22aa'];
+const COLOUR_RULES = ['color-contrast', 'link-in-text-block'];
+const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
+
+/** In the page, once `AXE` has run there. */
+declare const axe: typeof Axe;
 
 /** Gives a list that fills with outside requests, page errors and what the security policy blocked. */
 export async function watchContext(context: BrowserContext) {
@@ -62,14 +69,24 @@ export async function expectAccessible(page: Page, { coloursOnly = false } = {})
       .getAnimations()
       .every((a) => a.playState !== 'running' || a.effect.getTiming().iterations === Infinity),
   );
-  // Every rule runs on every node. What is saved is describing the nodes that pass, and the extra
-  // tab that gathers results from frames, of which the console has none.
-  const axe = new AxeBuilder({ page }).options({ resultTypes: ['violations'] }).setLegacyMode();
-  if (coloursOnly) axe.withRules(['color-contrast', 'link-in-text-block']);
-  else axe.withTags(WCAG_22_AA);
-  const { violations } = await axe.analyze();
-  const found = violations.flatMap(({ id, nodes }) =>
-    nodes.map(({ html, failureSummary }) => `${id}: ${html.slice(0, 200)}\n${failureSummary}`),
-  );
+  // Loading axe costs more than running it, so each document does that once.
+  if (await page.evaluate(() => typeof axe === 'undefined')) await page.evaluate(`${AXE};0`);
+  const runOnly: Axe.RunOnly = coloursOnly
+    ? { type: 'rule', values: COLOUR_RULES }
+    : { type: 'tag', values: WCAG_22_AA };
+  const found = await page.evaluate(async (runOnly) => {
+    // Every rule runs on every node. What is saved is describing the nodes that pass.
+    const { violations } = await axe.run({
+      runOnly,
+      resultTypes: ['violations'],
+      selectors: false,
+    });
+    return violations.flatMap(({ id, nodes }) =>
+      nodes.map(
+        ({ html, failureSummary }) => `${id}: ${html.slice(0, 200)}
+${failureSummary}`,
+      ),
+    );
+  }, runOnly);
   expect(found).toEqual([]);
 }

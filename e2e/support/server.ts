@@ -1,18 +1,16 @@
 import { cpSync } from 'node:fs';
 import { expect } from '@playwright/test';
+import type { Database } from '@/db/database';
 import { openStore } from '@/db/store';
-import type { Role } from '@/domain/access';
+import { SYSTEM, type Role } from '@/domain/access';
+import { insertUser } from '@/server/services/users/create';
 import { signInClient, type Client } from '@/test/support/client';
 import { setClockAhead } from '@/test/support/clock';
 import { createDatabase } from '@/test/support/cluster';
 import { createDataFolder, createDemoFolder } from '@/test/support/data-folder';
-import {
-  ADMIN,
-  signInAdmin,
-  startNixieProcess,
-  WITH_ADMIN,
-  type ProcessOptions,
-} from '@/test/support/process';
+import { signInToDemo } from '@/test/support/demo';
+import { hashCheaply, setCheapPassword } from '@/test/support/password';
+import { ADMIN, signInAdmin, startNixieProcess, type ProcessOptions } from '@/test/support/process';
 
 /** Someone who can sign in through the form, and who is also an API client with a token. */
 export interface Person extends Client {
@@ -52,9 +50,14 @@ export async function startServer({ env = {}, embedded = false } = {}) {
   return startIn(folder, { env: { DATABASE_URL: database?.url, ...env } });
 }
 
+/** Its opening replays are left to finish, so that no copy sends them again. */
 export async function seedDemo() {
   const folder = await createDemoFolder();
-  await (await startNixieProcess({ args: ['demo', '--data-dir', folder.path] })).stop();
+  const demo = await startNixieProcess({ args: ['demo', '--data-dir', folder.path] });
+  const viewer = await signInToDemo(demo.url, 'viewer');
+  const running = async () => (await viewer.get('/batches?status=running')).body.items;
+  await expect.poll(running, { intervals: [250], timeout: 90_000 }).toEqual([]);
+  await demo.stop();
   return folder;
 }
 
@@ -73,9 +76,22 @@ export interface Nixie extends Server {
   person(role: Role, team?: string): Promise<Person>;
 }
 
+/** As `NIXIE_ADMIN_EMAIL` and `NIXIE_ADMIN_PASSWORD` would, but with a cheap hash. */
+function storeAdmin(db: Database) {
+  const passwordHash = hashCheaply(ADMIN.password);
+  const roles = [{ role: 'admin' as const, team: null }];
+  return db.transaction((tx) =>
+    insertUser(tx, SYSTEM, { email: ADMIN.email, name: 'Admin', passwordHash, roles }),
+  );
+}
+
 /** The first operator is "Sample Operator", operator@example.com. Later ones get a number. */
 export async function startServerWithAdmin(env: ProcessOptions['env'] = {}): Promise<Nixie> {
-  const server = await startServer({ env: { ...WITH_ADMIN, ...env } });
+  const { url: databaseUrl } = await createDatabase(process.env.E2E_CLUSTER_URL);
+  const folder = await createDataFolder({ migrated: false });
+  const store = await openStore({ databaseUrl, dataDir: folder.path });
+  await storeAdmin(store.db);
+  const server = await startIn(folder, { env: { DATABASE_URL: databaseUrl, ...env } });
   const admin = { ...(await signInAdmin(server.url)), ...ADMIN, name: 'Admin' };
   const counts = new Map<Role, number>([['admin', 1]]);
 
@@ -91,10 +107,15 @@ export async function startServerWithAdmin(env: ProcessOptions['env'] = {}): Pro
       const { status } = await admin.post('/teams', { slug: team, name: team });
       expect([201, 409], 'making the team').toContain(status);
     }
-    const reply = await admin.post('/users', { email, name, password, roles: [{ role, team }] });
+    const reply = await admin.post('/users', { email, name, roles: [{ role, team }] });
     expect(reply.status, reply.bytes.toString()).toBe(201);
+    await setCheapPassword(store.db, reply.body.id, password);
     return { ...(await signInClient(server.url, email, password)), name, password };
   }
 
-  return { ...server, admin, person };
+  async function stop() {
+    await Promise.all([server.stop(), store.close()]);
+  }
+
+  return { ...server, admin, person, stop };
 }
