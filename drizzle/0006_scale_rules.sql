@@ -73,3 +73,9 @@ FOR EACH STATEMENT EXECUTE FUNCTION tally_new_attempts();
 INSERT INTO batch_seconds (batch_id, at, sent, failed)
 SELECT batch_id, date_bin('1 second', at, 'epoch'), count(*), count(category)
 FROM attempts WHERE batch_id IS NOT NULL AND count > 0 GROUP BY 1, 2;
+-- A reported copy whose headers a legal hold kept is tied to its dead letter, to be pruned or erased with it.
+UPDATE events e SET held_for = (
+  SELECT d.id FROM dead_letters d JOIN destinations t ON t.slug = d.destination
+  WHERE (d.event_id, d.source) = (e.id, e.source) AND d.event_key <> e.key
+  ORDER BY coalesce(d.legal_hold, t.legal_hold) IS NULL, d.id LIMIT 1)
+WHERE e.endpoint IS NULL AND e.pruned_bytes IS NOT NULL AND e.headers <> '[]';

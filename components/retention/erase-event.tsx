@@ -8,7 +8,8 @@ import type { EventDetail } from '@/domain/event';
 import { DecisionButton } from './decision-button';
 
 export function EraseEvent({ event }: { event: EventDetail }): ReactNode {
-  if (!canAnywhere(useMe(), 'configure') || event.bodyGone) return null;
+  const isDone = event.bodyGone?.cause === 'erased' && !event.can.erase.allowed;
+  if (!canAnywhere(useMe(), 'configure') || isDone) return null;
   return (
     <DecisionButton
       danger

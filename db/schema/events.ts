@@ -27,6 +27,8 @@ export const events = pgTable(
     bodyGone: jsonText<BodyGone>(),
     /** Counts the duplicates whose rows in `requests` went with the body. */
     prunedDuplicates: integer().notNull().default(0),
+    /** The dead letter that left this reported copy for a received event, while a hold kept its headers. */
+    heldFor: rowId(),
     storedAt: createdAt(),
   },
   (table) => [
@@ -42,6 +44,9 @@ export const events = pgTable(
     index('events_by_time')
       .on(table.storedAt)
       .where(sql`endpoint is not null`),
+    index('events_held')
+      .on(table.heldFor)
+      .where(sql`held_for is not null`),
     // A hash index takes a value of any length, and the sender chooses this one.
     index('events_by_webhook_id').using('hash', table.webhookId),
   ],

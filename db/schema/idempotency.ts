@@ -1,3 +1,4 @@
+import { sql } from 'drizzle-orm';
 import { index, pgTable, text, uuid } from 'drizzle-orm/pg-core';
 import { instant, sealed } from './columns';
 
@@ -13,7 +14,14 @@ export const idempotencyKeys = pgTable(
     runningUntil: instant(),
     /** The reply may hold a token or payload values, and even a request's hash may be a password's. */
     record: sealed('idempotency key', 'id', { transient: true }).notNull(),
+    /** What the reply may hold payload values of, such as `batches/7`, so that an erasure finds it. */
+    subject: text(),
     expiresAt: instant().notNull(),
   },
-  (table) => [index('idempotency_keys_expiry').on(table.expiresAt)],
+  (table) => [
+    index('idempotency_keys_expiry').on(table.expiresAt),
+    index('idempotency_keys_subject')
+      .on(table.subject)
+      .where(sql`subject is not null`),
+  ],
 );

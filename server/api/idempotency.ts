@@ -7,6 +7,19 @@ import type { Call } from './routes';
 
 export const KEY_PATTERN = /^[ -~]{1,255}$/;
 
+/** The dead letter, event, group or batch that a reply tells of. */
+function nameSubject({ path }: Route, c: Call, text: string): string | undefined {
+  const [, noun = '', place] = path.split('/');
+  if (!['dead-letters', 'events', 'groups', 'batches'].includes(noun)) return undefined;
+  // A reply may be a batch other than the one in the address, or hold one that it drafted.
+  if (noun === 'batches' || noun === 'events') {
+    const reply = JSON.parse(text) as { id: string; batch?: { id: string } | null };
+    const batch = noun === 'batches' ? reply : reply.batch;
+    if (batch) return `batches/${batch.id}`;
+  }
+  return place?.startsWith(':') ? `${noun}/${c.req.param(place.slice(1))}` : undefined;
+}
+
 /** Serves a write that came with an `Idempotency-Key`. */
 export async function serveOnce(
   route: Route,
@@ -28,7 +41,8 @@ export async function serveOnce(
     repeatable: route.repeatable ?? false,
     async act() {
       fresh = await run();
-      return { status: fresh.status, text: await fresh.clone().text() };
+      const text = await fresh.clone().text();
+      return { status: fresh.status, text, subject: nameSubject(route, c, text) };
     },
   });
   if (fresh) return fresh;

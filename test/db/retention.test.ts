@@ -160,7 +160,8 @@ test('a legal hold on an item or a destination stops pruning and erasing', async
 test('a report that joined a received event during a hold leaves no copy once erased', async () => {
   const { desk, nixie, slug, receiver } = t;
   const event = { source: `to-${slug}`, id: 'e', body: '{"word":"pangolin"}' };
-  const [id] = await desk.report({ destination: slug, event });
+  const headers = { 'x-word': 'pangolin' };
+  const [id] = await desk.report({ destination: slug, event: { ...event, headers } });
   bodyOf(await post(`/dead-letters/${id}/legal-hold`));
   bodyOf(await post('/endpoints', endpointFor(slug)));
   receiver.respond(() => ({ status: 422 }));
@@ -172,6 +173,44 @@ test('a report that joined a received event during a hold leaves no copy once er
   await close([id]);
   bodyOf(await post(`/dead-letters/${id}/erase`));
   expect(await tablesWith('pangolin')).toEqual([]);
+});
+
+test('pruned items can be erased, with their sums and the titles of every group they were in', async () => {
+  const { desk, nixie } = t;
+  await t.configure({ retentionDays: 1, amount: { path: '/sum', unit: 'minor', currency: 'EUR' } });
+  const failing = (id, message) => desk.failure(id, { body: { sum: 4938271 } }, { message });
+  await desk.report(failing('a', 'Earlier capybara'));
+  const [first, second] = await desk.report(failing('a', 'Bad gecko'), failing('b', 'Bad gecko'));
+  await close([first, second]);
+  await pruneAfter(2);
+  const left = async () => Promise.all(['capybara', 'gecko', '98765.42'].map(tablesWith));
+  expect(await left()).toEqual([['groups'], ['groups'], ['impacts']]);
+
+  expect(bodyOf(await nixie.admin.get(`/dead-letters/${first}`)).can.erase.allowed).toBe(true);
+  expect(bodyOf(await post(`/dead-letters/${first}/erase`)).bodyGone.cause).toBe('erased');
+  expect(await left()).toEqual([[], ['groups'], []]);
+  bodyOf(await post(`/dead-letters/${second}/erase`));
+  expect(await left()).toEqual([[], [], []]);
+});
+
+test('erasing removes the replies kept about an item, and no others', async () => {
+  const [id, other] = await t.desk.reportMany(2);
+  const patch = [{ op: 'add', path: '/name', value: 'sample' }];
+  const writes = [id, other].flatMap((one) => [
+    [`/dead-letters/${one}/revisions`, { baseRevision: 0, patch, ...WHY }],
+    ['/batches', { action: 'discard', ids: [one], ...WHY }],
+  ]);
+  async function statuses() {
+    const replies = [];
+    for (const [index, [path, body]] of writes.entries())
+      replies.push(await t.operator.post(path, body, { 'idempotency-key': `kept-${index}` }));
+    return replies.map(({ status, body }) => (status < 300 ? 'done' : body.detail));
+  }
+  expect(await statuses()).toEqual(['done', 'done', 'done', 'done']);
+  await close([id, other]);
+  bodyOf(await post(`/dead-letters/${id}/erase`));
+  const gone = expect.stringContaining('no longer kept');
+  expect(await statuses()).toEqual([gone, gone, 'done', 'done']);
 });
 
 describe('a failure reported after pruning', () => {
@@ -291,6 +330,14 @@ describe('an event for two destinations', () => {
     expect((await t.operator.get(path)).body).toMatchObject(gone);
     await sendEvent(t.nixie.url, t.slug, 'e', { word: 'narwhal' });
     expect((await t.operator.get(path)).body).toMatchObject({ bodyGone: {}, duplicateCount: 2 });
+    const erased = {
+      bodyGone: { cause: 'erased' },
+      sizeBytes: 18,
+      duplicateCount: 2,
+      requests: [],
+    };
+    expect(bodyOf(await post(`${path}/erase`))).toMatchObject(erased);
+    expect((await post(`${path}/erase`)).status).toBe(409);
   });
 
   test('is erased at one of them, or at both', async () => {

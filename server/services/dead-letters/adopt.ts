@@ -42,11 +42,11 @@ export async function adoptEvent(
     .update(attempts)
     .set({ eventKey: event.key })
     .where(and(eq(attempts.eventKey, item.eventKey), eq(attempts.destination, destination.slug)));
-  // Nothing reaches the reported copy any more, so nothing would prune or erase it.
-  // A hold keeps its headers. Its bytes are the received event's, which the hold now covers.
+  // The reported copy goes now, but for headers that a hold keeps until the item's own bodies go.
+  // Its bytes are the received event's, which the hold now covers.
   const isHeld = item.legalHold || destination.legalHold;
   await tx.execute(sql`
-    update events set ${isHeld ? WITHOUT_BYTES : WITHOUT_BODY}
+    update events set ${isHeld ? sql`${WITHOUT_BYTES}, held_for = ${item.id}` : WITHOUT_BODY}
     where key = ${item.eventKey} and pruned_bytes is null`);
   Object.assign(item, moved, { bodyGone: null, prunedAt: null });
   return true;

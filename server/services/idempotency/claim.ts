@@ -1,9 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { and, eq, lte, or, sql, type SQL } from 'drizzle-orm';
+import type { Transaction } from '@/db/database';
 import { idempotencyKeys as keys, NOW } from '@/db/schema';
 import type { Grant } from '@/domain/access';
+import { Problem } from '@/domain/problem';
 import type { Context } from '../context';
-import { seal, unseal } from '../secrets';
+import { seal, unlessUnopened, unseal } from '../secrets';
 
 /** How long after its process died a request is still taken to be running. */
 export const LEASE_MS = 15_000;
@@ -13,6 +15,8 @@ const EXPIRY = sql`${NOW} + interval '24 hours'`;
 export interface StoredReply {
   status: number;
   text: string;
+  /** As in the table. */
+  subject?: string;
 }
 
 export interface KeyRecord {
@@ -48,6 +52,7 @@ export async function claimKey(
     claim: token,
     runningUntil: LEASE_END,
     record: seal(ctx, keys.record, id, record),
+    subject: null,
     expiresAt: EXPIRY,
   };
   const isAbandoned = abandoned && and(isHeld(abandoned), lte(keys.runningUntil, NOW));
@@ -70,7 +75,13 @@ export async function findKey(ctx: Context, id: string): Promise<FoundKey | null
     .from(keys)
     .where(eq(keys.id, id));
   if (!row) return null;
-  const record = unseal(ctx, keys.record, id, row.record) as KeyRecord;
+  const record = unlessUnopened(() => unseal(ctx, keys.record, id, row.record) as KeyRecord);
+  if (!record) {
+    throw new Problem(
+      'conflict',
+      'This Idempotency-Key has been used, and its reply is no longer kept.',
+    );
+  }
   return { ...record, claim: { id, token: row.token }, running: row.running };
 }
 
@@ -84,7 +95,11 @@ export async function renewClaim(ctx: Context, claim: Claim): Promise<void> {
 export async function storeReply(ctx: Context, claim: Claim, record: KeyRecord): Promise<void> {
   await ctx.db
     .update(keys)
-    .set({ runningUntil: null, record: seal(ctx, keys.record, claim.id, record) })
+    .set({
+      runningUntil: null,
+      subject: record.reply?.subject,
+      record: seal(ctx, keys.record, claim.id, record),
+    })
     .where(isHeld(claim));
 }
 
@@ -96,4 +111,12 @@ export async function releaseClaim(ctx: Context, claim: Claim): Promise<void> {
 /** For a request that may have changed something. It leaves what a crash would, but at once. */
 export async function abandonClaim(ctx: Context, claim: Claim): Promise<void> {
   await ctx.db.update(keys).set({ runningUntil: NOW }).where(isHeld(claim));
+}
+
+/** Their keys stay used, so that a repeat does not act again. `subjects` is a query. */
+export async function forgetReplies(tx: Transaction, subjects: SQL): Promise<void> {
+  await tx
+    .update(keys)
+    .set({ record: Buffer.alloc(0), subject: null })
+    .where(sql`${keys.subject} = any(array(${subjects}))`);
 }

@@ -7,6 +7,7 @@ import { parseInput } from '@/domain/input';
 import { Problem } from '@/domain/problem';
 import { retentionDecisionSchema } from '@/domain/retention';
 import { recordAudit } from '../audit/record';
+import { isAnyOf } from '../bulk';
 import type { Context } from '../context';
 import { aboutItem } from '../dead-letters/audit-subject';
 import { lockDestination, type Locked } from '../destinations/lock';
@@ -15,6 +16,7 @@ import { getEvent } from '../events/get';
 import { maskAboutEvent } from '../events/masks';
 import { accessEvent } from '../events/payload';
 import { ERASED_TITLE } from '../groups/title';
+import { forgetReplies } from '../idempotency/claim';
 import { decideOnItem } from './decide';
 import {
   permitInTeams,
@@ -23,7 +25,29 @@ import {
   whyNotEraseEvent,
   whyNotEraseItem,
 } from './permit';
-import { isBeingDelivered, releaseEvents, removeBodies, removeSpentSteps } from './remove';
+import {
+  isBeingDelivered,
+  NOT_ERASED,
+  releaseEvents,
+  removeBodies,
+  removeSpentSteps,
+} from './remove';
+
+/**
+ * A title that no remaining item shares may have come from this item's error text alone. Its earlier
+ * failures may have been in other groups, which are known by their category and time. Gives them all.
+ */
+async function eraseTitles({ tx }: Locked, item: DeadLetterRow): Promise<number[]> {
+  const rows = await tx.execute<{ id: string }>(sql`
+    select id from groups g where destination = ${item.destination} and (id = ${item.groupId} or exists (
+      select from attempts a where a.event_key = ${item.eventKey} and a.destination = g.destination
+        and a.category = g.category and a.at between g.first_failure_at and g.last_failure_at))`);
+  const ids = rows.map(({ id }) => Number(id));
+  await tx.execute(sql`
+    update groups g set title = ${ERASED_TITLE} where ${isAnyOf(sql`id`, ids)}
+      and not exists (select from dead_letters where group_id = g.id and ${NOT_ERASED})`);
+  return ids;
+}
 
 async function eraseItem(locked: Locked, item: DeadLetterRow): Promise<void> {
   const { tx } = locked;
@@ -40,10 +64,13 @@ async function eraseItem(locked: Locked, item: DeadLetterRow): Promise<void> {
   // A sum would give its amount away.
   await tx.execute(sql`
     delete from impacts where batch_id in (select batch_id from batch_items where dead_letter_id = ${item.id})`);
-  // A title that no other item shares came from this item's error text alone.
-  await tx.execute(sql`
-    update groups g set title = ${ERASED_TITLE} where id = ${item.groupId}
-      and not exists (select from dead_letters where group_id = g.id and id <> ${item.id})`);
+  const groupIds = await eraseTitles(locked, item);
+  await forgetReplies(
+    tx,
+    sql`select ${`dead-letters/${item.id}`}::text union all select ${`events/${item.eventKey}`}::text
+      union all select 'batches/' || batch_id from batch_items where dead_letter_id = ${item.id}
+      union all select 'groups/' || id from groups where ${isAnyOf(sql`id`, groupIds)}`,
+  );
 }
 
 /** Removes one closed item's bodies, headers, error text and search tokens, for good. */
@@ -93,6 +120,7 @@ export async function eraseEvent(
       if (item) await eraseItem(locked, item);
       await releaseEvents(locked, [key], 'erased');
     }
+    await forgetReplies(tx, sql`select ${`events/${key}`}::text`);
     await auditEvent(tx, actor, { event, routes }, { action: 'event.erased', reason });
     for (const item of items) {
       await recordAudit(tx, actor, {

@@ -13,14 +13,20 @@ function findObstacle(destination: DestinationRow, item: DeadLetterRow | null): 
   return null;
 }
 
+/** Pruning leaves group titles and batch sums, so a pruned item still has something to erase. */
+function isErased({ bodyGone, prunedAt, closedAt }: DeadLetterRow): boolean {
+  if (bodyGone?.cause !== 'erased' || !prunedAt || !closedAt) return false;
+  return prunedAt >= closedAt;
+}
+
 export function whyNotEraseItem(destination: DestinationRow, item: DeadLetterRow): string | null {
-  const { bodyGone, prunedAt, closedAt } = item;
-  if (bodyGone && prunedAt && closedAt && prunedAt >= closedAt) return describeGone(bodyGone);
+  if (item.bodyGone && isErased(item)) return describeGone(item.bodyGone);
   return findObstacle(destination, item);
 }
 
 export function whyNotEraseEvent({ bodyGone }: EventFacts, routes: Route[]): string | null {
-  if (bodyGone) return describeGone(bodyGone);
+  const areItemsErased = routes.every(({ item }) => !item || isErased(item));
+  if (bodyGone?.cause === 'erased' && areItemsErased) return describeGone(bodyGone);
   const obstacles = routes.map(({ routing, destination, item }) =>
     routing.endedAt ? findObstacle(destination, item) : STILL_DELIVERING,
   );

@@ -13,11 +13,19 @@ import type { Locked } from '../destinations/lock';
 
 type Cause = BodyGone['cause'];
 
-export const WITHOUT_BYTES = sql`pruned_bytes = length(body), body = ''`;
+export const WITHOUT_BYTES = sql`pruned_bytes = coalesce(pruned_bytes, length(body)), body = ''`;
 export const WITHOUT_BODY = sql`${WITHOUT_BYTES}, headers = '[]'`;
 
 function noteGone({ now }: Locked, cause: Cause): string {
   return JSON.stringify({ cause, at: now.toISOString() } satisfies BodyGone);
+}
+
+/** The condition that a row with `body_gone` has not been erased, though it may have been pruned. */
+export const NOT_ERASED = sql`body_gone::json ->> 'cause' is distinct from 'erased'`;
+
+/** An erasure goes further than pruning, and so takes its place. */
+function isDue(cause: Cause): SQL {
+  return cause === 'erased' ? NOT_ERASED : sql`body_gone is null`;
 }
 
 /**
@@ -40,9 +48,7 @@ export async function releaseEvents(locked: Locked, keys: number[], cause: Cause
   const gone = noteGone(locked, cause);
   const here = sql`${isAnyOf(sql`event_key`, keys)} and destination = ${destination.slug}`;
   await lockEvents(tx, keys);
-  await tx.execute(
-    sql`update routings set body_gone = ${gone} where ${here} and body_gone is null`,
-  );
+  await tx.execute(sql`update routings set body_gone = ${gone} where ${here} and ${isDue(cause)}`);
   await tx.execute(
     sql`update attempts set message = ${TEXT_GONE} where ${here} and message <> ${TEXT_GONE}`,
   );
@@ -50,7 +56,7 @@ export async function releaseEvents(locked: Locked, keys: number[], cause: Cause
     with emptied as (
       update events e set ${WITHOUT_BODY}, body_gone = ${gone},
         pruned_duplicates = pruned_duplicates + (select count(*) from requests where event_key = e.key and duplicate)
-      where ${isAnyOf(sql`e.key`, keys)} and pruned_bytes is null
+      where ${isAnyOf(sql`e.key`, keys)} and ${isDue(cause)}
         and not exists (select from routings where event_key = e.key and body_gone is null)
       returning key
     ), unrevealed as (
@@ -91,13 +97,17 @@ export async function removeBodies(
   const theirs = isAnyOf(sql`dead_letter_id`, ids);
   await tx.execute(sql`
     update dead_letters
-    set pruned_at = ${now.toISOString()}, body_gone = coalesce(body_gone, ${noteGone(locked, cause)})
+    set pruned_at = ${now.toISOString()},
+      body_gone = case when ${isDue(cause)} then ${noteGone(locked, cause)} else body_gone end
     where ${isAnyOf(sql`id`, ids)}`);
   await tx.execute(
     sql`update revisions set ${WITHOUT_BODY} where ${theirs} and pruned_bytes is null`,
   );
   await tx.execute(
     sql`update conflicts set ${WITHOUT_BODY} where ${theirs} and pruned_bytes is null`,
+  );
+  await tx.execute(
+    sql`update events set ${WITHOUT_BODY}, held_for = null where ${isAnyOf(sql`held_for`, ids)}`,
   );
   await tx.execute(sql`delete from reveals where ${theirs}`);
   const references = items.map(({ id, eventId, source, eventType, orderingKey }) => ({
