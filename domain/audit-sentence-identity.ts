@@ -38,5 +38,10 @@ export const IDENTITY_SENTENCES = {
   'user.unlinked': (record) => `unlinked ${person(record)} from single sign-on`,
   'user.recovered': (record) => `let ${person(record)} in as an admin ${byCommand(record)}`,
   'user.sso_refused': describeRefusal,
+  'secret.compared': ({ details: { compared } }) => {
+    const [first, ...others] = Array.isArray(compared) ? compared : [];
+    const rest = others.length > 0 ? ` and ${others.length} more` : '';
+    return `compared secrets with those of ${typeof first === 'string' ? first : 'a setting'}${rest}, and applied nothing`;
+  },
   'secret.rotated': (record) => `rotated NIXIE_SECRET ${byCommand(record)}`,
 } satisfies Partial<Record<AuditAction, (record: Described) => string>>;

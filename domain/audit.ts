@@ -87,6 +87,7 @@ export const AUDIT_ACTIONS = [
   'user.signed_in',
   'user.sign_in_failed',
   'secret.rotated',
+  'secret.compared',
   'token.created',
   'token.revoked',
 

@@ -1,7 +1,7 @@
 import { beforeAll, expect, test } from 'vitest';
 import { auditAllowances } from '@/db/schema';
 import { describeAuditRecord } from '@/domain/audit-sentence';
-import { pruneAllowances } from '@/server/services/audit/allowance';
+import { MOST_AN_HOUR, pruneAllowances } from '@/server/services/audit/allowance';
 import {
   FAILURES_RECORDED_AN_HOUR,
   recordFailedSignIn,
@@ -110,6 +110,24 @@ test('repeated refusals stop being recorded, say so, and leave room for others',
   await nixie.store.advanceClock(3_600_000);
   await pruneAllowances(nixie.ctx);
   expect(await nixie.ctx.db.select().from(auditAllowances)).toEqual([]);
+});
+
+test('past their bound exports are refused, and never left unrecorded', async () => {
+  const { nixie, desk } = incident;
+  const admin = await nixie.person('admin');
+  const ids = await desk.reportMany(1);
+  const exportItems = () => admin.post('/dead-letters/export', { ids });
+  const statuses = async () => [
+    (await exportItems()).status,
+    (await admin.get('/audit/export')).status,
+  ];
+  expect(await statuses()).toEqual([200, 200]);
+  await nixie.ctx.db.update(auditAllowances).set({ used: MOST_AN_HOUR - 1 });
+  expect(await statuses()).toEqual([200, 429]);
+  expect(await statuses()).toEqual([429, 429]);
+  expect(await list(`actor=${admin.email}&action=dead_letter.exported`)).toHaveLength(2);
+  await nixie.store.advanceClock(3_600_000);
+  expect(await statuses()).toEqual([200, 200]);
 });
 
 test('failed sign-ins are recorded within a bound, and never with what was typed', async () => {

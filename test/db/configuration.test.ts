@@ -1,4 +1,6 @@
 import { expect, test } from 'vitest';
+import { auditAllowances } from '@/db/schema';
+import { MOST_AN_HOUR } from '@/server/services/audit/allowance';
 import { bodyOf, useIncident } from '../support/incident';
 
 const incident = useIncident({ worker: false });
@@ -104,4 +106,41 @@ test('a file whose second apply would undo its collector’s masks is refused', 
   ]);
   expect(bodyOf(await apply(file(['/name', '/card']))).changes).toHaveLength(2);
   expect(bodyOf(await apply(file(['/name', '/card']))).changes).toEqual([]);
+});
+
+test('the reason is in every record, also of what is new', async () => {
+  const reason = 'Commit 4f2a';
+  bodyOf(await apply({ ...sample('reasoned'), reason }));
+  const { items } = bodyOf(await incident.nixie.admin.get('/audit?limit=4'));
+  expect(items.map((record) => [record.action, record.reason])).toEqual(
+    ['endpoint', 'collector', 'destination', 'team'].map((noun) => [`${noun}.created`, reason]),
+  );
+});
+
+test('secrets that are compared and not applied leave a record, and are refused past its bound', async () => {
+  const file = sample('compared');
+  bodyOf(await apply(file));
+  const details = {
+    compared: ['collector', 'destination', 'endpoint'].map((noun) => `${noun} compared`),
+  };
+  const admin = await incident.nixie.person('admin', 'compared');
+  let { seq } = await newestRecord();
+  for (const rest of [{ dryRun: true }, { planHash: 'another' }]) {
+    await apply({ ...file, ...rest }, admin);
+    seq += 1;
+    expect(await newestRecord()).toMatchObject({
+      seq,
+      action: 'secret.compared',
+      team: 'compared',
+      details,
+    });
+  }
+
+  await incident.nixie.ctx.db.update(auditAllowances).set({ used: MOST_AN_HOUR });
+  expect((await apply(file, admin)).status).toBe(429);
+  bodyOf(
+    await apply({ destinations: [{ slug: 'compared', concurrency: 2 }], dryRun: true }, admin),
+  );
+  expect((await newestRecord()).seq).toBe(seq);
+  await incident.nixie.store.advanceClock(3_600_000);
 });

@@ -1,6 +1,8 @@
 import { inArray, lte, sql } from 'drizzle-orm';
 import type { Transaction } from '@/db/database';
 import { auditAllowances, NOW } from '@/db/schema';
+import type { Actor } from '@/domain/access';
+import { Problem } from '@/domain/problem';
 import type { Context } from '../context';
 import { sha256 } from '../hash';
 
@@ -38,6 +40,18 @@ export async function spend(
     })
     .returning({ used });
   return records - (row?.used ?? 0);
+}
+
+export const MOST_AN_HOUR = 200;
+
+/** For what can be repeated at will and must never go unrecorded: past its allowance it is refused. */
+export async function spendOrRefuse(tx: Transaction, actor: Actor, what: string): Promise<void> {
+  const key = [what, actor.kind === 'system' ? null : actor.id];
+  if ((await spend(tx, { key, records: MOST_AN_HOUR, perMinutes: 60 })) >= 0) return;
+  throw new Problem(
+    'throttled',
+    `Over the limit of ${MOST_AN_HOUR} ${what} in an hour. Try later.`,
+  );
 }
 
 /** The detail with which an allowance's last record tells an auditor that more may have followed. */

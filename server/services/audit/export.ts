@@ -10,6 +10,7 @@ import { toByteStream } from '../byte-stream';
 import { readClock } from '../clock';
 import type { Context } from '../context';
 import { streamCsv, type CsvCell } from '../csv';
+import { spendOrRefuse } from './allowance';
 import { matchRecords } from './list';
 import { recordAudit, toAuditRecord } from './record';
 import { PAGE_SIZE, readHead, STORED_COLUMNS } from './walk';
@@ -90,6 +91,7 @@ export async function exportAudit(
   const teams = teamsWith(actor, 'audit');
   const details = { format, filter: describeFilter(filter) };
   await ctx.db.transaction(async (tx) => {
+    await spendOrRefuse(tx, actor, 'exports');
     for (const team of teams === 'all' ? [null] : new Set(teams)) {
       await recordAudit(tx, actor, { action: 'audit.exported', team, details });
     }

@@ -29,7 +29,7 @@ function describeActor(actor: Recorded): AuditActor {
 }
 
 /** Holds the chain until the commit, and gives the time. */
-export async function lockAudit(tx: Transaction): Promise<Date> {
+async function lockAudit(tx: Transaction): Promise<Date> {
   const [lock] = await tx
     .select({ at: sql`${NOW}`.mapWith(auditRecords.at) })
     .from(storeFacts)
@@ -37,6 +37,38 @@ export async function lockAudit(tx: Transaction): Promise<Date> {
     .for('update');
   if (!lock) throw new Error('The audit lock row is missing.');
   return lock.at;
+}
+
+/** A record before it has its place in the chain. */
+export type DraftRecord = Omit<AuditRow, 'seq' | 'at' | 'hash'>;
+
+const heldRecords = new WeakMap<Transaction, DraftRecord[]>();
+
+/**
+ * For a transaction that makes many changes, and should not keep the chain locked meanwhile. Its
+ * records gather in the list that this gives, and must be appended before it commits.
+ */
+export function holdRecords(tx: Transaction): DraftRecord[] {
+  const drafts: DraftRecord[] = [];
+  heldRecords.set(tx, drafts);
+  return drafts;
+}
+
+export async function appendRecords(tx: Transaction, drafts: DraftRecord[]): Promise<void> {
+  if (drafts.length === 0) return;
+  const now = await lockAudit(tx);
+  let [last] = await tx
+    .select({ seq: auditRecords.seq, hash: auditRecords.hash, at: auditRecords.at })
+    .from(auditRecords)
+    .orderBy(desc(auditRecords.seq))
+    .limit(1);
+  for (const draft of drafts) {
+    // The clock is read before the wait for the lock; times must still follow the order of records.
+    const row = { ...draft, seq: (last?.seq ?? 0) + 1, at: last && last.at > now ? last.at : now };
+    const record = { ...row, hash: hashRecord(last?.hash ?? '', row) };
+    await tx.insert(auditRecords).values(record);
+    last = record;
+  }
 }
 
 /**
@@ -48,19 +80,8 @@ export async function recordAudit(
   actor: Recorded,
   entry: AuditEntry,
 ): Promise<void> {
-  const policy = entry.destination ? await loadPolicy(tx, entry.destination) : null;
-  const now = await lockAudit(tx);
-  const [last] = await tx
-    .select({ seq: auditRecords.seq, hash: auditRecords.hash, at: auditRecords.at })
-    .from(auditRecords)
-    .orderBy(desc(auditRecords.seq))
-    .limit(1);
-
   const described = describeActor(actor);
-  const row = {
-    seq: (last?.seq ?? 0) + 1,
-    // The clock is read before the wait for the lock; times must still follow the order of records.
-    at: last && last.at > now ? last.at : now,
+  const draft = {
     actor: described,
     actorEmail: described.email,
     action: entry.action,
@@ -71,9 +92,11 @@ export async function recordAudit(
     batchId: entry.batchId ?? null,
     sensitivity: entry.sensitivity ?? null,
     details: entry.details ?? {},
-    policy,
+    policy: entry.destination ? await loadPolicy(tx, entry.destination) : null,
   };
-  await tx.insert(auditRecords).values({ ...row, hash: hashRecord(last?.hash ?? '', row) });
+  const held = heldRecords.get(tx);
+  if (held) held.push(draft);
+  else await appendRecords(tx, [draft]);
 }
 
 export function toAuditRecord(row: AuditRow): AuditRecord {

@@ -1,6 +1,5 @@
-import { asc, gt, max, TransactionRollbackError } from 'drizzle-orm';
+import { TransactionRollbackError } from 'drizzle-orm';
 import type { Transaction } from '@/db/database';
-import { auditRecords } from '@/db/schema';
 import { RefusedInTeam, requireAbilityAnywhere, type Actor } from '@/domain/access';
 import {
   applyConfigurationSchema,
@@ -10,8 +9,10 @@ import {
 } from '@/domain/configuration';
 import { parseInput } from '@/domain/input';
 import { invalidField, Problem } from '@/domain/problem';
+import { appendRecords, holdRecords, type DraftRecord } from '../audit/record';
 import { signalWork, type Context } from '../context';
 import { sha256 } from '../hash';
+import { recordComparison, spendOnComparison } from './compare-secrets';
 import { describeChange } from './describe';
 import { lockAll } from './lock';
 import { APPLY_ENTRY, listSteps, type Entries, type Step } from './sections';
@@ -32,25 +33,20 @@ async function applyEntries(
   tx: Transaction,
   actor: Actor,
   entries: Entries,
-  reason?: string,
+  records: DraftRecord[],
 ): Promise<Omit<AppliedConfiguration, 'applied'>> {
   await lockAll(tx, entries);
-  // The services' own transactions become savepoints inside this one.
-  const inside = { ...ctx, db: tx };
-  const [newest] = await tx.select({ seq: max(auditRecords.seq) }).from(auditRecords);
-  let seq = newest?.seq ?? 0;
+  // The services' own transactions become this very one, since any failure ends it whole.
+  const transaction: Transaction['transaction'] = (work) => work(tx);
+  const inside = { ...ctx, db: Object.assign(Object.create(tx) as Transaction, { transaction }) };
 
   async function take({ section, index, entry }: Step): Promise<ConfigurationChange | null> {
-    await APPLY_ENTRY[section](inside, actor, entry, reason).catch((error: unknown) => {
+    const earlier = records.length;
+    await APPLY_ENTRY[section](inside, actor, entry).catch((error: unknown) => {
       throw locate(error, `${section}[${index}]`, entry.slug);
     });
-    const records = await tx
-      .select()
-      .from(auditRecords)
-      .where(gt(auditRecords.seq, seq))
-      .orderBy(asc(auditRecords.seq));
-    seq += records.length;
-    return records.length === 0 ? null : describeChange(section, entry.slug, records);
+    const own = records.slice(earlier);
+    return own.length === 0 ? null : describeChange(section, entry.slug, own);
   }
 
   const steps = listSteps(entries);
@@ -84,12 +80,14 @@ export async function applyConfiguration(
 ): Promise<AppliedConfiguration> {
   requireAbilityAnywhere(actor, 'configure');
   const { dryRun, planHash, reason } = parseInput(applyConfigurationSchema, input);
+  const compared = await spendOnComparison(ctx, actor, input as Entries);
   let result: AppliedConfiguration | undefined;
   try {
     await ctx.db.transaction(async (tx) => {
+      const records = holdRecords(tx);
       result = {
         applied: !dryRun,
-        ...(await applyEntries(ctx, tx, actor, input as Entries, reason)),
+        ...(await applyEntries(ctx, tx, actor, input as Entries, records)),
       };
       if (planHash !== undefined && planHash !== result.planHash) {
         throw new Problem(
@@ -98,8 +96,11 @@ export async function applyConfiguration(
         );
       }
       if (dryRun) tx.rollback();
+      for (const record of records) record.reason ??= reason ?? null;
+      await appendRecords(tx, records);
     });
   } catch (error) {
+    await recordComparison(ctx, actor, compared, reason);
     if (!(error instanceof TransactionRollbackError)) throw error;
   }
   if (!result) throw new Error('A transaction gave no result.');

@@ -1,13 +1,12 @@
-import type { AuditRow } from '@/db/schema';
 import { fieldsOf } from '@/domain/audit-fields';
 import { describeAuditRecord } from '@/domain/audit-sentence';
 import type { ConfigurationChange, Section } from '@/domain/configuration';
-import { toAuditRecord } from '../audit/record';
+import type { DraftRecord } from '../audit/record';
 
 /** Details that say which thing a record is about. */
 const NOT_SETTINGS = ['slug', 'endpoint', 'collector'];
 
-function listFields({ details }: AuditRow): ConfigurationChange['fields'] {
+function listFields({ details }: DraftRecord): ConfigurationChange['fields'] {
   if (details.changes === undefined) {
     const settings = Object.entries(details).filter(([name]) => !NOT_SETTINGS.includes(name));
     return settings.map(([name, to]) => ({ name, from: null, to }));
@@ -18,11 +17,15 @@ function listFields({ details }: AuditRow): ConfigurationChange['fields'] {
   });
 }
 
+function toSentence(record: DraftRecord): string {
+  return describeAuditRecord({ ...record, deadLetterId: record.deadLetterId?.toString() ?? null });
+}
+
 /** The difference is read from the audit records that a change wrote, so it can hold no secret. */
 export function describeChange(
   section: Section,
   slug: string,
-  records: AuditRow[],
+  records: DraftRecord[],
 ): ConfigurationChange {
   const noun = section.slice(0, -1);
   const own = records.filter(({ action }) =>
@@ -37,6 +40,6 @@ export function describeChange(
     action: record?.action.endsWith('.created') ? 'create' : 'update',
     fields: record ? listFields(record) : [],
     secretsReplaced: Array.isArray(replaced) ? replaced.map(String) : [],
-    consequences: [...new Set(others.map((other) => describeAuditRecord(toAuditRecord(other))))],
+    consequences: [...new Set(others.map(toSentence))],
   };
 }

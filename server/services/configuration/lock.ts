@@ -10,7 +10,6 @@ import {
 } from '@/db/schema';
 import type { Section } from '@/domain/configuration';
 import { slugSchema } from '@/domain/input';
-import { lockAudit } from '../audit/record';
 import type { Entries } from './sections';
 
 /** An entry has not been parsed yet, so its fields may hold anything. */
@@ -18,7 +17,7 @@ function keepSlugs(values: unknown[]): string[] {
   return values.flatMap((value) => slugSchema.safeParse(value).data ?? []);
 }
 
-/** The first change keeps the audit lock until the end, and every other lock must come before it. */
+/** Takes every lock at the start, in the order that single changes take theirs, so that none deadlocks. */
 export async function lockAll(tx: Transaction, entries: Entries): Promise<void> {
   const slugs = (section: Section): string[] => (entries[section] ?? []).map(({ slug }) => slug);
   const stored = await tx
@@ -67,5 +66,4 @@ export async function lockAll(tx: Transaction, entries: Entries): Promise<void> 
     // The order of `lockDestinations`, whatever the database's own collation.
     .orderBy(sql`${lanes.destination} collate "C"`)
     .for('update');
-  await lockAudit(tx);
 }

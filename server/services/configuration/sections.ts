@@ -38,7 +38,7 @@ export function listSteps(entries: Entries): Step[] {
   ];
 }
 
-type ApplyEntry = (ctx: Context, actor: Actor, entry: Entry, reason?: string) => Promise<unknown>;
+type ApplyEntry = (ctx: Context, actor: Actor, entry: Entry) => Promise<unknown>;
 
 /** Each goes through the service behind its own route, and so has the same checks and records. */
 export const APPLY_ENTRY: Record<Section, ApplyEntry> = {
@@ -49,25 +49,25 @@ export const APPLY_ENTRY: Record<Section, ApplyEntry> = {
     if (team.name !== name) return updateTeam(ctx, actor, slug, { name });
   },
 
-  async destinations(ctx, actor, { keepSecrets, ...entry }, reason) {
+  async destinations(ctx, actor, { keepSecrets, ...entry }) {
     const exists = await ctx.db.$count(destinations, eq(destinations.slug, entry.slug));
     if (!exists) return createDestination(ctx, actor, entry);
-    return updateDestination(ctx, actor, entry.slug, { ...entry, keepSecrets, reason });
+    return updateDestination(ctx, actor, entry.slug, { ...entry, keepSecrets });
   },
 
-  async endpoints(ctx, actor, entry, reason) {
+  async endpoints(ctx, actor, entry) {
     const { slug, scheme, ...settings } = entry;
     const [endpoint] = await ctx.db.select().from(endpoints).where(eq(endpoints.slug, slug));
     if (!endpoint) return createEndpoint(ctx, actor, entry);
-    await updateEndpoint(ctx, actor, slug, { ...settings, reason });
+    await updateEndpoint(ctx, actor, slug, settings);
     if (scheme !== undefined && scheme !== endpoint.scheme) {
       throw invalidField('scheme', `It is ${endpoint.scheme}, and cannot be changed`);
     }
   },
 
-  async collectors(ctx, actor, { keepSecrets, ...entry }, reason) {
+  async collectors(ctx, actor, { keepSecrets, ...entry }) {
     const exists = await ctx.db.$count(collectors, eq(collectors.slug, entry.slug));
     if (!exists) return createCollector(ctx, actor, entry);
-    return updateCollector(ctx, actor, entry.slug, { ...entry, keepSecrets, reason });
+    return updateCollector(ctx, actor, entry.slug, { ...entry, keepSecrets });
   },
 };

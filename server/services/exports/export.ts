@@ -2,6 +2,7 @@ import { requireAbilityAnywhere, type Actor } from '@/domain/access';
 import { exportSchema, type ExportFacts, type ExportFormat } from '@/domain/export';
 import { parseInput } from '@/domain/input';
 import { parseQuery } from '@/domain/query';
+import { spendOrRefuse } from '../audit/allowance';
 import { recordAudit } from '../audit/record';
 import { readClock } from '../clock';
 import type { Context } from '../context';
@@ -59,6 +60,7 @@ export async function exportDeadLetters(
   const masked = await hidesAny(readItems(ctx.db, actor, guardedIds, revision));
 
   const now = await ctx.db.transaction(async (tx) => {
+    await spendOrRefuse(tx, actor, 'exports');
     for (const { total, ...subject } of parts) {
       await recordAudit(tx, actor, {
         action: 'dead_letter.exported',
