@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { link, open, rm, type FileHandle } from 'node:fs/promises';
+import { open, rename, rm, type FileHandle } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Sql } from 'postgres';
 import type { BackupSummary } from '@/db/backup/format';
@@ -29,10 +29,12 @@ async function writeFile(client: Sql, file: string): Promise<BackupSummary> {
   const handle = await open(unfinished, 'wx', 0o600).catch(refuseFile('write', file));
   try {
     const summary = await writeBackup(client, handle.createWriteStream({ flush: true }));
-    await link(unfinished, file).catch(refuseFile('write', file));
+    // A rename alone would replace a file that has appeared meanwhile.
+    await (await open(file, 'wx', 0o600).catch(refuseFile('write', file))).close();
+    await rename(unfinished, file).catch(refuseFile('write', file));
     return summary;
   } finally {
-    await rm(unfinished);
+    await rm(unfinished, { force: true });
   }
 }
 
