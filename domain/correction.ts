@@ -21,12 +21,12 @@ export interface Correction extends Edit {
   reason: string;
 }
 
-const FIELDS = ['baseRevision', 'body', 'bodyBase64', 'patch', 'headers'] as const;
+export const EDIT_FIELDS = ['baseRevision', 'body', 'bodyBase64', 'patch', 'headers'] as const;
 
 const baseSchema = z.object({ baseRevision: z.int().min(0).max(1_000_000) });
 const reasonedSchema = baseSchema.extend({ reason: reasonSchema });
 
-function readEdit(fields: Partial<Record<(typeof FIELDS)[number], RequestValue>>): Edit {
+function readEdit(fields: Partial<Record<(typeof EDIT_FIELDS)[number], RequestValue>>): Edit {
   const { baseRevision } = parseInput(baseSchema, { baseRevision: fields.baseRevision?.scalar });
   const patch = given(fields.patch);
   const headers = given(fields.headers);
@@ -47,11 +47,11 @@ function readEdit(fields: Partial<Record<(typeof FIELDS)[number], RequestValue>>
 }
 
 export function parseEdit(requestBytes: Uint8Array): Edit {
-  return readEdit(readRequest(requestBytes).fields(FIELDS));
+  return readEdit(readRequest(requestBytes).fields(EDIT_FIELDS));
 }
 
 export function parseCorrection(requestBytes: Uint8Array): Correction {
-  const fields = readRequest(requestBytes).fields([...FIELDS, 'reason']);
+  const fields = readRequest(requestBytes).fields([...EDIT_FIELDS, 'reason']);
   const { reason } = parseInput(reasonedSchema, {
     baseRevision: fields.baseRevision?.scalar,
     reason: fields.reason?.scalar,

@@ -35,9 +35,11 @@ export interface Report {
   };
   /** Its item already has this failure, so only its body can be news. */
   alreadyCounted?: boolean;
+  /** One of its tries is a send of Nixie's, which the item has counted already. */
+  includesSend?: boolean;
 }
 
-const EVENT_FIELDS = [
+export const EVENT_FIELDS = [
   'source',
   'id',
   'type',
@@ -47,7 +49,7 @@ const EVENT_FIELDS = [
   'body',
   'bodyBase64',
 ] as const;
-const FAILURE_FIELDS = [
+export const FAILURE_FIELDS = [
   'status',
   'message',
   'category',

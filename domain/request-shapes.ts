@@ -38,8 +38,14 @@ export const reportShape = z.strictObject({
   }),
   failure: z
     .strictObject({
-      status: z.int().min(0).max(599).describe('The HTTP status, or 0 for no reply.').nullish(),
-      message: z.string().nullish(),
+      status: z
+        .union([z.literal(0), z.int().min(100).max(599)])
+        .describe('The HTTP status, or 0 for no reply.')
+        .nullish(),
+      message: z
+        .unknown()
+        .describe('The error. JSON that is no string is kept as its text.')
+        .optional(),
       category: z.enum(CATEGORIES).describe('Worked out when it is not given.').nullish(),
       attempts: z.int().min(0).max(1_000_000).nullish(),
       firstAttemptAt: time,

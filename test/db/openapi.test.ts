@@ -1,7 +1,5 @@
 import { Validator } from '@seriousme/openapi-schema-validator';
 import { beforeAll, expect, onTestFinished, test, vi } from 'vitest';
-import { parseReports } from '@/domain/report';
-import { reportShape } from '@/domain/request-shapes';
 import { buildContract } from '@/scripts/build.js';
 import { ROUTES } from '@/server/api/table';
 import { createCaller } from '@/test/support/client';
@@ -41,19 +39,6 @@ test('every JSON request and reply has a schema, and every example fits its own'
     }
     const { schema, example } = requestBody?.content['application/json'] ?? {};
     if (example) checker.expectToFit(schema, example, operationId);
-  }
-});
-
-test('the description of a report has exactly the fields that its reader takes', () => {
-  const { event, failure } = reportShape.shape;
-  const parts = { event: event.shape, failure: failure.unwrap().unwrap().shape };
-  const read = (report) => parseReports(Buffer.from(JSON.stringify(report)))[0];
-  const least = { destination: 'billing', event: { source: 'shop', id: '1' } };
-  for (const [part, shape] of Object.entries(parts)) {
-    const nulls = Object.fromEntries(Object.keys(shape).map((field) => [field, null]));
-    const report = { ...least, [part]: { ...nulls, ...least[part] } };
-    expect(reportShape.safeParse(report).success).toBe(true);
-    expect(Object.keys(shape)).toEqual(expect.arrayContaining(Object.keys(read(report)[part])));
   }
 });
 
