@@ -6,8 +6,14 @@ export const MAX_ROW_LENGTH = MAX_REQUEST_BYTES;
 export const LINE_BREAK = /\r\n?|\n/g;
 const HEAD_LENGTH = 65_536;
 
-const NOT_UTF8 =
-  'The file is not UTF-8 text. Save a spreadsheet as “CSV UTF-8”, convert UTF-16 or Windows text to UTF-8, and unpack an archive first.';
+const LINE_FEED = 10;
+const CARRIAGE_RETURN = 13;
+
+function notUtf8(line: number): FileError {
+  return new FileError(
+    `The file is not UTF-8 text, at line ${line}. Save a spreadsheet as “CSV UTF-8”, convert UTF-16 or Windows text to UTF-8, and unpack an archive first.`,
+  );
+}
 
 export function countLineBreaks(text: string): number {
   return text.match(LINE_BREAK)?.length ?? 0;
@@ -17,17 +23,44 @@ export function rowTooLong(line: number): FileError {
   return new FileError(`The row at line ${line} is over the limit of 64 MiB, or never ends.`);
 }
 
+/** The text before the first mistake, in bytes that begin with a whole character. */
+function readUpToMistake(bytes: Uint8Array): string {
+  const lenient = new TextDecoder('utf-8', { ignoreBOM: true });
+  const mended = new TextEncoder().encode(lenient.decode(bytes));
+  const at = bytes.findIndex((byte, index) => byte !== mended[index]);
+  return lenient.decode(bytes.subarray(0, at));
+}
+
 export async function* decodeFile(bytes: AsyncIterable<Uint8Array>): AsyncGenerator<string> {
   const decoder = new TextDecoder('utf-8', { fatal: true });
-  const decode = (chunk?: Uint8Array): string => {
+  let line = 1;
+  let afterReturn = false;
+  // A CRLF may be split between two pieces.
+  const countFrom = (text: string): number =>
+    countLineBreaks(text) - (afterReturn && text.startsWith('\n') ? 1 : 0);
+
+  function decode(piece: Uint8Array, startsLine: boolean): string {
     try {
-      return decoder.decode(chunk, { stream: chunk !== undefined });
+      const text = decoder.decode(piece, { stream: true });
+      line += countFrom(text);
+      if (text !== '') afterReturn = text.endsWith('\r');
+      return text;
     } catch {
-      throw new FileError(chunk ? NOT_UTF8 : 'The file is cut off in the middle of a character.');
+      throw notUtf8(line + (startsLine ? countFrom(readUpToMistake(piece)) : 0));
     }
-  };
-  for await (const chunk of bytes) yield decode(chunk);
-  yield decode();
+  }
+
+  for await (const chunk of bytes) {
+    // Only a chunk's first line can begin inside a character.
+    const cut = chunk.findIndex((byte) => byte === LINE_FEED || byte === CARRIAGE_RETURN) + 1;
+    if (cut === 0) yield decode(chunk, false);
+    else yield decode(chunk.subarray(0, cut), false) + decode(chunk.subarray(cut), true);
+  }
+  try {
+    decoder.decode();
+  } catch {
+    throw new FileError(`The file is cut off in the middle of a character, at line ${line}.`);
+  }
 }
 
 export interface PeekedText {
@@ -47,7 +80,7 @@ export async function peekText(chunks: AsyncGenerator<string>): Promise<PeekedTe
       read += next.value;
     }
   } catch (error) {
-    if (read === '') throw error;
+    if (countLineBreaks(read) === 0) throw error;
     // It is raised in its place, after the rows that come before it.
     failure = error;
   }

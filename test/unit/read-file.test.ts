@@ -349,3 +349,18 @@ describe('the output of aws sqs receive-message', () => {
     ]);
   });
 });
+
+test.each(['\n', '\r\n', '\r'])(
+  'bytes that are not UTF-8 are named by their line (%j)',
+  async (end) => {
+    const good = Buffer.from(
+      ['\uFEFFdestination,source,id', 'd,s,é\uFFFD', '', 'd,s,caf'].join(end),
+    );
+    const file = Buffer.concat([good, Buffer.of(0xe9), Buffer.from(`${end}d,s,last${end}`)]);
+    for (let chunkSize = 1; chunkSize <= file.length; chunkSize += 1) {
+      expect((await readWhole(file, {}, chunkSize)).stopped).toContain(
+        'not UTF-8 text, at line 4.',
+      );
+    }
+  },
+);
