@@ -1,13 +1,16 @@
 import { eq, sql } from 'drizzle-orm';
-import { afterAll, beforeAll, beforeEach, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { collectors } from '@/db/schema';
 import { MAX_BODY_BYTES } from '@/domain/limits';
 import type { Collected } from '@/server/connectors/broker';
+import { readClock } from '@/server/services/clock';
 import { openCredentials } from '@/server/services/collectors/connection';
 import { failLease, LeaseLost, takeLease } from '@/server/services/collectors/lease';
 import { startSession, StoreFailed } from '@/server/services/collectors/session';
+import { startSender } from '@/server/worker/send';
 import { bodyOf, createDesk } from '../support/incident';
 import { startNixie, type Nixie } from '../support/nixie';
+import { startReceiver } from '../support/receiver';
 
 const PASSWORD = 'sample-broker-password';
 let nixie: Nixie;
@@ -176,6 +179,52 @@ describe('identity', () => {
     await deskAt().submit('resolve');
     await collect(dead({ id: 'm1', redelivered: true }));
     expect(await deskAt().list()).toMatchObject([{ state: 'resolved', attemptCount: 1 }]);
+  });
+
+  test('messages that share an id, or copy a replay’s stamp, are items of their own', async () => {
+    await add();
+    const message = (body, rest = {}) => dead({ id: 'm', body: Buffer.from(body), ...rest });
+    const headers = [['nixie-replay', JSON.stringify({ source: slug, id: 'm', revision: 0 })]];
+    await collect(message('first'), message('second'));
+    await collect(message('second'), message('third', { headers }));
+    await collect(message('child', { id: 'c', headers }));
+    await deskAt().submit('resolve');
+    await collect(message('first', { id: 'new', headers }));
+
+    const found = {};
+    for (const { id, event, state, conflict } of await deskAt().list())
+      found[await get(`/dead-letters/${id}/body`)] = [event.id, state, conflict];
+    const own = [expect.stringMatching(/^m~[0-9a-f]{16}$/), 'resolved', false];
+    expect(await deskAt().list()).toHaveLength(4);
+    expect(found).toEqual({
+      first: ['m', 'open', false],
+      second: own,
+      third: own,
+      child: ['c', 'resolved', false],
+    });
+  });
+
+  test('the row that a failed replay writes in a table is no further attempt', async () => {
+    const receiver = await startReceiver();
+    onTestFinished(() => receiver.close());
+    receiver.respond(() => ({ status: 422 }));
+    bodyOf(await nixie.admin.post('/destinations', { slug, url: receiver.url }));
+    await add({ kind: 'postgres', url: 'postgres://db.invalid/shop' });
+    const desk = createDesk(nixie.admin, slug);
+    const row = (ms) => {
+      const failure = { ...dead().failure, lastAttemptAt: new Date(now.getTime() + ms) };
+      return dead({ id: 'r', origin: { destination: slug }, failure });
+    };
+    const now = await readClock(nixie.ctx.db);
+    await collect(row(-60_000));
+    await desk.submit('replay');
+    await startSender(nixie.ctx, slug, new AbortController().signal).done;
+    expect(await desk.list()).toMatchObject([{ attemptCount: 2 }]);
+
+    await collect(row(-60_000), row(60_000));
+    expect(await desk.list()).toMatchObject([{ attemptCount: 2 }]);
+    await collect(row(60_000), row(120_000));
+    expect(await desk.list()).toMatchObject([{ attemptCount: 3 }]);
   });
 
   test('nothing in a message stops it from being stored', async () => {

@@ -57,6 +57,31 @@ describe('import', () => {
     );
   });
 
+  test('a replay that died again in SQS reopens its item once, and a copy of its stamp does not', async () => {
+    const [id] = await t.desk.reportMany(1);
+    await t.desk.replay();
+    const stamp = { DataType: 'String', StringValue: '{"source":"shop","id":"e0","revision":0}' };
+    const receivedAt = Date.parse((await t.desk.item(id)).lastAttemptAt) - 100;
+    const message = (MessageId, Body) => ({
+      MessageId,
+      Body,
+      Attributes: {
+        ApproximateReceiveCount: '4',
+        ApproximateFirstReceiveTimestamp: `${receivedAt}`,
+      },
+      MessageAttributes: { 'nixie-replay': stamp },
+    });
+    const file = JSON.stringify({ Messages: [message('m1', '{"id":"e0"}'), message('m2', '{}')] });
+    const options = { destination: t.slug };
+    expect(await importAs(t.operator, file, options)).toMatchObject({ reopened: 1, created: 1 });
+    expect(await importAs(t.operator, file, options)).toMatchObject({ reopened: 0, created: 0 });
+    expect(await t.desk.item(id)).toMatchObject({
+      state: 'open',
+      conflict: false,
+      attemptCount: 4,
+    });
+  });
+
   test('a second time changes nothing, though items were resolved since', async () => {
     const file = toJsonLines([
       t.desk.failure('undated'),

@@ -1,43 +1,21 @@
-import { and, eq, inArray, or, sql } from 'drizzle-orm';
-import { deadLetters, destinations, unstampedReplays, type CollectorRow } from '@/db/schema';
+import { and, eq, or, sql } from 'drizzle-orm';
+import { deadLetters, destinations, type CollectorRow } from '@/db/schema';
 import { BROKER_KINDS } from '@/domain/collector';
 import { addressOfQueue } from '@/domain/collector-address';
-import { isStorable } from '@/domain/input';
 import type { Report } from '@/domain/report';
 import type { Collected } from '@/server/connectors/broker';
-import { readStamp } from '@/server/connectors/stamp';
 import { rowsTable } from '../bulk';
 import type { Context } from '../context';
-import type { Reference } from '../dead-letters/reference';
+import { referenceKey, type Reference } from '../dead-letters/reference';
+import { sha256 } from '../hash';
+import { loadKnownBodies } from './known-bodies';
 import { chooseOrigin, type Origin } from './origins';
+import { findReplays } from './replays';
 import { asFailedReplay, fitReference, ownReference, toReport } from './to-report';
 
 export interface Identified {
   message: Collected;
   report: Report;
-}
-
-/** The events that some of these messages are replays of. */
-async function findReplays(
-  ctx: Context,
-  messages: Collected[],
-): Promise<Map<Collected, Reference>> {
-  const ids = messages.flatMap(({ id }) => (id !== null && isStorable(id) ? id : []));
-  const unstamped = await ctx.db
-    .select({
-      messageId: unstampedReplays.messageId,
-      source: unstampedReplays.source,
-      id: unstampedReplays.eventId,
-    })
-    .from(unstampedReplays)
-    .where(inArray(unstampedReplays.messageId, ids));
-  const replays = new Map<Collected, Reference>();
-  for (const message of messages) {
-    const stamp =
-      readStamp(message.headers) ?? unstamped.find(({ messageId }) => messageId === message.id);
-    if (stamp) replays.set(message, fitReference(stamp));
-  }
-  return replays;
 }
 
 type Home = Reference & { destination: string; url: string | null; collector: string | null };
@@ -77,6 +55,28 @@ function leadsTo(home: Home, collector: CollectorRow, origin: Origin): boolean {
     : home.destination === origin.destination;
 }
 
+/**
+ * A publisher may give many messages one id, and once they leave their queue Nixie has the only copy.
+ * So one whose id is taken by another body gets an id of its own, the same each time that it comes.
+ */
+async function keepApart(ctx: Context, reports: Report[]): Promise<void> {
+  const known = await loadKnownBodies(
+    ctx.db,
+    reports.map(({ event }) => event),
+  );
+  for (const { destination, event } of reports) {
+    if (event.body === null) continue;
+    const hash = sha256(event.body);
+    const bodies = known.get(referenceKey(event)) ?? [];
+    const here = bodies.filter((body) => body.destination === destination);
+    if (here.length === 0) bodies.push({ destination, hash });
+    else if (!here.some((body) => body.hash.equals(hash))) {
+      const id = `${event.id}~${hash.toString('hex', 0, 8)}`;
+      Object.assign(event, fitReference({ source: event.source, id }));
+    }
+  }
+}
+
 /** Gives each message its event reference and its destination. */
 export async function identifyMessages(
   ctx: Context,
@@ -85,12 +85,14 @@ export async function identifyMessages(
   findDestination: (origin: Origin) => Promise<string>,
 ): Promise<Identified[]> {
   if (messages.length === 0) return [];
-  const replays = await findReplays(ctx, messages);
-  const homes = await findHomes(ctx, collector, [...replays.values()]);
+  const { removes } = BROKER_KINDS[collector.kind];
+  const replays = await findReplays(ctx.db, messages);
+  const references = [...replays.values()].map(({ reference }) => reference);
+  const homes = await findHomes(ctx, collector, references);
 
   const identified: Identified[] = [];
   for (const message of messages) {
-    const replayed = replays.get(message);
+    const replayed = replays.get(message)?.reference;
     const own = homes.filter(({ source, id }) => source === replayed?.source && id === replayed.id);
     const origin = chooseOrigin(collector, message);
     // The collector's setting is a guess, and the record of where the replay went is not.
@@ -100,8 +102,13 @@ export async function identifyMessages(
     const destination = home?.destination ?? (await findDestination(origin));
     const report = toReport(message, destination, replayed ?? ownReference(collector, message));
     // Where nothing is removed a message may be read twice, and only its dates tell that it was.
-    const isBack = home !== undefined && BROKER_KINDS[collector.kind].removes;
+    const isBack = home !== undefined && removes;
     identified.push({ message, report: isBack ? asFailedReplay(report) : report });
   }
+  if (removes)
+    await keepApart(
+      ctx,
+      identified.map(({ report }) => report),
+    );
   return identified;
 }

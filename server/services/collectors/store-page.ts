@@ -9,6 +9,7 @@ import { storeReports } from '../dead-letters/store-reports';
 import { lockDestinations, type Locked } from '../destinations/lock';
 import type { Identified } from './identify';
 import { renewLease, underLease, type Lease } from './lease';
+import { matchSends } from './match-sends';
 import { writeReceipts } from './receipts';
 
 /**
@@ -39,7 +40,7 @@ export function storePage(
   cursor: Json,
 ): Promise<number[]> {
   const { slug, kind } = lease.collector;
-  const { removes } = BROKER_KINDS[kind];
+  const { removes, replay } = BROKER_KINDS[kind];
   return underLease(ctx, lease, async (tx) => {
     const { fresh, receiptIds } = removes
       ? await writeReceipts(tx, slug, page)
@@ -51,7 +52,9 @@ export function storePage(
     for (const locked of await lockDestinations(tx, slugs)) {
       const own = reports.filter(({ destination }) => destination === locked.destination.slug);
       const dated = removes ? own : await dateRepeats(locked, own);
-      const results = [...(await storeReports(ctx, locked, dated)).values()];
+      // Only a table hears of a replay that went by another way than its collector.
+      const matched = replay ? dated : await matchSends(locked, dated);
+      const results = [...(await storeReports(ctx, locked, matched)).values()];
       count += results.filter(({ status }) => removes || status !== 'duplicate').length;
     }
     await renewLease(tx, lease, {

@@ -181,7 +181,8 @@ export async function mergeReports(
 
     const followsSend = dateOf(report) === null || sendBegan === null || attempt.at > sendBegan;
     if (attempt.at >= item.lastAttemptAt && followsSend) causes.set(item, attempt);
-    countAttempt(item, attempt, countNewTries(attempt, history));
+    const tries = countNewTries(attempt, history) - (report.includesSend ? 1 : 0);
+    countAttempt(item, attempt, Math.max(0, tries));
     history.push({ ...attempt, createdAt: now });
     added.push(attempt);
     changed.add(item);

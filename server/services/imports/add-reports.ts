@@ -12,6 +12,7 @@ import { findByReference, referenceKey } from '../dead-letters/reference';
 import { storeReports } from '../dead-letters/store-reports';
 import { auditSubject } from '../destinations/audit-subject';
 import { lockDestination, type Locked } from '../destinations/lock';
+import { followStamps } from './follow-stamps';
 import { readImportedReports } from './read-reports';
 import { lockImport } from './row';
 
@@ -84,7 +85,8 @@ export async function addImportedReports(
       : [];
     const locked = await lockDestination(tx, slug);
     const { fileName } = await lockImport(tx, actor, importId);
-    const results = await storeReports(ctx, locked, await markCounted(locked, reports));
+    const marked = await markCounted(locked, await followStamps(locked, reports));
+    const results = await storeReports(ctx, locked, marked);
     const counts = countStatuses([...results.values()].map(({ status }) => status));
     const isFirst = await addToCounts(locked, importId, counts);
 

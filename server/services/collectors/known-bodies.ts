@@ -1,0 +1,37 @@
+import { sql } from 'drizzle-orm';
+import type { Queryable } from '@/db/database';
+import { rowsTable } from '../bulk';
+import { referenceKey, type Reference } from '../dead-letters/reference';
+
+export interface KnownBody {
+  destination: string;
+  hash: Buffer;
+}
+
+/** The bodies that each of these events has had at any destination, by `referenceKey`. */
+export async function loadKnownBodies(
+  db: Queryable,
+  references: Reference[],
+): Promise<Map<string, KnownBody[]>> {
+  const known = new Map(references.map((one): [string, KnownBody[]] => [referenceKey(one), []]));
+  if (references.length === 0) return known;
+  const rows = await db.execute<{
+    source: string;
+    id: string;
+    destination: string;
+    hash: Buffer;
+  }>(sql`
+    select r.source, r.id, b.destination, b.hash
+    from ${rowsTable(references, { id: 'text', source: 'text' })} cross join lateral (
+      select d.destination, e.sha256 as hash from dead_letters d join events e on e.key = d.event_key
+      where (d.event_id, d.source) = (r.id, r.source)
+      union
+      select d.destination, v.sha256 from dead_letters d join revisions v on v.dead_letter_id = d.id
+      where (d.event_id, d.source) = (r.id, r.source)
+      union
+      select t.destination, e.sha256 from events e join routings t on t.event_key = e.key
+      where (e.id, e.source) = (r.id, r.source) and e.endpoint is not null
+    ) b`);
+  for (const row of rows) known.get(referenceKey(row))?.push(row);
+  return known;
+}
