@@ -3,6 +3,7 @@ import type { Sql } from 'postgres';
 import type { Database, Engine } from './database';
 import { migrate } from './migrate';
 import { connectPostgres } from './postgres';
+import { inOneRoundTrip } from './one-round-trip';
 
 export interface StoreOptions {
   /** Without it, the embedded database runs in `dataDir`. */
@@ -29,7 +30,8 @@ export async function connectStore({ databaseUrl, dataDir }: StoreOptions): Prom
 }
 
 export function toDatabase(client: Sql): Database {
-  return drizzle(client, { casing: 'snake_case' });
+  const db = drizzle(inOneRoundTrip(client), { casing: 'snake_case' });
+  return Object.assign(db, { $client: client });
 }
 
 /** Connects and migrates. What a person can put right is thrown as a `StoreError`. */

@@ -1,4 +1,11 @@
-import { getTableName, sql, type SQL, type SQLWrapper, type Table } from 'drizzle-orm';
+import {
+  getTableColumns,
+  getTableName,
+  sql,
+  type SQL,
+  type SQLWrapper,
+  type Table,
+} from 'drizzle-orm';
 import { toSnakeCase } from 'drizzle-orm/casing';
 import type { Transaction } from '@/db/database';
 
@@ -6,14 +13,23 @@ type ColumnType =
   'text' | 'int' | 'bigint' | 'boolean' | 'bytea' | 'timestamptz' | 'uuid' | 'sensitivity';
 type Columns<Row> = { [Name in keyof Row & string]?: ColumnType };
 
+function toText(value: unknown): string | null {
+  if (value === null || value === undefined) return null;
+  if (typeof value !== 'object') return String(value);
+  if (value instanceof Date) return value.toISOString();
+  if (value instanceof Uint8Array) return `\\x${Buffer.from(value).toString('hex')}`;
+  return JSON.stringify(value);
+}
+
 function arrayOf(values: unknown[], type: ColumnType): SQL {
-  if (type === 'bytea') return sql`${sql.param(values)}::bytea[]`;
-  const texts = values.map((value) => {
-    if (value === null || value === undefined) return null;
-    if (value instanceof Date) return value.toISOString();
-    return typeof value === 'object' ? JSON.stringify(value) : String(value);
-  });
-  return sql`${sql.param(texts)}::text[]::${sql.raw(type)}[]`;
+  const cast = sql.raw(type);
+  const [first] = values;
+  // Many columns hold one value throughout, which then is written and parsed only once.
+  if (values.every((value) => value === first))
+    return sql`array_fill(${toText(first)}::${cast}, array[${values.length}::int])`;
+  if (values.every((value) => typeof value === 'number'))
+    return sql`${`{${values.join()}}`}::${cast}[]`;
+  return sql`${sql.param(values.map(toText))}::${cast}[]`;
 }
 
 function columnList(columns: object): SQL {
@@ -36,6 +52,30 @@ export function rowsTable<Row extends object>(rows: Row[], columns: Columns<Row>
     ),
   );
   return sql`unnest(${sql.join(arrays, sql`, `)}) as r(${columnList(columns)})`;
+}
+
+/** Whole rows, as `select().from(table)` gives them. Drizzle spends longer on each than PostgreSQL. */
+export async function selectRows<Source extends Table>(
+  tx: Transaction,
+  table: Source,
+  where: SQL,
+): Promise<Source['$inferSelect'][]> {
+  const columns = Object.entries(getTableColumns(table));
+  const list = columns.map(([name]) => `"${toSnakeCase(name)}" as "${name}"`).join(', ');
+  const rows = await tx.execute(sql`select ${sql.raw(list)} from ${table} where ${where}`);
+  for (const [name, column] of columns) {
+    let stored: unknown = null;
+    let value: unknown = null;
+    for (const row of rows) {
+      // Rows that one statement wrote share their instants.
+      if (row[name] !== stored || column.dataType !== 'date') {
+        stored = row[name];
+        value = stored === null ? null : column.mapFromDriverValue(stored);
+      }
+      row[name] = value;
+    }
+  }
+  return [...rows] as Source['$inferSelect'][];
 }
 
 export async function insertRows<Row extends object>(
