@@ -1,4 +1,5 @@
 import type { IncomingMessage } from 'node:http';
+import { isIPv4 } from 'node:net';
 import ipaddr from 'ipaddr.js';
 
 const PROXY_RANGES = ['loopback', 'private', 'uniqueLocal'];
@@ -12,9 +13,11 @@ function parseAddress(address = ''): ipaddr.IPv4 | ipaddr.IPv6 | null {
  * is believed. No header can make a caller local, which the demo's sign-in relies on.
  */
 export function clientAddress({ socket, headers }: IncomingMessage): string {
+  // Every request is logged with its address, and parsing one is slow.
+  if (!headers['x-forwarded-for'] && isIPv4(socket.remoteAddress ?? ''))
+    return String(socket.remoteAddress);
   const peer = parseAddress(socket.remoteAddress);
   if (!peer) return 'unknown';
-  // Every request is logged with its address, and failing to parse one is slow.
   if (!headers['x-forwarded-for']) return peer.toString();
   const forwarded = parseAddress(String(headers['x-forwarded-for']).split(',').at(-1)?.trim());
   const isBelieved =

@@ -11,9 +11,10 @@ import { noteRoute } from './trace';
 export const INTAKE_PATH = /^\/in(\/|\?|$)/;
 
 function pairUp(rawHeaders: string[]): [string, string][] {
-  return rawHeaders.flatMap((name, at): [string, string][] =>
-    at % 2 === 0 ? [[name, rawHeaders[at + 1] ?? '']] : [],
-  );
+  const pairs: [string, string][] = [];
+  for (let at = 0; at < rawHeaders.length; at += 2)
+    pairs.push([rawHeaders[at] ?? '', rawHeaders[at + 1] ?? '']);
+  return pairs;
 }
 
 function refuseMethod(c: Call): never {

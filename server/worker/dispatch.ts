@@ -1,8 +1,12 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import type { Context } from '@/server/services/context';
 import { startLoop, type Loop } from './loop';
 
 /** Work made by another process is noticed within this time; this process's own is signalled. */
 const LOOK_EVERY_MS = 250;
+
+/** A busy endpoint signals with every commit, far more often than it is worth looking. */
+const LEAST_GAP_MS = 25;
 
 /** One destination's share of some work. */
 export interface Runner {
@@ -28,6 +32,7 @@ export function startDispatch(
       runners.set(slug, runner);
       void runner.done.then(() => runners.delete(slug));
     }
+    await delay(LEAST_GAP_MS);
   });
 
   function wake(): void {

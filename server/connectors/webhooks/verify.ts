@@ -1,4 +1,4 @@
-import { createHash, createPublicKey, timingSafeEqual, verify } from 'node:crypto';
+import { createPublicKey, hash, timingSafeEqual, verify } from 'node:crypto';
 import type { SigningScheme } from '@/domain/delivery-policy';
 import { signsTime, type EndpointScheme, type EndpointSecret } from '@/domain/endpoint';
 import { computeSignature, signedLead, type Signed } from '../http/signing';
@@ -62,9 +62,17 @@ const CLAIMS: Record<SigningScheme, (webhook: Webhook) => Claim> = {
 
 /** Compares digests, so that the time taken tells neither the secret's bytes nor its length. */
 function isAmong(expected: string, given: string[]): boolean {
-  const digest = (value: string): Buffer => createHash('sha256').update(value).digest();
+  const digest = (value: string): Buffer => hash('sha256', value, 'buffer');
   const wanted = digest(expected);
   return given.some((value) => timingSafeEqual(wanted, digest(value)));
+}
+
+/** A scheme's signatures all have one length, so that much may show. */
+function hasSignature(expected: string, given: string[]): boolean {
+  const wanted = Buffer.from(expected);
+  return given
+    .map((value) => Buffer.from(value))
+    .some((value) => value.length === wanted.length && timingSafeEqual(wanted, value));
 }
 
 function matchesPublicKey(secret: string, signed: Signed, signatures: string[] = []): boolean {
@@ -93,7 +101,7 @@ export function verifyWebhook(verifier: Verifier, webhook: Webhook, now: Date): 
   const secret = secrets.findLast(({ value }) =>
     scheme === 'standard' && value.startsWith('whpk_')
       ? matchesPublicKey(value, signed, ed25519)
-      : isAmong(computeSignature(scheme, value, signed), signatures),
+      : hasSignature(computeSignature(scheme, value, signed), signatures),
   );
   if (!secret) {
     const detail = `${header} is missing, or matches none of this endpoint’s secrets.`;

@@ -5,7 +5,7 @@ import { withNewIds } from '../bulk';
 import type { Context } from '../context';
 import type { Locked } from '../destinations/lock';
 import { secretMaskerOf } from '../destinations/secrets';
-import { insertEvents } from '../events/insert';
+import { insertReportedEvents } from '../events/insert';
 import { countReports } from '../overview/count';
 import { insertAttempts } from './history';
 import { mergeReports, toAttempt } from './merge-reports';
@@ -23,14 +23,14 @@ async function createFromReports(locked: Locked, reports: Report[]): Promise<num
   const numbered = await withNewIds(locked.tx, events, 'key', reports);
   const openings = numbered.map(({ id: key, row: report }) => {
     const body = report.event.body ?? new Uint8Array();
-    const event = { ...report.event, key, body, endpoint: null };
+    const event = { ...report.event, key, body };
     return {
       event,
       failure: toAttempt(locked, report, key, 0),
       stopReason: report.stopReason ?? ('reported' as const),
     };
   });
-  await insertEvents(
+  await insertReportedEvents(
     locked.tx,
     openings.map(({ event }) => event),
   );

@@ -1,14 +1,11 @@
-import { sql } from 'drizzle-orm';
+import { hash } from 'node:crypto';
+import { sql, type SQL } from 'drizzle-orm';
 import type { Transaction } from '@/db/database';
 import type { Header } from '@/domain/header';
 import { deriveWebhookId } from '@/server/connectors/http/request-headers';
 import { rowsTable } from '../bulk';
-import { sha256 } from '../hash';
 
 export interface NewEvent {
-  /** From `withNewIds`. */
-  key: number;
-  endpoint: string | null;
   source: string;
   id: string;
   type: string | null;
@@ -18,16 +15,27 @@ export interface NewEvent {
   body: Uint8Array;
 }
 
-/** Gives the keys of the events stored: one that its endpoint already has is left out. */
-export async function insertEvents(tx: Transaction, events: NewEvent[]): Promise<Set<number>> {
-  const rows = events.map((event) => ({
-    ...event,
+/** The columns of `events` that `eventRows` gives, beside `place` (from 0) and the body's `size`. */
+export const EVENT_COLUMNS = sql`source, id, type, time, ordering_key, webhook_id, headers, sha256, body`;
+
+/** A query for events as rows. The bodies travel as one value, which is read far faster than an array. */
+export function eventRows(events: NewEvent[]): SQL {
+  let end = 0;
+  const rows = events.map((event, place) => ({
+    place,
+    source: event.source,
+    id: event.id,
+    type: event.type,
+    time: event.time,
+    orderingKey: event.orderingKey,
     webhookId: deriveWebhookId(event, event.headers),
-    sha256: sha256(event.body),
+    headers: event.headers,
+    sha256: hash('sha256', event.body),
+    size: event.body.length,
+    end: (end += event.body.length),
   }));
   const table = rowsTable(rows, {
-    key: 'bigint',
-    endpoint: 'text',
+    place: 'int',
     source: 'text',
     id: 'text',
     type: 'text',
@@ -35,14 +43,24 @@ export async function insertEvents(tx: Transaction, events: NewEvent[]): Promise
     orderingKey: 'text',
     webhookId: 'text',
     headers: 'text',
-    body: 'bytea',
-    sha256: 'bytea',
+    sha256: 'text',
+    size: 'int',
+    end: 'int',
   });
-  // In order of identity, so that two processes with the same events cannot wait for each other.
-  const stored = await tx.execute<{ key: string }>(sql`
-    insert into events (key, endpoint, source, id, type, time, ordering_key, webhook_id, headers, body, sha256)
-    select * from ${table} order by id, source, endpoint, key
-    on conflict (id, source, endpoint) where endpoint is not null do nothing
-    returning key`);
-  return new Set(stored.map(({ key }) => Number(key)));
+  const bodies = Buffer.concat(events.map(({ body }) => body));
+  return sql`
+    select place, size, source, id, type, time, ordering_key, webhook_id, headers, decode(sha256, 'hex') as sha256,
+      substring(${bodies}::bytea from "end" - size + 1 for size) as body
+    from ${table}`;
+}
+
+/** Stores events that came in reports, under keys from `withNewIds`. */
+export async function insertReportedEvents(
+  tx: Transaction,
+  events: (NewEvent & { key: number })[],
+): Promise<void> {
+  const keys = sql.param(events.map(({ key }) => key));
+  await tx.execute(sql`
+    insert into events (key, ${EVENT_COLUMNS})
+    select (${keys}::bigint[])[place + 1], ${EVENT_COLUMNS} from (${eventRows(events)}) given`);
 }

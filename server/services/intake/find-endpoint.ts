@@ -1,4 +1,4 @@
-import { eq } from 'drizzle-orm';
+import { eq, sql } from 'drizzle-orm';
 import { endpointDestinations, endpoints, type EndpointRow } from '@/db/schema';
 import type { EndpointSecret } from '@/domain/endpoint';
 import { perContext, type Context } from '../context';
@@ -10,19 +10,30 @@ export interface OpenEndpoint extends Omit<EndpointRow, 'secrets'> {
   destinations: string[];
 }
 
-async function readEndpoint(ctx: Context, slug: string): Promise<OpenEndpoint | undefined> {
-  const rows = await ctx.db
+const readerOf = perContext((ctx) => ({
+  // So that Drizzle builds it once. Nothing is prepared on the server.
+  query: ctx.db
     .select({ row: endpoints, destination: endpointDestinations.destination })
     .from(endpoints)
     .innerJoin(endpointDestinations, eq(endpointDestinations.endpoint, endpoints.slug))
-    .where(eq(endpoints.slug, slug));
+    .where(eq(endpoints.slug, sql.placeholder('slug')))
+    .prepare('endpoint'),
+  opened: new Map<string, { sealed: Buffer; secrets: EndpointSecret[] }>(),
+}));
+
+async function readEndpoint(ctx: Context, slug: string): Promise<OpenEndpoint | undefined> {
+  const { query, opened } = readerOf(ctx);
+  const rows = await query.execute({ slug });
   const row = rows[0]?.row;
-  const destinations = rows.map(({ destination }) => destination);
-  return row && { ...row, secrets: openSecrets(ctx, row), destinations };
+  if (!row) return undefined;
+  const known = opened.get(slug);
+  const secrets = known?.sealed.equals(row.secrets) ? known.secrets : openSecrets(ctx, row);
+  opened.set(slug, { sealed: row.secrets, secrets });
+  return { ...row, secrets, destinations: rows.map(({ destination }) => destination) };
 }
 
 /**
- * Requests that arrive during one read share the next, and nothing is cached: a change made through
+ * Requests that arrive during one read share the next, and none goes without: a change made through
  * any process binds every request that arrives after it.
  */
 const finderOf = perContext((ctx) =>

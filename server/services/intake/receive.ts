@@ -7,9 +7,10 @@ import { listRetryHeaders } from '@/server/connectors/webhooks/headers';
 import { verifyWebhook } from '@/server/connectors/webhooks/verify';
 import { Refusal, type Webhook } from '@/server/connectors/webhooks/webhook';
 import { perContext, type Context } from '../context';
+import { noteDuplicates } from './duplicates';
 import { findEndpoint, type OpenEndpoint } from './find-endpoint';
 import { countRefusal } from './refusals';
-import { refuseReusedId, storeArrival, type StoredEvent } from './store';
+import { storeArrival, type StoredEvent } from './store';
 
 export interface Incoming extends Omit<Webhook, 'body'> {
   /** Tells `hold` of each part as it arrives. */
@@ -36,9 +37,11 @@ function busy(cause: RefusalCause, detail: string, retryAfterSeconds: number): R
 }
 
 export async function requireEndpoint(ctx: Context, slug: string): Promise<OpenEndpoint> {
-  const endpoint = slugSchema.safeParse(slug).success ? await findEndpoint(ctx, slug) : undefined;
+  const { seenSlugs } = stateOf(ctx);
+  const isSlug = seenSlugs.has(slug) || slugSchema.safeParse(slug).success;
+  const endpoint = isSlug ? await findEndpoint(ctx, slug) : undefined;
   if (!endpoint) throw new Problem('not_found', 'There is no such endpoint.');
-  stateOf(ctx).seenSlugs.add(slug);
+  seenSlugs.add(slug);
   if (endpoint.disabled) throw new Refusal('disabled', 'not_found', 'This endpoint is disabled.');
   return endpoint;
 }
@@ -60,7 +63,8 @@ async function accept(ctx: Context, endpoint: OpenEndpoint, webhook: Webhook): P
     retryHeaders: listRetryHeaders(webhook),
   };
   const items = await storeArrival(ctx, arrival);
-  if (items?.[0]?.status === 'duplicate') await refuseReusedId(ctx, arrival);
+  if (items?.some(({ status }) => status === 'duplicate'))
+    await noteDuplicates(ctx, arrival, items);
   if (items) return { items };
   throw busy('backlog', 'Too many events are waiting to be delivered. Try again later.', 30);
 }
@@ -71,7 +75,9 @@ function withDeadline<Result>(work: Promise<Result>): Promise<Result> {
     const timer = setTimeout(() => {
       reject(busy('unavailable', 'The database did not answer in time. Try again shortly.', 5));
     }, STORE_DEADLINE_MS);
-    void work.then(resolve, reject).finally(() => clearTimeout(timer));
+    const stop = (): void => clearTimeout(timer);
+    work.then(stop, stop);
+    work.then(resolve, reject);
   });
 }
 
