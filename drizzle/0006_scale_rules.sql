@@ -79,3 +79,5 @@ UPDATE events e SET held_for = (
   WHERE (d.event_id, d.source) = (e.id, e.source) AND d.event_key <> e.key
   ORDER BY coalesce(d.legal_hold, t.legal_hold) IS NULL, d.id LIMIT 1)
 WHERE e.endpoint IS NULL AND e.pruned_bytes IS NOT NULL AND e.headers <> '[]';
+-- Every row is rewritten with its outcome. With room on its page, that touches no index.
+ALTER TABLE batch_items SET (fillfactor = 45);

@@ -1,5 +1,5 @@
 import { getTableName, sql, type Table } from 'drizzle-orm';
-import type { Queryable } from '@/db/database';
+import type { Queryable, Transaction } from '@/db/database';
 import type { Context } from './context';
 
 /** With fewer rows than this, even the worst plan is quick. */
@@ -18,6 +18,17 @@ export async function expectRows(db: Queryable, tables: Table[], rows: number): 
       and reltuples >= 0 and reltuples < ${rows / 10}`);
   for (const { name } of stale)
     await db.execute(sql`analyze (skip_locked) ${sql.identifier(name)}`);
+}
+
+/**
+ * For a transaction that finds all of its rows by their keys. Given some hundreds of keys the planner
+ * would rather read a table of many thousands whole, which costs several times as much when cached.
+ */
+export async function planByKeys(tx: Transaction): Promise<void> {
+  // The penalty on a scan that cannot be avoided would otherwise have the statement compiled.
+  await tx.execute(sql`
+    select set_config('enable_seqscan', 'off', true), set_config('enable_hashjoin', 'off', true),
+      set_config('enable_mergejoin', 'off', true), set_config('jit', 'off', true)`);
 }
 
 /** The embedded database has no autovacuum, so this does its work, on much the same thresholds. */

@@ -1,6 +1,6 @@
-import { setTimeout as delay } from 'node:timers/promises';
+import { setImmediate as nextTurn, setTimeout as delay } from 'node:timers/promises';
 import { perContext, type Context } from '@/server/services/context';
-import { claimDeliveries, type Claim } from '@/server/services/deliveries/claim';
+import { claimDeliveries, type Claim, type ClaimResult } from '@/server/services/deliveries/claim';
 import { performClaim } from '@/server/services/deliveries/perform';
 import { settleDeliveries, type Sent } from '@/server/services/deliveries/settle';
 import { describeFault } from '@/server/services/fault';
@@ -14,6 +14,9 @@ const POLL_MS = 200;
 const SHORTEST_TICK_MS = 20;
 /** While pace is the limit, successes wait this long to be written together. */
 const SETTLE_EVERY_MS = 150;
+
+/** The database's replies are read in between, so that it works while these leave. */
+const SENDS_PER_TURN = 16;
 
 const sending = perContext(() => ({ endsAt: 0 }));
 
@@ -33,12 +36,19 @@ function isPlainSuccess({ result }: Sent): boolean {
 export function startSender(ctx: Context, slug: string, signal: AbortSignal): Runner {
   const bell = createBell();
   const unsettled: Sent[] = [];
+  /** Claimed and with no result yet, and those of them that have still to leave. */
   let inFlight = 0;
+  let leaving = 0;
   let isPaced = false;
   let settledAt = 0;
+  let hasFaulted = false;
+
+  /** Writing half while the other half leaves keeps the database and the receiver busy. */
+  function isHalfDone(): boolean {
+    return !isPaced && unsettled.length >= leaving;
+  }
 
   async function send(claim: Claim): Promise<void> {
-    inFlight += 1;
     // A probe may come before the send, and each has the whole timeout.
     const endsAt = performance.now() + 2 * claim.destination.timeoutMs;
     sending(ctx).endsAt = Math.max(sending(ctx).endsAt, endsAt);
@@ -46,36 +56,57 @@ export function startSender(ctx: Context, slug: string, signal: AbortSignal): Ru
     const sent = { id: claim.id, token: claim.token, result: await performClaim(ctx, claim) };
     inFlight -= 1;
     unsettled.push(sent);
-    if (!isPaced || !isPlainSuccess(sent)) bell.ring();
+    if (isHalfDone() || !isPlainSuccess(sent)) bell.ring();
+  }
+
+  async function launch(claims: Claim[]): Promise<void> {
+    inFlight += claims.length;
+    leaving += claims.length;
+    for (const [index, claim] of claims.entries()) {
+      if (index > 0 && index % SENDS_PER_TURN === 0) await nextTurn();
+      leaving -= 1;
+      void send(claim);
+    }
   }
 
   /** A failure is written before the next claim, since it may call for a hold or a pause. */
-  async function settleIfDue(): Promise<void> {
+  function listDue(): Sent[] {
     const mayWait =
       isPaced && unsettled.every(isPlainSuccess) && performance.now() - settledAt < SETTLE_EVERY_MS;
-    if (unsettled.length === 0 || mayWait) return;
-    const sent = [...unsettled];
-    await settleDeliveries(ctx, slug, sent);
+    return mayWait ? [] : [...unsettled];
+  }
+
+  /** Null when it only settled. */
+  async function settleAndClaim(): Promise<ClaimResult | null> {
+    const sent = listDue();
+    // Apart after a fault, which may be the claim's, and while failures come: more may be arriving.
+    const isApart = sent.length > 0 && (hasFaulted || !sent.every(isPlainSuccess));
+    let claimed = null;
+    if (!signal.aborted && !isApart) claimed = await claimDeliveries(ctx, slug, sent);
+    else if (sent.length > 0) await settleDeliveries(ctx, slug, sent);
     // Dropped only now: when the write fails, the write is repeated and not the send.
     unsettled.splice(0, sent.length);
-    settledAt = performance.now();
+    if (sent.length > 0) settledAt = performance.now();
+    hasFaulted = false;
+    return isApart ? null : (claimed ?? { claims: [], pacedForMs: null, active: false });
   }
 
   /** False when there is no more to do. */
   async function pass(): Promise<boolean> {
-    await settleIfDue();
-    if (!unsettled.every(isPlainSuccess)) return true;
     const startedAt = performance.now();
-    const { claims, pacedForMs, active } = signal.aborted
-      ? { claims: [], pacedForMs: null, active: false }
-      : await claimDeliveries(ctx, slug);
+    const claimed = await settleAndClaim();
+    if (!claimed) return true;
+    const { claims, pacedForMs, active } = claimed;
     isPaced = pacedForMs !== null;
-    for (const claim of claims) void send(claim);
+    void launch(claims);
 
     if (!active && inFlight === 0 && unsettled.length === 0) return false;
-    if (!isPaced && unsettled.length > 0) return true;
-    const waitMs = Math.min(POLL_MS, Math.max(SHORTEST_TICK_MS, pacedForMs ?? POLL_MS));
-    await bell.wait(Math.max(0, waitMs - (performance.now() - startedAt)));
+    if (unsettled.length > 0 && isHalfDone()) return true;
+    const waitMs = isPaced
+      ? Math.min(POLL_MS, Math.max(SHORTEST_TICK_MS, pacedForMs ?? 0)) -
+        (performance.now() - startedAt)
+      : POLL_MS;
+    await bell.wait(Math.max(0, waitMs));
     return true;
   }
 
@@ -84,6 +115,7 @@ export function startSender(ctx: Context, slug: string, signal: AbortSignal): Ru
       try {
         if (!(await pass())) return;
       } catch (error) {
+        hasFaulted = true;
         ctx.log.error({ destination: slug, fault: describeFault(error) }, 'Sending failed');
         // What could not be written is rescued by whichever process runs next.
         if (signal.aborted && inFlight === 0) return;

@@ -23,14 +23,31 @@ export function createHttpConnector({
 
   type Request = { method: 'GET' | 'POST'; headers: string[]; body?: Uint8Array };
 
-  async function attempt(
-    { url, timeoutMs }: Outgoing['destination'],
-    build: () => Request,
-  ): Promise<Exchange> {
-    const refusal = refuseUrl(url, allowHosts);
+  /** A claim's sends share one target, so its address is judged once for them all. */
+  const places = new WeakMap<Outgoing['destination'], { origin: string; path: string }>();
+
+  function placeOf(target: Outgoing['destination']): { origin: string; path: string } {
+    const known = places.get(target);
+    if (known) return known;
+    const refusal = refuseUrl(target.url, allowHosts);
     if (refusal) throw new AddressRefusedError(`The address is refused: ${refusal}`);
-    const { origin, pathname, search } = new URL(url);
-    return exchange(agent, { origin, path: pathname + search, ...build() }, timeoutMs);
+    const { origin, pathname, search } = new URL(target.url);
+    const place = { origin, path: pathname + search };
+    places.set(target, place);
+    return place;
+  }
+
+  function attempt(
+    target: Outgoing['destination'],
+    build: () => Request,
+  ): Exchange | Promise<Exchange> {
+    try {
+      const { origin, path } = placeOf(target);
+      const { method, headers, body } = build();
+      return exchange(agent, { origin, path, method, headers, body }, target.timeoutMs);
+    } catch (error) {
+      return { kind: 'failed', left: false, error: error as Error };
+    }
   }
 
   /** A request that cannot be built is a failure like any other. */
@@ -39,11 +56,7 @@ export function createHttpConnector({
     build: () => Request,
   ): Promise<HttpResult> {
     const startedAt = performance.now();
-    const result = await attempt(destination, build).catch((error: Error): Exchange => ({
-      kind: 'failed',
-      left: false,
-      error,
-    }));
+    const result = await attempt(destination, build);
     const durationMs = Math.round(performance.now() - startedAt);
 
     if (result.kind === 'failed') {

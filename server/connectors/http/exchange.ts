@@ -5,6 +5,9 @@ const MAX_REPLY_BYTES = 16_384;
 /** The status has decided the outcome, so a slow body is not worth a sender's time. */
 const REPLY_BODY_WAIT_MS = 1000;
 
+/** Made once, since every reply ends by it and an error's stack is costly. */
+const NO_STATUS = new Error('The reply ended without a status');
+
 export type Exchange =
   | { kind: 'replied'; status: number; retryAfter: string | undefined; body: Buffer }
   /** `left` is true once any byte of the request may have been written. */
@@ -65,7 +68,7 @@ export function exchange(
         size += chunk.length;
         if (size > MAX_REPLY_BYTES) giveUp('The reply is too long');
       },
-      onResponseEnd: () => end(new Error('The reply ended without a status')),
+      onResponseEnd: () => end(NO_STATUS),
       onResponseError: (_, error) => end(error),
     });
   });

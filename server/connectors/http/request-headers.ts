@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { inspectBody, type BodyKind } from '@/domain/body';
 import type { Header } from '@/domain/header';
 import { sortHeaders } from '@/domain/wire-headers';
@@ -16,7 +16,7 @@ const CONTENT_TYPES: Record<BodyKind, string | null> = {
 
 /** Receivers remember what this gives, so it must never change. */
 function digest(...parts: (string | number)[]): string {
-  return createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 32);
+  return hash('sha256', JSON.stringify(parts)).slice(0, 32);
 }
 
 function find(headers: Pair[], lowerName: string): string | undefined {

@@ -22,7 +22,7 @@ export async function insertAttempts(
   await insertRows(
     tx,
     attempts,
-    rows.map((row) => ({ ...row, destination: destination.slug, createdAt: now })),
+    rows.map((row) => ({ destination: destination.slug, createdAt: now, ...row })),
     {
       destination: 'text',
       eventKey: 'bigint',
@@ -41,7 +41,7 @@ export async function insertAttempts(
   );
 }
 
-const MAX_ATTEMPT_COUNT = 2 ** 31 - 1;
+export const MAX_ATTEMPT_COUNT = 2 ** 31 - 1;
 
 /** Adds `tries` more tries, which `attempt` describes, to an item's totals in memory. */
 export function countAttempt(item: DeadLetterRow, attempt: NewAttempt, tries: number): void {

@@ -2,7 +2,7 @@ import { sql } from 'drizzle-orm';
 import { batches, deadLetters, deliveries, type BatchRow, type DeadLetterRow } from '@/db/schema';
 import { isAwaitingRecovery } from '../batches/row';
 import { steerBatch } from '../batches/steer';
-import { isAnyOf, rowsTable, updateRows } from '../bulk';
+import { isAnyOf, rowsTable, selectRows, updateRows } from '../bulk';
 import { after } from '../clock';
 import {
   adoptCauses,
@@ -18,13 +18,18 @@ import type { Judgement } from './judge';
 
 const FIRST_PROBE_MS = 500;
 
+/** The commonest result by far. Its item is written once, by the ending, which counts the send. */
+function endsInSuccess({ attempt, next }: Judgement): boolean {
+  return next.kind === 'end' && attempt.count === 1 && !hasFailed(attempt);
+}
+
 async function addToItems(locked: Locked, judgements: Judgement[]): Promise<void> {
   const judgementOf = new Map(
     judgements.map((judgement) => [judgement.delivery.deadLetterId, judgement]),
   );
   const ids = [...judgementOf.keys()].filter((id) => id !== null);
   if (ids.length === 0) return;
-  const items = await locked.tx.select().from(deadLetters).where(isAnyOf(deadLetters.id, ids));
+  const items = await selectRows(locked.tx, deadLetters, isAnyOf(deadLetters.id, ids));
   const failures = new Map<DeadLetterRow, FailedAttempt>();
   for (const item of items) {
     const judgement = judgementOf.get(item.id);
@@ -96,7 +101,7 @@ export async function loadHolders(
   holding: { delivery: { batchId: number | null } }[],
 ): Promise<BatchRow[]> {
   const ids = holding.map(({ delivery }) => delivery.batchId).filter((id) => id !== null);
-  return ids.length === 0 ? [] : tx.select().from(batches).where(isAnyOf(batches.id, ids));
+  return ids.length === 0 ? [] : selectRows(tx, batches, isAnyOf(batches.id, [...new Set(ids)]));
 }
 
 /** Writes what became of some deliveries: their history, their items, their batches and their next step. */
@@ -109,14 +114,19 @@ export async function applyJudgements(
     locked,
     judgements.map(({ attempt }) => attempt),
   );
-  await addToItems(locked, judgements);
+  await addToItems(
+    locked,
+    judgements.filter((judgement) => !endsInSuccess(judgement)),
+  );
   await scheduleNextSteps(locked, judgements);
   for (const batch of holders ?? (await loadHolders(locked, judgements)))
     await steer(locked, batch, judgements);
   await concludeDeliveries(
     locked,
-    judgements.flatMap(({ delivery, next }) =>
-      next.kind === 'end' ? { delivery, ...next.verdict } : [],
-    ),
+    judgements.flatMap((judgement) => {
+      const { delivery, attempt, next } = judgement;
+      const succeededAt = endsInSuccess(judgement) ? attempt.at : undefined;
+      return next.kind === 'end' ? { delivery, succeededAt, ...next.verdict } : [];
+    }),
   );
 }

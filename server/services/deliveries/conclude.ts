@@ -8,6 +8,7 @@ import { isAnyOf, rowsTable } from '../bulk';
 import type { Locked } from '../destinations/lock';
 import { countEndings } from '../overview/count';
 import { endLiveDeliveries, findSuperseded } from './end-live';
+import { MAX_ATTEMPT_COUNT } from '../dead-letters/history';
 
 /** How a delivery ends: with a resolution, or with the reason that it stopped. */
 export interface Verdict {
@@ -19,6 +20,8 @@ export interface Verdict {
 
 export interface Ending extends Verdict {
   delivery: DeliveryRow;
+  /** When the successful send that ends it began. Its item's totals do not have that send yet. */
+  succeededAt?: Date;
 }
 
 export const OVERTAKEN: Verdict = {
@@ -30,14 +33,20 @@ export const OVERTAKEN: Verdict = {
 async function endReplays({ tx, now }: Locked, endings: Ending[]): Promise<void> {
   if (endings.length === 0) return;
   const at = now.toISOString();
-  const rows = endings.map(({ delivery, ...verdict }) => ({
-    ...verdict,
-    batchId: delivery.batchId,
-    id: delivery.deadLetterId,
-  }));
+  const rows = endings.map(
+    ({ delivery, outcome, detail, resolution, stopReason, succeededAt }) => ({
+      id: delivery.deadLetterId,
+      batchId: delivery.batchId,
+      outcome,
+      detail,
+      resolution,
+      stopReason,
+      succeededAt,
+    }),
+  );
   await tx.execute(sql`
     with endings as (
-      select * from ${rowsTable(rows, { id: 'bigint', batchId: 'bigint', outcome: 'text', detail: 'text', resolution: 'text', stopReason: 'text' })}
+      select * from ${rowsTable(rows, { id: 'bigint', batchId: 'bigint', outcome: 'text', detail: 'text', resolution: 'text', stopReason: 'text', succeededAt: 'timestamptz' })}
     ), parts as (
       update batch_items i set outcome = e.outcome, detail = e.detail, settled_at = ${at}
       from endings e where i.batch_id = e.batch_id and i.dead_letter_id = e.id
@@ -45,7 +54,11 @@ async function endReplays({ tx, now }: Locked, endings: Ending[]): Promise<void>
     update dead_letters d set batch_id = null, resolution = e.resolution,
       state = case when e.resolution is null then 'open' else 'resolved' end,
       closed_at = case when e.resolution is not null then ${at}::timestamptz end,
-      stop_reason = coalesce(e.stop_reason, d.stop_reason)
+      stop_reason = coalesce(e.stop_reason, d.stop_reason),
+      attempt_count = least(d.attempt_count::bigint + (e.succeeded_at is not null)::int, ${MAX_ATTEMPT_COUNT}),
+      first_attempt_at = least(d.first_attempt_at, e.succeeded_at),
+      last_attempt_at = greatest(d.last_attempt_at, e.succeeded_at),
+      last_send_at = coalesce(e.succeeded_at, d.last_send_at)
     from endings e where d.id = e.id`);
 }
 

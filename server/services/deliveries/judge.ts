@@ -16,7 +16,7 @@ import type { ClaimOutcome } from './perform';
 export interface Judgement {
   delivery: DeliveryRow;
   attempt: NewAttempt;
-  /** Nixie lost the result, which says nothing of the receiver's health. */
+  /** Nixie lost the result or the claim, which says nothing of the receiver's health. */
   isLost?: boolean;
   next:
     | { kind: 'end'; verdict: Verdict }
@@ -79,7 +79,7 @@ function toAttempt(
     at,
     durationMs: Math.round(outcome.durationMs),
     ...readResult(outcome, destination),
-    count: outcome.kind === 'unsent' ? 0 : 1,
+    count: outcome.kind === 'unsent' || outcome.kind === 'stalled' ? 0 : 1,
     firstAt: null,
   };
 }
@@ -145,7 +145,7 @@ export function judgeAttempt(
     delivery,
     attempt,
     next,
-    isLost: outcome.kind === 'lost',
+    isLost: outcome.kind === 'lost' || outcome.kind === 'stalled',
   });
   // The receiver's own word, given before its reply, settles the matter whatever the reply was.
   if (overtakenBy === 'processed' || overtakenBy === 'failed')

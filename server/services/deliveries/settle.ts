@@ -1,7 +1,6 @@
 import { eq } from 'drizzle-orm';
 import { deliveries, lanes, type DeliveryRow } from '@/db/schema';
-
-import { isAnyOf } from '../bulk';
+import { isAnyOf, selectRows } from '../bulk';
 import type { Context } from '../context';
 import { hasFailed } from '../dead-letters/history';
 import { lockDestination, type Locked } from '../destinations/lock';
@@ -9,6 +8,7 @@ import { applyJudgements, loadHolders } from './apply';
 import { holdDestination } from './hold';
 import { judgeAttempt, type Judgement } from './judge';
 import type { ClaimOutcome } from './perform';
+import { planByKeys } from '../statistics';
 
 async function noteHealth({ tx, lane, now }: Locked, judgements: Judgement[]): Promise<void> {
   const sent = judgements
@@ -55,23 +55,19 @@ export interface Sent {
 }
 
 /** A result whose claim has since been rescued matches no token, and is dropped. Safe to repeat. */
-export async function settleDeliveries(ctx: Context, slug: string, sent: Sent[]): Promise<void> {
-  await ctx.db.transaction(async (tx) => {
-    const locked = await lockDestination(tx, slug);
-    const rows = await tx
-      .select()
-      .from(deliveries)
-      .where(
-        isAnyOf(
-          deliveries.id,
-          sent.map(({ id }) => id),
-        ),
-      );
-    const claimed = new Map(rows.map((delivery) => [delivery.claimToken, delivery]));
-    const results = sent.flatMap(({ token, result }) => {
-      const delivery = claimed.get(token);
-      return delivery ? { delivery, result } : [];
-    });
-    await settleUnderLock(ctx, locked, results);
+export async function settleClaimed(ctx: Context, locked: Locked, sent: Sent[]): Promise<void> {
+  if (sent.length === 0) return;
+  await planByKeys(locked.tx);
+  const ids = sent.map(({ id }) => id);
+  const rows = await selectRows(locked.tx, deliveries, isAnyOf(deliveries.id, ids));
+  const claimed = new Map(rows.map((delivery) => [delivery.id, delivery]));
+  const results = sent.flatMap(({ id, token, result }) => {
+    const delivery = claimed.get(id);
+    return delivery?.claimToken === token ? { delivery, result } : [];
   });
+  await settleUnderLock(ctx, locked, results);
+}
+
+export async function settleDeliveries(ctx: Context, slug: string, sent: Sent[]): Promise<void> {
+  await ctx.db.transaction(async (tx) => settleClaimed(ctx, await lockDestination(tx, slug), sent));
 }

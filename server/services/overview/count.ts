@@ -8,23 +8,24 @@ import { bucketsOf } from './buckets';
 
 /** `endings` gives rows of (traffic, kind, category, attempts, began_at, ended_at). */
 async function addToCounts({ tx, destination, now }: Locked, endings: SQL): Promise<void> {
-  const ageMs = sql`greatest(0, extract(epoch from ended_at - began_at) * 1000)`;
+  const ageMs = sql`greatest(0, round(date_part('epoch', ended_at - began_at) * 1000))::bigint`;
   await tx.execute(sql`
-    with endings as materialized (${endings}),
+    with endings as (
+      select traffic, kind, case when kind = 'exhausted' then category else '' end as category, ended_at,
+        count(*) as count, count(*) filter (where attempts > 0) as sent, count(*) filter (where attempts > 1) as retried,
+        sum(attempts) as attempts, max(attempts) as max_attempts, sum(age_ms) as age_ms, max(age_ms) as max_age_ms
+      from (select *, ${ageMs} as age_ms from (${endings}) given offset 0) aged group by 1, 2, 3, 4),
     totals as (
       insert into ending_totals as t (destination, traffic, kind, count, sent, attempts, age_ms)
-      select ${destination.slug}::text, traffic, kind,
-        count(*), count(*) filter (where attempts > 0), sum(attempts), sum(${ageMs})
+      select ${destination.slug}::text, traffic, kind, sum(count), sum(sent), sum(attempts), sum(age_ms)
       from endings group by 2, 3
       on conflict (destination, traffic, kind) do update set
         count = t.count + excluded.count, sent = t.sent + excluded.sent,
         attempts = t.attempts + excluded.attempts, age_ms = t.age_ms + excluded.age_ms)
     insert into ending_counts as c (span, at, destination, traffic, kind, category,
       count, sent, retried, attempts, max_attempts, age_ms, max_age_ms)
-    select b.span, b.at, ${destination.slug}::text, traffic, kind,
-      case when kind = 'exhausted' then category else '' end,
-      count(*), count(*) filter (where attempts > 0), count(*) filter (where attempts > 1),
-      sum(attempts), max(attempts), sum(${ageMs}), max(${ageMs})
+    select b.span, b.at, ${destination.slug}::text, traffic, kind, category,
+      sum(count), sum(sent), sum(retried), sum(attempts), max(max_attempts), sum(age_ms), max(max_age_ms)
     from endings, ${bucketsOf(sql`ended_at`, now)} group by 1, 2, 4, 5, 6
     on conflict on constraint ending_counts_bucket do update set
       count = c.count + excluded.count, sent = c.sent + excluded.sent,
@@ -43,28 +44,34 @@ function kindOf({ outcome, stopReason }: Verdict): EndingKind {
 export async function countEndings(locked: Locked, endings: Ending[]): Promise<void> {
   const rows = endings
     .filter(({ outcome }) => outcome !== 'skipped')
-    .map((ending) => ({ ...ending.delivery, kind: kindOf(ending) }));
+    .map((ending) => ({
+      eventKey: ending.delivery.eventKey,
+      batchId: ending.delivery.batchId,
+      deadLetterId: ending.delivery.deadLetterId,
+      kind: kindOf(ending),
+      isFirstTry: ending.succeededAt !== undefined && ending.delivery.attemptCount === 0,
+    }));
   if (rows.length === 0) return;
   const table = rowsTable(rows, {
     eventKey: 'bigint',
     batchId: 'bigint',
     deadLetterId: 'bigint',
     kind: 'text',
+    isFirstTry: 'boolean',
   });
+  const tries = sql`attempts a where a.event_key = r.event_key and a.destination = ${locked.destination.slug}
+    and a.batch_id is not distinct from r.batch_id and a.origin in ('live', 'replay')`;
   // A replayed event has been waiting since it was first tried or stored, whoever tried it.
   await addToCounts(
     locked,
     sql`
     select case when r.batch_id is null then 'live' else 'replay' end as traffic, r.kind,
-      coalesce(tries.category, 'unclassified') as category, coalesce(tries.count, 0) as attempts,
+      case when r.kind = 'exhausted' then coalesce((select a.category from ${tries} order by a.id desc limit 1), 'unclassified') end as category,
+      case when r.is_first_try then 1 else coalesce((select sum(a.count) from ${tries}), 0) end as attempts,
       least((select stored_at from events where key = r.event_key),
         (select first_attempt_at from dead_letters where id = r.dead_letter_id)) as began_at,
       ${locked.now.toISOString()}::timestamptz as ended_at
-    from ${table}, lateral (
-      select sum(a.count) as count, (array_agg(a.category order by a.id desc))[1] as category
-      from attempts a
-      where a.event_key = r.event_key and a.destination = ${locked.destination.slug}
-        and a.batch_id is not distinct from r.batch_id and a.origin in ('live', 'replay')) tries`,
+    from ${table}`,
   );
 }
 
