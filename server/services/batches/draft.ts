@@ -26,7 +26,6 @@ import { after } from '../clock';
 import type { Context } from '../context';
 import { buildFilter } from '../dead-letters/filter';
 import { NO_ADDRESS } from '../dead-letters/get';
-import { readNewestId } from '../dead-letters/view';
 import { GONE_IN_WORDS, needsBody } from '../retention/gone';
 import { getBatch } from './get';
 import { EMPTY_PREVIEW, fixPlan, stateInWords } from './plan';
@@ -126,7 +125,7 @@ export async function freezeSelection(
 
   return ctx.db.transaction(async (tx) => {
     if (ids) await requireEveryId(tx, actor, ids);
-    const newestId = await readNewestId(tx);
+    const { newestId } = filter;
     const { destination: slug, owner } = await findScope(tx, selected, state, q ?? '');
     requireAbility(actor, 'operate', owner);
     const [destination] = await tx.select().from(destinations).where(eq(destinations.slug, slug));

@@ -1,11 +1,11 @@
 import { inArray, sql, type SQL, type SQLWrapper } from 'drizzle-orm';
 import type { Queryable } from '@/db/database';
-import { deadLetters, groups } from '@/db/schema';
+import { deadLetters, groups, NOW } from '@/db/schema';
 import type { Actor } from '@/domain/access';
 import { invalidField } from '@/domain/problem';
 import { parseQuery, resolveInstant, type Flag, type Term } from '@/domain/query';
-import { readClock } from '../clock';
 import { inTeamsWith } from '../team-scope';
+import { matchBatches } from './match-batches';
 import { matchText } from './match-text';
 import { isOverdue } from './overdue';
 
@@ -49,6 +49,8 @@ export interface Filter {
   /** Whether those rows count matches and nothing else. */
   isCounted: boolean;
   now: Date;
+  /** The last dead letter stored by then, or 0. Later arrivals have higher ids. */
+  newestId: number;
 }
 
 function allOf(conditions: SQL[]): SQL {
@@ -63,16 +65,6 @@ function matchColumn(column: SQLWrapper, { values, negated }: Term): SQL {
 
 function signed({ negated }: Term, condition: SQL): SQL {
   return negated ? sql`not (${condition})` : condition;
-}
-
-function matchBatch(term: Term, terms: Term[]): SQL {
-  const outcomes = term.negated ? [] : terms.filter(({ qualifier }) => qualifier === 'outcome');
-  const conditions = [
-    sql`i.dead_letter_id = ${deadLetters.id}`,
-    inArray(sql`i.batch_id`, term.values),
-    ...outcomes.map((outcome) => matchColumn(sql`i.outcome`, outcome)),
-  ];
-  return signed(term, sql`exists (select from batch_items i where ${allOf(conditions)})`);
 }
 
 function matchOrigin(term: Term): SQL {
@@ -118,7 +110,7 @@ function matchFlags(term: Term, now: Date, table: typeof deadLetters | typeof CO
   return signed(term, anyOf(term.values.map((flag) => flags[flag as Flag])));
 }
 
-function matchItems(actor: Actor, term: Term, terms: Term[], now: Date): SQL {
+function matchItems(actor: Actor, term: Term, now: Date): SQL {
   const instant = (): string => resolveInstant(term.values[0] ?? '', now).toISOString();
   switch (term.qualifier) {
     case 'after':
@@ -129,13 +121,12 @@ function matchItems(actor: Actor, term: Term, terms: Term[], now: Date): SQL {
       return matchAssignee(actor, term, deadLetters.groupId);
     case 'is':
       return matchFlags(term, now, deadLetters);
-    case 'batch':
-      return matchBatch(term, terms);
     case 'origin':
       return matchOrigin(term);
     case null:
+    case 'batch':
     case 'outcome':
-      // Words are matched together, and an outcome with its batch.
+      // Words are matched together, and so are batches and outcomes.
       return sql`true`;
     default:
       return matchColumn(ITEM_COLUMNS[term.qualifier], term);
@@ -186,24 +177,34 @@ function refuseRepeats(terms: Term[]): void {
   }
 }
 
+async function readPresent(db: Queryable): Promise<Pick<Filter, 'now' | 'newestId'>> {
+  const [row] = await db.execute<{ ms: number; id: string | null }>(sql`
+    select (extract(epoch from ${NOW}) * 1000)::float8 as ms, max(id) as id from dead_letters`);
+  return { now: new Date(Number(row?.ms)), newestId: Number(row?.id) };
+}
+
 export async function buildFilter(db: Queryable, actor: Actor, q: string): Promise<Filter> {
   const terms = parseQuery(q);
   refuseRepeats(terms);
-  const now = await readClock(db);
+  const { now, newestId } = await readPresent(db);
   const words = terms.filter(({ qualifier }) => qualifier === null);
   const text = await matchText(db, actor, words);
+  const batch = await matchBatches(db, terms);
   const times = terms.filter(({ qualifier }) => qualifier === 'after' || qualifier === 'before');
-  const toItems = (term: Term): SQL => matchItems(actor, term, terms, now);
+  const toItems = (term: Term): SQL => matchItems(actor, term, now);
   const counted = terms.map((term) => matchCounters(actor, term, now));
   return {
     items: allOf([
       inTeamsWith(actor, 'view', deadLetters.owner),
       ...text.conditions,
+      ...batch.conditions,
       ...terms.map(toItems),
     ]),
     span: allOf([sql`true`, ...times.map(toItems)]),
     isPointed:
-      text.isRare || terms.some(({ qualifier, negated }) => qualifier === 'id' && !negated),
+      text.isRare ||
+      batch.isRare ||
+      terms.some(({ qualifier, negated }) => qualifier === 'id' && !negated),
     counters: allOf([
       inTeamsWith(actor, 'view', COUNTER.owner),
       sql`c.count > 0`,
@@ -211,6 +212,7 @@ export async function buildFilter(db: Queryable, actor: Actor, q: string): Promi
     ]),
     isCounted: !counted.includes(null),
     now,
+    newestId,
   };
 }
 

@@ -5,7 +5,6 @@ import { deadLetters, groups } from '@/db/schema';
 import { requireAbilityAnywhere, type Actor } from '@/domain/access';
 import { listDeadLettersSchema, type DeadLetterPage } from '@/domain/dead-letter';
 import { parseInput } from '@/domain/input';
-import { isAnyOf } from '../bulk';
 import type { Context } from '../context';
 import { readCursor, toPage } from '../paging';
 import { inSnapshot } from '../snapshot';
@@ -19,13 +18,15 @@ import {
   type Covers,
   type Direction,
 } from './ranges';
-import { listedColumns, readNewestId, toDeadLetter } from './view';
+import { listedColumns, toDeadLetter, type Listed } from './view';
 
 const cursorSchema = z.tuple([z.iso.datetime().refine((at) => at >= '0001'), z.int()]);
 
-/** How many items a walk looks at for each that it wants: first a few, then many. */
+/** How many items a short walk looks at for each that it wants. */
 const SHORT_WALK = 4;
-const LONG_WALK = 200;
+const LONG_WALK = 10_000;
+/** Walking past this share of the items costs about as much as scanning them all. */
+const LONGEST_WALK = 0.1;
 const FEW_RANGES = 8;
 
 interface Wanted {
@@ -35,27 +36,31 @@ interface Wanted {
   count: number;
 }
 
-/** The cheapest first. */
+/** The shortest first. */
 function planWalks({ byState, byGroup }: Covers, count: number): [Cover, length: number][] {
-  const short = byGroup ? [byGroup] : [];
-  if (!byGroup || byGroup.ranges.length > FEW_RANGES) short.unshift(byState);
-  return [
-    ...short.map((cover): [Cover, number] => [cover, count * SHORT_WALK]),
-    [byGroup ?? byState, Math.max(count, 50) * LONG_WALK],
-  ];
+  const best = byGroup ?? byState;
+  const walks: [Cover, number][] = [];
+  if (best.ranges.length > FEW_RANGES) walks.push([byState, count * SHORT_WALK]);
+  walks.push([best, count * SHORT_WALK], [best, LONG_WALK]);
+  const longest = Math.floor(best.size * LONGEST_WALK);
+  return longest > 2 * LONG_WALK ? [...walks, [best, longest]] : walks;
 }
 
 /**
  * Where matches are common, a short walk in list order finds a page of them. Where they are rare or
  * far back, finding them all and sorting is quicker. Trying settles which it is.
  */
-async function findIds(db: Queryable, filter: Filter, wanted: Wanted): Promise<number[]> {
+async function findItems(db: Queryable, filter: Filter, wanted: Wanted): Promise<Listed[]> {
   const { beyond, direction, count } = wanted;
-  async function firstOf(items: SQL): Promise<number[]> {
-    const rows = await db.execute<{ id: string }>(
-      sql`select id from ${items} ${inListOrder(direction)} limit ${count}`,
-    );
-    return rows.map(({ id }) => Number(id));
+  const by = direction === 'asc' ? asc : desc;
+  function firstOf(items: SQL): Promise<Listed[]> {
+    const ids = sql`select id from ${items} ${inListOrder(direction)} limit ${count}`;
+    return db
+      .select(listedColumns)
+      .from(deadLetters)
+      .innerJoin(groups, eq(groups.id, deadLetters.groupId))
+      .where(sql`${deadLetters.id} = any(array(${ids}))`)
+      .orderBy(by(deadLetters.lastAttemptAt), by(deadLetters.id));
   }
   // `offset 0` keeps the planner from making a walk of this too.
   const allMatches = (within: SQL): SQL => sql`(
@@ -67,8 +72,8 @@ async function findIds(db: Queryable, filter: Filter, wanted: Wanted): Promise<n
   if (covers.byState.size === 0) return [];
   for (const [{ ranges, size }, length] of planWalks(covers, count)) {
     const walked = mergeRanges(ranges, sql`${filter.span} and ${beyond}`, direction, length);
-    const ids = await firstOf(sql`${walked} where ${filter.items}`);
-    if (ids.length === count || size <= length) return ids;
+    const rows = await firstOf(sql`${walked} where ${filter.items}`);
+    if (rows.length === count || size <= length) return rows;
   }
   return firstOf(allMatches(isCovered(covers)));
 }
@@ -82,21 +87,15 @@ export async function listDeadLetters(
   const { q, sort, limit, cursor } = parseInput(listDeadLettersSchema, input);
   const from = readCursor(cursor, cursorSchema);
   const direction = sort === 'newest' ? 'desc' : 'asc';
-  const [by, comparison] = sort === 'newest' ? [desc, sql`<`] : [asc, sql`>`];
+  const comparison = sort === 'newest' ? sql`<` : sql`>`;
   const beyond = from
     ? sql`(${deadLetters.lastAttemptAt}, ${deadLetters.id}) ${comparison} (${from[0]}, ${from[1]})`
     : sql`true`;
 
   return inSnapshot(ctx, async (tx) => {
     const filter = await buildFilter(tx, actor, q);
-    const ids = await findIds(tx, filter, { beyond, direction, count: limit + 1 });
-    const rows = await tx
-      .select(listedColumns)
-      .from(deadLetters)
-      .innerJoin(groups, eq(groups.id, deadLetters.groupId))
-      .where(isAnyOf(deadLetters.id, ids))
-      .orderBy(by(deadLetters.lastAttemptAt), by(deadLetters.id));
+    const rows = await findItems(tx, filter, { beyond, direction, count: limit + 1 });
     const page = toPage(rows, limit, ({ item }) => [item.lastAttemptAt, item.id], toDeadLetter);
-    return { ...page, newestId: String(await readNewestId(tx)) };
+    return { ...page, newestId: String(filter.newestId) };
   });
 }

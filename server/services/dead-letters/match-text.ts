@@ -50,7 +50,7 @@ async function chooseRarePart(
   return rare.includes(whole) ? whole : null;
 }
 
-export interface TextMatch {
+export interface Match {
   /** On `dead_letters`. */
   conditions: SQL[];
   /** Whether they name a few items by id. */
@@ -58,7 +58,7 @@ export interface TextMatch {
 }
 
 /** All the words go in one subquery, since the time to plan them grows steeply with their number. */
-export async function matchText(db: Queryable, actor: Actor, terms: Term[]): Promise<TextMatch> {
+export async function matchText(db: Queryable, actor: Actor, terms: Term[]): Promise<Match> {
   if (terms.length === 0) return { conditions: [], isRare: false };
   const phrasesOf = (isNegated: boolean): string[][] =>
     terms

@@ -1,5 +1,3 @@
-import { max } from 'drizzle-orm';
-import type { Queryable } from '@/db/database';
 import { deadLetters, type DeadLetterRow } from '@/db/schema';
 import type { DeadLetter } from '@/domain/dead-letter';
 import { toIso } from '../clock';
@@ -9,15 +7,13 @@ import { isOverdue } from './overdue';
 /** Selects what `toDeadLetter` takes, once `groups` is joined. */
 export const listedColumns = { item: deadLetters, cause: groupTitle, overdue: isOverdue() };
 
-export function toDeadLetter({
-  item,
-  cause,
-  overdue,
-}: {
+export interface Listed {
   item: DeadLetterRow;
   cause: string;
   overdue: boolean;
-}): DeadLetter {
+}
+
+export function toDeadLetter({ item, cause, overdue }: Listed): DeadLetter {
   const { state, resolution, category, status, destination, owner, sensitivity } = item;
   return {
     id: String(item.id),
@@ -48,10 +44,4 @@ export function toDeadLetter({
     bodyGone: item.bodyGone,
     legalHold: item.legalHold,
   };
-}
-
-/** The last dead letter stored, or 0. Later arrivals have higher ids. */
-export async function readNewestId(db: Queryable): Promise<number> {
-  const [row] = await db.select({ id: max(deadLetters.id) }).from(deadLetters);
-  return row?.id ?? 0;
 }

@@ -7,7 +7,6 @@ import { hidesAnything } from '@/domain/masking';
 import { isAnyOf } from '../bulk';
 import { buildFilter } from '../dead-letters/filter';
 import { maskPolicyOf } from '../dead-letters/payload';
-import { readNewestId } from '../dead-letters/view';
 
 const IDS_PER_READ = 10_000;
 
@@ -33,10 +32,9 @@ export async function selectForExport(
   { q, ids }: { q: string; ids?: number[] },
 ): Promise<Selection> {
   const filter = await buildFilter(db, actor, q);
-  const newestId = await readNewestId(db);
   const chosen = and(
     filter.items,
-    lte(deadLetters.id, newestId),
+    lte(deadLetters.id, filter.newestId),
     ids && isAnyOf(deadLetters.id, ids),
   );
   const selection: Omit<Selection, 'parts'> = { ids: [], guardedIds: [] };

@@ -1,0 +1,178 @@
+import { sql } from 'drizzle-orm';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { COMMON_VALUE, customerOf, eventIdOf, orderOf, seedDeadLetters } from '@/bench/seed';
+import { noteConditions } from '@/server/services/alerts/watch';
+import { pruneCounters } from '@/server/services/groups/prune-counters';
+import { readMetrics } from '@/server/services/metrics/read';
+import { loadUserActor } from '@/server/services/users/load-actor';
+import { startWorker } from '@/server/worker/start';
+import { bodyOf, createDesk, until, type Desk } from '../support/incident';
+import { startNixie, type Nixie } from '../support/nixie';
+import { explainEverything, type Statement } from '../support/plans';
+import { startReceiver, type Receiver } from '../support/receiver';
+
+const ITEMS = 24_000;
+/** Well above a page or a sample, and well below any state or large group. */
+const MOST_ROWS = 1200;
+const COUNTERS = ['group_counts', 'type_counts'];
+const DAY_MS = 86_400_000;
+
+let nixie: Nixie;
+let receiver: Receiver;
+let desk: Desk;
+let plans: Awaited<ReturnType<typeof explainEverything>>;
+let held: { id: string };
+
+const read = async (path: string, who = nixie.admin) => bodyOf(await who.get(path));
+
+// The newer half is held, so that the open items are all behind it in list order.
+beforeAll(async () => {
+  [nixie, receiver] = await Promise.all([startNixie(), startReceiver()]);
+  const settings = { maxRatePerSecond: 500, responseTimeMs: DAY_MS, retentionDays: 30 };
+  bodyOf(
+    await nixie.admin.post('/destinations', { slug: 'billing', url: receiver.url, ...settings }),
+  );
+  await seedDeadLetters(nixie.ctx.db, { destination: 'billing', total: ITEMS });
+  desk = createDesk(nixie.admin, 'billing');
+  held = await desk.submit('replay', { q: 'after:14d' });
+  plans = await explainEverything(nixie);
+});
+afterAll(async () => {
+  await plans.close();
+  await Promise.all([nixie.close(), receiver.close()]);
+});
+
+/** The statements that read too much of a table, less the tables left out. */
+function listHeavy(statements: Statement[], leftOut: string[] = []) {
+  expect(statements.length).toBeGreaterThan(0);
+  return statements.flatMap(({ text, rows }) =>
+    Object.entries(rows)
+      .filter(([table, count]) => count > MOST_ROWS && !leftOut.includes(table))
+      .map(([table, count]) => `${count} rows of ${table}: ${text}`),
+  );
+}
+
+describe('reads a small part of the store', () => {
+  const deep = Buffer.from(JSON.stringify([new Date(Date.now() - 20 * DAY_MS), 0]));
+
+  test.each([
+    '/dead-letters',
+    '/dead-letters?sort=oldest',
+    `/dead-letters?cursor=${deep.toString('base64url')}`,
+    '/dead-letters?q=state:open',
+    '/dead-letters?q=-state:held',
+    '/dead-letters?q=state:resolved,discarded',
+    '/dead-letters?q=group:1 state:open',
+    '/dead-letters?q=category:expired',
+    '/dead-letters?q=type:never.sent',
+    '/dead-letters?q=before:20d',
+    `/dead-letters?q=id:${eventIdOf(7)}`,
+    `/dead-letters?q=${orderOf(7)}`,
+    `/dead-letters?q=${orderOf(7).slice(0, 10)}`,
+    `/dead-letters?q=${COMMON_VALUE}`,
+    '/dead-letters?q=batch:1 outcome:failed',
+    '/dead-letters/summary',
+    '/dead-letters/summary?q=state:open category:authentication',
+    `/dead-letters/summary?q=${customerOf(7)}`,
+    `/dead-letters/summary?q=${COMMON_VALUE}&afterId=${ITEMS - 5}`,
+    '/dead-letters/7',
+    '/destinations',
+    '/overview',
+    '/batches/1',
+    '/batches/1/items',
+    '/batches/1/items?outcome=failed',
+  ])('GET %s', async (path) => {
+    expect(listHeavy(await plans.watch(() => read(path)))).toEqual([]);
+  });
+
+  test('for a team that owns none of it', async () => {
+    const viewer = await nixie.person('viewer', 'elsewhere');
+    const paths = ['/dead-letters', '/dead-letters/summary?q=source:shop', '/groups'];
+    const statements = await plans.watch(() =>
+      Promise.all(paths.map((path) => read(path, viewer))),
+    );
+    expect(listHeavy(statements)).toEqual([]);
+  });
+
+  test('for metrics, and for overdue alerts', async () => {
+    const { ctx, admin } = nixie;
+    const statements = await plans.watch(async () => {
+      await readMetrics(ctx, (await loadUserActor(ctx.db, admin.id))!);
+      await ctx.db.transaction(noteConditions);
+    });
+    expect(listHeavy(statements)).toEqual([]);
+  });
+});
+
+test('groups read no items but those of one hour, and only the hours of their trend', async () => {
+  const statements = await plans.watch(() => read('/groups'));
+  expect(listHeavy(statements, ['group_counts'])).toEqual([]);
+  const hours = statements.reduce((sum, { rows }) => sum + (rows.group_counts ?? 0), 0);
+  const [{ stored }] = await nixie.ctx.db.execute(sql`select count(*) as stored from group_counts`);
+  expect(hours).toBeLessThan(Number(stored) / 2);
+  expect(listHeavy(await plans.watch(() => read('/groups?splitBy=type')), COUNTERS)).toEqual([]);
+});
+
+test('a search does not ask the index for a word that every item has', async () => {
+  const statements = await plans.watch(() => read(`/dead-letters?q=${orderOf(7)}`));
+  const asked = statements.flatMap(({ conditions }) => conditions).join();
+  expect(asked).toContain(orderOf(7).slice('ord_'.length));
+  expect(asked).not.toContain('ord');
+});
+
+test('a replay’s claims and results, and every other loop, read a small part of the store', async () => {
+  const statements = await plans.watch(async () => {
+    const worker = startWorker(nixie.ctx);
+    onTestFinished(worker.stop);
+    await until(() => expect(receiver.requests.length).toBeGreaterThan(200));
+    await desk.command(held, 'pause', { reason: 'A sample reason' });
+    await worker.stop();
+  });
+  // Pruning the counters reads them all, every ten minutes.
+  expect(listHeavy(statements, COUNTERS)).toEqual([]);
+
+  const { counts, throughput } = await desk.batch(held.id);
+  expect(counts.accepted).toBe(receiver.requests.length);
+  expect(throughput.reduce((sum, { sent }) => sum + sent, 0)).toBe(counts.accepted);
+});
+
+describe('the short cuts change no answer', () => {
+  const hasToken = (token: string) =>
+    `id in (select dead_letter_id from search_tokens where tokens @@ '${token}')`;
+
+  test.each([
+    ['', 'true'],
+    ['-state:held category:authentication', `state <> 'held' and category = 'authentication'`],
+    ['type:refund.issued status:404', `event_type = 'refund.issued' and status = 404`],
+    ['economy -lyon', `${hasToken('peconomy')} and not ${hasToken('plyon')}`],
+    [customerOf(7), hasToken(`p${customerOf(7).slice('cus_'.length)}`)],
+    ['batch:1 outcome:accepted', `state = 'resolved'`],
+    // Its matches are beyond the longest walk.
+    ['-batch:1', 'id not in (select dead_letter_id from batch_items)'],
+  ])('two pages of %j', async (q, condition) => {
+    const expected = await nixie.ctx.db.execute(
+      sql.raw(
+        `select id from dead_letters where ${condition} order by last_attempt_at desc, id desc limit 40`,
+      ),
+    );
+    const first = await read(`/dead-letters?limit=20&q=${q}`);
+    const second = await read(`/dead-letters?limit=20&q=${q}&cursor=${first.nextCursor}`);
+    expect([...first.items, ...second.items].map(({ id }) => id)).toEqual(
+      expected.map(({ id }) => id),
+    );
+  });
+
+  test.each(['', '&splitBy=type'])(
+    'groups%s are as their items say, once pruned',
+    async (split) => {
+      await pruneCounters(nixie.ctx);
+      // A clock that stands still, so that no item turns overdue between the two reads.
+      await nixie.ctx.db.execute(
+        sql.raw(`create or replace function nixie_now() returns timestamptz
+      language sql volatile as $$ select timestamptz '${new Date().toISOString()}' $$`),
+      );
+      const list = async (q: string) => (await read(`/groups?limit=500${split}&q=${q}`)).items;
+      expect(await list('')).toEqual(await list('source:shop'));
+    },
+  );
+});
