@@ -73,6 +73,7 @@ FOR EACH STATEMENT EXECUTE FUNCTION tally_new_attempts();
 INSERT INTO batch_seconds (batch_id, at, sent, failed)
 SELECT batch_id, date_bin('1 second', at, 'epoch'), count(*), count(category)
 FROM attempts WHERE batch_id IS NOT NULL AND count > 0 GROUP BY 1, 2;
+--> statement-breakpoint
 -- A reported copy whose headers a legal hold kept is tied to its dead letter, to be pruned or erased with it.
 UPDATE events e SET held_for = (
   SELECT d.id FROM dead_letters d JOIN destinations t ON t.slug = d.destination
@@ -81,3 +82,12 @@ UPDATE events e SET held_for = (
 WHERE e.endpoint IS NULL AND e.pruned_bytes IS NOT NULL AND e.headers <> '[]';
 -- Every row is rewritten with its outcome. With room on its page, that touches no index.
 ALTER TABLE batch_items SET (fillfactor = 45);
+--> statement-breakpoint
+-- Frees the items that a stopped batch went on holding because their event had a live delivery.
+WITH freed AS (
+  UPDATE batch_items i SET outcome = 'skipped', settled_at = b.finished_at, detail = 'The batch was ' || b.status
+  FROM batches b JOIN dead_letters d ON d.batch_id = b.id AND d.state = 'held'
+  WHERE b.finished_at IS NOT NULL AND b.action <> 'replay' AND i.batch_id = b.id AND i.dead_letter_id = d.id
+  RETURNING d.id
+)
+UPDATE dead_letters SET state = 'open', batch_id = NULL WHERE id IN (SELECT id FROM freed);

@@ -54,7 +54,9 @@ async function freeItems(
         else 'failed' end
       from dead_letters d
       where i.batch_id = ${batch.id} and i.outcome = 'waiting' and d.id = i.dead_letter_id
-        and not exists (select from deliveries where event_key = d.event_key and destination = d.destination)
+        and not exists (
+          select from deliveries
+          where event_key = d.event_key and destination = d.destination and batch_id = i.batch_id)
       returning d.id, i.outcome
     )
     update dead_letters d set state = 'open', batch_id = null,
