@@ -1,6 +1,6 @@
 import { eq } from 'drizzle-orm';
 import { beforeAll, expect, test } from 'vitest';
-import { deliveries } from '@/db/schema';
+import { deliveries, storeFacts } from '@/db/schema';
 import { bodyOf, useIncident } from '../support/incident';
 
 const ROUNDS = 4;
@@ -63,4 +63,12 @@ test('an approval that races a new address never sends to it', async () => {
       0,
     ]);
   }
+});
+
+test('a dry run of settings does not wait for the audit lock, and so never holds it', async () => {
+  const request = { destinations: [{ slug: t.slug, concurrency: 3 }], dryRun: true };
+  await t.nixie.ctx.db.transaction(async (tx) => {
+    await tx.select().from(storeFacts).where(eq(storeFacts.name, 'audit_lock')).for('update');
+    expect(bodyOf(await t.nixie.admin.post('/configuration', request)).changes).toHaveLength(1);
+  });
 });

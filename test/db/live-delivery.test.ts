@@ -1,7 +1,7 @@
 import { sql } from 'drizzle-orm';
 import { Webhook } from 'standardwebhooks';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { bodyOf, gate, idsSent, useIncident } from '../support/incident';
+import { bodyOf, gate, idsSent, until, useIncident } from '../support/incident';
 import { createLedger, endpointFor, SENDER_SECRET, sendEvent } from '../support/ledger';
 import { untilStored, useEndpoint } from '../support/live';
 import { startReceiver } from '../support/receiver';
@@ -152,6 +152,40 @@ describe('live delivery', () => {
     expect(bodyOf(await live.act('e', 'send-now'))).toEqual({ batch: null });
     await live.deadLetter({ id, state: 'resolved' });
     expect(t.receiver.requests).toHaveLength(2);
+  });
+
+  test('an unknown outcome is not retried once its destination is no longer idempotent', async () => {
+    await t.configure(LONG_WAIT);
+    t.receiver.respond(({ body }) => (body.includes('refused') ? { status: 503 } : 'drop'));
+    for (const id of ['refused', 'dropped']) {
+      await live.send(id);
+      await live.stored(id, { state: 'retrying' });
+    }
+    const [replayed] = await t.desk.reportMany(1);
+    const batch = await t.desk.submit('replay');
+    await until(async () => expect((await t.desk.item(replayed)).category).toBe('outcome_unknown'));
+
+    await t.configure({ sensitivity: 'financial' });
+    const stopped = { state: 'open', stopReason: 'not_idempotent', sensitivity: 'financial' };
+    const items = await Promise.all((await t.desk.list()).map(({ id }) => t.desk.item(id)));
+    expect(items).toMatchObject([stopped, stopped]);
+    expect(await t.desk.batch(batch.id)).toMatchObject({
+      status: 'finished',
+      counts: { unknown: 1 },
+    });
+    await live.stored('refused', { state: 'retrying' });
+  });
+
+  test('a rejected discard frees an item whose event is still being delivered', async () => {
+    await t.configure({ ...LONG_WAIT, sensitivity: 'customer_facing' });
+    t.receiver.respond(() => ({ status: 503 }));
+    await live.send('e');
+    await live.stored('e', { state: 'retrying' });
+    const [id] = await t.desk.report(t.desk.failure('e', live.reference('e')));
+    const batch = await t.desk.submit('discard');
+    const reply = await t.owner.post(`/batches/${batch.id}/reject`, { reason: 'A sample reason' });
+    expect(bodyOf(reply).counts).toMatchObject({ waiting: 0, skipped: 1 });
+    expect(await t.desk.item(id)).toMatchObject({ state: 'open', batchId: null });
   });
 
   test('a report of a received event replays that event’s bytes under its webhook-id', async () => {

@@ -10,6 +10,7 @@ import { maskPolicyAt } from '../dead-letters/payload';
 import { startReindex } from '../dead-letters/reindex';
 import { raiseStored } from './levels';
 import type { Locked } from './lock';
+import { stopRepeats } from './stop-repeats';
 
 /** Why a batch's plan no longer stands, if it does not. */
 function whyVoid(batch: BatchRow, before: DestinationRow, after: DestinationRow): string | null {
@@ -38,6 +39,8 @@ export async function applyDestinationChange(
   after: DestinationRow,
 ): Promise<void> {
   const { tx, destination: before, lane, now } = locked;
+  // First, so that the dead letters that this opens get the changes below.
+  if (before.idempotent && !after.idempotent) await stopRepeats(locked);
   const here = eq(deadLetters.destination, after.slug);
   if (before.team !== after.team) {
     await tx
