@@ -6,7 +6,7 @@ const LATEST_MS = Date.UTC(9999, 11, 31, 23, 59, 59, 999);
 
 /** An RFC 3339 time with its zone, in the years 1970 to 9999; otherwise null. */
 export function parseInstant(value: string): Date | null {
-  if (value.length > 64) return null;
+  if (value === '' || value.length > 64) return null;
   const written = value.toUpperCase();
   if (!dateTimeSchema.safeParse(written).success) return null;
   const ms = Date.parse(written);

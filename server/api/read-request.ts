@@ -23,6 +23,13 @@ export async function readBytes(
   };
   if (Number(incoming.headers['content-length']) > maxBytes) throw refuse();
 
+  // A small body has usually arrived whole, and iterating costs more than all else that is done with it.
+  if (incoming.complete && incoming.readableLength > 0 && incoming.readableLength <= maxBytes) {
+    const whole = incoming.read() as Buffer;
+    hold?.(whole.length);
+    return whole;
+  }
+
   const chunks: Buffer[] = [];
   let size = 0;
   try {

@@ -1,3 +1,5 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+
 interface Waiting<Job, Result> {
   job: Job;
   resolve: (result: Result) => void;
@@ -34,6 +36,8 @@ export function createGroupCommit<Job, Result>(
 
   async function drain(key: string, queue: Waiting<Job, Result>[]): Promise<void> {
     while (queue.length > 0) {
+      // Requests that are read in this turn of the event loop join the group too.
+      await nextTurn();
       let taken = 0;
       const overflow = queue.findIndex(({ job }) => (taken += shareOf(job)) > 1);
       await commitGroup(queue.splice(0, overflow === -1 ? queue.length : Math.max(overflow, 1)));
