@@ -1,22 +1,23 @@
 import { sql } from 'drizzle-orm';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { claimDeliveries } from '@/server/services/deliveries/claim';
+import { performClaim } from '@/server/services/deliveries/perform';
 import { rescueClaims } from '@/server/services/deliveries/rescue';
 import { settleDeliveries } from '@/server/services/deliveries/settle';
 import { tidyEmbeddedStore } from '@/server/services/statistics';
+import { startSender } from '@/server/worker/send';
+import { until } from '../support/desk';
 import { useIncident } from '../support/incident';
 
 // With no worker, each test takes the worker's steps itself.
 const t = useIncident({ worker: false });
 const claim = async () => (await claimDeliveries(t.nixie.ctx, t.slug)).claims;
-const succeed = ({ id, token }) =>
-  settleDeliveries(t.nixie.ctx, t.slug, [
-    {
-      id,
-      token,
-      result: { kind: 'replied', status: 200, excerpt: '', retryAfterMs: null, durationMs: 1 },
-    },
-  ]);
+const answered = ({ id, token }, status = 200, retryAfterMs = null) => ({
+  id,
+  token,
+  result: { kind: 'replied', status, excerpt: '', retryAfterMs, durationMs: 1 },
+});
+const succeed = (claimed) => settleDeliveries(t.nixie.ctx, t.slug, [answered(claimed)]);
 
 async function loseClaim() {
   const [id] = await t.desk.reportMany(1);
@@ -52,6 +53,58 @@ test('a lost claim is not sent again where the destination is not idempotent', a
   expect(await claim()).toEqual([]);
   expect(await t.desk.item(id)).toMatchObject({ state: 'open', stopReason: 'not_idempotent' });
   expect((await t.desk.batch(batch.id)).counts.unknown).toBe(1);
+});
+
+test('a stale and a current result for one delivery are told apart in one write', async () => {
+  const { id, stale } = await loseClaim();
+  const [fresh] = await claim();
+  await settleDeliveries(t.nixie.ctx, t.slug, [answered(fresh), answered(stale, 400)]);
+  expect(await t.desk.item(id)).toMatchObject({ state: 'resolved', attemptCount: 3 });
+});
+
+test('a process that stalled after its claim sends nothing, and counts no attempt', async () => {
+  const [id] = await t.desk.reportMany(1);
+  await t.desk.submit('replay');
+  const [late] = await claim();
+  expect(late.leaveByMs).toBeLessThanOrEqual(performance.now() + 10_000);
+  const result = await performClaim(t.nixie.ctx, { ...late, leaveByMs: performance.now() - 1 });
+  await settleDeliveries(t.nixie.ctx, t.slug, [{ ...late, result }]);
+
+  expect(t.receiver.requests).toEqual([]);
+  expect(await t.desk.item(id)).toMatchObject({
+    state: 'held',
+    attemptCount: 1,
+    delivery: { state: 'retrying' },
+  });
+});
+
+test('results that come with a claim free their places for it, and their hold binds it', async () => {
+  await t.configure({ concurrency: 2 });
+  await t.desk.reportMany(6);
+  await t.desk.submit('replay');
+  const [first, second] = await claim();
+  const next = await claimDeliveries(t.nixie.ctx, t.slug, [answered(first)]);
+  expect(next.claims).toHaveLength(1);
+  const held = await claimDeliveries(t.nixie.ctx, t.slug, [answered(second, 429, 60_000)]);
+  expect(held.claims).toEqual([]);
+});
+
+test('a claim that fails does not keep the results before it from being stored', async () => {
+  const { ctx } = t.nixie;
+  await t.configure({ concurrency: 1, headers: { authorization: 'Bearer sample-secret' } });
+  const [first] = await t.desk.reportMany(2);
+  await t.desk.submit('replay');
+  t.receiver.respond(async () => {
+    await ctx.db.execute(sql`update destinations set secrets = '\\x01' where slug = ${t.slug}`);
+    return { status: 200 };
+  });
+  const stopping = new AbortController();
+  const quiet = { ...ctx, log: ctx.log.child({}, { level: 'silent' }) };
+  const sender = startSender(quiet, t.slug, stopping.signal);
+  onTestFinished(() => (stopping.abort(), sender.done));
+
+  await until(async () => expect((await t.desk.item(first)).state).toBe('resolved'));
+  expect(t.receiver.requests).toHaveLength(1);
 });
 
 test('concurrent claims share out the destination’s concurrency, and no item twice', async () => {

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { sql } from 'drizzle-orm';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { migrate } from '@/db/migrate';
+import { rowsTable } from '@/server/services/bulk';
 import { teams } from '@/db/schema';
 import { MAX_BODY_BYTES } from '@/domain/limits';
 import { createTestStore } from '@/test/support/database';
@@ -73,4 +74,32 @@ test('a store from a newer version is refused', async () => {
 test('a store with other migrations is refused', async () => {
   await store.db.execute(sql`UPDATE nixie_migrations SET hash = 'other' WHERE position = 0`);
   await expect(migrate(store.db.$client)).rejects.toThrow('with different migrations');
+});
+
+test('rows sent as arrays come back as they were, whether or not a column varies', async () => {
+  const texts = ['NULL', null, '', 'a\\b', '"{,}"', ' é😀 '];
+  const instants = [new Date('2026-03-01T10:00:00.123Z'), null];
+  const bytes = [Buffer.from([0, 92, 34, 255]), Buffer.alloc(0), null];
+  const mixed = texts.map((text, n) => ({
+    text,
+    whole: n % 2 ? -n : null,
+    big: 2 ** 40 + n,
+    flag: n % 2 === 0,
+    at: instants[n % 2],
+    bytes: bytes[n % 3],
+  }));
+  const columns = {
+    text: 'text',
+    whole: 'int',
+    big: 'bigint',
+    flag: 'boolean',
+    at: 'timestamptz',
+    bytes: 'bytea',
+  };
+  for (const rows of [[], mixed, ...mixed.map((row) => [row, row])]) {
+    const read = await store.db.execute(sql`select * from ${rowsTable(rows, columns)}`);
+    expect(
+      read.map((row) => ({ ...row, big: Number(row.big), at: row.at && new Date(row.at) })),
+    ).toEqual(rows);
+  }
 });
