@@ -136,6 +136,26 @@ test('a replay’s claims and results, and every other loop, read a small part o
   expect(throughput.reduce((sum, { sent }) => sum + sent, 0)).toBe(counts.accepted);
 });
 
+test('a new batch is previewed and submitted without comparing each item with every key', async () => {
+  const settings = { slug: 'orders', url: receiver.url };
+  bodyOf(await nixie.admin.post('/destinations', settings));
+  const orders = createDesk(nixie.admin, 'orders');
+  const reportsOf = (source: string) =>
+    Array.from({ length: 100 }, (_, n) =>
+      orders.failure(`e${n}`, { source, orderingKey: `k${n}` }),
+    );
+  await orders.submit('replay', { ids: await orders.report(...reportsOf('first')) });
+  await nixie.ctx.db.execute(sql`analyze batch_items`);
+  const ids = await orders.report(...reportsOf('second'));
+
+  let batch;
+  const statements = await plans.watch(
+    async () => (batch = await orders.submit('replay', { ids })),
+  );
+  expect(batch.counts.skipped).toBe(100);
+  expect(listHeavy(statements)).toEqual([]);
+});
+
 describe('the short cuts change no answer', () => {
   const hasToken = (token: string) =>
     `id in (select dead_letter_id from search_tokens where tokens @@ '${token}')`;
@@ -148,7 +168,7 @@ describe('the short cuts change no answer', () => {
     [customerOf(7), hasToken(`p${customerOf(7).slice('cus_'.length)}`)],
     ['batch:1 outcome:accepted', `state = 'resolved'`],
     // Its matches are beyond the longest walk.
-    ['-batch:1', 'id not in (select dead_letter_id from batch_items)'],
+    ['-batch:1 source:shop', `source = 'shop' and state = 'open'`],
   ])('two pages of %j', async (q, condition) => {
     const expected = await nixie.ctx.db.execute(
       sql.raw(
@@ -171,7 +191,8 @@ describe('the short cuts change no answer', () => {
         sql.raw(`create or replace function nixie_now() returns timestamptz
       language sql volatile as $$ select timestamptz '${new Date().toISOString()}' $$`),
       );
-      const list = async (q: string) => (await read(`/groups?limit=500${split}&q=${q}`)).items;
+      const list = async (q: string) =>
+        (await read(`/groups?limit=500${split}&q=destination:billing ${q}`)).items;
       expect(await list('')).toEqual(await list('source:shop'));
     },
   );

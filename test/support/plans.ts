@@ -5,7 +5,7 @@ import type { Nixie } from './nixie';
 
 export interface Statement {
   text: string;
-  /** The rows that it read from each table, kept or not. */
+  /** The rows that it read from each table, kept or not. `joins` has the pairs that it tried in vain. */
   rows: Record<string, number>;
   /** What it asked of indexes. */
   conditions: string[];
@@ -29,6 +29,7 @@ function addNode(statement: Statement, node) {
     const read = (node['Actual Rows'] + removed) * node['Actual Loops'];
     statement.rows[table] = (statement.rows[table] ?? 0) + read;
   }
+  statement.rows.joins += node['Rows Removed by Join Filter'] * node['Actual Loops'] || 0;
   if (node['Index Cond']) statement.conditions.push(node['Index Cond']);
   for (const child of node.Plans ?? []) addNode(statement, child);
 }
@@ -46,7 +47,7 @@ export async function explainEverything({ ctx, store }: Nixie) {
   function onnotice({ message }) {
     if (!message.startsWith('duration:')) return;
     const explained = JSON.parse(message.slice(message.indexOf('{')));
-    const statement = { text: explained['Query Text'], rows: {}, conditions: [] };
+    const statement = { text: explained['Query Text'], rows: { joins: 0 }, conditions: [] };
     addNode(statement, explained.Plan);
     statements.push(statement);
   }

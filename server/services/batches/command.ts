@@ -7,6 +7,7 @@ import { Problem } from '@/domain/problem';
 import type { z } from 'zod';
 import { signalWork, type Context } from '../context';
 import { lockDestination, type Locked } from '../destinations/lock';
+import { FOR_MANY_ROWS } from '../snapshot';
 import { getBatch } from './get';
 import { maskReason } from './reason';
 import { loadBatch } from './row';
@@ -39,6 +40,7 @@ export function batchCommand<Schema extends z.ZodType<{ reason?: string }>>(
     requireAbility(actor, 'view', found.owner);
 
     await ctx.db.transaction(async (tx) => {
+      await tx.execute(FOR_MANY_ROWS);
       const locked = await lockDestination(tx, found.destination);
       const batch = await loadBatch(tx, found.id);
       const people = (await loadPeople(tx, [batch]))(batch);

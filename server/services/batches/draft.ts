@@ -27,6 +27,7 @@ import type { Context } from '../context';
 import { buildFilter } from '../dead-letters/filter';
 import { NO_ADDRESS } from '../dead-letters/get';
 import { GONE_IN_WORDS, needsBody } from '../retention/gone';
+import { FOR_MANY_ROWS } from '../snapshot';
 import { getBatch } from './get';
 import { EMPTY_PREVIEW, fixPlan, stateInWords } from './plan';
 import { maskReason } from './reason';
@@ -124,6 +125,7 @@ export async function freezeSelection(
   const state = stateTakenBy(action);
 
   return ctx.db.transaction(async (tx) => {
+    await tx.execute(FOR_MANY_ROWS);
     if (ids) await requireEveryId(tx, actor, ids);
     const { newestId } = filter;
     const { destination: slug, owner } = await findScope(tx, selected, state, q ?? '');

@@ -1,4 +1,4 @@
-import { and, asc, eq, sql, type SQL } from 'drizzle-orm';
+import { and, asc, eq, sql } from 'drizzle-orm';
 import type { Transaction } from '@/db/database';
 import {
   batchItems,
@@ -19,6 +19,8 @@ import { sortHeadersFor } from '@/domain/replay-headers';
 import { correctionsInForce, originOf } from '../corrections/lineage';
 import { sha256 } from '../hash';
 import { expectRows } from '../statistics';
+import { waitingItems } from './items';
+import { countOutOfOrder, type OrderWarning } from './ordering';
 import { loadBatch, updateBatch } from './row';
 
 const HEADER_SAMPLE = 200;
@@ -26,18 +28,7 @@ const MAX_HEADER_NAMES = 100;
 const MAX_EVENT_TYPES = 20;
 const MAX_CORRECTING_BATCHES = 10;
 
-/** An event with no time of its own is placed by its first attempt. */
-export function eventOrder(table: 'd' | 'earlier'): SQL {
-  return sql.raw(`coalesce(${table}.event_time, ${table}.first_attempt_at)`);
-}
-
-/** The batch's items that are still to be acted on, as `i`, with their dead letters as `d`. */
-export function waitingItems(batchId: number): SQL {
-  return sql`batch_items i join dead_letters d
-    on d.id = i.dead_letter_id and i.batch_id = ${batchId} and i.outcome = 'waiting'`;
-}
-
-type ItemFacts = Record<WarningKind | 'size' | 'corrected', number> & {
+type ItemFacts = Record<Exclude<WarningKind, OrderWarning> | 'size' | 'corrected', number> & {
   digest: string | null;
   sensitivity: Sensitivity | null;
 };
@@ -79,20 +70,10 @@ async function readItemFacts(
       ))::int as still_breaks_contract,
       count(*) filter (where d.has_unknown_outcome)::int as unknown_outcome,
       count(*) filter (where d.has_unknown_outcome and i.revision > 0)::int as corrected_after_unknown,
-      count(*) filter (where others.last_resolved > ${eventOrder('d')})::int as newer_event,
-      count(*) filter (where others.first_unresolved < ${eventOrder('d')})::int as earlier_event,
-      count(*) filter (where i.revision = 0 and (select length(body) from events where key = d.event_key) = 0)::int as empty_body,
+      count(*) filter (where ${batch.action === 'replay'} and i.revision = 0
+        and (select length(body) from events where key = d.event_key) = 0)::int as empty_body,
       count(*) filter (where d.conflict)::int as conflict
-    from ${waitingItems(batch.id)}
-    left join (
-      select ordering_key,
-        max(${eventOrder('d')}) filter (where state = 'resolved') as last_resolved,
-        min(${eventOrder('d')}) filter (where closed_at is null) as first_unresolved
-      from dead_letters d
-      where destination = ${batch.destination} and ordering_key is not null and not exists (
-        select from batch_items where batch_id = ${batch.id} and dead_letter_id = d.id and outcome = 'waiting')
-      group by 1
-    ) others using (ordering_key)`);
+    from ${waitingItems(batch.id)}`);
   if (!facts) throw new Error('An aggregate gave no row.');
   return facts;
 }
@@ -163,7 +144,10 @@ export async function fixPlan(
   const { action } = batch;
   const isReplay = action === 'replay';
   await expectRows(tx, [batchItems, deadLetters, events], (await loadBatch(tx, batch.id)).total);
-  const facts = await readItemFacts(tx, batch, destination);
+  const facts = {
+    ...(await readItemFacts(tx, batch, destination)),
+    ...(await countOutOfOrder(tx, batch)),
+  };
   const eventTypes = await tx.execute<BatchPreview['eventTypes'][number]>(sql`
     select d.event_type as type, count(*)::int as count from ${waitingItems(batch.id)}
     group by 1 order by 2 desc, 1 limit ${MAX_EVENT_TYPES}`);

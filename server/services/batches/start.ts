@@ -6,7 +6,7 @@ import { later } from '../clock';
 import type { Locked } from '../destinations/lock';
 import { expectRows } from '../statistics';
 import { finishIfDone } from './end';
-import { eventOrder, waitingItems } from './plan';
+import { eventOrder, waitingItems } from './items';
 import { auditBatch, updateBatch, type Decision } from './row';
 
 /**
@@ -40,7 +40,7 @@ async function applyToItems(
   const changes: Record<typeof action, SQL> = {
     discard: sql`state = 'discarded', closed_at = ${at}`,
     resolve: sql`state = 'resolved', resolution = 'manual', closed_at = ${at}`,
-    restore: sql`state = 'open'`,
+    restore: sql`state = 'open', closed_at = null`,
   };
   await tx.execute(sql`
     with applied as (
@@ -50,7 +50,7 @@ async function applyToItems(
     update dead_letters set ${changes[action]}, batch_id = null where id in (select dead_letter_id from applied)`);
 }
 
-/** Starts a batch that holds its items and needs no more approval, on the decision that allows it. */
+/** Starts a submitted batch that needs no more approval, on the decision that allows it. */
 export async function startBatch(
   locked: Locked,
   batch: BatchRow,

@@ -8,7 +8,8 @@ import { auditedCorrection } from '../corrections/view';
 import type { Locked } from '../destinations/lock';
 import { GONE_IN_WORDS, needsBody } from '../retention/gone';
 import { batchCommand } from './command';
-import { eventOrder, fixPlan, stateInWords, waitingItems } from './plan';
+import { holdBackOvertakers } from './ordering';
+import { fixPlan, stateInWords } from './plan';
 import { auditBatch, requirePlan, shownAddress, updateBatch } from './row';
 import { startBatch } from './start';
 
@@ -19,10 +20,9 @@ const IS_LIVE = sql`exists (
 
 async function skipChangedItems({ tx, now }: Locked, batch: BatchRow): Promise<void> {
   const state = stateTakenBy(batch.action);
-  const skip = sql`outcome = 'skipped', settled_at = ${now.toISOString()}`;
   const isGone = sql`(${needsBody(batch.action)} and d.body_gone is not null)`;
   await tx.execute(sql`
-    update batch_items i set ${skip}, detail = case
+    update batch_items i set outcome = 'skipped', settled_at = ${now.toISOString()}, detail = case
       when d.state <> ${state} then ${stateInWords}
       when ${isGone} then ${GONE_IN_WORDS}
       when d.owner <> ${batch.owner} then 'Moved to another team after the preview'
@@ -33,24 +33,12 @@ async function skipChangedItems({ tx, now }: Locked, batch: BatchRow): Promise<v
     where i.batch_id = ${batch.id} and d.id = i.dead_letter_id
       and ((d.state, d.owner, d.revision, d.attempt_count) <> (${state}, ${batch.owner}, i.revision, i.attempt_count)
         or ${isGone} or (${batch.action === 'replay'} and ${IS_LIVE}))`);
-  if (batch.action !== 'replay') return;
+}
 
-  // An event must not overtake an earlier one of its key that was skipped here or is in another replay.
+async function holdItems({ tx }: Locked, batch: BatchRow): Promise<void> {
   await tx.execute(sql`
-    update batch_items i set ${skip}, detail = 'Held back: an earlier event with its ordering key ' ||
-      coalesce('is in batch ' || unsent.batch_id, 'was skipped')
-    from dead_letters d, (
-      select distinct on (ordering_key) ordering_key, ${eventOrder('earlier')} as at, id, batch_id
-      from dead_letters earlier
-      where ordering_key is not null and closed_at is null and id in (
-        select dead_letter_id from batch_items where batch_id = ${batch.id} and outcome = 'skipped'
-        union all
-        select held.id from dead_letters held join batches b on b.id = held.batch_id
-        where held.state in ('held', 'unconfirmed') and b.destination = ${batch.destination} and b.action = 'replay')
-      order by ordering_key, at, id
-    ) unsent
-    where i.batch_id = ${batch.id} and i.outcome = 'waiting' and d.id = i.dead_letter_id
-      and d.ordering_key = unsent.ordering_key and (${eventOrder('d')}, d.id) > (unsent.at, unsent.id)`);
+    update dead_letters d set state = 'held', batch_id = ${batch.id}, closed_at = null
+    from batch_items i where d.id = i.dead_letter_id and i.batch_id = ${batch.id} and i.outcome = 'waiting'`);
 }
 
 /** Fixes the plan and takes hold of its items; then it starts, or waits for approval. */
@@ -68,10 +56,11 @@ export const submitBatch = batchCommand(
       );
     }
     await skipChangedItems(locked, draft);
+    if (draft.action === 'replay') await holdBackOvertakers(locked, draft);
     const plan = await fixPlan(tx, draft, destination);
-    await tx.execute(sql`
-    update dead_letters set state = 'held', batch_id = ${plan.id}, closed_at = null
-    where id in (select d.id from ${waitingItems(plan.id)})`);
+    // Items that this very transaction is done with need not be written twice.
+    const endsAtOnce = plan.approvalsRequired === 0 && !['replay', 'correct'].includes(plan.action);
+    if (!endsAtOnce) await holdItems(locked, plan);
 
     const batch = await updateBatch(tx, plan.id, {
       status: 'awaiting_approval',

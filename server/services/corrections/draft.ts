@@ -17,7 +17,7 @@ import { invalidField, Problem } from '@/domain/problem';
 import { readRequest, tooLarge } from '@/domain/request-json';
 import { freezeSelection, type Selection } from '../batches/draft';
 import { getBatch } from '../batches/get';
-import { waitingItems } from '../batches/plan';
+import { waitingItems } from '../batches/items';
 import { loadBatch, updateBatch } from '../batches/row';
 import type { Context } from '../context';
 import { maskPolicyAt } from '../dead-letters/payload';
