@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 /** Every field but the two ids and the times repeats after this many items. */
 export const KINDS = 1000;
 export const SOURCE = 'shop';
-const BODY_BYTES = 1024;
+export const BODY_BYTES = 1024;
 
 const TYPES = ['invoice.paid', 'order.created', 'order.shipped', 'refund.issued', 'plan.changed'];
 const SERVICES = ['ledger', 'inventory', 'tax', 'mailer', 'pricing', 'warehouse'];

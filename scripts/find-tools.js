@@ -8,11 +8,8 @@ const DEBIAN_POSTGRES = '/usr/lib/postgresql';
 const DEBIAN_RABBITMQ = '/usr/lib/rabbitmq/bin/rabbitmq-server';
 
 /** Outside the project, so that it outlasts a clean install and other clones share it. */
-export const MOTO_FOLDER = join(
-  process.env.XDG_CACHE_HOME || join(homedir(), '.cache'),
-  'nixie',
-  'moto',
-);
+export const CACHE_FOLDER = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'nixie');
+export const MOTO_FOLDER = join(CACHE_FOLDER, 'moto');
 
 function pathFolders() {
   return (process.env.PATH ?? '').split(delimiter).filter(Boolean);

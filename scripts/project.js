@@ -39,24 +39,25 @@ export function runPackage(name, args, options) {
   return run(process.execPath, [file, ...args], options);
 }
 
-function isInstalled({ dev }) {
+function isInstalled({ dev, folder }) {
   // npm writes this record last, so an install that was cut short has none.
-  const record = 'node_modules/.package-lock.json';
+  const record = join(folder, 'node_modules/.package-lock.json');
   if (!existsSync(join(ROOT, record))) return false;
   const installed = readJson(record).packages;
-  return Object.entries(readJson('package-lock.json').packages).every(([path, wanted]) => {
+  const locked = readJson(join(folder, 'package-lock.json')).packages;
+  return Object.entries(locked).every(([path, wanted]) => {
     const needed = path && !wanted.optional && (dev || !(wanted.dev || wanted.devOptional));
     return !needed || installed[path]?.version === wanted.version;
   });
 }
 
 /** Installs the locked packages unless they are there. With `dev: false`, tools may be missing. */
-export function install({ dev = true } = {}) {
-  if (isInstalled({ dev })) return;
+export function install({ dev = true, folder = '.', env = process.env } = {}) {
+  if (isInstalled({ dev, folder })) return;
   say('Installing packages…');
   // No dependency needs its install script, and our own `prepare` would build unasked.
   const args = ['ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund'];
-  if (!run('npm', args, { shell: process.platform === 'win32' })) {
+  if (!run('npm', args, { cwd: join(ROOT, folder), env, shell: process.platform === 'win32' })) {
     fail('Installing failed. The cause is above.');
   }
 }

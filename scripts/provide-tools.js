@@ -62,15 +62,20 @@ export function provideNginx() {
   return Boolean(findServer('nginx'));
 }
 
+export function installFromCondaForge(folder, packages) {
+  if (!findOnPath('micromamba')) return;
+  say(`Installing ${packages[0]} into ${folder} with micromamba…`);
+  const create = ['create', '--yes', '--quiet', '--prefix', folder];
+  const channel = ['--override-channels', '--channel', 'conda-forge'];
+  const installed = run('micromamba', [...create, ...channel, ...packages]);
+  // Half of an install would be taken for a whole one the next time.
+  if (!installed) rmSync(folder, { recursive: true, force: true });
+}
+
 export function provideMoto() {
   // One on the PATH may be of any age, or lack the server's own dependencies, so it comes second.
-  if (!findMoto()?.startsWith(MOTO_FOLDER) && findOnPath('micromamba')) {
-    say(`Installing moto into ${MOTO_FOLDER} with micromamba…`);
-    const create = ['create', '--yes', '--quiet', '--prefix', MOTO_FOLDER];
-    const channel = ['--override-channels', '--channel', 'conda-forge'];
-    const installed = run('micromamba', [...create, ...channel, 'moto=5', 'flask', 'flask-cors']);
-    // Half of an install would be taken for a whole one the next time.
-    if (!installed) rmSync(MOTO_FOLDER, { recursive: true, force: true });
+  if (!findMoto()?.startsWith(MOTO_FOLDER)) {
+    installFromCondaForge(MOTO_FOLDER, ['moto=5', 'flask', 'flask-cors']);
   }
   return Boolean(findMoto());
 }

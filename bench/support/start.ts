@@ -1,0 +1,29 @@
+import { fail } from '@/scripts/project.js';
+import { providePostgres } from '@/scripts/provide-tools.js';
+import { startCluster } from '@/test/support/cluster';
+import { query } from './database';
+import { providePeers } from './peers';
+import { startReceiver } from './receiver';
+import { parentOf } from './usage';
+
+/** What all parts share: one PostgreSQL, one receiver, and the sizes. */
+export async function startBench(options: { scale: number; rounds: number; peers: boolean }) {
+  if (!providePostgres()) fail('The benchmark needs PostgreSQL 15 or later.');
+  const peersNode = options.peers ? providePeers() : undefined;
+  const { url } = await startCluster({ durable: true });
+  const [{ pid }] = await query(
+    url,
+    "select pid from pg_stat_activity where backend_type = 'checkpointer'",
+  );
+  return {
+    scale: options.scale,
+    rounds: options.rounds,
+    size: (full: number) => Math.max(1, Math.round(full * options.scale)),
+    /** The Node that runs the peers, unless they are left out. */
+    peersNode,
+    postgres: { url, pid: parentOf(pid) },
+    receiver: await startReceiver(),
+  };
+}
+
+export type Bench = Awaited<ReturnType<typeof startBench>>;
