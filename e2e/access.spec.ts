@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { test as plainTest, type Page } from '@playwright/test';
 import { createCaller } from '@/test/support/client';
+import { startReceiver } from '@/test/support/receiver';
 import { expect, expectAccessible, signInByForm, test } from './support/fixtures';
 import { startProxy } from './support/proxy';
 import { startServerWithAdmin } from './support/server';
@@ -144,6 +145,7 @@ plainTest('behind a reverse proxy, links and writes use NIXIE_URL', async ({ pag
   const proxy = await startProxy();
   const nixie = await startServerWithAdmin({ NIXIE_URL: proxy.url });
   proxy.passTo(nixie.url);
+  const inbox = await startReceiver();
   const origins = new Set<string>();
   page.on('request', (request) => origins.add(new URL(request.url()).origin));
 
@@ -170,8 +172,13 @@ plainTest('behind a reverse proxy, links and writes use NIXIE_URL', async ({ pag
     await expect(page.getByText('Revoked Shop')).toBeVisible();
     expect((await run()).status).toBe(401);
     expect([...origins]).toEqual([proxy.url]);
+
+    await nixie.admin.post('/alert-channels', { slug: 'chat', kind: 'slack', url: inbox.url });
+    await nixie.admin.post('/alert-channels/chat/test');
+    expect(inbox.requests[0].body.toString()).toContain(`${proxy.url}/settings/alerts`);
   } finally {
     proxy.close();
+    await inbox.close();
     await nixie.stop();
   }
 });

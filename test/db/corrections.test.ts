@@ -1,4 +1,6 @@
 import { describe, expect, test } from 'vitest';
+import { EXPORT_FORMATS } from '@/domain/export';
+import { readWhole } from '../support/files';
 import { bodyOf, until, useIncident } from '../support/incident';
 
 const t = useIncident();
@@ -16,8 +18,14 @@ describe('correcting', () => {
   test('a patch changes only the bytes that it names, and only the correction is sent', async () => {
     const original = '{"ledger":9007199254740993,"fee":2.50,"tag":"a"}';
     const [id] = await t.desk.report(t.desk.failure('e', { body: original }));
-    expect(bodyOf(await correct(id, replace('/tag', 'b'))).revision).toBe(1);
-    await t.desk.replay();
+    const { revision, groupId } = bodyOf(await correct(id, replace('/tag', 'b')));
+    expect(revision).toBe(1);
+    for (const format of EXPORT_FORMATS) {
+      const file = await t.operator.post('/dead-letters/export', { ids: [id], format });
+      const { reports } = await readWhole(file.bytes);
+      expect(reports).toMatchObject([{ body: original.replace('"a"', '"b"') }]);
+    }
+    await t.desk.replay({ q: `group:${groupId}` });
 
     expect(t.receiver.requests.map(({ body }) => body.toString())).toEqual([
       original.replace('"a"', '"b"'),

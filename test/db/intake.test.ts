@@ -279,3 +279,36 @@ describe('refusing', () => {
     expect((await endpoint.send('a', large)).status).toBe(202);
   });
 });
+
+test('a signed form and emoji JSON are replayed three days later, signed afresh over their bytes', async () => {
+  const threeDaysMs = 3 * 86_400_000;
+  await t.configure({ signing: { scheme: 'standard', secret: OTHER_SECRET } });
+  const endpoint = await addEndpoint(t, 'standard', { toleranceMs: 2 * threeDaysMs });
+  t.receiver.respond(() => ({ status: 422 }));
+  const sent = {
+    form: ['application/x-www-form-urlencoded', 'b=1+2&a=%7e%F0%9F%98%80&b='],
+    json: ['application/json', '{"a": "😀 \\ud83d\\ude00"}\n'],
+  };
+  for (const [id, [type, body]] of Object.entries(sent)) {
+    const webhook = makeWebhook('standard', id, { body, at: new Date(Date.now() - threeDaysMs) });
+    webhook.headers['content-type'] = type;
+    expect((await sendWebhook(endpoint.url, webhook)).status).toBe(202);
+  }
+  await until(async () => expect(await t.desk.list('state:open')).toHaveLength(2));
+
+  await t.nixie.store.advanceClock(threeDaysMs);
+  t.receiver.respond(() => ({ status: 200 }));
+  const startSeconds = Math.floor(Date.now() / 1000);
+  await t.desk.replay();
+  for (const [id, [type, text]] of Object.entries(sent)) {
+    const { headers, body } = t.receiver.requests
+      .slice(2)
+      .find((one) => one.headers['webhook-id'] === id);
+    const seconds = Number(headers['webhook-timestamp']);
+    expect(seconds).toBeGreaterThanOrEqual(startSeconds);
+    expect([headers['content-type'], body]).toEqual([type, Buffer.from(text)]);
+    expect(headers['webhook-signature']).toBe(
+      new Webhook(OTHER_SECRET).sign(id, new Date(seconds * 1000), text),
+    );
+  }
+});

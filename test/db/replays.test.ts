@@ -8,7 +8,7 @@ const answer = (status, headers = {}) => t.receiver.respond(() => ({ status, hea
 const idOf = ({ body }) => JSON.parse(body.toString()).id;
 
 describe('on the wire', () => {
-  test('every kind of body arrives byte for byte', async () => {
+  test.each(['in bulk', 'alone'])('every kind of body arrives byte for byte, %s', async (how) => {
     const bodies = [
       '{"zz":1, "10":2,"2":3,"zz":4}\n',
       '\uFEFF{"a":1}\r\n',
@@ -16,15 +16,37 @@ describe('on the wire', () => {
       [0x08, 0x96, 0x01, 0x00, 0xff],
       gzipSync('text'),
     ].map((body) => Buffer.from(body));
-    await t.desk.report(
+    const all = await t.desk.report(
       ...bodies.map((body, n) =>
         t.desk.failure(`e${n}`, { body: undefined, bodyBase64: body.toString('base64') }),
       ),
     );
-    expect((await t.desk.replay()).counts.accepted).toBe(5);
+    for (const ids of how === 'alone' ? all.map((id) => [id]) : [all]) {
+      expect((await t.desk.replay({ ids })).counts.accepted).toBe(ids.length);
+    }
     expect(t.receiver.requests.map(({ body }) => body).sort(Buffer.compare)).toEqual(
       bodies.sort(Buffer.compare),
     );
+  });
+
+  test('headers keep their order, repeats and types, or the preview names them', async () => {
+    const headers = [
+      ['hop', 'a'],
+      ['offset', { type: 'number', value: '9007199254740993' }],
+      ['hop', 'b'],
+      ['raw', { type: 'bytes', value: 'AP8=' }],
+      ['none', null],
+    ];
+    const [id] = await t.desk.report(t.desk.failure('e', { headers }));
+    expect((await t.desk.item(id)).headers).toEqual(headers);
+    const draft = await t.desk.draft('replay');
+    expect(draft.headers.dropped).toEqual([
+      { name: 'raw', reason: 'unsendable' },
+      { name: 'none', reason: 'unsendable' },
+    ]);
+    await t.desk.command(draft, 'submit');
+    const [{ rawHeaders }] = await t.receiver.waitFor(1);
+    expect(rawHeaders.join(' ')).toContain('hop a offset 9007199254740993 hop b');
   });
 
   test('five failed replays resend no stale header, add none, and use the current credential', async () => {
@@ -35,6 +57,7 @@ describe('on the wire', () => {
       ['hop', 'b'],
       ['Content-Length', '999'],
       ['Host', 'old.example'],
+      ['Expires', 'Thu, 01 Jan 2026 00:00:00 GMT'],
       ['x-death', '1'],
       ['Authorization', 'Bearer captured'],
     ];
@@ -48,7 +71,7 @@ describe('on the wire', () => {
       'content-length': '10',
       authorization: 'Bearer current',
     });
-    expect(first.rawHeaders.join()).not.toMatch(/old\.example|x-death|captured/);
+    expect(first.rawHeaders.join()).not.toMatch(/old\.example|expires|x-death|captured/i);
     expect(await t.desk.list()).toMatchObject([{ id, state: 'open', attemptCount: 6 }]);
   });
 

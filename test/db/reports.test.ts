@@ -43,6 +43,8 @@ describe('reporting', () => {
   });
 
   test('one event at one destination is one dead letter, however it is reported', async () => {
+    const elsewhere = { slug: 'elsewhere', url: `${t.receiver.url}/elsewhere` };
+    bodyOf(await t.nixie.admin.post('/destinations', elsewhere));
     const a = t.desk.failure('1', { source: 'A' }, RUN);
     const together = await Promise.all(Array.from({ length: 10 }, () => t.desk.report(a)));
     const others = await t.desk.report(
@@ -56,6 +58,10 @@ describe('reporting', () => {
     const item = await t.desk.item(others[0]);
     expect(item.attemptCount).toBe(8);
     expect(item.timeline).toHaveLength(1);
+
+    await t.desk.replay();
+    expect(t.receiver.requests.map(({ path }) => path)).toEqual(['/', '/']);
+    expect(await t.desk.item(others[1])).toMatchObject({ state: 'open', attemptCount: 8 });
   });
 
   test('a later report of the same run adds only its new tries; another run adds all', async () => {
@@ -216,6 +222,21 @@ describe('finding', () => {
       { value: 'open', count: 1011 },
       { value: 'discarded', count: 10 },
     ]);
+  });
+
+  test('a list of 50 bodies of 3 MB holds none of them, and a preview is only the start', async () => {
+    const lines = `${'x'.repeat(2999)}\n`.repeat(1000);
+    const ids = [];
+    for (let n = 0; n < 50; n += 1) {
+      const body = n === 0 ? lines.replaceAll('\n', ' ') : lines;
+      ids.push(...(await t.desk.report(t.desk.failure(`e${n}`, { body }))));
+    }
+    const list = await t.operator.get(`/dead-letters?q=destination:${t.slug}`);
+    expect(list.body.items).toHaveLength(50);
+    expect(list.bytes.toString()).not.toContain('xxxx');
+    expect((await t.operator.get(`/dead-letters/${ids[0]}`)).bytes.length).toBeLessThan(10_000);
+    const preview = await t.operator.get(`/dead-letters/${ids[0]}/body?maxBytes=65536`);
+    expect(preview.bytes).toHaveLength(65_536);
   });
 
   test('paging gives each item once, also when times tie and more arrive', async () => {
