@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type RequestListener, type Server } from 'node:http';
 import { isIPv6, type AddressInfo } from 'node:net';
+import { refuseBadRequest } from './bad-request';
 import { StartError } from './start-error';
 
 export interface Listener {
@@ -51,6 +52,7 @@ export async function listen(host: string, port: number): Promise<Listener> {
     if (handler) handler(request, response);
     else early.push([request, response]);
   });
+  server.on('clientError', refuseBadRequest);
   try {
     await once(server.listen(port, host), 'listening');
   } catch (error) {

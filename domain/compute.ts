@@ -1,5 +1,6 @@
-import { isNumberText, multiply, parseDecimal, writeDecimal } from './decimal';
+import { isNumberText, MAX_DECIMAL_DIGITS, multiply, parseDecimal, writeDecimal } from './decimal';
 import { readString } from './json/scan';
+import { TextBuilder } from './json/text-builder';
 import { MAX_BODY_BYTES } from './limits';
 import { invalidField, Problem } from './problem';
 
@@ -31,7 +32,12 @@ function convert(token: string, to: 'number' | 'string', field: string): string 
 function scale(token: string, by: string, decimals: number | null, field: string): string {
   if (!isNumberText(token)) throw invalidField(field, 'The value is not a number');
   const [value, factor] = [parseDecimal(token), parseDecimal(by)];
-  if (!value || !factor) throw invalidField(field, 'The number has too many digits to scale');
+  if (!value || !factor) {
+    throw invalidField(
+      field,
+      `A number that is scaled can have at most ${MAX_DECIMAL_DIGITS} digits`,
+    );
+  }
   const scaled = writeDecimal(multiply(value, factor), decimals);
   if (scaled !== null) return scaled;
   const needed = decimals === 0 ? 'be a whole number' : `fit in ${decimals} decimal places`;
@@ -57,16 +63,16 @@ function substitute(token: string, find: string, replacement: string, field: str
   const value = readString(token);
   const written = JSON.stringify(replacement).slice(1, -1);
   const inToken = followEscapes(token);
-  let result = '';
+  const result = new TextBuilder();
   let copied = 0;
   for (let at = value.indexOf(find); at !== -1; at = value.indexOf(find, at + find.length)) {
-    result += token.slice(copied, inToken(at)) + written;
+    result.add(token.slice(copied, inToken(at)) + written);
     copied = inToken(at + find.length);
     if (result.length > MAX_BODY_BYTES) {
       throw new Problem('too_large', 'The patched body would be over the limit of 25 MiB.');
     }
   }
-  return result + token.slice(copied);
+  return result.toString() + token.slice(copied);
 }
 
 /** From one JSON value's text to the next. No error quotes it. */

@@ -4,7 +4,7 @@ export const MAX_BODY_BYTES = 25 * MIB;
 export const MAX_REQUEST_BYTES = 64 * MIB;
 export const MAX_REPORTS_PER_CALL = 1000;
 export const MAX_EVENTS_PER_BATCH = 1000;
-/** What one process holds of webhooks that it has not yet committed. */
+/** What one process holds of webhooks that it has not yet committed, and again of the API's requests. */
 export const MAX_INTAKE_BYTES = 256 * MIB;
 export const MAX_HEADERS = 10_000;
 export const MAX_PATCH_OPERATIONS = 1000;

@@ -113,18 +113,19 @@ class Patcher {
     depth = 0,
   ): void {
     const node = holder?.value ?? this.root;
+    const segment = path[depth];
+    const isEvery = segment === '*' && node.kind === 'array';
     this.valuesVisited += 1;
-    if (this.valuesVisited > MAX_VALUES_VISITED) {
+    if (this.valuesVisited + (isEvery ? node.size : 0) > MAX_VALUES_VISITED) {
       throw new Problem('too_large', 'A patch can reach at most 500,000 values in all.');
     }
-    const segment = path[depth];
     if (segment === undefined) {
       this.guard?.onRead(path, () => this.write(node), field);
       const value = toNode(compute(step, this.write(node), field), field);
       this.charactersRead += value.toString().length;
       if (holder) holder.value = value;
       else this.root = value;
-    } else if (segment === '*' && node.kind === 'array') {
+    } else if (isEvery) {
       for (const [index, member] of node.members.entries()) {
         const entry = { path: path.with(depth, String(index)), field };
         this.computeEach(step, entry, member, depth + 1);

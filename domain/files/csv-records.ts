@@ -2,6 +2,9 @@ import { parse, type CsvError } from 'csv-parse';
 import { FileError } from './fields';
 import { countLineBreaks, MAX_ROW_LENGTH, rowTooLong } from './text';
 
+/** No header is as wide: it is looked for in this many characters. */
+const MAX_CELLS = 65_536;
+
 export interface Dialect {
   delimiter: string;
   /** A space follows each delimiter, and is no part of the cell. */
@@ -36,6 +39,8 @@ export async function* readRecords(
     relax_column_count: true,
     relax_quotes: true,
     max_record_size: MAX_ROW_LENGTH,
+    // The parser's size leaves out delimiters, so without this a row of them would have no limit.
+    ignore_last_delimiters: MAX_CELLS,
     raw: true,
     on_record(parsed) {
       const { record: cells, raw } = parsed as unknown as { record: string[]; raw: string };

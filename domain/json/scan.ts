@@ -1,4 +1,5 @@
 import { MAX_JSON_DEPTH } from '../limits';
+import { Brackets } from './brackets';
 
 /*
  * Finds where JSON values lie in a text without building them. `JSON.parse` rounds numbers and drops
@@ -70,10 +71,6 @@ export function isOpening(character: string | undefined): boolean {
   return character === '{' || character === '[';
 }
 
-function closingOf(opening: string | undefined): string {
-  return opening === '{' ? '}' : ']';
-}
-
 /** Where a text's value starts, past a byte order mark and white space. */
 export function findStart(text: string): number {
   return skipSpace(text, text.startsWith(BOM) ? 1 : 0);
@@ -89,8 +86,7 @@ export class JsonText {
   readonly root: Span;
   /** The deepest nesting of arrays and objects. */
   depth = 0;
-  private openings = new Int32Array(16);
-  private readonly largeEnds = new Map<number, number>();
+  private largeEnds: Map<number, number> | undefined;
 
   constructor(readonly text: string) {
     const start = findStart(text);
@@ -111,48 +107,41 @@ export class JsonText {
     while (at < container.end - 1) {
       const key = keyed ? { start: at, end: skipString(text, at) } : null;
       const start = key ? skipColon(text, key.end) : at;
-      const end = this.largeEnds.get(start) ?? this.skipValue(start);
+      const end = this.largeEnds?.get(start) ?? this.skipValue(start);
       yield { key, start, end };
       at = skipSpace(text, skipSpace(text, end) + 1);
     }
   }
 
-  private open(level: number, at: number): void {
-    if (level === this.openings.length) {
-      const grown = new Int32Array(level * 2);
-      grown.set(this.openings);
-      this.openings = grown;
-    }
-    this.openings[level] = at;
-    this.depth = Math.max(this.depth, level + 1);
-  }
-
   private skipValue(start: number): number {
     const { text } = this;
+    if (!isOpening(text[start])) return skipScalar(text, start);
+    const brackets = new Brackets();
     let at = start;
-    let level = 0;
     for (;;) {
       let needsComma = !isOpening(text[at]);
       if (needsComma) at = skipScalar(text, at);
-      else this.open(level++, at++);
+      else brackets.open(text, at++);
+      this.depth = Math.max(this.depth, brackets.level);
 
       // Close what ends here, then move to the next value.
       for (;;) {
-        if (level === 0) return at;
-        const opening = this.openings[level - 1] ?? 0;
+        if (brackets.level === 0) return at;
+        const { inObject } = brackets;
         at = skipSpace(text, at);
-        if (text[at] !== closingOf(text[opening])) {
+        if (text[at] !== (inObject ? '}' : ']')) {
           if (needsComma && text[at] !== ',') throw new JsonSyntaxError(at);
           if (needsComma) at = skipSpace(text, at + 1);
-          if (text[opening] === '{') at = skipColon(text, skipString(text, at));
+          if (inObject) at = skipColon(text, skipString(text, at));
           break;
         }
         at += 1;
-        level -= 1;
         needsComma = true;
         // Nothing descends past the depth limit, and so the map stays small.
-        if (at - opening >= LARGE_LENGTH && level <= MAX_JSON_DEPTH)
-          this.largeEnds.set(opening, at);
+        const opening = brackets.close();
+        if (opening !== undefined && at - opening >= LARGE_LENGTH) {
+          (this.largeEnds ??= new Map()).set(opening, at);
+        }
       }
     }
   }

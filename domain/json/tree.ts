@@ -39,6 +39,15 @@ export class JsonNode {
     return this.opened;
   }
 
+  /** How many members it has, told without the memory that opening it would take. */
+  get size(): number {
+    if (this.opened || this.kind === 'scalar') return this.members.length;
+    const entries = this.json.entries(this.span);
+    let count = 0;
+    while (!entries.next().done) count += 1;
+    return count;
+  }
+
   /** A new member is laid out like its neighbours. */
   insert(index: number, key: string | null, value: JsonNode): void {
     const { members } = this;
@@ -99,16 +108,16 @@ export class JsonNode {
 
   private open(): Member[] {
     const { json, span, tally } = this;
+    tally.entries += this.size;
+    if (tally.entries > MAX_ENTRIES) {
+      throw new Problem(
+        'too_large',
+        'A patch can reach into arrays and objects of 1,000,000 entries in all. Send a whole body instead.',
+      );
+    }
     const members: Member[] = [];
     let at = span.start + 1;
     for (const entry of json.entries(span)) {
-      tally.entries += 1;
-      if (tally.entries > MAX_ENTRIES) {
-        throw new Problem(
-          'too_large',
-          'A patch can reach into arrays and objects of 1,000,000 entries in all. Send a whole body instead.',
-        );
-      }
       const labelStart = entry.key?.start ?? entry.start;
       const end = skipSpace(json.text, entry.end);
       members.push({

@@ -1,3 +1,4 @@
+import { forEachToken, JsonText } from '@/domain/json/scan';
 import { MAX_REQUEST_BYTES } from '@/domain/limits';
 import { invalidField, Problem } from '@/domain/problem';
 import type { Call } from './routes';
@@ -5,6 +6,7 @@ import type { Call } from './routes';
 const MIB = 1024 * 1024;
 /** For requests that carry settings or ids, and no event body. */
 export const MAX_PLAIN_REQUEST_BYTES = 4 * MIB;
+const MAX_PLAIN_VALUES = 150_000;
 
 /**
  * Counts bytes on Node's own stream, which is several times faster than Hono's body limit. `hold` is
@@ -50,12 +52,29 @@ export async function readBytes(
   return Buffer.concat(chunks, size);
 }
 
+/** Each value may be a mistake, and a schema spends far more memory on a mistake than it took to send. */
+function limitValues(text: string): void {
+  if (text.length <= 2 * MAX_PLAIN_VALUES) return;
+  let values = 0;
+  forEachToken(new JsonText(text).text, (token) => {
+    // A colon takes back the key before it.
+    if (token === ':') values -= 1;
+    else if (!'}],'.includes(token)) values += 1;
+    if (values > MAX_PLAIN_VALUES) {
+      throw new Problem('too_large', 'The request is over the limit of 150,000 values.');
+    }
+  });
+}
+
 /** An empty request reads as `{}`. */
 export function parseJson(bytes: Uint8Array): unknown {
   if (bytes.length === 0) return {};
   try {
-    return JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes));
-  } catch {
+    const text = new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+    limitValues(text);
+    return JSON.parse(text);
+  } catch (error) {
+    if (error instanceof Problem) throw error;
     throw new Problem('malformed', 'The request is not valid JSON in UTF-8.');
   }
 }

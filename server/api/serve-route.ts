@@ -1,4 +1,5 @@
 import { identify } from './authenticate';
+import { withHeldBytes } from './held-bytes';
 import { serveOnce } from './idempotency';
 import { MAX_PLAIN_REQUEST_BYTES, parseJson, readBytes, readQuery } from './read-request';
 import type { Route, RouteCall } from './route';
@@ -28,17 +29,21 @@ async function run(route: Route, c: Call, bytes: Buffer): Promise<Response> {
   return status === 204 ? c.body(null) : c.json(reply as object);
 }
 
-export async function serveRoute(route: Route, c: Call): Promise<Response> {
-  noteRoute(c, `/api/v1${route.path}`);
-  if (!route.identify && !route.access.includes('public')) await identify(c);
-  route.guard?.(c.var.actor);
-  const bytes = route.body
-    ? await readBytes(c, route.maxBytes ?? MAX_PLAIN_REQUEST_BYTES)
-    : NO_BYTES;
+async function serveRead(route: Route, c: Call, bytes: Buffer): Promise<Response> {
   await route.identify?.(c, parseJson(bytes));
   traceOf(c).actor = c.var.actor;
 
   const key = route.method === 'GET' ? undefined : c.req.header('idempotency-key');
   if (key === undefined) return run(route, c, bytes);
   return serveOnce(route, c, { key, bytes }, () => run(route, c, bytes));
+}
+
+export async function serveRoute(route: Route, c: Call): Promise<Response> {
+  noteRoute(c, `/api/v1${route.path}`);
+  if (!route.identify && !route.access.includes('public')) await identify(c);
+  route.guard?.(c.var.actor);
+  if (!route.body) return serveRead(route, c, NO_BYTES);
+  return withHeldBytes(c.var.ctx, async (hold) =>
+    serveRead(route, c, await readBytes(c, route.maxBytes ?? MAX_PLAIN_REQUEST_BYTES, hold)),
+  );
 }

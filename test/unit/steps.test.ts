@@ -35,7 +35,7 @@ describe('computing steps', () => {
 
   test.each([
     ['1.005', scale(100, 0), 'nothing is ever rounded'],
-    ['1e999999999', scale(10), 'too many digits'],
+    ['1e999999999', scale(10), 'at most 400 digits'],
     ['"5"', scale(10), 'not a number'],
     ['"007"', convert('number'), 'not a plain number'],
     ['"1,5"', convert('number'), 'not a plain number'],
