@@ -16,14 +16,14 @@ export default defineConfig({
     { name: 'console', grepInvert: /@demo/ },
   ],
   // These only end a test that hangs. No test measures time.
-  timeout: 180_000,
-  expect: { timeout: 30_000 },
+  timeout: 300_000,
+  expect: { timeout: 60_000 },
   use: {
     viewport: { width: 1440, height: 900 },
     locale: 'en-US',
     timezoneId: 'UTC',
     contextOptions: { reducedMotion: 'reduce' },
-    actionTimeout: 30_000,
+    actionTimeout: 60_000,
     screenshot: 'only-on-failure',
     launchOptions: {
       // Without one, Playwright uses its own.

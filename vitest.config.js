@@ -19,10 +19,12 @@ export default defineConfig({
     maxWorkers: Math.min(availableParallelism(), 8),
     // Each file has stores and servers of its own. Loading the source afresh too would double the time.
     isolate: false,
+    // The projects share their source, so it is transformed once for all of them.
+    experimental: { fsModuleCache: true },
     // These only end a test that hangs. No test measures time.
-    testTimeout: 120_000,
-    hookTimeout: 120_000,
-    expect: { poll: { timeout: 30_000 } },
+    testTimeout: 240_000,
+    hookTimeout: 240_000,
+    expect: { poll: { timeout: 60_000 } },
     projects: [
       project('unit', { include: ['test/unit/**/*.test.{ts,tsx}'] }),
       project('db-postgres', { include: ['test/db/**/*.test.ts'], globalSetup: POSTGRES }),

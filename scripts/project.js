@@ -32,11 +32,14 @@ export function run(command, args, options = {}) {
   return status === 0;
 }
 
-/** Runs the command of an installed package with this Node, whatever is on the PATH. */
-export function runPackage(name, args, options) {
+/** The command of an installed package, to run with this Node whatever is on the PATH. */
+export function packageCommand(name) {
   const { bin } = readJson(`node_modules/${name}/package.json`);
-  const file = join(ROOT, 'node_modules', name, Object.values(bin)[0]);
-  return run(process.execPath, [file, ...args], options);
+  return join(ROOT, 'node_modules', name, Object.values(bin)[0]);
+}
+
+export function runPackage(name, args, options) {
+  return run(process.execPath, [packageCommand(name), ...args], options);
 }
 
 function isInstalled({ dev, folder }) {

@@ -1,8 +1,10 @@
-import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { closeSync, existsSync, mkdtempSync, openSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { build } from './build.js';
-import { fail, install, runPackage } from './project.js';
+import { fail, install, packageCommand, ROOT, say } from './project.js';
 import {
   provideChromium,
   provideMoto,
@@ -56,31 +58,37 @@ const NEEDS = {
   e2e: ['postgres', 'chromium'],
 };
 
-/** Runs a test runner that writes a JSON report to the file it is told. */
-function runWithReport(start) {
-  const folder = mkdtempSync(join(tmpdir(), 'nixie-report-'));
-  const file = join(folder, 'report.json');
-  const ok = start(file);
-  const report = existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : {};
-  rmSync(folder, { recursive: true });
-  return { ok, report };
+/** Tells whether the runner succeeded, and gives the JSON report that it wrote to `reportFile`. */
+async function runWithReport(name, args, reportFile, options) {
+  const runner = spawn(process.execPath, [packageCommand(name), ...args], {
+    cwd: ROOT,
+    ...options,
+  });
+  const [code] = await once(runner, 'exit');
+  const report = existsSync(reportFile) ? JSON.parse(readFileSync(reportFile, 'utf8')) : {};
+  return { ok: code === 0, report };
 }
 
-function runVitest(projects) {
-  const { ok, report } = runWithReport((file) => {
-    const reporters = ['--reporter=default', '--reporter=json', `--outputFile.json=${file}`];
-    const args = ['run', ...projects.map((name) => `--project=${name}`), ...reporters];
-    return runPackage('vitest', args, { stdio: 'inherit' });
-  });
+async function runVitest(folder, projects) {
+  const file = join(folder, 'vitest.json');
+  const reporters = ['--reporter=default', '--reporter=json', `--outputFile.json=${file}`];
+  const args = ['run', ...projects.map((name) => `--project=${name}`), ...reporters];
+  const { ok, report } = await runWithReport('vitest', args, file, { stdio: 'inherit' });
   return { ok, passed: report.numPassedTests ?? 0, failed: report.numFailedTests ?? 0 };
 }
 
-function runPlaywright() {
-  const { ok, report } = runWithReport((file) => {
-    const env = { ...process.env, PLAYWRIGHT_JSON_OUTPUT_FILE: file };
-    return runPackage('playwright', ['test', '--reporter=list,json'], { stdio: 'inherit', env });
+/** Two runners would write over each other at a terminal, so this one's output is given at its end. */
+async function runPlaywright(folder) {
+  const file = join(folder, 'playwright.json');
+  const logFile = join(folder, 'playwright.log');
+  const log = openSync(logFile, 'w');
+  const { ok, report } = await runWithReport('playwright', ['test', '--reporter=list,json'], file, {
+    stdio: ['ignore', log, log],
+    env: { ...process.env, PLAYWRIGHT_JSON_OUTPUT_FILE: file },
   });
-  return { ok, passed: report.stats?.expected ?? 0, failed: report.stats?.unexpected ?? 0 };
+  closeSync(log);
+  const { expected = 0, unexpected = 0 } = report.stats ?? {};
+  return { ok, passed: expected, failed: unexpected, output: readFileSync(logFile, 'utf8') };
 }
 
 if (process.argv.length > 2) {
@@ -97,8 +105,16 @@ const possible = suites.filter((suite) => !NEEDS[suite].some((tool) => missing.i
 
 // The same tests as db-postgres, and slower. CI runs both.
 const inPlace = possible.includes('db-postgres') ? [] : ['db-embedded'];
-const runs = [runVitest([...possible.filter((suite) => suite !== 'e2e'), ...inPlace])];
-if (possible.includes('e2e')) runs.push(runPlaywright());
+const folder = mkdtempSync(join(tmpdir(), 'nixie-report-'));
+// Side by side, so that each has the processor while the other waits on a server or a paced replay.
+const running = [runVitest(folder, [...possible.filter((suite) => suite !== 'e2e'), ...inPlace])];
+if (possible.includes('e2e')) {
+  say('The browser tests run alongside. Their results come last.');
+  running.push(runPlaywright(folder));
+}
+const runs = await Promise.all(running);
+rmSync(folder, { recursive: true });
+for (const { output = '' } of runs) process.stdout.write(output);
 
 const leftOut = missing.map((tool) => ({
   tests: suites.filter((suite) => NEEDS[suite].includes(tool)).join(', '),

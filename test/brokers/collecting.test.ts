@@ -12,7 +12,8 @@ beforeAll(async () => {
 });
 afterAll(() => nixie.close());
 
-describe.concurrent.for(COLLECTOR_KINDS)('a collector of %s', (kind) => {
+// `describe.concurrent.for` would run them one by one.
+describe.for(COLLECTOR_KINDS)('a collector of %s', { concurrent: true }, (kind) => {
   test('shows what a consumer failed, and a paced batch brings it all back, one corrected', async (t) => {
     const shop = await forTest(t, SHOPS[kind]());
     const orders = sampleOrders(12);

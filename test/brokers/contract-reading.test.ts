@@ -11,7 +11,7 @@ function bodiesOf(messages: Collected[]) {
   return [...new Set(messages.map(({ body }) => Buffer.from(body).toString()))].sort();
 }
 
-describe.concurrent.for(COLLECTOR_KINDS)('reading from %s', (kind) => {
+describe.for(COLLECTOR_KINDS)('reading from %s', (kind) => {
   const { removes } = BROKER_KINDS[kind];
 
   test('gives every body as it was, in pages, and removes only where it says that it does', async (t) => {

@@ -64,7 +64,7 @@ async function openLine(t: TestContext, kind: Kind, { isRefused = false } = {}) 
   };
 }
 
-describe.concurrent.for<Kind>(['http', 'rabbitmq', 'sqs', 'bullmq'])('sending over %s', (kind) => {
+describe.for<Kind>(['http', 'rabbitmq', 'sqs', 'bullmq'])('sending over %s', (kind) => {
   test('delivers each of many bodies once, byte for byte', async (t) => {
     const line = await openLine(t, kind);
     const bodies = Array.from(

@@ -7,6 +7,7 @@ import { promisify } from 'node:util';
 import { request } from 'undici';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { ROOT } from '@/scripts/project.js';
+import { createDataFolder } from '@/test/support/data-folder';
 import { signInAdmin, spawnNixie, startNixieProcess, WITH_ADMIN } from '@/test/support/process';
 
 const INSTALL_TIMEOUT_MS = 600_000;
@@ -63,7 +64,9 @@ test('the installed package serves the console, sign-in and the API', async () =
 });
 
 test('a typed program reports through the installed client, and reads the API’s description', async () => {
-  const { url } = await start({ env: { ...WITH_ADMIN, NIXIE_DATA_DIR: join(folder, 'client') } });
+  const data = await createDataFolder();
+  onTestFinished(data.remove);
+  const { url } = await start({ env: { ...WITH_ADMIN, NIXIE_DATA_DIR: data.path } });
   const { token } = await signInAdmin(url);
   const program = `
     import { createClient, type ReportResult } from 'nixie-console/client';
