@@ -4,7 +4,6 @@ import { startSampleWebhooks } from '@/demo/webhooks';
 import { Problem } from '@/domain/problem';
 import { createHttpConnector } from '@/server/connectors/http/connector';
 import type { Context } from '@/server/services/context';
-
 import { flushRefusals } from '@/server/services/intake/refusals';
 import { prepareFirstAdmin } from '@/server/services/users/prepare-first-admin';
 import { hasAdmin } from '@/server/services/users/roles';

@@ -1,5 +1,6 @@
 import type { Category } from '@/domain/category';
 import { BrokerError } from './broker';
+import { withinMs } from './broker-failure';
 import { describeFailure } from './http/failure';
 
 export interface Attempt {
@@ -24,24 +25,18 @@ export async function attemptWithin<Result extends object>(
   const deadline = new AbortController();
   const { signal } = deadline;
   let left = false;
-  let timer: NodeJS.Timeout | undefined;
+  const late = new Error(`No reply within ${timeoutMs}ms`);
 
-  const late = new Promise<never>((_, reject) => {
-    timer = setTimeout(() => {
-      reject(new Error(`No reply within ${timeoutMs}ms`));
-      deadline.abort();
-    }, timeoutMs);
-  });
   function leave(): void {
     signal.throwIfAborted();
     left = true;
   }
   function toFailed(error: Error): Failed {
+    if (error === late) deadline.abort();
     if (!(error instanceof BrokerError)) return { kind: 'failed', ...describeFailure(error, left) };
     return { kind: 'failed', category: error.category, message: error.message };
   }
 
-  const result = await Promise.race([run({ signal, leave }), late]).catch(toFailed);
-  clearTimeout(timer);
+  const result = await withinMs(timeoutMs, run({ signal, leave }), late).catch(toFailed);
   return { ...result, durationMs: Math.round(performance.now() - startedAt) };
 }

@@ -27,11 +27,14 @@ export function describeBrokerFailure(
 }
 
 /** Gives up waiting, which does not stop the work: the caller must close what it was using. */
-export async function withinMs<Value>(timeoutMs: number, work: Promise<Value>): Promise<Value> {
+export async function withinMs<Value>(
+  timeoutMs: number,
+  work: Promise<Value>,
+  lateError: Error = new BrokerError('downstream_unavailable', `No answer within ${timeoutMs}ms`),
+): Promise<Value> {
   let timer: NodeJS.Timeout | undefined;
   const late = new Promise<never>((_, reject) => {
-    const message = `No answer within ${timeoutMs}ms`;
-    timer = setTimeout(() => reject(new BrokerError('downstream_unavailable', message)), timeoutMs);
+    timer = setTimeout(() => reject(lateError), timeoutMs);
   });
   try {
     return await Promise.race([work, late]);
