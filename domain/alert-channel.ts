@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { refuseUrl } from './address';
 import { ALERT_KINDS, type AlertKind } from './alert';
-import { STANDARD_SECRET, whole } from './destination';
-import { pageShape, requiredText, slugSchema, text } from './input';
+import { STANDARD_SECRET } from './destination-input';
+import { pageShape, requiredText, slugSchema, text, whole } from './input';
 
 export const CHANNEL_KINDS = ['slack', 'webhook', 'email'] as const;
 export type ChannelKind = (typeof CHANNEL_KINDS)[number];

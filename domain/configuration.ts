@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Json } from './audit';
 import { updateCollectorSchema } from './collector';
-import { updateDestinationSchema } from './destination';
+import { updateDestinationSchema } from './destination-input';
 import { createEndpointSchema } from './endpoint';
 import { reasonSchema, slugSchema, text } from './input';
 import { createTeamSchema } from './team';

@@ -1,8 +1,16 @@
 import { z } from 'zod';
 import type { Permission } from './access';
 import { SIGNING_SCHEMES } from './delivery-policy';
-import { milliseconds, STANDARD_SECRET, whole } from './destination';
-import { pageShape, reasonSchema, requiredText, slugSchema, text } from './input';
+import { STANDARD_SECRET } from './destination-input';
+import {
+  milliseconds,
+  pageShape,
+  reasonSchema,
+  requiredText,
+  slugSchema,
+  text,
+  whole,
+} from './input';
 import { isPointer } from './json/pointer';
 import { isCredentialHeader, isSendableHeader } from './wire-headers';
 

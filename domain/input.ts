@@ -56,6 +56,16 @@ export function requiredText(maxLength: number): z.ZodString {
   return text(maxLength).trim().min(1, 'Must not be empty');
 }
 
+export function whole(min: number, max: number): z.ZodNumber {
+  const message = `Must be a whole number from ${min} to ${max.toLocaleString('en')}`;
+  return z.number(message).int(message).min(min, message).max(max, message);
+}
+
+export function milliseconds(min: number, max: number, maxInWords: string): z.ZodNumber {
+  const message = `Must be a number, from ${min} ms to ${maxInWords}`;
+  return z.number(message).min(min, message).max(max, message).int('Must be whole milliseconds');
+}
+
 export const reasonSchema = requiredText(2000);
 
 export const slugSchema = z

@@ -6,7 +6,7 @@ import {
   lowerItemsSchema,
   testDestinationSchema,
   updateDestinationSchema,
-} from '@/domain/destination';
+} from '@/domain/destination-input';
 import { countApprovers } from '@/server/services/destinations/count-approvers';
 import { createDestination } from '@/server/services/destinations/create';
 import { getDestination } from '@/server/services/destinations/get';

@@ -6,7 +6,7 @@ import {
   type Contracts,
   type JsonSchema,
 } from '@/domain/contract';
-import type { DestinationChange } from '@/domain/destination';
+import type { DestinationChange } from '@/domain/destination-input';
 import { invalidField } from '@/domain/problem';
 import { sha256 } from '../hash';
 import { requireUsableSchema } from './compile';

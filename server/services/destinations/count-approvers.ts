@@ -1,7 +1,8 @@
 import { and, eq, isNull, or } from 'drizzle-orm';
 import { grants, users } from '@/db/schema';
 import { requireAbility, type Actor } from '@/domain/access';
-import { countApproversSchema, type Approvers } from '@/domain/destination';
+import type { Approvers } from '@/domain/destination';
+import { countApproversSchema } from '@/domain/destination-input';
 import { parseInput } from '@/domain/input';
 import type { Context } from '../context';
 

@@ -1,7 +1,8 @@
 import { eq } from 'drizzle-orm';
 import { destinations } from '@/db/schema';
 import { requireAbility, requireAbilityAnywhere, type Actor } from '@/domain/access';
-import { createDestinationSchema, type DestinationDetail } from '@/domain/destination';
+import type { DestinationDetail } from '@/domain/destination';
+import { createDestinationSchema } from '@/domain/destination-input';
 import { parseInput } from '@/domain/input';
 import { Problem } from '@/domain/problem';
 import { recordAudit } from '../audit/record';

@@ -1,7 +1,8 @@
 import { and, eq, gt } from 'drizzle-orm';
 import { destinations } from '@/db/schema';
 import { requireAbilityAnywhere, type Actor } from '@/domain/access';
-import { listDestinationsSchema, type Destination } from '@/domain/destination';
+import type { Destination } from '@/domain/destination';
+import { listDestinationsSchema } from '@/domain/destination-input';
 import { parseInput, slugSchema, type Page } from '@/domain/input';
 import type { Context } from '../context';
 import { readCursor, toPage } from '../paging';

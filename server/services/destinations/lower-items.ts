@@ -1,5 +1,6 @@
 import { requireAbility, requireAbilityAnywhere, type Actor } from '@/domain/access';
-import { lowerItemsSchema, type DestinationDetail } from '@/domain/destination';
+import type { DestinationDetail } from '@/domain/destination';
+import { lowerItemsSchema } from '@/domain/destination-input';
 import { parseInput } from '@/domain/input';
 import { recordAudit } from '../audit/record';
 import type { Context } from '../context';

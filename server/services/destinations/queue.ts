@@ -4,7 +4,7 @@ import { collectors, destinations, type CollectorRow, type DestinationRow } from
 import { requireAbility, type Actor } from '@/domain/access';
 import { BROKER_KINDS, listCompletions } from '@/domain/collector';
 import { addressOfQueue } from '@/domain/collector-address';
-import type { DestinationChange } from '@/domain/destination';
+import type { DestinationChange } from '@/domain/destination-input';
 import { invalidField } from '@/domain/problem';
 
 /** Makes a placeholder of a broker's destination. */

@@ -1,11 +1,8 @@
 import { eq } from 'drizzle-orm';
 import { destinations, type CollectorRow, type DestinationRow } from '@/db/schema';
 import { requireAbility, requireAbilityAnywhere, type Actor } from '@/domain/access';
-import {
-  updateDestinationSchema,
-  type DestinationChange,
-  type DestinationDetail,
-} from '@/domain/destination';
+import type { DestinationDetail } from '@/domain/destination';
+import { updateDestinationSchema, type DestinationChange } from '@/domain/destination-input';
 import { parseInput } from '@/domain/input';
 import { highestSensitivity, lowersSome } from '@/domain/sensitivity-rules';
 import { recordAudit } from '../audit/record';
