@@ -13,7 +13,7 @@ export const CHANNEL_KIND_LABEL: Record<ChannelKind, string> = {
   email: 'Email',
 };
 
-export const SMTP_SECURITIES = ['starttls', 'tls', 'none'] as const;
+const SMTP_SECURITIES = ['starttls', 'tls', 'none'] as const;
 export type SmtpSecurity = (typeof SMTP_SECURITIES)[number];
 export const SMTP_PORTS: Record<SmtpSecurity, number> = { starttls: 587, tls: 465, none: 25 };
 

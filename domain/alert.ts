@@ -51,7 +51,7 @@ export const ALERT_TIMING: Record<AlertKind, AlertTiming> = {
   'collector.silent': STANDING,
 };
 
-export const ALERT_STATES = ['waiting', 'sent', 'failed', 'cancelled'] as const;
+const ALERT_STATES = ['waiting', 'sent', 'failed', 'cancelled'] as const;
 export type AlertState = (typeof ALERT_STATES)[number];
 
 /** What an alert says. It never holds a payload, or error text, which can repeat one. */

@@ -41,8 +41,7 @@ export const ITEM_OUTCOMES = [
 export type ItemOutcome = (typeof ITEM_OUTCOMES)[number];
 export type BatchCounts = Record<ItemOutcome, number>;
 
-export const STAGES = ['canary', 'ramp', 'steady'] as const;
-export type Stage = (typeof STAGES)[number];
+export type Stage = 'canary' | 'ramp' | 'steady';
 
 export function stateTakenBy(action: BatchAction): State {
   return action === 'restore' ? 'discarded' : 'open';

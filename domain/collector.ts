@@ -82,8 +82,7 @@ export interface CollectorSettings extends BrokerAddress {
 }
 
 /** `starting`: no contact yet. `failing`: the last try failed. `silent`: none for a minute. */
-export const COLLECTOR_HEALTHS = ['healthy', 'starting', 'failing', 'silent', 'paused'] as const;
-export type CollectorHealth = (typeof COLLECTOR_HEALTHS)[number];
+export type CollectorHealth = 'healthy' | 'starting' | 'failing' | 'silent' | 'paused';
 
 /** What anyone in its team may know of a collector. */
 export interface CollectorStatus {

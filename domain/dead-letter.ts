@@ -182,13 +182,12 @@ export interface DeadLetterDetail extends DeadLetter {
   can: Record<BatchAction | 'undo' | 'reveal' | 'erase' | 'legalHold', Permission>;
 }
 
-export const DELIVERY_STATES = ['blocked', 'ready', 'sending', 'retrying', 'unconfirmed'] as const;
 /** `blocked` waits for an earlier event with its ordering key; `ready` has not been tried yet. */
-export type DeliveryState = (typeof DELIVERY_STATES)[number];
+export type DeliveryState = 'blocked' | 'ready' | 'sending' | 'retrying' | 'unconfirmed';
 
 export type ReportStatus = 'created' | 'duplicate' | 'reopened' | 'conflict';
 
-export const GROUP_SPLITS = ['type', 'owner'] as const;
+const GROUP_SPLITS = ['type', 'owner'] as const;
 export type GroupSplit = (typeof GROUP_SPLITS)[number];
 
 export const listGroupsSchema = z.strictObject({

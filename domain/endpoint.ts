@@ -18,23 +18,15 @@ export const ENDPOINT_SCHEMES = [...SIGNING_SCHEMES, 'cloudevents', 'bearer'] as
 export type EndpointScheme = (typeof ENDPOINT_SCHEMES)[number];
 
 export const MAX_ENDPOINT_SECRETS = 5;
-export const MAX_ENDPOINT_DESTINATIONS = 20;
+const MAX_ENDPOINT_DESTINATIONS = 20;
 export const DEFAULT_TOLERANCE_MS = 300_000;
 export const DEFAULT_MAX_WAITING = 1_000_000;
 /** An endpoint's page counts refusals over this many hours, and uses of secrets over this many events. */
 export const REFUSAL_HOURS = 7 * 24;
 export const SECRET_SAMPLE_EVENTS = 1000;
 
-export const REFUSAL_CAUSES = [
-  'signature',
-  'timestamp',
-  'envelope',
-  'too_large',
-  'disabled',
-  'backlog',
-  'unavailable',
-] as const;
-export type RefusalCause = (typeof REFUSAL_CAUSES)[number];
+export type RefusalCause =
+  'signature' | 'timestamp' | 'envelope' | 'too_large' | 'disabled' | 'backlog' | 'unavailable';
 
 export function usesBearerSecret(scheme: EndpointScheme): boolean {
   return scheme === 'bearer' || scheme === 'cloudevents';

@@ -15,7 +15,7 @@ export const keySchema = z
   .toLowerCase()
   .regex(/^[0-9a-f]{64}$/, 'be 64 hexadecimal digits');
 
-export const signedShape = { publicKey: hex(64), signature: hex(128) };
+const signedShape = { publicKey: hex(64), signature: hex(128) };
 
 export const checkpointSchema = z.strictObject({
   seq: z.int().positive(),

@@ -16,22 +16,19 @@ export const headerValueSchema = z.union([
 ]);
 export type HeaderValue = z.infer<typeof headerValueSchema>;
 
-export const headerSchema = z.tuple([z.string(), headerValueSchema]);
 /** Headers are an ordered list, in which names may repeat. */
-export type Header = z.infer<typeof headerSchema>;
+export type Header = [string, HeaderValue];
 
-export const DROP_REASONS = [
-  'hop_by_hop',
-  'credential',
-  'signature',
-  'death',
-  'unsendable',
-  'withheld',
-  'routing',
-  'repeated',
-  'unsupported',
-] as const;
-export type DropReason = (typeof DROP_REASONS)[number];
+export type DropReason =
+  | 'hop_by_hop'
+  | 'credential'
+  | 'signature'
+  | 'death'
+  | 'unsendable'
+  | 'withheld'
+  | 'routing'
+  | 'repeated'
+  | 'unsupported';
 
 export const DROP_REASON_TEXT: Record<DropReason, string> = {
   hop_by_hop: 'Belongs to the old connection',

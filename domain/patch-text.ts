@@ -6,7 +6,7 @@ import { toTarget, type PatchOperation } from './patch';
 import { invalidField } from './problem';
 import { given, tooLarge, type RequestValue } from './request-json';
 
-export const PATCH_OPS = [
+const PATCH_OPS = [
   'add',
   'remove',
   'replace',

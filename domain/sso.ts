@@ -39,7 +39,7 @@ export interface SsoEndpoints {
 }
 
 /** The reason travels in the address as a code, so that a link cannot put words on the page. */
-export const SSO_REFUSALS = {
+const SSO_REFUSALS = {
   unreachable:
     'The sign-in provider could not be reached. Try again; if it lasts, the server’s log has the cause.',
   declined: 'The provider did not sign you in. You may have cancelled, or have no access to Nixie.',

@@ -3,7 +3,7 @@ import { ROLES, type Grant, type Person } from './access';
 import { pageShape, reasonSchema, requiredText, slugSchema, text } from './input';
 
 export const MIN_PASSWORD_LENGTH = 8;
-export const MAX_PASSWORD_LENGTH = 256;
+const MAX_PASSWORD_LENGTH = 256;
 const MAX_EMAIL_LENGTH = 254;
 const MAX_GRANTS = 500;
 

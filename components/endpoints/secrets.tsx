@@ -5,7 +5,7 @@ import { Button } from '@/components/ui/button';
 import { ErrorCallout } from '@/components/ui/callout';
 import { Dialog, DialogFooter } from '@/components/ui/dialog';
 import { Card, Section } from '@/components/ui/section';
-import { Table, Td, Th, Tr } from '@/components/ui/table';
+import { ActionsTh, Table, Td, Th, Tr } from '@/components/ui/table';
 import { Time } from '@/components/ui/time';
 import { refused } from '@/domain/access';
 import { SECRET_SAMPLE_EVENTS, type EndpointDetail } from '@/domain/endpoint';
@@ -110,9 +110,7 @@ export function Secrets({ endpoint }: { endpoint: EndpointDetail }): ReactNode {
               <Th>Id</Th>
               <Th>Added</Th>
               <Th>Last used</Th>
-              <Th>
-                <span className="sr-only">Actions</span>
-              </Th>
+              <ActionsTh />
             </tr>
           </thead>
           <tbody>

@@ -36,7 +36,7 @@ function formatValue(value: number | null, unit: ChartProps['unit']): string {
   return unit === 'duration' ? formatDuration(value) : formatNumber(value);
 }
 
-export function Swatch({ colour }: { colour: string }): ReactNode {
+function Swatch({ colour }: { colour: string }): ReactNode {
   return <span aria-hidden className={clsx('size-2 shrink-0 rounded-xs bg-current', colour)} />;
 }
 

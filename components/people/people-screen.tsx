@@ -10,7 +10,7 @@ import { Input } from '@/components/ui/input';
 import { PageBody, PageHeader } from '@/components/ui/page';
 import { Card } from '@/components/ui/section';
 import { EmptyState, Loaded } from '@/components/ui/states';
-import { Table, Td, Th, Tr } from '@/components/ui/table';
+import { ActionsTh, Table, Td, Th, Tr } from '@/components/ui/table';
 import { Time } from '@/components/ui/time';
 import { permit } from '@/domain/access';
 import type { User } from '@/domain/user';
@@ -84,9 +84,7 @@ function PeopleTable({
           <Th className="max-sm:hidden">Roles</Th>
           <Th className="max-sm:hidden">Signs in by</Th>
           <Th className="max-sm:hidden">Last sign-in</Th>
-          <Th>
-            <span className="sr-only">Actions</span>
-          </Th>
+          <ActionsTh />
         </tr>
       </thead>
       <tbody>

@@ -13,7 +13,7 @@ import { LoadMore } from '@/components/ui/load-more';
 import { PageBody, PageHeader } from '@/components/ui/page';
 import { Card, Section } from '@/components/ui/section';
 import { EmptyState, Loaded } from '@/components/ui/states';
-import { Table, Td, Th, Tr } from '@/components/ui/table';
+import { ActionsTh, Table, Td, Th, Tr } from '@/components/ui/table';
 import type { DeadLetter } from '@/domain/dead-letter';
 import type { Destination } from '@/domain/destination';
 import { plural } from '@/domain/format';
@@ -84,9 +84,7 @@ function Destinations({ all }: { all: Destination[] }): ReactNode {
           <Th className="max-sm:hidden">Team</Th>
           <Th>Bodies are kept</Th>
           <Th className="max-sm:hidden">Legal hold</Th>
-          <Th>
-            <span className="sr-only">Actions</span>
-          </Th>
+          <ActionsTh />
         </tr>
       </thead>
       <tbody>

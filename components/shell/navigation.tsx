@@ -11,7 +11,7 @@ import { MAX_PAGE_SIZE } from '@/domain/limits';
 import { placesFor } from './places';
 
 /** Undefined until it is known, and for those who never approve. */
-export function useWaitingForMe(): number | undefined {
+function useWaitingForMe(): number | undefined {
   const query = { status: 'awaiting_approval', limit: MAX_PAGE_SIZE };
   return useQuery({
     queryKey: ['batches', 'waiting-for-me'],

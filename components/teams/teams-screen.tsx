@@ -11,7 +11,7 @@ import { Link } from '@/components/ui/link';
 import { PageBody, PageHeader } from '@/components/ui/page';
 import { Card } from '@/components/ui/section';
 import { Loaded } from '@/components/ui/states';
-import { Table, Td, Th, Tr } from '@/components/ui/table';
+import { ActionsTh, Table, Td, Th, Tr } from '@/components/ui/table';
 import { can, permit } from '@/domain/access';
 import type { Team } from '@/domain/team';
 import { TeamForm } from './team-form';
@@ -48,9 +48,7 @@ function TeamsTable({
           <Th>Team</Th>
           {permission.allowed && <Th>Who approves</Th>}
           <Th className="max-sm:hidden">Dead letters</Th>
-          <Th>
-            <span className="sr-only">Actions</span>
-          </Th>
+          <ActionsTh />
         </tr>
       </thead>
       <tbody>

@@ -11,7 +11,7 @@ import { Link } from '@/components/ui/link';
 import { PageBody, PageHeader } from '@/components/ui/page';
 import { Card } from '@/components/ui/section';
 import { EmptyState, Loaded } from '@/components/ui/states';
-import { Table, Td, Th, Tr } from '@/components/ui/table';
+import { ActionsTh, Table, Td, Th, Tr } from '@/components/ui/table';
 import { Time } from '@/components/ui/time';
 import { SERVICE_SCOPES, type ServiceScope } from '@/domain/access';
 import type { CreatedToken, Token } from '@/domain/token';
@@ -88,9 +88,7 @@ function TokensTable({
           <Th>What it can do</Th>
           <Th className="max-sm:hidden">Last used</Th>
           <Th className="max-sm:hidden">Expires</Th>
-          <Th>
-            <span className="sr-only">Actions</span>
-          </Th>
+          <ActionsTh />
         </tr>
       </thead>
       <tbody>

@@ -51,6 +51,15 @@ export function Th({
   );
 }
 
+/** Heads a column of buttons, with a name that only a screen reader needs. */
+export function ActionsTh(): ReactNode {
+  return (
+    <Th>
+      <span className="sr-only">Actions</span>
+    </Th>
+  );
+}
+
 /** A cell; `numeric` aligns it to the right. */
 export function Td({
   numeric,

@@ -20,7 +20,7 @@ export function isSqsText(text: string): boolean {
   return text !== '' && !FORBIDDEN_CHARACTER.test(text);
 }
 
-export function countAttributes(headers: readonly Header[]): number {
+function countAttributes(headers: readonly Header[]): number {
   return headers.filter(([name]) => !readHeaderName(name).isProperty).length;
 }
 

@@ -3,7 +3,7 @@ import { FileError } from './fields';
 
 /** A row travels to the server in one request. */
 export const MAX_ROW_LENGTH = MAX_REQUEST_BYTES;
-export const LINE_BREAK = /\r\n?|\n/g;
+const LINE_BREAK = /\r\n?|\n/g;
 const HEAD_LENGTH = 65_536;
 
 const LINE_FEED = 10;

@@ -57,7 +57,7 @@ function skipString(text: string, start: number): number {
 }
 
 /** The end of the string, number, boolean or null that starts here. */
-export function skipScalar(text: string, at: number): number {
+function skipScalar(text: string, at: number): number {
   return text.charCodeAt(at) === QUOTE ? skipString(text, at) : skipMatch(LITERAL, text, at);
 }
 
@@ -72,7 +72,7 @@ export function isOpening(character: string | undefined): boolean {
 }
 
 /** Where a text's value starts, past a byte order mark and white space. */
-export function findStart(text: string): number {
+function findStart(text: string): number {
   return skipSpace(text, text.startsWith(BOM) ? 1 : 0);
 }
 

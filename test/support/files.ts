@@ -3,7 +3,7 @@ import { createTally, importRows } from '@/domain/files/import-file';
 import { openFile } from '@/domain/files/open-file';
 import type { Caller } from './client';
 
-export async function* chunksOf(file: string | Buffer, size = 65_536) {
+async function* chunksOf(file: string | Buffer, size = 65_536) {
   const bytes = Buffer.from(file);
   for (let at = 0; at < bytes.length; at += size) yield bytes.subarray(at, at + size);
 }

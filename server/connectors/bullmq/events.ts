@@ -1,6 +1,6 @@
 import type { RedisQueue } from './redis';
 
-export const EVENTS_PER_READ = 1000;
+const EVENTS_PER_READ = 1000;
 
 /** An entry of the stream in which BullMQ records every change of a job's state. */
 export interface QueueEvent {

@@ -14,7 +14,7 @@ interface Typed {
   value: unknown;
 }
 
-export function isTyped(value: unknown): value is Typed {
+function isTyped(value: unknown): value is Typed {
   return typeof value === 'object' && value !== null && Object.hasOwn(value, '!');
 }
 

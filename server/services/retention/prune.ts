@@ -11,7 +11,7 @@ import { releaseEvents, removeBodies, removeSpentSteps } from './remove';
 export const ROWS_PER_STEP = 200;
 /** A step ends with the body that takes it past this. */
 const BYTES_PER_STEP = 32 * 1024 * 1024;
-export const REFUSAL_DAYS = 30;
+const REFUSAL_DAYS = 30;
 
 interface Candidate {
   id: number;

@@ -5,7 +5,7 @@ import { createConsumer, uniqueName, type Shop } from './shop';
 
 export const SAMPLE_KEY = { accessKeyId: 'sample-key', secretAccessKey: 'sample-secret' };
 
-export function createSqs() {
+function createSqs() {
   const endpoint = inject('sqsEndpoint');
   if (!endpoint)
     throw new Error('SQS tests run only against the emulator of the project `brokers`.');
