@@ -11,6 +11,11 @@ export function countLink(page: Page, text: string) {
   return page.getByRole('region', { name: 'Progress' }).getByRole('link', { name });
 }
 
+/** The last button of this name, which is a dialog's when one is open. */
+export function press(page: Page, name: string | RegExp) {
+  return page.getByRole('button', { name, exact: true }).last().click();
+}
+
 /** Fills in the open dialog's reason, and presses one of its buttons. */
 export async function giveReason(page: Page, reason: string, button: string) {
   const dialog = page.getByRole('dialog');

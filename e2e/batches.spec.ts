@@ -1,5 +1,10 @@
-import type { Page } from '@playwright/test';
-import { batchStatus, countLink, expectAccessibleInBothSchemes, giveReason } from './batch-steps';
+import {
+  batchStatus,
+  countLink,
+  expectAccessibleInBothSchemes,
+  giveReason,
+  press,
+} from './batch-steps';
 import { expect, signIn, test, type Nixie, type Person } from './support/fixtures';
 
 const PHONE = { viewport: { width: 390, height: 844 } };
@@ -29,10 +34,6 @@ async function request(who: Person, input: object) {
   const id = await draft(who, input);
   expect((await who.post(`/batches/${id}/submit`)).status).toBe(200);
   return id;
-}
-
-function press(page: Page, name: string) {
-  return page.getByRole('button', { name, exact: true }).last().click();
 }
 
 test('a replay is previewed, brakes by itself, and is resumed, paused, slowed and cancelled', async ({

@@ -1,11 +1,13 @@
 import type { Page } from '@playwright/test';
-import { batchStatus, countLink, expectAccessibleInBothSchemes, giveReason } from './batch-steps';
+import {
+  batchStatus,
+  countLink,
+  expectAccessibleInBothSchemes,
+  giveReason,
+  press,
+} from './batch-steps';
 import { addOrders, editor, reportBody, retype, storedBody } from './console-steps';
 import { expect, signIn, test } from './support/fixtures';
-
-function press(page: Page, name: string) {
-  return page.getByRole('button', { name, exact: true }).last().click();
-}
 
 async function become(page: Page, name: string, path: string) {
   await page.goto('about:blank');

@@ -1,5 +1,11 @@
 import type { Page } from '@playwright/test';
-import { batchStatus, countLink, expectAccessibleInBothSchemes, giveReason } from './batch-steps';
+import {
+  batchStatus,
+  countLink,
+  expectAccessibleInBothSchemes,
+  giveReason,
+  press,
+} from './batch-steps';
 import { count, groupRow, read, setBroken } from './incident-steps';
 import { expect, test } from './support/fixtures';
 
@@ -9,10 +15,6 @@ const TOTAL = 1240;
 
 function fulfilmentRow(page: Page, title: string) {
   return groupRow(page, title).filter({ hasText: 'fulfilment' });
-}
-
-function press(page: Page, name: string) {
-  return page.getByRole('button', { name, exact: true }).last().click();
 }
 
 test('an outage is claimed, replayed through a wobble and a restart, and adds up @demo', async ({

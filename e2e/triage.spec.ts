@@ -1,5 +1,4 @@
-import type { Page } from '@playwright/test';
-import { expectAccessibleInBothSchemes, giveReason } from './batch-steps';
+import { expectAccessibleInBothSchemes, giveReason, press } from './batch-steps';
 import { addOrders } from './console-steps';
 import { groupRow } from './incident-steps';
 import { expect, signIn, test, type Nixie } from './support/fixtures';
@@ -14,10 +13,6 @@ function failure(id: string, event = {}, details = {}) {
 
 async function report(nixie: Nixie, ...reports: object[]) {
   expect((await nixie.admin.post('/dead-letters', reports)).status).toBe(201);
-}
-
-function press(page: Page, name: string | RegExp) {
-  return page.getByRole('button', { name, exact: true }).last().click();
 }
 
 test('a group is snoozed, split by type, and comes back without moving a row', async ({

@@ -1,4 +1,3 @@
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -8,7 +7,7 @@ import { createCaller } from '../support/client';
 import { runAtTerminal, runCommand } from '../support/command';
 import { freePort } from '../support/free-port';
 import { bodyOf, idsSent, useIncident } from '../support/incident';
-import { cleanEnvironment, COMMAND } from '../support/process';
+import { spawnCommand } from '../support/process';
 
 const incident = useIncident();
 const folder = mkdtempSync(join(tmpdir(), 'nixie-cli-'));
@@ -172,8 +171,7 @@ test('a corrected item is previewed though its original is gone', async () => {
 });
 
 test('a command whose output is closed does not claim success', async () => {
-  const env = { ...cleanEnvironment(), ...envOf(incident.operator) };
-  const child = spawn(process.execPath, [COMMAND, 'list', '--json'], { env });
+  const child = spawnCommand({ args: ['list', '--json'], env: envOf(incident.operator) });
   child.stdout.destroy();
   expect(await once(child, 'exit')).toEqual([141, null]);
 });

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { buffer, text } from 'node:stream/consumers';
-import { COMMAND, cleanEnvironment } from './process';
+import { COMMAND, cleanEnvironment, spawnCommand } from './process';
 
 interface RunOptions {
   env?: Record<string, string | undefined>;
@@ -10,9 +10,7 @@ interface RunOptions {
 
 /** Runs the real command to its end, with no terminal. `out` is standard output as text. */
 export async function runCommand(args: string[], { env, input }: RunOptions = {}) {
-  const child = spawn(process.execPath, [COMMAND, ...args], {
-    env: { ...cleanEnvironment(), ...env },
-  });
+  const child = spawnCommand({ args, env });
   child.stdin.on('error', () => {}).end(input);
   const [bytes, err, [code]] = await Promise.all([
     buffer(child.stdout),

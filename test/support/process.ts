@@ -25,24 +25,28 @@ export function cleanEnvironment() {
   return Object.fromEntries(Object.entries(process.env).filter(([name]) => !ours.test(name)));
 }
 
-/** Spawns the real command. `exited` gives its exit code and all that it printed. */
-export function spawnNixie(options: ProcessOptions = {}) {
-  const { env, args = ['serve'], cwd = tmpdir(), command = COMMAND } = options;
+/** Spawns the real command, which does not outlive the test run. */
+export function spawnCommand({ env, args = [], cwd, command = COMMAND }: ProcessOptions) {
   const child = spawn(process.execPath, [command, ...args], {
     cwd,
-    env: { ...cleanEnvironment(), PORT: '0', ...env },
-    stdio: ['ignore', 'pipe', 'pipe'],
+    env: { ...cleanEnvironment(), ...env },
   });
+  const killOrphan = () => child.kill('SIGKILL');
+  process.once('exit', killOrphan);
+  child.once('close', () => process.off('exit', killOrphan));
+  return child;
+}
+
+/** By default as a server. `exited` gives its exit code and all that it printed. */
+export function spawnNixie(options: ProcessOptions = {}) {
+  const { env, args = ['serve'], cwd = tmpdir(), command } = options;
+  const child = spawnCommand({ env: { PORT: '0', ...env }, args, cwd, command });
+  child.stdin.end();
   let output = '';
   for (const stream of [child.stdout, child.stderr]) {
     stream.setEncoding('utf8').on('data', (text) => (output += text));
   }
-  const killOrphan = () => child.kill('SIGKILL');
-  process.once('exit', killOrphan);
-  const exited = once(child, 'close').then(([code]) => {
-    process.off('exit', killOrphan);
-    return { code: code as number | null, output };
-  });
+  const exited = once(child, 'close').then(([code]) => ({ code: code as number | null, output }));
   const signal = (name: NodeJS.Signals) => {
     child.kill(name);
     return exited;
