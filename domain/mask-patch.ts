@@ -34,6 +34,22 @@ function wouldExpose(json: string, from: Scope, to: Scope): boolean {
   });
 }
 
+function shiftExposes(
+  policy: MaskPolicy,
+  { path, index, length, offset }: Parameters<PatchGuard['onShift']>[0],
+  readText: (index: number) => string,
+): boolean {
+  const scope = findScope(policy, path);
+  // Only an entry that leaves or reaches an index that a path names can be treated differently.
+  const named = [...scope.maskRests, ...scope.visibleRests].map(([next = '']) => next);
+  const affected = named.filter(isIndex).flatMap((at) => [Number(at), Number(at) - offset]);
+  return [...new Set(affected)].some((at) => {
+    if (at < index || at >= length) return false;
+    const [from, to] = [enterScope(scope, String(at)), enterScope(scope, String(at + offset))];
+    return wouldExpose(readText(at), from, to);
+  });
+}
+
 function createGuard(policy: MaskPolicy): PatchGuard {
   return {
     onRead(path, readText, field) {
@@ -43,17 +59,11 @@ function createGuard(policy: MaskPolicy): PatchGuard {
         : listHidden(readText(), scope).length > 0;
       if (hidden) throw refuse(field, 'This would read a hidden value');
     },
-    onShift({ path, index, length, offset }, readText, field) {
-      const scope = findScope(policy, path);
-      // Only an entry that leaves or reaches an index that a path names can be treated differently.
-      const named = [...scope.maskRests, ...scope.visibleRests].map(([next = '']) => next);
-      const affected = named.filter(isIndex).flatMap((at) => [Number(at), Number(at) - offset]);
-      for (const at of new Set(affected)) {
-        if (at < index || at >= length) continue;
-        const from = enterScope(scope, String(at));
-        if (wouldExpose(readText(at), from, enterScope(scope, String(at + offset)))) {
-          throw refuse(field, 'This would shift a hidden value to a place where it is shown');
-        }
+    onShift(shift, readText, field) {
+      // Judged by its paths alone as well: else a refusal would tell a masked object from a scalar.
+      const policies = policy.hideAll ? [policy, { ...policy, hideAll: false }] : [policy];
+      if (policies.some((each) => shiftExposes(each, shift, readText))) {
+        throw refuse(field, 'This would shift a hidden value to a place where it is shown');
       }
     },
   };

@@ -174,6 +174,11 @@ describe('a patch to a masked body', () => {
     expect(() => run(operation)).not.toThrow();
   });
 
+  test('may not shift a value off its masked index, even to where all is hidden', () => {
+    const shift = { op: 'add', path: '/list/0', valueText: '1' };
+    expect(problemOf(() => run(shift, { ...policy, hideAll: true })).code).toBe('forbidden');
+  });
+
   test('may not shift a value to a visible index, or save the mask', () => {
     const shift = { op: 'remove', path: '/list/0' };
     expect(problemOf(() => run(shift, showing('/list/0'))).code).toBe('forbidden');
