@@ -1,35 +1,26 @@
 import { MAX_JSON_DEPTH } from '../limits';
 
-const OPEN_BRACE = 0x7b;
-
-/**
- * The arrays and objects that are open at a place in a text. Past the depth limit only their kind
- * is kept, in one bit each, since a request may be nothing but brackets.
+/*
+ * What is open at a place in a text, by level. Past the depth limit only the kind is kept, in one
+ * bit, since a request may be nothing but brackets. A scan never yields, so all share this space.
  */
-export class Brackets {
-  level = 0;
-  private readonly starts: number[] = [];
-  private readonly objectBits: number[] = [];
+export const starts = new Int32Array(MAX_JSON_DEPTH + 1);
+export const SHALLOW_KINDS: Int32Array = new Int32Array(8);
 
-  open(text: string, at: number): void {
-    const { level, objectBits } = this;
-    const word = level >> 5;
-    const bit = 1 << (level & 31);
-    const bits = objectBits[word] ?? 0;
-    objectBits[word] = text.charCodeAt(at) === OPEN_BRACE ? bits | bit : bits & ~bit;
-    if (level <= MAX_JSON_DEPTH) this.starts[level] = at;
-    this.level += 1;
+/** Gives the bits, in a larger array of the scan's own when they no longer fit. */
+export function noteKind(kinds: Int32Array, level: number, isObject: boolean): Int32Array {
+  const word = level >> 5;
+  let fitting = kinds;
+  if (word === kinds.length) {
+    fitting = new Int32Array(word * 2);
+    fitting.set(kinds);
   }
+  const bit = 1 << (level & 31);
+  const bits = fitting[word] ?? 0;
+  fitting[word] = isObject ? bits | bit : bits & ~bit;
+  return fitting;
+}
 
-  /** Whether the innermost is an object. */
-  get inObject(): boolean {
-    const level = this.level - 1;
-    return ((this.objectBits[level >> 5] ?? 0) & (1 << (level & 31))) !== 0;
-  }
-
-  /** Gives where the innermost began, unless it is past the depth limit. */
-  close(): number | undefined {
-    this.level -= 1;
-    return this.starts[this.level];
-  }
+export function isObjectAt(kinds: Int32Array, level: number): boolean {
+  return ((kinds[level >> 5] ?? 0) & (1 << (level & 31))) !== 0;
 }

@@ -1,5 +1,5 @@
 import { MAX_JSON_DEPTH } from '../limits';
-import { Brackets } from './brackets';
+import { isObjectAt, noteKind, SHALLOW_KINDS, starts } from './brackets';
 
 /*
  * Finds where JSON values lie in a text without building them. `JSON.parse` rounds numbers and drops
@@ -115,19 +115,23 @@ export class JsonText {
 
   private skipValue(start: number): number {
     const { text } = this;
-    if (!isOpening(text[start])) return skipScalar(text, start);
-    const brackets = new Brackets();
+    let kinds = SHALLOW_KINDS;
     let at = start;
+    let level = 0;
     for (;;) {
       let needsComma = !isOpening(text[at]);
-      if (needsComma) at = skipScalar(text, at);
-      else brackets.open(text, at++);
-      this.depth = Math.max(this.depth, brackets.level);
+      if (needsComma) {
+        at = skipScalar(text, at);
+      } else {
+        if (level <= MAX_JSON_DEPTH) starts[level] = at;
+        kinds = noteKind(kinds, level++, text[at++] === '{');
+        this.depth = Math.max(this.depth, level);
+      }
 
       // Close what ends here, then move to the next value.
       for (;;) {
-        if (brackets.level === 0) return at;
-        const { inObject } = brackets;
+        if (level === 0) return at;
+        const inObject = isObjectAt(kinds, level - 1);
         at = skipSpace(text, at);
         if (text[at] !== (inObject ? '}' : ']')) {
           if (needsComma && text[at] !== ',') throw new JsonSyntaxError(at);
@@ -136,12 +140,11 @@ export class JsonText {
           break;
         }
         at += 1;
+        level -= 1;
         needsComma = true;
         // Nothing descends past the depth limit, and so the map stays small.
-        const opening = brackets.close();
-        if (opening !== undefined && at - opening >= LARGE_LENGTH) {
-          (this.largeEnds ??= new Map()).set(opening, at);
-        }
+        const opening = level <= MAX_JSON_DEPTH ? (starts[level] ?? 0) : at;
+        if (at - opening >= LARGE_LENGTH) (this.largeEnds ??= new Map()).set(opening, at);
       }
     }
   }
