@@ -13,8 +13,12 @@ export function inSnapshot<Result>(
   ctx: Context,
   read: (tx: Transaction) => Promise<Result>,
 ): Promise<Result> {
-  return ctx.db.transaction(async (tx) => {
-    await tx.execute(sql`set transaction isolation level repeatable read; ${FOR_MANY_ROWS}`);
-    return read(tx);
-  });
+  return ctx.db.transaction(
+    // Inside another transaction, as when the demo is seeded, this is a savepoint at that one's level.
+    async (tx) => {
+      await tx.execute(FOR_MANY_ROWS);
+      return read(tx);
+    },
+    { isolationLevel: 'repeatable read' },
+  );
 }
