@@ -53,6 +53,7 @@ const NEEDS = {
   'db-postgres': ['postgres'],
   process: ['postgres'],
   brokers: ['postgres', 'rabbitmq', 'redis', 'moto'],
+  chaos: ['postgres'],
   nodes: ['postgres', 'pgbouncer', 'nginx'],
   promtool: ['promtool'],
   e2e: ['postgres', 'chromium'],
