@@ -1,8 +1,10 @@
 import { Argument, Command, InvalidArgumentError } from 'commander';
 import { build } from '@/scripts/build.js';
 import { fail } from '@/scripts/project.js';
+import { measureEmbedded } from './parts/embedded';
 import { measureFiles } from './parts/files';
 import { measureIntake } from './parts/intake';
+import { measureLargeStore } from './parts/large-store';
 import { measurePace } from './parts/pace';
 import { measureReplay } from './parts/replay';
 import { measureReports } from './parts/reports';
@@ -14,6 +16,8 @@ const PARTS = {
   intake: measureIntake,
   reports: measureReports,
   pace: measurePace,
+  large: measureLargeStore,
+  embedded: measureEmbedded,
   files: measureFiles,
 };
 
@@ -31,7 +35,7 @@ const command = new Command('npm run bench --')
   .description('Measures Nixie beside its peers, and prints Markdown tables.')
   .addArgument(new Argument('[parts...]', 'only these parts').choices(Object.keys(PARTS)))
   .option('--scale <factor>', 'multiply every size by this', readScale, 1)
-  .option('--rounds <count>', 'rounds of replay, intake and reports', readRounds, 3)
+  .option('--rounds <count>', 'rounds of replay and intake', readRounds, 3)
   .option('--no-peers', 'measure Nixie alone')
   .option('--no-build', 'run what was last built, even if the source has changed')
   .parse();

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { inChunks, numbers, reportFor } from '../support/events';
 import { figure, printHeading, printTable } from '../support/markdown';
 import { REPORTS_IN_A_CALL, withNixie, type Engine } from '../support/nixie';
-import { losses, runRounds } from '../support/rounds';
+import { losses } from '../support/rounds';
 import { encodePost, sendAll } from '../support/sender';
 import type { Bench } from '../support/start';
 import { watchCpu } from '../support/usage';
@@ -49,24 +49,15 @@ export function reportToNixie(bench: Bench, engine: Engine, { total, inACall, co
 }
 
 export async function measureReports(bench: Bench) {
-  const ways = Object.entries(WAYS_TO_REPORT).map(
-    ([name, way]) => [name, () => reportToNixie(bench, 'PostgreSQL', way)] as const,
-  );
-  const results = await runRounds(bench.rounds, Object.fromEntries(ways));
+  const rows = [];
+  for (const [name, way] of Object.entries(WAYS_TO_REPORT)) {
+    const { count, rate, cpu, bytes, ...tally } = await reportToNixie(bench, 'PostgreSQL', way);
+    const seconds = `${figure(cpu.server, 2)} / ${figure(cpu.store, 2)}`;
+    rows.push([name, figure(count), figure(rate), seconds, figure(bytes), ...losses([tally])]);
+  }
   printHeading('Reports');
   printTable(
-    [
-      ...['Sent', 'Reports', 'Stored a second', 'Each round'],
-      ...['CPU s: server / database', 'Bytes each', 'Lost', 'Repeated'],
-    ],
-    results.map(({ name, median: { count, rate, cpu, bytes }, rounds, rates }) => [
-      name,
-      figure(count),
-      figure(rate),
-      rates,
-      `${figure(cpu.server, 2)} / ${figure(cpu.store, 2)}`,
-      figure(bytes),
-      ...losses(rounds),
-    ]),
+    ['Sent', 'Reports', 'A second', 'CPU s: server / database', 'Bytes each', 'Lost', 'Repeated'],
+    rows,
   );
 }

@@ -10,7 +10,7 @@ export function numbers(from: number, count: number) {
 export function reportFor(n: number) {
   const at = new Date(Date.now() - 60_000);
   return reportOf(DESTINATION, n, { firstAt: at, at }) as {
-    event: { id: string; body: string };
+    event: { id: string; type: string; body: string };
     failure: { status: number; message: string };
   };
 }

@@ -22,11 +22,13 @@ export function bodyOf(reply: Reply) {
   return reply.body;
 }
 
-/** Asks until stored state says that the work is done. */
-export async function untilDone(isDone: () => Promise<boolean>) {
+export async function untilDone(
+  isDone: () => Promise<boolean>,
+  otherwise = 'Nothing more is being sent, but the store does not say that the work is done.',
+) {
   const deadline = Date.now() + FINISH_WITHIN_MS;
   while (!(await isDone())) {
-    assert(Date.now() < deadline, 'Nothing more is being sent, but the work is not done.');
+    assert(Date.now() < deadline, otherwise);
     await delay(POLL_MS);
   }
 }
