@@ -25,6 +25,7 @@ const esbuild = await import('esbuild');
 await esbuild.build({
   ...bundleOptions('bench/main.ts'),
   outdir,
+  packages: 'external',
   outExtension: { '.js': '.mjs' },
   plugins: [keepSourceUrls],
 });
