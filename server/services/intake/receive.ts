@@ -102,7 +102,11 @@ export async function receiveWebhook(
   let heldBytes = 0;
   const hold = (bytes: number): void => {
     if (state.heldBytes + bytes > MAX_INTAKE_BYTES) {
-      throw busy('unavailable', 'Too much is waiting to be stored. Try again shortly.', 5);
+      throw busy(
+        'unavailable',
+        'What is waiting to be stored is over the limit of 256 MiB. Try again shortly.',
+        5,
+      );
     }
     state.heldBytes += bytes;
     heldBytes += bytes;
