@@ -12,7 +12,7 @@ const SAMPLE_SIZE = 256;
 const MAX_TOKENS_SAMPLED = 8;
 
 /**
- * Which of these queries match at most one item of a sample from all over the store. The stride is a
+ * Which of these queries match at most two items of a sample from all over the store. The stride is a
  * power of two, so that the same items are read, and stay cached, while the store grows.
  */
 async function findRare(db: Queryable, queries: string[]): Promise<string[]> {
@@ -28,7 +28,7 @@ async function findRare(db: Queryable, queries: string[]): Promise<string[]> {
     ), asked as materialized (
       select query, query::tsquery as parsed from unnest(${sql.param(queries)}::text[]) query
     )
-    select query from asked where not exists (select from sample where tokens @@ parsed offset 1)`);
+    select query from asked where not exists (select from sample where tokens @@ parsed offset 2)`);
   return rows.map(({ query }) => query);
 }
 

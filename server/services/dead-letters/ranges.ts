@@ -14,6 +14,7 @@ export type Direction = 'asc' | 'desc';
 export interface Range {
   state: State;
   groupId?: number;
+  onlyIf?: SQL;
 }
 
 /** Ranges that together hold every match. */
@@ -72,16 +73,23 @@ export function inListOrder(direction: Direction): SQL {
 /** The first `limit` items of the ranges that meet `where`, as a table named `dead_letters`. */
 export function mergeRanges(ranges: Range[], where: SQL, direction: Direction, limit: number): SQL {
   const first = sql`${inListOrder(direction)} limit ${limit}`;
-  const parts = ranges.map(({ state, groupId }) => {
+  const parts = ranges.map(({ state, groupId, onlyIf }) => {
     const inGroup = groupId === undefined ? undefined : eq(deadLetters.groupId, groupId);
-    const inRange = and(eq(deadLetters.state, state), inGroup, where);
+    const inRange = and(eq(deadLetters.state, state), inGroup, onlyIf, where);
     return sql`(select * from dead_letters where ${inRange} ${first})`;
   });
   return sql`(select * from (${sql.join(parts, sql` union all `)}) merged ${first}) dead_letters`;
 }
 
-/** The items of a group that were tried last, as a table named `dead_letters`. */
+/**
+ * The items of a group that were tried last, as a table named `dead_letters`. An empty state is not
+ * looked at, since the index keeps the entries of items that have left it until the next vacuum.
+ */
 export function latestOfGroup(groupId: number, limit: number, where = sql`true`): SQL {
-  const ranges = STATES.map((state) => ({ state, groupId }));
+  const ranges = STATES.map((state) => ({
+    state,
+    groupId,
+    onlyIf: sql`exists (select from group_totals c where c.group_id = ${groupId} and c.state = ${state} and c.count > 0)`,
+  }));
   return mergeRanges(ranges, where, 'desc', limit);
 }
