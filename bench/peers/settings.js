@@ -21,7 +21,7 @@ export const REPLAY_PEERS = {
       pollingIntervalSeconds: 0.5,
     },
   },
-  BullMQ: { module: 'bullmq', settings: { concurrency: 200, enableAutoPipelining: false } },
+  BullMQ: { module: 'bullmq', settings: { concurrency: 200, enableAutoPipelining: true } },
 };
 
-export const INTAKE_SETTINGS = { max: 20 };
+export const INTAKE_SETTINGS = { max: 10 };

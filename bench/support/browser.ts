@@ -3,6 +3,9 @@ import config from '@/playwright.config.js';
 import { provideChromium } from '@/scripts/provide-tools.js';
 import { takeMedians } from './sample';
 
+/** Chromium keeps a script's compiled code only once it has run it twice. */
+const VISITS_TO_CACHE = 2;
+
 interface Site {
   url: string;
   /** Matches something in a row of results, and nothing before there is one. */
@@ -35,6 +38,7 @@ export async function timePages({ url, rowSelector, paths, prepare }: Site) {
       const visibleAt = await page.waitForFunction(() => window['rowsVisibleAt']);
       return (await visibleAt.jsonValue()) as number;
     }
+    for (let visit = 0; visit < VISITS_TO_CACHE; visit += 1) await open(Object.values(paths)[0]);
     const samplers = Object.entries(paths).map(([name, path]) => [name, () => open(path)]);
     return { version: browser.version(), ms: await takeMedians(Object.fromEntries(samplers)) };
   } finally {
