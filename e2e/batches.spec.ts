@@ -74,6 +74,17 @@ test('a replay is previewed, brakes by itself, and is resumed, paused, slowed an
     await expectAccessibleInBothSchemes(page);
   });
 
+  await test.step('its items and the home page say so too, and lead back to it', async () => {
+    await page.keyboard.press('j');
+    await page.keyboard.press('Enter');
+    await expect(page).toHaveURL(/dead-letters/);
+    await page.goto(`/dead-letters/${ids[399]}`);
+    await expect(page.getByText('That batch is paused')).toBeVisible();
+    await page.getByRole('navigation').getByRole('link', { name: 'Triage' }).click();
+    await page.getByRole('link', { name: '1 replay paused' }).click();
+    await expect(page).toHaveURL(`/batches/${id}`);
+  });
+
   await test.step('it is resumed, paused by hand and slowed', async () => {
     receiver.respond(() => ({ status: 200 }));
     await press(page, 'Resume');

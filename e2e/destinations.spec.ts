@@ -39,7 +39,7 @@ test('the first steps lead from an empty store to a dead letter', async ({
   expect(receiver.requests[0].headers.authorization).toBe('Bearer sample-credential');
   expect(await page.content()).not.toContain('sample-credential');
 
-  await page.goto('/');
+  await page.getByRole('link', { name: 'Go on with the first steps' }).click();
   await expect(steps.getByRole('heading', { name: 'Add a destination (done)' })).toBeVisible();
   await steps.getByRole('button', { name: 'Make a token' }).click();
   await expect(steps.getByRole('heading', { name: 'Make a token (done)' })).toBeVisible();
@@ -50,6 +50,16 @@ test('the first steps lead from an empty store to a dead letter', async ({
   await expect(steps.getByRole('heading', { name: 'Report a failure (done)' })).toBeVisible();
   await steps.getByRole('link', { name: /open your first dead letter/ }).click();
   await expect(page).toHaveURL(`/dead-letters/${JSON.parse(stdout).items[0].id}`);
+
+  const stray = await nixie.admin.post('/dead-letters', {
+    destination: 'unheard-of',
+    event: { source: 'shop', id: '1' },
+  });
+  await page.goto(`/dead-letters/${stray.body.items[0].id}`);
+  await expect(page.getByRole('link', { name: 'Complete unheard-of' })).toHaveAttribute(
+    'href',
+    '/settings/destinations/unheard-of',
+  );
 });
 
 test('an edit keeps the secrets, warns of what it voids, and is audited', async ({
@@ -109,7 +119,9 @@ test('an edit keeps the secrets, warns of what it voids, and is audited', async 
   await expect(records.first()).toContainText(`from ${receiver.url} to ${moved.url}`);
   await expectAccessible(auditor);
 
-  await auditor.getByLabel('Person').fill('auditor@example.com');
+  await auditor.keyboard.press('/');
+  await expect(auditor.getByLabel('Person')).toBeFocused();
+  await auditor.keyboard.type('auditor@example.com');
   await auditor.keyboard.press('Enter');
   await expect(auditor.getByText('No record matches these filters')).toBeVisible();
   await auditor.getByRole('button', { name: 'Clear filters' }).click();

@@ -63,7 +63,13 @@ test('a spreadsheet is mapped, previewed and imported, and a selection exported'
   await page.getByRole('button', { name: 'Select all 1,201 matching' }).click();
   const all = await download('CSV');
   await page.getByRole('link', { name: 'Import', exact: true }).click();
-  await choose('export.csv', all);
+  // Dropped beside the box, which a browser would take as a wish to open the file.
+  const dataTransfer = await page.evaluateHandle((text) => {
+    const dragged = new DataTransfer();
+    dragged.items.add(new File([text], 'export.csv'));
+    return dragged;
+  }, all.toString());
+  await page.getByText('What it can be').dispatchEvent('drop', { dataTransfer });
   await page.getByRole('button', { name: 'Import', exact: true }).click();
   await expect(outcome).toContainText('1,201 rows read: 0 new, 1,201 already here');
 });

@@ -29,6 +29,7 @@ function OthersRequest({ batch }: { batch: Batch }): ReactNode {
   return (
     <li>
       <Link
+        data-row-link
         href={batchHref(batch.id)}
         className="flex items-center gap-3 px-4 py-3 -outline-offset-2 hover:bg-sunken"
       >

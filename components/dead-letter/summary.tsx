@@ -2,6 +2,7 @@ import { AlarmClock } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { groupHref } from '@/components/api/links';
 import { batchHref } from '@/components/batches/links';
+import { useBatches } from '@/components/batches/queries';
 import { destinationHref } from '@/components/destinations/links';
 import { PlaceholderNotice } from '@/components/destinations/placeholder-notice';
 import { AssignKey } from '@/components/group/assign-dialog';
@@ -36,9 +37,39 @@ const DELIVERY_TEXT: Record<DeliveryState, string> = {
   unconfirmed: 'The receiver’s turn: it accepted the event, and has yet to confirm processing.',
 };
 
+/** What a held item waits for. */
+function Turn({ item: { batchId, destination, delivery } }: Props): ReactNode {
+  const paused = useBatches({ status: 'paused', destination }).data?.some(
+    ({ id }) => id === batchId,
+  );
+  const hasLeft = delivery?.state === 'sending' || delivery?.state === 'unconfirmed';
+  if (paused && !hasLeft)
+    return 'That batch is paused. Nothing happens to this item until someone resumes or cancels it.';
+  return (
+    <>
+      {delivery
+        ? DELIVERY_TEXT[delivery.state]
+        : 'Nothing else can change it until that batch lets it go.'}
+      {delivery?.nextAttemptAt && (
+        <>
+          {' '}
+          The retry goes no sooner than <Time at={delivery.nextAttemptAt} exact />.
+        </>
+      )}
+      {delivery?.confirmBy && (
+        <>
+          {' '}
+          Without a confirmation it reopens <Time at={delivery.confirmBy} />, at{' '}
+          <Time at={delivery.confirmBy} exact />.
+        </>
+      )}
+    </>
+  );
+}
+
 /** Where an item stands once it is no longer open. */
 export function Standing({ item }: Props): ReactNode {
-  const { state, resolution, batchId, delivery, bodyGone } = item;
+  const { state, resolution, batchId, bodyGone } = item;
   if (resolution)
     return (
       <Callout tone="success" title="Resolved">
@@ -64,22 +95,7 @@ export function Standing({ item }: Props): ReactNode {
         </>
       }
     >
-      {delivery
-        ? DELIVERY_TEXT[delivery.state]
-        : 'Nothing else can change it until that batch lets it go.'}
-      {delivery?.nextAttemptAt && (
-        <>
-          {' '}
-          The retry goes no sooner than <Time at={delivery.nextAttemptAt} exact />.
-        </>
-      )}
-      {delivery?.confirmBy && (
-        <>
-          {' '}
-          Without a confirmation it reopens <Time at={delivery.confirmBy} />, at{' '}
-          <Time at={delivery.confirmBy} exact />.
-        </>
-      )}
+      <Turn item={item} />
     </Callout>
   );
 }

@@ -15,7 +15,7 @@ interface PageHeaderProps {
 /** The bar at the top of every page, holding its `h1`. Put a `PageBody` after it. */
 export function PageHeader({ title, crumbs = [], meta, actions }: PageHeaderProps): ReactNode {
   return (
-    <header className="flex min-h-12 shrink-0 flex-wrap items-center gap-x-3 gap-y-2 border-b px-4 py-1.5 md:px-5">
+    <header className="flex min-h-12 shrink-0 scroll-mt-12 flex-wrap items-center gap-x-3 gap-y-2 border-b px-4 py-1.5 md:px-5">
       <div className="flex min-w-0 items-center gap-1.5">
         {crumbs.map(({ href, label }) => (
           <span key={href} className="flex shrink-0 items-center gap-1.5 text-ink-faint">
