@@ -16,6 +16,11 @@ test.each(AUDIT_ACTIONS)('%s has a sentence, even with its details missing', (ac
 
 test.each([
   [
+    'dead_letter.viewed',
+    { eventId: 'RF-1', version: 'revision-1', masked: true },
+    'viewed the masked body of revision 1 of event RF-1 at ledger',
+  ],
+  [
     'batch.approved',
     { action: 'replay', total: 4120, given: 1, required: 2 },
     'approved the replay of 4,120 dead letters at ledger (1 of 2)',
