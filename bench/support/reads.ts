@@ -69,7 +69,7 @@ export async function startAndRead(bench: Bench, store: Store, total: number, ro
   const operator = await connect(bench, server.url);
   const reads = await listReads(operator, total);
   const samplers = reads.map(({ name, path, isRight }) => {
-    const check = (answer: unknown) => assert(isRight(answer), `${path} gave a wrong answer.`);
+    const check = (answer) => assert(isRight(answer), `${path} gave a wrong answer.`);
     return [name, timed(() => operator.get(path), check)];
   });
   return { server, operator, reads, ms: await takeMedians(Object.fromEntries(samplers)) };
