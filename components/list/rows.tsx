@@ -1,6 +1,6 @@
 import clsx from 'clsx';
 import { ArrowDown, ArrowUp, GitFork, Pencil } from 'lucide-react';
-import type { MouseEvent, ReactNode } from 'react';
+import { memo, useDeferredValue, type MouseEvent, type ReactNode } from 'react';
 import { deadLetterHref } from '@/components/api/links';
 import { CategoryBadge, CategoryIcon } from '@/components/ui/category-badge';
 import { Checkbox } from '@/components/ui/checkbox';
@@ -25,51 +25,14 @@ const COLUMN = {
   state: 'w-30  @max-3xl:hidden',
 };
 
-interface RowProps {
-  item: DeadLetter;
-  current: boolean;
-  selection: RowSelection;
-  onFocus: (id: string) => void;
-  onOpen: (id: string) => void;
-}
+/** As many as a laptop's window shows. These are drawn first, and the others just after. */
+const FIRST_ROWS = 32;
 
-function Row({ item, current, selection, onFocus, onOpen }: RowProps): ReactNode {
+/** Remembered, since each move of the focus or tick of a box draws every row again. */
+const Cells = memo(function Cells({ item }: { item: DeadLetter }): ReactNode {
   const { id, event, category } = item;
-  const ticked = selection.all || selection.ticked.has(id);
-
-  function onClick(click: MouseEvent): void {
-    // With these keys the link opens in a new tab.
-    if (click.metaKey || click.ctrlKey) return;
-    click.preventDefault();
-    if (click.shiftKey) selection.toggle(item, true);
-    else onOpen(id);
-  }
-
   return (
-    <tr
-      id={`row-${id}`}
-      aria-current={current || undefined}
-      onClick={onClick}
-      onMouseDown={(press) => press.shiftKey && press.preventDefault()}
-      onFocus={() => onFocus(id)}
-      className={clsx(
-        'h-8 cursor-pointer scroll-mt-8 scroll-mb-16 border-b text-ink-muted *:truncate *:px-2',
-        ticked ? 'bg-selected' : 'hover:bg-sunken aria-[current]:bg-hover',
-      )}
-    >
-      <td
-        onClick={(click) => click.stopPropagation()}
-        className={clsx(
-          'pr-0! pl-4! text-clip! md:pl-5!',
-          current && 'shadow-[inset_2px_0_var(--color-accent)]',
-        )}
-      >
-        <Checkbox
-          aria-label={`Select ${event.id}`}
-          checked={ticked}
-          onClick={(click) => selection.toggle(item, click.shiftKey)}
-        />
-      </td>
+    <>
       <td className={COLUMN.category}>
         <CategoryBadge category={category} plain />
       </td>
@@ -122,6 +85,56 @@ function Row({ item, current, selection, onFocus, onOpen }: RowProps): ReactNode
       <td className={clsx(COLUMN.state, 'pl-4!')}>
         <ItemState item={item} />
       </td>
+    </>
+  );
+});
+
+interface RowProps {
+  item: DeadLetter;
+  current: boolean;
+  selection: RowSelection;
+  onFocus: (id: string) => void;
+  onOpen: (id: string) => void;
+}
+
+function Row({ item, current, selection, onFocus, onOpen }: RowProps): ReactNode {
+  const { id, event } = item;
+  const ticked = selection.all || selection.ticked.has(id);
+
+  function onClick(click: MouseEvent): void {
+    // With these keys the link opens in a new tab.
+    if (click.metaKey || click.ctrlKey) return;
+    click.preventDefault();
+    if (click.shiftKey) selection.toggle(item, true);
+    else onOpen(id);
+  }
+
+  return (
+    <tr
+      id={`row-${id}`}
+      aria-current={current || undefined}
+      onClick={onClick}
+      onMouseDown={(press) => press.shiftKey && press.preventDefault()}
+      onFocus={() => onFocus(id)}
+      className={clsx(
+        'h-8 cursor-pointer scroll-mt-8 scroll-mb-16 border-b text-ink-muted *:truncate *:px-2',
+        ticked ? 'bg-selected' : 'hover:bg-sunken aria-[current]:bg-hover',
+      )}
+    >
+      <td
+        onClick={(click) => click.stopPropagation()}
+        className={clsx(
+          'pr-0! pl-4! text-clip! md:pl-5!',
+          current && 'shadow-[inset_2px_0_var(--color-accent)]',
+        )}
+      >
+        <Checkbox
+          aria-label={`Select ${event.id}`}
+          checked={ticked}
+          onClick={(click) => selection.toggle(item, click.shiftKey)}
+        />
+      </td>
+      <Cells item={item} />
     </tr>
   );
 }
@@ -136,6 +149,7 @@ interface RowTableProps extends Pick<RowProps, 'selection' | 'onFocus' | 'onOpen
 export function RowTable({ items, currentId, sort, onSort, ...row }: RowTableProps): ReactNode {
   const { all, ticked, tick } = row.selection;
   const every = all || items.every(({ id }) => ticked.has(id));
+  const isFirstDraw = useDeferredValue(false, true);
   const Arrow = sort === 'newest' ? ArrowDown : ArrowUp;
   return (
     <table aria-label="Dead letters" className="w-full table-fixed text-left">
@@ -171,7 +185,7 @@ export function RowTable({ items, currentId, sort, onSort, ...row }: RowTablePro
         </tr>
       </thead>
       <tbody>
-        {items.map((item) => (
+        {(isFirstDraw ? items.slice(0, FIRST_ROWS) : items).map((item) => (
           <Row key={item.id} item={item} current={item.id === currentId} {...row} />
         ))}
       </tbody>
