@@ -39,10 +39,11 @@ async function reportAgain({ desk, model }, { target, variant }) {
   return `report ${item.name} again${isOld ? ', dated long ago' : ''}`;
 }
 
-/** What happens to an item that a batch holds is where the rules meet. */
+/** The rules meet where an item is on the wire, or at least held. */
 function favourHeld(model, variant) {
   const held = model.items.filter(({ part }) => part);
-  return held.length > 0 && variant % 3 > 0 ? held : model.items;
+  const pools = [model.sending, model.sending, held, model.items];
+  return pools.slice(variant % pools.length).find((pool) => pool.length > 0);
 }
 
 async function correct({ operator, model }, { target }) {
@@ -149,8 +150,8 @@ const MOVES = [
   [2, answer(422)],
   [4, answer(503)],
   [4, answer('drop')],
-  [2, confirm('processed')],
-  [2, confirm('failed')],
+  [3, confirm('processed')],
+  [3, confirm('failed')],
   [2, passTime],
 ].flatMap(([weight, move]) => Array(weight).fill(move));
 
