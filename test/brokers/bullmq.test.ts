@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { bodyOf, until } from '../support/incident';
+import { bodyOf, until } from '../support/desk';
 import { startNixie, type Nixie } from '../support/nixie';
 import {
   collectFrom,

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { BROKER_KINDS, COLLECTOR_KINDS } from '@/domain/collector';
-import { bodyOf, until } from '../support/incident';
+import { bodyOf, until } from '../support/desk';
 import { startLossyProxy } from '../support/lossy-proxy';
 import { startNixie, type Nixie } from '../support/nixie';
 import { collectFrom, fill, forTest, SHOPS } from '../support/shops';

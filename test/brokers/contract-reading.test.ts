@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { BROKER_KINDS, COLLECTOR_KINDS } from '@/domain/collector';
 import type { Collected } from '@/server/connectors/broker';
 import { AddressRefusedError } from '@/server/connectors/http/lookup';
-import { until } from '../support/incident';
+import { until } from '../support/desk';
 import { startLossyProxy } from '../support/lossy-proxy';
 import { createPager, fill, forTest, openReader, SHOPS } from '../support/shops';
 import { sampleOrders } from '../support/shops/shop';

@@ -4,7 +4,7 @@ import type { Header } from '@/domain/header';
 import type { SendResult } from '@/server/connectors/connector';
 import { createHttpConnector } from '@/server/connectors/http/connector';
 import { AddressRefusedError } from '@/server/connectors/http/lookup';
-import { until } from '../support/incident';
+import { until } from '../support/desk';
 import { startLossyProxy } from '../support/lossy-proxy';
 import { startReceiver } from '../support/receiver';
 import { forTest, openConnector, sampleOutgoing, SHOPS } from '../support/shops';

@@ -1,7 +1,7 @@
 import postgres from 'postgres';
 import { expect, test } from 'vitest';
 import { BROKER_KINDS, COLLECTOR_KINDS } from '@/domain/collector';
-import { until } from '../support/incident';
+import { until } from '../support/desk';
 import { startNixie } from '../support/nixie';
 import { startNixieProcess } from '../support/process';
 import { collectFrom, fill, forTest, SHOPS } from '../support/shops';

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import type { Collected } from '@/server/connectors/broker';
-import { until } from '../support/incident';
+import { until } from '../support/desk';
 import { startNixie, type Nixie } from '../support/nixie';
 import { collectFrom, createPager, fill, forTest, openReader } from '../support/shops';
 import { openPostgresShop } from '../support/shops/postgres';

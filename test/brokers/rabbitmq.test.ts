@@ -5,7 +5,7 @@ import { createConnector } from '@/server/connectors/rabbitmq/connector';
 import { createCheckedLookup } from '@/server/connectors/http/lookup';
 import { splitCredentials } from '@/domain/collector-address';
 import { MAX_BODY_BYTES } from '@/domain/limits';
-import { bodyOf, createDesk, until, type Desk } from '../support/incident';
+import { bodyOf, createDesk, until, type Desk } from '../support/desk';
 import { startLossyProxy } from '../support/lossy-proxy';
 import { startNixie, type Nixie } from '../support/nixie';
 

@@ -1,6 +1,6 @@
 import { afterAll, afterEach, beforeAll, expect, test, vi } from 'vitest';
 import type { Header } from '@/domain/header';
-import { until } from '../support/incident';
+import { until } from '../support/desk';
 import { startNixie, type Nixie } from '../support/nixie';
 import { startReceiver } from '../support/receiver';
 import {

@@ -7,7 +7,7 @@ import { rotateSecret } from '@/server/services/store/rotate-secret';
 import { hasAdmin } from '@/server/services/users/roles';
 import { updateUser } from '@/server/services/users/update';
 import { createCaller } from '../support/client';
-import { bodyOf, until } from '../support/incident';
+import { bodyOf, until } from '../support/desk';
 import { startNixie, type Nixie } from '../support/nixie';
 
 const ROUNDS = 10;

@@ -5,7 +5,8 @@ import { pruneAlerts } from '@/server/services/alerts/prune';
 import { findDueChannels, sendNextAlert } from '@/server/services/alerts/send';
 import { startWorker } from '@/server/worker/start';
 import { HOUR, MINUTE, SECOND, useAlerts } from '../support/alerts';
-import { bodyOf, gate, until } from '../support/incident';
+import { bodyOf, until } from '../support/desk';
+import { gate } from '../support/incident';
 import { startMailServer } from '../support/mail-server';
 import { SAMPLE_SECRET } from '../support/senders';
 

@@ -8,7 +8,7 @@ import { reportDeadLetters } from '@/server/services/dead-letters/report';
 import { loadUserActor } from '@/server/services/users/load-actor';
 import { startWorker } from '@/server/worker/start';
 import { HOUR, MINUTE, SECOND, useAlerts } from '../support/alerts';
-import { bodyOf, until } from '../support/incident';
+import { bodyOf, until } from '../support/desk';
 
 const alerts = useAlerts();
 const { incident } = alerts;

@@ -1,7 +1,8 @@
 import { eq } from 'drizzle-orm';
 import { beforeAll, expect, test } from 'vitest';
 import { deliveries, storeFacts } from '@/db/schema';
-import { bodyOf, useIncident } from '../support/incident';
+import { bodyOf } from '../support/desk';
+import { useIncident } from '../support/incident';
 
 const ROUNDS = 4;
 const t = useIncident({ worker: false });

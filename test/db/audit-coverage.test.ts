@@ -9,7 +9,8 @@ import {
 import { REFUSALS_RECORDED_AN_HOUR } from '@/server/services/sessions/record-refusal';
 import { addPerson, cookieOf } from '../support/access';
 import { createCaller } from '../support/client';
-import { bodyOf, useIncident } from '../support/incident';
+import { bodyOf } from '../support/desk';
+import { useIncident } from '../support/incident';
 
 const incident = useIncident({ worker: false });
 let auditor;

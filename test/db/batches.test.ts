@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { bodyOf, createDesk, idsSent, useIncident } from '../support/incident';
+import { bodyOf, createDesk } from '../support/desk';
+import { idsSent, useIncident } from '../support/incident';
 
 const t = useIncident();
 const HOUR_MS = 3_600_000;

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { applyCorrections } from '@/server/services/corrections/apply';
-import { bodyOf, useIncident } from '../support/incident';
+import { bodyOf } from '../support/desk';
+import { useIncident } from '../support/incident';
 
 // With no worker, each test takes the steps itself and can stop between them.
 const t = useIncident({ worker: false });

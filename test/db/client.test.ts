@@ -3,7 +3,8 @@ import { createServer } from 'node:http';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { createClient, NixieError } from '@/client';
 import { MAX_REQUEST_BYTES } from '@/domain/limits';
-import { bodyOf, useIncident } from '@/test/support/incident';
+import { bodyOf } from '@/test/support/desk';
+import { useIncident } from '@/test/support/incident';
 
 const t = useIncident();
 const clientOf = (options = {}) =>

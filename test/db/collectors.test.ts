@@ -8,7 +8,7 @@ import { openCredentials } from '@/server/services/collectors/connection';
 import { failLease, LeaseLost, takeLease } from '@/server/services/collectors/lease';
 import { startSession, StoreFailed } from '@/server/services/collectors/session';
 import { startSender } from '@/server/worker/send';
-import { bodyOf, createDesk } from '../support/incident';
+import { bodyOf, createDesk } from '../support/desk';
 import { startNixie, type Nixie } from '../support/nixie';
 import { startReceiver } from '../support/receiver';
 

@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import { auditAllowances } from '@/db/schema';
 import { MOST_AN_HOUR } from '@/server/services/audit/allowance';
-import { bodyOf, useIncident } from '../support/incident';
+import { bodyOf } from '../support/desk';
+import { useIncident } from '../support/incident';
 
 const incident = useIncident({ worker: false });
 

@@ -4,7 +4,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { createCaller } from '../support/client';
-import { bodyOf, idsSent, until, useIncident } from '../support/incident';
+import { bodyOf, until } from '../support/desk';
+import { idsSent, useIncident } from '../support/incident';
 import { SENDER_SECRET } from '../support/ledger';
 import { useEndpoint } from '../support/live';
 

@@ -1,7 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { EXPORT_FORMATS } from '@/domain/export';
+import { bodyOf, until } from '../support/desk';
 import { readWhole } from '../support/files';
-import { bodyOf, until, useIncident } from '../support/incident';
+import { useIncident } from '../support/incident';
 
 const t = useIncident();
 const correct = (id, change, client = t.operator) =>

@@ -1,8 +1,9 @@
 import { sql } from 'drizzle-orm';
 import { expect, test } from 'vitest';
 import { describeAuditRecord } from '@/domain/audit-sentence';
+import { bodyOf } from '../support/desk';
 import { addEndpoint } from '../support/endpoints';
-import { bodyOf, useIncident } from '../support/incident';
+import { useIncident } from '../support/incident';
 import { SAMPLE_SECRET } from '../support/senders';
 
 const t = useIncident({ worker: false });

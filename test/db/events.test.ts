@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
+import { bodyOf } from '../support/desk';
 import { addEndpoint } from '../support/endpoints';
-import { bodyOf, useIncident } from '../support/incident';
+import { useIncident } from '../support/incident';
 
 const t = useIncident();
 const CARD = '4242424242424242';

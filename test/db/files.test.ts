@@ -6,8 +6,9 @@ import { requireWholeExport } from '@/domain/export';
 import { exportDeadLetters } from '@/server/services/exports/export';
 import { loadUserActor } from '@/server/services/users/load-actor';
 import { recordsOf } from '../support/access';
+import { bodyOf, createDesk } from '../support/desk';
 import { importAs, toJsonLines } from '../support/files';
-import { bodyOf, createDesk, useIncident } from '../support/incident';
+import { useIncident } from '../support/incident';
 
 const t = useIncident();
 const FORMATS = ['jsonl', 'csv'];

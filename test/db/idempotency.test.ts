@@ -4,7 +4,8 @@ import { idempotencyKeys } from '@/db/schema';
 import { LEASE_MS } from '@/server/services/idempotency/claim';
 import { pruneIdempotencyKeys } from '@/server/services/idempotency/prune';
 import { createCaller } from '@/test/support/client';
-import { bodyOf, gate, useIncident } from '@/test/support/incident';
+import { bodyOf } from '@/test/support/desk';
+import { gate, useIncident } from '@/test/support/incident';
 
 const t = useIncident({ worker: false });
 const keyed = (name = '') => ({ 'idempotency-key': `${t.slug} ${name}` });

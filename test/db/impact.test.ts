@@ -1,6 +1,7 @@
 import { beforeEach, expect, test } from 'vitest';
 import { sayAmount } from '@/domain/impact';
-import { bodyOf, useIncident } from '../support/incident';
+import { bodyOf } from '../support/desk';
+import { useIncident } from '../support/incident';
 
 const t = useIncident({ worker: false });
 const AMOUNT = { path: '/cents', unit: 'minor', currencyPath: '/currency' };

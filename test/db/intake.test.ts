@@ -7,8 +7,9 @@ import { describe, expect, test } from 'vitest';
 import { ENDPOINT_SCHEMES } from '@/domain/endpoint';
 import { MAX_BODY_BYTES, MAX_INTAKE_BYTES } from '@/domain/limits';
 import { receiveWebhook } from '@/server/services/intake/receive';
+import { bodyOf, until } from '../support/desk';
 import { addEndpoint } from '../support/endpoints';
-import { bodyOf, gate, until, useIncident } from '../support/incident';
+import { gate, useIncident } from '../support/incident';
 import { makeWebhook, SAMPLE_SECRET, sendWebhook } from '../support/senders';
 
 const t = useIncident();

@@ -1,7 +1,8 @@
 import { sql } from 'drizzle-orm';
 import { Webhook } from 'standardwebhooks';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { bodyOf, gate, idsSent, until, useIncident } from '../support/incident';
+import { bodyOf, until } from '../support/desk';
+import { gate, idsSent, useIncident } from '../support/incident';
 import { createLedger, endpointFor, SENDER_SECRET, sendEvent } from '../support/ledger';
 import { untilStored, useEndpoint } from '../support/live';
 import { startReceiver } from '../support/receiver';

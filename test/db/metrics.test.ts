@@ -6,7 +6,8 @@ import { pruneBuckets } from '@/server/services/overview/prune';
 import { recordHeartbeat } from '@/server/services/workers/health';
 import { startLoop } from '@/server/worker/loop';
 import { startWorker } from '@/server/worker/start';
-import { bodyOf, createDesk, until, useIncident } from '@/test/support/incident';
+import { bodyOf, createDesk, until } from '@/test/support/desk';
+import { useIncident } from '@/test/support/incident';
 import { useEndpoint } from '@/test/support/live';
 import { fetchMetrics, scrape } from '@/test/support/metrics';
 

@@ -3,7 +3,8 @@ import { beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { buildContract } from '@/scripts/build.js';
 import { ROUTES } from '@/server/api/table';
 import { createCaller } from '@/test/support/client';
-import { bodyOf, useIncident } from '@/test/support/incident';
+import { bodyOf } from '@/test/support/desk';
+import { useIncident } from '@/test/support/incident';
 import { useEndpoint } from '@/test/support/live';
 import { createChecker } from '@/test/support/openapi';
 

@@ -5,7 +5,8 @@ import { teams } from '@/db/schema';
 import { toDatabase } from '@/db/store';
 import { lockDestination } from '@/server/services/destinations/lock';
 import { evictStalled } from '@/server/services/store/evict-stalled';
-import { gate, until, useIncident } from '../support/incident';
+import { until } from '../support/desk';
+import { gate, useIncident } from '../support/incident';
 import { startNixie } from '../support/nixie';
 
 const incident = useIncident({ worker: false });

@@ -4,7 +4,8 @@ import { itemsHref, trafficHref } from '@/components/overview/links';
 import { SPAN_NAMES } from '@/domain/overview';
 import { pruneBuckets } from '@/server/services/overview/prune';
 import { sampleWaiting } from '@/server/services/overview/waiting';
-import { bodyOf, until, useIncident } from '../support/incident';
+import { bodyOf, until } from '../support/desk';
+import { useIncident } from '../support/incident';
 import { useEndpoint } from '../support/live';
 
 const MINUTE = 60_000;

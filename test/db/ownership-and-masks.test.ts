@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
+import { bodyOf } from '../support/desk';
 import { addEndpoint } from '../support/endpoints';
-import { bodyOf, useIncident } from '../support/incident';
+import { useIncident } from '../support/incident';
 
 const t = useIncident();
 const ended = (event) => expect(event.deliveries[0].endedAt).not.toBeNull();

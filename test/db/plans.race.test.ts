@@ -6,7 +6,7 @@ import { pruneCounters } from '@/server/services/groups/prune-counters';
 import { readMetrics } from '@/server/services/metrics/read';
 import { loadUserActor } from '@/server/services/users/load-actor';
 import { startWorker } from '@/server/worker/start';
-import { bodyOf, createDesk, until, type Desk } from '../support/incident';
+import { bodyOf, createDesk, until, type Desk } from '../support/desk';
 import { startNixie, type Nixie } from '../support/nixie';
 import { explainEverything, type Statement } from '../support/plans';
 import { startReceiver, type Receiver } from '../support/receiver';

@@ -1,6 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { bodyOf, gate, idsSent, until, useIncident } from '../support/incident';
+import { bodyOf, until } from '../support/desk';
+import { gate, idsSent, useIncident } from '../support/incident';
 import { startReceiver } from '../support/receiver';
 
 const t = useIncident();

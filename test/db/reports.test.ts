@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { describe, expect, test } from 'vitest';
-import { bodyOf, createDesk, gate, until, useIncident } from '../support/incident';
+import { bodyOf, createDesk, until } from '../support/desk';
+import { gate, useIncident } from '../support/incident';
 
 const t = useIncident();
 const statusesOf = async (...reports) =>

@@ -3,7 +3,8 @@ import { pino } from 'pino';
 import { beforeEach, expect, test } from 'vitest';
 import { toReadable } from '@/cli/log';
 import { createCaller } from '@/test/support/client';
-import { bodyOf, gate, until, useIncident } from '@/test/support/incident';
+import { bodyOf, until } from '@/test/support/desk';
+import { gate, useIncident } from '@/test/support/incident';
 import { endpointFor, sendEvent } from '@/test/support/ledger';
 
 const t = useIncident({ worker: false });

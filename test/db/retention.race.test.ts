@@ -5,7 +5,8 @@ import { OPEN } from '@/server/services/dead-letters/history';
 import { lockDestination } from '@/server/services/destinations/lock';
 import { pruneExpired } from '@/server/services/retention/prune';
 import { releaseEvents } from '@/server/services/retention/remove';
-import { bodyOf, gate, until, useIncident } from '../support/incident';
+import { bodyOf, until } from '../support/desk';
+import { gate, useIncident } from '../support/incident';
 import { endpointFor, sendEvent } from '../support/ledger';
 
 const t = useIncident({ worker: false });

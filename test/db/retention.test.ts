@@ -5,8 +5,9 @@ import { refusals } from '@/db/schema';
 import { describeAuditRecord } from '@/domain/audit-sentence';
 import { TEXT_GONE } from '@/domain/retention';
 import { pruneExpired, pruneRefusals, ROWS_PER_STEP } from '@/server/services/retention/prune';
+import { bodyOf, until } from '../support/desk';
 import { readWhole } from '../support/files';
-import { bodyOf, until, useIncident } from '../support/incident';
+import { useIncident } from '../support/incident';
 import { endpointFor, sendEvent } from '../support/ledger';
 
 const t = useIncident();

@@ -12,8 +12,9 @@ import { findUnopened, rotateSecret } from '@/server/services/store/rotate-secre
 import { listSealedColumns } from '@/server/services/store/sealed-columns';
 import { addPerson, cookieOf, recordsOf } from '../support/access';
 import { createCaller } from '../support/client';
+import { bodyOf } from '../support/desk';
 import { addEndpoint } from '../support/endpoints';
-import { bodyOf, useIncident } from '../support/incident';
+import { useIncident } from '../support/incident';
 import { SAMPLE_SECRET } from '../support/senders';
 
 const t = useIncident({ worker: false });

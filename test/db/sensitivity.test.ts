@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
+import { bodyOf, createDesk, until } from '../support/desk';
 import { addEndpoint } from '../support/endpoints';
-import { bodyOf, createDesk, until, useIncident } from '../support/incident';
+import { useIncident } from '../support/incident';
 
 const t = useIncident();
 const IBAN = 'NL00TEST0123456789';

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { bodyOf, gate, until, useIncident } from '@/test/support/incident';
+import { bodyOf, until } from '@/test/support/desk';
+import { gate, useIncident } from '@/test/support/incident';
 
 const incident = useIncident();
 const HOUR = 3_600_000;

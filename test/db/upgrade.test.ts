@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { startWorker } from '@/server/worker/start';
 import { signInClient } from '../support/client';
-import { bodyOf, createDesk } from '../support/incident';
+import { bodyOf, createDesk } from '../support/desk';
 import { startNixie, type Nixie } from '../support/nixie';
 import { startReceiver } from '../support/receiver';
 

@@ -13,7 +13,7 @@ import { recoverAdmin } from '@/server/services/users/recover-admin';
 import { issueSetupToken } from '@/server/services/users/setup';
 import { addPerson, cookieOf, PASSWORD, recordsOf } from '../support/access';
 import { createCaller } from '../support/client';
-import { bodyOf } from '../support/incident';
+import { bodyOf } from '../support/desk';
 import { startNixie, type Nixie } from '../support/nixie';
 
 const HOUR_MS = 60 * 60 * 1000;

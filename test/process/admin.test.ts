@@ -4,7 +4,7 @@ import { expect, inject, onTestFinished, test } from 'vitest';
 import { createCaller, signInClient } from '@/test/support/client';
 import { createDatabase } from '@/test/support/cluster';
 import { createDataFolder } from '@/test/support/data-folder';
-import { bodyOf } from '@/test/support/incident';
+import { bodyOf } from '@/test/support/desk';
 import {
   ADMIN,
   signInAdmin,

@@ -11,8 +11,8 @@ import { createDatabase } from '../support/cluster';
 import { runCommand } from '../support/command';
 import { createDataFolder, createDemoFolder } from '../support/data-folder';
 import { signInToDemo } from '../support/demo';
+import { bodyOf, until } from '../support/desk';
 import { digestTables } from '../support/dump';
-import { bodyOf, until } from '../support/incident';
 import { startNixieProcess } from '../support/process';
 
 const emptyDatabase = async () =>

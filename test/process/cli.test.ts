@@ -5,8 +5,9 @@ import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { createCaller } from '../support/client';
 import { runAtTerminal, runCommand } from '../support/command';
+import { bodyOf } from '../support/desk';
 import { freePort } from '../support/free-port';
-import { bodyOf, idsSent, useIncident } from '../support/incident';
+import { idsSent, useIncident } from '../support/incident';
 import { spawnCommand } from '../support/process';
 
 const incident = useIncident();

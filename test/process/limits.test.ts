@@ -6,7 +6,7 @@ import * as schema from '@/db/schema';
 import { nested } from '../support/bytes';
 import { runCommand } from '../support/command';
 import { createTestStore } from '../support/database';
-import { bodyOf, createDesk } from '../support/incident';
+import { bodyOf, createDesk } from '../support/desk';
 import { BODIES, MIB, PAST_LIMITS } from '../support/past-limits';
 import { signInAdmin, startNixieProcess, WITH_ADMIN } from '../support/process';
 import { startReceiver } from '../support/receiver';

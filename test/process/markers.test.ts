@@ -6,7 +6,7 @@ import { ROLES } from '@/domain/access';
 import { ROUTES } from '@/server/api/table';
 import { createCaller, signInClient, type Caller } from '../support/client';
 import { createTestStore } from '../support/database';
-import { bodyOf, until } from '../support/incident';
+import { bodyOf, until } from '../support/desk';
 import { workMarkedStore } from '../support/marked-store';
 import { createMarkers, SPELLINGS } from '../support/markers';
 import { startNixieProcess } from '../support/process';

@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { createTestStore } from '../support/database';
-import { bodyOf, createDesk, idsSent, until } from '../support/incident';
+import { bodyOf, createDesk, until } from '../support/desk';
+import { idsSent } from '../support/incident';
 import { signInAdmin, startNixieProcess, WITH_ADMIN } from '../support/process';
 import { startReceiver } from '../support/receiver';
 

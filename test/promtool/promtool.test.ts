@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
-import { bodyOf, createDesk, until } from '@/test/support/incident';
+import { bodyOf, createDesk, until } from '@/test/support/desk';
 import { scrape } from '@/test/support/metrics';
 import { startNixie } from '@/test/support/nixie';
 

@@ -2,7 +2,8 @@ import { afterEach, beforeEach } from 'vitest';
 import { alertChannels } from '@/db/schema';
 import { findDueChannels, sendNextAlert } from '@/server/services/alerts/send';
 import { watchConditions } from '@/server/services/alerts/watch';
-import { bodyOf, useIncident } from './incident';
+import { bodyOf } from './desk';
+import { useIncident } from './incident';
 import { startReceiver, type Receiver } from './receiver';
 import { SAMPLE_SECRET } from './senders';
 

@@ -1,5 +1,6 @@
 import type { EndpointScheme } from '@/domain/endpoint';
-import { bodyOf, until, type Incident } from './incident';
+import { bodyOf, until } from './desk';
+import type { Incident } from './incident';
 import { makeWebhook, SAMPLE_SECRET, sendWebhook } from './senders';
 
 /** An endpoint of any scheme in front of the test's destination, with the same slug. */

@@ -4,8 +4,6 @@ import { bodyOf, createDesk, type Desk } from './desk';
 import { startNixie, type Nixie } from './nixie';
 import { startReceiver, type Receiver } from './receiver';
 
-export * from './desk';
-
 export interface Incident {
   nixie: Nixie;
   operator: Client;

@@ -2,7 +2,8 @@ import { and, eq } from 'drizzle-orm';
 import { beforeEach, expect } from 'vitest';
 import type { Database } from '@/db/database';
 import { deliveries, events, routings } from '@/db/schema';
-import { bodyOf, until, type Incident } from './incident';
+import { bodyOf, until } from './desk';
+import type { Incident } from './incident';
 import { endpointFor, sendEvent } from './ledger';
 
 /** Waits until what is stored of a received event at a destination matches, and gives it. */

@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import type { Caller } from './client';
-import { bodyOf, createDesk, until } from './incident';
+import { bodyOf, createDesk, until } from './desk';
 import { inEverySpelling, SPELLINGS, type Markers } from './markers';
 import type { Receiver } from './receiver';
 import { makeWebhook, sendWebhook } from './senders';

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { ROUTES } from '@/server/api/table';
-import { bodyOf, createDesk } from '../../support/incident';
+import { bodyOf, createDesk } from '../../support/desk';
 import { startNixie } from '../../support/nixie';
 import { holds } from '../../support/property';
 

@@ -3,7 +3,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { expireBatches } from '@/server/services/batches/expire';
 import { expireUnconfirmed } from '@/server/services/confirmations/expire';
 import { choices, choose } from '../../support/arbitraries';
-import { bodyOf } from '../../support/incident';
+import { bodyOf } from '../../support/desk';
 import { startNixie } from '../../support/nixie';
 import { holds } from '../../support/property';
 import { TAKEN_IN, takes } from './model';

@@ -1,7 +1,8 @@
 import { sql } from 'drizzle-orm';
 import { expect, vi } from 'vitest';
 import { BATCH_STATUSES, ITEM_OUTCOMES } from '@/domain/batch';
-import { bodyOf, createDesk, gate } from '../../support/incident';
+import { bodyOf, createDesk } from '../../support/desk';
+import { gate } from '../../support/incident';
 import { startReceiver } from '../../support/receiver';
 import { APPROVAL_THRESHOLD, CONCURRENCY, MAX_ATTEMPTS, Model } from './model';
 

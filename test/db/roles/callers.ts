@@ -1,5 +1,5 @@
 import { createCaller, type Caller } from '@/test/support/client';
-import { bodyOf } from '@/test/support/incident';
+import { bodyOf } from '@/test/support/desk';
 import type { Nixie } from '@/test/support/nixie';
 
 const ROLES = ['viewer', 'operator', 'owner', 'auditor', 'admin'];

@@ -2,7 +2,7 @@ import { and, gt, max, ne } from 'drizzle-orm';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { auditRecords } from '@/db/schema';
 import { ROUTES } from '@/server/api/table';
-import { bodyOf } from '@/test/support/incident';
+import { bodyOf } from '@/test/support/desk';
 import { SENDER_SECRET } from '@/test/support/ledger';
 import { makeWebhook, sendWebhook } from '@/test/support/senders';
 import { ANYONE, OPERATORS, STRANGERS } from './callers';

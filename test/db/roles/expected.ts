@@ -1,6 +1,6 @@
 import { AUDIT_ACTIONS } from '@/domain/audit';
 import { PASSWORD } from '@/test/support/access';
-import { bodyOf } from '@/test/support/incident';
+import { bodyOf } from '@/test/support/desk';
 import { SENDER_SECRET } from '@/test/support/ledger';
 import {
   ADMINS,

@@ -5,7 +5,7 @@ import type { Header } from '@/domain/header';
 import type { Collected, Connection, Reader } from '@/server/connectors/broker';
 import type { Outgoing } from '@/server/connectors/connector';
 import { loadBroker } from '@/server/connectors/registry';
-import { bodyOf, createDesk, until } from '../incident';
+import { bodyOf, createDesk, until } from '../desk';
 import type { Nixie } from '../nixie';
 import { openBullmqShop } from './bullmq';
 import { openPostgresShop } from './postgres';
