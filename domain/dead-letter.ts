@@ -12,8 +12,10 @@ import type { BodyGone, LegalHold } from './retention';
 export const STATES = ['open', 'held', 'unconfirmed', 'resolved', 'discarded'] as const;
 export type State = (typeof STATES)[number];
 
-/** The `q` for items that still need a decision, or wait for its result. */
-export const UNFINISHED = 'state:open,held,unconfirmed';
+/** Of items that still need a decision, or wait for its result. */
+export const UNFINISHED_STATES = ['open', 'held', 'unconfirmed'] as const;
+/** The `q` for those items. */
+export const UNFINISHED = `state:${UNFINISHED_STATES.join()}`;
 
 export const RESOLUTIONS = ['confirmed', 'accepted', 'already_processed', 'manual'] as const;
 export type Resolution = (typeof RESOLUTIONS)[number];

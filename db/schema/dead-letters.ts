@@ -95,10 +95,17 @@ export const deadLetters = pgTable(
     unique('dead_letters_identity').on(table.eventId, table.source, table.destination),
     // A list of several states or groups merges one range of these for each.
     index('dead_letters_by_state').on(table.state, table.lastAttemptAt, table.id),
-    index('dead_letters_by_group').on(table.groupId, table.state, table.lastAttemptAt, table.id),
+    // Just after a batch, statistics take a large state for an empty one, and `dead_letters_by_state`
+    // looks quickest for anything. The next two spell the state in ways that only they can serve.
+    index('dead_letters_by_group').on(
+      table.groupId,
+      sql`state collate "C"`,
+      table.lastAttemptAt,
+      table.id,
+    ),
     index('dead_letters_open_since')
       .on(table.groupId, table.owner, table.firstAttemptAt)
-      .where(sql`state = 'open'`),
+      .where(sql`closed_at is null and batch_id is null`),
     index('dead_letters_by_destination').on(table.destination, table.id),
     index('dead_letters_sensitive')
       .on(table.destination, table.sensitivity)

@@ -35,6 +35,10 @@ export const events = pgTable(
     uniqueIndex('events_identity')
       .on(table.id, table.source, table.endpoint)
       .where(sql`endpoint is not null`),
+    // So that a list of received events does not walk past reported ones.
+    index('events_received')
+      .on(table.key)
+      .where(sql`endpoint is not null`),
     index('events_by_endpoint')
       .on(table.endpoint, table.key)
       .where(sql`endpoint is not null`),

@@ -156,6 +156,22 @@ test('a new batch is previewed and submitted without comparing each item with ev
   expect(listHeavy(statements)).toEqual([]);
 });
 
+test('statistics that know of no open item do not lead to a scan of the open ones', async () => {
+  const { db } = nixie.ctx;
+  // As a new incident finds them, in a store whose earlier items were all resolved.
+  await db.execute(sql`
+    update pg_statistic set stadistinct = 1, stakind1 = 1, stanumbers1 = '{1}', stakind2 = 0,
+      stavalues1 = array_in('{resolved}', 'text'::regtype, -1)
+    where starelid = 'dead_letters'::regclass and staattnum = (
+      select attnum from pg_attribute where attrelid = starelid and attname = 'state')`);
+  const statements = await plans.watch(async () => {
+    for (const path of ['/groups', '/groups/9', '/dead-letters?q=group:9 state:open'])
+      await read(path);
+    await db.transaction(noteConditions);
+  });
+  expect(listHeavy(statements, COUNTERS)).toEqual([]);
+});
+
 describe('the short cuts change no answer', () => {
   const hasToken = (token: string) =>
     `id in (select dead_letter_id from search_tokens where tokens @@ '${token}')`;

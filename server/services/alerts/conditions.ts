@@ -2,7 +2,7 @@ import { sql, type SQL } from 'drizzle-orm';
 import { groups } from '@/db/schema';
 import { SILENT_AFTER_MS } from '@/domain/collector';
 import { withGroups } from '../dead-letters/filter';
-import { overdueBefore } from '../dead-letters/overdue';
+import { openItems, overdueBefore } from '../dead-letters/overdue';
 
 /** Of a `groups` row. */
 export function isAwake(now: Date): SQL {
@@ -20,8 +20,7 @@ export function overdueGroups(now: Date): SQL {
       c.group_id, c.count as open, due
     from ${withGroups('group_totals')}, lateral (select ${due} as due) deadline
     where c.state = 'open' and c.count > 0 and ${isAwake(now)} and due is not null and due > (
-      select min(d.first_attempt_at) from dead_letters d
-      where (d.group_id, d.owner, d.state) = (c.group_id, c.owner, 'open'))`;
+      select min(o.first_attempt_at) from ${openItems(sql`c.group_id`, sql`c.owner`)})`;
 }
 
 /** Rows of (team, topic, subject, silent_ms), for the collectors that `judgeHealth` calls silent. */

@@ -6,6 +6,7 @@ import { formatNumber, plural } from '@/domain/format';
 import { formatQuery } from '@/domain/query';
 import { isAnyOf } from '../bulk';
 import { countOverdue } from '../dead-letters/overdue';
+import { isInGroupRange } from '../dead-letters/ranges';
 import { isAwake, overdueGroups } from './conditions';
 import { listRows, nameDestinations, type Describe, type Gathered } from './words';
 
@@ -27,8 +28,8 @@ async function findGroups(
   const found = await tx.execute<Found>(sql`
     select groups.id::text as subject, destination, category, came_back_at is not null as returned, n.count,
       (select latest.status from group_totals c, lateral (
-          select status, last_attempt_at from dead_letters d
-          where (d.group_id, d.state) = (c.group_id, c.state) order by last_attempt_at desc limit 1) latest
+          select status, last_attempt_at from dead_letters
+          where ${isInGroupRange(sql`c.group_id`, sql`c.state`)} order by last_attempt_at desc limit 1) latest
         where c.group_id = groups.id and c.count > 0 order by last_attempt_at desc limit 1) as status
     from ${groups} join (${counted}) n on n.id = groups.id
     where ${isAnyOf(groups.id, [...subjects.keys()].map(Number))} and ${isAwake(now)} and n.count > 0

@@ -15,6 +15,12 @@ export function isOverdue(now: SQLWrapper = NOW): SQL<boolean> {
       and ${deadLetters}.first_attempt_at < ${now} - o.response_time_ms * interval '1 millisecond'))`;
 }
 
+/** For a `from`: one owner's open items in a group, as `o`, in the terms of `dead_letters_open_since`. */
+export function openItems(groupId: SQL, owner: SQL): SQL {
+  return sql`dead_letters o
+    where o.group_id = ${groupId} and o.owner = ${owner} and o.closed_at is null and o.batch_id is null`;
+}
+
 /** One owner's open items in a group, and how many they are. */
 interface OpenPart {
   groupId: SQL;
@@ -31,6 +37,6 @@ export function countOverdue({ groupId, owner, count }: OpenPart, due: SQL): SQL
   const hour = sql`date_bin('1 hour', ${due}, 'epoch')`;
   return sql`(${count}
     - (select coalesce(sum(o.count), 0) from group_counts o where ${isOwn} and o.hour >= ${hour})
-    + (select count(*) from dead_letters o
-      where ${isOwn} and o.first_attempt_at >= ${hour} and o.first_attempt_at < ${due}))`;
+    + (select count(*) from ${openItems(groupId, owner)}
+      and o.first_attempt_at >= ${hour} and o.first_attempt_at < ${due}))`;
 }

@@ -66,6 +66,11 @@ export function isCovered({ byState, byGroup }: Covers): SQL {
   return sql`(${inArray(deadLetters.state, states)} and ${inGroups})`;
 }
 
+/** Of a `dead_letters` row, in the terms of `dead_letters_by_group`. */
+export function isInGroupRange(groupId: number | SQL, state: State | SQL): SQL {
+  return sql`${deadLetters.groupId} = ${groupId} and ${deadLetters.state} collate "C" = ${state}`;
+}
+
 export function inListOrder(direction: Direction): SQL {
   return sql.raw(`order by last_attempt_at ${direction}, id ${direction}`);
 }
@@ -74,8 +79,9 @@ export function inListOrder(direction: Direction): SQL {
 export function mergeRanges(ranges: Range[], where: SQL, direction: Direction, limit: number): SQL {
   const first = sql`${inListOrder(direction)} limit ${limit}`;
   const parts = ranges.map(({ state, groupId, onlyIf }) => {
-    const inGroup = groupId === undefined ? undefined : eq(deadLetters.groupId, groupId);
-    const inRange = and(eq(deadLetters.state, state), inGroup, onlyIf, where);
+    const isIn =
+      groupId === undefined ? eq(deadLetters.state, state) : isInGroupRange(groupId, state);
+    const inRange = and(isIn, onlyIf, where);
     return sql`(select * from dead_letters where ${inRange} ${first})`;
   });
   return sql`(select * from (${sql.join(parts, sql` union all `)}) merged ${first}) dead_letters`;
@@ -85,8 +91,13 @@ export function mergeRanges(ranges: Range[], where: SQL, direction: Direction, l
  * The items of a group that were tried last, as a table named `dead_letters`. An empty state is not
  * looked at, since the index keeps the entries of items that have left it until the next vacuum.
  */
-export function latestOfGroup(groupId: number, limit: number, where = sql`true`): SQL {
-  const ranges = STATES.map((state) => ({
+export function latestOfGroup(
+  groupId: number,
+  limit: number,
+  where = sql`true`,
+  states: readonly State[] = STATES,
+): SQL {
+  const ranges = states.map((state) => ({
     state,
     groupId,
     onlyIf: sql`exists (select from group_totals c where c.group_id = ${groupId} and c.state = ${state} and c.count > 0)`,

@@ -2,7 +2,7 @@ import { desc, eq, sql } from 'drizzle-orm';
 import type { Queryable } from '@/db/database';
 import { deadLetters, destinations, groupNotes, lanes, users } from '@/db/schema';
 import type { Actor } from '@/domain/access';
-import { UNFINISHED } from '@/domain/dead-letter';
+import { STATES, UNFINISHED_STATES } from '@/domain/dead-letter';
 import { explainCause } from '@/domain/fingerprint';
 import type { GroupDetail, Spread } from '@/domain/group';
 import { parseId } from '@/domain/input';
@@ -17,7 +17,7 @@ import { latestOfGroup } from '../dead-letters/ranges';
 import { personColumns } from '../person';
 import { inSnapshot } from '../snapshot';
 import { accessGroup } from './access';
-import { emptyTally, tallyGroups } from './tally';
+import { emptyTally, tallyGroups, type Tally } from './tally';
 import { describeGroups } from './view';
 
 const MAX_NOTES = 200;
@@ -41,15 +41,17 @@ async function loadSpread(
   db: Queryable,
   id: number,
   { items }: Filter,
-  total: number,
+  { open, held, total }: Tally,
 ): Promise<GroupDetail['spread']> {
+  const unfinished = open + held;
+  const states = unfinished > 0 ? UNFINISHED_STATES : STATES;
   const rows = await db.execute<SpreadRow>(sql`
     select event_type as type, status::text, count(*)::int as count
-    from ${latestOfGroup(id, COUNT_CAP, items)} group by 1, 2`);
+    from ${latestOfGroup(id, COUNT_CAP, items, states)} group by 1, 2`);
   return {
     type: toSpread([...rows], 'type'),
     status: toSpread([...rows], 'status'),
-    capped: total > COUNT_CAP,
+    capped: (unfinished || total) > COUNT_CAP,
   };
 }
 
@@ -101,15 +103,12 @@ async function describeGroup(db: Queryable, actor: Actor, id: number): Promise<G
   const [tally = emptyTally(id, team)] = await tallyGroups(db, all, { limit: 1 });
   const [described] = await describeGroups(db, actor, all, [tally]);
   if (!described) throw new Error('The group went away within one snapshot.');
-  const unfinished = tally.open + tally.held;
-  const spreadOver =
-    unfinished > 0 ? await buildFilter(db, actor, `group:${id} ${UNFINISHED}`) : all;
   const [lane] = await db.select().from(lanes).where(eq(lanes.destination, group.destination));
   return {
     ...described,
     // A title comes from items: with none to view, it may be another team's text, or a value since hidden.
     title: tally.total > 0 ? described.title : 'No dead letter that you can see has this cause',
-    spread: await loadSpread(db, id, spreadOver, unfinished || tally.total),
+    spread: await loadSpread(db, id, all, tally),
     fingerprint: await explainLatest(db, id, all),
     lastSuccessAt: toIso(lane?.lastSuccessAt),
     ...(await loadNotes(db, id)),

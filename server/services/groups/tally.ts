@@ -2,7 +2,7 @@ import { sql, type SQL } from 'drizzle-orm';
 import type { Queryable } from '@/db/database';
 import { TREND_BUCKET_MS, TREND_BUCKETS, type GroupSplit } from '@/domain/dead-letter';
 import { withGroups, type Filter } from '../dead-letters/filter';
-import { countOverdue, overdueBefore } from '../dead-letters/overdue';
+import { countOverdue, openItems, overdueBefore } from '../dead-letters/overdue';
 import { findCovers, isCovered } from '../dead-letters/ranges';
 
 /** The matching items of one group, or of one part of it. */
@@ -108,10 +108,9 @@ function rowsOfTypes({ counters, now }: Filter): SQL {
         when state <> 'open' or due is null or hour >= due then 0
         when hour + interval '1 hour' <= due then count
         else (
-          select count(*)::int from dead_letters d
-          where (d.group_id, d.owner, d.state) = (c.group_id, c.owner, 'open')
-            and d.first_attempt_at >= hour and d.first_attempt_at < due
-            and d.event_type is not distinct from c.event_type)
+          select count(*)::int from ${openItems(sql`c.group_id`, sql`c.owner`)}
+            and o.first_attempt_at >= hour and o.first_attempt_at < due
+            and o.event_type is not distinct from c.event_type)
       end as overdue
     from ${withGroups('type_counts')} join ${deadlines(now)} on slug = destination where ${counters}`;
 }
