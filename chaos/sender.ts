@@ -33,7 +33,9 @@ interface SenderOptions {
   planned: Map<string, PlannedEvent>;
 }
 
-const WEBHOOK_CONNECTIONS = 32;
+/** A wave takes this many turns of its connections, so that a fault finds it under way. */
+const TURNS_PER_WAVE = 5;
+const MOST_CONNECTIONS = 160;
 const REPORT_CONNECTIONS = 2;
 const REPORTS_PER_CALL = 20;
 const REPLY_WAIT_MS = 10_000;
@@ -133,11 +135,12 @@ export function createSender({ draw, fleet, token, planned }: SenderOptions): Se
     const calls = [];
     while (reports.length > 0) calls.push(reports.splice(0, REPORTS_PER_CALL));
 
+    const connections = Math.min(MOST_CONNECTIONS, Math.ceil(webhooks.length / TURNS_PER_WAVE));
     let left = Math.ceil(webhooks.length * share);
     let announce: () => void;
     const announced = new Promise<void>((resolve) => (announce = resolve));
     const done = Promise.all([
-      inParallel(webhooks, WEBHOOK_CONNECTIONS, async (event) => {
+      inParallel(webhooks, connections, async (event) => {
         await sendWebhook(event);
         left -= 1;
         if (left === 0) announce();
