@@ -1,17 +1,20 @@
-SELECT 1;
---> statement-breakpoint
-CREATE FUNCTION tally_new_dead_letters() RETURNS trigger LANGUAGE plpgsql AS $$
+CREATE OR REPLACE FUNCTION count_new_dead_letters() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
   WITH changes AS (
     SELECT group_id, owner, state, batch_id, event_type,
-      date_bin('1 hour', first_attempt_at, 'epoch') AS hour, sum(n) AS n
-    FROM new_rows, (VALUES (1)) one (n)
+      date_bin('1 hour', first_attempt_at, 'epoch') AS hour, count(*) AS n
+    FROM new_rows
     GROUP BY 1, 2, 3, 4, 5, 6
   ), totals AS (
     INSERT INTO group_totals AS c (group_id, owner, state, batch_id, count)
     SELECT group_id, owner, state, coalesce(batch_id, 0), sum(n) FROM changes
     GROUP BY 1, 2, 3, 4 HAVING sum(n) <> 0
     ON CONFLICT (group_id, owner, state, batch_id) DO UPDATE SET count = c.count + excluded.count
+  ), hours AS (
+    INSERT INTO group_counts AS c (group_id, owner, state, hour, count)
+    SELECT group_id, owner, state, hour, sum(n) FROM changes
+    GROUP BY 1, 2, 3, 4 HAVING sum(n) <> 0
+    ON CONFLICT (group_id, owner, state, hour) DO UPDATE SET count = c.count + excluded.count
   )
   INSERT INTO type_counts AS c (group_id, owner, state, event_type, hour, type_key, count)
   SELECT group_id, owner, state, event_type, hour, coalesce(md5(event_type), ''), sum(n) FROM changes
@@ -20,10 +23,7 @@ BEGIN
   RETURN NULL;
 END $$;
 --> statement-breakpoint
-CREATE TRIGGER tally_new AFTER INSERT ON dead_letters REFERENCING NEW TABLE AS new_rows
-FOR EACH STATEMENT EXECUTE FUNCTION tally_new_dead_letters();
---> statement-breakpoint
-CREATE FUNCTION tally_changed_dead_letters() RETURNS trigger LANGUAGE plpgsql AS $$
+CREATE OR REPLACE FUNCTION count_changed_dead_letters() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
   WITH changes AS (
     SELECT group_id, owner, state, batch_id, event_type,
@@ -38,6 +38,11 @@ BEGIN
     SELECT group_id, owner, state, coalesce(batch_id, 0), sum(n) FROM changes
     GROUP BY 1, 2, 3, 4 HAVING sum(n) <> 0
     ON CONFLICT (group_id, owner, state, batch_id) DO UPDATE SET count = c.count + excluded.count
+  ), hours AS (
+    INSERT INTO group_counts AS c (group_id, owner, state, hour, count)
+    SELECT group_id, owner, state, hour, sum(n) FROM changes
+    GROUP BY 1, 2, 3, 4 HAVING sum(n) <> 0
+    ON CONFLICT (group_id, owner, state, hour) DO UPDATE SET count = c.count + excluded.count
   )
   INSERT INTO type_counts AS c (group_id, owner, state, event_type, hour, type_key, count)
   SELECT group_id, owner, state, event_type, hour, coalesce(md5(event_type), ''), sum(n) FROM changes
@@ -45,10 +50,6 @@ BEGIN
   ON CONFLICT (group_id, owner, state, type_key, hour) DO UPDATE SET count = c.count + excluded.count;
   RETURN NULL;
 END $$;
---> statement-breakpoint
-CREATE TRIGGER tally_changed AFTER UPDATE ON dead_letters
-REFERENCING OLD TABLE AS old_rows NEW TABLE AS new_rows
-FOR EACH STATEMENT EXECUTE FUNCTION tally_changed_dead_letters();
 --> statement-breakpoint
 INSERT INTO group_totals (group_id, owner, state, batch_id, count)
 SELECT group_id, owner, state, coalesce(batch_id, 0), count(*) FROM dead_letters GROUP BY 1, 2, 3, 4;
@@ -58,7 +59,7 @@ SELECT group_id, owner, state, event_type, date_bin('1 hour', first_attempt_at, 
   coalesce(md5(event_type), ''), count(*)
 FROM dead_letters GROUP BY 1, 2, 3, 4, 5;
 --> statement-breakpoint
-CREATE FUNCTION tally_new_attempts() RETURNS trigger LANGUAGE plpgsql AS $$
+CREATE FUNCTION count_new_attempts() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
   INSERT INTO batch_seconds AS s (batch_id, at, sent, failed)
   SELECT batch_id, date_bin('1 second', at, 'epoch'), count(*), count(category)
@@ -67,8 +68,8 @@ BEGIN
   RETURN NULL;
 END $$;
 --> statement-breakpoint
-CREATE TRIGGER tally_new AFTER INSERT ON attempts REFERENCING NEW TABLE AS new_rows
-FOR EACH STATEMENT EXECUTE FUNCTION tally_new_attempts();
+CREATE TRIGGER count_new AFTER INSERT ON attempts REFERENCING NEW TABLE AS new_rows
+FOR EACH STATEMENT EXECUTE FUNCTION count_new_attempts();
 --> statement-breakpoint
 INSERT INTO batch_seconds (batch_id, at, sent, failed)
 SELECT batch_id, date_bin('1 second', at, 'epoch'), count(*), count(category)
@@ -80,6 +81,7 @@ UPDATE events e SET held_for = (
   WHERE (d.event_id, d.source) = (e.id, e.source) AND d.event_key <> e.key
   ORDER BY coalesce(d.legal_hold, t.legal_hold) IS NULL, d.id LIMIT 1)
 WHERE e.endpoint IS NULL AND e.pruned_bytes IS NOT NULL AND e.headers <> '[]';
+--> statement-breakpoint
 -- Every row is rewritten with its outcome. With room on its page, that touches no index.
 ALTER TABLE batch_items SET (fillfactor = 45);
 --> statement-breakpoint
