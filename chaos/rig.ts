@@ -98,7 +98,9 @@ export async function startRig({ seed, events, command }: RigOptions): Promise<R
 
   try {
     const dataDir = mkdtempSync(join(tmpdir(), 'nixie-chaos-data-'));
-    stops.push(() => rmSync(dataDir, { recursive: true, force: true }));
+    const removeDataDir = (): void => rmSync(dataDir, { recursive: true, force: true });
+    process.once('exit', removeDataDir);
+    stops.push(removeDataDir);
     const cluster = await startCluster({ durable: true });
     stops.push(cluster.stop);
     const { url } = await createDatabase(cluster.url);
