@@ -27,7 +27,9 @@ export async function readBytes(
 
   // A small body has usually arrived whole, and iterating costs more than all else that is done with it.
   if (incoming.complete && incoming.readableLength > 0 && incoming.readableLength <= maxBytes) {
-    const whole = incoming.read() as Buffer;
+    // Without a size, newer versions of Node give only the first part.
+    const whole = incoming.read(incoming.readableLength) as Buffer;
+    incoming.resume();
     hold?.(whole.length);
     return whole;
   }

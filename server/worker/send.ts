@@ -1,6 +1,11 @@
 import { setImmediate as nextTurn, setTimeout as delay } from 'node:timers/promises';
 import { perContext, type Context } from '@/server/services/context';
-import { claimDeliveries, type Claim, type ClaimResult } from '@/server/services/deliveries/claim';
+import {
+  claimDeliveries,
+  IDLE,
+  type Claim,
+  type ClaimResult,
+} from '@/server/services/deliveries/claim';
 import { performClaim } from '@/server/services/deliveries/perform';
 import { settleDeliveries, type Sent } from '@/server/services/deliveries/settle';
 import { describeFault } from '@/server/services/fault';
@@ -70,25 +75,24 @@ export function startSender(ctx: Context, slug: string, signal: AbortSignal): Ru
   }
 
   /** A failure is written before the next claim, since it may call for a hold or a pause. */
-  function listDue(): Sent[] {
-    const mayWait =
-      isPaced && unsettled.every(isPlainSuccess) && performance.now() - settledAt < SETTLE_EVERY_MS;
-    return mayWait ? [] : [...unsettled];
+  function mayClaim(): boolean {
+    return !signal.aborted && unsettled.every(isPlainSuccess);
   }
 
   /** Null when it only settled. */
   async function settleAndClaim(): Promise<ClaimResult | null> {
-    const sent = listDue();
-    // Apart after a fault, which may be the claim's, and while failures come: more may be arriving.
-    const isApart = sent.length > 0 && (hasFaulted || !sent.every(isPlainSuccess));
-    let claimed = null;
-    if (!signal.aborted && !isApart) claimed = await claimDeliveries(ctx, slug, sent);
+    const mayWait = isPaced && mayClaim() && performance.now() - settledAt < SETTLE_EVERY_MS;
+    const sent = mayWait && !hasFaulted ? [] : [...unsettled];
+    // After a fault, which may have been the claim's, the results go alone.
+    const isClaiming = mayClaim() && !(hasFaulted && sent.length > 0);
+    let claimed = IDLE;
+    if (isClaiming) claimed = await claimDeliveries(ctx, slug, sent, mayClaim);
     else if (sent.length > 0) await settleDeliveries(ctx, slug, sent);
     // Dropped only now: when the write fails, the write is repeated and not the send.
     unsettled.splice(0, sent.length);
     if (sent.length > 0) settledAt = performance.now();
     hasFaulted = false;
-    return isApart ? null : (claimed ?? { claims: [], pacedForMs: null, active: false });
+    return isClaiming || sent.length === 0 ? claimed : null;
   }
 
   /** False when there is no more to do. */
@@ -101,7 +105,7 @@ export function startSender(ctx: Context, slug: string, signal: AbortSignal): Ru
     void launch(claims);
 
     if (!active && inFlight === 0 && unsettled.length === 0) return false;
-    if (unsettled.length > 0 && isHalfDone()) return true;
+    if (unsettled.length > 0 && (isHalfDone() || !mayClaim())) return true;
     const waitMs = isPaced
       ? Math.min(POLL_MS, Math.max(SHORTEST_TICK_MS, pacedForMs ?? 0)) -
         (performance.now() - startedAt)
@@ -115,10 +119,10 @@ export function startSender(ctx: Context, slug: string, signal: AbortSignal): Ru
       try {
         if (!(await pass())) return;
       } catch (error) {
-        hasFaulted = true;
         ctx.log.error({ destination: slug, fault: describeFault(error) }, 'Sending failed');
         // What could not be written is rescued by whichever process runs next.
-        if (signal.aborted && inFlight === 0) return;
+        if (signal.aborted && inFlight === 0 && (hasFaulted || unsettled.length === 0)) return;
+        hasFaulted = true;
         await delay(FAULT_WAIT_MS);
       }
     }

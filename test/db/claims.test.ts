@@ -62,7 +62,8 @@ test('a stale and a current result for one delivery are told apart in one write'
   expect(await t.desk.item(id)).toMatchObject({ state: 'resolved', attemptCount: 3 });
 });
 
-test('a process that stalled after its claim sends nothing, and counts no attempt', async () => {
+test('a process that stalled after its claim sends nothing, and uses up no attempt', async () => {
+  await t.configure({ retry: { maxAttempts: 1 } });
   const [id] = await t.desk.reportMany(1);
   await t.desk.submit('replay');
   const [late] = await claim();
@@ -74,8 +75,21 @@ test('a process that stalled after its claim sends nothing, and counts no attemp
   expect(await t.desk.item(id)).toMatchObject({
     state: 'held',
     attemptCount: 1,
+    status: 503,
     delivery: { state: 'retrying' },
   });
+  await succeed((await claim())[0]);
+  expect(await t.desk.item(id)).toMatchObject({ state: 'resolved', attemptCount: 2 });
+});
+
+test('nothing is claimed when a failure came while the results before it were written', async () => {
+  await t.configure({ concurrency: 1 });
+  const [id] = await t.desk.reportMany(2);
+  await t.desk.submit('replay');
+  const sent = (await claim()).map((each) => answered(each));
+  expect((await claimDeliveries(t.nixie.ctx, t.slug, sent, () => false)).claims).toEqual([]);
+  expect((await t.desk.item(id)).state).toBe('resolved');
+  expect(await claim()).toHaveLength(1);
 });
 
 test('results that come with a claim free their places for it, and their hold binds it', async () => {

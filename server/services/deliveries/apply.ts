@@ -58,7 +58,7 @@ async function scheduleNextSteps(
       claimToken: null,
       dueAt: after(now, isRetry ? next.waitMs : destination.confirmWithinMs),
       probeAt: !isRetry && destination.completion === 'probe' ? after(now, FIRST_PROBE_MS) : null,
-      attemptCount: delivery.attemptCount + 1,
+      attemptCount: delivery.attemptCount + (isRetry && next.isUntried ? 0 : 1),
       elapsedMs: delivery.elapsedMs + (attempt.durationMs ?? 0) + (isRetry ? next.waitMs : 0),
     };
   });

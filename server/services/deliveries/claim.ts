@@ -119,7 +119,7 @@ async function listSendingBatches({ tx, destination, now }: Locked): Promise<Bat
     .orderBy(asc(batches.nextSendMs), asc(batches.id));
 }
 
-const IDLE: ClaimResult = { claims: [], pacedForMs: null, active: false };
+export const IDLE: ClaimResult = { claims: [], pacedForMs: null, active: false };
 
 async function claimUnderLock(ctx: Context, since: Locked): Promise<ClaimResult> {
   const { tx, destination, lane } = since;
@@ -191,17 +191,18 @@ async function claimUnderLock(ctx: Context, since: Locked): Promise<ClaimResult>
 /**
  * Claims only what may leave at once, by the destination's cap and concurrency and each batch's own
  * rate. Those limits are read and spent under the destination's lock, so they bind all processes.
- * The results in `sent` are settled first, in the same commit.
+ * The results in `sent` are settled first, in the same commit, and then `mayClaim` has the last word.
  */
 export async function claimDeliveries(
   ctx: Context,
   slug: string,
   sent: Sent[] = [],
+  mayClaim = (): boolean => true,
 ): Promise<ClaimResult> {
   return ctx.db.transaction(async (tx) => {
     const locked = await lockDestination(tx, slug);
     await settleClaimed(ctx, locked, sent);
-    return claimUnderLock(ctx, locked);
+    return mayClaim() ? claimUnderLock(ctx, locked) : IDLE;
   });
 }
 

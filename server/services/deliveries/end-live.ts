@@ -83,6 +83,6 @@ export async function findSuperseded(
     );
   return rows.flatMap(({ id, delivery }) => {
     const ending = verdictOf.get(id);
-    return ending ? { ...ending, delivery } : [];
+    return ending ? { ...ending, delivery, succeededAt: undefined } : [];
   });
 }

@@ -20,7 +20,7 @@ export interface Judgement {
   isLost?: boolean;
   next:
     | { kind: 'end'; verdict: Verdict }
-    | { kind: 'retry'; waitMs: number }
+    | { kind: 'retry'; waitMs: number; isUntried?: true }
     | { kind: 'await_confirmation' };
 }
 
@@ -34,12 +34,17 @@ export interface Circumstances {
 
 const ALREADY_PROCESSED: Verdict = { outcome: 'confirmed', resolution: 'already_processed' };
 
+const NOT_SENT = {
+  already_received: 'Not sent: the receiver is already processing it.',
+  stalled: 'Not sent: Nixie stalled after it had claimed this event.',
+};
+
 function end(verdict: Verdict): Judgement['next'] {
   return { kind: 'end', verdict };
 }
 
 function readResult(
-  outcome: Exclude<ClaimOutcome, { kind: 'already_processed' | 'already_received' }>,
+  outcome: Exclude<ClaimOutcome, { kind: 'already_processed' | 'already_received' | 'stalled' }>,
   destination: DestinationRow,
 ): Pick<NewAttempt, 'status' | 'category' | 'message'> {
   if (outcome.kind === 'accepted') return { status: null, category: null, message: null };
@@ -61,15 +66,8 @@ function toAttempt(
   if (outcome.kind === 'already_processed') return noteFinding(delivery, at, outcome.finding);
   const { eventKey, batchId, revision } = delivery;
   const origin = batchId === null ? 'live' : 'replay';
-  if (outcome.kind === 'already_received') {
-    return {
-      ...toNote(delivery, at, {
-        category: null,
-        message: 'Not sent: the receiver is already processing it.',
-      }),
-      origin,
-    };
-  }
+  if (outcome.kind === 'already_received' || outcome.kind === 'stalled')
+    return { ...toNote(delivery, at, { category: null, message: NOT_SENT[outcome.kind] }), origin };
 
   return {
     eventKey,
@@ -79,7 +77,7 @@ function toAttempt(
     at,
     durationMs: Math.round(outcome.durationMs),
     ...readResult(outcome, destination),
-    count: outcome.kind === 'unsent' || outcome.kind === 'stalled' ? 0 : 1,
+    count: outcome.kind === 'unsent' ? 0 : 1,
     firstAt: null,
   };
 }
@@ -133,6 +131,18 @@ function afterFailure(
   return { kind: 'retry', waitMs: decision.waitMs };
 }
 
+/** Nothing was tried, so nothing is used up. */
+function afterStall({ attemptCount }: DeliveryRow, { batch }: Circumstances): Judgement['next'] {
+  if (!batch || LIVE_STATUSES.includes(batch.status))
+    return { kind: 'retry', waitMs: 0, isUntried: true };
+  const detail = `The batch was ${batch.status}`;
+  return end(
+    attemptCount === 0
+      ? { outcome: 'skipped', detail }
+      : { outcome: 'failed', stopReason: 'batch_stopped', detail },
+  );
+}
+
 /** Decides what one attempt means for its delivery. */
 export function judgeAttempt(
   delivery: DeliveryRow,
@@ -150,6 +160,7 @@ export function judgeAttempt(
   // The receiver's own word, given before its reply, settles the matter whatever the reply was.
   if (overtakenBy === 'processed' || overtakenBy === 'failed')
     return then(end(VERDICT_OF_FINDING[overtakenBy]));
+  if (outcome.kind === 'stalled') return then(afterStall(delivery, circumstances));
   if (attempt.category)
     return then(afterFailure(delivery, attempt, attempt.category, circumstances));
   return then(overtakenBy ? end(OVERTAKEN) : afterSuccess(outcome, circumstances.destination));

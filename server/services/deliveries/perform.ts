@@ -15,19 +15,11 @@ export type ClaimOutcome =
   | SendResult
   | ({ durationMs: number } & (
       | { kind: 'unsent'; category: Category; message: string; retryAfterMs?: number | null }
-      | { kind: 'stalled'; category: 'downstream_unavailable'; message: string }
+      | { kind: 'stalled' }
       | { kind: 'lost'; category: 'outcome_unknown'; message: string }
       | { kind: 'already_processed'; finding: Finding }
       | { kind: 'already_received' }
     ));
-
-/** By now another process may hold the delivery, or will before this send could end. */
-const STALLED: ClaimOutcome = {
-  kind: 'stalled',
-  category: 'downstream_unavailable',
-  message: 'Not sent: Nixie stalled after it had claimed this event.',
-  durationMs: 0,
-};
 
 /** A replay is a person's decision, made with the violations in view, so only live events are stopped. */
 function checkLiveEvent({ destination, outgoing }: Claim): ClaimOutcome | null {
@@ -72,7 +64,8 @@ export async function performClaim(ctx: Context, claim: Claim): Promise<ClaimOut
       durationMs: 0,
     };
   }
-  if (performance.now() > claim.leaveByMs) return STALLED;
+  // By now another process may hold the delivery, or will before this send could end.
+  if (performance.now() > claim.leaveByMs) return { kind: 'stalled', durationMs: 0 };
   const { broker, outgoing } = claim;
   return broker ? sendToBroker(ctx, broker, outgoing) : ctx.http.send(outgoing);
 }
