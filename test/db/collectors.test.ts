@@ -1,6 +1,6 @@
 import { eq, sql } from 'drizzle-orm';
 import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
-import { collectors } from '@/db/schema';
+import { collectors, storeFacts } from '@/db/schema';
 import { MAX_BODY_BYTES } from '@/domain/limits';
 import type { Collected } from '@/server/connectors/broker';
 import { readClock } from '@/server/services/clock';
@@ -194,7 +194,7 @@ describe('identity', () => {
     const found = {};
     for (const { id, event, state, conflict } of await deskAt().list())
       found[await get(`/dead-letters/${id}/body`)] = [event.id, state, conflict];
-    const own = [expect.stringMatching(/^m~[0-9a-f]{16}$/), 'resolved', false];
+    const own = [expect.stringMatching(/^m~\d{20}$/), 'resolved', false];
     expect(await deskAt().list()).toHaveLength(4);
     expect(found).toEqual({
       first: ['m', 'open', false],
@@ -202,6 +202,37 @@ describe('identity', () => {
       third: own,
       child: ['c', 'resolved', false],
     });
+  });
+
+  const sharing = (body: string) => dead({ id: 'm1', body: Buffer.from(body) });
+
+  test('the id of a message that is kept apart depends on a key in the store', async () => {
+    await add();
+    await collect(sharing('a'), sharing('b'));
+    await collect(sharing('b'));
+    expect(await deskAt().list()).toHaveLength(2);
+    await nixie.ctx.db.delete(storeFacts).where(eq(storeFacts.name, 'event_id_key'));
+    await collect(sharing('b'));
+    expect(await deskAt().list()).toHaveLength(3);
+  });
+
+  test('a confirmation by a shared id resolves nothing, and one by an item’s own id does', async () => {
+    await add();
+    await collect(sharing('a'), sharing('b'), dead({ id: 'm' }));
+    const apart = (await deskAt().list()).find(({ event }) => event.id.includes('~')).event.id;
+    const confirm = (id: string) =>
+      nixie.admin.post('/confirmations', {
+        destination: `${slug}.orders`,
+        event: { source: slug, id },
+        outcome: 'processed',
+      });
+    expect(await confirm('m1')).toMatchObject({
+      status: 409,
+      body: { detail: expect.stringContaining('nixie-replay') },
+    });
+    for (const id of [apart, 'm']) bodyOf(await confirm(id));
+    const states = (await deskAt().list()).map(({ event, state }) => [event.id, state]);
+    expect(Object.fromEntries(states)).toEqual({ m1: 'open', [apart]: 'resolved', m: 'resolved' });
   });
 
   test('the row that a failed replay writes in a table is no further attempt', async () => {

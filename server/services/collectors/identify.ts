@@ -6,12 +6,11 @@ import type { Report } from '@/domain/report';
 import type { Collected } from '@/server/connectors/broker';
 import { rowsTable } from '../bulk';
 import type { Context } from '../context';
-import { referenceKey, type Reference } from '../dead-letters/reference';
-import { sha256 } from '../hash';
-import { loadKnownBodies } from './known-bodies';
+import type { Reference } from '../dead-letters/reference';
+import { keepApart } from './keep-apart';
 import { chooseOrigin, type Origin } from './origins';
 import { findReplays } from './replays';
-import { asFailedReplay, fitReference, ownReference, toReport } from './to-report';
+import { asFailedReplay, ownReference, toReport } from './to-report';
 
 export interface Identified {
   message: Collected;
@@ -55,28 +54,6 @@ function leadsTo(home: Home, collector: CollectorRow, origin: Origin): boolean {
     : home.destination === origin.destination;
 }
 
-/**
- * A publisher may give many messages one id, and once they leave their queue Nixie has the only copy.
- * So one whose id is taken by another body gets an id of its own, the same each time that it comes.
- */
-async function keepApart(ctx: Context, reports: Report[]): Promise<void> {
-  const known = await loadKnownBodies(
-    ctx.db,
-    reports.map(({ event }) => event),
-  );
-  for (const { destination, event } of reports) {
-    if (event.body === null) continue;
-    const hash = sha256(event.body);
-    const bodies = known.get(referenceKey(event)) ?? [];
-    const here = bodies.filter((body) => body.destination === destination);
-    if (here.length === 0) bodies.push({ destination, hash });
-    else if (!here.some((body) => body.hash.equals(hash))) {
-      const id = `${event.id}~${hash.toString('hex', 0, 8)}`;
-      Object.assign(event, fitReference({ source: event.source, id }));
-    }
-  }
-}
-
 /** Gives each message its event reference and its destination. */
 export async function identifyMessages(
   ctx: Context,
@@ -107,7 +84,7 @@ export async function identifyMessages(
   }
   if (removes)
     await keepApart(
-      ctx,
+      ctx.db,
       identified.map(({ report }) => report),
     );
   return identified;
