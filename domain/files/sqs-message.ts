@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { STAMP_HEADER } from '../brokers/headers';
 import { describeSqsMessage, findSqsOrigin } from '../brokers/sqs-message';
 import { parseInput } from '../input';
 import type { RequestValue } from '../request-json';
@@ -23,6 +24,8 @@ export function readSqsMessage(value: RequestValue, options: ReadOptions): RowVa
   const message = parseInput(messageSchema, JSON.parse(value.written));
   // Only a FIFO queue numbers its messages.
   const { failure, ...event } = describeSqsMessage(message, 'SequenceNumber' in message.Attributes);
+  // SQS dates a replay by its own send, so its failure is no older than that.
+  const replayedAt = STAMP_HEADER in message.MessageAttributes ? event.time : null;
   const fields = {
     destination: options.destination ?? findSqsOrigin(message),
     source: options.source ?? 'sqs',
@@ -35,7 +38,7 @@ export function readSqsMessage(value: RequestValue, options: ReadOptions): RowVa
     message: failure.message,
     category: failure.category,
     attempts: failure.attempts,
-    first_attempt_at: failure.firstAttemptAt,
+    first_attempt_at: failure.firstAttemptAt ?? replayedAt,
   };
   const written = Object.entries(fields).map(([field, one]) => [field, JSON.stringify(one)]);
   return { fields: Object.fromEntries(written) as RowValues['fields'] };

@@ -83,6 +83,28 @@ describe('import', () => {
     });
   });
 
+  test('a stamped row with no failure date opens an item once, and SQS dates one by its send', async () => {
+    const [id] = await t.desk.reportMany(1);
+    await t.desk.replay();
+    const stamp = '{"source":"shop","id":"e0","revision":0}';
+    const body = '{"id":"e0"}';
+    const event = { body, time: RUN.firstAttemptAt, headers: { 'nixie-replay': stamp } };
+    const rows = toJsonLines([t.desk.failure('again', event)]);
+    expect(await importAs(t.operator, rows)).toMatchObject({ created: 1, duplicate: 0 });
+    expect(await importAs(t.operator, rows)).toMatchObject({ created: 0, duplicate: 1 });
+
+    const message = {
+      MessageId: 'm1',
+      Body: body,
+      Attributes: { SentTimestamp: `${Date.parse((await t.desk.item(id)).lastAttemptAt)}` },
+      MessageAttributes: { 'nixie-replay': { DataType: 'String', StringValue: stamp } },
+    };
+    const file = JSON.stringify({ Messages: [message] });
+    const options = { destination: t.slug };
+    expect(await importAs(t.operator, file, options)).toMatchObject({ reopened: 1, created: 0 });
+    expect(await importAs(t.operator, file, options)).toMatchObject({ duplicate: 1 });
+  });
+
   test('a second time changes nothing, though items were resolved since', async () => {
     const file = toJsonLines([
       t.desk.failure('undated'),

@@ -9,7 +9,8 @@ const CLOCK_SLACK_MS = 2000;
 
 /**
  * A broker gives a replay a new id, so one that died again is known by its stamp, as when it is
- * collected. With no date it could not be told from a second import, and stays an item of its own.
+ * collected. An undated failure could not be told from a second import, and opens an item of its own.
+ * The event's time is no such date: it is usually the original's, and would bury the failure as history.
  */
 export async function followStamps(
   { tx, destination }: Locked,
@@ -22,7 +23,7 @@ export async function followStamps(
   return reports.map((report) => {
     const { event, failure } = report;
     const replayed = replays.get(event);
-    const at = dateOf(report) ?? event.time;
+    const at = dateOf(report);
     if (!at || !replayed?.destinations.includes(destination.slug)) return report;
     // An export's row has its item's own reference, and may keep a stamp among its headers.
     if (replayed.reference.id === event.id) return report;
