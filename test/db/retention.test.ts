@@ -214,6 +214,20 @@ test('erasing removes the replies kept about an item, and no others', async () =
   expect(await statuses()).toEqual([gone, gone, 'done', 'done']);
 });
 
+test('erasing removes the kept preview of a draft that was cancelled', async () => {
+  const [id] = await t.desk.reportMany(1);
+  const patch = [{ op: 'add', path: '/name', value: 'pangolin' }];
+  const request = { action: 'correct', ids: [id], patch, ...WHY };
+  const draft = () => t.operator.post('/batches', request, { 'idempotency-key': 'cancelled' });
+  await t.desk.command(bodyOf(await draft()), 'cancel');
+  await close([id]);
+  bodyOf(await draft());
+  expect(await tablesWith('pangolin')).toEqual(['corrections']);
+  bodyOf(await post(`/dead-letters/${id}/erase`));
+  expect((await draft()).body.detail).toContain('no longer kept');
+  expect(await tablesWith('pangolin')).toEqual([]);
+});
+
 describe('a failure reported after pruning', () => {
   async function pruned(report) {
     const [id] = await t.desk.report(report);

@@ -1,4 +1,4 @@
-import { and, eq, sql } from 'drizzle-orm';
+import { and, eq, sql, type SQL } from 'drizzle-orm';
 import { deadLetters, type DeadLetterRow } from '@/db/schema';
 import { enforce, requireUser, type Actor } from '@/domain/access';
 import type { DeadLetterDetail } from '@/domain/dead-letter';
@@ -49,6 +49,13 @@ async function eraseTitles({ tx }: Locked, item: DeadLetterRow): Promise<number[
   return ids;
 }
 
+/** A draft that ends keeps no list of its items, so any at this destination may have previewed it. */
+function batchesThatMayTellOf(item: DeadLetterRow): SQL {
+  return sql`select batch_id from batch_items where dead_letter_id = ${item.id}
+    union all select id from batches where destination = ${item.destination}
+      and status in ('cancelled', 'rejected', 'voided', 'expired') and submitted_at is null`;
+}
+
 async function eraseItem(locked: Locked, item: DeadLetterRow): Promise<void> {
   const { tx } = locked;
   const delivering = await tx.$count(
@@ -57,18 +64,16 @@ async function eraseItem(locked: Locked, item: DeadLetterRow): Promise<void> {
   );
   if (delivering > 0) throw new Problem('conflict', STILL_DELIVERING);
   await removeBodies(locked, [item], 'erased');
-  await removeSpentSteps(
-    locked,
-    sql`b.id in (select batch_id from batch_items where dead_letter_id = ${item.id})`,
-  );
+  const batchIds = batchesThatMayTellOf(item);
+  // With no limit, since no later pass finishes an erasure.
+  await removeSpentSteps(locked, sql`b.id in (${batchIds})`, null);
   // A sum would give its amount away.
-  await tx.execute(sql`
-    delete from impacts where batch_id in (select batch_id from batch_items where dead_letter_id = ${item.id})`);
+  await tx.execute(sql`delete from impacts where batch_id in (${batchIds})`);
   const groupIds = await eraseTitles(locked, item);
   await forgetReplies(
     tx,
     sql`select ${`dead-letters/${item.id}`}::text union all select ${`events/${item.eventKey}`}::text
-      union all select 'batches/' || batch_id from batch_items where dead_letter_id = ${item.id}
+      union all select 'batches/' || batch_id from (${batchIds}) b
       union all select 'groups/' || id from groups where ${isAnyOf(sql`id`, groupIds)}`,
   );
 }

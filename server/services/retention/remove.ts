@@ -129,7 +129,11 @@ const STEPS_AT_ONCE = 100;
  * A correction's steps hold values that were written into bodies, so they go when the last of those
  * bodies has. Steps saved on a group are still in use. `which` is a condition on the batch `b`.
  */
-export async function removeSpentSteps({ tx, destination }: Locked, which: SQL): Promise<void> {
+export async function removeSpentSteps(
+  { tx, destination }: Locked,
+  which: SQL,
+  limit: number | null = STEPS_AT_ONCE,
+): Promise<void> {
   await tx.execute(sql`
     update corrections set patch = '[]', samples = '[]', pruned = true
     where batch_id = any(array(
@@ -140,5 +144,5 @@ export async function removeSpentSteps({ tx, destination }: Locked, which: SQL):
         and not exists (
           select from batch_items i join dead_letters d on d.id = i.dead_letter_id
           where i.batch_id = b.id and (d.body_gone is null or d.legal_hold is not null))
-      limit ${STEPS_AT_ONCE}))`);
+      limit ${limit}))`);
 }
