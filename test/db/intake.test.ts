@@ -1,5 +1,7 @@
 import { once } from 'node:events';
 import { request } from 'node:http';
+import { connect } from 'node:net';
+import { text } from 'node:stream/consumers';
 import { sql } from 'drizzle-orm';
 import { Webhook } from 'standardwebhooks';
 import Stripe from 'stripe';
@@ -134,6 +136,26 @@ test('headers keep order and repeats, less the hop’s, and no credential is sto
     ['Authorization', redacted],
     ['hop', 'é'],
   ]);
+});
+
+test('a chunked body whose parts arrive in one write is stored whole', async () => {
+  const endpoint = await addEndpoint(t, 'bearer');
+  const { hostname, port, host, pathname } = new URL(endpoint.url);
+  const parts = ['{"id":"a",', '"note":"in three', ' parts"}'];
+  const lines = [
+    `POST ${pathname} HTTP/1.1`,
+    `Host: ${host}`,
+    `Authorization: ${BEARER.authorization}`,
+    'Transfer-Encoding: chunked',
+    'Connection: close',
+    '',
+    ...[...parts, ''].flatMap((part) => [part.length.toString(16), part]),
+  ];
+  const socket = connect(Number(port), hostname);
+  socket.write(`${lines.join('\r\n')}\r\n`);
+  expect(await text(socket)).toMatch(/^HTTP\/1.1 202 /);
+  const [{ body }] = await t.receiver.waitFor(1);
+  expect(body.toString()).toBe(parts.join(''));
 });
 
 test('nothing else in an authentic body keeps it from being stored', async () => {

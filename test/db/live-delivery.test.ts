@@ -212,6 +212,8 @@ describe('live delivery', () => {
     bodyOf(await t.owner.post(`/batches/${batch.id}/approve`, { planHash: batch.planHash }));
     await live.stored('e', { resolution: 'accepted', state: null });
     expect(t.receiver.requests).toHaveLength(1);
+    const overview = bodyOf(await t.operator.get(`/overview?destination=${t.slug}`));
+    expect(overview.live.total.attempts).toEqual({ mean: null, max: null, retried: 0 });
   });
 
   test.each([
