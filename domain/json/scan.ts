@@ -26,6 +26,8 @@ export class JsonSyntaxError extends Error {
 export const BOM = '\uFEFF';
 const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
+// eslint-disable-next-line no-control-regex
+const PLAIN = /[^"\\\x00-\x1f]*/y;
 const ESCAPE = /\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4})/y;
 const LITERAL = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null/y;
 /** The ends of containers this long are remembered, so that descending does not reread them. */
@@ -51,7 +53,7 @@ function skipString(text: string, start: number): number {
     const code = text.charCodeAt(at);
     if (code === QUOTE) return at + 1;
     if (code === BACKSLASH) at = skipMatch(ESCAPE, text, at);
-    else if (code >= 0x20) at += 1;
+    else if (code >= 0x20) at = skipMatch(PLAIN, text, at + 1);
     else throw new JsonSyntaxError(at);
   }
 }

@@ -148,7 +148,8 @@ async function claimUnderLock(ctx: Context, since: Locked): Promise<ClaimResult>
     const limit = Math.min(room - rows.length, allowance(own, nowMs));
     const taken = await take(locked, token, batch, limit);
     const nextSendMs = taken.length > 0 ? spend(own, nowMs, taken.length) : batch.nextSendMs;
-    if (taken.length > 0)
+    // With no rate, that time only says whose turn it is.
+    if (taken.length > 0 && (own.rate !== null || running.length > 1))
       await tx.execute(sql`update batches set next_send_ms = ${nextSendMs} where id = ${batch.id}`);
     if (taken.length >= limit) nextSlots.push(nextSendMs);
     rows.push(...taken);

@@ -4,13 +4,8 @@ import { highestSensitivity, type Levels } from '@/domain/sensitivity-rules';
 import type { Locked } from './lock';
 
 /** `sensitivityOfType` in SQL. `rules` is the JSON text of a destination's `sensitivityRules`. */
-export function levelOf(own: SQLWrapper, rules: SQLWrapper, type: SQLWrapper): SQL {
-  return sql`case when ${rules} = '[]' then ${own} else greatest(${own}, (
-    select max(rule.level::sensitivity)
-    from (select value ->> 'type' as pattern, value ->> 'sensitivity' as level
-      from jsonb_array_elements(${rules}::jsonb)) rule
-    where case when right(rule.pattern, 1) = '*' then starts_with(${type}, left(rule.pattern, -1))
-      else ${type} = rule.pattern end)) end`;
+function levelOf(own: SQLWrapper, rules: SQLWrapper, type: SQLWrapper): SQL {
+  return sql`case when ${rules} = '[]' then ${own} else greatest(${own}, nixie_level_by_rules(${rules}, ${type})) end`;
 }
 
 /** The tables whose rows keep a sensitivity of their own. */

@@ -1,9 +1,9 @@
 import { hash } from 'node:crypto';
-import { sql, type SQL } from 'drizzle-orm';
+import { sql, type Param } from 'drizzle-orm';
 import type { Transaction } from '@/db/database';
 import type { Header } from '@/domain/header';
 import { deriveWebhookId } from '@/server/connectors/http/request-headers';
-import { rowsTable } from '../bulk';
+import { toIso } from '../clock';
 
 export interface NewEvent {
   source: string;
@@ -15,43 +15,28 @@ export interface NewEvent {
   body: Uint8Array;
 }
 
-/** The columns of `events` that `eventRows` gives, beside `place` (from 0) and the body's `size`. */
-export const EVENT_COLUMNS = sql`source, id, type, time, ordering_key, webhook_id, headers, sha256, body`;
-
-/** A query for events as rows. The bodies travel as one value, which is read far faster than an array. */
-export function eventRows(events: NewEvent[]): SQL {
+/**
+ * One array for each of source, id, type, time, ordering key, webhook id, headers, hash, size and the
+ * end of the body. The bodies come as one value, which is read far faster than an array of them.
+ */
+export function toEventArrays(events: NewEvent[]): { arrays: Param[]; bodies: Buffer } {
   let end = 0;
-  const rows = events.map((event, place) => ({
-    place,
-    source: event.source,
-    id: event.id,
-    type: event.type,
-    time: event.time,
-    orderingKey: event.orderingKey,
-    webhookId: deriveWebhookId(event, event.headers),
-    headers: event.headers,
-    sha256: hash('sha256', event.body),
-    size: event.body.length,
-    end: (end += event.body.length),
-  }));
-  const table = rowsTable(rows, {
-    place: 'int',
-    source: 'text',
-    id: 'text',
-    type: 'text',
-    time: 'timestamptz',
-    orderingKey: 'text',
-    webhookId: 'text',
-    headers: 'text',
-    sha256: 'text',
-    size: 'int',
-    end: 'int',
-  });
-  const bodies = Buffer.concat(events.map(({ body }) => body));
-  return sql`
-    select place, size, source, id, type, time, ordering_key, webhook_id, headers, decode(sha256, 'hex') as sha256,
-      substring(${bodies}::bytea from "end" - size + 1 for size) as body
-    from ${table}`;
+  const readers: ((event: NewEvent) => string | number | null)[] = [
+    ({ source }) => source,
+    ({ id }) => id,
+    ({ type }) => type,
+    ({ time }) => toIso(time),
+    ({ orderingKey }) => orderingKey,
+    (event) => deriveWebhookId(event, event.headers),
+    ({ headers }) => JSON.stringify(headers),
+    ({ body }) => hash('sha256', body),
+    ({ body }) => body.length,
+    ({ body }) => (end += body.length),
+  ];
+  return {
+    arrays: readers.map((read) => sql.param(events.map(read))),
+    bodies: Buffer.concat(events.map(({ body }) => body)),
+  };
 }
 
 /** Stores events that came in reports, under keys from `withNewIds`. */
@@ -59,8 +44,14 @@ export async function insertReportedEvents(
   tx: Transaction,
   events: (NewEvent & { key: number })[],
 ): Promise<void> {
-  const keys = sql.param(events.map(({ key }) => key));
+  const { arrays, bodies } = toEventArrays(events);
+  const [sources, ids, types, times, orderingKeys, webhookIds, headers, hashes, sizes, ends] =
+    arrays;
   await tx.execute(sql`
-    insert into events (key, ${EVENT_COLUMNS})
-    select (${keys}::bigint[])[place + 1], ${EVENT_COLUMNS} from (${eventRows(events)}) given`);
+    insert into events (key, source, id, type, time, ordering_key, webhook_id, headers, sha256, body)
+    select key, source, id, type, time, ordering_key, webhook_id, headers,
+      decode(hash, 'hex'), substring(${bodies}::bytea from last - size + 1 for size)
+    from unnest(${sql.param(events.map(({ key }) => key))}::bigint[], ${sources}::text[], ${ids}::text[], ${types}::text[],
+      ${times}::timestamptz[], ${orderingKeys}::text[], ${webhookIds}::text[], ${headers}::text[], ${hashes}::text[],
+      ${sizes}::int[], ${ends}::int[]) as given(key, source, id, type, time, ordering_key, webhook_id, headers, hash, size, last)`);
 }

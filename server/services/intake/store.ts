@@ -2,8 +2,7 @@ import { sql, type SQLWrapper } from 'drizzle-orm';
 import { MAX_BODY_BYTES, MAX_EVENTS_PER_BATCH } from '@/domain/limits';
 import type { ArrivedEvent } from '@/server/connectors/webhooks/webhook';
 import { perContext, signalWork, type Context } from '../context';
-import { levelOf } from '../destinations/levels';
-import { EVENT_COLUMNS, eventRows } from '../events/insert';
+import { toEventArrays } from '../events/insert';
 import { createGroupCommit } from '../group-commit';
 import { readBacklog } from './backlog';
 import type { OpenEndpoint } from './find-endpoint';
@@ -36,35 +35,18 @@ async function insertArrivals(
     sql.param(arrivals.flatMap((arrival) => arrival.events.map(() => read(arrival))));
   const secretIds = ofEachEvent(({ secretId }) => secretId);
   const retryHeaders = ofEachEvent((arrival) => JSON.stringify(arrival.retryHeaders));
-  // Stored in order of identity, so that two processes with the same events cannot wait for each other.
-  const rows = await ctx.db.execute<{ place: number }>(sql`
-    with arrived as (
-      select nextval('events_key_seq') as key, * from (${eventRows(arrivals.flatMap(({ events }) => events))}) given
-    ), stored as (
-      insert into events (key, endpoint, ${EVENT_COLUMNS})
-      select key, ${slug}, ${EVENT_COLUMNS} from arrived order by id, source, key
-      on conflict (id, source, endpoint) where endpoint is not null do nothing
-      returning key
-    ), created as (
-      select key, place, type, size from arrived where (key in (select key from stored)) is true
-    ), routed as (
-      insert into routings (event_key, destination, sensitivity)
-      select key, slug, ${levelOf(sql`sensitivity`, sql`sensitivity_rules`, sql`created.type`)}
-      from created, destinations where slug = any(${sql.param(destinations)}::text[])
-    ), queued as (
-      insert into deliveries (event_key, destination) select key, unnest(${sql.param(destinations)}::text[]) from created
-    ), noted as (
-      insert into requests (event_key, duplicate, body_differs, size_bytes, secret_id, retry_headers)
-      select key, false, false, size, (${secretIds}::text[])[place + 1], (${retryHeaders}::text[])[place + 1] from created
-    )
-    select place from created`);
+  const { arrays, bodies } = toEventArrays(arrivals.flatMap(({ events }) => events));
+  const given = [slug, sql.param(destinations), ...arrays, bodies, secretIds, retryHeaders];
+  const rows = await ctx.db.execute<{ place: number }>(
+    sql`select place from nixie_store_webhooks${given} as place`,
+  );
 
   const created = new Set(rows.map(({ place }) => place));
   let place = 0;
   const describe = ({ source, id }: ArrivedEvent): StoredEvent => ({
     source,
     id,
-    status: created.has(place++) ? 'created' : 'duplicate',
+    status: created.has(++place) ? 'created' : 'duplicate',
   });
   return new Map(arrivals.map((arrival) => [arrival, arrival.events.map(describe)]));
 }
