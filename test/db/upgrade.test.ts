@@ -35,6 +35,18 @@ test('its items, batches and events are as they were, and its audit chain verifi
   expect(await read('/audit/verify')).toMatchObject({ ok: true });
 });
 
+test('the counters that it did not keep are made from its rows', async () => {
+  const { total, facets } = await read('/dead-letters/summary');
+  expect(total).toBe(Object.keys(items).length);
+  expect(facets.state).toContainEqual({ value: 'held', count: 1 });
+  const { type } = items.masked.event;
+  const ofType = await read(`/dead-letters?q=${type ? `type:${type}` : 'is:untyped'}`);
+  expect(ofType.items.map(({ id }) => id)).toContain(items.masked.id);
+  const replay = (await read('/batches')).items.find(({ counts }) => counts.accepted > 0);
+  const { throughput } = await read(`/batches/${replay.id}`);
+  expect(throughput.reduce((sum, { sent }) => sum + sent, 0)).toBe(1);
+});
+
 test('its bytes are whole, and its masks still hide', async () => {
   const refund = `/dead-letters/${items.refund.id}`;
   expect(await bodyText(`${refund}/body`)).not.toContain('9007199254740993');
