@@ -11,17 +11,21 @@ import { invalidField } from './problem';
 import { given, readRequest, tooLarge, type RequestValue } from './request-json';
 import { readBody, readHeaders } from './request-payload';
 
+/** An event but for its body, however it came in. */
+export interface EventFields {
+  source: string;
+  id: string;
+  type: string | null;
+  time: Date | null;
+  orderingKey: string | null;
+  headers: Header[];
+}
+
 export interface Report {
   /** Left out when the sender itself reported it. */
   stopReason?: 'collected';
   destination: string;
-  event: {
-    source: string;
-    id: string;
-    type: string | null;
-    time: Date | null;
-    orderingKey: string | null;
-    headers: Header[];
+  event: EventFields & {
     /** Null when none was reported, which is not the same as an empty one. */
     body: Uint8Array | null;
   };

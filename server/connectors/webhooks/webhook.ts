@@ -1,8 +1,8 @@
 import type { RefusalCause } from '@/domain/endpoint';
-import type { Header } from '@/domain/header';
 import { isStorable, toStorable } from '@/domain/input';
 import { MAX_REFERENCE_BYTES } from '@/domain/limits';
 import { Problem, type ProblemCode, type ProblemExtras } from '@/domain/problem';
+import type { EventFields } from '@/domain/report';
 
 /** A request at an endpoint, as it came. */
 export interface Webhook {
@@ -13,13 +13,7 @@ export interface Webhook {
   body: Buffer;
 }
 
-export interface ArrivedEvent {
-  source: string;
-  id: string;
-  type: string | null;
-  time: Date | null;
-  orderingKey: string | null;
-  headers: Header[];
+export interface ArrivedEvent extends EventFields {
   body: Buffer;
 }
 

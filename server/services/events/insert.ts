@@ -1,19 +1,11 @@
 import { hash } from 'node:crypto';
 import { sql, type Param } from 'drizzle-orm';
 import type { Transaction } from '@/db/database';
-import type { Header } from '@/domain/header';
+import type { EventFields } from '@/domain/report';
 import { deriveWebhookId } from '@/server/connectors/http/request-headers';
 import { toIso } from '../clock';
 
-export interface NewEvent {
-  source: string;
-  id: string;
-  type: string | null;
-  time: Date | null;
-  orderingKey: string | null;
-  headers: Header[];
-  body: Uint8Array;
-}
+type NewEvent = EventFields & { body: Uint8Array };
 
 /**
  * One array for each of source, id, type, time, ordering key, webhook id, headers, hash, size and the
