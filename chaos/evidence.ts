@@ -52,13 +52,14 @@ const STORED = `
     else 'forgotten' end as state
   from events e left join dead_letters d on d.event_key = e.key left join routings r on r.event_key = e.key`;
 
+/** A note that a stalled worker sent nothing is no attempt, so a request under it would have none. */
 const ATTEMPTS = `
   select e.id as "eventId", a.destination, a.batch_id::text as "batchId", a.status, a.category,
     (extract(epoch from a.at) * 1000)::float8 as "claimedAt",
     (extract(epoch from a.created_at) * 1000)::float8 as "writtenAt",
     a.duration_ms as "durationMs", substring(a.message from '^receipt (\\d+)')::int as receipt
   from attempts a join events e on e.key = a.event_key
-  where a.origin in ('live', 'replay') order by a.id`;
+  where a.origin in ('live', 'replay') and (a.count > 0 or a.category is not null) order by a.id`;
 
 export async function gatherEvidence(rig: Rig, storm: Storm): Promise<Evidence> {
   const { query, fleet, token } = rig;

@@ -7,7 +7,7 @@ const ENDINGS = `
   select destination, 'live' as traffic, resolution is not null as delivered, attempt_count as tries
   from routings where ended_at is not null
   union all
-  select a.destination, 'replay', bool_or(a.category is null), sum(a.count)
+  select a.destination, 'replay', bool_or(a.category is null and a.count > 0), sum(a.count)
   from attempts a join dead_letters d using (event_key, destination)
     join batch_items i on (i.batch_id, i.dead_letter_id) = (a.batch_id, d.id)
   -- A cancelled batch frees an item that waits for a retry, which ends no delivery.
