@@ -1,4 +1,4 @@
-import { CircleCheck, GitFork, Layers, UserRound } from 'lucide-react';
+import { CircleCheck, CircleMinus, GitFork, Layers, UserRound } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { batchHref } from '@/components/batches/links';
 import { ACTION_TEXT, OUTCOME_WORDS } from '@/components/batches/words';
@@ -20,18 +20,22 @@ interface Told {
   batchId?: string | null;
 }
 
+function markAttempt({ origin, category, count }: AttemptView): ReactNode {
+  if (category) return <CategoryIcon category={category} />;
+  // A send that was held back neither failed nor succeeded.
+  if (count === 0 && origin !== 'confirmation') return <CircleMinus className="size-3.5" />;
+  return <CircleCheck className="size-3.5 text-success" />;
+}
+
 function tellAttempt(attempt: AttemptView): Told {
-  const { category, firstAt, count, message, batchId } = attempt;
+  const { firstAt, count, message, batchId } = attempt;
+  const facts = listAttemptFacts(attempt);
   return {
-    icon: category ? (
-      <CategoryIcon category={category} />
-    ) : (
-      <CircleCheck className="size-3.5 text-success" />
-    ),
+    icon: markAttempt(attempt),
     title: describeAttempt(attempt),
-    facts: (
+    facts: facts && (
       <>
-        {listAttemptFacts(attempt)}
+        {facts}
         {firstAt && count > 1 && (
           <>
             {' '}
