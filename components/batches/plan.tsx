@@ -90,7 +90,7 @@ function AddedHeaders({ kind }: Pick<BatchDetail['target'], 'kind'>): ReactNode 
 }
 
 export function Headers({ batch }: { batch: BatchDetail }): ReactNode {
-  if (batch.action !== 'replay' || batch.total === 0) return null;
+  if (batch.action !== 'replay' || batch.headers.sampled === 0) return null;
   const { kept, dropped, altered = [], sampled } = batch.headers;
   const isSample = sampled < batch.total - batch.counts.skipped && batch.startedAt === null;
   return (

@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { refusals } from '@/db/schema';
 import { describeAuditRecord } from '@/domain/audit-sentence';
 import { TEXT_GONE } from '@/domain/retention';
+import { dryRun } from '@/server/services/corrections/dry-run';
 import { pruneExpired, pruneRefusals, ROWS_PER_STEP } from '@/server/services/retention/prune';
 import { bodyOf, until } from '../support/desk';
 import { readWhole } from '../support/files';
@@ -228,6 +229,94 @@ test('erasing removes the kept preview of a draft that was cancelled', async () 
   expect(await tablesWith('pangolin')).toEqual([]);
 });
 
+describe('erasing an item that a batch has previewed', () => {
+  const rename = (name) => [
+    { op: 'test', path: '/name', value: name },
+    { op: 'add', path: '/alias', value: name },
+  ];
+  const report = (...bodies) =>
+    t.desk.report(...bodies.map((body, n) => t.desk.failure(`e${n}`, { body })));
+  async function erase(id) {
+    await close([id]);
+    bodyOf(await post(`/dead-letters/${id}/erase`));
+  }
+  const correct = async (patch) =>
+    t.desk.reaches(await t.desk.submit('correct', { patch }), { status: 'finished' });
+
+  test('voids a correction draft that was for it alone, and removes the steps', async () => {
+    const [id] = await report({ name: 'ocelot' }, { name: 'another' });
+    const draft = await t.desk.draft('correct', { patch: rename('ocelot') });
+    await erase(id);
+    expect(await tablesWith('ocelot')).toEqual([]);
+    expect(await t.desk.batch(draft.id)).toMatchObject({
+      status: 'voided',
+      statusReason: expect.stringContaining('erased'),
+    });
+  });
+
+  test('leaves a draft its other items, but no sample of this one or key of its body', async () => {
+    await t.configure({ schema: { properties: { name: {} }, additionalProperties: false } });
+    const [id, other] = await t.desk.report(
+      t.desk.failure('a', { type: 'first', body: { lemur: 1 } }),
+      t.desk.failure('b', { type: 'second', body: {} }),
+    );
+    const patch = [{ op: 'add', path: '/name', value: 'sample' }];
+    const draft = await t.desk.draft('correct', { patch });
+    expect(await tablesWith('lemur')).toContain('corrections');
+    await erase(id);
+    expect(await tablesWith('lemur')).toEqual([]);
+
+    // Were its body reported again, a sample that was kept would show it.
+    await t.desk.report(t.desk.failure('a', { type: 'first', body: { lemur: 1 } }));
+    const samples = bodyOf(await t.operator.get(`/batches/${draft.id}/samples`));
+    expect(samples.items.map(({ deadLetterId }) => deadLetterId)).toEqual([other]);
+    await t.desk.command(draft, 'submit');
+    await t.desk.reaches(draft, { status: 'finished', counts: { applied: 1, skipped: 1 } });
+  });
+
+  test('during a dry run that has read it leaves no key of its body', async () => {
+    const { ctx } = t.nixie;
+    await t.configure({ schema: { additionalProperties: false } });
+    const [id] = await report({ dugong: 1 }, {});
+    const patch = [{ op: 'add', path: '/name', value: 'sample' }];
+    const draft = await t.desk.draft('correct', { patch });
+    // A dry run opens one transaction before it reads, and one to store what it found.
+    let opened = 0;
+    const db = Object.create(ctx.db);
+    db.transaction = async (work) => {
+      opened += 1;
+      if (opened === 2) await erase(id);
+      return ctx.db.transaction(work);
+    };
+    await dryRun({ ...ctx, db }, Number(draft.id));
+    expect(await tablesWith('dugong')).toEqual([]);
+  });
+
+  test('removes steps that changed no other item, or does so once they are no longer saved', async () => {
+    const [id] = await report({ name: 'marmot' }, { name: 'another' });
+    await correct(rename('marmot'));
+    const saved = await correct([rename('marmot')[0], { op: 'add', path: '/seen', value: true }]);
+    const path = `/groups/${(await t.desk.groups())[0].id}/correction`;
+    bodyOf(await t.operator.put(path, { batchId: saved.id }));
+    await erase(id);
+    expect((await t.desk.batch(saved.id)).correction.pruned).toBe(false);
+    bodyOf(await t.operator.delete(path));
+    expect(await tablesWith('marmot')).toEqual([]);
+  });
+
+  test('takes its header names out of each preview', async () => {
+    const [id] = await t.desk.report(
+      t.desk.failure('a', { headers: { 'x-ibex': '1' } }),
+      t.desk.failure('b', { headers: { 'x-other': '1' } }),
+    );
+    const draft = await t.desk.draft('replay');
+    await t.desk.replay({ ids: [id] });
+    bodyOf(await post(`/dead-letters/${id}/erase`));
+    expect(await tablesWith('ibex')).toEqual([]);
+    expect((await t.desk.batch(draft.id)).headers.kept).toEqual(['x-other']);
+  });
+});
+
 describe('a failure reported after pruning', () => {
   async function pruned(report) {
     const [id] = await t.desk.report(report);
@@ -365,6 +454,17 @@ describe('an event for two destinations', () => {
     expect((await t.operator.post(`${path}/erase`, WHY)).status).toBe(403);
     expect(bodyOf(await post(`${path}/erase`)).bodyGone.cause).toBe('erased');
     expect(await tablesWith('quokka')).toEqual([]);
+  });
+
+  test('is left out of a draft’s sums where it was erased', async () => {
+    const { item, second } = await receive('7391', 422);
+    const amount = { path: '/word', unit: 'minor', currency: 'EUR' };
+    bodyOf(await t.nixie.admin.patch(`/destinations/${second}`, { amount }));
+    const draft = await t.desk.draft('replay', { ids: [item] });
+    expect(draft.impact.sums).toHaveLength(1);
+    await close([item]);
+    bodyOf(await post(`/dead-letters/${item}/erase`));
+    expect((await t.desk.batch(draft.id)).impact.sums).toEqual([]);
   });
 
   test('becomes a dead letter with no body on a late failure, until that is reported', async () => {

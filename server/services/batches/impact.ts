@@ -45,7 +45,9 @@ async function readPage(db: Queryable, batch: BatchRow, afterId: number): Promis
       -- The limits keep each of these a lookup by key, whatever the planner believes of a new batch.
       cross join lateral (select * from dead_letters where id = i.dead_letter_id limit 1) d
       cross join lateral (
-        select body from events where key = d.event_key and i.revision = 0
+        -- Bytes that only another destination keeps are gone for this one.
+        select case when d.body_gone is null then body else '' end as body
+        from events where key = d.event_key and i.revision = 0
         union all select body from revisions where dead_letter_id = d.id and revision = i.revision
         limit 1
       ) p

@@ -1,4 +1,4 @@
-import { and, asc, eq, sql } from 'drizzle-orm';
+import { and, asc, eq, isNull, sql } from 'drizzle-orm';
 import type { Transaction } from '@/db/database';
 import {
   batchItems,
@@ -78,7 +78,7 @@ async function readItemFacts(
   return facts;
 }
 
-async function previewHeaders(
+export async function previewHeaders(
   tx: Transaction,
   batchId: number,
   { kind }: DestinationRow,
@@ -92,7 +92,13 @@ async function previewHeaders(
       revisions,
       and(eq(revisions.deadLetterId, deadLetters.id), eq(revisions.revision, batchItems.revision)),
     )
-    .where(and(eq(batchItems.batchId, batchId), eq(batchItems.outcome, 'waiting')))
+    .where(
+      and(
+        eq(batchItems.batchId, batchId),
+        eq(batchItems.outcome, 'waiting'),
+        isNull(deadLetters.bodyGone),
+      ),
+    )
     .orderBy(asc(batchItems.deadLetterId))
     .limit(HEADER_SAMPLE);
 

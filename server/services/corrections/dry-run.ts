@@ -11,6 +11,7 @@ import type { Context } from '../context';
 import { checkContractFor } from '../contracts/check';
 import { maskPolicyOf } from '../dead-letters/payload';
 import { lockDestination, type Locked } from '../destinations/lock';
+import { eraseLateFindings } from '../retention/erase-from-batches';
 import { judgeItem, settleItems, type LeftAlone } from './judge';
 import { readPage, type Candidate } from './read-page';
 import { loadCorrection } from './view';
@@ -137,11 +138,13 @@ export async function dryRun(ctx: Context, batchId: number): Promise<void> {
     page = await readPage(ctx.db, batch, correction, last.id);
   }
 
-  await withDraft(ctx, batch, async ({ tx, destination: current }, draft) => {
+  await withDraft(ctx, batch, async (locked, draft) => {
+    const { tx, destination: current } = locked;
     await tx
       .update(corrections)
       .set({ dryRun: findings.toDryRun(), samples: [...findings.samples.values()] })
       .where(eq(corrections.batchId, batchId));
     await fixPlan(tx, draft, current);
+    await eraseLateFindings(locked, batchId);
   });
 }

@@ -18,6 +18,7 @@ import { auditBatch } from '../batches/row';
 import type { Context } from '../context';
 import { lockDestination } from '../destinations/lock';
 import { personColumns } from '../person';
+import { eraseUnsavedSteps } from '../retention/erase-from-batches';
 import { appliedBefore } from './lineage';
 import { describeCorrection, loadReusable } from './view';
 
@@ -117,6 +118,7 @@ export async function saveCorrection(
       .insert(savedCorrections)
       .values({ groupId: group.id, ...row })
       .onConflictDoUpdate({ target: savedCorrections.groupId, set: row });
+    if (replaced) await eraseUnsavedSteps(locked, replaced.batch.id);
     await auditBatch(locked, batch, {
       actor,
       action: 'group.correction_saved',
@@ -139,6 +141,7 @@ export async function removeSavedCorrection(
     if (!saved) return;
     requireAbility(actor, 'operate', saved.batch.owner);
     await tx.delete(savedCorrections).where(eq(savedCorrections.groupId, group.id));
+    await eraseUnsavedSteps(locked, saved.batch.id);
     await auditBatch(locked, saved.batch, {
       actor,
       action: 'group.correction_removed',

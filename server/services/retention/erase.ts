@@ -1,4 +1,4 @@
-import { and, eq, sql, type SQL } from 'drizzle-orm';
+import { and, eq, sql } from 'drizzle-orm';
 import { deadLetters, type DeadLetterRow } from '@/db/schema';
 import { enforce, requireUser, type Actor } from '@/domain/access';
 import type { DeadLetterDetail } from '@/domain/dead-letter';
@@ -18,6 +18,7 @@ import { accessEvent } from '../events/payload';
 import { ERASED_TITLE } from '../groups/title';
 import { forgetReplies } from '../idempotency/claim';
 import { decideOnItem } from './decide';
+import { eraseFromBatches } from './erase-from-batches';
 import {
   permitInTeams,
   STILL_DELIVERING,
@@ -25,13 +26,7 @@ import {
   whyNotEraseEvent,
   whyNotEraseItem,
 } from './permit';
-import {
-  isBeingDelivered,
-  NOT_ERASED,
-  releaseEvents,
-  removeBodies,
-  removeSpentSteps,
-} from './remove';
+import { isBeingDelivered, NOT_ERASED, releaseEvents, removeBodies } from './remove';
 
 /**
  * A title that no remaining item shares may have come from this item's error text alone. Its earlier
@@ -49,13 +44,6 @@ async function eraseTitles({ tx }: Locked, item: DeadLetterRow): Promise<number[
   return ids;
 }
 
-/** A draft that ends keeps no list of its items, so any at this destination may have previewed it. */
-function batchesThatMayTellOf(item: DeadLetterRow): SQL {
-  return sql`select batch_id from batch_items where dead_letter_id = ${item.id}
-    union all select id from batches where destination = ${item.destination}
-      and status in ('cancelled', 'rejected', 'voided', 'expired') and submitted_at is null`;
-}
-
 async function eraseItem(locked: Locked, item: DeadLetterRow): Promise<void> {
   const { tx } = locked;
   const delivering = await tx.$count(
@@ -64,16 +52,11 @@ async function eraseItem(locked: Locked, item: DeadLetterRow): Promise<void> {
   );
   if (delivering > 0) throw new Problem('conflict', STILL_DELIVERING);
   await removeBodies(locked, [item], 'erased');
-  const batchIds = batchesThatMayTellOf(item);
-  // With no limit, since no later pass finishes an erasure.
-  await removeSpentSteps(locked, sql`b.id in (${batchIds})`, null);
-  // A sum would give its amount away.
-  await tx.execute(sql`delete from impacts where batch_id in (${batchIds})`);
+  await eraseFromBatches(locked, item);
   const groupIds = await eraseTitles(locked, item);
   await forgetReplies(
     tx,
     sql`select ${`dead-letters/${item.id}`}::text union all select ${`events/${item.eventKey}`}::text
-      union all select 'batches/' || batch_id from (${batchIds}) b
       union all select 'groups/' || id from groups where ${isAnyOf(sql`id`, groupIds)}`,
   );
 }

@@ -74,7 +74,7 @@ async function pruneFound(locked: Locked, itemIds: number[], eventKeys: number[]
     'pruned',
   );
   if (itemIds.length + eventKeys.length === 0) {
-    await removeSpentSteps(locked, sql`b.finished_at < ${cutoff}`);
+    await removeSpentSteps(locked, sql`b.finished_at < ${cutoff}`, 'pruned');
   }
 }
 

@@ -125,15 +125,20 @@ export async function removeBodies(
 
 const STEPS_AT_ONCE = 100;
 
+/** Of a batch item `i` and its dead letter `d`: a body that a correction wrote, or is still to write. */
+export const TAKES_STEPS = sql`i.outcome in ('waiting', 'applied') and d.body_gone is null`;
+
 /**
  * A correction's steps hold values that were written into bodies, so they go when the last of those
  * bodies has. Steps saved on a group are still in use. `which` is a condition on the batch `b`.
+ * An erasure does not wait for items that the steps left alone, and no later pass finishes it.
  */
 export async function removeSpentSteps(
   { tx, destination }: Locked,
   which: SQL,
-  limit: number | null = STEPS_AT_ONCE,
+  cause: Cause,
 ): Promise<void> {
+  const keepsSteps = cause === 'erased' ? TAKES_STEPS : sql`d.body_gone is null`;
   await tx.execute(sql`
     update corrections set patch = '[]', samples = '[]', pruned = true
     where batch_id = any(array(
@@ -143,6 +148,6 @@ export async function removeSpentSteps(
         and not exists (select from saved_corrections where batch_id = b.id)
         and not exists (
           select from batch_items i join dead_letters d on d.id = i.dead_letter_id
-          where i.batch_id = b.id and (d.body_gone is null or d.legal_hold is not null))
-      limit ${limit}))`);
+          where i.batch_id = b.id and ((${keepsSteps}) or d.legal_hold is not null))
+      limit ${cause === 'erased' ? null : STEPS_AT_ONCE}))`);
 }

@@ -1,0 +1,102 @@
+import { and, eq, inArray, isNull, sql, type SQL } from 'drizzle-orm';
+import { batches, corrections, type DeadLetterRow } from '@/db/schema';
+import { SYSTEM } from '@/domain/access';
+import { stopBatch } from '../batches/end';
+import { previewHeaders } from '../batches/plan';
+import { updateBatch } from '../batches/row';
+import type { Locked } from '../destinations/lock';
+import { forgetReplies } from '../idempotency/claim';
+import { NOT_ERASED, removeSpentSteps, TAKES_STEPS } from './remove';
+
+/* What a batch keeps of its items' bodies and headers, and how an erasure reaches each part. */
+
+const NOTHING_TO_CORRECT = 'One of its items was erased, and it has no other to correct.';
+
+/** A draft that ends keeps no list of its items, so any at this destination may have previewed it. */
+function batchesThatMayTellOf(item: DeadLetterRow): SQL {
+  return sql`select batch_id from batch_items where dead_letter_id = ${item.id}
+    union all select id from batches where destination = ${item.destination}
+      and status in ('cancelled', 'rejected', 'voided', 'expired') and submitted_at is null`;
+}
+
+/** A live batch cannot lose its steps, so one that has no other use for them ends. */
+async function voidSpentCorrections(locked: Locked, item: DeadLetterRow): Promise<void> {
+  const spent = await locked.tx
+    .select()
+    .from(batches)
+    .where(
+      and(
+        eq(batches.action, 'correct'),
+        isNull(batches.finishedAt),
+        sql`${batches.id} in (select batch_id from batch_items where dead_letter_id = ${item.id})`,
+        sql`not exists (
+          select from batch_items i join dead_letters d on d.id = i.dead_letter_id
+          where i.batch_id = ${batches.id} and ${TAKES_STEPS})`,
+      ),
+    );
+  for (const batch of spent) {
+    await stopBatch(locked, batch, { status: 'voided', actor: SYSTEM, reason: NOTHING_TO_CORRECT });
+  }
+}
+
+/** A violation's path may name a body's own keys, and does not say which item it came from. */
+async function eraseFindings({ tx }: Locked, which: SQL, itemIds: number[]): Promise<void> {
+  const { batchId, dryRun, samples } = corrections;
+  const rows = await tx.select({ batchId, dryRun, samples }).from(corrections).where(which);
+  for (const row of rows) {
+    const kept = row.samples.filter(({ id }) => !itemIds.includes(id));
+    const contract = row.dryRun?.contract;
+    if (kept.length === row.samples.length && !contract?.violations.length) continue;
+    if (contract) contract.violations = [];
+    await tx
+      .update(corrections)
+      .set({ dryRun: row.dryRun, samples: kept })
+      .where(eq(batchId, row.batchId));
+  }
+}
+
+/** They are read again from the items that still wait, of which an ended batch has none. */
+async function eraseHeaderNames({ tx, destination }: Locked, batchIds: SQL): Promise<void> {
+  const replays = await tx
+    .select({ id: batches.id, preview: batches.preview })
+    .from(batches)
+    .where(and(inArray(batches.id, sql`(${batchIds})`), eq(batches.action, 'replay')));
+  for (const { id, preview } of replays.filter((batch) => batch.preview.headers.sampled > 0)) {
+    const headers = await previewHeaders(tx, id, destination);
+    await updateBatch(tx, id, { preview: { ...preview, headers } });
+  }
+}
+
+/** For an item whose bodies have just been erased under this lock. */
+export async function eraseFromBatches(locked: Locked, item: DeadLetterRow): Promise<void> {
+  const { tx } = locked;
+  const batchIds = batchesThatMayTellOf(item);
+  await voidSpentCorrections(locked, item);
+  await removeSpentSteps(locked, sql`b.id in (${batchIds})`, 'erased');
+  await eraseFindings(locked, sql`${corrections.batchId} in (${batchIds})`, [item.id]);
+  await eraseHeaderNames(locked, batchIds);
+  // A sum would give its amount away.
+  await tx.execute(sql`delete from impacts where batch_id in (${batchIds})`);
+  await forgetReplies(tx, sql`select 'batches/' || batch_id from (${batchIds}) b`);
+}
+
+async function listErasedItems({ tx }: Locked, batchId: number): Promise<number[]> {
+  const rows = await tx.execute<{ id: string }>(sql`
+    select d.id from batch_items i join dead_letters d on d.id = i.dead_letter_id
+    where i.batch_id = ${batchId} and not (${NOT_ERASED})`);
+  return rows.map(({ id }) => Number(id));
+}
+
+/** A dry run reads bodies outside the lock, so one may have been erased since it was read. */
+export async function eraseLateFindings(locked: Locked, batchId: number): Promise<void> {
+  const erased = await listErasedItems(locked, batchId);
+  if (erased.length > 0) await eraseFindings(locked, eq(corrections.batchId, batchId), erased);
+}
+
+/** An erasure leaves steps that are saved on a group, so it is finished when they no longer are. */
+export async function eraseUnsavedSteps(locked: Locked, batchId: number): Promise<void> {
+  if (locked.destination.legalHold) return;
+  const erased = await listErasedItems(locked, batchId);
+  if (erased.length === 0) return;
+  await removeSpentSteps(locked, sql`b.id = ${batchId}`, 'erased');
+}
