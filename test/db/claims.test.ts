@@ -1,5 +1,6 @@
 import { sql } from 'drizzle-orm';
-import { expect, onTestFinished, test } from 'vitest';
+import { pino } from 'pino';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { claimDeliveries } from '@/server/services/deliveries/claim';
 import { performClaim } from '@/server/services/deliveries/perform';
 import { rescueClaims } from '@/server/services/deliveries/rescue';
@@ -119,6 +120,51 @@ test('a claim that fails does not keep the results before it from being stored',
 
   await until(async () => expect((await t.desk.item(first)).state).toBe('resolved'));
   expect(t.receiver.requests).toHaveLength(1);
+});
+
+describe('results that cannot be written while a sender stops', () => {
+  /** Stops a sender during its only send, from when the store refuses to write attempts. */
+  async function stopDuringSend({ mendsAtFault }) {
+    const { ctx } = t.nixie;
+    const [id] = await t.desk.reportMany(1);
+    await t.desk.submit('replay');
+    const mend = () => ctx.db.execute(sql`alter table attempts drop constraint if exists broken`);
+    onTestFinished(async () => void (await mend()));
+    const stopping = new AbortController();
+    t.receiver.respond(async () => {
+      await ctx.db.execute(sql`alter table attempts add constraint broken check (false) not valid`);
+      stopping.abort();
+      return { status: 200 };
+    });
+
+    const faults = [];
+    function noteFault(line) {
+      faults.push(JSON.parse(line).msg);
+      if (mendsAtFault) void mend().execute();
+    }
+    const log = pino({ level: 'error' }, { write: noteFault });
+    await startSender({ ...ctx, log }, t.slug, stopping.signal).done;
+    await mend();
+    return { id, faults };
+  }
+
+  test('are written again before it ends, and not sent again', async () => {
+    const { id, faults } = await stopDuringSend({ mendsAtFault: true });
+    expect(faults).toEqual(['Sending failed']);
+    expect(await t.desk.item(id)).toMatchObject({ state: 'resolved', attemptCount: 2 });
+    expect(t.receiver.requests).toHaveLength(1);
+  });
+
+  test('do not keep it from ending, and are rescued as an unknown outcome', async () => {
+    await t.configure({ idempotent: false });
+    const { id, faults } = await stopDuringSend({ mendsAtFault: false });
+    expect(faults).toEqual(['Sending failed', 'Sending failed']);
+    expect((await t.desk.item(id)).delivery.state).toBe('sending');
+    await t.nixie.store.advanceClock(20_000);
+    await rescueClaims(t.nixie.ctx);
+    expect(await t.desk.item(id)).toMatchObject({ state: 'open', category: 'outcome_unknown' });
+    expect(t.receiver.requests).toHaveLength(1);
+  });
 });
 
 test('concurrent claims share out the destination’s concurrency, and no item twice', async () => {
