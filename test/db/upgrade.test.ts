@@ -1,7 +1,11 @@
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { readFileSync } from 'node:fs';
+import { sql } from 'drizzle-orm';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { startWorker } from '@/server/worker/start';
 import { signInClient } from '../support/client';
-import { bodyOf, createDesk } from '../support/desk';
+import { bodyOf, createDesk, until } from '../support/desk';
+import { idsSent } from '../support/incident';
+import { sendEvent } from '../support/ledger';
 import { startNixie, type Nixie } from '../support/nixie';
 import { startReceiver } from '../support/receiver';
 
@@ -77,4 +81,98 @@ test('its passwords and secrets still work', async () => {
   expect((await fetch(`${nixie.url}/in/shop`, { ...webhook, body: '{"id":"next"}' })).status).toBe(
     202,
   );
+});
+
+// Made in the same way, with a replay and live deliveries under way. An event's id says how far it had come.
+describe.each(['0004', '0006'])('a store of %s with work in flight', (migration) => {
+  const from = new URL(`../fixtures/store-${migration}.jsonl`, import.meta.url);
+  let old: Nixie;
+  const get = async (path) => bodyOf(await old.admin.get(path));
+  const byId = (rows) => Object.fromEntries(rows.map((row) => [row.event?.id ?? row.id, row]));
+
+  beforeAll(async () => {
+    old = await startNixie({ from });
+    // A minute after the backup, its claims have expired and its retries are due.
+    const { createdAt } = JSON.parse(readFileSync(from, 'utf8').split('\n')[0]);
+    await old.store.advanceClock(Date.parse(createdAt) + 60_000 - Date.now());
+  });
+  afterAll(() => old.close());
+
+  test('opens whole', async () => {
+    expect(byId((await get('/dead-letters')).items)).toMatchObject({
+      'replay-done': { state: 'resolved', attemptCount: 2 },
+      'replay-retrying': { state: 'held' },
+      'replay-sending': { state: 'held' },
+      'replay-ready': { state: 'held' },
+      'replay-blocked': { state: 'held' },
+      unconfirmed: { state: 'unconfirmed' },
+      correcting: { state: 'held', revision: 0 },
+    });
+    expect((await get('/dead-letters/summary')).facets.state).toContainEqual({
+      value: 'held',
+      count: 5,
+    });
+    expect(await get('/batches/1')).toMatchObject({
+      status: 'running',
+      counts: { accepted: 1, waiting: 4 },
+    });
+    expect(byId((await get('/events')).items)).toMatchObject({
+      'live-done': { deliveries: [{ state: 'accepted' }] },
+      'live-retrying': { deliveries: [{ state: 'retrying', attemptCount: 1 }] },
+      'live-sending': { deliveries: [{ state: 'sending' }] },
+      'live-ready': { deliveries: [{ attemptCount: 0 }] },
+    });
+    expect(await get('/audit/verify')).toMatchObject({ ok: true });
+  });
+
+  test('carries on, sending once what was unfinished and nothing that was done', async () => {
+    const receiver = await startReceiver();
+    // Through the API, a new address would void the replay.
+    await old.ctx.db.execute(sql`update destinations set url = ${receiver.url}`);
+    await old.ctx.db.execute(
+      sql`update batches set address = ${receiver.url} where action = 'replay'`,
+    );
+    old.ctx.random = () => 0;
+    const worker = startWorker(old.ctx);
+    onTestFinished(() => worker.stop().then(receiver.close));
+
+    const event = { source: 'shop', id: 'unconfirmed' };
+    bodyOf(
+      await old.admin.post('/confirmations', {
+        destination: 'ledger',
+        event,
+        outcome: 'processed',
+      }),
+    );
+    for (const id of ['live-done', 'live-new']) {
+      expect((await sendEvent(old.url, 'orders', id)).status).toBeLessThan(300);
+    }
+    await until(async () => {
+      expect((await get('/batches')).items).toMatchObject([
+        { status: 'finished', counts: { applied: 1 } },
+        { status: 'finished', counts: { confirmed: 1 } },
+        { status: 'finished', counts: { accepted: 5 } },
+      ]);
+      const states = (await get('/events')).items.map(({ deliveries }) => deliveries[0].state);
+      expect(states).toEqual(Array(5).fill('accepted'));
+    });
+
+    const sent = idsSent(receiver);
+    expect(sent.toSorted()).toEqual([
+      ...['live-new', 'live-ready', 'live-retrying', 'live-sending'],
+      ...['replay-blocked', 'replay-ready', 'replay-retrying', 'replay-sending'],
+    ]);
+    expect(sent.indexOf('replay-ready')).toBeLessThan(sent.indexOf('replay-blocked'));
+    for (const { headers } of receiver.requests) {
+      expect(headers.authorization).toBe('Bearer sample-credential');
+    }
+    const { correcting } = byId((await get('/dead-letters')).items);
+    const corrected = await old.admin.get(`/dead-letters/${correcting.id}/body`);
+    expect(String(corrected.bytes)).toBe('{"fee":2.50,"centre":"new"}');
+    expect((await get('/dead-letters/summary')).facets.state).toEqual([
+      { value: 'resolved', count: 6 },
+      { value: 'open', count: 1 },
+    ]);
+    expect(await get('/audit/verify')).toMatchObject({ ok: true });
+  });
 });
