@@ -1,11 +1,4 @@
-import {
-  getTableColumns,
-  getTableName,
-  sql,
-  type SQL,
-  type SQLWrapper,
-  type Table,
-} from 'drizzle-orm';
+import { getTableName, sql, type SQL, type SQLWrapper, type Table } from 'drizzle-orm';
 import { toSnakeCase } from 'drizzle-orm/casing';
 import type { Transaction } from '@/db/database';
 
@@ -21,7 +14,7 @@ function toText(value: unknown): string | null {
   return JSON.stringify(value);
 }
 
-function arrayOf(values: unknown[], type: ColumnType): SQL {
+function toArray(values: unknown[], type: ColumnType): SQL {
   const cast = sql.raw(type);
   const [first] = values;
   // Many columns hold one value throughout, which then is written and parsed only once.
@@ -30,6 +23,14 @@ function arrayOf(values: unknown[], type: ColumnType): SQL {
   if (values.every((value) => typeof value === 'number'))
     return sql`${`{${values.join()}}`}::${cast}[]`;
   return sql`${sql.param(values.map(toText))}::${cast}[]`;
+}
+
+/** One field of every row, as an array. */
+export function arrayOf<Row>(rows: Row[], name: keyof Row, type: ColumnType): SQL {
+  return toArray(
+    rows.map((row) => row[name]),
+    type,
+  );
 }
 
 function columnList(columns: object): SQL {
@@ -45,37 +46,8 @@ function columnList(columns: object): SQL {
  */
 export function rowsTable<Row extends object>(rows: Row[], columns: Columns<Row>): SQL {
   const entries = Object.entries(columns) as [keyof Row, ColumnType][];
-  const arrays = entries.map(([name, type]) =>
-    arrayOf(
-      rows.map((row) => row[name]),
-      type,
-    ),
-  );
+  const arrays = entries.map(([name, type]) => arrayOf(rows, name, type));
   return sql`unnest(${sql.join(arrays, sql`, `)}) as r(${columnList(columns)})`;
-}
-
-/** Whole rows, as `select().from(table)` gives them. Drizzle spends longer on each than PostgreSQL. */
-export async function selectRows<Source extends Table>(
-  tx: Transaction,
-  table: Source,
-  where: SQL,
-): Promise<Source['$inferSelect'][]> {
-  const columns = Object.entries(getTableColumns(table));
-  const list = columns.map(([name]) => `"${toSnakeCase(name)}" as "${name}"`).join(', ');
-  const rows = await tx.execute(sql`select ${sql.raw(list)} from ${table} where ${where}`);
-  for (const [name, column] of columns) {
-    let stored: unknown = null;
-    let value: unknown = null;
-    for (const row of rows) {
-      // Rows that one statement wrote share their instants.
-      if (row[name] !== stored || column.dataType !== 'date') {
-        stored = row[name];
-        value = stored === null ? null : column.mapFromDriverValue(stored);
-      }
-      row[name] = value;
-    }
-  }
-  return [...rows] as Source['$inferSelect'][];
 }
 
 export async function insertRows<Row extends object>(
@@ -107,7 +79,7 @@ export async function updateRows<Row extends { id: number }>(
 
 /** Like `inArray`, with one parameter however many ids there are. */
 export function isAnyOf(column: SQLWrapper, ids: number[]): SQL {
-  return sql`${column} = any(${arrayOf(ids, 'bigint')})`;
+  return sql`${column} = any(${toArray(ids, 'bigint')})`;
 }
 
 /** Gives each row the next value of a table's identity column, so that related rows can name it. */

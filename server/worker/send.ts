@@ -1,13 +1,10 @@
 import { setImmediate as nextTurn, setTimeout as delay } from 'node:timers/promises';
 import { perContext, type Context } from '@/server/services/context';
-import {
-  claimDeliveries,
-  IDLE,
-  type Claim,
-  type ClaimResult,
-} from '@/server/services/deliveries/claim';
+import { claimDeliveries, IDLE, type ClaimResult } from '@/server/services/deliveries/claim';
 import { performClaim } from '@/server/services/deliveries/perform';
+import { repeatTurn, type Repeatable } from '@/server/services/deliveries/repeat-turn';
 import { settleDeliveries, type Sent } from '@/server/services/deliveries/settle';
+import type { Claim } from '@/server/services/deliveries/taken';
 import { describeFault } from '@/server/services/fault';
 import { createBell } from './bell';
 import type { Runner } from './dispatch';
@@ -47,6 +44,7 @@ export function startSender(ctx: Context, slug: string, signal: AbortSignal): Ru
   let isPaced = false;
   let settledAt = 0;
   let hasFaulted = false;
+  let repeatable: Repeatable | undefined;
 
   /** Writing half while the other half leaves keeps the database and the receiver busy. */
   function isHalfDone(): boolean {
@@ -79,6 +77,14 @@ export function startSender(ctx: Context, slug: string, signal: AbortSignal): Ru
     return !signal.aborted && unsettled.every(isPlainSuccess);
   }
 
+  async function takeTurn(sent: Sent[]): Promise<ClaimResult> {
+    const claims = repeatable ? await repeatTurn(ctx, repeatable, sent) : [];
+    if (claims.length > 0) return { claims, pacedForMs: null, active: true };
+    const claimed = await claimDeliveries(ctx, slug, sent, mayClaim);
+    ({ repeatable } = claimed);
+    return claimed;
+  }
+
   /** Null when it only settled. */
   async function settleAndClaim(): Promise<ClaimResult | null> {
     const mayWait = isPaced && mayClaim() && performance.now() - settledAt < SETTLE_EVERY_MS;
@@ -86,7 +92,7 @@ export function startSender(ctx: Context, slug: string, signal: AbortSignal): Ru
     // After a fault, which may have been the claim's, the results go alone.
     const isClaiming = mayClaim() && !(hasFaulted && sent.length > 0);
     let claimed = IDLE;
-    if (isClaiming) claimed = await claimDeliveries(ctx, slug, sent, mayClaim);
+    if (isClaiming) claimed = await takeTurn(sent);
     else if (sent.length > 0) await settleDeliveries(ctx, slug, sent);
     // Dropped only now: when the write fails, the write is repeated and not the send.
     unsettled.splice(0, sent.length);

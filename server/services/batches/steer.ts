@@ -6,7 +6,7 @@ import { judgeAttempts, lowestRate, stepRamp } from '@/domain/pace';
 import type { Locked } from '../destinations/lock';
 import { finishIfDone } from './end';
 import { markPaused } from './pause';
-import { loadBatch, updateBatch } from './row';
+import { updateBatch } from './row';
 
 async function hasDelivery(
   { tx, destination }: Locked,
@@ -89,13 +89,12 @@ export async function steerBatch(
   }
 }
 
-/** After some of a batch's items have ended: finishes it, or judges its canary once that is all in. */
-export async function advanceBatch(locked: Locked, id: number): Promise<void> {
-  const batch = await loadBatch(locked.tx, id);
+/** Given a batch as it is after some items have ended: finishes it, or judges its canary once that is all in. */
+export async function advanceBatch(locked: Locked, batch: BatchRow): Promise<void> {
   if ((await finishIfDone(locked, batch)) || batch.stage !== 'canary') return;
   if (await hasDelivery(locked, batch, eq(deliveries.canary, true))) return;
 
-  await updateBatch(locked.tx, id, {
+  await updateBatch(locked.tx, batch.id, {
     stage: batch.rampRate === null ? 'steady' : 'ramp',
     rampAt: locked.now,
   });

@@ -2,7 +2,7 @@ import { sql } from 'drizzle-orm';
 import { batches, deadLetters, deliveries, type BatchRow, type DeadLetterRow } from '@/db/schema';
 import { isAwaitingRecovery } from '../batches/row';
 import { steerBatch } from '../batches/steer';
-import { isAnyOf, rowsTable, selectRows, updateRows } from '../bulk';
+import { isAnyOf, rowsTable, updateRows } from '../bulk';
 import { after } from '../clock';
 import {
   adoptCauses,
@@ -13,6 +13,7 @@ import {
   type FailedAttempt,
 } from '../dead-letters/history';
 import type { Locked } from '../destinations/lock';
+import { selectRows } from '../rows';
 import { concludeDeliveries } from './conclude';
 import type { Judgement } from './judge';
 

@@ -3,12 +3,13 @@ import { deliveries, type DeliveryRow } from '@/db/schema';
 import type { ItemOutcome } from '@/domain/batch';
 import type { StopReason } from '@/domain/category';
 import type { Resolution } from '@/domain/dead-letter';
+import { loadBatch } from '../batches/row';
 import { advanceBatch } from '../batches/steer';
 import { isAnyOf, rowsTable } from '../bulk';
+import { MAX_ATTEMPT_COUNT } from '../dead-letters/history';
 import type { Locked } from '../destinations/lock';
 import { countEndings } from '../overview/count';
 import { endLiveDeliveries, findSuperseded } from './end-live';
-import { MAX_ATTEMPT_COUNT } from '../dead-letters/history';
 
 /** How a delivery ends: with a resolution, or with the reason that it stopped. */
 export interface Verdict {
@@ -94,7 +95,7 @@ async function holdBackSuccessors({ tx, now }: Locked, failed: Ending[]): Promis
     update dead_letters set state = 'open', batch_id = null where id in (select dead_letter_id from held_back)`);
 }
 
-/** The one way in which a delivery ends, and with it its item's time in a batch. */
+/** Ends deliveries, and with them their items' time in a batch. `endPlainSuccesses` must agree with it. */
 export async function concludeDeliveries(locked: Locked, endings: Ending[]): Promise<void> {
   if (endings.length === 0) return;
   await locked.tx.delete(deliveries).where(
@@ -123,6 +124,6 @@ export async function concludeDeliveries(locked: Locked, endings: Ending[]): Pro
     heads.filter(({ resolution }) => !resolution),
   );
   for (const batchId of new Set(endings.map(({ delivery }) => delivery.batchId))) {
-    if (batchId !== null) await advanceBatch(locked, batchId);
+    if (batchId !== null) await advanceBatch(locked, await loadBatch(locked.tx, batchId));
   }
 }

@@ -96,6 +96,19 @@ function afterSuccess(outcome: ClaimOutcome, destination: DestinationRow): Judge
   return end({ outcome: resolution, resolution });
 }
 
+type Success = Pick<NewAttempt, 'durationMs' | 'status' | 'message'> & Verdict;
+
+/** A send's success that ends its delivery unless other news has come. Null for any other outcome. */
+export function judgeSuccess(outcome: ClaimOutcome, destination: DestinationRow): Success | null {
+  if (outcome.kind !== 'replied' && outcome.kind !== 'accepted') return null;
+  const { status, category, message } = readResult(outcome, destination);
+  const next = category ? null : afterSuccess(outcome, destination);
+  if (next?.kind !== 'end') return null;
+  const { outcome: ending, resolution } = next.verdict;
+  const durationMs = Math.round(outcome.durationMs);
+  return { durationMs, status, message, outcome: ending, resolution };
+}
+
 function stop(category: Category, status: number | null, stopReason: StopReason): Verdict {
   const { label } = CATEGORY_TEXT[category];
   return {

@@ -7,8 +7,8 @@ import type { Context } from '../context';
 import { checkOriginal, describeViolations } from '../contracts/check';
 import { maskPolicyAt } from '../dead-letters/payload';
 import { describeFault } from '../fault';
-import type { Claim } from './claim';
 import { probe } from './probe';
+import type { Claim } from './taken';
 
 /** What came of a claim: a send, or a reason not to send. */
 export type ClaimOutcome =

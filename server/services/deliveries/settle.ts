@@ -1,14 +1,16 @@
 import { eq } from 'drizzle-orm';
 import { deliveries, lanes, type DeliveryRow } from '@/db/schema';
-import { isAnyOf, selectRows } from '../bulk';
+import { isAnyOf } from '../bulk';
 import type { Context } from '../context';
 import { hasFailed } from '../dead-letters/history';
 import { lockDestination, type Locked } from '../destinations/lock';
+import { selectRows } from '../rows';
+import { planByKeys } from '../statistics';
 import { applyJudgements, loadHolders } from './apply';
 import { holdDestination } from './hold';
 import { judgeAttempt, type Judgement } from './judge';
 import type { ClaimOutcome } from './perform';
-import { planByKeys } from '../statistics';
+import { endPlainSuccesses } from './plain-success';
 
 async function noteHealth({ tx, lane, now }: Locked, judgements: Judgement[]): Promise<void> {
   const sent = judgements
@@ -55,7 +57,8 @@ export interface Sent {
 }
 
 /** A result whose claim has since been rescued matches no token, and is dropped. Safe to repeat. */
-export async function settleClaimed(ctx: Context, locked: Locked, sent: Sent[]): Promise<void> {
+export async function settleClaimed(ctx: Context, locked: Locked, all: Sent[]): Promise<void> {
+  const sent = await endPlainSuccesses(locked, all);
   if (sent.length === 0) return;
   await planByKeys(locked.tx);
   const ids = sent.map(({ id }) => id);

@@ -1,7 +1,10 @@
-import { eq, sql } from 'drizzle-orm';
+import { sql } from 'drizzle-orm';
 import type { Transaction } from '@/db/database';
-import { destinations, lanes, NOW, type DestinationRow, type LaneRow } from '@/db/schema';
+import { destinations, lanes, type DestinationRow, type LaneRow } from '@/db/schema';
 import { Problem } from '@/domain/problem';
+import { columnsOf, toRow } from '../rows';
+
+const LOCKED = sql`${columnsOf(lanes, '(lane)')}, ${columnsOf(destinations, '(destination)')}, won_at as "wonAt"`;
 
 /** A transaction that holds one destination's lock. Functions that need the lock take this. */
 export interface Locked {
@@ -17,14 +20,10 @@ export interface Locked {
  * time, across all processes. Take this before any other lock, and several in order of slug.
  */
 export async function lockDestination(tx: Transaction, slug: string): Promise<Locked> {
-  const [lane] = await tx.select().from(lanes).where(eq(lanes.destination, slug)).for('update');
-  // A second statement, because the first one's snapshot and clock date from before its wait.
-  const [row] = await tx
-    .select({ destination: destinations, now: sql`${NOW}`.mapWith(destinations.createdAt) })
-    .from(destinations)
-    .where(eq(destinations.slug, slug));
-  if (!lane || !row) throw new Problem('not_found', `There is no destination ${slug}.`);
-  return { tx, lane, ...row };
+  const [row] = await tx.execute(sql`select ${LOCKED} from nixie_lock_destination(${slug})`);
+  if (!row?.slug) throw new Problem('not_found', `There is no destination ${slug}.`);
+  const now = new Date(String(row.wonAt));
+  return { tx, lane: toRow(lanes, row), destination: toRow(destinations, row), now };
 }
 
 /** Takes each one's lock once, in the order that keeps transactions from waiting for each other. */

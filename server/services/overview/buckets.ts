@@ -7,13 +7,20 @@ export function startOfSpan(span: Span, now: Date): Date {
   return new Date((Math.floor(now.getTime() / stepMs) - buckets + 1) * stepMs);
 }
 
-/** For a lateral join, as `b(span, at)`: the bucket of an instant in each span that still shows it. */
-export function bucketsOf(instant: SQL, now: Date): SQL {
-  const spans = SPAN_NAMES.map(
-    (span) =>
-      sql`(${span}::text, ${SPANS[span].stepMs}::int, ${startOfSpan(span, now).toISOString()}::timestamptz)`,
+/** As JSON: each span with the length of its buckets, and the start of its oldest. */
+export function describeSpans(now: Date): string {
+  return JSON.stringify(
+    SPAN_NAMES.map((span) => ({
+      span,
+      step_ms: SPANS[span].stepMs,
+      start: startOfSpan(span, now),
+    })),
   );
+}
+
+/** For a lateral join, as `b(span, at)`: the present bucket of each span. */
+export function bucketsAt(now: Date): SQL {
   return sql`lateral (
-    select span, date_bin(step_ms * interval '1 ms', ${instant}, timestamptz 'epoch') as at
-    from (values ${sql.join(spans, sql`, `)}) s(span, step_ms, start) where ${instant} >= start) b`;
+    select span, date_bin(step_ms * interval '1 ms', ${now.toISOString()}::timestamptz, timestamptz 'epoch') as at
+    from json_to_recordset(${describeSpans(now)}::json) s(span text, step_ms int)) b`;
 }

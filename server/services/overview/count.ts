@@ -4,34 +4,14 @@ import { rowsTable } from '../bulk';
 import type { FailedAttempt } from '../dead-letters/history';
 import type { Ending, Verdict } from '../deliveries/conclude';
 import type { Locked } from '../destinations/lock';
-import { bucketsOf } from './buckets';
+import { describeSpans } from './buckets';
 
 /** `endings` gives rows of (traffic, kind, category, attempts, began_at, ended_at). */
 async function addToCounts({ tx, destination, now }: Locked, endings: SQL): Promise<void> {
-  const ageMs = sql`greatest(0, round(date_part('epoch', ended_at - began_at) * 1000))::bigint`;
-  await tx.execute(sql`
-    with endings as (
-      select traffic, kind, case when kind = 'exhausted' then category else '' end as category, ended_at,
-        count(*) as count, count(*) filter (where attempts > 0) as sent, count(*) filter (where attempts > 1) as retried,
-        sum(attempts) as attempts, max(attempts) as max_attempts, sum(age_ms) as age_ms, max(age_ms) as max_age_ms
-      from (select *, ${ageMs} as age_ms from (${endings}) given offset 0) aged group by 1, 2, 3, 4),
-    totals as (
-      insert into ending_totals as t (destination, traffic, kind, count, sent, attempts, age_ms)
-      select ${destination.slug}::text, traffic, kind, sum(count), sum(sent), sum(attempts), sum(age_ms)
-      from endings group by 2, 3
-      on conflict (destination, traffic, kind) do update set
-        count = t.count + excluded.count, sent = t.sent + excluded.sent,
-        attempts = t.attempts + excluded.attempts, age_ms = t.age_ms + excluded.age_ms)
-    insert into ending_counts as c (span, at, destination, traffic, kind, category,
-      count, sent, retried, attempts, max_attempts, age_ms, max_age_ms)
-    select b.span, b.at, ${destination.slug}::text, traffic, kind, category,
-      sum(count), sum(sent), sum(retried), sum(attempts), max(max_attempts), sum(age_ms), max(max_age_ms)
-    from endings, ${bucketsOf(sql`ended_at`, now)} group by 1, 2, 4, 5, 6
-    on conflict on constraint ending_counts_bucket do update set
-      count = c.count + excluded.count, sent = c.sent + excluded.sent,
-      retried = c.retried + excluded.retried, attempts = c.attempts + excluded.attempts,
-      max_attempts = greatest(c.max_attempts, excluded.max_attempts),
-      age_ms = c.age_ms + excluded.age_ms, max_age_ms = greatest(c.max_age_ms, excluded.max_age_ms)`);
+  const given = sql`array(select row(e.*)::nixie_ending from (${endings}) e)`;
+  await tx.execute(
+    sql`select nixie_count_endings(${destination.slug}, ${given}, ${describeSpans(now)})`,
+  );
 }
 
 function kindOf({ outcome, stopReason }: Verdict): EndingKind {

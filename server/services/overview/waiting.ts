@@ -4,7 +4,7 @@ import { COUNT_CAP } from '@/domain/limits';
 import type { Waiting } from '@/domain/overview';
 import { readClock } from '../clock';
 import type { Context } from '../context';
-import { bucketsOf } from './buckets';
+import { bucketsAt } from './buckets';
 
 /**
  * For a lateral join to `destinations`: one step into `deliveries_live`, however long the backlog. With
@@ -49,7 +49,7 @@ export async function sampleWaiting(ctx: Context): Promise<void> {
   await ctx.db.execute(sql`
     insert into waiting_ages as w (span, at, destination, age_ms)
     select b.span, b.at, slug, age_ms
-    from destinations, ${oldestWaiting(now)}, ${bucketsOf(sql`${now.toISOString()}::timestamptz`, now)}
+    from destinations, ${oldestWaiting(now)}, ${bucketsAt(now)}
     order by 1, 2, 3
     on conflict (span, at, destination) do update set age_ms = excluded.age_ms
     where excluded.age_ms > w.age_ms`);

@@ -1,0 +1,64 @@
+import { sql, type SQL } from 'drizzle-orm';
+import type { Queryable } from '@/db/database';
+import type { DestinationRow } from '@/db/schema';
+import type { Header } from '@/domain/header';
+import type { Outgoing } from '@/server/connectors/connector';
+import type { Reachable } from '../collectors/connection';
+
+/** How long after its timeout a claim is taken for lost. */
+export const CLAIM_GRACE_MS = 10_000;
+
+/** The right to send one delivery once. Its result is written only with its token. */
+export interface Claim {
+  id: number;
+  token: string;
+  /** By `performance.now()`. A send begun after this could outlast its claim. */
+  leaveByMs: number;
+  /** A live delivery's first try, which nothing can have processed yet. */
+  isFirstLive: boolean;
+  destination: DestinationRow;
+  /** Null for HTTP. */
+  broker: Reachable | null;
+  outgoing: Outgoing;
+}
+
+/** What the claims of one turn have in common. */
+export type Turn = Pick<Claim, 'token' | 'leaveByMs' | 'destination' | 'broker'> & {
+  target: Outgoing['destination'];
+};
+
+export type Taken = Required<Outgoing['event']> & {
+  deliveryId: string;
+  isFirstLive: boolean;
+  revision: number;
+  headers: string;
+  body: Buffer;
+};
+
+/** Runs a call of a function that claims, and gives its deliveries in their order. */
+export async function selectTaken(db: Queryable, call: SQL): Promise<Taken[]> {
+  const rows = await db.execute<{ [Name in keyof Taken]: Taken[Name] }>(sql`
+    select * from ${call} as taken("deliveryId", "isFirstLive", revision, source, id, type, "webhookId", headers, body)`);
+  return rows.toSorted((a, b) => Number(a.deliveryId) - Number(b.deliveryId));
+}
+
+export function toClaims(rows: Taken[], turn: Turn): Claim[] {
+  const { token, leaveByMs, destination, broker, target } = turn;
+  return rows.map(
+    ({ deliveryId, isFirstLive, revision, headers, body, source, id, type, webhookId }) => ({
+      id: Number(deliveryId),
+      token,
+      leaveByMs,
+      isFirstLive,
+      destination,
+      broker,
+      outgoing: {
+        destination: target,
+        event: { source, id, type, webhookId },
+        revision,
+        headers: JSON.parse(headers) as Header[],
+        body,
+      },
+    }),
+  );
+}

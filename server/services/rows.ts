@@ -1,0 +1,34 @@
+import { getTableColumns, getTableName, sql, type SQL, type Table } from 'drizzle-orm';
+import { toSnakeCase } from 'drizzle-orm/casing';
+import type { Transaction } from '@/db/database';
+
+// Whole rows, as `select().from(table)` gives them, for the busiest statements. Drizzle spends longer
+// on building such a statement, and on each row, than PostgreSQL does.
+
+/** A select list for `toRow`. `from` names the table, or is a value of its type in parentheses. */
+export function columnsOf(table: Table, from: string): SQL {
+  const names = Object.keys(getTableColumns(table));
+  return sql.raw(names.map((name) => `${from}."${toSnakeCase(name)}" as "${name}"`).join(', '));
+}
+
+/** Takes a table's columns from a row of a result, which may have others. */
+export function toRow<Source extends Table>(
+  table: Source,
+  stored: Record<string, unknown>,
+): Source['$inferSelect'] {
+  const row: Record<string, unknown> = {};
+  const columns = getTableColumns(table);
+  for (const name in columns)
+    row[name] = stored[name] === null ? null : columns[name]?.mapFromDriverValue(stored[name]);
+  return row;
+}
+
+export async function selectRows<Source extends Table>(
+  tx: Transaction,
+  table: Source,
+  where: SQL,
+): Promise<Source['$inferSelect'][]> {
+  const columns = columnsOf(table, getTableName(table));
+  const rows = await tx.execute(sql`select ${columns} from ${table} where ${where}`);
+  return rows.map((row) => toRow(table, row));
+}
