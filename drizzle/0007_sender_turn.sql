@@ -47,9 +47,10 @@ END $$;
 --> statement-breakpoint
 -- Ends those of some successes that are plain: the claim is still theirs, it was the first try, no news
 -- came during the send, and the event is not both on its live way and a dead letter. The others are
--- left untouched. Gives what it ended for each batch, and with no batch for live deliveries.
+-- left untouched, as are other batches' when `only_batch` is given. Gives what it ended for each batch,
+-- and with no batch for live deliveries.
 CREATE FUNCTION nixie_end_plain_successes(
-  slug text, settled timestamptz, spans json,
+  slug text, only_batch bigint, settled timestamptz, spans json,
   ids bigint[], tokens uuid[], durations int[], statuses int[], messages text[], outcomes text[], resolutions text[]
 ) RETURNS TABLE (ended_ids json, batch batches)
 LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan SET jit = off
@@ -64,7 +65,7 @@ BEGIN
     USING unnest(ids, tokens, durations, statuses, messages, outcomes, resolutions)
       AS r (id, token, duration_ms, status, message, outcome, resolution)
     WHERE d.id = r.id AND d.claim_token = r.token AND d.attempt_count = 0 AND d.overtaken_by IS NULL
-      AND CASE WHEN NOT has_live THEN true
+      AND coalesce(d.batch_id = only_batch, true) AND CASE WHEN NOT has_live THEN true
         WHEN d.batch_id IS NULL THEN (
           SELECT item.id FROM events e
           JOIN dead_letters item ON (item.event_id, item.source, item.destination) = (e.id, e.source, slug)
@@ -103,7 +104,7 @@ BEGIN
     ARRAY(
       SELECT (traffic, outcome, NULL, 1, least(first_attempt_at, (SELECT stored_at FROM events WHERE key = event_key)), settled)::nixie_ending
       FROM (SELECT 'replay' AS traffic, * FROM resolved UNION ALL SELECT 'live', *, NULL FROM routed) both_kinds),
-    ARRAY(SELECT json_build_array(batch_id, array_agg(id)) FROM ended GROUP BY batch_id)
+    ARRAY(SELECT json_build_array(batch_id, array_agg(id)) FROM ended GROUP BY batch_id ORDER BY min(id))
   INTO endings, parts;
   IF cardinality(endings) = 0 THEN RETURN; END IF;
 
@@ -178,7 +179,8 @@ END $$;
 --> statement-breakpoint
 -- A whole turn of a batch that nothing but its destination's concurrency limits: ends some of its
 -- successes and claims as many more as there is room for. It gives no rows where a turn has more to
--- decide: another holds the lock, the terms have changed, the batch may finish or a success is not plain.
+-- decide: another holds the lock, the terms have changed, the batch may finish, or a success is not
+-- plain or is another batch's.
 CREATE FUNCTION nixie_repeat_turn(
   slug text, known_terms text, from_batch bigint, concurrency int, token uuid, claim_ms int, spans json,
   ids bigint[], tokens uuid[], durations int[], statuses int[], messages text[], outcomes text[], resolutions text[]
@@ -194,7 +196,7 @@ BEGIN
   IF load.terms <> known_terms OR (SELECT waiting FROM batches WHERE id = from_batch) <= cardinality(ids) THEN RETURN; END IF;
 
   SELECT coalesce(sum(json_array_length(ended_ids)), 0) INTO ended
-  FROM nixie_end_plain_successes(slug, nixie_now(), spans, ids, tokens, durations, statuses, messages, outcomes, resolutions);
+  FROM nixie_end_plain_successes(slug, from_batch, nixie_now(), spans, ids, tokens, durations, statuses, messages, outcomes, resolutions);
   IF ended < cardinality(ids) THEN RETURN; END IF;
   moment := nixie_now();
   RETURN QUERY SELECT * FROM nixie_claim(slug, from_batch, false, greatest(0, concurrency - load.sending + ended),

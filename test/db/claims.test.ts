@@ -7,17 +7,13 @@ import { rescueClaims } from '@/server/services/deliveries/rescue';
 import { settleDeliveries } from '@/server/services/deliveries/settle';
 import { tidyEmbeddedStore } from '@/server/services/statistics';
 import { startSender } from '@/server/worker/send';
+import { answered } from '../support/claims';
 import { until } from '../support/desk';
 import { useIncident } from '../support/incident';
 
 // With no worker, each test takes the worker's steps itself.
 const t = useIncident({ worker: false });
 const claim = async () => (await claimDeliveries(t.nixie.ctx, t.slug)).claims;
-const answered = ({ id, token }, status = 200, retryAfterMs = null) => ({
-  id,
-  token,
-  result: { kind: 'replied', status, excerpt: '', retryAfterMs, durationMs: 1 },
-});
 const succeed = (claimed) => settleDeliveries(t.nixie.ctx, t.slug, [answered(claimed)]);
 
 async function loseClaim() {

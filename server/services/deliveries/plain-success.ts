@@ -36,7 +36,7 @@ export async function endPlainSuccesses(locked: Locked, sent: Sent[]): Promise<S
   const { tx, destination, now } = locked;
   const arrays = toSuccessArrays(destination, sent);
   if (!arrays) return sent;
-  const given = [destination.slug, now.toISOString(), describeSpans(now), ...arrays];
+  const given = [destination.slug, null, now.toISOString(), describeSpans(now), ...arrays];
   const parts = await tx.execute<{ endedIds: number[]; id: string | null }>(
     sql`select ended_ids as "endedIds", ${BATCH} from nixie_end_plain_successes${given}`,
   );
