@@ -67,7 +67,7 @@ export function createHttpConnector({
       kind: 'replied',
       status: result.status,
       excerpt: toExcerpt(result.body.toString(), destination),
-      retryAfterMs: parseRetryAfterMs(result.retryAfter, new Date()),
+      retryAfterMs: result.retryAfter ? parseRetryAfterMs(result.retryAfter, new Date()) : null,
       durationMs,
     };
   }
@@ -76,7 +76,8 @@ export function createHttpConnector({
     send: (outgoing) =>
       call(outgoing.destination, () => ({
         method: 'POST',
-        headers: buildHeaders(outgoing, new Date()).flat(),
+        // Several times faster than `flat`.
+        headers: Array<string>().concat(...buildHeaders(outgoing, new Date())),
         body: outgoing.body,
       })),
     ask: (target) =>

@@ -60,7 +60,8 @@ export function exchange(
       },
       onResponseStart(_, status, headers) {
         if (status < 200) return;
-        reply = { status, retryAfter: [headers['retry-after']].flat()[0] };
+        const given = headers['retry-after'];
+        reply = { status, retryAfter: Array.isArray(given) ? given[0] : given };
         bodyTimer = setTimeout(giveUp, REPLY_BODY_WAIT_MS, 'The reply is too slow');
       },
       onResponseData(_, chunk) {
