@@ -32,6 +32,8 @@ const ESCAPE = /\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4})/y;
 const LITERAL = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null/y;
 /** The ends of containers this long are remembered, so that descending does not reread them. */
 const LARGE_LENGTH = 65_536;
+/** Less for the root's own members, since most readers go through those. */
+const LARGE_MEMBER_LENGTH = 256;
 
 export function skipSpace(text: string, from: number): number {
   for (let at = from; ; at += 1) {
@@ -146,7 +148,8 @@ export class JsonText {
         needsComma = true;
         // Nothing descends past the depth limit, and so the map stays small.
         const opening = level <= MAX_JSON_DEPTH ? (starts[level] ?? 0) : at;
-        if (at - opening >= LARGE_LENGTH) (this.largeEnds ??= new Map()).set(opening, at);
+        const large = level === 1 ? LARGE_MEMBER_LENGTH : LARGE_LENGTH;
+        if (at - opening >= large) (this.largeEnds ??= new Map()).set(opening, at);
       }
     }
   }

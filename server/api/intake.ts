@@ -31,26 +31,34 @@ async function shakeHands(c: Call, slug: string): Promise<Response> {
   return c.body(null, 200, { allow: 'POST, OPTIONS', ...consent });
 }
 
+async function receive(ctx: Context, c: Call, slug: string): Promise<Response> {
+  const receipt = await receiveWebhook(ctx, slug, {
+    headers: pairUp(c.env.incoming.rawHeaders),
+    accessToken: c.req.query('access_token'),
+    readBody: (hold) => readBytes(c, MAX_BODY_BYTES, hold),
+  });
+  return 'check' in receipt ? c.json(receipt.check, 200) : c.json(receipt, 202);
+}
+
 /** `/in/{endpoint}`. Senders prove themselves by the endpoint's scheme, so there is no actor. */
 export function createIntake(ctx: Context): Hono<ApiEnv> {
+  // Not middleware, since Hono is faster when a request matches one handler alone.
+  function enter(c: Call, route: string): void {
+    c.set('ctx', ctx);
+    noteRoute(c, route);
+  }
+
   // A slash at the end of a pasted address must not lose events.
   return new Hono<ApiEnv>({ strict: false })
-    .use((c, next) => {
-      c.set('ctx', ctx);
-      noteRoute(c, '/in/*');
-      return next();
+    .all('/in/:slug', (c) => {
+      const { method } = c.req;
+      enter(c, method === 'POST' ? '/in/:slug' : '/in/*');
+      if (method === 'POST') return receive(ctx, c, c.req.param('slug'));
+      return method === 'OPTIONS' ? shakeHands(c, c.req.param('slug')) : refuseMethod(c);
     })
-    .post('/in/:slug', async (c) => {
-      noteRoute(c, '/in/:slug');
-      const receipt = await receiveWebhook(ctx, c.req.param('slug'), {
-        headers: pairUp(c.env.incoming.rawHeaders),
-        accessToken: c.req.query('access_token'),
-        readBody: (hold) => readBytes(c, MAX_BODY_BYTES, hold),
-      });
-      return 'check' in receipt ? c.json(receipt.check, 200) : c.json(receipt, 202);
-    })
-    .options('/in/:slug', (c) => shakeHands(c, c.req.param('slug')))
-    .all('/in/:slug', refuseMethod)
     .onError(replyWithProblem)
-    .notFound((c) => replyWithProblem(new Problem('not_found', 'There is no such endpoint.'), c));
+    .notFound((c) => {
+      enter(c, '/in/*');
+      return replyWithProblem(new Problem('not_found', 'There is no such endpoint.'), c);
+    });
 }

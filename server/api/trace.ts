@@ -84,7 +84,7 @@ export function traceRequest(
   traces.set(request, trace);
   response.setHeader('x-request-id', trace.id);
 
-  response.once('close', () => {
+  response.on('close', () => {
     const { id, route, actor, code, refusal, fault } = trace;
     const status = response.writableEnded ? response.statusCode : CALLER_LEFT;
     const durationMs = Math.round((performance.now() - startedAt) * 10) / 10;
@@ -112,11 +112,13 @@ export function traceRequest(
 }
 
 export function traceOf(c: Call): Trace {
-  return traceRequest(c.var.ctx, c.env.incoming, c.env.outgoing);
+  return traceRequest(c.get('ctx'), c.env.incoming, c.env.outgoing);
 }
 
 export function noteRoute(c: Call, route: string): void {
-  Object.assign(traceOf(c), { route, params: c.req.param() });
+  const trace = traceOf(c);
+  trace.route = route;
+  trace.params = c.req.param();
 }
 
 /** The fault goes in the request's own line, unless the caller has left and that is written. */

@@ -2,6 +2,7 @@ import { splitPointer } from '@/domain/json/pointer';
 import { isOpening, JsonSyntaxError, JsonText, readString, type Span } from '@/domain/json/scan';
 
 const BOM = Buffer.from('\uFEFF');
+const NOT_ASCII = /[\x80-\xff]/;
 
 /**
  * A value in a webhook's body. The body is scanned as Latin-1, so positions are byte offsets and
@@ -16,7 +17,7 @@ export class JsonValue {
 
   /** Undefined when the bytes are not JSON. */
   static read(bytes: Buffer): JsonValue | undefined {
-    const body = bytes.subarray(0, BOM.length).equals(BOM) ? bytes.subarray(BOM.length) : bytes;
+    const body = BOM.every((byte, at) => bytes[at] === byte) ? bytes.subarray(BOM.length) : bytes;
     try {
       const json = new JsonText(body.toString('latin1'));
       return new JsonValue(body, json, json.root);
@@ -50,9 +51,14 @@ export class JsonValue {
     let index = 0;
     for (const entry of this.json.entries(this.span)) {
       const { key } = entry;
-      const name = key ? readString(this.body.toString('utf8', key.start, key.end)) : `${index++}`;
-      yield [name, new JsonValue(this.body, this.json, entry)];
+      yield [key ? this.stringAt(key) : `${index++}`, new JsonValue(this.body, this.json, entry)];
     }
+  }
+
+  private stringAt(span: Span): string {
+    const scanned = this.json.slice(span);
+    const isAscii = !NOT_ASCII.test(scanned);
+    return readString(isAscii ? scanned : this.body.toString('utf8', span.start, span.end));
   }
 
   /** Of a repeated key the last counts, as it will for a receiver that parses the body. */

@@ -24,20 +24,20 @@ interface Claim {
 const MAX_ED25519_SIGNATURES = 5;
 
 function labelled(label: string, values: (string | undefined)[] = []): string[] {
-  return values.flatMap((value) => (value?.startsWith(label) ? [value.slice(label.length)] : []));
+  return values
+    .filter((value): value is string => value?.startsWith(label) === true)
+    .map((value) => value.slice(label.length));
 }
 
 const CLAIMS: Record<SigningScheme, (webhook: Webhook) => Claim> = {
   standard(webhook) {
-    const read = (name: string): string | undefined =>
-      readHeader(webhook, `webhook-${name}`, `svix-${name}`);
-    const list = read('signature')?.split(' ');
+    const list = readHeader(webhook, 'webhook-signature', 'svix-signature')?.split(' ');
     return {
       header: 'webhook-signature',
       signatures: labelled('v1,', list),
       ed25519: labelled('v1a,', list).slice(0, MAX_ED25519_SIGNATURES),
-      webhookId: read('id'),
-      seconds: read('timestamp'),
+      webhookId: readHeader(webhook, 'webhook-id', 'svix-id'),
+      seconds: readHeader(webhook, 'webhook-timestamp', 'svix-timestamp'),
     };
   },
   stripe(webhook) {

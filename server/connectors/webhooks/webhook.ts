@@ -34,7 +34,10 @@ const MAX_LABEL_LENGTH = 255;
 /** The first value under any of these lower-case names, tried in turn. Empty is as absent. */
 export function readHeader({ headers }: Webhook, ...names: string[]): string | undefined {
   for (const wanted of names) {
-    const found = headers.find(([name, value]) => value !== '' && name.toLowerCase() === wanted);
+    const found = headers.find(
+      ([name, value]) =>
+        name.length === wanted.length && value !== '' && name.toLowerCase() === wanted,
+    );
     if (found) return found[1];
   }
   return undefined;

@@ -8,34 +8,47 @@ import { createGroupCommit } from '../group-commit';
 export interface OpenEndpoint extends Omit<EndpointRow, 'secrets'> {
   secrets: EndpointSecret[];
   destinations: string[];
+  /** Changes with the endpoint's row, which every change to its destinations writes too. */
+  version: string;
 }
+
+export const ENDPOINT_VERSION = sql<string>`endpoints.xmin::text`;
 
 const readerOf = perContext((ctx) => ({
   // So that Drizzle builds it once. Nothing is prepared on the server.
   query: ctx.db
-    .select({ row: endpoints, destination: endpointDestinations.destination })
+    .select({
+      row: endpoints,
+      version: ENDPOINT_VERSION,
+      destination: endpointDestinations.destination,
+    })
     .from(endpoints)
     .innerJoin(endpointDestinations, eq(endpointDestinations.endpoint, endpoints.slug))
     .where(eq(endpoints.slug, sql.placeholder('slug')))
     .prepare('endpoint'),
-  opened: new Map<string, { sealed: Buffer; secrets: EndpointSecret[] }>(),
+  lastRead: new Map<string, OpenEndpoint>(),
 }));
 
 async function readEndpoint(ctx: Context, slug: string): Promise<OpenEndpoint | undefined> {
-  const { query, opened } = readerOf(ctx);
+  const { query, lastRead } = readerOf(ctx);
   const rows = await query.execute({ slug });
-  const row = rows[0]?.row;
-  if (!row) return undefined;
-  const known = opened.get(slug);
-  const secrets = known?.sealed.equals(row.secrets) ? known.secrets : openSecrets(ctx, row);
-  opened.set(slug, { sealed: row.secrets, secrets });
-  return { ...row, secrets, destinations: rows.map(({ destination }) => destination) };
+  const known = lastRead.get(slug);
+  lastRead.delete(slug);
+  if (!rows[0]) return undefined;
+  const { row, version } = rows[0];
+  const secrets = known?.version === version ? known.secrets : openSecrets(ctx, row);
+  const destinations = rows.map(({ destination }) => destination);
+  const endpoint = { ...row, secrets, destinations, version };
+  lastRead.set(slug, endpoint);
+  return endpoint;
 }
 
-/**
- * Requests that arrive during one read share the next, and none goes without: a change made through
- * any process binds every request that arrives after it.
- */
+/** As this process last read it, which may be out of date. */
+export function recallEndpoint(ctx: Context, slug: string): OpenEndpoint | undefined {
+  return readerOf(ctx).lastRead.get(slug);
+}
+
+/** Requests that arrive during one read share the next, so none is answered from before it came. */
 const finderOf = perContext((ctx) =>
   createGroupCommit(
     async (slugs: string[]) => {

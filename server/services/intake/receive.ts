@@ -7,10 +7,11 @@ import { listRetryHeaders } from '@/server/connectors/webhooks/headers';
 import { verifyWebhook } from '@/server/connectors/webhooks/verify';
 import { Refusal, type Webhook } from '@/server/connectors/webhooks/webhook';
 import { perContext, type Context } from '../context';
+import { endOfTurn } from '../end-of-turn';
 import { noteDuplicates } from './duplicates';
-import { findEndpoint, type OpenEndpoint } from './find-endpoint';
+import { findEndpoint, recallEndpoint, type OpenEndpoint } from './find-endpoint';
 import { countRefusal } from './refusals';
-import { storeArrival, type StoredEvent } from './store';
+import { storeArrival, type Arrival, type StoredEvent } from './store';
 
 export interface Incoming extends Omit<Webhook, 'body'> {
   /** Tells `hold` of each part as it arrives. */
@@ -46,26 +47,43 @@ export async function requireEndpoint(ctx: Context, slug: string): Promise<OpenE
   return endpoint;
 }
 
-async function accept(ctx: Context, endpoint: OpenEndpoint, webhook: Webhook): Promise<Receipt> {
-  if (isCertificateProbe(endpoint, webhook)) return { check: {} };
-  // By this machine's clock, as outgoing signatures are: the time is compared with nothing stored.
-  const secretId = verifyWebhook(endpoint, webhook, new Date());
-  const contents = readContents(endpoint, webhook);
-  if ('challenge' in contents) return { check: contents };
-  if (contents.events.length === 0) return { items: [] };
+/** Gives what a request has to store, or else its answer. */
+function examine(endpoint: OpenEndpoint, webhook: Webhook): Arrival | Receipt | Problem {
+  try {
+    if (isCertificateProbe(endpoint, webhook)) return { check: {} };
+    // By this machine's clock, as outgoing signatures are: the time is compared with nothing stored.
+    const secretId = verifyWebhook(endpoint, webhook, new Date());
+    const contents = readContents(endpoint, webhook);
+    if ('challenge' in contents) return { check: contents };
+    const { events } = contents;
+    if (events.length === 0) return { items: [] };
+    const retryHeaders = listRetryHeaders(webhook);
+    return { endpoint, events, sizeBytes: webhook.body.length, secretId, retryHeaders };
+  } catch (error) {
+    if (error instanceof Problem) return error;
+    throw error;
+  }
+}
 
-  // A crash before this commits leaves nothing; one after it makes the sender's retry a duplicate.
-  const arrival = {
-    endpoint,
-    events: contents.events,
-    sizeBytes: webhook.body.length,
-    secretId,
-    retryHeaders: listRetryHeaders(webhook),
-  };
-  const items = await storeArrival(ctx, arrival);
-  if (items?.some(({ status }) => status === 'duplicate'))
-    await noteDuplicates(ctx, arrival, items);
-  if (items) return { items };
+/**
+ * The endpoint may be as this process remembers it. Storing checks that it still is, and every other
+ * answer waits for a fresh read, so a change made through any process binds each request after it.
+ */
+async function accept(ctx: Context, endpoint: OpenEndpoint, webhook: Webhook): Promise<Receipt> {
+  const arrival = examine(endpoint, webhook);
+  if ('events' in arrival) {
+    // A crash before this commits leaves nothing; one after it makes the sender's retry a duplicate.
+    const items = await storeArrival(ctx, arrival);
+    if (Array.isArray(items)) {
+      if (items.some(({ status }) => status === 'duplicate'))
+        await noteDuplicates(ctx, arrival, items);
+      return { items };
+    }
+  }
+  const current = await requireEndpoint(ctx, endpoint.slug);
+  if (current.version !== endpoint.version) return accept(ctx, current, webhook);
+  if (arrival instanceof Problem) throw arrival;
+  if (!('events' in arrival)) return arrival;
   throw busy('backlog', 'Too many events are waiting to be delivered. Try again later.', 30);
 }
 
@@ -96,7 +114,7 @@ function toRefusal(error: unknown): Refusal {
 export async function receiveWebhook(
   ctx: Context,
   slug: string,
-  { readBody, ...head }: Incoming,
+  { headers, accessToken, readBody }: Incoming,
 ): Promise<Receipt> {
   const state = stateOf(ctx);
   let heldBytes = 0;
@@ -120,9 +138,12 @@ export async function receiveWebhook(
 
   try {
     hold(REQUEST_OVERHEAD_BYTES);
-    const endpoint = await inTime(requireEndpoint(ctx, slug));
+    const known = recallEndpoint(ctx, slug);
+    const endpoint = known?.disabled === false ? known : await inTime(requireEndpoint(ctx, slug));
+    // By then a small body has been parsed too, and is read in one step.
+    await endOfTurn();
     const body = await readBody(hold);
-    return await inTime(accept(ctx, endpoint, { ...head, body }));
+    return await inTime(accept(ctx, endpoint, { headers, accessToken, body }));
   } catch (error) {
     const refusal = toRefusal(error);
     if (state.seenSlugs.has(slug)) countRefusal(ctx, slug, refusal.countedAs);

@@ -5,7 +5,7 @@ import { perContext, signalWork, type Context } from '../context';
 import { toEventArrays } from '../events/insert';
 import { createGroupCommit } from '../group-commit';
 import { readBacklog } from './backlog';
-import type { OpenEndpoint } from './find-endpoint';
+import { ENDPOINT_VERSION, type OpenEndpoint } from './find-endpoint';
 
 /** One authentic request. Its events are stored together or not at all. */
 export interface Arrival {
@@ -22,26 +22,30 @@ export interface StoredEvent {
   status: 'created' | 'duplicate';
 }
 
+/** Why nothing was stored: too much is waiting, or the endpoint is no longer as the arrival has it. */
+export type NotStored = 'full' | 'outdated';
+
 /**
  * One statement, since each round trip delays a whole group. It takes no destination's lock, so a long
  * batch or a change of settings never delays a sender. An event that the endpoint has is left out.
  */
 async function insertArrivals(
   ctx: Context,
-  { slug, destinations }: OpenEndpoint,
+  { slug, destinations, version }: OpenEndpoint,
   arrivals: Arrival[],
-): Promise<Map<Arrival, StoredEvent[]>> {
+): Promise<Map<Arrival, StoredEvent[]> | 'outdated'> {
   const ofEachEvent = (read: (arrival: Arrival) => string): SQLWrapper =>
     sql.param(arrivals.flatMap((arrival) => arrival.events.map(() => read(arrival))));
   const secretIds = ofEachEvent(({ secretId }) => secretId);
   const retryHeaders = ofEachEvent((arrival) => JSON.stringify(arrival.retryHeaders));
   const { arrays, bodies } = toEventArrays(arrivals.flatMap(({ events }) => events));
   const given = [slug, sql.param(destinations), ...arrays, bodies, secretIds, retryHeaders];
-  const rows = await ctx.db.execute<{ place: number }>(
-    sql`select place from nixie_store_webhooks${given} as place`,
-  );
+  const [row] = await ctx.db.execute<{ places: number[] }>(sql`
+    select to_json(array(select nixie_store_webhooks${given})) as places
+    from endpoints where slug = ${slug} and ${ENDPOINT_VERSION} = ${version}`);
+  if (!row) return 'outdated';
 
-  const created = new Set(rows.map(({ place }) => place));
+  const created = new Set(row.places);
   let place = 0;
   const describe = ({ source, id }: ArrivedEvent): StoredEvent => ({
     source,
@@ -51,11 +55,11 @@ async function insertArrivals(
   return new Map(arrivals.map((arrival) => [arrival, arrival.events.map(describe)]));
 }
 
-/** These arrivals all go one way. Gives null for each that there is no room for. */
+/** These arrivals all go one way. */
 async function commitArrivals(
   ctx: Context,
   arrivals: Arrival[],
-): Promise<(StoredEvent[] | null)[]> {
+): Promise<(StoredEvent[] | NotStored)[]> {
   const endpoint = arrivals.at(-1)?.endpoint;
   if (!endpoint) return [];
   const arriving = arrivals.reduce((sum, arrival) => sum + arrival.events.length, 0);
@@ -67,24 +71,25 @@ async function commitArrivals(
     room -= arrival.events.length;
     return fits;
   });
-  if (admitted.length === 0) return arrivals.map(() => null);
+  if (admitted.length === 0) return arrivals.map(() => 'full');
 
   const results = await insertArrivals(ctx, endpoint, admitted);
+  if (results === 'outdated') return arrivals.map(() => results);
   const added = [...results.values()].flat().filter(({ status }) => status === 'created').length;
   backlog.waiting += added;
   if (added > 0) signalWork(ctx);
-  return arrivals.map((arrival) => results.get(arrival) ?? null);
+  return arrivals.map((arrival) => results.get(arrival) ?? 'full');
 }
 
 const committerOf = perContext((ctx) =>
   createGroupCommit((arrivals: Arrival[]) => commitArrivals(ctx, arrivals), {
-    keyOf: ({ endpoint }) => [endpoint.slug, ...endpoint.destinations].join(),
+    keyOf: ({ endpoint }) => `${endpoint.slug} ${endpoint.version}`,
     shareOf: (arrival) =>
       Math.max(arrival.events.length / MAX_EVENTS_PER_BATCH, arrival.sizeBytes / MAX_BODY_BYTES),
   }),
 );
 
-/** Returns only after the commit. Null when too much is waiting, and then nothing was stored. */
-export function storeArrival(ctx: Context, arrival: Arrival): Promise<StoredEvent[] | null> {
+/** Returns only after the commit. */
+export function storeArrival(ctx: Context, arrival: Arrival): Promise<StoredEvent[] | NotStored> {
   return committerOf(ctx)(arrival);
 }
