@@ -1,4 +1,5 @@
 import { beforeEach, describe, expect, test } from 'vitest';
+import { MAX_BODY_BYTES } from '@/domain/limits';
 import { bodyOf } from '../support/desk';
 import { addEndpoint } from '../support/endpoints';
 import { useIncident } from '../support/incident';
@@ -35,6 +36,13 @@ describe('a change binds the very next request at an endpoint that intake rememb
     await change({ disabled: false });
     expect((await endpoint.send('on')).status).toBe(202);
     expect(await storedIds()).toEqual(['first', 'on']);
+  });
+
+  test('disabling, for a body past the limit too', async () => {
+    await change({ disabled: true });
+    const body = Buffer.alloc(MAX_BODY_BYTES + 1);
+    expect((await sendWebhook(endpoint.url, { headers: {}, body })).status).toBe(404);
+    expect(await endpoint.refusals()).toEqual({ disabled: 1 });
   });
 
   test('other destinations', async () => {

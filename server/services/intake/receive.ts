@@ -142,7 +142,11 @@ export async function receiveWebhook(
     const endpoint = known?.disabled === false ? known : await inTime(requireEndpoint(ctx, slug));
     // By then a small body has been parsed too, and is read in one step.
     await endOfTurn();
-    const body = await readBody(hold);
+    const body = await readBody(hold).catch(async (error: unknown) => {
+      // It may have been disabled since it was last read.
+      await inTime(requireEndpoint(ctx, slug));
+      throw error;
+    });
     return await inTime(accept(ctx, endpoint, { headers, accessToken, body }));
   } catch (error) {
     const refusal = toRefusal(error);
