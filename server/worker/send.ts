@@ -72,7 +72,7 @@ export function startSender(ctx: Context, slug: string, signal: AbortSignal): Ru
     }
   }
 
-  /** A failure is written before the next claim, since it may call for a hold or a pause. */
+  /** A known failure is written before the next claim, since it may call for a hold or a pause. */
   function mayClaim(): boolean {
     return !signal.aborted && unsettled.every(isPlainSuccess);
   }

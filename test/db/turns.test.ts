@@ -86,6 +86,17 @@ describe('the short way to end successes leaves the store as the long way does',
     await compare(sent, { plain: 3 });
   });
 
+  test.each([
+    [null, 1],
+    [60_000, 0],
+  ])('for a status that means already processed, with a wait of %s', async (waitMs, plain) => {
+    await t.configure({ statusMap: { 409: 'already_processed' } });
+    await t.desk.reportMany(1);
+    await t.desk.submit('replay');
+    const sent = (await claim()).map((each) => answered(each, 409, waitMs));
+    await compare(sent, { plain });
+  });
+
   test('for a corrected item, whose batch it finishes', async () => {
     const [id] = await t.desk.reportMany(1);
     const correction = { baseRevision: 0, reason: 'A sample reason', body: '{"id":"new"}' };

@@ -95,7 +95,7 @@ async function holdBackSuccessors({ tx, now }: Locked, failed: Ending[]): Promis
     update dead_letters set state = 'open', batch_id = null where id in (select dead_letter_id from held_back)`);
 }
 
-/** Ends deliveries, and with them their items' time in a batch. `endPlainSuccesses` must agree with it. */
+/** Ends deliveries, and with them their items' time in a batch. `nixie_end_plain_successes` must agree with it. */
 export async function concludeDeliveries(locked: Locked, endings: Ending[]): Promise<void> {
   if (endings.length === 0) return;
   await locked.tx.delete(deliveries).where(

@@ -96,11 +96,18 @@ function afterSuccess(outcome: ClaimOutcome, destination: DestinationRow): Judge
   return end({ outcome: resolution, resolution });
 }
 
+export function askedWaitMs(result: ClaimOutcome): number {
+  const isRefusal = result.kind === 'unsent' || (result.kind === 'replied' && result.status >= 300);
+  return isRefusal ? (result.retryAfterMs ?? 0) : 0;
+}
+
 type Success = Pick<NewAttempt, 'durationMs' | 'status' | 'message'> & Verdict;
 
 /** A send's success that ends its delivery unless other news has come. Null for any other outcome. */
 export function judgeSuccess(outcome: ClaimOutcome, destination: DestinationRow): Success | null {
   if (outcome.kind !== 'replied' && outcome.kind !== 'accepted') return null;
+  // A status that is mapped to a success may still ask for a hold.
+  if (askedWaitMs(outcome) > 0) return null;
   const { status, category, message } = readResult(outcome, destination);
   const next = category ? null : afterSuccess(outcome, destination);
   if (next?.kind !== 'end') return null;

@@ -12,7 +12,7 @@ const BATCH = columnsOf(batches, '(batch)');
 
 /**
  * The last arguments of `nixie_end_plain_successes`. Null unless every result is a success that ends its
- * delivery, since a batch's brake must see a failure in its place among them.
+ * delivery, since a batch's brake must see a failed send in its place among them.
  */
 export function toSuccessArrays(destination: DestinationRow, sent: Sent[]): SQL[] | null {
   const successes = sent.map(({ result }) => judgeSuccess(result, destination));
@@ -30,7 +30,7 @@ export function toSuccessArrays(destination: DestinationRow, sent: Sent[]): SQL[
 
 /**
  * Nearly every result is a success at the first try, and these take one statement. It leaves the store
- * as `settleUnderLock` would. Gives the results that are left for that.
+ * as `settleUnderLock` would if they came first. Gives the results that are left for that.
  */
 export async function endPlainSuccesses(locked: Locked, sent: Sent[]): Promise<Sent[]> {
   const { tx, destination, now } = locked;

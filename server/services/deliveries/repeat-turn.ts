@@ -28,7 +28,7 @@ export function isCruising({
 }
 
 /**
- * Settles and claims in one statement, so that the lock never waits for this process. With no claims,
+ * Settles and claims in one statement, so that no round trip falls under the lock. With no claims,
  * any of the results may still be unwritten, and `claimDeliveries` must have them all.
  */
 export async function repeatTurn(ctx: Context, last: Repeatable, sent: Sent[]): Promise<Claim[]> {

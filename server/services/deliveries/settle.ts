@@ -8,7 +8,7 @@ import { selectRows } from '../rows';
 import { planByKeys } from '../statistics';
 import { applyJudgements, loadHolders } from './apply';
 import { holdDestination } from './hold';
-import { judgeAttempt, type Judgement } from './judge';
+import { askedWaitMs, judgeAttempt, type Judgement } from './judge';
 import type { ClaimOutcome } from './perform';
 import { endPlainSuccesses } from './plain-success';
 
@@ -24,11 +24,6 @@ async function noteHealth({ tx, lane, now }: Locked, judgements: Judgement[]): P
       ...(sent.some(hasFailed) && { lastFailureAt: now }),
     })
     .where(eq(lanes.destination, lane.destination));
-}
-
-function askedWaitMs(result: ClaimOutcome): number {
-  const isRefusal = result.kind === 'unsent' || (result.kind === 'replied' && result.status >= 300);
-  return isRefusal ? (result.retryAfterMs ?? 0) : 0;
 }
 
 /** Writes the results of deliveries whose claims were checked under this lock. */
