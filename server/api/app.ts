@@ -2,6 +2,7 @@ import type { Hono } from 'hono';
 import type { ApiDescription } from '@/domain/openapi';
 import { Problem } from '@/domain/problem';
 import type { Context } from '@/server/services/context';
+import { asReader } from '@/server/services/readers';
 import { auditRefusals, identify } from './authenticate';
 import { describeApi } from './openapi/document';
 import { replyWithProblem } from './problem-reply';
@@ -35,7 +36,9 @@ export function createApi(ctx: Context): Hono<ApiEnv> {
     return c.json<object>(description);
   });
   for (const route of served.toSorted((a, b) => countParams(a) - countParams(b))) {
-    app.on(route.method, route.path, (c) => serveRoute(route, c));
+    app.on(route.method, route.path, (c) =>
+      route.method === 'GET' ? asReader(ctx, () => serveRoute(route, c)) : serveRoute(route, c),
+    );
   }
   app.all('*', async (c) => {
     await identify(c);

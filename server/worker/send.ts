@@ -6,8 +6,10 @@ import { repeatTurn, type Repeatable } from '@/server/services/deliveries/repeat
 import { settleDeliveries, type Sent } from '@/server/services/deliveries/settle';
 import type { Claim } from '@/server/services/deliveries/taken';
 import { describeFault } from '@/server/services/fault';
+import { hasReaders } from '@/server/services/readers';
 import { createBell } from './bell';
 import type { Runner } from './dispatch';
+import { createGiveWay } from './give-way';
 import { FAULT_WAIT_MS } from './loop';
 
 /** How often to look when only a retry's timer or another process can change anything. */
@@ -46,6 +48,9 @@ export function startSender(ctx: Context, slug: string, signal: AbortSignal): Ru
   let hasFaulted = false;
   let repeatable: Repeatable | undefined;
 
+  // Only without a rate, since sends that waited would leave in a burst.
+  const giveWay = createGiveWay(() => repeatable !== undefined && hasReaders(ctx));
+
   /** Writing half while the other half leaves keeps the database and the receiver busy. */
   function isHalfDone(): boolean {
     return !isPaced && unsettled.length >= leaving;
@@ -66,7 +71,7 @@ export function startSender(ctx: Context, slug: string, signal: AbortSignal): Ru
     inFlight += claims.length;
     leaving += claims.length;
     for (const [index, claim] of claims.entries()) {
-      if (index > 0 && index % SENDS_PER_TURN === 0) await nextTurn();
+      if (index > 0 && index % SENDS_PER_TURN === 0) await nextTurn().then(giveWay);
       leaving -= 1;
       void send(claim);
     }
