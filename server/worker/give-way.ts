@@ -1,7 +1,8 @@
 import { setTimeout as delay } from 'node:timers/promises';
 
-const LONGEST_WAIT_MS = 100;
-/** So that readers who never let up take at most a quarter of the time. */
+/** Enough for the several reads with which a page opens. */
+const MOST_SAVED_MS = 250;
+/** Work earns the time to wait, so readers who never let up get a quarter of it all. */
 const WORK_PER_WAIT = 3;
 
 interface Clock {
@@ -17,18 +18,23 @@ const REAL_CLOCK: Clock = { now: () => performance.now(), tick: () => delay(1) }
  */
 export function createGiveWay(isWanted: () => boolean, clock = REAL_CLOCK): () => Promise<void> {
   let waiting: Promise<void> | undefined;
-  let worksUntil = 0;
+  /** From when work has been earning time that is not yet spent. */
+  let earningFrom = -Infinity;
+
+  function savedMs(): number {
+    return Math.min(MOST_SAVED_MS, (clock.now() - earningFrom) / WORK_PER_WAIT);
+  }
 
   async function wait(): Promise<void> {
-    const from = clock.now();
+    const until = clock.now() + savedMs();
     do await clock.tick();
-    while (isWanted() && clock.now() - from < LONGEST_WAIT_MS);
-    worksUntil = clock.now() + WORK_PER_WAIT * Math.min(clock.now() - from, LONGEST_WAIT_MS);
+    while (isWanted() && clock.now() < until);
+    earningFrom = clock.now() - WORK_PER_WAIT * Math.max(until - clock.now(), -MOST_SAVED_MS);
     waiting = undefined;
   }
 
   return async () => {
-    if (isWanted() && clock.now() >= worksUntil) waiting ??= wait();
+    if (isWanted() && savedMs() >= 1) waiting ??= wait();
     await waiting;
   };
 }

@@ -20,13 +20,24 @@ test('all who ask wait together until the read is answered', async () => {
   expect(await Promise.all([wentOnAt(), wentOnAt()])).toEqual([12, 12]);
 });
 
-test('readers who never let up get a quarter of the time, 100 ms at once', async () => {
-  const { time, giveWay } = setUp(() => true);
+/** Works for `workMs`, asking after each millisecond, and gives the waits. */
+async function listWaits(isReading: (nowMs: number) => boolean, workMs: number) {
+  const { time, giveWay } = setUp(isReading);
   const waits = [];
-  for (; time.ms < 2000; time.ms += 1) {
+  for (let worked = 0; worked <= workMs; worked += 1) {
     const from = time.ms;
     await giveWay();
     if (time.ms > from) waits.push(time.ms - from);
+    time.ms += 1;
   }
-  expect(waits).toEqual([100, 100, 100, 100, 100]);
+  return waits;
+}
+
+test('reads that come close together are each waited for', async () => {
+  expect(await listWaits((ms) => ms < 200 && ms % 70 < 60, 100)).toEqual([60, 60, 60]);
+});
+
+test('readers who never let up get 250 ms, and then a quarter of the time', async () => {
+  const [first, ...rest] = await listWaits(() => true, 3000);
+  expect([first, rest.reduce((sum, ms) => sum + ms)]).toEqual([250, 1000]);
 });
