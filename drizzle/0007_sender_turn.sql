@@ -1,6 +1,8 @@
 -- The steps of a sender's turn. All run under the destination's lock, where each round trip and each
 -- plan is time in which nothing else can be claimed or settled. A function keeps its plans even behind
 -- a pooler, and the settings on one have it find every row by its key, whatever the statistics say.
+-- `x BETWEEN a AND a ORDER BY x, id` asks for an order that only the right index has. With `=`, the planner
+-- could walk the primary key, past every row of a paused batch.
 
 -- Reads the destination and the clock only once the lock is won. One statement's would date from before.
 CREATE FUNCTION nixie_lock_destination(wanted text, OUT lane lanes, OUT destination destinations, OUT won_at timestamptz)
@@ -84,7 +86,9 @@ BEGIN
     FROM ended
   ), released AS (
     UPDATE deliveries SET state = 'ready' WHERE id = ANY (ARRAY(
-      SELECT (SELECT min(id) FROM deliveries WHERE state = 'blocked' AND (batch_id, ordering_key) = (e.batch_id, e.ordering_key))
+      SELECT (
+        SELECT id FROM deliveries WHERE state = 'blocked' AND batch_id = e.batch_id
+          AND ordering_key BETWEEN e.ordering_key AND e.ordering_key ORDER BY ordering_key, id LIMIT 1)
       FROM ended e WHERE e.ordering_key IS NOT NULL))
   ), routed AS (
     UPDATE routings t SET ended_at = settled, resolution = e.resolution, attempt_count = 1
@@ -137,11 +141,13 @@ BEGIN
       (SELECT place FROM free WHERE state = 'retrying' AND due_at <= claimed_at ORDER BY batch_id, due_at)
       UNION ALL (SELECT place FROM free WHERE state = 'ready' ORDER BY batch_id, id) LIMIT most);
   ELSE
+    -- A canary has its batch's lowest ids, so what is left of it is among the first that are ready.
     due := ARRAY(
-      WITH own AS NOT MATERIALIZED (SELECT ctid AS place, * FROM deliveries WHERE destination = slug AND batch_id = from_batch)
-      (SELECT place FROM own WHERE state = 'retrying' AND due_at <= claimed_at ORDER BY due_at)
-      UNION ALL (SELECT place FROM own WHERE state = 'ready' AND NOT canary_only ORDER BY id)
-      UNION ALL (SELECT place FROM own WHERE state = 'ready' AND canary_only AND canary ORDER BY id) LIMIT most);
+      WITH own AS NOT MATERIALIZED (SELECT ctid AS place, * FROM deliveries WHERE destination = slug), ready AS (
+        SELECT place, canary FROM own WHERE state = 'ready' AND batch_id BETWEEN from_batch AND from_batch
+        ORDER BY batch_id, id LIMIT most)
+      (SELECT place FROM own WHERE state = 'retrying' AND batch_id = from_batch AND due_at <= claimed_at ORDER BY due_at)
+      UNION ALL (SELECT place FROM ready WHERE canary OR NOT canary_only) LIMIT most);
   END IF;
 
   RETURN QUERY

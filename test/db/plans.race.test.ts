@@ -7,6 +7,8 @@ import { readMetrics } from '@/server/services/metrics/read';
 import { loadUserActor } from '@/server/services/users/load-actor';
 import { startWorker } from '@/server/worker/start';
 import { bodyOf, createDesk, until, type Desk } from '../support/desk';
+import { endpointFor, sendEvent } from '../support/ledger';
+import { untilStored } from '../support/live';
 import { startNixie, type Nixie } from '../support/nixie';
 import { explainEverything, type Statement } from '../support/plans';
 import { startReceiver, type Receiver } from '../support/receiver';
@@ -34,7 +36,7 @@ beforeAll(async () => {
   );
   await seedDeadLetters(nixie.ctx.db, { destination: 'billing', total: ITEMS });
   desk = createDesk(nixie.admin, 'billing');
-  held = await desk.submit('replay', { q: 'after:14d' });
+  held = await desk.submit('replay', { q: 'after:14d', pace: { canary: 2 } });
   plans = await explainEverything(nixie);
 });
 afterAll(async () => {
@@ -136,6 +138,40 @@ test('a replay’s claims and results, and every other loop, read a small part o
   expect(throughput.reduce((sum, { sent }) => sum + sent, 0)).toBe(counts.accepted);
 });
 
+describe('new work is stored and sent without a walk through a paused batch', () => {
+  beforeAll(async () => {
+    bodyOf(await nixie.admin.patch('/destinations/billing', { maxRatePerSecond: null }));
+    bodyOf(await nixie.admin.post('/endpoints', endpointFor('billing')));
+  });
+
+  // The statistics then know of one batch, one state and one key, so every row seems to match.
+  test.each(['ready', 'blocked'])('whose deliveries are all %s', async (state) => {
+    const { db } = nixie.ctx;
+    await db.execute(sql`update deliveries set state = ${state}, ordering_key = 'one'`);
+    await db.execute(sql`analyze deliveries`);
+    const reports = Array.from({ length: 100 }, (_, n) =>
+      desk.failure(`${state}${n}`, { source: 'till', orderingKey: `${state}${n % 50}` }),
+    );
+    // A success after a failure ends the long way.
+    const failOnce = new Set([`${state}0`]);
+    receiver.respond(({ body }) => ({
+      status: failOnce.delete(JSON.parse(body.toString()).id) ? 503 : 200,
+    }));
+
+    const statements = await plans.watch(async () => {
+      const worker = startWorker(nixie.ctx);
+      onTestFinished(worker.stop);
+      expect((await sendEvent(nixie.url, 'billing', state)).status).toBe(202);
+      await untilStored(db, 'billing', state, { resolution: 'accepted' });
+      const { counts } = await desk.replay({ ids: await desk.report(...reports) });
+      expect(counts.accepted).toBe(100);
+      await worker.stop();
+    });
+    expect(failOnce.size).toBe(0);
+    expect(listHeavy(statements, COUNTERS)).toEqual([]);
+  });
+});
+
 test('a new batch is previewed and submitted without comparing each item with every key', async () => {
   const settings = { slug: 'orders', url: receiver.url };
   bodyOf(await nixie.admin.post('/destinations', settings));
@@ -182,7 +218,7 @@ describe('the short cuts change no answer', () => {
     ['type:refund.issued status:404', `event_type = 'refund.issued' and status = 404`],
     ['economy -lyon', `${hasToken('peconomy')} and not ${hasToken('plyon')}`],
     [customerOf(7), hasToken(`p${customerOf(7).slice('cus_'.length)}`)],
-    ['batch:1 outcome:accepted', `state = 'resolved'`],
+    ['batch:1 outcome:accepted', `state = 'resolved' and id <= ${ITEMS}`],
     // Its matches are beyond the longest walk.
     ['-batch:1 source:shop', `source = 'shop' and state = 'open'`],
   ])('two pages of %j', async (q, condition) => {
@@ -209,7 +245,7 @@ describe('the short cuts change no answer', () => {
       );
       const list = async (q: string) =>
         (await read(`/groups?limit=500${split}&q=destination:billing ${q}`)).items;
-      expect(await list('')).toEqual(await list('source:shop'));
+      expect(await list('')).toEqual(await list('source:shop,till'));
     },
   );
 });

@@ -70,12 +70,14 @@ function keysOf(endings: Ending[]): ReturnType<typeof rowsTable> {
   );
 }
 
-/** The next event of each key may go. */
+/** The next event of each key may go. With `=` for the key, the planner could walk the primary key instead. */
 async function releaseSuccessors({ tx }: Locked, delivered: Ending[]): Promise<void> {
   if (delivered.length === 0) return;
   await tx.execute(sql`
     update deliveries set state = 'ready' where id = any(array(
-      select (select min(id) from deliveries where state = 'blocked' and batch_id = r.batch_id and ordering_key = r.ordering_key)
+      select (
+        select id from deliveries where state = 'blocked' and batch_id = r.batch_id
+          and ordering_key between r.ordering_key and r.ordering_key order by ordering_key, id limit 1)
       from ${keysOf(delivered)}))`);
 }
 
