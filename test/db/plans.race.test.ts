@@ -4,18 +4,17 @@ import { COMMON_VALUE, customerOf, eventIdOf, orderOf, seedDeadLetters } from '@
 import { noteConditions } from '@/server/services/alerts/watch';
 import { pruneCounters } from '@/server/services/groups/prune-counters';
 import { readMetrics } from '@/server/services/metrics/read';
+import { pruneExpired, ROWS_PER_STEP } from '@/server/services/retention/prune';
 import { loadUserActor } from '@/server/services/users/load-actor';
 import { startWorker } from '@/server/worker/start';
 import { bodyOf, createDesk, until, type Desk } from '../support/desk';
 import { endpointFor, sendEvent } from '../support/ledger';
 import { untilStored } from '../support/live';
 import { startNixie, type Nixie } from '../support/nixie';
-import { explainEverything, type Statement } from '../support/plans';
+import { explainEverything, listHeavy } from '../support/plans';
 import { startReceiver, type Receiver } from '../support/receiver';
 
 const ITEMS = 24_000;
-/** Well above a page or a sample, and well below any state or large group. */
-const MOST_ROWS = 1200;
 const COUNTERS = ['group_counts', 'type_counts'];
 const DAY_MS = 86_400_000;
 
@@ -43,16 +42,6 @@ afterAll(async () => {
   await plans.close();
   await Promise.all([nixie.close(), receiver.close()]);
 });
-
-/** The statements that read too much of a table, less the tables left out. */
-function listHeavy(statements: Statement[], leftOut: string[] = []) {
-  expect(statements.length).toBeGreaterThan(0);
-  return statements.flatMap(({ text, rows }) =>
-    Object.entries(rows)
-      .filter(([table, count]) => count > MOST_ROWS && !leftOut.includes(table))
-      .map(([table, count]) => `${count} rows of ${table}: ${text}`),
-  );
-}
 
 describe('reads a small part of the store', () => {
   const deep = Buffer.from(JSON.stringify([new Date(Date.now() - 20 * DAY_MS), 0]));
@@ -248,4 +237,14 @@ describe('the short cuts change no answer', () => {
       expect(await list('')).toEqual(await list('source:shop,till'));
     },
   );
+});
+
+test('a step of pruning reads little more than it prunes', async () => {
+  const { db } = nixie.ctx;
+  await db.execute(sql`
+    update dead_letters set state = 'discarded', closed_at = now() - interval '40 days' where state = 'open'`);
+  await db.execute(sql`analyze dead_letters`);
+  expect(listHeavy(await plans.watch(() => pruneExpired(nixie.ctx)))).toEqual([]);
+  const pruned = await db.execute(sql`select from dead_letters where pruned_at is not null`);
+  expect(pruned).toHaveLength(ROWS_PER_STEP);
 });

@@ -1,5 +1,6 @@
 import { sql } from 'drizzle-orm';
 import postgres, { type Sql } from 'postgres';
+import { expect } from 'vitest';
 import { toDatabase } from '@/db/store';
 import type { Nixie } from './nixie';
 
@@ -10,6 +11,9 @@ export interface Statement {
   /** What it asked of indexes. */
   conditions: string[];
 }
+
+/** Well above a page or a sample, and well below any state or large group. */
+const MOST_ROWS = 1200;
 
 const SETTINGS = {
   session_preload_libraries: 'auto_explain',
@@ -63,4 +67,14 @@ export async function explainEverything({ ctx, store }: Nixie) {
     },
     close: () => client.end(),
   };
+}
+
+/** The statements that read too much of a table, less the tables left out. */
+export function listHeavy(statements: Statement[], leftOut: string[] = []) {
+  expect(statements.length).toBeGreaterThan(0);
+  return statements.flatMap(({ text, rows }) =>
+    Object.entries(rows)
+      .filter(([table, count]) => count > MOST_ROWS && !leftOut.includes(table))
+      .map(([table, count]) => `${count} rows of ${table}: ${text}`),
+  );
 }

@@ -17,8 +17,10 @@ export async function readEndpoints(
   const found = await ctx.db
     .select({
       row: endpoints,
+      // With `=`, the planner could walk back through every other endpoint's events.
       lastEventAt: sql`(
-        select stored_at from events where endpoint = endpoints.slug order by key desc limit 1
+        select stored_at from events where endpoint between endpoints.slug and endpoints.slug
+        order by endpoint desc, key desc limit 1
       )`.mapWith(endpoints.createdAt),
       refusedLastDay: sql`(
         select coalesce(sum(count), 0) from refusals

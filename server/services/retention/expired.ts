@@ -22,6 +22,6 @@ export function isExpiredRouting(slug: string, cutoff: string): SQL {
   return sql`${resolution} is not null and ${bodyGone} is null
     and ${destination} = ${slug} and ${endedAt} < ${cutoff} and not exists (
       select from events e join dead_letters d on (d.event_id, d.source) = (e.id, e.source)
-      where e.key = ${routings}.event_key and d.destination = ${slug}
+      where e.key = ${routings}.event_key and e.endpoint is not null and d.destination = ${slug}
         and (d.pruned_at is null or d.legal_hold is not null))`;
 }

@@ -5,6 +5,7 @@ import { isAnyOf } from '../bulk';
 import { readClock } from '../clock';
 import { perContext, type Context } from '../context';
 import { lockDestination, type Locked } from '../destinations/lock';
+import { planByKeys } from '../statistics';
 import { cutoffOf, isExpiredItem, isExpiredRouting } from './expired';
 import { releaseEvents, removeBodies, removeSpentSteps } from './remove';
 
@@ -58,16 +59,20 @@ async function pruneFound(locked: Locked, itemIds: number[], eventKeys: number[]
   const { slug, retentionDays, legalHold } = destination;
   if (retentionDays === null || legalHold) return;
   const cutoff = cutoffOf(now, retentionDays);
+  await planByKeys(tx);
 
+  // `is true` keeps the planner from reading all that has expired, in place of these few.
   const items = await tx
     .select()
     .from(deadLetters)
-    .where(and(isAnyOf(deadLetters.id, itemIds), isExpiredItem(slug, cutoff)));
+    .where(sql`${isAnyOf(deadLetters.id, itemIds)} and (${isExpiredItem(slug, cutoff)}) is true`);
   await removeBodies(locked, items, 'pruned');
   const delivered = await tx
     .select({ key: routings.eventKey })
     .from(routings)
-    .where(and(isAnyOf(routings.eventKey, eventKeys), isExpiredRouting(slug, cutoff)));
+    .where(
+      sql`${isAnyOf(routings.eventKey, eventKeys)} and (${isExpiredRouting(slug, cutoff)}) is true`,
+    );
   await releaseEvents(
     locked,
     delivered.map(({ key }) => key),

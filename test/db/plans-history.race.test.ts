@@ -1,0 +1,97 @@
+import { sql } from 'drizzle-orm';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { pruneExpired, ROWS_PER_STEP } from '@/server/services/retention/prune';
+import { startWorker } from '@/server/worker/start';
+import { bodyOf, createDesk } from '../support/desk';
+import { endpointFor, sendEvent } from '../support/ledger';
+import { untilStored } from '../support/live';
+import { startNixie, type Nixie } from '../support/nixie';
+import { explainEverything, listHeavy } from '../support/plans';
+import { startReceiver, type Receiver } from '../support/receiver';
+
+const COPIES = 24_000;
+
+let nixie: Nixie;
+let receiver: Receiver;
+let plans: Awaited<ReturnType<typeof explainEverything>>;
+
+/** Copies the last row of a table, with these columns given in terms of the copy's number `n`. */
+async function copyLast(table: string, order: string, changes: Record<string, string>) {
+  const fields = Object.entries(changes).map(([name, value]) => `'${name}', ${value}`);
+  await nixie.ctx.db.execute(
+    sql.raw(`
+      insert into ${table} overriding system value
+      select copy.* from (select last from ${table} last order by ${order} desc limit 1) template,
+        generate_series(1, ${COPIES}) n, jsonb_populate_record(last, jsonb_build_object(${fields})) copy`),
+  );
+}
+
+// All that the statistics know is of the busy endpoint, and the quiet one's only event is the oldest.
+beforeAll(async () => {
+  [nixie, receiver] = await Promise.all([startNixie(), startReceiver()]);
+  const { admin, ctx, url } = nixie;
+  const worker = startWorker(ctx);
+  for (const slug of ['quiet', 'busy']) {
+    bodyOf(await admin.post('/destinations', { slug, url: receiver.url, retentionDays: 30 }));
+    bodyOf(await admin.post('/endpoints', endpointFor(slug)));
+    await sendEvent(url, slug, slug, { type: `${slug}.sent` });
+    await untilStored(ctx.db, slug, slug, { resolution: 'accepted' });
+    const desk = createDesk(admin, slug);
+    await desk.replay({ ids: await desk.reportMany(1) });
+  }
+  await worker.stop();
+
+  const key = '100 + n';
+  const at = `now() - (${COPIES} - n) * interval '3 minutes'`;
+  await copyLast('events', 'endpoint is not null desc, key', {
+    key,
+    id: `'e' || n`,
+    webhook_id: `'w' || n`,
+    stored_at: at,
+  });
+  await copyLast('routings', 'event_key', { event_key: key, ended_at: at });
+  await copyLast('requests', 'id', { id: key, event_key: key });
+  await copyLast('attempts', 'id', { id: key, event_key: key });
+  await copyLast('audit_records', 'seq', { seq: '(last).seq + n', actor_email: `'a@example.com'` });
+  await ctx.db.execute(sql`analyze`);
+  plans = await explainEverything(nixie);
+});
+afterAll(async () => {
+  await plans.close();
+  await Promise.all([nixie.close(), receiver.close()]);
+});
+
+test.each([
+  '/endpoints',
+  '/endpoints/to-quiet',
+  '/events',
+  '/events?endpoint=to-quiet',
+  '/events?endpoint=to-busy',
+  '/events?destination=quiet',
+  '/events?destination=busy',
+  '/events?type=quiet.sent',
+  '/events?id=e7',
+  '/events?state=retrying',
+  '/events?state=dead_letter',
+  '/events/107',
+  '/destinations/quiet',
+  '/overview',
+  '/audit',
+  '/audit?destination=quiet',
+  '/audit?action=destination.created',
+  '/audit?actor=nobody@example.com',
+  '/audit?batchId=1',
+  '/audit?deadLetterId=1',
+  '/dead-letters/1',
+  '/batches/1',
+])('GET %s reads a small part of a long history', async (path) => {
+  const statements = await plans.watch(async () => bodyOf(await nixie.admin.get(path)));
+  expect(listHeavy(statements)).toEqual([]);
+});
+
+test('a step of pruning reads little more than it prunes', async () => {
+  const statements = await plans.watch(() => pruneExpired(nixie.ctx));
+  expect(listHeavy(statements)).toEqual([]);
+  const pruned = await nixie.ctx.db.execute(sql`select from events where body_gone is not null`);
+  expect(pruned).toHaveLength(ROWS_PER_STEP);
+});
