@@ -49,6 +49,9 @@ export const deliveries = pgTable(
     index('deliveries_due')
       .on(table.state, table.destination, table.batchId, table.dueAt)
       .where(sql`due_at is not null`),
+    index('deliveries_unconfirmed')
+      .on(table.dueAt)
+      .where(sql`state = 'unconfirmed'`),
     index('deliveries_blocked')
       .on(table.batchId, table.orderingKey, table.id)
       .where(sql`state = 'blocked'`),

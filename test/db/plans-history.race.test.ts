@@ -1,5 +1,5 @@
 import { sql } from 'drizzle-orm';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { pruneExpired, ROWS_PER_STEP } from '@/server/services/retention/prune';
 import { startWorker } from '@/server/worker/start';
 import { bodyOf, createDesk } from '../support/desk';
@@ -94,4 +94,25 @@ test('a step of pruning reads little more than it prunes', async () => {
   expect(listHeavy(statements)).toEqual([]);
   const pruned = await nixie.ctx.db.execute(sql`select from events where body_gone is not null`);
   expect(pruned).toHaveLength(ROWS_PER_STEP);
+});
+
+test('one destination’s backlog is not read for another’s events, nor to send its own first', async () => {
+  const { admin, ctx, url } = nixie;
+  bodyOf(await admin.patch('/destinations/busy', { maxRatePerSecond: 20 }));
+  await ctx.db.execute(sql`
+    with waiting as (
+      update routings set ended_at = null, resolution = null
+      where destination = 'busy' and body_gone is null returning event_key)
+    insert into deliveries (destination, event_key, state) select 'busy', event_key, 'ready' from waiting`);
+  await ctx.db.execute(sql`analyze deliveries, routings`);
+
+  const statements = await plans.watch(async () => {
+    const worker = startWorker(ctx);
+    onTestFinished(worker.stop);
+    await receiver.waitFor(receiver.requests.length + 5);
+    await sendEvent(url, 'quiet', 'late');
+    await untilStored(ctx.db, 'quiet', 'late', { resolution: 'accepted' });
+    await worker.stop();
+  });
+  expect(listHeavy(statements)).toEqual([]);
 });

@@ -134,31 +134,37 @@ describe('new work is stored and sent without a walk through a paused batch', ()
   });
 
   // The statistics then know of one batch, one state and one key, so every row seems to match.
-  test.each(['ready', 'blocked'])('whose deliveries are all %s', async (state) => {
-    const { db } = nixie.ctx;
-    await db.execute(sql`update deliveries set state = ${state}, ordering_key = 'one'`);
-    await db.execute(sql`analyze deliveries`);
-    const reports = Array.from({ length: 100 }, (_, n) =>
-      desk.failure(`${state}${n}`, { source: 'till', orderingKey: `${state}${n % 50}` }),
-    );
-    // A success after a failure ends the long way.
-    const failOnce = new Set([`${state}0`]);
-    receiver.respond(({ body }) => ({
-      status: failOnce.delete(JSON.parse(body.toString()).id) ? 503 : 200,
-    }));
+  test.each(['ready', 'blocked', 'retrying', 'unconfirmed'])(
+    'whose deliveries are all %s',
+    async (state) => {
+      const { db } = nixie.ctx;
+      await db.execute(sql`
+      update deliveries set state = ${state}, ordering_key = 'one',
+        probe_at = case ${state} when 'unconfirmed' then now() + interval '1 hour' end,
+        due_at = case ${state} when 'retrying' then now() when 'unconfirmed' then now() + interval '1 day' end`);
+      await db.execute(sql`analyze deliveries`);
+      const reports = Array.from({ length: 100 }, (_, n) =>
+        desk.failure(`${state}${n}`, { source: 'till', orderingKey: `${state}${n % 50}` }),
+      );
+      // A success after a failure ends the long way.
+      const failOnce = new Set([`${state}0`]);
+      receiver.respond(({ body }) => ({
+        status: failOnce.delete(JSON.parse(body.toString()).id) ? 503 : 200,
+      }));
 
-    const statements = await plans.watch(async () => {
-      const worker = startWorker(nixie.ctx);
-      onTestFinished(worker.stop);
-      expect((await sendEvent(nixie.url, 'billing', state)).status).toBe(202);
-      await untilStored(db, 'billing', state, { resolution: 'accepted' });
-      const { counts } = await desk.replay({ ids: await desk.report(...reports) });
-      expect(counts.accepted).toBe(100);
-      await worker.stop();
-    });
-    expect(failOnce.size).toBe(0);
-    expect(listHeavy(statements, COUNTERS)).toEqual([]);
-  });
+      const statements = await plans.watch(async () => {
+        const worker = startWorker(nixie.ctx);
+        onTestFinished(worker.stop);
+        expect((await sendEvent(nixie.url, 'billing', state)).status).toBe(202);
+        await untilStored(db, 'billing', state, { resolution: 'accepted' });
+        const { counts } = await desk.replay({ ids: await desk.report(...reports) });
+        expect(counts.accepted).toBe(100);
+        await worker.stop();
+      });
+      expect(failOnce.size).toBe(0);
+      expect(listHeavy(statements, COUNTERS)).toEqual([]);
+    },
+  );
 });
 
 test('a new batch is previewed and submitted without comparing each item with every key', async () => {

@@ -139,11 +139,13 @@ export async function claimDeliveries(
 /** The destinations that may have something to send now. It asks less of each than `readLoad`. */
 export async function findActiveDestinations(ctx: Context): Promise<string[]> {
   const now = sql`(select ${NOW})`;
-  const live = sql`select from deliveries where destination = d.slug and batch_id is null`;
+  // With `exists`, the planner could read a whole backlog to answer for every destination at once.
+  const live = sql`select id from deliveries where destination = d.slug and batch_id is null`;
   const rows = await ctx.db.execute<{ slug: string }>(sql`
     select slug from destinations d join lanes l on l.destination = d.slug
     where d.url is not null and d.paused_at is null and (l.hold_until is null or l.hold_until <= ${now})
-      and (exists (${live} and state = 'ready') or exists (${live} and state = 'retrying' and due_at <= ${now})
+      and ((${live} and state = 'ready' order by batch_id, id limit 1) is not null
+        or (${live} and state = 'retrying' and due_at <= ${now} order by batch_id, due_at limit 1) is not null
         or exists (select from batches b where b.status = 'running' and b.destination = d.slug
           and b.action = 'replay' and (b.start_at is null or b.start_at <= ${now})))`);
   return rows.map(({ slug }) => slug);

@@ -12,10 +12,14 @@ export async function takeOverdue(
   handle: (locked: Locked, overdue: DeliveryRow[]) => Promise<void>,
 ): Promise<boolean> {
   const isOverdue = and(eq(deliveries.state, state), lte(deliveries.dueAt, sql`(select ${NOW})`));
-  const due = await ctx.db
-    .selectDistinct({ slug: deliveries.destination })
+  // In order, so that an index finds them without reading all that wait.
+  const oldest = ctx.db
+    .select({ slug: deliveries.destination })
     .from(deliveries)
-    .where(isOverdue);
+    .where(isOverdue)
+    .orderBy(deliveries.dueAt)
+    .limit(MOST_AT_ONCE);
+  const due = await ctx.db.selectDistinct().from(oldest.as('oldest'));
   for (const { slug } of due) {
     await ctx.db.transaction(async (tx) => {
       const locked = await lockDestination(tx, slug);
@@ -25,6 +29,7 @@ export async function takeOverdue(
           .select()
           .from(deliveries)
           .where(and(isOverdue, eq(deliveries.destination, slug)))
+          .orderBy(deliveries.dueAt)
           .limit(MOST_AT_ONCE),
       );
     });

@@ -1,0 +1,1 @@
+CREATE INDEX "deliveries_unconfirmed" ON "deliveries" USING btree ("due_at") WHERE state = 'unconfirmed';
