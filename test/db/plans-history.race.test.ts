@@ -99,6 +99,8 @@ test('a step of pruning reads little more than it prunes', async () => {
 test('one destination’s backlog is not read for another’s events, nor to send its own first', async () => {
   const { admin, ctx, url } = nixie;
   bodyOf(await admin.patch('/destinations/busy', { maxRatePerSecond: 20 }));
+  // A new bound has the backlog counted again.
+  bodyOf(await admin.patch('/endpoints/to-quiet', { maxWaiting: 5000 }));
   await ctx.db.execute(sql`
     with waiting as (
       update routings set ended_at = null, resolution = null
@@ -113,6 +115,9 @@ test('one destination’s backlog is not read for another’s events, nor to sen
     await sendEvent(url, 'quiet', 'late');
     await untilStored(ctx.db, 'quiet', 'late', { resolution: 'accepted' });
     await worker.stop();
+    bodyOf(await admin.get('/overview?destination=quiet'));
+    bodyOf(await admin.get('/destinations/quiet'));
+    bodyOf(await admin.get('/events?destination=quiet&state=waiting'));
   });
   expect(listHeavy(statements)).toEqual([]);
 });

@@ -1,6 +1,7 @@
 import { sql } from 'drizzle-orm';
 import { rowsTable } from '../bulk';
 import { perContext, type Context } from '../context';
+import { backlogAt } from '../deliveries/backlog';
 import type { OpenEndpoint } from './find-endpoint';
 
 /** The most live deliveries at one of an endpoint's destinations: counted, plus those added since. */
@@ -22,11 +23,7 @@ const backlogsOf = perContext(() => new Map<string, Backlog>());
 async function countWaiting(ctx: Context, endpoint: OpenEndpoint): Promise<number> {
   const slugs = endpoint.destinations.map((slug) => ({ slug }));
   const [row] = await ctx.db.execute<{ waiting: number }>(sql`
-    select max((
-      select count(*) from (
-        select from deliveries where destination = r.slug and batch_id is null
-        limit ${endpoint.maxWaiting}::int) waiting
-    ))::int as waiting
+    select max((select count(*) from ${backlogAt(sql`r.slug`, endpoint.maxWaiting)} waiting))::int as waiting
     from ${rowsTable(slugs, { slug: 'text' })}`);
   return Number(row?.waiting);
 }

@@ -2,6 +2,7 @@ import { sql } from 'drizzle-orm';
 import { endingTotals } from '@/db/schema';
 import { COUNT_CAP } from '@/domain/limits';
 import { TRAFFICS, type EndingKind } from '@/domain/overview';
+import { backlogAt } from '../deliveries/backlog';
 import { oldestWaiting } from '../overview/waiting';
 import type { Scrape } from './scrape';
 
@@ -68,10 +69,8 @@ export async function addWaiting(scrape: Scrape): Promise<void> {
   }
 
   const rows = await scrape.db.execute<{ slug: string; ageMs: number; count: number }>(sql`
-    select slug, age_ms::float8 as "ageMs", (
-      select count(*)::int from (
-        select from deliveries where destination = destinations.slug and batch_id is null
-        limit ${COUNT_CAP}) capped) as count
+    select slug, age_ms::float8 as "ageMs",
+      (select count(*)::int from ${backlogAt(sql`destinations.slug`, COUNT_CAP)} capped) as count
     from destinations, ${oldestWaiting(scrape.now)} order by age_ms`);
   // Youngest first, so that of those that share a label the oldest is set last.
   for (const { slug, ageMs, count } of rows) {

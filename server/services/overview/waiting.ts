@@ -4,19 +4,14 @@ import { COUNT_CAP } from '@/domain/limits';
 import type { Waiting } from '@/domain/overview';
 import { readClock } from '../clock';
 import type { Context } from '../context';
+import { backlogAt } from '../deliveries/backlog';
 import { bucketsAt } from './buckets';
 
-/**
- * For a lateral join to `destinations`: one step into `deliveries_live`, however long the backlog. With
- * `=` in the inner query the planner could walk the primary key, past every other destination's rows.
- */
+/** For a lateral join to `destinations`: one step into an index, however long the backlog. */
 export function oldestWaiting(now: Date): SQL {
   return sql`lateral (
     select greatest(0, extract(epoch from ${now.toISOString()}::timestamptz - created_at) * 1000) as age_ms
-    from (
-      select destination, created_at from deliveries
-      where destination >= destinations.slug and batch_id is null order by destination, id limit 1) next
-    where next.destination = destinations.slug) oldest`;
+    from ${backlogAt(sql`destinations.slug`, 1)} next) oldest`;
 }
 
 /** `scope` is a condition on `destinations`. */
@@ -26,9 +21,8 @@ export async function readWaiting(db: Queryable, scope: SQL, now: Date): Promise
     from destinations, ${oldestWaiting(now)} where ${scope} order by age_ms desc limit 1`);
   const states = await db.execute<{ state: string; count: number }>(sql`
     select state, count(*)::int as count from (
-      select state from deliveries
-      where batch_id is null and destination = any(array(select slug from destinations where ${scope}))
-      limit ${COUNT_CAP}) waiting
+      select state from destinations, lateral ${backlogAt(sql`destinations.slug`, COUNT_CAP)} own
+      where ${scope} limit ${COUNT_CAP}) waiting
     group by 1`);
   const countOf = (wanted: string): number =>
     states.find(({ state }) => state === wanted)?.count ?? 0;
