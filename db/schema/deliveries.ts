@@ -50,7 +50,7 @@ export const deliveries = pgTable(
       .on(table.state, table.destination, table.batchId, table.dueAt)
       .where(sql`due_at is not null`),
     index('deliveries_unconfirmed')
-      .on(table.dueAt)
+      .on(table.destination, table.dueAt)
       .where(sql`state = 'unconfirmed'`),
     index('deliveries_blocked')
       .on(table.batchId, table.orderingKey, table.id)
@@ -59,7 +59,7 @@ export const deliveries = pgTable(
       .on(table.batchId)
       .where(sql`canary`),
     index('deliveries_to_probe')
-      .on(table.probeAt)
+      .on(table.destination, table.probeAt)
       .where(sql`probe_at is not null`),
     index('deliveries_live')
       .on(table.destination, table.id)

@@ -119,6 +119,18 @@ test('the strictest destination masks for all, and only its own team reveals', a
   expect((await payments.get(`${path}/body`)).body).not.toContain(CARD);
 });
 
+test('a team lists the events whose dead letters it owns, at another team’s destination', async () => {
+  const owner = await t.nixie.person('viewer', 'refunds');
+  await t.configure({ ownerRules: [{ type: 'order.paid', team: 'refunds' }] });
+  const endpoint = await addEndpoint(t, 'stripe');
+  await endpoint.send('delivered');
+  await endpoint.event('delivered', reaching({ state: 'accepted' }));
+  t.receiver.respond(() => ({ status: 422 }));
+  await endpoint.send('refused');
+  await endpoint.event('refused', reaching({ state: 'dead_letter' }));
+  expect(idsOf(bodyOf(await owner.get('/events')).items)).toEqual(['refused']);
+});
+
 test('a raised sensitivity sticks to stored events until they are lowered', async () => {
   const { admin } = t.nixie;
   const endpoint = await addEndpoint(t, 'stripe');

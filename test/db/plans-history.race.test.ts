@@ -32,7 +32,10 @@ beforeAll(async () => {
   const { admin, ctx, url } = nixie;
   const worker = startWorker(ctx);
   for (const slug of ['quiet', 'busy']) {
-    bodyOf(await admin.post('/destinations', { slug, url: receiver.url, retentionDays: 30 }));
+    bodyOf(await admin.post('/teams', { slug, name: slug }));
+    bodyOf(
+      await admin.post('/destinations', { slug, team: slug, url: receiver.url, retentionDays: 30 }),
+    );
     bodyOf(await admin.post('/endpoints', endpointFor(slug)));
     await sendEvent(url, slug, slug, { type: `${slug}.sent` });
     await untilStored(ctx.db, slug, slug, { resolution: 'accepted' });
@@ -89,6 +92,18 @@ test.each([
   expect(listHeavy(statements)).toEqual([]);
 });
 
+test.each([
+  ['quiet', 1],
+  ['busy', 50],
+  ['elsewhere', 0],
+])('the team %s lists its events without reading the others’', async (team, count) => {
+  const viewer = await nixie.person('viewer', team);
+  const statements = await plans.watch(async () => {
+    expect(bodyOf(await viewer.get('/events?limit=50')).items).toHaveLength(count);
+  });
+  expect(listHeavy(statements)).toEqual([]);
+});
+
 test('a step of pruning reads little more than it prunes', async () => {
   const statements = await plans.watch(() => pruneExpired(nixie.ctx));
   expect(listHeavy(statements)).toEqual([]);
@@ -118,6 +133,7 @@ test('one destination’s backlog is not read for another’s events, nor to sen
     bodyOf(await admin.get('/overview?destination=quiet'));
     bodyOf(await admin.get('/destinations/quiet'));
     bodyOf(await admin.get('/events?destination=quiet&state=waiting'));
+    bodyOf(await admin.get('/events?state=retrying'));
   });
   expect(listHeavy(statements)).toEqual([]);
 });

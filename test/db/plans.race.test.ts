@@ -2,6 +2,7 @@ import { sql } from 'drizzle-orm';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { COMMON_VALUE, customerOf, eventIdOf, orderOf, seedDeadLetters } from '@/bench/seed';
 import { noteConditions } from '@/server/services/alerts/watch';
+import { expireUnconfirmed } from '@/server/services/confirmations/expire';
 import { pruneCounters } from '@/server/services/groups/prune-counters';
 import { readMetrics } from '@/server/services/metrics/read';
 import { pruneExpired, ROWS_PER_STEP } from '@/server/services/retention/prune';
@@ -140,17 +141,23 @@ describe('new work is stored and sent without a walk through a paused batch', ()
       const { db } = nixie.ctx;
       await db.execute(sql`
       update deliveries set state = ${state}, ordering_key = 'one',
-        probe_at = case ${state} when 'unconfirmed' then now() + interval '1 hour' end,
+        probe_at = case ${state} when 'unconfirmed' then now() end,
         due_at = case ${state} when 'retrying' then now() when 'unconfirmed' then now() + interval '1 day' end`);
       await db.execute(sql`analyze deliveries`);
       const reports = Array.from({ length: 100 }, (_, n) =>
         desk.failure(`${state}${n}`, { source: 'till', orderingKey: `${state}${n % 50}` }),
       );
-      // A success after a failure ends the long way.
-      const failOnce = new Set([`${state}0`]);
-      receiver.respond(({ body }) => ({
-        status: failOnce.delete(JSON.parse(body.toString()).id) ? 503 : 200,
-      }));
+      // These two keys end the long way: one with a success at the second try, and one refused.
+      const failures = new Map([
+        [`${state}0`, 503],
+        [`${state}1`, 422],
+      ]);
+      receiver.respond(({ body }) => {
+        const { id } = JSON.parse(body.toString());
+        const status = failures.get(id) ?? 200;
+        failures.delete(id);
+        return { status };
+      });
 
       const statements = await plans.watch(async () => {
         const worker = startWorker(nixie.ctx);
@@ -158,10 +165,10 @@ describe('new work is stored and sent without a walk through a paused batch', ()
         expect((await sendEvent(nixie.url, 'billing', state)).status).toBe(202);
         await untilStored(db, 'billing', state, { resolution: 'accepted' });
         const { counts } = await desk.replay({ ids: await desk.report(...reports) });
-        expect(counts.accepted).toBe(100);
+        expect(counts).toMatchObject({ accepted: 98, failed: 1, skipped: 1 });
         await worker.stop();
       });
-      expect(failOnce.size).toBe(0);
+      expect(failures.size).toBe(0);
       expect(listHeavy(statements, COUNTERS)).toEqual([]);
     },
   );
@@ -253,4 +260,18 @@ test('a step of pruning reads little more than it prunes', async () => {
   expect(listHeavy(await plans.watch(() => pruneExpired(nixie.ctx)))).toEqual([]);
   const pruned = await db.execute(sql`select from dead_letters where pruned_at is not null`);
   expect(pruned).toHaveLength(ROWS_PER_STEP);
+});
+
+test('a backlog of missed deadlines does not hold up another destination’s', async () => {
+  const { db } = nixie.ctx;
+  await db.execute(sql`
+    update deliveries set state = 'unconfirmed', claim_token = null,
+      due_at = now() - case destination when 'billing' then interval '2 days' else interval '1 day' end`);
+  const waitingAt = async () =>
+    (await db.execute(sql`select distinct destination from deliveries order by 1`)).map(
+      ({ destination }) => destination,
+    );
+  expect(await waitingAt()).toEqual(['billing', 'orders']);
+  await expireUnconfirmed(nixie.ctx);
+  expect(await waitingAt()).toEqual(['billing']);
 });

@@ -1,5 +1,5 @@
-import { and, asc, eq, lte, sql } from 'drizzle-orm';
-import { deliveries, events, NOW, type DeliveryRow } from '@/db/schema';
+import { and, asc, eq, lte } from 'drizzle-orm';
+import { deliveries, events, type DeliveryRow } from '@/db/schema';
 import type { Finding } from '@/domain/confirmation';
 import { isAnyOf, updateRows } from '../bulk';
 import { after } from '../clock';
@@ -7,6 +7,7 @@ import { loadBrokerOf } from '../collectors/send';
 import { signalWork, type Context } from '../context';
 import { applyJudgements } from '../deliveries/apply';
 import { noteFinding, VERDICT_OF_FINDING } from '../deliveries/finding';
+import { findDestinationsDue } from '../deliveries/due';
 import { holdDestination } from '../deliveries/hold';
 import type { Judgement } from '../deliveries/judge';
 import { probe, PROBE_TIMEOUT_MS } from '../deliveries/probe';
@@ -117,10 +118,6 @@ export async function pollDestination(ctx: Context, slug: string): Promise<boole
   return true;
 }
 
-export async function findDestinationsToPoll(ctx: Context): Promise<string[]> {
-  const rows = await ctx.db
-    .selectDistinct({ slug: deliveries.destination })
-    .from(deliveries)
-    .where(lte(deliveries.probeAt, sql`(select ${NOW})`));
-  return rows.map(({ slug }) => slug);
+export function findDestinationsToPoll(ctx: Context): Promise<string[]> {
+  return findDestinationsDue(ctx.db, deliveries.probeAt);
 }

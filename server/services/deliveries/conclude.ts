@@ -70,15 +70,17 @@ function keysOf(endings: Ending[]): ReturnType<typeof rowsTable> {
   );
 }
 
-/** The next event of each key may go. With `=` for the key, the planner could walk the primary key instead. */
+/** What waits behind the key of a row `r`, in order. With `=`, the planner could walk through other batches. */
+const SUCCESSORS = sql`
+  select id from deliveries where state = 'blocked' and batch_id = r.batch_id
+    and ordering_key between r.ordering_key and r.ordering_key order by ordering_key, id`;
+
+/** The next event of each key may go. */
 async function releaseSuccessors({ tx }: Locked, delivered: Ending[]): Promise<void> {
   if (delivered.length === 0) return;
   await tx.execute(sql`
-    update deliveries set state = 'ready' where id = any(array(
-      select (
-        select id from deliveries where state = 'blocked' and batch_id = r.batch_id
-          and ordering_key between r.ordering_key and r.ordering_key order by ordering_key, id limit 1)
-      from ${keysOf(delivered)}))`);
+    update deliveries set state = 'ready'
+    where id = any(array(select (${SUCCESSORS} limit 1) from ${keysOf(delivered)}))`);
 }
 
 /** Later events of each key must not overtake one that failed: they end skipped and open. */
@@ -86,9 +88,8 @@ async function holdBackSuccessors({ tx, now }: Locked, failed: Ending[]): Promis
   if (failed.length === 0) return;
   await tx.execute(sql`
     with held_back as (
-      delete from deliveries d using ${keysOf(failed)}
-      where d.state = 'blocked' and d.batch_id = r.batch_id and d.ordering_key = r.ordering_key
-      returning d.batch_id, d.dead_letter_id
+      delete from deliveries where id = any(array(select s.id from ${keysOf(failed)}, lateral (${SUCCESSORS}) s))
+      returning batch_id, dead_letter_id
     ), parts as (
       update batch_items i set outcome = 'skipped', settled_at = ${now.toISOString()},
         detail = 'Held back: an earlier event with its ordering key was not delivered'

@@ -2,6 +2,7 @@ import { and, eq, lte, sql } from 'drizzle-orm';
 import { deliveries, NOW, type DeliveryRow } from '@/db/schema';
 import type { Context } from '../context';
 import { lockDestination, type Locked } from '../destinations/lock';
+import { findDestinationsDue } from './due';
 
 const MOST_AT_ONCE = 1000;
 
@@ -11,16 +12,10 @@ export async function takeOverdue(
   state: 'sending' | 'unconfirmed',
   handle: (locked: Locked, overdue: DeliveryRow[]) => Promise<void>,
 ): Promise<boolean> {
-  const isOverdue = and(eq(deliveries.state, state), lte(deliveries.dueAt, sql`(select ${NOW})`));
-  // In order, so that an index finds them without reading all that wait.
-  const oldest = ctx.db
-    .select({ slug: deliveries.destination })
-    .from(deliveries)
-    .where(isOverdue)
-    .orderBy(deliveries.dueAt)
-    .limit(MOST_AT_ONCE);
-  const due = await ctx.db.selectDistinct().from(oldest.as('oldest'));
-  for (const { slug } of due) {
+  const inState = eq(deliveries.state, state);
+  const isOverdue = and(inState, lte(deliveries.dueAt, sql`(select ${NOW})`));
+  const due = await findDestinationsDue(ctx.db, deliveries.dueAt, inState);
+  for (const slug of due) {
     await ctx.db.transaction(async (tx) => {
       const locked = await lockDestination(tx, slug);
       await handle(

@@ -1,8 +1,16 @@
-import { and, eq, exists, gte, inArray, isNull, lt, or, type SQL } from 'drizzle-orm';
+import { and, eq, exists, gte, inArray, isNotNull, isNull, lt, or, type SQL } from 'drizzle-orm';
 import type { z } from 'zod';
 import type { Queryable } from '@/db/database';
-import { deadLetters, deliveries, destinations, events, routings } from '@/db/schema';
-import { requireAbilityAnywhere, type Actor } from '@/domain/access';
+import {
+  deadLetters,
+  deliveries,
+  destinations,
+  events,
+  groups,
+  groupTotals,
+  routings,
+} from '@/db/schema';
+import { requireAbilityAnywhere, teamsWith, type Actor } from '@/domain/access';
 import type { DeliveryState } from '@/domain/dead-letter';
 import { listEventsSchema, type EventState, type ReceivedEvent } from '@/domain/event';
 import { idSchema, parseInput, type Page } from '@/domain/input';
@@ -50,16 +58,38 @@ function hasRoute(db: Queryable, actor: Actor, { destination, state }: Filter): 
   );
 }
 
+/** The only destinations at which a route can match, or null for all. */
+async function findDestinations(
+  db: Queryable,
+  actor: Actor,
+  { destination }: Filter,
+): Promise<string[] | null> {
+  if (destination !== undefined) return [destination];
+  const teams = teamsWith(actor, 'view');
+  if (teams === 'all') return null;
+  const withOwnItems = db
+    .select({ slug: groups.destination })
+    .from(groupTotals)
+    .innerJoin(groups, eq(groups.id, groupTotals.groupId))
+    .where(inArray(groupTotals.owner, teams));
+  const rows = await db
+    .select({ slug: destinations.slug })
+    .from(destinations)
+    .where(or(inArray(destinations.team, teams), inArray(destinations.slug, withOwnItems)));
+  return rows.map(({ slug }) => slug);
+}
+
 /** Implied by `hasRoute`. Spelt out, they let a rare match be found without trying every event. */
-function listShortcuts(db: Queryable, { destination, state }: Filter): SQL[] {
+function listShortcuts(db: Queryable, slugs: string[] | null, { state }: Filter): SQL[] {
   const shortcuts: SQL[] = [];
-  if (destination !== undefined) {
+  if (slugs) {
     const routed = db.select({ key: routings.eventKey }).from(routings);
-    shortcuts.push(inArray(events.key, routed.where(eq(routings.destination, destination))));
+    shortcuts.push(inArray(events.key, routed.where(inArray(routings.destination, slugs))));
   }
   if (state?.every((one) => UNFINISHED[one])) {
     const states = state.flatMap((one) => UNFINISHED[one] ?? []);
-    const isLive = and(isNull(deliveries.batchId), inArray(deliveries.state, states));
+    const hasDeadline = state.includes('waiting') ? undefined : isNotNull(deliveries.dueAt);
+    const isLive = and(isNull(deliveries.batchId), inArray(deliveries.state, states), hasDeadline);
     const unfinished = db.select({ key: deliveries.eventKey }).from(deliveries);
     shortcuts.push(inArray(events.key, unfinished.where(isLive)));
   }
@@ -86,7 +116,7 @@ export async function listEvents(
     filter.after && gte(events.storedAt, filter.after),
     filter.before && lt(events.storedAt, filter.before),
     hasRoute(ctx.db, actor, filter),
-    ...listShortcuts(ctx.db, filter),
+    ...listShortcuts(ctx.db, await findDestinations(ctx.db, actor, filter), filter),
   );
   const found = await readEvents(ctx.db, where, limit + 1);
   const routes = await loadRoutes(

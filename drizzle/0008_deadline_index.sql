@@ -1,1 +1,0 @@
-CREATE INDEX "deliveries_unconfirmed" ON "deliveries" USING btree ("due_at") WHERE state = 'unconfirmed';
