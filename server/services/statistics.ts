@@ -33,6 +33,8 @@ export async function planByKeys(tx: Transaction): Promise<void> {
 
 /** The embedded database has no autovacuum, so this does its work, on much the same thresholds. */
 export async function tidyEmbeddedStore(ctx: Context): Promise<void> {
+  // A session publishes its counts at most once a second unless asked.
+  await ctx.db.execute(sql`select pg_stat_force_next_flush()`);
   const tables = await ctx.db.execute<{ name: string }>(sql`
     select relname as name from pg_stat_user_tables
     where greatest(n_dead_tup, n_mod_since_analyze) > 500 + 0.2 * n_live_tup`);
