@@ -7,6 +7,11 @@ import { sign } from './signing';
 
 type Pair = [string, string];
 
+/** As much of a send as decides the headers that identify it. */
+type Identified = Pick<Outgoing, 'event' | 'revision' | 'headers'> & {
+  destination: Pick<Outgoing['destination'], 'slug' | 'correctionKeepsWebhookId'>;
+};
+
 const CONTENT_TYPES: Record<BodyKind, string | null> = {
   empty: null,
   json: 'application/json',
@@ -45,17 +50,15 @@ export function deriveWebhookId(event: { source: string; id: string }, headers: 
 }
 
 /** The `webhook-id` that a revision is sent with. */
-export function webhookIdOf({
-  destination,
-  event,
-  revision,
-  headers,
-}: Omit<Outgoing, 'body'>): string {
+export function webhookIdOf({ destination, event, revision, headers }: Identified): string {
   const own = event.webhookId ?? deriveWebhookId(event, headers);
   return revision > 0 && !destination.correctionKeepsWebhookId ? `${own}_r${revision}` : own;
 }
 
-function listIdentity(outgoing: Outgoing, stored: Pair[]): { webhookId: string; headers: Pair[] } {
+function listIdentity(
+  outgoing: Identified,
+  stored: Pair[],
+): { webhookId: string; headers: Pair[] } {
   const { destination, event, revision } = outgoing;
   const corrected = revision > 0;
   const eventWebhookId = webhookIdOf({ ...outgoing, revision: 0 });
@@ -74,6 +77,22 @@ function listIdentity(outgoing: Outgoing, stored: Pair[]): { webhookId: string; 
   if (renamed && find(stored, 'svix-id')) headers.push(['svix-id', webhookId]);
   if (corrected && find(stored, 'x-idempotency-key')) headers.push(['x-idempotency-key', key]);
   return { webhookId, headers };
+}
+
+/** The stored headers whose values `buildHeaders` replaces, by lower-case name, each with why. */
+export function findReplacedHeaders(send: Identified, secretNames: string[]): Map<string, string> {
+  const { kept } = sortHeaders(send.headers);
+  const why = send.revision > 0 ? 'Replaced on a corrected item' : 'Only its first value is sent';
+  const replaced = new Map<string, string>();
+  for (const [name, value] of listIdentity(send, kept).headers) {
+    const lower = name.toLowerCase();
+    const others = kept.filter(([, stored]) => stored.trim() !== value);
+    if (find(others, lower)) replaced.set(lower, why);
+  }
+  for (const name of secretNames) {
+    if (find(kept, name)) replaced.set(name, 'Replaced by the destination’s own');
+  }
+  return replaced;
 }
 
 /** Svix, and Shopify's newer events, name these headers differently, and their handlers look only there. */

@@ -1,30 +1,19 @@
-import { and, asc, eq, isNull, sql } from 'drizzle-orm';
+import { sql } from 'drizzle-orm';
 import type { Transaction } from '@/db/database';
-import {
-  batchItems,
-  deadLetters,
-  events,
-  revisions,
-  type BatchRow,
-  type DestinationRow,
-} from '@/db/schema';
+import { batchItems, deadLetters, events, type BatchRow, type DestinationRow } from '@/db/schema';
 import type { BatchPreview } from '@/domain/batch';
 import type { WarningKind } from '@/domain/batch-warnings';
 import { countApprovalsNeeded } from '@/domain/batch-rules';
 import type { Sensitivity } from '@/domain/delivery-policy';
-import type { DropReason } from '@/domain/header';
-import { toStorable } from '@/domain/input';
 import { lowestRate } from '@/domain/pace';
-import { sortHeadersFor } from '@/domain/replay-headers';
 import { correctionsInForce, originOf } from '../corrections/lineage';
 import { sha256 } from '../hash';
 import { expectRows } from '../statistics';
 import { waitingItems } from './items';
 import { countOutOfOrder, type OrderWarning } from './ordering';
+import { previewHeaders } from './preview-headers';
 import { loadBatch, updateBatch } from './row';
 
-const HEADER_SAMPLE = 200;
-const MAX_HEADER_NAMES = 100;
 const MAX_EVENT_TYPES = 20;
 const MAX_CORRECTING_BATCHES = 10;
 
@@ -76,49 +65,6 @@ async function readItemFacts(
     from ${waitingItems(batch.id)}`);
   if (!facts) throw new Error('An aggregate gave no row.');
   return facts;
-}
-
-export async function previewHeaders(
-  tx: Transaction,
-  batchId: number,
-  { kind }: DestinationRow,
-): Promise<BatchPreview['headers']> {
-  const rows = await tx
-    .select({ original: events.headers, corrected: revisions.headers })
-    .from(batchItems)
-    .innerJoin(deadLetters, eq(deadLetters.id, batchItems.deadLetterId))
-    .innerJoin(events, eq(events.key, deadLetters.eventKey))
-    .leftJoin(
-      revisions,
-      and(eq(revisions.deadLetterId, deadLetters.id), eq(revisions.revision, batchItems.revision)),
-    )
-    .where(
-      and(
-        eq(batchItems.batchId, batchId),
-        eq(batchItems.outcome, 'waiting'),
-        isNull(deadLetters.bodyGone),
-      ),
-    )
-    .orderBy(asc(batchItems.deadLetterId))
-    .limit(HEADER_SAMPLE);
-
-  const shown = (name: string): string =>
-    toStorable(kind === 'http' ? name.toLowerCase() : name, 100);
-  const kept = new Set<string>();
-  const dropped = new Map<string, DropReason>();
-  const altered = new Map<string, string>();
-  for (const { original, corrected } of rows) {
-    const sorted = sortHeadersFor(kind, corrected ?? original);
-    for (const [name] of sorted.kept) kept.add(shown(name));
-    for (const { name, reason } of sorted.dropped) dropped.set(shown(name), reason);
-    for (const { name, note } of sorted.altered) altered.set(shown(name), note);
-  }
-  return {
-    kept: [...kept].slice(0, MAX_HEADER_NAMES),
-    dropped: [...dropped].slice(0, MAX_HEADER_NAMES).map(([name, reason]) => ({ name, reason })),
-    altered: [...altered].slice(0, MAX_HEADER_NAMES).map(([name, note]) => ({ name, note })),
-    sampled: rows.length,
-  };
 }
 
 const REPLAY_WARNINGS: WarningKind[] = [

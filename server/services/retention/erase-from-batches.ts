@@ -2,7 +2,7 @@ import { and, eq, inArray, isNull, sql, type SQL } from 'drizzle-orm';
 import { batches, corrections, type DeadLetterRow } from '@/db/schema';
 import { SYSTEM } from '@/domain/access';
 import { stopBatch } from '../batches/end';
-import { previewHeaders } from '../batches/plan';
+import { previewHeaders } from '../batches/preview-headers';
 import { updateBatch } from '../batches/row';
 import type { Locked } from '../destinations/lock';
 import { forgetReplies } from '../idempotency/claim';

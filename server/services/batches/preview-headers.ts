@@ -1,0 +1,75 @@
+import { and, asc, eq, isNull } from 'drizzle-orm';
+import type { Transaction } from '@/db/database';
+import { batchItems, deadLetters, events, revisions, type DestinationRow } from '@/db/schema';
+import type { BatchPreview } from '@/domain/batch';
+import type { DropReason } from '@/domain/header';
+import { toStorable } from '@/domain/input';
+import { sortHeadersFor } from '@/domain/replay-headers';
+import { findReplacedHeaders } from '@/server/connectors/http/request-headers';
+
+const HEADER_SAMPLE = 200;
+const MAX_HEADER_NAMES = 100;
+
+/** What a replay would do with the stored headers of its first waiting items. */
+export async function previewHeaders(
+  tx: Transaction,
+  batchId: number,
+  destination: DestinationRow,
+): Promise<BatchPreview['headers']> {
+  const { kind } = destination;
+  const rows = await tx
+    .select({
+      event: {
+        source: events.source,
+        id: events.id,
+        type: events.type,
+        webhookId: events.webhookId,
+      },
+      revision: batchItems.revision,
+      original: events.headers,
+      corrected: revisions.headers,
+    })
+    .from(batchItems)
+    .innerJoin(deadLetters, eq(deadLetters.id, batchItems.deadLetterId))
+    .innerJoin(events, eq(events.key, deadLetters.eventKey))
+    .leftJoin(
+      revisions,
+      and(eq(revisions.deadLetterId, deadLetters.id), eq(revisions.revision, batchItems.revision)),
+    )
+    .where(
+      and(
+        eq(batchItems.batchId, batchId),
+        eq(batchItems.outcome, 'waiting'),
+        isNull(deadLetters.bodyGone),
+      ),
+    )
+    .orderBy(asc(batchItems.deadLetterId))
+    .limit(HEADER_SAMPLE);
+
+  const shown = (name: string): string =>
+    toStorable(kind === 'http' ? name.toLowerCase() : name, 100);
+  const kept = new Set<string>();
+  const dropped = new Map<string, DropReason>();
+  const altered = new Map<string, string>();
+  for (const { event, revision, original, corrected } of rows) {
+    const headers = corrected ?? original;
+    const sorted = sortHeadersFor(kind, headers);
+    const replaced =
+      kind === 'http'
+        ? findReplacedHeaders({ destination, event, revision, headers }, destination.headerNames)
+        : null;
+    for (const [name] of sorted.kept) {
+      const note = replaced?.get(name.toLowerCase());
+      if (note) altered.set(shown(name), note);
+      else kept.add(shown(name));
+    }
+    for (const { name, reason } of sorted.dropped) dropped.set(shown(name), reason);
+    for (const { name, note } of sorted.altered) altered.set(shown(name), note);
+  }
+  return {
+    kept: [...kept].slice(0, MAX_HEADER_NAMES),
+    dropped: [...dropped].slice(0, MAX_HEADER_NAMES).map(([name, reason]) => ({ name, reason })),
+    altered: [...altered].slice(0, MAX_HEADER_NAMES).map(([name, note]) => ({ name, note })),
+    sampled: rows.length,
+  };
+}
