@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import { inspectBody, type BodyKind } from '@/domain/body';
+import type { SortedHeaders } from '@/domain/brokers/kind';
 import type { Header } from '@/domain/header';
 import { sortHeaders } from '@/domain/wire-headers';
 import type { Outgoing } from '../connector';
@@ -79,9 +80,9 @@ function listIdentity(
   return { webhookId, headers };
 }
 
-/** The stored headers whose values `buildHeaders` replaces, by lower-case name, each with why. */
-export function findReplacedHeaders(send: Identified, secretNames: string[]): Map<string, string> {
-  const { kept } = sortHeaders(send.headers);
+/** What `buildHeaders` does with the stored headers. One whose value it replaces is altered, and not kept. */
+export function sortHttpHeaders(send: Identified, secretNames: string[]): SortedHeaders {
+  const { kept, dropped } = sortHeaders(send.headers);
   const why = send.revision > 0 ? 'Replaced on a corrected item' : 'Only its first value is sent';
   const replaced = new Map<string, string>();
   for (const [name, value] of listIdentity(send, kept).headers) {
@@ -92,7 +93,13 @@ export function findReplacedHeaders(send: Identified, secretNames: string[]): Ma
   for (const name of secretNames) {
     if (find(kept, name)) replaced.set(name, 'Replaced by the destination’s own');
   }
-  return replaced;
+  const sorted: SortedHeaders = { kept: [], dropped, altered: [] };
+  for (const [name, value] of kept) {
+    const note = replaced.get(name.toLowerCase());
+    if (note) sorted.altered.push({ name, note });
+    else sorted.kept.push([name, value]);
+  }
+  return sorted;
 }
 
 /** Svix, and Shopify's newer events, name these headers differently, and their handlers look only there. */

@@ -2,10 +2,10 @@ import { and, asc, eq, isNull } from 'drizzle-orm';
 import type { Transaction } from '@/db/database';
 import { batchItems, deadLetters, events, revisions, type DestinationRow } from '@/db/schema';
 import type { BatchPreview } from '@/domain/batch';
+import { BROKER_KINDS } from '@/domain/collector';
 import type { DropReason } from '@/domain/header';
 import { toStorable } from '@/domain/input';
-import { sortHeadersFor } from '@/domain/replay-headers';
-import { findReplacedHeaders } from '@/server/connectors/http/request-headers';
+import { sortHttpHeaders } from '@/server/connectors/http/request-headers';
 
 const HEADER_SAMPLE = 200;
 const MAX_HEADER_NAMES = 100;
@@ -46,6 +46,7 @@ export async function previewHeaders(
     .orderBy(asc(batchItems.deadLetterId))
     .limit(HEADER_SAMPLE);
 
+  const broker = kind === 'http' ? null : BROKER_KINDS[kind].replay;
   const shown = (name: string): string =>
     toStorable(kind === 'http' ? name.toLowerCase() : name, 100);
   const kept = new Set<string>();
@@ -53,16 +54,10 @@ export async function previewHeaders(
   const altered = new Map<string, string>();
   for (const { event, revision, original, corrected } of rows) {
     const headers = corrected ?? original;
-    const sorted = sortHeadersFor(kind, headers);
-    const replaced =
-      kind === 'http'
-        ? findReplacedHeaders({ destination, event, revision, headers }, destination.headerNames)
-        : null;
-    for (const [name] of sorted.kept) {
-      const note = replaced?.get(name.toLowerCase());
-      if (note) altered.set(shown(name), note);
-      else kept.add(shown(name));
-    }
+    const sorted = broker
+      ? broker.sortHeaders(headers)
+      : sortHttpHeaders({ destination, event, revision, headers }, destination.headerNames);
+    for (const [name] of sorted.kept) kept.add(shown(name));
     for (const { name, reason } of sorted.dropped) dropped.set(shown(name), reason);
     for (const { name, note } of sorted.altered) altered.set(shown(name), note);
   }
