@@ -34,6 +34,8 @@ const SETTINGS = [
   'wal_sync_method=fsync',
   // Its `fallocate` reserves nothing, so a full disk would show only at the next checkpoint.
   'file_extend_method=write_zeros',
+  // Every request waits while a table is analysed, and the usual sample is four times this size.
+  'default_statistics_target=25',
 ];
 
 const START_PARAMS = [

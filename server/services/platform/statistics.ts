@@ -1,4 +1,5 @@
-import { getTableName, sql, type Table } from 'drizzle-orm';
+import { setTimeout as delay } from 'node:timers/promises';
+import { getTableName, sql, type SQL, type Table } from 'drizzle-orm';
 import type { Queryable, Transaction } from '@/db/database';
 import type { Context } from './context';
 
@@ -34,6 +35,13 @@ export async function planByKeys(tx: Transaction): Promise<void> {
 /** How much log the embedded database may have to replay after a crash, and so keeps on its disk. */
 const CHECKPOINT_AFTER_BYTES = 32 * 2 ** 20;
 
+/** Nothing else runs meanwhile, so the requests that have waited then get as long to finish. */
+async function runAndRest({ db }: Context, statement: SQL): Promise<void> {
+  const startedAt = performance.now();
+  await db.execute(statement);
+  await delay(performance.now() - startedAt);
+}
+
 /** The embedded database has no autovacuum and no checkpointer, so this does their work. */
 export async function tidyEmbeddedStore(ctx: Context): Promise<void> {
   // A session publishes its counts at most once a second unless asked.
@@ -41,8 +49,10 @@ export async function tidyEmbeddedStore(ctx: Context): Promise<void> {
   const tables = await ctx.db.execute<{ name: string }>(sql`
     select relname as name from pg_stat_user_tables
     where greatest(n_dead_tup, n_mod_since_analyze) > 500 + 0.2 * n_live_tup`);
-  for (const { name } of tables)
-    await ctx.db.execute(sql`vacuum (analyze) ${sql.identifier(name)}`);
+  for (const { name } of tables) {
+    await runAndRest(ctx, sql`vacuum ${sql.identifier(name)}`);
+    await runAndRest(ctx, sql`analyze ${sql.identifier(name)}`);
+  }
   const due = await ctx.db.execute(sql`
     select from pg_control_checkpoint()
     where pg_current_wal_insert_lsn() - redo_lsn > ${CHECKPOINT_AFTER_BYTES}`);

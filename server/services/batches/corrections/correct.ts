@@ -127,14 +127,14 @@ async function editRevision(
     throw new Problem('invalid', 'This correction changes nothing.');
   const hidden = (await loadHidden(db, destination, [item])).get(item.id);
   const body = bodyAt(destination, item.eventType, next);
-  const hidesNoMore = !hidden || !(await hidesMore(hidden, body, await loadErrorTexts(db, item)));
-  hidden?.bodies.push(body);
-  const own = hidden ?? { policy: maskPolicyOf(destination, item), bodies: [] };
+  const hiddenAfter = hidden && { ...hidden, bodies: [...hidden.bodies, body] };
+  const own = hiddenAfter ?? { policy: maskPolicyOf(destination, item), bodies: [] };
   const { payloadTokens: tokens } = await readForIndex(own, [body], null, next.headers);
+  const hidesNoMore = !hidden || !(await hidesMore(hidden, body, await loadErrorTexts(db, item)));
   return {
     next: { ...next, check: await checkRevision(destination, next), hidesNoMore, tokens },
     changed,
-    reason: await maskTypedAbout(item, hidden, correction.reason),
+    reason: await maskTypedAbout(item, hiddenAfter, correction.reason),
   };
 }
 

@@ -37,8 +37,11 @@ export interface Hidden {
 const REMEMBERED_BODIES = 2;
 const remembered = new Map<string, string[]>();
 
-function findValues(bytes: Uint8Array, policy: MaskPolicy): string[] {
-  const find = (): string[] => maskBody(bytes, policy, 'values').hiddenValues;
+function findValues(
+  bytes: Uint8Array,
+  policy: MaskPolicy,
+  find = (): string[] => maskBody(bytes, policy, 'values').hiddenValues,
+): string[] {
   if (isMainThread || bytes.length <= HEAVY_BYTES) return find();
   const key = hash('sha256', bytes) + JSON.stringify(policy);
   const hiddenValues = remembered.get(key) ?? find();
@@ -72,19 +75,29 @@ function readValues(body: PackedBody, policy: MaskPolicy): Values {
 function readShown(body: PackedBody, policy: MaskPolicy): Values & { shown: Inspected } {
   const decoded = decodeBody(body);
   const plain = inspectBody(decoded.bytes);
-  const masked = hidesAnything(policy) ? maskBody(decoded.bytes, policy, 'both', plain) : null;
+  if (!hidesAnything(policy)) return { ...valuesOf(decoded, []), shown: plain };
+  const masked = maskBody(decoded.bytes, policy, 'both', plain);
   // Masked JSON is still JSON, and need not be scanned again.
-  const shown: Inspected = masked?.masked
+  const shown: Inspected = masked.masked
     ? { kind: plain.kind === 'json' ? 'json' : 'text', text: decodeText(masked.bytes) }
     : plain;
   const spared = sparingError(decoded.bytes, policy);
   const isSame = spared[0] === decoded.bytes && spared[1] === policy;
-  const found = isSame ? (masked?.hiddenValues ?? []) : findValues(...spared);
+  const found = findValues(...spared, isSame ? () => masked.hiddenValues : undefined);
   return { ...valuesOf(decoded, found), shown };
 }
 
 /** Small bodies can unpack to more values than memory holds. Past this, those of the rest are unknown. */
 const MAX_UNPACKED_BYTES = 2 * MAX_BODY_BYTES;
+
+/** A correction leaves most values as they were, and in their order. Gives the stretch that it did not. */
+function listChanged(before: string[], after: string[]): string[] {
+  let [start, end] = [0, after.length];
+  while (start < end && after[start] === before[start]) start += 1;
+  const shift = before.length - after.length;
+  while (end > start && after[end - 1] === before[end - 1 + shift]) end -= 1;
+  return after.slice(start, end);
+}
 
 function listValues(
   { policy, bodies, also = [] }: Hidden,
@@ -92,14 +105,13 @@ function listValues(
   spent = { bytes: 0 },
 ): string[] {
   if (!hidesAnything(policy)) return also;
-  return also.concat(
-    ...bodies.map((body) => {
-      if (spent.bytes >= MAX_UNPACKED_BYTES) return [UNKNOWN_VALUES];
-      const { hiddenValues, unpackedBytes } = read(body, policy);
-      spent.bytes += unpackedBytes;
-      return hiddenValues;
-    }),
-  );
+  const lists = bodies.map((body) => {
+    if (spent.bytes >= MAX_UNPACKED_BYTES) return [UNKNOWN_VALUES];
+    const { hiddenValues, unpackedBytes } = read(body, policy);
+    spent.bytes += unpackedBytes;
+    return hiddenValues;
+  });
+  return also.concat(...lists.map((list, index) => listChanged(lists[index - 1] ?? [], list)));
 }
 
 /** One list for each. */
@@ -208,10 +220,9 @@ export const hidesMore = offload(
   'hidesMore',
   (hidden: Hidden, body: PackedBody, texts: string[]): boolean => {
     const known = listValues(hidden);
-    const [before, after] = [known, known.concat(readValues(body, hidden.policy).hiddenValues)].map(
-      (values) => maskTexts(texts, values),
-    );
-    return !isDeepStrictEqual(before, after);
+    const added = listChanged(known, readValues(body, hidden.policy).hiddenValues);
+    if (added.length === 0) return false;
+    return !isDeepStrictEqual(maskTexts(texts, known), maskTexts(texts, known.concat(added)));
   },
   (hidden, body) => areHeavy(body, ...hidden.bodies),
 );
