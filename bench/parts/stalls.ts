@@ -7,6 +7,7 @@ import { endpointFor, sendEvent } from '@/test/support/ledger';
 import { numbers } from '../support/events';
 import { atMost, figure, printHeading, printTable } from '../support/markdown';
 import { untilDone, withNixie, type Nixie } from '../support/nixie';
+import { runRounds } from '../support/rounds';
 import type { Bench } from '../support/start';
 import { megabytesOf, watchCpu, watchMemory } from '../support/usage';
 
@@ -153,19 +154,20 @@ export async function measureStalls(bench: Bench) {
     ['Deliver 16 webhooks of 1 MB, with a costly pattern', ...(await run(checking)).cells],
     ['100 destinations, each pacing one event in 50 s', ...(await run(pacing)).cells],
   ];
-  const plain = await run(patching({}));
-  rows.push(['Patch one field of 24 MB', ...plain.cells]);
-  for (const [name, settings] of Object.entries({
-    'one other field masked': { maskPaths: ['/customer'] },
-    'a path masked in every line': { maskPaths: ['/lines/*/account'] },
-    'every value hidden': { sensitivity: 'financial' },
-  })) {
-    const { seconds, cells } = await run(patching(settings));
-    rows.push([
-      `The same, with ${name}`,
-      ...cells,
-      ...atMost(seconds / plain.seconds, MASKED_TARGET),
-    ]);
+  const patch = (settings: object) => async () => {
+    const done = await run(patching(settings));
+    return { ...done, rate: 1 / done.seconds };
+  };
+  const [plain, ...masked] = await runRounds(bench.rounds, {
+    'Patch one field of 24 MB': patch({}),
+    'The same, with one other field masked': patch({ maskPaths: ['/customer'] }),
+    'The same, with a path masked in every line': patch({ maskPaths: ['/lines/*/account'] }),
+    'The same, with every value hidden': patch({ sensitivity: 'financial' }),
+  });
+  rows.push([plain.name, ...plain.median.cells]);
+  for (const { name, median } of masked) {
+    const ratio = median.seconds / plain.median.seconds;
+    rows.push([name, ...median.cells, ...atMost(ratio, MASKED_TARGET)]);
   }
   printHeading('Heavy work');
   printTable(

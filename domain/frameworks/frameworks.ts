@@ -52,10 +52,11 @@ export function readFrameworks(message: MessageView): Reading {
 }
 
 /**
- * The body and the policy by which to find the values that error text must lose. Where every value is
- * hidden and the error is itself in the body, it would otherwise lose all of its own words.
+ * The body and the policy by which to find the values that error text must lose. Where the error
+ * is itself hidden in the body, it would otherwise lose all of its own words.
  */
-export function sparingError(body: Uint8Array, policy: MaskPolicy): [Uint8Array, MaskPolicy] {
+export function sparingError(body: Uint8Array, given: MaskPolicy): [Uint8Array, MaskPolicy] {
+  const policy = given.maskPaths.length > 0 ? { ...given, sparesErrors: true } : given;
   if (!policy.hideAll) return [body, policy];
   const { errorPaths, innerMessage } = readFrameworks(new MessageView([], body));
   if (innerMessage && policy.undecided) return [encodeText(JSON.stringify(innerMessage)), policy];

@@ -15,6 +15,15 @@ const PAYLOAD_KEYS = new Set([
   ...['args', 'kwargs', 'arguments'],
 ]);
 
+/** Where a framework writes the consumer's error into the body. It may quote any value of the payload. */
+export const ERROR_PATHS = [
+  ...['errorMessage', 'stackTrace', 'trace', 'stack', 'cause'].map(
+    (key) => `/responsePayload/${key}`,
+  ),
+  ...['Message', 'StackTrace'].map((name) => `/Headers/NServiceBus.ExceptionInfo.${name}`),
+  '/error_message',
+];
+
 /** Celery's body is an array, as a batch is. In a patch's path, `*` and `-` stand for indexes. */
 export function leadsToPayload(segment: string): boolean {
   return PAYLOAD_KEYS.has(segment) || isIndex(segment) || segment === '*' || segment === '-';

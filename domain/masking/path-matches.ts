@@ -28,7 +28,8 @@ export function matchPath(
   if (kind !== 'json' || text === null) return kind === 'empty' ? 'missed' : 'unreadable';
   const walk = (json: string): { hidden: number; unreadable: number } => {
     const found = { hidden: 0, unreadable: 0 };
-    const scope = findScope({ hideAll: false, maskPaths: [path], visiblePaths: [] }, []);
+    const policy = { hideAll: false, maskPaths: [path], visiblePaths: [], sparesErrors: true };
+    const scope = findScope(policy, []);
     walkValues(json, as === 'masked' ? scope : { ...scope, payloadMasks: undefined }, {
       onHidden: () => (found.hidden += 1),
       onUnreadable: () => (found.unreadable += 1),

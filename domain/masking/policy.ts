@@ -1,6 +1,6 @@
 import { text } from '../common/input';
 import { isPointer, splitPointer } from '../json/pointer';
-import { leadsToPayload } from './envelopes';
+import { ERROR_PATHS, leadsToPayload } from './envelopes';
 
 /** What is shown in place of a hidden value. */
 export const MASK = '[hidden]';
@@ -17,6 +17,8 @@ export interface MaskPolicy {
   visiblePaths: readonly string[];
   /** Set where all is hidden only because nobody has yet said what the bodies hold. */
   undecided?: boolean;
+  /** A masked path also hides the errors that a body holds, unless this is set. */
+  sparesErrors?: boolean;
 }
 
 /** What some destinations hide of an event, with the teams in which a reveal needs a role. */
@@ -102,8 +104,11 @@ export function enterScope(scope: Scope, segment: string): Scope {
   return entered;
 }
 
+const ERROR_RESTS = ERROR_PATHS.map(splitPointer);
+
 export function findScope(policy: MaskPolicy, path: readonly string[]): Scope {
-  const maskRests = policy.maskPaths.map(splitPointer);
+  const hidesErrors = policy.maskPaths.length > 0 && !policy.sparesErrors;
+  const maskRests = [...policy.maskPaths.map(splitPointer), ...(hidesErrors ? ERROR_RESTS : [])];
   const root = settle({
     masked: false,
     hiddenByDefault: policy.hideAll,

@@ -132,6 +132,12 @@ function listSearched(texts: readonly string[]): string | undefined {
   return [...searched].map(fold).join('\n');
 }
 
+/** Rules out most values at a glance. A short, plain word is its own only piece. */
+function mayBeIn(searched: string, value: string): boolean {
+  const isOnePiece = value.length <= PIECE_LENGTH && PLAIN_WORD.test(value);
+  return !isOnePiece || searched.includes(value.toLowerCase());
+}
+
 export type Masker = (text: string) => string;
 
 /**
@@ -140,15 +146,14 @@ export type Masker = (text: string) => string;
  * it will be given no texts but `texts`, it does not index values that are in none of them.
  */
 export function createValueMasker(
-  values: readonly string[],
-  {
-    regrouped = values.filter((value) => /\d{4}/.test(value)),
-    texts,
-  }: { regrouped?: readonly string[]; texts?: readonly string[] } = {},
+  all: readonly string[],
+  { texts, ...given }: { regrouped?: readonly string[]; texts?: readonly string[] } = {},
 ): Masker {
-  if (values.includes(UNKNOWN_VALUES)) return (text) => (text === TEXT_GONE ? text : MASK);
-  if (values.length === 0) return (text) => text;
-  const within = texts && values.length > MANY_VALUES ? listSearched(texts) : undefined;
+  if (all.includes(UNKNOWN_VALUES)) return (text) => (text === TEXT_GONE ? text : MASK);
+  if (all.length === 0) return (text) => text;
+  const within = texts && all.length > MANY_VALUES ? listSearched(texts) : undefined;
+  const values = within === undefined ? all : all.filter((value) => mayBeIn(within, value));
+  const { regrouped = values.filter((value) => /\d{4}/.test(value)) } = given;
   const byLength = collectPieces(withDoubledQuotes(values), within);
   const joined = collectPieces(
     regrouped

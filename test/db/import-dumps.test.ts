@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import { warnOfTally } from '@/domain/files/import-words';
-import { createDriver } from '../support/driver';
+import { bodyOf, createDriver } from '../support/driver';
 import { importAs, readSample, toJsonLines } from '../support/files';
+import { lambdaRecord } from '../support/framework-messages';
 import { useIncident } from '../support/incident';
 
 const t = useIncident({ worker: false });
@@ -18,6 +19,27 @@ test('Lambda’s records are two groups that say what broke, even in a placehold
     Array(2).fill({ attemptCount: 3, lastAttemptAt: '2026-03-25T14:04:00.000Z' }),
   );
   expect(await importAs(t.operator, file)).toMatchObject({ duplicate: 2 });
+});
+
+const QUOTING = 'No basket for sample@example.com';
+test.each([
+  ['Lambda', lambdaRecord({ errorType: 'TypeError', errorMessage: QUOTING })],
+  [
+    'Sidekiq',
+    { jid: 'j', class: 'Ship', args: [{ email: 'sample@example.com' }], error_message: QUOTING },
+  ],
+])('the error that %s wrote into a body does not give away a masked value', async (_, body) => {
+  bodyOf(await t.nixie.admin.patch(`/destinations/${t.slug}`, { maskPaths: ['/email'] }));
+  const [id] = await t.driver.report({
+    destination: t.slug,
+    event: { source: 'shop', id: 'e', body },
+  });
+  expect((await t.driver.item(id)).message).toContain('No basket for [hidden]');
+  const shown = await t.operator.get(`/dead-letters/${id}/body`);
+  expect(shown.status).toBe(200);
+  expect(shown.bytes.toString()).not.toContain('sample@');
+  expect(await t.driver.list('sample')).toEqual([]);
+  expect(await t.driver.list('basket')).toHaveLength(1);
 });
 
 test('an error attribute has the category of its text', async () => {

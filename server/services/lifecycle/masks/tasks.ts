@@ -76,13 +76,13 @@ function readShown(body: PackedBody, policy: MaskPolicy): Values & { shown: Insp
   const decoded = decodeBody(body);
   const plain = inspectBody(decoded.bytes);
   if (!hidesAnything(policy)) return { ...valuesOf(decoded, []), shown: plain };
-  const masked = maskBody(decoded.bytes, policy, 'both', plain);
+  const spared = sparingError(decoded.bytes, policy);
+  const isSame = spared[0] === decoded.bytes && spared[1] === policy;
+  const masked = maskBody(decoded.bytes, policy, isSame ? 'both' : 'bytes', plain);
   // Masked JSON is still JSON, and need not be scanned again.
   const shown: Inspected = masked.masked
     ? { kind: plain.kind === 'json' ? 'json' : 'text', text: decodeText(masked.bytes) }
     : plain;
-  const spared = sparingError(decoded.bytes, policy);
-  const isSame = spared[0] === decoded.bytes && spared[1] === policy;
   const found = findValues(...spared, isSame ? () => masked.hiddenValues : undefined);
   return { ...valuesOf(decoded, found), shown };
 }
