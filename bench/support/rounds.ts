@@ -32,7 +32,9 @@ export async function runRounds<Round extends { rate: number }>(
   for (let n = 1; n <= count; n += 1) {
     for (const { name, rounds } of results) {
       rounds.push(await contestants[name]());
-      say(`${name}, round ${n}: ${figure(rounds.at(-1).rate)} a second`);
+      say(
+        `${name}, round ${n}: ${figure(rounds.at(-1).rate, rounds.at(-1).rate < 10 ? 2 : 0)} a second`,
+      );
     }
   }
   return results.map(({ name, rounds }) => summarise(name, rounds));
