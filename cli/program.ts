@@ -13,7 +13,9 @@ import { addDecideCommands } from './commands/decide';
 import { addFileCommands } from './commands/files';
 import { addInspectCommands } from './commands/inspect';
 import { addLoginCommands } from './commands/login';
+import { addSendCommand } from './commands/send';
 import { addServeCommands } from './commands/serve';
+import { addTokenCommands } from './commands/token';
 import { StartError } from './start-error';
 
 /** As a shell reports a program that SIGPIPE has ended. */
@@ -37,7 +39,9 @@ function createProgram(options: ProgramOptions): Command {
   addBackupCommands(program);
   addAdminCommands(program);
   addLoginCommands(program);
+  addTokenCommands(program);
   addInspectCommands(program);
+  addSendCommand(program);
   addActCommands(program);
   addDecideCommands(program);
   addBatchCommands(program);

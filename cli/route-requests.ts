@@ -4,6 +4,7 @@ import { createApi } from '@/server/api/app';
 import { noteClientAddress } from '@/server/api/console-bridge';
 import { createHealth } from '@/server/api/health';
 import { createIntake, INTAKE_PATH } from '@/server/api/intake';
+import { createMcp, MCP_PATH } from '@/server/api/mcp';
 import { traceRequest } from '@/server/api/trace';
 import type { Context } from '@/server/services/platform/context';
 import { isLoopbackHost, redirectToPublicName } from './request-host';
@@ -16,6 +17,7 @@ const HEALTH_PATH = /^\/(healthz|readyz|metrics)(\?|$)/;
 export function routeRequests(ctx: Context, pages?: RequestListener): RequestListener {
   const api = getRequestListener(createApi(ctx).fetch);
   const intake = getRequestListener(createIntake(ctx).fetch);
+  const mcp = getRequestListener(createMcp(ctx).fetch);
   const health = getRequestListener(createHealth(ctx).fetch);
   const headers = securityHeaders(ctx.url);
 
@@ -34,6 +36,7 @@ export function routeRequests(ctx: Context, pages?: RequestListener): RequestLis
     }
     if (INTAKE_PATH.test(path)) return void intake(request, response);
     if (API_PATH.test(path)) return void api(request, response);
+    if (MCP_PATH.test(path)) return void mcp(request, response);
 
     const location = redirectToPublicName(request, ctx.url);
     if (location) return void response.writeHead(307, { location }).end();

@@ -53,6 +53,11 @@ export function provideCelery() {
   return Boolean(findCelery());
 }
 
+export function provideCurl() {
+  if (!findOnPath('curl')) installFromDebian('curl');
+  return Boolean(findOnPath('curl'));
+}
+
 export function providePromtool() {
   if (!findOnPath('promtool')) installFromDebian('prometheus', ['prometheus']);
   return Boolean(findOnPath('promtool'));

@@ -8,6 +8,7 @@ import { fail, install, packageCommand, ROOT, say } from './project.js';
 import {
   provideCelery,
   provideChromium,
+  provideCurl,
   provideMoto,
   provideNginx,
   providePgBouncer,
@@ -29,6 +30,7 @@ const TOOLS = {
     provide: provideChromium,
     remedy: 'Put `chromium` on the PATH, or run `npx playwright install --with-deps chromium`.',
   },
+  curl: { provide: provideCurl, remedy: 'Install curl (`apt-get install curl`).' },
   rabbitmq: {
     provide: provideRabbitmq,
     remedy: 'Install RabbitMQ (`apt-get install rabbitmq-server`), with `epmd` on the PATH.',
@@ -58,14 +60,14 @@ const TOOLS = {
 const NEEDS = {
   unit: [],
   'db-postgres': ['postgres'],
-  process: ['postgres'],
+  process: ['postgres', 'curl'],
   package: ['postgres'],
   brokers: ['postgres', 'rabbitmq', 'redis', 'moto', 'celery'],
   disk: ['strace'],
   chaos: ['postgres', 'rabbitmq'],
   nodes: ['postgres', 'pgbouncer', 'nginx'],
   promtool: ['promtool'],
-  console: ['postgres', 'chromium'],
+  console: ['postgres', 'chromium', 'curl'],
   demo: ['postgres', 'chromium'],
 };
 const IN_BROWSER = ['console', 'demo'];

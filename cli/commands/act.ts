@@ -8,7 +8,7 @@ import { requireConsent } from '../client/ask';
 import { clientCommand, parseCount, parseId, parseRate, QUERY_HELP } from '../client/command';
 import { connect } from '../client/connect';
 import { CommandError } from '../client/exit';
-import { printJson, say } from '../client/output';
+import { print, printJson, say } from '../client/output';
 import { readText } from '../client/read-text';
 import { describeAction } from '../views/batch';
 import {
@@ -25,6 +25,7 @@ interface ActOptions extends FollowOptions {
   id?: string[];
   yes?: boolean;
   dryRun?: boolean;
+  allowEmpty?: boolean;
   patch?: string;
   to?: string;
   rate?: Pick<Pace, 'ratePerSecond'>;
@@ -79,6 +80,25 @@ async function draft(api: Api, request: object, steps?: string): Promise<BatchDe
   }
 }
 
+/** Of all the refusals of a draft, only that of a selection with nothing to act on has this shape. */
+function isEmptySelection(error: unknown): error is ApiError {
+  return error instanceof ApiError && !!error.problem.leftOut && !error.problem.destinations;
+}
+
+/** As `draft`, less the batches that would do nothing. */
+async function draftUnlessEmpty(...args: Parameters<typeof draft>): Promise<BatchDetail[]> {
+  try {
+    return (await draft(...args)).filter(
+      ({ total, counts, correction }) =>
+        total > counts.skipped && correction?.dryRun?.notMatching !== total,
+    );
+  } catch (error) {
+    if (!isEmptySelection(error)) throw error;
+    say(`${error.problem.errors?.[0]?.message}.`);
+    return [];
+  }
+}
+
 async function act(action: BatchAction, words: string[], options: ActOptions): Promise<void> {
   const { reason, id: ids, to, json } = options;
   const q = words.join(' ').trim() || undefined;
@@ -86,7 +106,10 @@ async function act(action: BatchAction, words: string[], options: ActOptions): P
   const api = connect();
   const pace = action === 'replay' ? readPace(options) : undefined;
   const steps = options.patch === undefined ? undefined : await readSteps(options.patch);
-  const drafts = await draft(api, { action, reason, q, ids, pace, to }, steps);
+  const request = { action, reason, q, ids, pace, to };
+  const drafts = await (options.allowEmpty ? draftUnlessEmpty : draft)(api, request, steps);
+  if (drafts.length === 0)
+    return json ? printJson({ items: [] }) : print('There is nothing to do.');
   for (const batch of drafts) await showPreview(api, batch, options);
 
   if (options.dryRun) {
@@ -122,6 +145,7 @@ function addAction(
     .requiredOption('--reason <text>', 'why; it goes into the audit record')
     .option('--id <ids>', 'dead letters by the ids that “nixie list” shows, with commas', addIds)
     .option('--dry-run', 'show the preview, and change nothing')
+    .option('--allow-empty', 'exit with 0 when there is nothing to do')
     .option('-y, --yes', 'do not ask before acting')
     .option('--no-wait', 'do not stay to watch it run')
     .addHelpText('after', QUERY_HELP)

@@ -2,6 +2,7 @@ import { ITEM_OUTCOMES } from '@/domain/batches/batch';
 import type { DryRun, Undoing } from '@/domain/batches/correction-replies';
 import { describePace, formatEstimate, formatRate, waitOf } from '@/domain/batches/pace-words';
 import type { Batch, BatchDetail } from '@/domain/batches/replies';
+import { nameRequester } from '@/domain/batches/requester';
 import { sayWhere } from '@/domain/batches/rules';
 import { describeWarning } from '@/domain/batches/warnings';
 import { formatNumber, plural } from '@/domain/common/format';
@@ -135,13 +136,13 @@ function formatChangedPaths(summary: ChangeSummary): string {
 
 /** The plan while it has yet to start, and afterwards how it went. */
 export function formatBatch(batch: BatchDetail): string {
-  const { id, status, statusReason, requestedBy, approval, expiresAt, finishedAt } = batch;
+  const { id, status, statusReason, via, approval, expiresAt, finishedAt } = batch;
   const isAhead = status === 'draft' || status === 'awaiting_approval';
   const facts = formatFacts([
     ['Status', statusReason ? `${status}: ${statusReason}` : status],
     ['Reason', batch.reason],
     ...(batch.impact ? listImpact(batch.impact) : []),
-    ['Requested by', status !== 'draft' && requestedBy.name],
+    ['Requested by', (status !== 'draft' || via !== null) && nameRequester(batch)],
     ['Owner', `${batch.owner} (${batch.sensitivity})`],
     ...(isAhead ? listPlan(batch) : [['Outcomes', describeCounts(batch)] satisfies Fact]),
     ...approval.lapsed.map(({ reason }): Fact => ['Approval lapsed', reason]),

@@ -67,6 +67,8 @@ export async function formatChanges(api: Api, batch: BatchDetail): Promise<strin
     return paragraphs(formatSteps(batch), ...items.slice(0, SAMPLES).map(formatSample));
   }
   if (batch.action !== 'replay' || batch.correctedCount === 0) return '';
+  // The steps and the bodies are not for a reader of metadata, such as a service token.
+  if (batch.changes === null) return '';
   const query = { corrected: 'true', limit: SAMPLES };
   const { items } = await api.get<Page<BatchItem>>(`${path}/items`, query);
   const more = batch.correctedCount - items.length;

@@ -1,4 +1,5 @@
 import type { Batch, BatchItem } from '@/domain/batches/replies';
+import { nameRequester } from '@/domain/batches/requester';
 import type { CollectorStatus } from '@/domain/brokers/replies';
 import { CATEGORY_TEXT } from '@/domain/causes/category';
 import type { DeadLetter } from '@/domain/events/replies';
@@ -66,7 +67,7 @@ export const BATCH_LIST: ListLayout<Batch> = {
     DESTINATION: ({ destination }) => destination,
     ITEMS: ({ total }) => total,
     OUTCOMES: describeCounts,
-    BY: ({ requestedBy }) => requestedBy.name,
+    BY: nameRequester,
     ASKED: ({ submittedAt, createdAt }) => ago(submittedAt ?? createdAt),
     REASON: ({ reason }) => oneLine(reason, TEXT_WIDTH),
   },

@@ -32,6 +32,7 @@ const ICONS: Record<string, LucideIcon> = {
   'dead_letter.revealed': Eye,
   'dead_letter.viewed': Eye,
   'dead_letter.downloaded': Download,
+  'dead_letter.copied': Download,
   'event.revealed': Eye,
   'event.viewed': Eye,
   'event.downloaded': Download,

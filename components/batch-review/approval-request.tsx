@@ -15,6 +15,7 @@ import { Card } from '@/components/ui/section';
 import { Time } from '@/components/ui/time';
 import { describePace, formatEstimate } from '@/domain/batches/pace-words';
 import type { BatchDetail } from '@/domain/batches/replies';
+import { nameRequester } from '@/domain/batches/requester';
 import { sayWhere } from '@/domain/batches/rules';
 import { formatNumber, plural } from '@/domain/common/format';
 import { Corrections } from './corrections';
@@ -77,7 +78,7 @@ export function ApprovalRequest({ batch }: { batch: BatchDetail }): ReactNode {
             <SensitivityBadge sensitivity={batch.sensitivity} />
           </div>
           <p className="text-ink-faint">
-            #{batch.id} · {batch.requestedBy.name} asked{' '}
+            #{batch.id} · {nameRequester(batch)} asked{' '}
             <Time at={batch.submittedAt ?? batch.createdAt} />
           </p>
         </div>

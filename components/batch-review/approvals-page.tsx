@@ -14,6 +14,7 @@ import { Card, Section } from '@/components/ui/section';
 import { EmptyState, Loaded } from '@/components/ui/states';
 import { Time } from '@/components/ui/time';
 import type { Batch } from '@/domain/batches/replies';
+import { nameRequester } from '@/domain/batches/requester';
 import { ApprovalRequest } from './approval-request';
 
 function MyRequest({ id }: { id: string }): ReactNode {
@@ -40,7 +41,7 @@ function OthersRequest({ batch }: { batch: Batch }): ReactNode {
           </p>
           <p className="truncate text-ink-muted">{batch.reason}</p>
           <p className="text-xs text-ink-faint">
-            {batch.requestedBy.name} asked <Time at={batch.submittedAt ?? batch.createdAt} />.{' '}
+            {nameRequester(batch)} asked <Time at={batch.submittedAt ?? batch.createdAt} />.{' '}
             {!approve.allowed && approve.reason}
           </p>
           {batch.approval.blocked && (

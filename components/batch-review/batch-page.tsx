@@ -29,6 +29,7 @@ import { ApprovalRequest } from './approval-request';
 import { Controls } from './controls';
 import { Corrections } from './corrections';
 import { Notices } from './notices';
+import { ViaNotice } from './via-notice';
 
 const CRUMBS = [{ href: '/batches', label: 'Batches' }];
 const COLUMN = 'flex min-w-0 flex-col gap-5';
@@ -168,6 +169,7 @@ export function BatchPage({ id }: { id: string }): ReactNode {
       <Parts currentId={id} />
       <PageBody width={isRequest ? 'narrow' : 'wide'}>
         <StaleNotice query={query} />
+        {query.data && <ViaNotice batch={query.data} />}
         <Loaded query={query} rows={8}>
           {(batch) => <View batch={batch} />}
         </Loaded>

@@ -15,6 +15,7 @@ import { Tabs } from '@/components/ui/tabs';
 import { Time } from '@/components/ui/time';
 import { LIVE_STATUSES } from '@/domain/batches/batch';
 import type { Batch } from '@/domain/batches/replies';
+import { nameRequester } from '@/domain/batches/requester';
 import { describeCounts, OutcomeBar } from './outcome-bar';
 import { StaleNotice } from './stale-notice';
 import { BatchStatusBadge } from './status-badge';
@@ -71,7 +72,7 @@ function Row({ batch }: { batch: Batch }): ReactNode {
         </div>
       </Td>
       <Td className="max-w-44 truncate max-lg:hidden">{batch.destination}</Td>
-      <Td className="max-w-44 truncate text-ink-muted max-xl:hidden">{batch.requestedBy.name}</Td>
+      <Td className="max-w-44 truncate text-ink-muted max-xl:hidden">{nameRequester(batch)}</Td>
       <Td numeric className="text-ink-faint max-lg:hidden md:pr-5">
         <Time at={listedAt(batch)} className="relative" />
       </Td>

@@ -12,6 +12,7 @@ import { Time } from '@/components/ui/time';
 import { can } from '@/domain/access/abilities';
 import { describePace } from '@/domain/batches/pace-words';
 import type { BatchDetail } from '@/domain/batches/replies';
+import { nameRequester } from '@/domain/batches/requester';
 import { ImpactSums } from './impact';
 import { STATUS_LOOK } from './status-badge';
 
@@ -77,10 +78,10 @@ export function PlanHash({ planHash }: { planHash: string }): ReactNode {
 }
 
 function listSteps(batch: BatchDetail): { what: string; at: string }[] {
-  const { requestedBy, submittedAt, approval, startedAt, finishedAt } = batch;
+  const { submittedAt, approval, startedAt, finishedAt } = batch;
   const steps = [
     {
-      what: `${submittedAt ? 'Requested' : 'Drafted'} by ${requestedBy.name}`,
+      what: `${submittedAt ? 'Requested' : 'Drafted'} by ${nameRequester(batch)}`,
       at: submittedAt ?? batch.createdAt,
     },
     ...approval.lapsed.map(({ reason, at }) => ({ what: `Approval not counted: ${reason}`, at })),

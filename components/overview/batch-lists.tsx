@@ -11,6 +11,7 @@ import { Card, Section } from '@/components/ui/section';
 import { Loaded } from '@/components/ui/states';
 import { Time } from '@/components/ui/time';
 import type { Batch } from '@/domain/batches/replies';
+import { nameRequester } from '@/domain/batches/requester';
 import { MAX_PAGE_SIZE } from '@/domain/common/limits';
 
 const MOST_SHOWN = 5;
@@ -46,7 +47,7 @@ function Row({ batch }: { batch: Batch }): ReactNode {
         </div>
         {isRequest ? (
           <p className="truncate text-xs text-ink-faint">
-            {batch.requestedBy.name} asked <Time at={batch.submittedAt ?? batch.createdAt} />:{' '}
+            {nameRequester(batch)} asked <Time at={batch.submittedAt ?? batch.createdAt} />:{' '}
             {batch.reason}
           </p>
         ) : (

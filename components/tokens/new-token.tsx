@@ -27,6 +27,18 @@ function exampleFor({ token, kind, destination }: CreatedToken, url: string): st
   ].join(' \\\n  ');
 }
 
+function assistantSettings(url: string, token: string): string {
+  const nixie = { type: 'http', url: `${url}/mcp`, headers: { Authorization: `Bearer ${token}` } };
+  return JSON.stringify({ mcpServers: { nixie } }, null, 2);
+}
+
+function replayCommand({ token, destination }: CreatedToken, url: string): string {
+  return [
+    `NIXIE_URL=${quote(url)} NIXIE_TOKEN=${token}`,
+    `nixie replay destination:${destination} --reason 'A fix is deployed' --allow-empty --dry-run`,
+  ].join(' \\\n  ');
+}
+
 /** In the page, not in a dialog, where a stray click or Escape would lose it for good. */
 export function NewToken({
   token,
@@ -74,6 +86,26 @@ export function NewToken({
               {token.kind === 'personal' ? 'List open dead letters:' : 'Report a sample failure:'}
             </p>
             <Snippet text={exampleFor(token, url)} label="Copy command" />
+          </>
+        )}
+        {token.scopes?.includes('replay') && (
+          <>
+            <p className="mt-1 text-ink-muted">
+              Preview a replay. To run it, put <code>--yes</code> in place of <code>--dry-run</code>
+              :
+            </p>
+            <Snippet text={replayCommand(token, url)} label="Copy the command that replays" />
+          </>
+        )}
+        {(token.access === 'read' || token.access === 'draft') && (
+          <>
+            <p className="mt-1 text-ink-muted">
+              Connect an assistant, by the Model Context Protocol:
+            </p>
+            <Snippet
+              text={assistantSettings(url, token.token)}
+              label="Copy the assistant’s settings"
+            />
           </>
         )}
       </Section>

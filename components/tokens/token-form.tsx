@@ -12,9 +12,10 @@ import { Field } from '@/components/ui/field';
 import { Input, Select } from '@/components/ui/input';
 import { can, canAnywhere } from '@/domain/access/abilities';
 import type { CreatedToken, Token } from '@/domain/access/replies';
-import type { ServiceScope } from '@/domain/access/roles';
+import type { ServiceScope, TokenAccess } from '@/domain/access/roles';
 import type { CreateTokenInput } from '@/domain/access/token';
 import type { Destination } from '@/domain/setup/destination-replies';
+import { PersonalFields } from './personal-fields';
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 const LIFETIMES = [
@@ -27,29 +28,38 @@ const LIFETIMES = [
 
 const KIND_HELP: Record<Token['kind'], string> = {
   personal: 'Acts as you, with the roles that you hold at the time.',
-  service: 'Does the job that you choose below, and nothing else. It outlasts your account.',
+  service: 'Does the job that you choose below, and nothing else.',
 };
 
 const JOBS = {
   report: { label: 'Report failures', scopes: ['report'] },
   confirm: { label: 'Confirm processed events', scopes: ['confirm'] },
   both: { label: 'Report and confirm', scopes: ['report', 'confirm'] },
+  replay: { label: 'Request replays', scopes: ['replay'] },
   metrics: { label: 'Read metrics', scopes: ['metrics'] },
 } satisfies Record<string, { label: string; scopes: ServiceScope[] }>;
 type Job = keyof typeof JOBS;
 
 const TIED = 'A confirmation closes an item, so such a token is tied to one destination.';
 const JOB_HELP: Partial<Record<Job, string>> = {
+  report: 'It outlasts your account.',
   confirm: TIED,
   both: TIED,
+  replay:
+    'For a deploy job. It sees no payload, and approvals apply. Its replays are in your name: you cannot approve them, and it stops if you leave.',
   metrics: 'For Prometheus. It reads counts and times for all teams, and no event.',
 };
 
-function toRequest(kind: Token['kind'], field: ReadField): CreateTokenInput {
+function toRequest(
+  kind: Token['kind'],
+  field: ReadField,
+  destinations: string[] | null,
+): CreateTokenInput {
   const days = Number(field('expiresAt'));
   const expiresAt = days ? new Date(Date.now() + days * DAY_MS).toISOString() : null;
   const token = { name: field('name'), expiresAt };
-  if (kind === 'personal') return token;
+  if (kind === 'personal')
+    return { ...token, access: field('access') as TokenAccess, destinations };
   return {
     ...token,
     scopes: JOBS[field('scopes') as Job].scopes,
@@ -96,8 +106,10 @@ export function TokenForm({ onMade }: { onMade: (token: CreatedToken) => void })
   const isAdmin = canAnywhere(useMe(), 'configure');
   const queries = useQueryClient();
   const [kind, setKind] = useState<Token['kind']>('personal');
+  const [chosen, setChosen] = useState<string[] | null>(null);
   const make = useMutation({
-    mutationFn: (field: ReadField) => api.post<CreatedToken>('/tokens', toRequest(kind, field)),
+    mutationFn: (field: ReadField) =>
+      api.post<CreatedToken>('/tokens', toRequest(kind, field, chosen)),
     // The reply holds the token, which should not stay in the cache.
     gcTime: 0,
     onSuccess: (token) => {
@@ -114,12 +126,13 @@ export function TokenForm({ onMade }: { onMade: (token: CreatedToken) => void })
       </Field>
       <Field label="Kind" help={KIND_HELP[kind]}>
         <Select value={kind} onChange={(event) => setKind(event.target.value as Token['kind'])}>
-          <option value="personal">Personal: for your scripts</option>
+          <option value="personal">Personal: for your scripts and assistants</option>
           <option value="service" disabled={!isAdmin}>
             Service: {isAdmin ? 'for an application' : 'needs the admin role'}
           </option>
         </Select>
       </Field>
+      {kind === 'personal' && <PersonalFields chosen={chosen} onChange={setChosen} error={error} />}
       {kind === 'service' && <ServiceFields error={error} />}
       <Field label="Expires" name="expiresAt" error={error}>
         {/* An application whose token runs out unnoticed loses the failures that it reports. */}
@@ -131,7 +144,7 @@ export function TokenForm({ onMade }: { onMade: (token: CreatedToken) => void })
           ))}
         </Select>
       </Field>
-      <FormError error={error} shown={['name', 'destination', 'expiresAt']} />
+      <FormError error={error} shown={['name', 'destination', 'destinations', 'expiresAt']} />
       <DialogFooter>
         <Button type="submit" variant="primary" busy={make.isPending}>
           Make token

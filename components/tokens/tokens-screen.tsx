@@ -14,39 +14,26 @@ import { EmptyState, Loaded } from '@/components/ui/states';
 import { ActionsTh, Table, Td, Th, Tr } from '@/components/ui/table';
 import { Time } from '@/components/ui/time';
 import type { CreatedToken, Token } from '@/domain/access/replies';
-import { SERVICE_SCOPES, type ServiceScope } from '@/domain/access/roles';
+import { describeToken } from '@/domain/access/token-words';
 import { NewToken } from './new-token';
 import { RevokeDialog } from './revoke-dialog';
 import { TokenForm } from './token-form';
 
-const JOB_WORDS: Record<ServiceScope, string> = {
-  report: 'reports failures',
-  confirm: 'confirms events',
-  metrics: 'reads metrics',
-};
-
-function describeService({ scopes, destination }: Token): string {
-  const held = SERVICE_SCOPES.filter((scope) => scopes?.includes(scope));
-  const jobs = held.map((scope) => JOB_WORDS[scope]).join(' and ');
-  return `${jobs.charAt(0).toUpperCase()}${jobs.slice(1)} for ${destination ?? 'any destination'}`;
-}
-
 function TokenRow({ token, onRevoke }: { token: Token; onRevoke: () => void }): ReactNode {
   const who = token.user.id === useMe().id ? 'you' : token.user.name;
+  const dependsOnPerson = token.scopes?.includes('replay') ?? true;
   return (
     <Tr>
       <Td className="wrap-anywhere">
         <div className="flex flex-wrap items-center gap-x-2 font-medium">
           {token.name}
           {token.expired && <Badge tone="warning">Expired</Badge>}
-          {token.kind === 'personal' && token.user.disabled && (
-            <Badge tone="warning">Person disabled</Badge>
-          )}
+          {dependsOnPerson && token.user.disabled && <Badge tone="warning">Person disabled</Badge>}
         </div>
         <div className="font-mono text-xs text-ink-faint">{token.hint}…</div>
       </Td>
       <Td className="wrap-anywhere">
-        {token.kind === 'personal' ? `Acts as ${who}` : describeService(token)}
+        {describeToken(token, who)}
         <div className="text-xs text-ink-faint">
           {token.kind === 'personal' ? 'Personal' : `Service, made by ${who}`}
         </div>

@@ -1,5 +1,5 @@
 import { index, integer, pgTable, text, unique, uuid, type AnyPgColumn } from 'drizzle-orm/pg-core';
-import type { Role, ServiceScope } from '../../domain/access/roles';
+import type { Role, ServiceScope, TokenAccess } from '../../domain/access/roles';
 import { bytes, createdAt, instant } from './columns';
 
 export const teams = pgTable('teams', {
@@ -69,6 +69,9 @@ export const tokens = pgTable('tokens', {
   /** Null for a personal token, which acts with its person's roles. */
   scopes: text().array().$type<ServiceScope[]>(),
   destination: text(),
+  /** With `destinations`, what a personal token is narrowed to. */
+  access: text().$type<TokenAccess>().notNull().default('full'),
+  destinations: text().array(),
   /** The token that was used to make this one, which it cannot outlive. */
   parentId: uuid().references((): AnyPgColumn => tokens.id),
   expiresAt: instant(),

@@ -12,7 +12,7 @@ import {
   uuid,
 } from 'drizzle-orm/pg-core';
 import type { BatchAction, BatchStatus, ItemOutcome, Pace } from '../../domain/batches/batch';
-import type { BatchPreview, SentAgain, Stage } from '../../domain/batches/replies';
+import type { BatchPreview, SentAgain, Stage, Via } from '../../domain/batches/replies';
 import type { AmountSetting } from '../../domain/destinations/impact';
 import type { Impact } from '../../domain/destinations/replies';
 import { users } from './access';
@@ -42,6 +42,7 @@ export const batches = pgTable(
     requestedBy: uuid()
       .notNull()
       .references(() => users.id),
+    via: jsonText<Via>(),
     preview: jsonText<BatchPreview>().notNull(),
 
     planHash: text().notNull(),

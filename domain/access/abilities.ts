@@ -1,12 +1,14 @@
 import { Problem } from '../common/problem';
 import type { Grant, Permission, Person } from './replies';
-import { ROLES, type Role, type ServiceScope } from './roles';
+import { ROLES, type Role, type ServiceScope, type TokenAccess } from './roles';
 
 export interface UserActor extends Person {
   kind: 'user';
   roles: Grant[];
   /** The personal token in use; null when signed in. */
-  token: { id: string; name: string } | null;
+  token: { id: string; name: string; access: TokenAccess; destinations: string[] | null } | null;
+  /** Set for a call through the Model Context Protocol. */
+  isAssistant?: true;
   /** The session in use, when signed in. */
   sessionId?: string;
 }
@@ -18,6 +20,8 @@ export interface ServiceActor {
   name: string;
   scopes: ServiceScope[];
   destination: string | null;
+  /** With the `replay` scope: who made it and answers for its batches, unless they have left. */
+  maker?: UserActor;
 }
 
 export type Actor = UserActor | ServiceActor | { kind: 'system' };
@@ -41,7 +45,11 @@ type RoleHolder = Actor | { roles: Grant[] };
 
 /** The teams in which someone has an ability. */
 export function teamsWith(holder: RoleHolder, ability: Ability): 'all' | string[] {
-  if (!('roles' in holder)) return holder.kind === 'system' ? 'all' : [];
+  if (!('roles' in holder)) {
+    if (holder.kind === 'system') return 'all';
+    // A token that replays sees what it could replay, as a viewer would.
+    return holder.maker && ability === 'view' ? teamsWith(holder.maker, 'operate') : [];
+  }
   const roles: readonly Role[] = ABILITIES[ability].roles;
   const teams = holder.roles.filter(({ role }) => roles.includes(role)).map(({ team }) => team);
   return teams.includes(null) ? 'all' : teams.filter((team) => team !== null);

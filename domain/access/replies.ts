@@ -1,6 +1,6 @@
 import { array, nullable, object, union, z } from 'zod';
 import { boolean, each, id, instant, number, string, type Each } from '../common/reply-parts';
-import { ROLES, SERVICE_SCOPES } from './roles';
+import { ROLES, SERVICE_SCOPES, TOKEN_ACCESS } from './roles';
 
 export const grant = object({ role: z.enum(ROLES), team: nullable(string) }).meta({
   id: 'Grant',
@@ -94,6 +94,8 @@ export const token = object({
     .describe('Whose token it is, or who made a service token.'),
   scopes: z.enum(SERVICE_SCOPES).array().nullable(),
   destination: nullable(string),
+  access: z.enum(TOKEN_ACCESS).nullable().describe('Null for a service token.'),
+  destinations: nullable(array(string)).describe('Those that a personal token is narrowed to.'),
   parentId: nullable(id).describe('The token that was used to make this one.'),
   expiresAt: nullable(instant),
   expired: boolean,

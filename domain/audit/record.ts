@@ -4,6 +4,7 @@ export const AUDIT_ACTIONS = [
   'dead_letter.revealed',
   'dead_letter.viewed',
   'dead_letter.downloaded',
+  'dead_letter.copied',
   'dead_letter.noted',
   'dead_letter.erased',
   'dead_letter.legal_hold_placed',
@@ -33,6 +34,7 @@ export const AUDIT_ACTIONS = [
   'event.sent_now',
   'event.redelivery_opened',
 
+  'batch.drafted',
   'batch.submitted',
   'batch.approved',
   'batch.approval_lapsed',

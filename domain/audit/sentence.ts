@@ -104,6 +104,20 @@ function token({ actor, details }: Described): string {
     : `the token ${name} of ${say(details.email, 'a person')}`;
 }
 
+function tokenLimits({ details: { access, destinations } }: Described): string {
+  const limits = [
+    ...(access ? [access === 'read' ? 'reading' : 'drafting'] : []),
+    ...(destinations ? [join(sayEach(destinations))] : []),
+  ];
+  return limits.length > 0 ? `, narrowed to ${limits.join(' at ')}` : '';
+}
+
+function describeCopy(record: Described): string {
+  const { masked, to, as } = record.details;
+  const how = as === 'curl' ? 'as a curl command for' : 'to send to';
+  return `took a ${masked ? 'masked ' : ''}copy of ${item(record)}, ${how} ${say(to)}`;
+}
+
 function endpoint({ details }: Described): string {
   return `the endpoint ${say(details.endpoint)}`;
 }
@@ -162,6 +176,7 @@ const SENTENCES: Record<AuditAction, (record: Described) => string> = {
   'dead_letter.revealed': (record) => `revealed the payload of ${item(record)}`,
   'dead_letter.viewed': (record) => `viewed ${body(record)} of ${item(record)}`,
   'dead_letter.downloaded': (record) => `downloaded ${body(record)} of ${item(record)}`,
+  'dead_letter.copied': describeCopy,
   'event.viewed': (record) => `viewed ${body(record)} of ${received(record)}`,
   'event.downloaded': (record) => `downloaded ${body(record)} of ${received(record)}`,
   'dead_letter.erased': (record) => `erased the bodies of ${item(record)}`,
@@ -196,7 +211,9 @@ const SENTENCES: Record<AuditAction, (record: Described) => string> = {
   'view.removed': (record) => `removed ${view(record)}`,
 
   'batch.submitted': (record) =>
-    `${record.details.approvalsRequired ? 'asked for approval of' : 'started'} ${batch(record)}`,
+    `${record.details.approvalsRequired ? 'asked for approval of' : 'started'} ${batch(record)}${record.details.via === 'assistant' ? ', which an assistant drafted' : ''}`,
+  'batch.drafted': (record) =>
+    `had an assistant draft a batch to ${say(record.details.action, 'act on')} ${deadLetters(record.details.total)} at ${place(record)}`,
   'batch.approved': describeApproval,
   'batch.approval_lapsed': (record) =>
     `stopped counting the approval by ${say(record.details.email)} of ${batch(record)}`,
@@ -264,7 +281,7 @@ const SENTENCES: Record<AuditAction, (record: Described) => string> = {
     details.disabled
       ? `gave the password of ${say(details.email, 'someone')}, who is disabled`
       : `gave a wrong password for ${say(details.email, 'an address that has no account')}`,
-  'token.created': (record) => `made ${token(record)}`,
+  'token.created': (record) => `made ${token(record)}${tokenLimits(record)}`,
   'token.revoked': (record) => `revoked ${token(record)}`,
 
   'audit.exported': ({ details }) =>

@@ -18,6 +18,13 @@ export type BatchCounts = z.infer<typeof batchCounts>;
 const stage = z.enum(['canary', 'ramp', 'steady']);
 export type Stage = z.infer<typeof stage>;
 
+const via = object({ kind: z.enum(['assistant', 'token']), id, name: string }).meta({
+  id: 'Via',
+  description:
+    "The program that drafted a batch in its requester's name: an assistant with their personal token, or a service token that they made. `id` and `name` are the token's.",
+});
+export type Via = z.infer<typeof via>;
+
 export const batch = object({
   id,
   action: z.enum(BATCH_ACTIONS),
@@ -30,6 +37,7 @@ export const batch = object({
   reason: string,
   q: nullable(string).describe('What it was selected by; null for a list of ids.'),
   requestedBy: person,
+  via: nullable(via),
   planHash: string,
   total: count,
   counts: batchCounts.describe('They always add up to `total`.'),

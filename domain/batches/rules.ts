@@ -1,9 +1,11 @@
-import { ALLOWED, permit, refused, type Actor } from '../access/abilities';
+import { ALLOWED, permit, refused, type Actor, type ServiceActor } from '../access/abilities';
+import { accessOf } from '../access/limits';
 import type { Permission } from '../access/replies';
 import { invalidField } from '../common/problem';
 import type { Sensitivity } from '../destinations/delivery-policy';
 import type { BatchAction, BatchStatus, Pace } from './batch';
 import type { Batch, BatchCommand } from './replies';
+import { isForeignTo, NOT_ITS_BATCH } from './requester';
 
 const HOUR_MS = 3_600_000;
 
@@ -52,13 +54,25 @@ export interface BatchFacts {
   status: BatchStatus;
   owner: string;
   requestedBy: string;
+  via: Batch['via'];
   /** Who wrote the revisions of its items. */
   authors: string[];
   approvedBy: string[];
 }
 
+/** It cannot resume or speed up a batch, so it never overrules a person or a brake that stopped one. */
+function permitToken(actor: ServiceActor, command: BatchCommand, batch: BatchFacts): Permission {
+  if (!actor.maker || !['submit', 'pause', 'cancel'].includes(command))
+    return refused('Only a person can do this.');
+  return isForeignTo(actor, batch)
+    ? refused(NOT_ITS_BATCH)
+    : permit(actor.maker, 'operate', batch.owner);
+}
+
 /** Whether a command is this actor's to give, whatever state the batch is in. */
 export function permitActor(actor: Actor, command: BatchCommand, batch: BatchFacts): Permission {
+  if (actor.kind === 'service') return permitToken(actor, command, batch);
+  if (accessOf(actor) !== 'full') return refused('This token can decide nothing about a batch.');
   const decides = command === 'approve' || command === 'reject';
   const byRole = permit(actor, decides ? 'approve' : 'operate', batch.owner);
   if (!byRole.allowed || actor.kind !== 'user') return byRole;
@@ -66,6 +80,10 @@ export function permitActor(actor: Actor, command: BatchCommand, batch: BatchFac
   const isRequester = actor.id === batch.requestedBy;
   if (command === 'submit' && !isRequester)
     return refused('Only the person who drafted a batch can submit it.');
+  if (command === 'approve' && isRequester && batch.via?.kind === 'token')
+    return refused(
+      'You made the token that requested this batch, so another owner must approve it.',
+    );
   if (command === 'approve' && isRequester)
     return refused('You requested this batch, so another owner must approve it.');
   if (command === 'approve' && batch.authors.includes(actor.id)) {

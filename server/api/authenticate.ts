@@ -40,9 +40,21 @@ async function actorOfCookie(c: Call): Promise<Actor> {
   throw new Problem('unauthenticated', 'Sign in, or send a token as "Authorization: Bearer".');
 }
 
-/** Sets `actor`, or throws. Other schemes than Bearer are left to the proxy that asked for them. */
+/** Other schemes than Bearer are left to the proxy that asked for them. */
+function findBearer(c: Call): RegExpExecArray | null {
+  return /^Bearer(?: +(.*))?$/i.exec(c.req.header('authorization') ?? '');
+}
+
+/** As `identify`, where a cookie counts for nothing. */
+export async function identifyByToken(c: Call): Promise<void> {
+  const token = findBearer(c)?.[1];
+  if (!token) throw new Problem('unauthenticated', 'Send a token as "Authorization: Bearer".');
+  c.set('actor', await actorOfToken(c, token));
+}
+
+/** Sets `actor`, or throws. */
 export async function identify(c: Call): Promise<void> {
-  const bearer = /^Bearer(?: +(.*))?$/i.exec(c.req.header('authorization') ?? '');
+  const bearer = findBearer(c);
   c.set('actor', await (bearer ? actorOfToken(c, bearer[1] ?? '') : actorOfCookie(c)));
   if (!bearer && isWrite(c) && isCrossSite(c.env.incoming.headers, c.var.ctx.url)) {
     throw new Problem(

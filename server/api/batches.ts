@@ -37,7 +37,7 @@ export const batchRoutes = tagged('Batches', {
     summary: 'Draft a batch',
     description:
       'Freezes the selection and previews it. Nothing is sent or changed until the draft is submitted.',
-    access: 'operate',
+    access: ['operate', 'scope:replay'],
     body: newBatchShape,
     example: { action: 'replay', q: 'destination:billing state:open', reason: 'Billing is back' },
     status: [201, 202],
@@ -53,14 +53,14 @@ export const batchRoutes = tagged('Batches', {
   }),
   listBatches: route('GET /batches', {
     summary: 'List batches',
-    access: 'view',
+    access: ['view', 'scope:replay'],
     query: listBatchesSchema,
     reply: page(batch),
     handle: ({ ctx, actor, query }) => listBatches(ctx, actor, query),
   }),
   getBatch: route('GET /batches/:id', {
     summary: 'Read a batch',
-    access: 'view',
+    access: ['view', 'scope:replay'],
     reply: batchDetail,
     handle: ({ ctx, actor, params }) => getBatch(ctx, actor, params.id),
   }),
@@ -72,7 +72,7 @@ export const batchRoutes = tagged('Batches', {
   }),
   listBatchItems: route('GET /batches/:id/items', {
     summary: 'List the items of a batch',
-    access: 'view',
+    access: ['view', 'scope:replay'],
     query: listBatchItemsSchema,
     reply: page(batchItem),
     handle: ({ ctx, actor, params, query }) => listBatchItems(ctx, actor, params.id, query),
@@ -80,7 +80,7 @@ export const batchRoutes = tagged('Batches', {
   submitBatch: route('POST /batches/:id/submit', {
     summary: 'Submit a draft',
     description: 'The batch starts, or waits for approval.',
-    access: 'operate',
+    access: ['operate', 'scope:replay'],
     body: submitSchema,
     ...stepped(submitBatch),
   }),
@@ -100,7 +100,7 @@ export const batchRoutes = tagged('Batches', {
   }),
   pauseBatch: route('POST /batches/:id/pause', {
     summary: 'Pause a batch',
-    access: 'operate',
+    access: ['operate', 'scope:replay'],
     body: optionalReasonSchema,
     reply: batchDetail,
     handle: ({ ctx, actor, params, body }) => pauseBatch(ctx, actor, params.id, body),
@@ -113,7 +113,7 @@ export const batchRoutes = tagged('Batches', {
   }),
   cancelBatch: route('POST /batches/:id/cancel', {
     summary: 'Cancel a batch',
-    access: 'operate',
+    access: ['operate', 'scope:replay'],
     body: optionalReasonSchema,
     ...stepped(cancelBatch),
   }),

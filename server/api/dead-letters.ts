@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { MAX_REQUEST_BYTES } from '@/domain/common/limits';
+import { copy, takeCopySchema } from '@/domain/events/copy';
 import {
   listDeadLettersSchema,
   readBodySchema,
@@ -13,6 +14,7 @@ import { reportsShape } from '@/domain/setup/request-shapes';
 import { noteSchema } from '@/domain/triage/group';
 import { deadLetterDetail } from '@/domain/triage/replies';
 import { reportDeadLetters, requireReporter } from '@/server/services/ingest/reports/report';
+import { takeCopy } from '@/server/services/insight/dead-letters/copy';
 import { getDeadLetter } from '@/server/services/insight/dead-letters/get';
 import { listDeadLetters } from '@/server/services/insight/dead-letters/list';
 import { noteDeadLetter } from '@/server/services/insight/dead-letters/note';
@@ -48,14 +50,14 @@ export const deadLetterRoutes = tagged('Dead letters', {
   }),
   listDeadLetters: route('GET /dead-letters', {
     summary: 'List dead letters',
-    access: 'view',
+    access: ['view', 'scope:replay'],
     query: listDeadLettersSchema,
     reply: deadLetterPage,
     handle: ({ ctx, actor, query }) => listDeadLetters(ctx, actor, query),
   }),
   summariseDeadLetters: route('GET /dead-letters/summary', {
     summary: 'Count the dead letters that match',
-    access: 'view',
+    access: ['view', 'scope:replay'],
     query: summariseSchema,
     reply: deadLetterSummary,
     handle: ({ ctx, actor, query }) => summariseDeadLetters(ctx, actor, query),
@@ -89,6 +91,17 @@ export const deadLetterRoutes = tagged('Dead letters', {
     body: revealSchema,
     reply: revealed,
     handle: ({ ctx, actor, params, body }) => revealDeadLetter(ctx, actor, params.id, body),
+  }),
+  copyDeadLetter: route('POST /dead-letters/:id/copies', {
+    summary: 'Take a copy of a dead letter, to send yourself',
+    description:
+      'Gives the headers and bytes of a replay, less the destination’s secrets, and records that. With hidden values it is a 409, unless they are revealed or `masked` is true.',
+    access: 'operate',
+    body: takeCopySchema,
+    example: { to: 'http://localhost:8080/hook' },
+    keepsNoReply: true,
+    reply: copy,
+    handle: ({ ctx, actor, params, body }) => takeCopy(ctx, actor, params.id, body),
   }),
   noteDeadLetter: route('POST /dead-letters/:id/notes', {
     summary: 'Add a note to a dead letter',

@@ -31,7 +31,7 @@ export async function serveOnce(
     throw invalidField('Idempotency-Key', 'Use 1 to 255 printable ASCII characters');
   }
   // An export is a POST only for the size of its selection. It changes nothing, and is not kept.
-  if (route.produces) return run();
+  if (route.produces || route.keepsNoReply) return run();
 
   const head = `${route.method} ${c.env.incoming.url}\n`;
   let fresh: Response | undefined;

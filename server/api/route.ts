@@ -53,6 +53,8 @@ interface Details {
   identify?: (c: Call, body: unknown) => Promise<void>;
   /** Acting twice does no harm, so a request that a crash cut short may reuse its `Idempotency-Key`. */
   repeatable?: boolean;
+  /** Its reply is a whole body, which must not outlast a reveal, so it ignores an `Idempotency-Key`. */
+  keepsNoReply?: boolean;
   demoOnly?: boolean;
 }
 

@@ -4,6 +4,7 @@ import { serveOnce } from './idempotency';
 import { MAX_PLAIN_REQUEST_BYTES, parseJson, readBytes, readQuery } from './read-request';
 import type { Route, RouteCall } from './route';
 import type { Call } from './routes';
+import { enforceTokenLimits } from './token-limits';
 import { noteRoute, traceOf } from './trace';
 
 const NO_BYTES = Buffer.alloc(0);
@@ -32,6 +33,7 @@ async function run(route: Route, c: Call, bytes: Buffer): Promise<Response> {
 async function serveRead(route: Route, c: Call, bytes: Buffer): Promise<Response> {
   await route.identify?.(c, parseJson(bytes));
   traceOf(c).actor = c.var.actor;
+  if (!route.access.includes('public')) enforceTokenLimits(c.var.actor, route, c.req.param('slug'));
 
   const key = route.method === 'GET' ? undefined : c.req.header('idempotency-key');
   if (key === undefined) return run(route, c, bytes);

@@ -34,7 +34,8 @@ function withoutCredentials(input: unknown): unknown {
 export const tokenRoutes = tagged('Tokens', {
   createToken: route('POST /tokens', {
     summary: 'Make a token',
-    description: '`email` and `password` can stand in for a token. A service token needs an admin.',
+    description:
+      '`email` and `password` can stand in for a token. A service token needs an admin, and a narrowed token can make none.',
     access: 'person',
     body: newTokenShape,
     status: 201,

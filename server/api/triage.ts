@@ -30,7 +30,7 @@ import { route, tagged } from './route';
 export const groupRoutes = tagged('Groups', {
   listGroups: route('GET /groups', {
     summary: 'List groups',
-    access: 'view',
+    access: ['view', 'scope:replay'],
     query: listGroupsSchema,
     reply: page(group),
     handle: ({ ctx, actor, query }) => listGroups(ctx, actor, query),

@@ -8,6 +8,7 @@ import type { Role } from '@/domain/access/roles';
 import { createApi } from '@/server/api/app';
 import { createHealth } from '@/server/api/health';
 import { createIntake, INTAKE_PATH } from '@/server/api/intake';
+import { createMcp, MCP_PATH } from '@/server/api/mcp';
 import { createHttpConnector } from '@/server/connectors/http/connector';
 import { loadUserActor } from '@/server/services/identity/people/load-actor';
 import { createToken } from '@/server/services/identity/tokens/create';
@@ -49,9 +50,11 @@ export async function startNixie(options: { worker?: boolean; from?: URL } = {})
   };
   const api = getRequestListener(createApi(ctx).fetch);
   const intake = getRequestListener(createIntake(ctx).fetch);
+  const mcp = getRequestListener(createMcp(ctx).fetch);
   const health = getRequestListener(createHealth(ctx).fetch);
   server.on('request', (request, response) => {
     if (/^\/(healthz|readyz|metrics)$/.test(request.url!)) return health(request, response);
+    if (MCP_PATH.test(request.url!)) return mcp(request, response);
     return (INTAKE_PATH.test(request.url!) ? intake : api)(request, response);
   });
   const worker = options.worker ? startWorker(ctx) : null;

@@ -36,7 +36,8 @@ function toSchema(schema: z.ZodType): Schema {
   return made as Schema;
 }
 
-function listParameters({ method, path, query, produces, statuses }: Route): Parameter[] {
+function listParameters(route: Route): Parameter[] {
+  const { method, path, query, produces, keepsNoReply, statuses } = route;
   const { properties = {}, required = [] } = query ? toSchema(query) : {};
   const inPath = (path.match(/(?<=:)\w+/g) ?? []).map((name): Parameter => ({
     name,
@@ -57,7 +58,7 @@ function listParameters({ method, path, query, produces, statuses }: Route): Par
     path.startsWith('/batches') && statuses.includes(202)
       ? [KEY_PARAMETER, PREFER_PARAMETER]
       : [KEY_PARAMETER];
-  return [...inPath, ...inQuery, ...(method === 'GET' || produces ? [] : ofWrites)];
+  return [...inPath, ...inQuery, ...(method === 'GET' || produces || keepsNoReply ? [] : ofWrites)];
 }
 
 function asFiles(mediaTypes: string[]): Content {

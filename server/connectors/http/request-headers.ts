@@ -4,9 +4,10 @@ import { inspectBody, type BodyKind } from '@/domain/payloads/body';
 import type { Header } from '@/domain/payloads/header';
 import { sortHeaders } from '@/domain/payloads/wire-headers';
 import type { Outgoing } from '../connector';
-import { sign } from './signing';
+import { sign, type Signable } from './signing';
 
 type Pair = [string, string];
+type Signing = Outgoing['destination']['secrets']['signing'];
 
 /** As much of a send as decides the headers that identify it. */
 type Identified = Pick<Outgoing, 'event' | 'revision' | 'headers'> & {
@@ -114,6 +115,11 @@ function respell(signature: Pair[], stored: Pair[]): Pair[] {
   });
 }
 
+function listSignature(signing: Signing, signable: Signable, stored: Pair[]): Pair[] {
+  const signature = signing ? sign(signing, signable) : [];
+  return [...signature, ...respell(signature, stored)];
+}
+
 /** Stored headers keep their order and repeats; ours follow, or take the place of a stored one. */
 export function buildHeaders(outgoing: Outgoing, now: Date): Pair[] {
   const { body, destination } = outgoing;
@@ -124,9 +130,17 @@ export function buildHeaders(outgoing: Outgoing, now: Date): Pair[] {
   if (contentType) ours.push(['content-type', contentType]);
   if (!find(kept, 'user-agent')) ours.push(['user-agent', 'Nixie']);
   ours.push(...Object.entries(destination.secrets.headers));
-  const { signing } = destination.secrets;
-  const signature = signing ? sign(signing, { webhookId, body, now }) : [];
-  ours.push(...signature, ...respell(signature, kept));
+  ours.push(...listSignature(destination.secrets.signing, { webhookId, body, now }, kept));
 
   return ours.reduce(put, kept);
+}
+
+/** Adds someone's own headers and signature to what `buildHeaders` gave without secrets. */
+export function addToBuilt(
+  built: Pair[],
+  { own, signing, body, now }: { own: Pair[]; signing: Signing; body: Uint8Array; now: Date },
+): Pair[] {
+  const headers = own.reduce(put, built);
+  const webhookId = find(headers, 'webhook-id') ?? '';
+  return listSignature(signing, { webhookId, body, now }, headers).reduce(put, headers);
 }

@@ -8,7 +8,7 @@ import type { AuditRecord } from '@/domain/audit/replies';
 import { parseInput, type Page } from '@/domain/common/input';
 import type { Context } from '../platform/context';
 import { readCursor, toPage } from '../platform/paging';
-import { inTeamsWith } from '../platform/team-scope';
+import { inReachOf, inTeamsWith } from '../platform/team-scope';
 import { toAuditRecord } from './record';
 
 /** An item's own records, and those of each submitted batch that it was in. */
@@ -31,6 +31,7 @@ export async function matchRecords(
 ): Promise<SQL | undefined> {
   return and(
     inTeamsWith(actor, 'audit', auditRecords.team),
+    inReachOf(actor, auditRecords.destination),
     filter.actor ? eq(auditRecords.actorEmail, filter.actor) : undefined,
     filter.action && inArray(auditRecords.action, filter.action),
     filter.destination ? eq(auditRecords.destination, filter.destination) : undefined,

@@ -6,7 +6,7 @@ import { listDestinationsSchema } from '@/domain/setup/destination-input';
 import type { Destination } from '@/domain/setup/destination-replies';
 import type { Context } from '../platform/context';
 import { readCursor, toPage } from '../platform/paging';
-import { inTeamsWith } from '../platform/team-scope';
+import { inReachOf, inTeamsWith } from '../platform/team-scope';
 import { readDestinations } from './view';
 
 export async function listDestinations(
@@ -19,6 +19,7 @@ export async function listDestinations(
   const after = readCursor(cursor, slugSchema);
   const where = and(
     inTeamsWith(actor, 'view', destinations.team),
+    inReachOf(actor, destinations.slug),
     team === undefined ? undefined : eq(destinations.team, team),
     after === undefined ? undefined : gt(destinations.slug, after),
   );

@@ -76,5 +76,5 @@ export async function raiseForBatch(
   const kind = kindOfDecision(action, batch);
   if (kind === null) return;
   const cause = { team: batch.owner, topic: batch.destination, subject: String(batch.id) };
-  await raiseAlerts(tx, kind, [{ ...cause, ...(actor.kind === 'user' && { actor: actor.name }) }]);
+  await raiseAlerts(tx, kind, [{ ...cause, ...('name' in actor && { actor: actor.name }) }]);
 }

@@ -2,16 +2,21 @@ import { and, gt, max, ne } from 'drizzle-orm';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { auditRecords } from '@/db/schema';
 import { ROUTES } from '@/server/api/table';
+import { KEPT_TO_DESTINATIONS } from '@/server/api/token-limits';
 import { SENDER_SECRET } from '@/test/support/ledger';
 import { makeWebhook, sendWebhook } from '@/test/support/senders';
 import { bodyOf } from '../../support/driver';
 import { ANYONE, OPERATORS, STRANGERS } from './callers';
 import { EXPECTED, type Request } from './expected';
+import { createLimited, type Limited } from './limited';
 import { createWorld, OURS, PAYLOAD, type World } from './world';
 
 let w: World;
+let limited: Record<string, Limited>;
 beforeAll(async () => {
   w = await createWorld();
+  limited = await createLimited(w);
+  for (const [name, { caller }] of Object.entries(limited)) w.callers[name] = caller;
 });
 afterAll(() => w.close());
 
@@ -48,6 +53,7 @@ async function watchDecisions() {
 
 test('every route has an expectation, and every expectation a route', () => {
   expect(Object.keys(EXPECTED).sort()).toEqual(ROUTES.map(lineOf).sort());
+  expect(KEPT_TO_DESTINATIONS.filter((line) => !(line in EXPECTED))).toEqual([]);
 });
 
 test.for(ROUTES.map((route) => [lineOf(route), route]))('%s', async ([line, route]) => {
@@ -86,16 +92,43 @@ test.for(ROUTES.map((route) => [lineOf(route), route]))('%s', async ([line, rout
   expect(wrong).toEqual([]);
 });
 
+const GUARDED = ROUTES.filter(({ access, demoOnly }) => !access.includes('public') && !demoOnly);
+
+test.for(GUARDED.map((route) => [lineOf(route), route]))(
+  '%s, by limited tokens',
+  async ([line, route]) => {
+    const wrong: string[] = [];
+    async function attempt(name: string, request) {
+      const { may, seesOurs, seesPayloads } = limited[name];
+      const { status, bytes } = await send(route, name, request);
+      const isAllowed = may(line) ?? status !== 403;
+      if (isAllowed ? status >= 300 : status !== 403)
+        wrong.push(`${name}: ${status} ${bytes.subarray(0, 200)}`);
+      if (!seesPayloads && bytes.includes(PAYLOAD)) wrong.push(`${name}: saw a payload`);
+      if (!seesOurs && status < 300 && bytes.includes(OURS)) wrong.push(`${name}: saw our objects`);
+    }
+
+    const names = Object.keys(limited);
+    const refused = names.filter((name) => limited[name].may(line) === false);
+    const request = await prepare(route, 'for ours');
+    const listDecisions = await watchDecisions();
+    await Promise.all(refused.map((name) => attempt(name, request)));
+    expect(await listDecisions()).toEqual([]);
+    for (const name of names.filter((one) => !refused.includes(one))) await attempt(name, request);
+    expect(wrong).toEqual([]);
+  },
+);
+
 test('GET /metrics', async () => {
   const allowed = [];
-  for (const name of ANYONE) {
+  for (const name of [...ANYONE, ...Object.keys(limited)]) {
     const { token } = w.callers[name];
     const headers = token && { authorization: `Bearer ${token}` };
     const { status } = await fetch(`${w.nixie.url}/metrics`, { headers });
     if (status === 200) allowed.push(name);
     else expect(status, name).toBe(STRANGERS.includes(name) ? 401 : 403);
   }
-  expect(allowed).toEqual(['admin everywhere', 'metrics everywhere']);
+  expect(allowed).toEqual(['admin everywhere', 'metrics everywhere', 'reading', 'drafting']);
 });
 
 test.each([

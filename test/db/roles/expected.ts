@@ -62,6 +62,7 @@ export const EXPECTED: Record<string, Expectation> = {
   'GET /dead-letters/:id': [READERS, (w) => ({ at: w.item() })],
   'GET /dead-letters/:id/body': [OPERATORS, (w) => ({ at: w.item() })],
   'POST /dead-letters/:id/reveal': [OPERATORS, (w) => ({ at: w.item(), body: reason })],
+  'POST /dead-letters/:id/copies': [OPERATORS, (w) => ({ at: w.item(), body: { to: 'http://localhost:8080', masked: true } })],
   'POST /dead-letters/:id/notes': [OPERATORS, (w) => ({ at: w.item(), body: { text: 'A note' } })],
   'POST /dead-letters/:id/revisions': [OPERATORS, (w) => ({ at: w.item(), body: { ...edit, ...reason } })],
   'POST /dead-letters/:id/check': [OPERATORS, (w) => ({ at: w.item(), body: edit })],

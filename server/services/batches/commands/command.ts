@@ -2,12 +2,13 @@ import type { z } from 'zod';
 import type { BatchRow } from '@/db/schema';
 import {
   enforce,
-  requireAbility,
   requireUser,
   type Actor,
+  type ServiceActor,
   type UserActor,
 } from '@/domain/access/abilities';
 import type { BatchCommand, BatchDetail } from '@/domain/batches/replies';
+import { requireBatchAccess } from '@/domain/batches/requester';
 import { permitActor, permitInState } from '@/domain/batches/rules';
 import { parseId, parseInput } from '@/domain/common/input';
 import { Problem } from '@/domain/common/problem';
@@ -23,7 +24,7 @@ export interface CommandCall<Input> {
   locked: Locked;
   batch: BatchRow;
   people: BatchPeople;
-  actor: UserActor;
+  actor: UserActor | ServiceActor;
   input: Input;
 }
 
@@ -42,9 +43,9 @@ export function batchCommand<Schema extends z.ZodType<{ reason?: string }>>(
   run: (call: CommandCall<z.output<Schema>>) => Promise<void>,
 ): CommandService {
   return async (ctx, caller, id, given, patience) => {
-    const actor = requireUser(caller);
+    const actor = caller.kind === 'service' && caller.maker ? caller : requireUser(caller);
     const found = await loadBatch(ctx.db, parseId(id, 'batch'));
-    requireAbility(actor, 'view', found.owner);
+    requireBatchAccess(actor, 'view', found);
 
     await underLock(ctx, found.destination, async (locked) => {
       const { tx } = locked;

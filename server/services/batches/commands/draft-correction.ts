@@ -1,11 +1,6 @@
 import { createHmac } from 'node:crypto';
 import { corrections, type BatchRow, type CorrectionRow } from '@/db/schema';
-import {
-  requireAbility,
-  requireAbilityAnywhere,
-  requireUser,
-  type Actor,
-} from '@/domain/access/abilities';
+import { requireAbilityAnywhere, requireUser, type Actor } from '@/domain/access/abilities';
 import { draftBatchSchema, LIVE_STATUSES } from '@/domain/batches/batch';
 import {
   draftCorrectionSchema,
@@ -13,6 +8,7 @@ import {
   undoBatchSchema,
 } from '@/domain/batches/bulk-correction';
 import type { BatchDetail } from '@/domain/batches/replies';
+import { requireBatchAccess } from '@/domain/batches/requester';
 import { countInForce } from '@/domain/batches/undone';
 import { parseId, parseInput } from '@/domain/common/input';
 import { invalidField, Problem } from '@/domain/common/problem';
@@ -128,7 +124,7 @@ export async function draftUndo(
 ): Promise<BatchDetail> {
   requireUser(actor);
   const batch = await loadBatch(ctx.db, parseId(id, 'batch'));
-  requireAbility(actor, 'operate', batch.owner);
+  requireBatchAccess(actor, 'operate', batch);
   const { reason } = parseInput(undoBatchSchema, input);
   if (batch.action !== 'correct' || (await loadCorrection(ctx.db, batch.id)).undoes !== null) {
     throw new Problem('conflict', 'Only a correction can be undone.');

@@ -2,17 +2,16 @@ import { and, lte, sql } from 'drizzle-orm';
 import type { z } from 'zod';
 import type { Transaction } from '@/db/database';
 import { batches, deadLetters, events, type BatchRow } from '@/db/schema';
-import {
-  requireAbility,
-  requireAbilityAnywhere,
-  requireUser,
-  type Actor,
-} from '@/domain/access/abilities';
+import { requireAbility, requireAbilityAnywhere, type Actor } from '@/domain/access/abilities';
+import { requireReach } from '@/domain/access/limits';
 import { DEFAULT_PACE, draftBatchSchema } from '@/domain/batches/batch';
 import type { BatchDetail } from '@/domain/batches/replies';
+import { requireRequester, viaOf } from '@/domain/batches/requester';
 import { changePace } from '@/domain/batches/rules';
 import { parseInput } from '@/domain/common/input';
 import { invalidField, Problem } from '@/domain/common/problem';
+import { parseQuery } from '@/domain/queries/query';
+import { isFieldTerm } from '@/domain/queries/term';
 import { NO_ADDRESS } from '@/domain/setup/destination';
 import { underLock, type Locked } from '../../destinations/lock';
 import { beginJob } from '../../lifecycle/holders/job';
@@ -28,15 +27,17 @@ import { seeThrough, type Patience } from '../jobs/step';
 import { loadTarget, requireMovable } from '../planning/move';
 import { beginPlan, EMPTY_PREVIEW } from '../planning/plan';
 import { findScope, listLeftOut, type Scope } from '../planning/scope';
+import { recordAssistantDraft } from './assistant-draft';
 
 /** An id that was asked for by name is never dropped silently. */
 async function requireEveryId(tx: Transaction, actor: Actor, ids: number[]): Promise<void> {
   const found = await tx
-    .select({ id: deadLetters.id, owner: deadLetters.owner })
+    .select({ id: deadLetters.id, owner: deadLetters.owner, destination: deadLetters.destination })
     .from(deadLetters)
     .where(isAnyOf(deadLetters.id, ids));
   for (const owner of new Set(found.map((item) => item.owner)))
-    requireAbility(actor, 'operate', owner);
+    requireAbility(requireRequester(actor), 'operate', owner);
+  for (const { destination } of found) requireReach(actor, destination);
   const known = new Set(found.map(({ id }) => id));
   const missing = ids.find((id) => !known.has(id));
   if (missing !== undefined) throw invalidField('ids', `There is no dead letter ${missing}`);
@@ -54,7 +55,7 @@ export async function beginDraft(
   { action, reason, q, ids, pace, to }: Selection,
   complete?: Complete,
 ): Promise<number> {
-  const requester = requireUser(actor);
+  const requester = requireRequester(actor);
   const filter = await buildFilter(ctx.db, actor, q ?? '');
   const { newestId, now } = filter;
   const selected = sql`(${and(filter.items, lte(deadLetters.id, newestId), ids && isAnyOf(deadLetters.id, ids))})`;
@@ -63,12 +64,12 @@ export async function beginDraft(
     if (ids) await requireEveryId(tx, actor, ids);
     await refuseIdleNegations(tx, actor, q ?? '');
     const found = await findScope(tx, selected, { action, to }, q ?? '');
-    requireAbility(actor, 'operate', found.owner);
+    requireAbility(requester, 'operate', found.owner);
     return {
       scope: found,
       leftOut: found.isAll ? [] : await listLeftOut(tx, selected, { action, to }),
       // Nothing about a draft is recorded, so only what its writer has revealed is looked for.
-      mask: await loadTypedMasker(tx, requester, { items: selected }),
+      mask: await loadTypedMasker(tx, actor, { items: selected }),
     };
   });
   const shown = { reason: await mask(reason), q: ids || !q ? null : await mask(q, 'query') };
@@ -90,6 +91,7 @@ export async function beginDraft(
         sensitivity: scope.highest ?? destination.sensitivity,
         q: shown.q,
         requestedBy: requester.id,
+        via: viaOf(actor),
         pace: changePace(DEFAULT_PACE, pace, now),
         planHash: '',
         preview: { ...EMPTY_PREVIEW, leftOut },
@@ -101,12 +103,20 @@ export async function beginDraft(
     await complete?.(locked, batch, scope);
     const { count: size, firstId, lastId } = scope;
     await beginJob(locked, batch, PREPARE, {
-      input: { requester, q: q ?? '', ids, size, firstId, lastId },
+      input: { requester: actor, q: q ?? '', ids, size, firstId, lastId },
       state: beginPlan(),
       total: size,
     });
+    if (requester.isAssistant) await recordAssistantDraft(tx, requester, batch, size);
     return batch.id;
   });
+}
+
+/** A field would match nothing for a token that reads no payloads, which a script would take for success. */
+function requirePlainReplay({ action, q = '' }: Selection): void {
+  if (action !== 'replay') throw new Problem('forbidden', 'This token can draft only replays.');
+  if (parseQuery(q).some(isFieldTerm))
+    throw invalidField('q', 'This token reads no payloads, so it cannot select by their fields');
 }
 
 /** Freezes a selection as a preview. A draft holds nothing, and is no decision. */
@@ -116,9 +126,9 @@ export async function draftBatch(
   input: unknown,
   patience?: Patience,
 ): Promise<BatchDetail> {
-  requireUser(actor);
-  requireAbilityAnywhere(actor, 'operate');
+  requireAbilityAnywhere(requireRequester(actor), 'operate');
   const selection = parseInput(draftBatchSchema, input);
+  if (actor.kind === 'service') requirePlainReplay(selection);
   if (selection.action === 'correct') throw invalidField('patch', 'Required');
   return seeThrough(ctx, actor, await beginDraft(ctx, actor, selection), patience);
 }

@@ -7,7 +7,7 @@ import {
   type BatchRow,
   type DeadLetterRow,
 } from '@/db/schema';
-import { requireAbility, type UserActor } from '@/domain/access/abilities';
+import { requireAbility, type Actor, type UserActor } from '@/domain/access/abilities';
 import { DEFAULT_PACE } from '@/domain/batches/batch';
 import type { SendAgainCommand, SentAgain } from '@/domain/batches/replies';
 import { LIFETIME_MS } from '@/domain/batches/rules';
@@ -133,7 +133,7 @@ export async function openAtSubmit(
   locked: Locked,
   draft: BatchRow,
   sent: SentAgain,
-  { actor, reason }: { actor: UserActor; reason: string },
+  { actor, reason }: { actor: Actor; reason: string },
 ): Promise<void> {
   const received = await loadReceived(locked, Number(sent.eventKey));
   const { resolution } = (await received.findItem()) ?? received.routing;

@@ -1,7 +1,7 @@
 import { eq, sql } from 'drizzle-orm';
 import type { Queryable } from '@/db/database';
 import { corrections, deadLetters, type BatchRow } from '@/db/schema';
-import type { UserActor } from '@/domain/access/abilities';
+import type { Actor } from '@/domain/access/abilities';
 import { listHiddenInSteps } from '@/domain/masking/steps';
 import { loadTypedMasker, type TypedMasker } from '../../lifecycle/items/typed-text';
 
@@ -11,7 +11,7 @@ import { loadTypedMasker, type TypedMasker } from '../../lifecycle/items/typed-t
  */
 export async function loadBatchMasker(
   db: Queryable,
-  writer: UserActor,
+  writer: Actor,
   { batch, recorded }: { batch: BatchRow; recorded: boolean },
 ): Promise<TypedMasker> {
   const ids = sql`select dead_letter_id from batch_items where batch_id = ${batch.id}`;

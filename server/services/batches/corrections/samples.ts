@@ -1,7 +1,9 @@
 import { eq } from 'drizzle-orm';
 import { deadLetters, destinations } from '@/db/schema';
-import { can, requireAbility, type Actor } from '@/domain/access/abilities';
+import { can, type Actor } from '@/domain/access/abilities';
+import { reaches } from '@/domain/access/limits';
 import type { CorrectionSample } from '@/domain/batches/correction-replies';
+import { requireBatchAccess } from '@/domain/batches/requester';
 import { parseId, type Page } from '@/domain/common/input';
 import { Problem } from '@/domain/common/problem';
 import { decodeText } from '@/domain/payloads/body';
@@ -19,7 +21,7 @@ export async function listSamples(
   id: string,
 ): Promise<Page<CorrectionSample>> {
   const batch = await loadBatch(ctx.db, parseId(id, 'batch'));
-  requireAbility(actor, 'operate', batch.owner);
+  requireBatchAccess(actor, 'operate', batch);
   const { patch, samples } = await loadCorrection(ctx.db, batch.id);
 
   const items: CorrectionSample[] = [];
@@ -29,7 +31,8 @@ export async function listSamples(
       .from(deadLetters)
       .innerJoin(destinations, eq(destinations.slug, deadLetters.destination))
       .where(eq(deadLetters.id, sample.id));
-    if (!row || !can(actor, 'operate', row.item.owner)) continue;
+    if (!row || !can(actor, 'operate', row.item.owner) || !reaches(actor, row.item.destination))
+      continue;
     const { item, destination } = row;
     const policy = maskPolicyOf(destination, item);
     try {

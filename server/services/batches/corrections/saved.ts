@@ -9,6 +9,7 @@ import {
   requireUser,
   type Actor,
 } from '@/domain/access/abilities';
+import { requireReach } from '@/domain/access/limits';
 import type { Person } from '@/domain/access/replies';
 import { saveCorrectionSchema } from '@/domain/batches/bulk-correction';
 import type { SavedCorrection, SavedReply } from '@/domain/batches/correction-replies';
@@ -23,12 +24,17 @@ import { personColumns } from '../../platform/person';
 import { eraseUnsavedSteps } from '../planning/erase-findings';
 import { describeCorrection, loadReusable } from './view';
 
-async function findGroup(db: Queryable, id: string): Promise<{ id: number; destination: string }> {
+async function findGroup(
+  db: Queryable,
+  actor: Actor,
+  id: string,
+): Promise<{ id: number; destination: string }> {
   const [group] = await db
     .select({ id: groups.id, destination: groups.destination })
     .from(groups)
     .where(eq(groups.id, parseId(id, 'group')));
   if (!group) throw new Problem('not_found', 'There is no such group.');
+  requireReach(actor, group.destination);
   return group;
 }
 
@@ -69,7 +75,7 @@ export async function getSavedCorrection(
   groupId: string,
 ): Promise<SavedReply> {
   requireAbilityAnywhere(actor, 'view');
-  const group = await findGroup(ctx.db, groupId);
+  const group = await findGroup(ctx.db, actor, groupId);
   const saved = await findSaved(ctx.db, group.id);
   if (!saved || !can(actor, 'view', saved.batch.owner)) return { correction: null };
   const { batch, savedBy, savedAt } = saved;
@@ -98,7 +104,7 @@ export async function saveCorrection(
 ): Promise<SavedReply> {
   const { id: savedBy } = requireUser(actor);
   requireAbilityAnywhere(actor, 'operate');
-  const group = await findGroup(ctx.db, groupId);
+  const group = await findGroup(ctx.db, actor, groupId);
   const { batchId } = parseInput(saveCorrectionSchema, input);
 
   await underLock(ctx, group.destination, async (locked) => {
@@ -133,7 +139,7 @@ export async function removeSavedCorrection(
   groupId: string,
 ): Promise<SavedReply> {
   requireAbilityAnywhere(actor, 'operate');
-  const group = await findGroup(ctx.db, groupId);
+  const group = await findGroup(ctx.db, actor, groupId);
   await underLock(ctx, group.destination, async (locked) => {
     const { tx } = locked;
     const saved = await findSaved(tx, group.id);

@@ -1,8 +1,9 @@
 import { eq } from 'drizzle-orm';
 import type { Queryable } from '@/db/database';
 import { batches, corrections, destinations, type BatchRow, type CorrectionRow } from '@/db/schema';
-import { can, requireAbility, type Actor } from '@/domain/access/abilities';
+import { can, type Actor } from '@/domain/access/abilities';
 import type { BatchCorrection } from '@/domain/batches/correction-replies';
+import { requireBatchAccess } from '@/domain/batches/requester';
 import { toStorable } from '@/domain/common/input';
 import type { Json } from '@/domain/common/json-value';
 import { invalidField, Problem } from '@/domain/common/problem';
@@ -34,7 +35,7 @@ export async function loadReusable(
   if (!found || found.correction.undoes !== null) {
     throw invalidField(field, `Batch ${batchId} is not a correction with steps`);
   }
-  requireAbility(actor, 'operate', found.batch.owner);
+  requireBatchAccess(actor, 'operate', found.batch);
   if (found.correction.pruned) {
     throw invalidField(field, `The steps of batch ${batchId} were pruned with its items’ bodies`);
   }

@@ -1,5 +1,5 @@
 import { sql } from 'drizzle-orm';
-import type { UserActor } from '@/domain/access/abilities';
+import type { Actor } from '@/domain/access/abilities';
 import { LIFETIME_MS } from '@/domain/batches/rules';
 import { higherSensitivity, type Sensitivity } from '@/domain/destinations/delivery-policy';
 import type { Locked } from '../../destinations/lock';
@@ -18,7 +18,7 @@ import { skipChanged } from '../planning/skip';
 import { startBatch } from './start';
 
 export interface Submission {
-  actor: UserActor;
+  actor: Actor;
   /** The draft's. */
   sensitivity: Sensitivity;
 }

@@ -1,6 +1,6 @@
 import { and, eq, sql } from 'drizzle-orm';
 import { batchItems, corrections, deadLetters } from '@/db/schema';
-import type { UserActor } from '@/domain/access/abilities';
+import type { Actor } from '@/domain/access/abilities';
 import { LIFETIME_MS } from '@/domain/batches/rules';
 import { updateBatch } from '../../lifecycle/holders/batch-row';
 import { freezeItems } from '../../lifecycle/holders/items';
@@ -20,7 +20,7 @@ const FROZEN_PER_STEP = 2000;
 
 /** A selection, as its requester could see it when they asked. */
 export interface Freezing {
-  requester: UserActor;
+  requester: Actor;
   q: string;
   ids: number[] | undefined;
   /** How many matched then, and their least and greatest ids. */

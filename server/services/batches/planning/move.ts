@@ -8,6 +8,7 @@ import {
   type DestinationRow,
 } from '@/db/schema';
 import { can, requireAbility, SYSTEM, type Actor } from '@/domain/access/abilities';
+import { requireReach } from '@/domain/access/limits';
 import { whyNoMove } from '@/domain/batches/move';
 import { invalidField } from '@/domain/common/problem';
 import type { Locked } from '../../destinations/lock';
@@ -21,6 +22,7 @@ import { releaseItems } from '../../lifecycle/state';
 
 /** A move puts events before another receiver, so it takes an operator of that team too. */
 export async function loadTarget(db: Queryable, actor: Actor, to: string): Promise<DestinationRow> {
+  requireReach(actor, to);
   const [target] = await db.select().from(destinations).where(eq(destinations.slug, to));
   if (!target) throw invalidField('to', `There is no destination ${to}`);
   requireAbility(actor, 'operate', target.team);

@@ -1,10 +1,11 @@
 import { eq, sql } from 'drizzle-orm';
 import type { Queryable } from '@/db/database';
 import { batches, destinationActivity, destinations, NOW, users, type BatchRow } from '@/db/schema';
-import { requireAbility, type Actor } from '@/domain/access/abilities';
+import type { Actor } from '@/domain/access/abilities';
 import { LIVE_STATUSES } from '@/domain/batches/batch';
 import { estimateDurationMs, lowestRate, startRamp } from '@/domain/batches/pace';
 import type { BatchDetail } from '@/domain/batches/replies';
+import { requireBatchAccess } from '@/domain/batches/requester';
 import { queueInAddress } from '@/domain/brokers/collector-address';
 import { parseId } from '@/domain/common/input';
 import { Problem } from '@/domain/common/problem';
@@ -88,7 +89,7 @@ export async function getBatch(ctx: Context, actor: Actor, id: string): Promise<
     .where(eq(batches.id, parseId(id, 'batch')));
   if (!row) throw new Problem('not_found', 'There is no such batch.');
   const { batch, cap, destination, now } = row;
-  requireAbility(actor, 'view', batch.owner);
+  requireBatchAccess(actor, 'view', batch);
 
   const people = (await loadPeople(ctx.db, [batch]))(batch);
   return {

@@ -1,15 +1,16 @@
 import { and, asc, desc, eq, gt, inArray, isNotNull, lt, sql } from 'drizzle-orm';
 import { z } from 'zod';
 import { batches, batchItems, deadLetters, destinations, groups, users } from '@/db/schema';
-import { requireAbility, requireAbilityAnywhere, type Actor } from '@/domain/access/abilities';
+import { requireAbilityAnywhere, type Actor } from '@/domain/access/abilities';
 import { listBatchesSchema, listBatchItemsSchema } from '@/domain/batches/batch';
 import type { Batch, BatchItem } from '@/domain/batches/replies';
+import { requireBatchAccess } from '@/domain/batches/requester';
 import { parseId, parseInput, type Page } from '@/domain/common/input';
 import { loadBatch } from '../../lifecycle/holders/batch-row';
 import { listedColumns, toDeadLetter } from '../../lifecycle/search/listed';
 import type { Context } from '../../platform/context';
 import { readCursor, toPage } from '../../platform/paging';
-import { inTeamsWith } from '../../platform/team-scope';
+import { inReachOf, inTeamsWith } from '../../platform/team-scope';
 import { listingColumns, loadPeople, toBatch } from './view';
 
 /** Newest first. */
@@ -29,6 +30,8 @@ export async function listBatches(
     .where(
       and(
         inTeamsWith(actor, 'view', batches.owner),
+        inReachOf(actor, batches.destination),
+        actor.kind === 'service' ? sql`${batches.via}::json ->> 'id' = ${actor.id}` : undefined,
         status ? inArray(batches.status, status) : isNotNull(batches.submittedAt),
         destination === undefined ? undefined : eq(batches.destination, destination),
         from === undefined ? undefined : lt(batches.id, from),
@@ -55,7 +58,7 @@ export async function listBatchItems(
   input: unknown,
 ): Promise<Page<BatchItem>> {
   const batch = await loadBatch(ctx.db, parseId(id, 'batch'));
-  requireAbility(actor, 'view', batch.owner);
+  requireBatchAccess(actor, 'view', batch);
   const { outcome, corrected, limit, cursor } = parseInput(listBatchItemsSchema, input);
   const from = readCursor(cursor, z.int()) ?? 0;
   // No index holds outcomes, so looking for one that no item has would read the whole batch.
@@ -71,6 +74,7 @@ export async function listBatchItems(
         gt(batchItems.deadLetterId, from),
         // An item may have moved to another team since.
         inTeamsWith(actor, 'view', deadLetters.owner),
+        inReachOf(actor, deadLetters.destination),
         outcome && eq(batchItems.outcome, outcome),
         corrected && gt(batchItems.revision, 0),
         corrected &&

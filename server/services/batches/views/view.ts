@@ -70,7 +70,7 @@ export async function loadPeople(
             ),
           )
           .orderBy(asc(approvals.createdAt));
-  return ({ id, action, status, owner, requestedBy, authors }) => {
+  return ({ id, action, status, owner, requestedBy, via, authors }) => {
     const all = given.filter(({ batchId }) => batchId === id);
     const own = all.filter(({ reason }) => reason === null);
     const approvedBy = own.map(({ by }) => by.id);
@@ -83,6 +83,7 @@ export async function loadPeople(
       status,
       owner,
       requestedBy,
+      via,
       authors,
       approvedBy,
       approvers: undecided.includes(id) ? [...new Map(able).values()] : null,
@@ -132,7 +133,8 @@ export function toBatch(
   } = batch;
   const { given, lapsed, approvers } = people;
   // They are checked against all of its items' hidden values only when it is submitted.
-  const isRead = batch.submittedAt !== null || (actor.kind === 'user' && actor.id === requester.id);
+  const writers = [requester.id, batch.via?.id];
+  const isRead = batch.submittedAt !== null || ('id' in actor && writers.includes(actor.id));
   const required = batch.approvalsRequired;
   const blocked = approvers && explainShortage(owner, required - given.length, approvers.length);
   return {
@@ -146,6 +148,7 @@ export function toBatch(
     sensitivity,
     ...(isRead ? { reason, q } : { reason: UNREAD_REASON, q: null }),
     requestedBy: requester,
+    via: batch.via,
     planHash,
     total,
     counts: countsOf(batch),

@@ -2,6 +2,7 @@ import { and, eq, exists, gt, isNull, max, or, sql, type SQL } from 'drizzle-orm
 import type { Queryable } from '@/db/database';
 import { eventReveals, NOW, reveals, sessions } from '@/db/schema';
 import type { Actor } from '@/domain/access/abilities';
+import { sharesReveals } from '@/domain/access/limits';
 import type { Me } from '@/domain/access/replies';
 
 type Reveals = typeof reveals | typeof eventReveals;
@@ -24,7 +25,7 @@ export async function findReveal(
   table: Reveals,
   subject: SQL,
 ): Promise<Date | null> {
-  if (actor.kind !== 'user') return null;
+  if (!sharesReveals(actor)) return null;
   const [reveal] = await db
     .select({ until: max(table.expiresAt) })
     .from(table)

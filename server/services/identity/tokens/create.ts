@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { eq } from 'drizzle-orm';
+import { eq, inArray } from 'drizzle-orm';
 import type { Transaction } from '@/db/database';
 import { destinations, tokens } from '@/db/schema';
 import {
@@ -38,6 +38,13 @@ async function requireServiceAdmin(
   requireAbility(user, 'configure', destination.team);
 }
 
+async function requireDestinations(tx: Transaction, slugs: string[]): Promise<void> {
+  const { slug } = destinations;
+  const found = await tx.select({ slug }).from(destinations).where(inArray(slug, slugs));
+  const missing = slugs.find((named) => !found.some((row) => row.slug === named));
+  if (missing) throw invalidField('destinations', `There is no destination ${missing}`);
+}
+
 /** A token that was made with another ends when that one does, at the latest. */
 async function limitExpiry(
   tx: Transaction,
@@ -66,6 +73,8 @@ export async function createToken(
     name,
     scopes,
     destination = null,
+    access,
+    destinations: slugs,
     expiresAt = null,
   } = parseInput(createTokenSchema, input);
   // PostgreSQL cannot store the earliest dates that can be written.
@@ -75,6 +84,7 @@ export async function createToken(
 
   return ctx.db.transaction(async (tx) => {
     if (scopes) await requireServiceAdmin(tx, user, destination);
+    if (slugs) await requireDestinations(tx, slugs);
     await lockTokensOf(tx, user.id);
     await tx.insert(tokens).values({
       name,
@@ -83,6 +93,8 @@ export async function createToken(
       userId: user.id,
       scopes: scopes && [...new Set(scopes)],
       destination,
+      access: access ?? 'full',
+      destinations: slugs && [...new Set(slugs)].sort(),
       parentId: user.token?.id,
       expiresAt: await limitExpiry(tx, user.token?.id, expiresAt),
     });

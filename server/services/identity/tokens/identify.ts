@@ -26,7 +26,7 @@ async function readToken(ctx: Context, secret: string): Promise<Actor | null> {
     .innerJoin(users, eq(users.id, tokens.userId))
     .where(and(eq(tokens.sha256, sha256(secret)), isNull(tokens.revokedAt), not(IS_EXPIRED)));
   if (!found) return null;
-  const { id, name, scopes, destination } = found.token;
+  const { id, name, scopes, destination, access, destinations } = found.token;
   if (!scopes && found.user.disabledAt) return null;
   if (!scopes && found.ssoIsStale) {
     throw new Problem(
@@ -41,15 +41,17 @@ async function readToken(ctx: Context, secret: string): Promise<Actor | null> {
       .set({ lastUsedAt: NOW })
       .where(and(eq(tokens.id, id), USE_IS_STALE));
   }
-  if (scopes) return { kind: 'service', id, name, scopes, destination };
-  return { ...toUserActor(found.user), token: { id, name } };
+  const person = toUserActor(found.user);
+  if (!scopes) return { ...person, token: { id, name, access, destinations } };
+  const replays = scopes.includes('replay') && !found.user.disabledAt && !found.ssoIsStale;
+  return { kind: 'service', id, name, scopes, destination, ...(replays && { maker: person }) };
 }
 
 const readerOf = perContext((ctx) => createSharedRead((secret) => readToken(ctx, secret)));
 
 /**
  * Null for a token that is unknown, revoked or expired, or whose person is disabled. A service token
- * does not depend on who made it: an application must go on reporting after they have left.
+ * depends on who made it only to replay: an application must go on reporting after they have left.
  */
 export function identifyToken(ctx: Context, secret: string): Promise<Actor | null> {
   return readerOf(ctx)(secret);

@@ -62,6 +62,8 @@ export function toToken(row: TokenRow): Token {
     user,
     scopes,
     destination,
+    access: scopes ? null : row.access,
+    destinations: row.destinations,
     parentId,
     expiresAt: row.expiresAt?.toISOString() ?? null,
     expired,
@@ -71,10 +73,14 @@ export function toToken(row: TokenRow): Token {
 }
 
 export function toAuditSubject(row: TokenRow): Omit<AuditEntry, 'action'> {
-  const { id, name, kind, user, scopes, expiresAt } = toToken(row);
+  const { id, name, kind, user, scopes, access, destinations: slugs, expiresAt } = toToken(row);
+  const limits = {
+    ...(access && access !== 'full' && { access }),
+    ...(slugs && { destinations: slugs }),
+  };
   return {
     team: row.team,
     destination: row.destination,
-    details: { tokenId: id, name, kind, email: user.email, scopes, expiresAt },
+    details: { tokenId: id, name, kind, email: user.email, scopes, ...limits, expiresAt },
   };
 }

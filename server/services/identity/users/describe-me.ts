@@ -1,4 +1,5 @@
 import { requireUser, type Actor } from '@/domain/access/abilities';
+import { destinationsOf, sharesReveals } from '@/domain/access/limits';
 import type { Me, WaysIn } from '@/domain/access/replies';
 import type { Context } from '../../platform/context';
 import { listReveals } from '../credentials/find-reveal';
@@ -19,7 +20,7 @@ export async function describeMe(ctx: Context, actor: Actor): Promise<Me> {
   const { ssoSubject } = await requireUserRow(ctx.db, id);
   const ways = { sso: ssoSubject !== null, signIn: describeWaysIn(ctx) };
   const access = {
-    reveals: await listReveals(ctx.db, id),
+    reveals: sharesReveals(actor) && !destinationsOf(actor) ? await listReveals(ctx.db, id) : [],
     accessVersion: await readAccessVersion(ctx.db),
   };
   return { id, email, name, roles, ...ways, ...access, instance: { url, engine, demo } };

@@ -1,6 +1,7 @@
 import { inArray, sql } from 'drizzle-orm';
 import { destinations } from '@/db/schema';
 import { requireAbility, requireAbilityAnywhere, type Actor } from '@/domain/access/abilities';
+import { requireReach } from '@/domain/access/limits';
 import { MAX_BODY_BYTES, MAX_REPORTS_PER_CALL } from '@/domain/common/limits';
 import { Problem } from '@/domain/common/problem';
 import type { ReportResult } from '@/domain/events/replies';
@@ -51,6 +52,7 @@ export async function permitDestinations(
 ): Promise<{ unknownSlugs: string[]; hasMoves: boolean }> {
   const known = await readerOf(ctx)(slugs.join());
   if (actor.kind !== 'service') {
+    for (const slug of slugs) requireReach(actor, slug);
     // Anyone who can report may go on reporting to a placeholder, whose team is only a guess.
     for (const { team, url } of known) if (url !== null) requireAbility(actor, 'operate', team);
   } else if (actor.destination !== null && slugs.some((slug) => slug !== actor.destination)) {

@@ -7,6 +7,7 @@ import {
   teamsWith,
   type Actor,
 } from '@/domain/access/abilities';
+import { destinationsOf } from '@/domain/access/limits';
 import {
   BUNDLE_FORMAT,
   BUNDLE_VERSION,
@@ -114,7 +115,12 @@ export async function exportAudit(
   const { email } = requireUser(actor);
   const { format, ...filter } = parseInput(exportAuditSchema, input);
   const teams = teamsWith(actor, 'audit');
-  const details = { format, filter: describeFilter(filter) };
+  // Named as a filter, so that the bundle does not pass for the whole trail.
+  const narrowed = destinationsOf(actor)?.join();
+  const details = {
+    format,
+    filter: { ...(narrowed && { destination: narrowed }), ...describeFilter(filter) },
+  };
   await ctx.db.transaction(async (tx) => {
     await spendOrRefuse(tx, actor, 'exports');
     for (const team of teams === 'all' ? [null] : new Set(teams)) {

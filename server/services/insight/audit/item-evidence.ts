@@ -2,9 +2,10 @@ import { and, eq, isNotNull } from 'drizzle-orm';
 import type { Queryable } from '@/db/database';
 import { batches, batchItems, deadLetters } from '@/db/schema';
 import { can, type Actor } from '@/domain/access/abilities';
+import { reaches } from '@/domain/access/limits';
 import type { ItemEvidence } from '@/domain/audit/evidence';
 import { toIso } from '../../platform/clock';
-import { inTeamsWith } from '../../platform/team-scope';
+import { inReachOf, inTeamsWith } from '../../platform/team-scope';
 
 /**
  * A batch's records hold counts, and so do not say what became of one item. This does, for the
@@ -17,7 +18,12 @@ export async function loadItemEvidence(
 ): Promise<ItemEvidence | undefined> {
   const { source, eventId, eventType, owner, state } = deadLetters;
   const [item] = await db
-    .select({ event: { source, id: eventId, type: eventType }, owner, state })
+    .select({
+      event: { source, id: eventId, type: eventType },
+      owner,
+      state,
+      at: deadLetters.destination,
+    })
     .from(deadLetters)
     .where(eq(deadLetters.id, id));
   if (!item) return undefined;
@@ -33,10 +39,11 @@ export async function loadItemEvidence(
         eq(batchItems.deadLetterId, id),
         isNotNull(batches.submittedAt),
         inTeamsWith(actor, 'audit', batches.owner),
+        inReachOf(actor, destination),
       ),
     )
     .orderBy(batches.submittedAt, batchId);
-  const isTheirs = can(actor, 'audit', item.owner);
+  const isTheirs = can(actor, 'audit', item.owner) && reaches(actor, item.at);
   if (!isTheirs && rows.length === 0) return undefined;
   return {
     id: String(id),

@@ -11,6 +11,7 @@ import {
   routings,
 } from '@/db/schema';
 import { requireAbilityAnywhere, teamsWith, type Actor } from '@/domain/access/abilities';
+import { destinationsOf } from '@/domain/access/limits';
 import { idSchema, parseInput, type Page } from '@/domain/common/input';
 import { listEventsSchema, type EventState } from '@/domain/events/event';
 import type { DeliveryState, ReceivedEvent } from '@/domain/events/replies';
@@ -24,7 +25,7 @@ import {
 } from '../../lifecycle/masks/event-routes';
 import type { Context } from '../../platform/context';
 import { readCursor, toPage } from '../../platform/paging';
-import { inTeamsWith } from '../../platform/team-scope';
+import { inReachOf, inTeamsWith } from '../../platform/team-scope';
 import { toEventDelivery } from './to-delivery';
 
 type Filter = Omit<z.output<typeof listEventsSchema>, 'limit' | 'cursor'>;
@@ -47,6 +48,7 @@ function hasRoute(db: Queryable, actor: Actor, { destination, state }: Filter): 
       .where(
         and(
           eq(routings.eventKey, events.key),
+          inReachOf(actor, routings.destination),
           or(
             inTeamsWith(actor, 'view', destinations.team),
             inTeamsWith(actor, 'view', deadLetters.owner),
@@ -66,7 +68,8 @@ async function findDestinations(
 ): Promise<string[] | null> {
   if (destination !== undefined) return [destination];
   const teams = teamsWith(actor, 'view');
-  if (teams === 'all') return null;
+  const narrowed = destinationsOf(actor);
+  if (narrowed || teams === 'all') return narrowed;
   const withOwnItems = db
     .select({ slug: groups.destination })
     .from(groupTotals)

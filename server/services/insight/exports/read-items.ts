@@ -8,6 +8,7 @@ import {
   type DestinationRow,
 } from '@/db/schema';
 import { can, type Actor } from '@/domain/access/abilities';
+import { reaches } from '@/domain/access/limits';
 import { maskHeaders } from '@/domain/masking/payload';
 import { removeCredentials } from '@/domain/masking/text';
 import type { Header } from '@/domain/payloads/header';
@@ -99,7 +100,7 @@ async function present(
   hidden: Hidden | undefined,
 ): Promise<ExportedItem> {
   const message = await maskError(hidden, stored.message);
-  if (!can(actor, 'operate', stored.item.owner)) {
+  if (!can(actor, 'operate', stored.item.owner) || !reaches(actor, destination.slug)) {
     return { ...stored, message, payload: 'denied', headers: null, body: null };
   }
   if (stored.gone) return { ...stored, message, payload: 'gone', headers: null, body: null };

@@ -2,6 +2,7 @@ import { eq, sql } from 'drizzle-orm';
 import type { Queryable } from '@/db/database';
 import { destinations, groups, type GroupRow } from '@/db/schema';
 import { ALLOWED, can, enforce, permit, refused, type Actor } from '@/domain/access/abilities';
+import { requireReach } from '@/domain/access/limits';
 import { Problem } from '@/domain/common/problem';
 import type { GroupDetail } from '@/domain/triage/group-replies';
 import type { AuditEntry } from '../../audit/record';
@@ -31,6 +32,7 @@ export async function accessGroup(
     .innerJoin(destinations, eq(destinations.slug, groups.destination))
     .where(eq(groups.id, id));
   if (!row) throw new Problem('not_found', 'There is no such group.');
+  requireReach(actor, row.group.destination);
   const owners = await db.execute<{ owner: string; waits: boolean }>(sql`
     select owner, bool_or(state not in ('resolved', 'discarded')) as waits
     from group_totals where group_id = ${id} and count > 0 group by owner order by owner`);

@@ -10,7 +10,7 @@ import { buildFilter, withGroups, type Filter } from '../../lifecycle/search/fil
 import { isArriving } from '../../lifecycle/search/is-arriving';
 import type { Context } from '../../platform/context';
 import { inSnapshot } from '../../platform/snapshot';
-import { inTeamsWith } from '../../platform/team-scope';
+import { inReachOf, inTeamsWith } from '../../platform/team-scope';
 import { outages } from '../../sending/deliveries/outage';
 import { tallyGroups } from './tally';
 import { describeGroups } from './view';
@@ -74,7 +74,8 @@ async function findFailing(
 ): Promise<GroupSummary['failingDestinations']> {
   const rows = await db.execute<{ slug: string; failing_since: string }>(sql`
     select slug, failing_since from (${outages(now)}) o
-    where is_retrying and ${inTeamsWith(actor, 'view', sql`team`)} order by failing_since, slug`);
+    where is_retrying and ${inTeamsWith(actor, 'view', sql`team`)} and ${inReachOf(actor, sql`slug`)}
+    order by failing_since, slug`);
   return rows.map(({ slug, failing_since }) => ({
     slug,
     since: new Date(failing_since).toISOString(),

@@ -2,6 +2,7 @@ import { and, eq, gte, max, sql, sum, type SQL } from 'drizzle-orm';
 import type { Queryable } from '@/db/database';
 import { destinations, endingCounts, waitingAges } from '@/db/schema';
 import { requireAbility, requireAbilityAnywhere, type Actor } from '@/domain/access/abilities';
+import { requireReach } from '@/domain/access/limits';
 import { parseInput } from '@/domain/common/input';
 import { Problem } from '@/domain/common/problem';
 import {
@@ -15,7 +16,7 @@ import type { Overview, Signals, SignalSeries } from '@/domain/triage/replies';
 import { startOfSpan } from '../../lifecycle/endings/buckets';
 import { readClock } from '../../platform/clock';
 import type { Context } from '../../platform/context';
-import { inTeamsWith } from '../../platform/team-scope';
+import { inReachOf, inTeamsWith } from '../../platform/team-scope';
 import { readWaiting } from './waiting';
 
 type Counts = Omit<typeof endingCounts.$inferSelect, 'span' | 'destination'>;
@@ -27,7 +28,9 @@ interface Sample {
 
 /** A condition on `destinations`. */
 async function scopeOf(db: Queryable, actor: Actor, slug: string | undefined): Promise<SQL> {
-  if (slug === undefined) return inTeamsWith(actor, 'view', destinations.team);
+  if (slug === undefined)
+    return sql`${inTeamsWith(actor, 'view', destinations.team)} and ${inReachOf(actor, destinations.slug)}`;
+  requireReach(actor, slug);
   const isIt = eq(destinations.slug, slug);
   const [found] = await db.select({ team: destinations.team }).from(destinations).where(isIt);
   if (!found) throw new Problem('not_found', `There is no destination ${slug}.`);

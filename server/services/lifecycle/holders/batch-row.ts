@@ -88,6 +88,8 @@ export async function auditBatch(
       total: batch.total,
       planHash: batch.planHash,
       ...(batch.moveTo !== null && { to: batch.moveTo }),
+      ...(batch.via && { via: batch.via.kind, viaToken: batch.via.name }),
+      ...(actor.kind === 'service' && actor.maker && { tokenMaker: actor.maker.email }),
       ...details,
     },
   });

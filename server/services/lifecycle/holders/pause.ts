@@ -12,8 +12,7 @@ export async function markPaused(
   actor: Actor,
   reason: string | null,
 ): Promise<void> {
-  const by =
-    actor.kind === 'user' ? `Paused by ${actor.name}${reason ? `: ${reason}` : '.'}` : reason;
+  const by = 'name' in actor ? `Paused by ${actor.name}${reason ? `: ${reason}` : '.'}` : reason;
   await updateBatch(locked.tx, batch.id, {
     status: 'paused',
     statusReason: by,

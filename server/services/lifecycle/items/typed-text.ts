@@ -2,6 +2,7 @@ import { and, desc, eq, inArray, sql, type SQL } from 'drizzle-orm';
 import type { Queryable } from '@/db/database';
 import { deadLetters, destinations, events, reveals, type DeadLetterRow } from '@/db/schema';
 import type { Actor } from '@/domain/access/abilities';
+import { sharesReveals } from '@/domain/access/limits';
 import { highestSensitivity } from '@/domain/destinations/sensitivity-rules';
 import { hidesAnything, type MaskPolicy } from '@/domain/masking/policy';
 import { loadHidden, maskPolicyAt, maskPolicyOf, type ItemAccess } from '../masks/payload';
@@ -52,7 +53,7 @@ export interface Subject {
 }
 
 async function findRevealed(db: Queryable, writer: Actor, which: SQL): Promise<DeadLetterRow[]> {
-  if (writer.kind !== 'user') return [];
+  if (!sharesReveals(writer)) return [];
   const rows = await db
     .select({ item: deadLetters })
     .from(reveals)

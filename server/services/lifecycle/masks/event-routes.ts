@@ -14,6 +14,7 @@ import {
   type RoutingRow,
 } from '@/db/schema';
 import { can, type Actor } from '@/domain/access/abilities';
+import { reaches } from '@/domain/access/limits';
 import { higherSensitivity, type Sensitivity } from '@/domain/destinations/delivery-policy';
 import { chooseOwner } from '@/domain/destinations/owner-rules';
 import { sensitivityOfType } from '@/domain/destinations/sensitivity-rules';
@@ -93,6 +94,7 @@ export async function loadRoutes(db: Queryable, keys: number[]): Promise<Route[]
 }
 
 export function mayView(actor: Actor, { destination, owner }: Route): boolean {
+  if (!reaches(actor, destination.slug)) return false;
   return can(actor, 'view', destination.team) || can(actor, 'view', owner);
 }
 

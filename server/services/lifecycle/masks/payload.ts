@@ -11,6 +11,7 @@ import {
   type DestinationRow,
 } from '@/db/schema';
 import { ALLOWED, can, permit, requireAbility, type Actor } from '@/domain/access/abilities';
+import { requireReach } from '@/domain/access/limits';
 import type { Permission } from '@/domain/access/replies';
 import { Problem } from '@/domain/common/problem';
 import type { Sensitivity } from '@/domain/destinations/delivery-policy';
@@ -97,6 +98,7 @@ export async function accessItem(db: Queryable, actor: Actor, id: number): Promi
     .where(eq(deadLetters.id, id));
   if (!row) throw new Problem('not_found', 'There is no such dead letter.');
   requireAbility(actor, 'view', row.item.owner);
+  requireReach(actor, row.item.destination);
   row.item.sensitivity = sensitivityOfItem(row.destination, row.item);
 
   const mayReadPayload = can(actor, 'operate', row.item.owner);

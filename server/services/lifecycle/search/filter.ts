@@ -8,7 +8,7 @@ import { invalidField } from '@/domain/common/problem';
 import { resolveInstant, type Flag } from '@/domain/queries/qualifiers';
 import { parseQuery } from '@/domain/queries/query';
 import { isSearchTerm, type Term } from '@/domain/queries/term';
-import { inTeamsWith } from '../../platform/team-scope';
+import { inReachOf, inTeamsWith } from '../../platform/team-scope';
 import { listSuccessors } from './group-successors';
 import { isArriving } from './is-arriving';
 import { matchBatches } from './match-batches';
@@ -229,6 +229,7 @@ export async function buildFilter(
   return {
     items: allOf([
       inTeamsWith(actor, 'view', deadLetters.owner),
+      inReachOf(actor, deadLetters.destination),
       ...text.conditions,
       ...batch.conditions,
       ...terms.map(toItems),
@@ -237,6 +238,7 @@ export async function buildFilter(
     isPointed: text.isRare || batch.isRare || terms.some(namesFewItems),
     counters: allOf([
       inTeamsWith(actor, 'view', COUNTER.owner),
+      inReachOf(actor, groups.destination),
       sql`c.count > 0`,
       ...terms.map((term, index) => counted[index] ?? boundCounters(term)),
     ]),
