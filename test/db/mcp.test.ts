@@ -1,12 +1,8 @@
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
-import { encode } from 'next-auth/jwt';
 import { expect, onTestFinished, test } from 'vitest';
-import { cookieName } from '@/domain/access/session';
 import { describeAuditRecord } from '@/domain/audit/sentence';
 import { MAX_DATA_CHARACTERS } from '@/server/api/assistant/outside-data';
-import { sessionSecret } from '@/server/services/identity/credentials/session-secret';
-import { signInWithPassword } from '@/server/services/identity/sessions/sign-in';
-import { PASSWORD } from '../support/access';
+import { cookieOf, PASSWORD } from '../support/access';
 import { bodyOf } from '../support/driver';
 import { useIncident } from '../support/incident';
 
@@ -206,7 +202,7 @@ test('roles and a token’s limits hold', async () => {
 });
 
 test('only a personal token gets in, and from no other site', async () => {
-  const { admin, ctx, url } = t.nixie;
+  const { admin, url } = t.nixie;
   const bearer = ({ token }) => ({ authorization: `Bearer ${token}` });
   const email = 'signed-in@example.com';
   bodyOf(
@@ -217,12 +213,7 @@ test('only a personal token gets in, and from no other site', async () => {
       roles: [{ role: 'admin' }],
     }),
   );
-  const { session } = (await signInWithPassword(
-    ctx,
-    { email, password: PASSWORD },
-    '127.0.0.1',
-  )) as { session };
-  const cookie = `${cookieName(ctx, 'session-token')}=${await encode({ token: session, secret: sessionSecret(ctx.secret) })}`;
+  const { cookie } = await cookieOf(t.nixie, email);
   expect((await fetch(`${url}/api/v1/me`, { headers: { cookie } })).status).toBe(200);
 
   const service = await tokenOf(admin, { scopes: ['replay'], destination: t.slug });
