@@ -42,6 +42,7 @@ export function addFileCommands(program: Command): void {
     )
     .option('--time-zone <zone>', 'of times that name none, such as Europe/Berlin (default: UTC)')
     .option('--encoding <name>', 'such as windows-1252, for CSV from Excel (default: utf-8)')
+    .option('--allow-empty', 'exit with 0 when the file is empty')
     .option('--dry-run', 'show what would be imported, and store nothing')
     .action(async (path: string, options: ImportOptions) => {
       const { runImport } = await import('../files/import');

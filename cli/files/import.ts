@@ -2,7 +2,7 @@ import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { formatBytes, plural } from '@/domain/common/format';
-import { FileError, type ReadOptions } from '@/domain/files/fields';
+import { EmptyFileError, FileError, type ReadOptions } from '@/domain/files/fields';
 import { createTally, importRows, type ImportTally } from '@/domain/files/import-file';
 import {
   describeTally,
@@ -23,6 +23,7 @@ import { describeFileError } from './file-error';
 export interface ImportOptions extends Omit<ReadOptions, 'columns'> {
   column?: ReadOptions['columns'];
   dryRun?: boolean;
+  allowEmpty?: boolean;
   json?: boolean;
 }
 
@@ -97,17 +98,23 @@ function printTally(tally: ImportTally, dryRun: boolean): void {
 }
 
 export async function runImport(path: string, given: ImportOptions): Promise<void> {
-  const { column: columns, dryRun = false, json, ...rest } = given;
+  const { column: columns, dryRun = false, allowEmpty, json, ...rest } = given;
   const options = { ...rest, columns };
   const [mistake] = Object.values(findOptionMistakes(options));
   if (mistake) throw new CommandError('invalid', mistake);
   const api = connect();
   const source = await openSource(path);
   const file = await openFile(source.bytes, options).catch((error: unknown) => {
+    if (allowEmpty && error instanceof EmptyFileError) return null;
     throw error instanceof FileError ? new CommandError('invalid', error.message) : error;
   });
 
   const tally = createTally();
+  if (!file) {
+    source.stop();
+    const counts = { dryRun, ...tally, notes: undefined, unusedKeys: undefined, warnings: [] };
+    return json ? printJson(counts) : print('There is nothing to do.');
+  }
   const first: GoodRow[] = [];
   function onRow(row: Row): void {
     if (!('message' in row)) return void (first.length < ROWS_SHOWN && first.push(row));

@@ -10,7 +10,6 @@ import { useHotkeys } from '@/components/ui/use-hotkeys';
 import type { Permission } from '@/domain/access/replies';
 import type { BatchAction } from '@/domain/batches/batch';
 import type { DeadLetterDetail } from '@/domain/triage/replies';
-import { SendCopyButton } from './send-copy';
 
 export const SHORTCUT: Partial<Record<BatchAction, string>> = {
   replay: 'r',
@@ -76,7 +75,6 @@ export function Actions({
           {button('move')}
         </>
       )}
-      <SendCopyButton item={item} />
       {action && (
         <StartBatchDialog
           action={action}

@@ -23,6 +23,7 @@ import { sayPacking, UNDECODED_TEXT } from '@/domain/payloads/packing';
 import type { DeadLetterDetail } from '@/domain/triage/replies';
 import { ColouredJson, toHexDump } from './body-text';
 import { Reveal } from './reveal';
+import { SendCopyButton } from './send-copy';
 
 type View = 'Pretty' | 'Raw' | 'Hex';
 const VIEWS: Record<Body['kind'], [View, ...View[]]> = {
@@ -158,9 +159,12 @@ export function BodySection({ item }: { item: DeadLetterDetail }): ReactNode {
     <Section
       title="Body"
       actions={
-        item.revision > 0 && (
-          <span className="text-xs text-ink-faint">Revision {item.revision}</span>
-        )
+        <>
+          {item.revision > 0 && (
+            <span className="text-xs text-ink-faint">Revision {item.revision}</span>
+          )}
+          {item.payload.access !== 'denied' && <SendCopyButton item={item} />}
+        </>
       }
     >
       {item.payload.access === 'denied' ? (

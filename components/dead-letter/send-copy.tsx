@@ -12,9 +12,6 @@ import { Field } from '@/components/ui/field';
 import { Input } from '@/components/ui/input';
 import { Section } from '@/components/ui/section';
 import { quote, Snippet } from '@/components/ui/snippet';
-import { ALLOWED, refused } from '@/domain/access/abilities';
-import type { Permission } from '@/domain/access/replies';
-import { describeGone } from '@/domain/destinations/retention';
 import { parseTarget, TARGET_HINT, withoutSecrets, type Copy } from '@/domain/events/copy';
 import type { DeadLetterDetail } from '@/domain/triage/replies';
 import { MAX_CURL_BODY_BYTES, toCurl } from './curl-command';
@@ -24,11 +21,6 @@ interface CurlProps {
   item: DeadLetterDetail;
   target: URL;
   masked: boolean;
-}
-
-function permitCopy({ payload, bodyGone }: DeadLetterDetail): Permission {
-  if (payload.access === 'denied') return refused('Your role does not show payloads.');
-  return bodyGone ? refused(describeGone(bodyGone)) : ALLOWED;
 }
 
 function Curl({ item, target, masked }: CurlProps): ReactNode {
@@ -54,17 +46,6 @@ function Curl({ item, target, masked }: CurlProps): ReactNode {
         For a POSIX shell, with the body in it and no signature.
         {withheld.length > 0 && ` These headers are withheld: ${withheld.join(', ')}.`}
       </p>
-      <ErrorCallout error={take.error} />
-      {command && (
-        <pre
-          tabIndex={0}
-          role="region"
-          aria-label="The curl command"
-          className="max-h-52 overflow-y-auto rounded-md border bg-sunken px-3 py-2.5 font-mono text-xs wrap-anywhere whitespace-pre-wrap"
-        >
-          {command}
-        </pre>
-      )}
       <CopyButton
         label="Copy as curl"
         className="self-start"
@@ -72,6 +53,17 @@ function Curl({ item, target, masked }: CurlProps): ReactNode {
       >
         Copy as curl
       </CopyButton>
+      <ErrorCallout error={take.error} />
+      {command && (
+        <pre
+          tabIndex={0}
+          role="region"
+          aria-label="The curl command"
+          className="max-h-52 overflow-y-auto rounded-md border bg-sunken px-3 py-2.5 font-mono text-xs break-all whitespace-pre-wrap"
+        >
+          {command}
+        </pre>
+      )}
     </>
   );
 }
@@ -132,7 +124,7 @@ export function SendCopyButton({ item }: { item: DeadLetterDetail }): ReactNode 
   const [open, setOpen] = useState(false);
   return (
     <>
-      <Button icon={Terminal} permission={permitCopy(item)} onClick={() => setOpen(true)}>
+      <Button size="sm" icon={Terminal} onClick={() => setOpen(true)}>
         Send a copy
       </Button>
       <Dialog

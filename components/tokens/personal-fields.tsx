@@ -41,7 +41,7 @@ function DestinationChoice({ chosen, onChange }: ChoiceProps & { chosen: string[
               onChange={(event) => setFilter(event.target.value)}
             />
           )}
-          <div className="relative flex max-h-44 flex-col gap-1.5 overflow-y-auto rounded-md border p-2.5">
+          <div className="relative flex max-h-32 flex-col gap-1.5 overflow-y-auto rounded-md border p-2.5">
             {all.filter(isShown).map(({ slug, name }) => (
               <Checkbox
                 key={slug}

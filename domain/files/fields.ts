@@ -76,3 +76,5 @@ export interface ReadOptions extends TimeOptions {
 export class FileError extends Error {
   override name = 'FileError';
 }
+
+export class EmptyFileError extends FileError {}

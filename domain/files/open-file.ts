@@ -3,7 +3,7 @@ import { findColumns, listUnusedColumns, mapColumns, type KnownTable } from './c
 import { findHeader, LINES_SEARCHED, type CsvHeader } from './csv-header';
 import { readCsvRows } from './csv-rows';
 import type { Dump } from './dumps/dump';
-import { FileError, type FileColumns, type ReadOptions } from './fields';
+import { EmptyFileError, FileError, type FileColumns, type ReadOptions } from './fields';
 import { describeKeys } from './json-columns';
 import { splitDocuments } from './json-documents';
 import { NO_DATA, readJsonRows, splitRows, type Document, type JsonRow } from './json-rows';
@@ -110,7 +110,7 @@ export async function openFile(
   options: ReadOptions = {},
 ): Promise<OpenFile> {
   const text = await peekText(decodeFile(bytes, options.encoding));
-  if (text.head.trim() === '') throw new FileError('The file is empty.');
+  if (text.head.trim() === '') throw new EmptyFileError('The file is empty.');
   const header = MARKUP_OR_BINARY.test(text.head) ? null : await findHeader(text.head, options);
   const file =
     (await openJson(text, Boolean(header?.known), options)) ??

@@ -130,3 +130,13 @@ test('a deploy job replays with a token of its own, and passes when there is not
   expect((await as(t.nixie.admin, ['token', 'revoke', id])).code).toBe(0);
   expect(bodyOf(await t.nixie.admin.get('/tokens')).items.map((one) => one.id)).not.toContain(id);
 });
+
+test('an import of nothing passes only with --allow-empty, which excuses no broken file', async () => {
+  const env = { NIXIE_URL: t.nixie.url, NIXIE_TOKEN: t.operator.token };
+  const runs = await Promise.all([
+    runCommand(['import', '-'], { env, input: '\n' }),
+    runCommand(['import', '-', '--allow-empty'], { env, input: '\n' }),
+    runCommand(['import', '-', '--allow-empty'], { env, input: '[{"id":' }),
+  ]);
+  expect(runs.map(({ code }) => code === 0)).toEqual([false, true, false]);
+});
