@@ -65,13 +65,43 @@ export interface BrokerReplay {
   sortHeaders(headers: readonly Header[], queue: string): SortedHeaders;
 }
 
+/** One thing that the connection test tried. */
+export interface Check {
+  /** A collector that removes nothing has no need to `remove`. */
+  need: 'read' | 'remove' | 'replay';
+  /** `unknown` where it cannot be tried without taking or sending a message. */
+  result: 'passed' | 'failed' | 'unknown';
+  /** A sentence. Of a failure, it says what to mend. */
+  text: string;
+}
+
+/** How a kind that removes messages collects without doing so. Its `options.remove` is `REMOVE_OPTION`. */
+export interface Keeping {
+  /** In place of the kind's `collecting`. */
+  text: string;
+  /** What to do with a queue where that is not safe. */
+  instead: string;
+}
+
+/** How a kind that removes messages returns them to their dead letter queue. */
+export interface GivingBack {
+  /** For the preview: how the message differs from the one that was removed. */
+  text: string;
+  /** A returned message is known by its body and by the headers that this keeps and does not alter. */
+  sortHeaders(headers: readonly Header[]): SortedHeaders;
+  /** The stored names that may be different when it is read again. */
+  unstable?: RegExp;
+}
+
 /** All that the browser and the core know of one kind of collector. It loads no client. */
 export interface BrokerKind {
   label: string;
   /** What it reads and where replays go, for choosing among the kinds. */
   summary: string;
-  /** Whether a message leaves its queue once Nixie has stored it. */
+  /** Whether a message leaves its queue once Nixie has stored it, unless `options.remove` is false. */
   removes: boolean;
+  keeping?: Keeping;
+  giveBack?: GivingBack;
   /** Whether one with no credentials signs with those in the server's environment. */
   borrowsCredentials?: boolean;
   /** What collecting does to the source, in a sentence or two. */

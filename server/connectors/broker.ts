@@ -1,13 +1,13 @@
 import type { LookupFunction } from 'node:net';
 import type { Child } from '@/domain/brokers/bullmq/flow';
-import type { BrokerAddress } from '@/domain/brokers/kind';
+import type { BrokerAddress, Check } from '@/domain/brokers/kind';
 import type { BlindSpot, Missed } from '@/domain/brokers/unseen';
 import type { Category } from '@/domain/causes/category';
 import type { Json } from '@/domain/common/json-value';
 import type { DeadMessage, Failure } from '@/domain/frameworks/read-message';
 import type { Route } from '@/domain/frameworks/route';
 import type { Header } from '@/domain/payloads/header';
-import type { Connector, Outgoing, ProbeResult } from './connector';
+import type { Connector, Outgoing, ProbeResult, SendResult } from './connector';
 
 /** How to reach a broker. Its URL has passed the address rules and `NIXIE_ALLOW_HOSTS`. */
 export interface Connection extends BrokerAddress {
@@ -56,6 +56,14 @@ export interface JobEvent {
   time: Date | null;
 }
 
+/** Why a message cannot be read and then left in its queue, time after time. */
+export interface ReturnRisk {
+  /** What kind of queue it is, and what would happen, in a sentence. */
+  text: string;
+  /** False where it only holds up the messages behind it, so that one short look does no harm. */
+  mayLose: boolean;
+}
+
 /**
  * One open connection to a dead letter queue, used by one caller at a time. A method that fails
  * throws an error that an admin can read; the reader is then closed, and a new one opened later.
@@ -63,7 +71,8 @@ export interface JobEvent {
 export interface Reader {
   /**
    * Up to about `limit` messages, within a few seconds even when there are none. It removes nothing.
-   * The cursor is null at first, and again after the collector's address has changed.
+   * The cursor is null at first, and again after the collector's address has changed. A sample is a
+   * few of these from a null cursor, and then `close`, with no `acknowledge`.
    */
   read(cursor: Json, limit: number): Promise<CollectedPage>;
   /**
@@ -73,6 +82,21 @@ export interface Reader {
   acknowledge(stored: Collected[]): Promise<void>;
   /** How many wait beyond the cursor, or null if unknown. The connection test is this, once opened. */
   backlog(cursor: Json): Promise<number | null>;
+  /**
+   * Where collecting removes messages: null if one can be read and put back any number of times. It
+   * takes no message, and gives a risk if it cannot tell. Without it, such a kind has no sample.
+   */
+  findReturnRisk?(): Promise<ReturnRisk | null>;
+  /**
+   * Puts back all that was read and not acknowledged, which `read` does not give again until then.
+   * A kind needs it for `keeping`, and to read past what was given back.
+   */
+  putBack?(): Promise<void>;
+  /**
+   * The rest of the connection test: tries each thing that collecting and replaying need, and takes,
+   * sends and changes nothing. A refusal is a failed check. Any other fault is thrown.
+   */
+  checkNeeds?(): Promise<Check[]>;
   /** Why some failures would not be read, as under row security. */
   findBlindSpot?(): Promise<BlindSpot | null>;
   /** Where there are delay queues: the queue that a message with these stored headers was for. */
@@ -81,11 +105,27 @@ export interface Reader {
   close(): Promise<void>;
 }
 
+/** A message on its way back to the dead letter queue that it was removed from. */
+export interface Returning {
+  queue: string;
+  /** As they were collected, with their credentials. The kind's `giveBack.sortHeaders` says which go. */
+  headers: Header[];
+  body: Uint8Array;
+  /** Its own, for a broker that drops repeats. */
+  key: string;
+  timeoutMs: number;
+}
+
 /**
  * Sends to any queue of one broker: `destination.queue` names it. It connects when first used and
  * again after a loss. A success is `accepted`. Each message is stamped, with `writeStamp`.
  */
 export interface BrokerConnector extends Pick<Connector, 'send' | 'close'> {
+  /**
+   * Where the kind has `giveBack`: sends as `send` does, but with the failure's headers and no stamp.
+   * Where the broker gives the message a new id, that is the result's `unstampedId`.
+   */
+  giveBack?(message: Returning): Promise<SendResult>;
   /** Proves that a queue can be reached, and puts nothing in it. Throws as a reader does. */
   check(queue: string): Promise<void>;
   /**
