@@ -23,6 +23,7 @@ import {
   sensitivity,
   serialId,
 } from './columns';
+import { deadLetters } from './dead-letters';
 import { destinations } from './destinations';
 
 function names() {
@@ -111,6 +112,17 @@ export const collectorDestinations = pgTable(
   },
   (table) => [primaryKey({ columns: [table.collector, table.origin] })],
 );
+
+/** The queue that an item's message was last read from, where its kind of collector can remove it. */
+export const collectedFrom = pgTable('collected_from', {
+  deadLetterId: rowId()
+    .primaryKey()
+    .references(() => deadLetters.id, { onDelete: 'cascade' }),
+  /** It may be removed, and added again. */
+  collector: text().notNull(),
+  /** Its plain name, as `locateQueue` gives it. */
+  queue: text().notNull(),
+});
 
 /** Messages that are stored and not yet known to be removed. Each can excuse one redelivery. */
 export const collectorReceipts = pgTable(

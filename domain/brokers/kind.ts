@@ -11,6 +11,47 @@ export interface BrokerAddress {
   options: Record<string, string>;
 }
 
+/** Where an address leads, in a form that is the same however it was written. */
+export interface Place {
+  /** Further `host:port`s of the same broker, besides the URL's. One in common makes two the same. */
+  servers?: string[];
+  /** What parts one broker's queues from each other: a virtual host, a database, a key prefix. */
+  space: string;
+  /** Where each account has its own queues. Null for whichever account the credentials are of. */
+  account?: string | null;
+  /** The queue's plain name, as its broker lists it. */
+  queue: string;
+}
+
+/** A queue as its broker describes it. */
+export interface FoundQueue {
+  name: string;
+  /** How many messages collecting would take in, or null if that is not known. */
+  depth: number | null;
+  /**
+   * `dead_letters` where the broker, or a convention of its users, says that failures end up there.
+   * `in_use` for a work or delay queue, which a pattern never removes messages from.
+   */
+  role: 'dead_letters' | 'in_use' | 'unknown';
+  /** What speaks for that role, in a sentence. */
+  note: string | null;
+  /** The queues whose dead letters the broker sends there. */
+  sources: string[];
+}
+
+/** For a kind whose collector can find its queues, and read many over one connection. */
+export interface BrokerDiscovery {
+  /** What the broker calls them, as in `queue` and `topic`. */
+  noun: string;
+  /** How they are found and what that needs, in a sentence. */
+  hint: string;
+  examplePattern: string;
+  /** The longest that one of many idle queues goes unread: from 1 to 30 seconds. */
+  longestRestMs: number;
+  /** The URL of a service that is asked besides the broker, which must obey the address rules too. */
+  findApi?(address: BrokerAddress): string;
+}
+
 /** How the form asks for one setting. */
 export interface FieldText {
   label: string;
@@ -85,8 +126,15 @@ export interface BrokerKind {
   options: Record<string, BrokerOption>;
   /** Stored encrypted. A user name and password inside the URL become the first two. */
   credentials: Record<string, FieldText>;
-  /** What the fields' own rules cannot see. Without it, `queue` is required. */
+  /**
+   * What the fields' own rules cannot see. Without it, `queue` is required. A collector of many queues
+   * is judged once for each, and an error in `queue` is passed over where there is none yet.
+   */
   refuse?(address: BrokerAddress): FieldError | null;
+  /** Tells whether two collectors read one queue. By default: the URL's path, the options that are addresses, and `queue`. */
+  locate?(address: BrokerAddress): Place;
+  /** Left out where a collector reads one queue. With it, the kind's broker has `connect`. */
+  discovery?: BrokerDiscovery;
   /** Null where nothing can be sent back to the source. */
   replay: BrokerReplay | null;
 }

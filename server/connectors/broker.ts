@@ -1,6 +1,6 @@
 import type { LookupFunction } from 'node:net';
 import type { Child } from '@/domain/brokers/bullmq/flow';
-import type { BrokerAddress } from '@/domain/brokers/kind';
+import type { BrokerAddress, FoundQueue } from '@/domain/brokers/kind';
 import type { BlindSpot, Missed } from '@/domain/brokers/unseen';
 import type { Category } from '@/domain/causes/category';
 import type { Json } from '@/domain/common/json-value';
@@ -9,7 +9,10 @@ import type { Route } from '@/domain/frameworks/route';
 import type { Header } from '@/domain/payloads/header';
 import type { Connector, Outgoing, ProbeResult } from './connector';
 
-/** How to reach a broker. Its URL has passed the address rules and `NIXIE_ALLOW_HOSTS`. */
+/**
+ * How to reach a broker. Its URL has passed the address rules and `NIXIE_ALLOW_HOSTS`. Its `queue` is
+ * one literal name, and never a list or a pattern. It may be empty for anything but `openReader`.
+ */
 export interface Connection extends BrokerAddress {
   /** By the names in the kind's `credentials`. They are removed from any text that is shown. */
   credentials: Record<string, string>;
@@ -19,7 +22,10 @@ export interface Connection extends BrokerAddress {
 
 /** One dead message as its broker gave it. Nixie makes storable whatever these fields hold. */
 export interface Collected extends DeadMessage {
-  /** The broker's id, if it has one. A message that dies repeatedly keeps it. */
+  /**
+   * The broker's id, if it has one. A message that dies repeatedly keeps it. An id that is only a
+   * position must name its queue too, here or in `source`, since one collector may read many.
+   */
   id: string | null;
   /** Set where the broker frees ids for later messages, which `time` tells from this one. */
   isIdReusable?: boolean;
@@ -77,7 +83,29 @@ export interface Reader {
   findBlindSpot?(): Promise<BlindSpot | null>;
   /** Where there are delay queues: the queue that a message with these stored headers was for. */
   findOrigin?(headers: Header[]): Promise<string | null>;
+  /** Whether something else consumes the queue just now. A pattern asks before each read. */
+  hasConsumers?(): Promise<boolean>;
   /** Gives back whatever was not acknowledged. Never throws, and may be called during a read. */
+  close(): Promise<void>;
+}
+
+/**
+ * One connection, over which a collector finds queues and reads many of them. Its readers are used
+ * at the same time as each other. Its methods throw as a reader's do.
+ */
+export interface SharedConnection {
+  /** The name of every queue, less the broker's own. It is asked again and again, so it must be cheap. */
+  listQueues(): Promise<string[]>;
+  /** What is known of these queues. It leaves out any that is gone, and takes no message. */
+  describeQueues(names: string[]): Promise<FoundQueue[]>;
+  /**
+   * As `Broker.openReader`, for one queue with a cursor of its own. Neither this reader's failure nor
+   * its closing disturbs the connection or the other readers.
+   */
+  openReader(queue: string): Promise<Reader>;
+  /** Why it can serve no more, so that a new one must be opened. Left out where it mends itself. */
+  findFault?(): Error | null;
+  /** Called after its readers' `close`. Never throws. */
   close(): Promise<void>;
 }
 
@@ -101,6 +129,8 @@ export interface BrokerConnector extends Pick<Connector, 'send' | 'close'> {
 export interface Broker {
   /** Connects, and checks that the queue or table is there. It takes no message. */
   openReader(connection: Connection): Promise<Reader>;
+  /** Given by just those kinds that have `discovery`. It connects, and needs no queue. */
+  connect?(connection: Connection): Promise<SharedConnection>;
   /** Left out where the kind has no replay. */
   createConnector?(connection: Connection): BrokerConnector;
   /** The queues that a message sent this way would reach, or null if they cannot be asked for. Throws as a reader does. */

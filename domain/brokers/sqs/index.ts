@@ -1,6 +1,6 @@
 import { requiredText } from '../../common/input';
 import type { FieldError } from '../../common/replies';
-import { QUEUE_COMPLETIONS, type BrokerAddress, type BrokerKind } from '../kind';
+import { QUEUE_COMPLETIONS, type BrokerAddress, type BrokerKind, type Place } from '../kind';
 import { QUEUE_NAME, readSqsAddress } from './address';
 import { sortSqsHeaders } from './headers';
 
@@ -20,6 +20,11 @@ function refuse(address: BrokerAddress): FieldError | null {
     field: 'options.originQueue',
     message: 'A replay would come straight back from this queue',
   };
+}
+
+function locate(address: BrokerAddress): Place {
+  const { region, accountId = null, queue } = readSqsAddress(address);
+  return { space: region, account: accountId, queue };
 }
 
 export const SQS: BrokerKind = {
@@ -65,6 +70,7 @@ export const SQS: BrokerKind = {
     sessionToken: { label: 'Session token', hint: 'Only for a temporary key.' },
   },
   refuse,
+  locate,
   replay: {
     text: 'A replay sends the message to this queue, and counts once SQS has accepted it.',
     completions: QUEUE_COMPLETIONS,

@@ -27,7 +27,11 @@ export function createConsumer() {
   return consumer;
 }
 
-/** An application with a queue of its own, a real consumer, and a place where its failures end up. */
+/**
+ * An application with a queue of its own, a real consumer, and a place where its failures end up.
+ * Where the kind has discovery, all its fixtures are on one server, with the same URL and credentials,
+ * and the name of the queue in `settings` starts with `origin`.
+ */
 export interface Fixture {
   /** A collector's settings, with the credentials apart. */
   settings: Omit<Connection, 'lookup'> & { kind: CollectorKind };
@@ -39,6 +43,8 @@ export interface Fixture {
   /** Puts a dead message there that is no JSON, with whatever else can be wrong with it. */
   spoil(): Promise<Buffer>;
   countDead(): Promise<number>;
+  /** Where the kind has discovery: deletes the queue in `settings`. Left out if the test server cannot. */
+  removeQueue?(): Promise<void>;
   close(): Promise<void>;
 }
 

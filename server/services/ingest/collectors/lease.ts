@@ -12,6 +12,7 @@ const LONGEST_WAIT_MS = 15_000;
 
 /** The right to read one collector, with the settings that it had then. Any change ends it. */
 export interface Lease {
+  /** A collector of many queues has a session for each, and there `queue` and `cursor` are that one's. */
   collector: CollectorRow;
   token: string;
 }

@@ -10,6 +10,7 @@ import { lockDestinations, type Locked } from '../../destinations/lock';
 import { findByReference, referenceKey } from '../../lifecycle/items/reference';
 import type { Context } from '../../platform/context';
 import { storeReports } from '../reports/store-reports';
+import { recordQueue } from './collected-from';
 import type { Identified } from './identify';
 import { renewLease, underLease, type Lease } from './lease';
 import { matchSends } from './match-sends';
@@ -81,6 +82,7 @@ export function storePage(
         return result ? [{ id: Number(result.id), headers }] : [];
       });
       await keepWithheld(ctx, locked, slug, stored);
+      await recordQueue(tx, lease.collector, stored);
     }
     await renewLease(tx, lease, {
       cursor,
