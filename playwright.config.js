@@ -1,6 +1,9 @@
 import { availableParallelism } from 'node:os';
 import { defineConfig } from '@playwright/test';
 import { findChromium } from './scripts/find-tools.js';
+import { isolateEnvironment } from './test/support/environment.js';
+
+isolateEnvironment();
 
 export default defineConfig({
   testDir: 'e2e',

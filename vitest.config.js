@@ -1,6 +1,9 @@
 import { availableParallelism } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
+import { isolateEnvironment } from './test/support/environment.js';
+
+isolateEnvironment();
 
 const POSTGRES = 'test/support/setup-postgres.ts';
 const EMBEDDED = 'test/support/setup-embedded.ts';
@@ -52,10 +55,6 @@ export default defineConfig({
       project('brokers', {
         include: ['test/brokers/**/*.test.ts'],
         globalSetup: [SERVER_BUILD, POSTGRES, BROKERS],
-        env: {
-          AWS_EC2_METADATA_DISABLED: 'true',
-          AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: 'true',
-        },
       }),
     ],
   },

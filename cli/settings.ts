@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import ipaddr from 'ipaddr.js';
 import { z } from 'zod';
 import { keySchema } from '@/domain/audit/evidence';
+import { readProxy } from '@/domain/destinations/proxy';
 import { readSignInSettings, type SignInSettings } from './sign-in-settings';
 import { StartError } from './start-error';
 
@@ -40,6 +41,8 @@ Settings, from the environment:
   NIXIE_AUDIT_TRUSTED_KEYS
                         the public keys that signed it earlier, with commas
   NIXIE_ALLOW_HOSTS     the only hosts to connect to, with commas (else any)
+  HTTPS_PROXY, HTTP_PROXY, NO_PROXY
+                        the proxies for outgoing calls, and the hosts without one
   NIXIE_LOG_LEVEL       debug, info, warn or error (info)
   NIXIE_ADMIN_EMAIL     with NIXIE_ADMIN_PASSWORD, makes the first admin
                         (else a one-time link is printed)`;
@@ -115,7 +118,16 @@ const environmentSchema = z.object({
   NIXIE_ADMIN_PASSWORD: z.string().optional(),
 });
 
+function checkProxies(environment: Environment): void {
+  try {
+    for (const protocol of ['https:', 'http:']) readProxy(environment, protocol);
+  } catch (error) {
+    throw new StartError((error as Error).message);
+  }
+}
+
 export function readSettings(environment: Environment): Settings {
+  checkProxies(environment);
   // Compose files and the like pass an empty value for one that is not set.
   const given = Object.entries(environment).filter(([, value]) => value);
   const { data, error } = environmentSchema.safeParse(Object.fromEntries(given));

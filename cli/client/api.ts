@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ProblemBody } from '@/domain/common/replies';
+import { findProxy } from '@/domain/destinations/proxy';
 import { CommandError, type ExitReason } from './exit';
 
 export type Query = Record<string, string | number | undefined>;
@@ -66,8 +67,20 @@ function describeFailure(error: unknown): string {
   return cause?.code ?? cause?.message ?? 'the request could not be made';
 }
 
+/** undici is slow to load, so only a command that needs a proxy does. */
+async function chooseRoute(url: string): Promise<{ dispatcher?: object }> {
+  try {
+    if (!findProxy(process.env, new URL(url))) return {};
+  } catch (error) {
+    throw new CommandError('invalid', (error as Error).message);
+  }
+  const { createDispatcher } = await import('@/server/connectors/http/agents');
+  return { dispatcher: createDispatcher({}) };
+}
+
 export function createApi(url: string, token?: string): Api {
   let wasReached = false;
+  let route: ReturnType<typeof chooseRoute> | undefined;
 
   async function request(
     method: string,
@@ -80,6 +93,7 @@ export function createApi(url: string, token?: string): Api {
     }
     const asIs = typeof body === 'string' || body instanceof Uint8Array;
     const init: RequestInit = {
+      ...(await (route ??= chooseRoute(url))),
       method,
       redirect: 'manual',
       body: asIs ? (body as BodyInit) : JSON.stringify(body),

@@ -31,7 +31,7 @@ export interface ConsoleBridge {
   waysIn: WaysIn;
   sso: {
     settings: SsoSettings;
-    httpOptions: { timeout: number };
+    httpOptions(endpoints: SsoEndpoints): { timeout: number };
     discover(): Promise<SsoEndpoints | null>;
     signIn(claims: Claims, address: string): Promise<SsoResult>;
   } | null;

@@ -50,8 +50,15 @@ function bareHost(host: string): string {
   return host.replace(/^\[|\]$|\.$/g, '');
 }
 
+export function isLoopback(hostname: string): boolean {
+  const host = bareHost(hostname);
+  if (ipaddr.isValid(host)) return ipaddr.process(host).range() === 'loopback';
+  return host === 'localhost' || host.endsWith('.localhost');
+}
+
 /** An entry is a host, `*.domain` or a CIDR range; the first two may end in `:port`. */
-function isAllowedBy(entry: string, host: string, port: string): boolean {
+export function isNamedBy(written: string, hostname: string, port: string): boolean {
+  const [entry, host] = [written.trim().toLowerCase(), bareHost(hostname)];
   const literal = ipaddr.isValid(host) ? ipaddr.parse(host) : null;
   if (ipaddr.isValidCIDR(entry)) return literal !== null && isIn(literal, ipaddr.parseCIDR(entry));
 
@@ -86,6 +93,6 @@ export function refuseHost(
   const refusal = ipaddr.isValid(host) ? refuseAddress(host) : null;
   if (refusal || !allowHosts?.length) return refusal;
 
-  const allowed = allowHosts.some((entry) => isAllowedBy(entry.trim().toLowerCase(), host, port));
+  const allowed = allowHosts.some((entry) => isNamedBy(entry, hostname, port));
   return allowed ? null : `${host} is not in NIXIE_ALLOW_HOSTS`;
 }

@@ -17,7 +17,7 @@ import {
   signInWithPassword,
 } from '@/server/services/identity/sessions/sign-in';
 import { signOut } from '@/server/services/identity/sessions/sign-out';
-import { discoverProvider, SSO_HTTP_OPTIONS } from '@/server/services/identity/sso/discover';
+import { discoverProvider, ssoHttpOptions } from '@/server/services/identity/sso/discover';
 import { signInWithSso } from '@/server/services/identity/sso/sign-in';
 import { describeWaysIn } from '@/server/services/identity/users/describe-me';
 import type { Context } from '@/server/services/platform/context';
@@ -40,7 +40,7 @@ function lendSso(ctx: Context): ConsoleBridge['sso'] {
   if (!settings) return null;
   return {
     settings,
-    httpOptions: SSO_HTTP_OPTIONS,
+    httpOptions: ssoHttpOptions,
     discover: () => discoverProvider(ctx, settings),
     signIn: (claims, address) =>
       signInWithSso(ctx, claims, address).catch((error: unknown) => {

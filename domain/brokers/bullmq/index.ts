@@ -4,6 +4,7 @@ import type { FieldError } from '../../common/replies';
 import type { Header } from '../../payloads/header';
 import { propertyHeader, sortBrokerHeaders } from '../headers';
 import type { BrokerAddress, BrokerKind } from '../kind';
+import { CA_CERTIFICATE, refuseUnusedCa } from '../tls';
 
 /** A job has no headers of its own. These describe it. */
 export const CREATED_AT_HEADER = propertyHeader('createdAt');
@@ -62,9 +63,10 @@ export const BULLMQ: BrokerKind = {
       schema: z.enum(['fail', 'add'], 'Must be fail or add'),
       isAddress: true,
     },
+    caCertificate: CA_CERTIFICATE,
   },
   credentials: { username: { label: 'User name' }, password: { label: 'Password' } },
-  refuse,
+  refuse: (address) => refuse(address) ?? refuseUnusedCa(address, 'rediss:'),
   replay: {
     text: 'A replay retries the job itself, and is confirmed when the job completes.',
     completions: [

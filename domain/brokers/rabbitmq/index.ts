@@ -10,6 +10,7 @@ import {
 } from '../../payloads/header';
 import { propertyHeader, sortBrokerHeaders } from '../headers';
 import { QUEUE_COMPLETIONS, type BrokerKind, type SortedHeaders } from '../kind';
+import { CA_CERTIFICATE, refuseUnusedCa } from '../tls';
 import { findRoutingKey } from './deaths';
 import { chooseNumberType } from './numbers';
 
@@ -142,8 +143,11 @@ export const RABBITMQ: BrokerKind = {
       example: '15672',
       schema: requiredText(5).refine(isPort, 'Must be a port, from 1 to 65535'),
     },
+    caCertificate: CA_CERTIFICATE,
   },
   credentials: { username: { label: 'User name' }, password: { label: 'Password' } },
+  refuse: (address) =>
+ address.queue === '' ? { field: 'queue', message: 'Required' } : refuseUnusedCa(address, 'amqps:'),
   replay: {
     text: 'A replay publishes the message to this queue alone, with its routing key, and counts once the broker confirms it.',
     completions: QUEUE_COMPLETIONS,

@@ -3,6 +3,7 @@ import { connect as connectSecurely } from 'node:tls';
 import { AbstractConnector, Redis, ReplyError, type ChainableCommander } from 'ioredis';
 import { BrokerError, type Connection } from '../broker';
 import { readEndpoint } from '../endpoint';
+import { explainTls, readCa } from '../tls';
 
 const DEFAULT_PORT = 6379;
 const TIMEOUT_MS = 15_000;
@@ -29,10 +30,10 @@ export function explainRefusal(error: Error): never {
 }
 
 /** It never reconnects or repeats a command by itself: a repeat could retry a job twice. */
-export async function connectRedis({ url, credentials, lookup }: Connection): Promise<Redis> {
+export async function connectRedis({ url, options, credentials, lookup }: Connection): Promise<Redis> {
   const address = new URL(url);
   const target = { ...readEndpoint(address, DEFAULT_PORT), lookup };
-  const tls = address.protocol === 'rediss:' ? {} : undefined;
+  const tls = address.protocol === 'rediss:' ? { ca: readCa({ options }) } : undefined;
   const servername = isIP(target.host) ? undefined : target.host;
 
   // The client's own connector takes no `lookup`.
@@ -41,7 +42,7 @@ export async function connectRedis({ url, credentials, lookup }: Connection): Pr
       super(0);
     }
     override async connect(): Promise<Socket> {
-      const socket = tls ? connectSecurely({ ...target, servername }) : connect(target);
+      const socket = tls ? connectSecurely({ ...target, ...tls, servername }) : connect(target);
       this.stream = socket;
       socket.once('error', (error) => (this.firstError = error));
       return socket;
@@ -71,7 +72,7 @@ export async function connectRedis({ url, credentials, lookup }: Connection): Pr
     return redis;
   } catch (error) {
     redis.disconnect();
-    return explainRefusal(cause ?? (error as Error));
+    return explainRefusal(explainTls(cause ?? (error as Error)));
   }
 }
 

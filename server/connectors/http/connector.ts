@@ -1,7 +1,7 @@
-import { Agent } from 'undici';
 import { refuseUrl } from '@/domain/destinations/address';
 import { parseRetryAfterMs } from '@/domain/destinations/retry-after';
 import type { Connector, HttpResult, Outgoing } from '../connector';
+import { createDispatcher } from './agents';
 import { toAnswer, toExcerpt } from './excerpt';
 import { exchange, type Exchange } from './exchange';
 import { describeFailure } from './failure';
@@ -15,11 +15,7 @@ export function createHttpConnector({
   allowHosts: readonly string[] | null;
 }): Connector<HttpResult> {
   // The destination's own timeout covers the whole reply, in place of undici's two.
-  const agent = new Agent({
-    connect: { lookup: createCheckedLookup() },
-    headersTimeout: 0,
-    bodyTimeout: 0,
-  });
+  const agent = createDispatcher({ lookup: createCheckedLookup() }, { headersTimeout: 0, bodyTimeout: 0 });
 
   type Request = { method: 'GET' | 'POST'; headers: string[]; body?: Uint8Array };
 

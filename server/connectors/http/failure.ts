@@ -1,11 +1,13 @@
 import type { Category } from '@/domain/causes/category';
 import { AddressRefusedError } from './lookup';
+import { ProxyError } from './tunnel';
 
 const CONFIGURATION_CODE =
   /^ENOTFOUND$|CERT|^ERR_(TLS|SSL)_|^UNABLE_TO_|^INVALID_(CA|PURPOSE)$|^HOSTNAME_MISMATCH$|^EPROTO$/;
 const UNBUILDABLE_CODE = /^UND_ERR_(INVALID_ARG|NOT_SUPPORTED|REQ_CONTENT_LENGTH_MISMATCH)$/;
 
 function classify(error: Error, code: string, left: boolean): Category {
+  if (error instanceof ProxyError) return error.category;
   if (left) return 'outcome_unknown';
   if (error instanceof AddressRefusedError || CONFIGURATION_CODE.test(code)) return 'configuration';
   return UNBUILDABLE_CODE.test(code) ? 'invalid_contract' : 'downstream_unavailable';

@@ -32,3 +32,35 @@ export function createCheckedLookup(resolve: Resolve = resolveAll): LookupFuncti
     );
   };
 }
+
+const NAME_CHECK_WAIT_MS = 500;
+const NAME_CHECK_KEPT_MS = 60_000;
+
+/**
+ * For a name that a proxy will resolve: refuses one that is seen from here to lead to a forbidden
+ * address. Such a network often has no DNS for outside names, so any other outcome passes, and is
+ * kept for a while, since lookups that hang would use up the threads that all others need.
+ */
+export function createNameCheck(checked: LookupFunction): (hostname: string) => Promise<void> {
+  const verdicts = new Map<string, { untilMs: number; refusal: Promise<Error | null> }>();
+
+  function judge(hostname: string): Promise<Error | null> {
+    return new Promise((resolve) => {
+      const timer = setTimeout(resolve, NAME_CHECK_WAIT_MS, null);
+      checked(hostname, { all: true }, (error) => {
+        clearTimeout(timer);
+        resolve(error instanceof AddressRefusedError ? error : null);
+      });
+    });
+  }
+
+  return async (hostname) => {
+    let verdict = verdicts.get(hostname);
+    if (!verdict || verdict.untilMs < performance.now()) {
+      verdict = { untilMs: performance.now() + NAME_CHECK_KEPT_MS, refusal: judge(hostname) };
+      verdicts.set(hostname, verdict);
+    }
+    const refusal = await verdict.refusal;
+    if (refusal) throw refusal;
+  };
+}

@@ -1,6 +1,7 @@
 import { connect, type Channel, type ChannelModel, type SocketOptions } from 'amqplib';
 import { BrokerError, type Connection } from '../broker';
 import { withinMs } from '../broker-failure';
+import { explainTls, readCa } from '../tls';
 
 const CONNECT_TIMEOUT_MS = 10_000;
 const CLOSE_TIMEOUT_MS = 2000;
@@ -41,6 +42,7 @@ export async function openLink(connection: Connection, name: string): Promise<Li
   const socket = new AbortController();
   const options: SocketOptions & { signal: AbortSignal } = {
     lookup: connection.lookup,
+    ca: readCa(connection),
     signal: socket.signal,
     timeout: CONNECT_TIMEOUT_MS,
     noDelay: true,
@@ -56,7 +58,7 @@ export async function openLink(connection: Connection, name: string): Promise<Li
     heartbeat: HEARTBEAT_SECONDS,
   };
   const model = await connect(address, options).catch((error: unknown) => {
-    throw explain(error);
+    throw explain(explainTls(error));
   });
 
   let fault: Error | null = null;

@@ -1,8 +1,10 @@
-import { Agent, request } from 'undici';
+import { request, type Agent } from 'undici';
 import { z } from 'zod';
 import { matchesBinding } from '@/domain/brokers/rabbitmq/bindings';
 import type { Route } from '@/domain/frameworks/route';
 import { BrokerError, type Connection } from '../broker';
+import { createDispatcher } from '../http/agents';
+import { readCa } from '../tls';
 
 const TIMEOUT_MS = 5000;
 const MAX_REPLY_BYTES = 4 * 1024 * 1024;
@@ -53,10 +55,7 @@ export async function listReceivers(
   route: Route,
 ): Promise<string[] | null> {
   if (route.kind !== 'exchange' || connection.options.managementPort === undefined) return null;
-  const agent = new Agent({
-    connect: { lookup: connection.lookup },
-    maxResponseSize: MAX_REPLY_BYTES,
-  });
+  const agent = createDispatcher({ lookup: connection.lookup, ca: readCa(connection) }, { maxResponseSize: MAX_REPLY_BYTES });
   const ask = createAsk(connection, agent);
   const [exchanges, queues] = [new Set([route.name]), new Set<string>()];
   try {

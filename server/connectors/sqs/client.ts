@@ -1,5 +1,3 @@
-import { Agent as HttpAgent } from 'node:http';
-import { Agent as HttpsAgent } from 'node:https';
 import {
   GetQueueUrlCommand,
   SQSClient,
@@ -10,6 +8,7 @@ import { readSqsAddress } from '@/domain/brokers/sqs/address';
 import type { Category } from '@/domain/causes/category';
 import { classifyStatus } from '@/domain/destinations/classify';
 import { BrokerError, type Connection } from '../broker';
+import { createNodeAgent } from '../http/agents';
 
 // The SDK is pinned, so its notice about later releases is only noise among the log's JSON lines.
 process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
@@ -43,7 +42,7 @@ function findCredentials({ credentials }: Connection): SQSClientConfig['credenti
 /** Every request goes to the collector's own endpoint, whatever a reply or the environment says. */
 export function createClient(connection: Connection): SQSClient {
   const { endpoint, region } = readSqsAddress(connection);
-  const agent = { lookup: connection.lookup, keepAlive: true, timeout: IDLE_CONNECTION_MS };
+  const agent = { keepAlive: true, timeout: IDLE_CONNECTION_MS };
   return new SQSClient({
     endpoint,
     region,
@@ -57,7 +56,8 @@ export function createClient(connection: Connection): SQSClient {
     maxAttempts: 1,
     // One message whose checksum differs would fail every page that it is in.
     md5: false,
-    requestHandler: { httpAgent: new HttpAgent(agent), httpsAgent: new HttpsAgent(agent) },
+    requestHandler: {
+httpAgent: createNodeAgent('http:', connection, agent), httpsAgent: createNodeAgent('https:', connection, agent) },
   });
 }
 

@@ -28,7 +28,7 @@ export function ssoProvider(
     name,
     clientId,
     clientSecret,
-    httpOptions,
+    httpOptions: endpoints && httpOptions(endpoints),
     idToken: true,
     checks: ['pkce', 'state', 'nonce'],
     client: { token_endpoint_auth_method: endpoints?.clientAuthentication },

@@ -1,14 +1,23 @@
-import { Agent, request } from 'undici';
+import type { RequestOptions } from 'node:http';
+import { request } from 'undici';
 import { z } from 'zod';
 import { trimIssuer, type SsoEndpoints, type SsoSettings } from '@/domain/access/sso';
 import { refuseUrl } from '@/domain/destinations/address';
+import { findProxy } from '@/domain/destinations/proxy';
+import { createDispatcher, createNodeAgent } from '@/server/connectors/http/agents';
 import { createCheckedLookup } from '@/server/connectors/http/lookup';
 import type { Context } from '../../platform/context';
 
 const MAX_DOCUMENT_BYTES = 1024 * 1024;
+const TIMEOUT_MS = 10_000;
+const lookup = createCheckedLookup();
 
-/** For every call to the provider, those that next-auth makes included. */
-export const SSO_HTTP_OPTIONS = { timeout: 10_000, lookup: createCheckedLookup() };
+/** For the calls that next-auth makes. An agent serves one scheme, so it is given only where a proxy needs it. */
+export function ssoHttpOptions({ token, keys, userinfo = keys }: SsoEndpoints): Pick<RequestOptions, 'lookup' | 'agent'> & { timeout: number } {
+  const isProxied = [token, keys, userinfo].some((url) => findProxy(process.env, new URL(url)));
+  const agent = isProxied ? createNodeAgent(new URL(token).protocol, { lookup }) : undefined;
+  return { timeout: TIMEOUT_MS, lookup, agent };
+}
 
 const documentSchema = z.object({
   issuer: z.string(),
@@ -20,10 +29,9 @@ const documentSchema = z.object({
 });
 
 async function fetchDocument(url: string): Promise<z.output<typeof documentSchema>> {
-  const { timeout, lookup } = SSO_HTTP_OPTIONS;
-  const dispatcher = new Agent({ connect: { lookup }, maxResponseSize: MAX_DOCUMENT_BYTES });
+  const dispatcher = createDispatcher({ lookup }, { maxResponseSize: MAX_DOCUMENT_BYTES });
   try {
-    const reply = await request(url, { dispatcher, signal: AbortSignal.timeout(timeout) });
+    const reply = await request(url, { dispatcher, signal: AbortSignal.timeout(TIMEOUT_MS) });
     if (reply.statusCode !== 200) throw new Error(`It answered with status ${reply.statusCode}`);
     const { data } = documentSchema.safeParse(await reply.body.json());
     if (!data) throw new Error('It is not an OpenID Connect discovery document');
