@@ -1,0 +1,32 @@
+import type { FoundQueue } from '@/domain/brokers/kind';
+import type { Cluster } from './cluster';
+import type { Topic } from './metadata';
+import { countUnread } from './offsets';
+
+const DEAD_LETTER_NAME = /(^|[._-])(dlt|dlq|dead[._-]?letters?)([._-]|$)/i;
+
+/** Confluent's and other servers' own topics are marked only by their underscore. */
+export async function listUsersTopics(cluster: Cluster): Promise<Topic[]> {
+  const topics = await cluster.listTopics();
+  return topics.filter(
+    ({ name, isInternal, errorCode }) =>
+      errorCode === 0 && !isInternal && !/^(__|_confluent|_redpanda|_schemas$)/.test(name),
+  );
+}
+
+/** Kafka itself knows nothing of dead letters, so only a name can speak for a topic. */
+export async function describeTopics(cluster: Cluster, names: string[]): Promise<FoundQueue[]> {
+  const wanted = new Set(names);
+  const topics = (await listUsersTopics(cluster)).filter(({ name }) => wanted.has(name));
+  const depths = await countUnread(cluster, topics);
+  return topics.map(({ name }, at) => {
+    const isNamed = DEAD_LETTER_NAME.test(name);
+    return {
+      name,
+      depth: depths[at] ?? null,
+      role: isNamed ? 'dead_letters' : 'unknown',
+      note: isNamed ? 'It is named as dead letter topics are.' : null,
+      sources: [],
+    };
+  });
+}
