@@ -53,6 +53,11 @@ export function provideCelery() {
   return Boolean(findCelery());
 }
 
+export function provideKcat() {
+  if (!findOnPath('kcat')) installFromDebian('kcat');
+  return Boolean(findOnPath('kcat'));
+}
+
 export function providePromtool() {
   if (!findOnPath('promtool')) installFromDebian('prometheus', ['prometheus']);
   return Boolean(findOnPath('promtool'));

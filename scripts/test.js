@@ -8,6 +8,7 @@ import { fail, install, packageCommand, ROOT, say } from './project.js';
 import {
   provideCelery,
   provideChromium,
+  provideKcat,
   provideMoto,
   provideNginx,
   providePgBouncer,
@@ -35,6 +36,7 @@ const TOOLS = {
   },
   redis: { provide: provideRedis, remedy: 'Install Redis (`apt-get install redis-server`).' },
   celery: { provide: provideCelery, remedy: 'Install Celery (`apt-get install python3-celery`).' },
+  kcat: { provide: provideKcat, remedy: 'Install kcat (`apt-get install kcat`).' },
   moto: {
     provide: provideMoto,
     remedy: 'Put `moto_server` on the PATH, or `micromamba` so that `npm test` can install it.',
@@ -60,7 +62,7 @@ const NEEDS = {
   'db-postgres': ['postgres'],
   process: ['postgres'],
   package: ['postgres'],
-  brokers: ['postgres', 'rabbitmq', 'redis', 'moto', 'celery'],
+  brokers: ['postgres', 'rabbitmq', 'redis', 'moto', 'celery', 'kcat'],
   disk: ['strace'],
   chaos: ['postgres', 'rabbitmq'],
   nodes: ['postgres', 'pgbouncer', 'nginx'],

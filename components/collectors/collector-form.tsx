@@ -13,7 +13,7 @@ import { blankFor, LongForm, permitSaving, SaveBar } from '@/components/forms/fo
 import { collectorHref, COLLECTORS_HREF } from '@/components/links/collectors';
 import { Button, LinkButton } from '@/components/ui/button';
 import { ErrorCallout } from '@/components/ui/callout';
-import { BROKER_KINDS } from '@/domain/brokers/registry';
+import { BROKER_KINDS, readsMessages } from '@/domain/brokers/registry';
 import type { Collector, CollectorTest } from '@/domain/brokers/replies';
 import { expecting } from '@/domain/common/expected';
 import type { FieldError } from '@/domain/common/replies';
@@ -123,7 +123,7 @@ export function CollectorForm({ stored }: { stored: Collector | null }): ReactNo
           <ConnectionTest result={test.data} busy={test.isPending} onTest={runTest} />
           {errors.length === 0 && <ErrorCallout error={test.error} />}
         </ConnectionSection>
-        {stored && removes && <MappingSection form={form} stored={stored} />}
+        {stored && readsMessages(values.kind) && <MappingSection form={form} stored={stored} />}
         <NameSection form={form} />
         <ProtectionSection form={form} />
       </fieldset>

@@ -1,5 +1,5 @@
 import { toLines } from '@/components/destinations/form-request';
-import { isSameServer } from '@/domain/brokers/collector-address';
+import { addsRecipient, isSameServer } from '@/domain/brokers/collector-address';
 import { BROKER_KINDS, type CollectorKind } from '@/domain/brokers/registry';
 import type { Collector } from '@/domain/brokers/replies';
 import type { Sensitivity } from '@/domain/destinations/delivery-policy';
@@ -89,7 +89,8 @@ function toSettings(values: CollectorValues): Request {
 /** Whether saving would send a stored credential to another server than the one it was given for. */
 export function movesCredentials(values: CollectorValues, stored: Collector | null): boolean {
   const url = values.url.trim();
-  if (!stored || !URL.canParse(url) || isSameServer(url, stored.url)) return false;
+  if (!stored || !URL.canParse(url)) return false;
+  if (isSameServer(url, stored.url) && !addsRecipient(stored, values.options)) return false;
   const { username, password } = new URL(url);
   const names = Object.keys(BROKER_KINDS[stored.kind].credentials);
   const isGiven = (name: string): boolean =>

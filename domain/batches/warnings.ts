@@ -15,6 +15,8 @@ export const WARNING_TEXT = {
     'have an earlier event with the same ordering key that is unresolved and not in this batch',
   follows_children:
     'are parents in a flow: each goes after its children, and is skipped if one that it needs fails again',
+  every_group:
+    'will be seen by every consumer group of this topic, including those that have already processed them',
   empty_body: 'have no body, and will be sent without one',
   comes_into_view:
     'have every value hidden in this placeholder. Moved by an admin, they show whatever the new destination does not mask',
@@ -42,6 +44,8 @@ const WARNING_OF_ONE: Record<WarningKind, string> = {
     'has an earlier event with the same ordering key that is unresolved and not in this batch',
   follows_children:
     'is a parent in a flow: it goes after its children, and is skipped if one that it needs fails again',
+  every_group:
+    'will be seen by every consumer group of this topic, including those that have already processed it',
   empty_body: 'has no body, and will be sent without one',
   comes_into_view:
     'has every value hidden in this placeholder. Moved by an admin, it shows whatever the new destination does not mask',

@@ -63,6 +63,17 @@ export function isSameServer(url: string, other: string): boolean {
   return a.protocol === b.protocol && a.host === b.host;
 }
 
+/** Whether an option now names a server that would be sent the credentials, and did not before. */
+export function addsRecipient(
+  before: Pick<Located, 'kind' | 'options'>,
+  options: Record<string, string | null | undefined>,
+): boolean {
+  return Object.entries(BROKER_KINDS[before.kind].options).some(([name, { getsCredentials }]) => {
+    const value = options[name]?.trim();
+    return getsCredentials && value && value !== before.options[name];
+  });
+}
+
 /** A broker destination's `url`: all that decides where a replay goes, so that a plan binds it. */
 export function addressOfQueue({ kind, url, options }: Located, queue: string): string {
   const deciding = Object.entries(BROKER_KINDS[kind].options).flatMap(([name, { isAddress }]) => {
@@ -77,12 +88,21 @@ export function queueInAddress(address: string, kind: DestinationKind): string |
   return kind === 'http' ? null : new URL(address).searchParams.get('queue');
 }
 
-const REPLAY_OPTIONS = ['originQueue', 'destination', 'whenRemoved', 'managementPort', 'caCertificate'];
+const REPLAY_OPTIONS = [
+  'originQueue',
+  'destination',
+  'whenRemoved',
+  'managementPort',
+  'caCertificate',
+];
 
 /** Whether two settings read the same messages, so that one's cursor serves the other. */
-export function isSameSource(a: BrokerAddress, b: BrokerAddress): boolean {
+export function isSameSource(a: Located, b: BrokerAddress): boolean {
   const names = Object.keys({ ...a.options, ...b.options });
-  const deciding = names.filter((name) => !REPLAY_OPTIONS.includes(name));
+  const known = BROKER_KINDS[a.kind].options;
+  const deciding = names.filter(
+    (name) => !REPLAY_OPTIONS.includes(name) && !known[name]?.keepsCursor,
+  );
   return (
     a.url === b.url &&
     a.queue === b.queue &&

@@ -64,6 +64,10 @@ export interface BrokerOption extends FieldText {
   multiline?: boolean;
   /** It decides where a replay goes, so changing it voids approvals. */
   isAddress?: boolean;
+  /** It does not decide which messages are read, so changing it does not have them read again. */
+  keepsCursor?: boolean;
+  /** It names a server that is sent the credentials, so they follow a change of it only on request. */
+  getsCredentials?: boolean;
 }
 
 /** What a replay does with an item's stored headers. */
@@ -103,6 +107,8 @@ export interface BrokerReplay {
   retriesJob?: boolean;
   /** Some jobs are parents, which are sent only after their children. */
   hasFlows?: boolean;
+  /** A replay cannot be addressed to the one consumer that failed. */
+  reachesEveryGroup?: boolean;
   sortHeaders(headers: readonly Header[], queue: string): SortedHeaders;
 }
 
@@ -141,6 +147,8 @@ export interface BrokerKind {
   summary: string;
   /** Whether a message leaves its queue once Nixie has stored it, unless `options.remove` is false. */
   removes: boolean;
+  /** It removes nothing, and each message has a place of its own for an id. A replay that dies is a further message. */
+  isLog?: boolean;
   keeping?: Keeping;
   giveBack?: GivingBack;
   /** Whether one with no credentials signs with those in the server's environment. */
@@ -161,6 +169,14 @@ export interface BrokerKind {
    * is judged once for each, and an error in `queue` is passed over where there is none yet.
    */
   refuse?(address: BrokerAddress): FieldError | null;
+  /** The same for the credentials that are set, by name, and for the further hosts in its options. */
+  refuseAccess?(
+    address: BrokerAddress,
+    credentialNames: string[],
+    allowHosts: readonly string[] | null,
+  ): FieldError | null;
+  /** Says what was gone before it could be read. `hasMore` once a page's count was not exact. */
+  describeMissed?(count: number, hasMore: boolean): string;
   /** Tells whether two collectors read one queue. By default: the URL's path, the options that are addresses, and `queue`. */
   locate?(address: BrokerAddress): Place;
   /** Left out where a collector reads one queue. With it, the kind's broker has `connect`. */

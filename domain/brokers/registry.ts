@@ -1,5 +1,6 @@
 import { COMPLETIONS, type Completion } from '../destinations/delivery-policy';
 import { BULLMQ } from './bullmq';
+import { KAFKA } from './kafka';
 import type { BrokerKind, BrokerReplay } from './kind';
 import { POSTGRES } from './postgres';
 import { RABBITMQ } from './rabbitmq';
@@ -11,6 +12,7 @@ const DESCRIPTORS = {
   sqs: SQS,
   bullmq: BULLMQ,
   postgres: POSTGRES,
+  kafka: KAFKA,
 };
 
 export type CollectorKind = keyof typeof DESCRIPTORS;
@@ -40,6 +42,12 @@ export function replayOf(kind: DestinationKind): BrokerReplay | null {
 /** What a success can mean at a destination of this kind. The first is the default. */
 export function listCompletions(kind: DestinationKind): readonly Completion[] {
   return replayOf(kind)?.completions.map(({ value }) => value) ?? COMPLETIONS;
+}
+
+/** Whether it reads messages, which name their own origin and take a mapping, rather than jobs or rows. */
+export function readsMessages(kind: CollectorKind): boolean {
+  const { removes, isLog = false } = BROKER_KINDS[kind];
+  return removes || isLog;
 }
 
 export function hasFlows({ kind }: { kind: DestinationKind }): boolean {

@@ -1,4 +1,5 @@
 import { formatNumber } from '../common/format';
+import { BROKER_KINDS, type CollectorKind } from './registry';
 import type { Unseen } from './replies';
 
 /** Failures that were removed from their source before they could be read. */
@@ -15,6 +16,7 @@ export interface BlindSpot {
 }
 
 export interface UnseenFacts {
+  kind: CollectorKind;
   missedCount: number;
   hasMissedMore: boolean;
   notice: string | null;
@@ -22,8 +24,10 @@ export interface UnseenFacts {
   acknowledgedNotice: string | null;
 }
 
-function describeMissed({ missedCount: count, hasMissedMore }: UnseenFacts): Unseen | null {
+function describeMissed({ kind, missedCount: count, hasMissedMore }: UnseenFacts): Unseen | null {
   if (count === 0 && !hasMissedMore) return null;
+  const text = BROKER_KINDS[kind].describeMissed?.(count, hasMissedMore);
+  if (text) return { count: count || null, text };
   const jobs = count === 1 ? 'failed job was' : 'failed jobs were';
   const counted = `${hasMissedMore ? 'At least ' : ''}${formatNumber(count)} ${jobs}`;
   const subject = count === 0 ? 'Some failed jobs may have been' : counted;
@@ -36,7 +40,12 @@ function describeMissed({ missedCount: count, hasMissedMore }: UnseenFacts): Uns
 /** Null when there is nothing, or an admin has acknowledged all of it. */
 export function describeUnseen(facts: UnseenFacts): Unseen | null {
   const { notice, noticeCount, acknowledgedNotice } = facts;
-  // A job stays in its queue and a row in its table, so no kind of collector has both.
-  const isStanding = notice !== null && notice !== acknowledgedNotice;
-  return isStanding ? { count: noticeCount, text: notice } : describeMissed(facts);
+  const missed = describeMissed(facts);
+  if (notice === null || notice === acknowledgedNotice) return missed;
+  if (!missed) return { count: noticeCount, text: notice };
+  // One acknowledgement accepts both, so it must have been shown both.
+  return {
+    count: (noticeCount ?? 0) + (missed.count ?? 0) || null,
+    text: `${notice} ${missed.text}`,
+  };
 }

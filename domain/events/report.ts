@@ -45,6 +45,8 @@ export interface Report {
     /** With other headers it is another message, whatever its id and body. */
     mayBeCopy: boolean;
   };
+  /** Where in a log it was read, for the first time. So it is no repeat, however like another it is. */
+  place?: string;
   /** It has only now arrived, so its dates may tell of an earlier failure, and must not make history of this one. */
   mayBeLater?: boolean;
   /** Its item already has this failure, so only its body can be news. */

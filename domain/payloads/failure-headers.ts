@@ -10,6 +10,15 @@ const PREFIXES = [
   'ServiceControl\\.EditOf',
   // Rebus
   'rbs2-(error-details|source-queue|delivery-count)$',
+  // Spring Kafka. With its count of attempts, a replay would skip the retry topics.
+  'kafka_(dlt-|original-|exception-|key-exception-|deliveryAttempt$)',
+  'retry_topic-',
+  'springDeserializerException(Key|Value)$',
+  // Kafka Connect and Streams
+  '__(connect|streams)\\.errors\\.',
+  // SmallRye
+  'dead-letter-(reason|cause|topic|partition|offset|(exception|cause)-class-name)$',
+  '(delayed-retry|deserialization-failure)-',
   // Symfony Messenger, which drops a failing message that has been to the failure transport before
   'X-Message-Stamp-Symfony\\\\Component\\\\Messenger\\\\Stamp\\\\(SentToFailureTransport|ErrorDetails|Redelivery|Delay)Stamp$',
 ];

@@ -18,6 +18,8 @@ export interface Connection extends BrokerAddress {
   credentials: Record<string, string>;
   /** Every socket resolves its host through this, which refuses the forbidden ranges. */
   lookup: LookupFunction;
+  /** `NIXIE_ALLOW_HOSTS`, for any host besides the URL's, such as one that the broker advertises. */
+  allowHosts?: readonly string[] | null;
 }
 
 /** One dead message as its broker gave it. Nixie makes storable whatever these fields hold. */

@@ -7,6 +7,7 @@ const LOADERS: Record<CollectorKind, () => Promise<{ broker: Broker }>> = {
   sqs: () => import('./sqs'),
   bullmq: () => import('./bullmq'),
   postgres: () => import('./postgres'),
+  kafka: () => import('./kafka'),
 };
 
 export async function loadBroker(kind: CollectorKind): Promise<Broker> {

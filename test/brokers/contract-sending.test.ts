@@ -10,7 +10,7 @@ import { until } from '../support/driver';
 import { startLossyProxy } from '../support/lossy-proxy';
 import { startReceiver } from '../support/receiver';
 
-type Kind = 'http' | 'rabbitmq' | 'sqs' | 'bullmq';
+type Kind = 'http' | 'rabbitmq' | 'sqs' | 'bullmq' | 'kafka';
 
 async function openHttp(t: TestContext, isRefused: boolean) {
   const receiver = await forTest(t, startReceiver());
@@ -64,7 +64,7 @@ async function openLine(t: TestContext, kind: Kind, { isRefused = false } = {}) 
   };
 }
 
-describe.for<Kind>(['http', 'rabbitmq', 'sqs', 'bullmq'])('sending over %s', (kind) => {
+describe.for<Kind>(['http', 'rabbitmq', 'sqs', 'bullmq', 'kafka'])('sending over %s', (kind) => {
   test('delivers each of many bodies once, byte for byte', async (t) => {
     const line = await openLine(t, kind);
     const bodies = Array.from(

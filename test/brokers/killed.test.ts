@@ -15,6 +15,7 @@ const CLIENTS = {
   sqs: ['@aws-sdk/client-sqs'],
   bullmq: ['bullmq', 'ioredis'],
   postgres: [],
+  kafka: ['lz4js', 'snappyjs', 'zstddec'],
 };
 const LOG_IMPORTS = `--import=${new URL('../support/log-imports.js', import.meta.url)}`;
 

@@ -91,7 +91,7 @@ describe('settings', () => {
   test.each([
     [{ queue: '' }, 'queue'],
     [{ queue: 'a\0b' }, 'queue'],
-    [{ kind: 'kafka' }, 'kind'],
+    [{ kind: 'nats' }, 'kind'],
     [{ url: 'redis://broker.invalid' }, 'url'],
     [{ url: 'amqp://sam:100%@broker.invalid' }, 'url'],
     [{ options: { prefix: 'x' } }, 'options.prefix'],

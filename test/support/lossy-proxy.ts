@@ -1,6 +1,9 @@
 import { once } from 'node:events';
 import { connect, createServer, type AddressInfo, type Socket } from 'node:net';
 
+/** The port of the proxy behind each connection, by that connection's own, for a server that must advertise it. */
+export const PROXY_PORTS = new Map<number, number>();
+
 /** A way to one of the tests' own servers that a test can cut. `url` is `target` by that way. */
 export async function startLossyProxy(target: string) {
   const targetPort = Number(new URL(target).port);
@@ -10,6 +13,11 @@ export async function startLossyProxy(target: string) {
 
   const server = createServer((client) => {
     const upstream = connect(targetPort, '127.0.0.1');
+    upstream.once('connect', () => {
+      const { localPort } = upstream;
+      PROXY_PORTS.set(localPort, port);
+      upstream.once('close', () => PROXY_PORTS.delete(localPort));
+    });
     for (const socket of [client, upstream]) {
       sockets.add(socket.setNoDelay());
       socket.on('error', () => {});

@@ -2,12 +2,12 @@ import { decodeBase64 } from '../../common/base64';
 import { findKafkaOrigin, isKarafkaHeader } from '../../frameworks/readers/kafka';
 import { MessageView } from '../../frameworks/view';
 import {
-  KEY_HEADER,
   readHeaderName,
   type DropReason,
   type Header,
   type HeaderValue,
 } from '../../payloads/header';
+import { KEY_HEADER } from '../../payloads/record-key';
 import { propertyHeader, sortBrokerHeaders } from '../headers';
 import type { SortedHeaders } from '../kind';
 
@@ -50,7 +50,8 @@ export function sortKafkaHeaders(headers: readonly Header[], topic: string): Sor
   function findAlteration([name, value]: Header): string | null {
     if (name === PARTITION_HEADER && origin?.topic !== topic)
       return 'If this topic has no such partition, the key chooses one';
-    const isTyped = typeof value === 'object' && !['bytes', 'text', undefined].includes(value?.type);
+    const isTyped =
+      typeof value === 'object' && !['bytes', 'text', undefined].includes(value?.type);
     return isTyped && !readHeaderName(name).isProperty
       ? 'Kafka has no such type, so it goes as text'
       : null;

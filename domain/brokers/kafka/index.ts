@@ -108,11 +108,14 @@ export const KAFKA: BrokerKind = {
       schema: topicSchema,
       keepsCursor: true,
     },
-    caCertificate: { ...CA_CERTIFICATE, keepsCursor: true },
+    caCertificate: CA_CERTIFICATE,
     clientCertificate: {
       label: 'Client certificate',
       hint: 'In PEM, where the brokers ask for one. Its key is the client key above.',
-      schema: CA_CERTIFICATE.schema,
+      schema: requiredText(10_000).refine(
+        (text) => text.includes('-----BEGIN CERTIFICATE-----') && !text.includes('PRIVATE KEY'),
+        'Give the certificate alone, from -----BEGIN CERTIFICATE----- on',
+      ),
       multiline: true,
       keepsCursor: true,
     },

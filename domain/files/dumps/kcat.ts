@@ -1,4 +1,4 @@
-import { escapeHeaderName, propertyHeader } from '../../brokers/headers';
+import { describeRecord } from '../../brokers/kafka/record';
 import { readBody, readHeaders } from '../../events/request-payload';
 import { UNTOLD_FAILURE } from '../../frameworks/read-message';
 import { toTime } from '../../frameworks/reading';
@@ -25,7 +25,7 @@ function listHeaders(headers: RequestValue | undefined): Header[] {
   const items = [...headers.entries()].map(([, item]) => item);
   if (items.length % 2 === 1) throw headers.invalid('Must have a value after each name');
   return items.flatMap((name, at): Header[] =>
-    at % 2 === 0 ? [[escapeHeaderName(name.text), given(items[at + 1])?.text ?? null]] : [],
+    at % 2 === 0 ? [[name.text, given(items[at + 1])?.text ?? null]] : [],
   );
 }
 
@@ -42,7 +42,11 @@ export const KCAT_DUMP: Dump = {
       throw unread.invalid(`kcat could not decode the payload: ${unread.text.slice(0, 200)}`);
     const key = given(fields.key)?.text ?? null;
     const time = toTime(fields.ts?.text) ?? null;
-    const keyHeaders: Header[] = key === null ? [] : [[propertyHeader('key'), key]];
+    const { headers } = describeRecord({
+      key,
+      headers: listHeaders(given(fields.headers)),
+      isTombstone: !given(fields.payload),
+    });
     return {
       id: [
         fields.topic?.text,
@@ -52,7 +56,7 @@ export const KCAT_DUMP: Dump = {
       type: null,
       time,
       orderingKey: key !== null && key.length <= 255 && /^\P{C}+$/u.test(key) ? key : null,
-      headers: [...keyHeaders, ...listHeaders(given(fields.headers))],
+      headers,
       body: readBody({ body: given(fields.payload) }),
       failure: { ...UNTOLD_FAILURE, lastAttemptAt: time },
       guessed: ['time', 'failure'],

@@ -1,4 +1,5 @@
 import { decodeBase64 } from '../../common/base64';
+import type { HeaderValue } from '../../payloads/header';
 import { printError, toCount, toTime, type Reading } from '../reading';
 import type { MessageView } from '../view';
 
@@ -6,6 +7,7 @@ import type { MessageView } from '../view';
 interface Writer {
   prefix: string;
   topic: string;
+  partition: string;
   type?: string;
   message?: string;
   stack?: string;
@@ -16,6 +18,7 @@ interface Writer {
 
 const SPRING = {
   topic: 'original-topic',
+  partition: 'original-partition',
   type: 'exception-fqcn',
   message: 'exception-message',
   stack: 'exception-stacktrace',
@@ -30,6 +33,7 @@ const WRITERS: Writer[] = [
   {
     prefix: '__connect.errors.',
     topic: 'topic',
+    partition: 'partition',
     type: 'exception.class.name',
     message: 'exception.message',
     stack: 'exception.stacktrace',
@@ -37,6 +41,7 @@ const WRITERS: Writer[] = [
   {
     prefix: '__streams.errors.',
     topic: 'topic',
+    partition: 'partition',
     type: 'exception',
     message: 'message',
     stack: 'stacktrace',
@@ -45,6 +50,7 @@ const WRITERS: Writer[] = [
   {
     prefix: 'dead-letter-',
     topic: 'topic',
+    partition: 'partition',
     type: 'exception-class-name',
     message: 'reason',
     causeType: 'cause-class-name',
@@ -74,10 +80,10 @@ function findCauseMessage(said: string | undefined): string | undefined {
 }
 
 function readWriter(message: MessageView, writer: Writer): Reading | undefined {
+  // Each hop may append its own headers. The first origin is the real one, and the last error the latest.
   const header = (name: string | undefined): string | undefined =>
-    name && message.header(writer.prefix + name);
-  // Spring appends an origin at each hop, so the first is the real one.
-  const topic = header(writer.topic);
+    name && message.allHeaders(writer.prefix + name).at(-1);
+  const topic = message.header(writer.prefix + writer.topic);
   const [stack, causeType] = [header(writer.stack), header(writer.causeType)];
   const own = printError(header(writer.type), header(writer.message), stack);
   const causeMessage =
@@ -93,11 +99,47 @@ function readWriter(message: MessageView, writer: Writer): Reading | undefined {
   };
 }
 
-/** Karafka records where a message was, and no error. */
+const KARAFKA_PREFIXES = ['source_', 'original_'];
+const KARAFKA_NAME = /^(topic|partition|offset|consumer_group|key|attempts|trace_id)$/;
+
+/** Where a record was when it first failed. */
+export interface KafkaOrigin {
+  /** Of the headers that say so. */
+  prefix: string;
+  topic: string;
+  partition?: string;
+  /** Set where the dead record has another key than it had there. */
+  key?: HeaderValue;
+}
+
+/** Karafka records where a message was, and no error. Before 2.5 it moved the key too, and wrote none as empty. */
+function findKarafkaOrigin(message: MessageView): KafkaOrigin | undefined {
+  const prefix = KARAFKA_PREFIXES.find((one) => message.header(`${one}offset`));
+  const topic = prefix && message.header(`${prefix}topic`);
+  if (!prefix || !topic) return undefined;
+  const moved = message.headers.find(([name]) => name === 'original_key');
+  const partition = readNumber(message, `${prefix}partition`, 0);
+  return { prefix, topic, partition, key: moved && (moved[1] || null) };
+}
+
+export function findKafkaOrigin(message: MessageView): KafkaOrigin | undefined {
+  for (const { prefix, ...names } of WRITERS) {
+    const topic = message.header(prefix + names.topic);
+    if (topic)
+      return { prefix, topic, partition: readNumber(message, prefix + names.partition, 0) };
+  }
+  return findKarafkaOrigin(message);
+}
+
+/** Karafka's names are ordinary ones, so they are the failure's only in a record that it wrote. */
+export function isKarafkaHeader({ prefix }: KafkaOrigin, name: string): boolean {
+  const isOwn = KARAFKA_PREFIXES.includes(prefix) && name.startsWith(prefix);
+  return isOwn && KARAFKA_NAME.test(name.slice(prefix.length));
+}
+
 function readKarafka(message: MessageView): Reading | undefined {
-  const prefix = ['source_', 'original_'].find((one) => message.header(`${one}offset`));
-  const name = prefix && message.header(`${prefix}topic`);
-  return name ? { origin: { route: { kind: 'topic', name } } } : undefined;
+  const origin = findKarafkaOrigin(message);
+  return origin && { origin: { route: { kind: 'topic', name: origin.topic } } };
 }
 
 export function readKafka(message: MessageView): Reading | undefined {

@@ -105,7 +105,10 @@ async function* readBatch(batch: Batch, from: number): AsyncGenerator<Step> {
     for (let index = 0; index < head.count; index += 1) {
       const record = new WireReader(records.raw(records.varint()));
       record.int8();
-      const [createdMs, offset] = [head.firstTimeMs + record.varint(), firstOffset + record.varint()];
+      const [createdMs, offset] = [
+        head.firstTimeMs + record.varint(),
+        firstOffset + record.varint(),
+      ];
       if (offset > lastOffset) throw new Error('A record lies outside its batch');
       if (offset < next) continue;
       next = offset + 1;

@@ -38,7 +38,7 @@ function unpackLz4(packed: Buffer): Buffer {
   const scratch = Buffer.alloc(2 ** (8 + 2 * ((sizes >> 4) & 7)));
   const blocks: Buffer[] = [];
   let room = MAX_UNPACKED_BYTES;
-  for (let head; (head = frame.raw(4).readUInt32LE()) !== 0; ) {
+  for (let head; (head = frame.raw(4).readUInt32LE()) !== 0;) {
     const block = frame.raw(head % LZ4_IS_STORED);
     if (flags & LZ4_HAS_BLOCK_SUMS) frame.raw(4);
     if (block.length > scratch.length) throw new Error('A block is too large');

@@ -6,15 +6,17 @@ import {
   TOMBSTONE_HEADER,
 } from '@/domain/brokers/kafka/headers';
 import { plural } from '@/domain/common/format';
-import { KEY_HEADER, readHeaderName, type HeaderValue } from '@/domain/payloads/header';
+import { readHeaderName, type HeaderValue } from '@/domain/payloads/header';
+import { KEY_HEADER } from '@/domain/payloads/record-key';
 import { attemptWithin, type Attempt } from '../attempt';
 import { BrokerError, type BrokerConnector, type Connection } from '../broker';
 import type { Outgoing } from '../connector';
 import { writeStamp } from '../stamp';
 import type { KafkaRecord } from './batches';
 import { createCluster } from './cluster';
-import { explainCode, NO_LEADER, NOT_AUTHORIZED } from './errors';
+import { explainCode, NO_LEADER } from './errors';
 import type { Topic } from './metadata';
+import { checkWriting } from './needs';
 import { partitionOfKey } from './partitioner';
 import { produce } from './produce';
 
@@ -84,11 +86,7 @@ export function createConnector(connection: Connection): BrokerConnector {
   return {
     send: (outgoing) =>
       attemptWithin(outgoing.destination.timeoutMs, (attempt) => send(outgoing, attempt)),
-    async check(name) {
-      const topic = await cluster.findTopic(name);
-      if (topic.rights?.write === false) throw explainCode(NOT_AUTHORIZED, name);
-      await Promise.all(topic.leaders.map((_, index) => cluster.linkToLeader(topic, index)));
-    },
+    check: async (name) => void (await checkWriting(cluster, name)),
     close: async () => cluster.close(),
   };
 }

@@ -19,7 +19,8 @@ const TOO_LARGE: Refusal = {
 };
 const INVALID_RECORD: Refusal = {
   category: 'invalid_contract',
-  says: (topic) => `The topic ${topic} refused the record, as a compacted one does if it has no key`,
+  says: (topic) =>
+    `The topic ${topic} refused the record, as a compacted one does if it has no key`,
 };
 
 /** By Kafka's error code. */

@@ -23,7 +23,6 @@ export async function askLeaders<Asked extends Partition, Answer>(
   const asking = [...byLeader.values()].map(async (own) => {
     const [first] = own;
     try {
-      if (!first) return [];
       return await ask(await cluster.linkToLeader(first.topic, first.index), own, byLeader.size);
     } catch (error) {
       faults.push(error as Error);

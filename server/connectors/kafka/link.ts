@@ -99,7 +99,9 @@ export async function openLink(socket: Socket, name: string): Promise<Link> {
     const [first] = waiting;
     if (!frame || !first || frame.readInt32BE() !== first.id) {
       const message = `${name} does not answer as Kafka does. Check the port, and whether it needs kafkas://.`;
-      return end(versions.size > 0 ? new Error(message) : new BrokerError('configuration', message));
+      return end(
+        versions.size > 0 ? new Error(message) : new BrokerError('configuration', message),
+      );
     }
     waiting.shift();
     clearTimeout(first.timer);

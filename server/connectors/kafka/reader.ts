@@ -6,6 +6,7 @@ import type { Cluster } from './cluster';
 import { toCollected } from './collect';
 import { describeUnreadable, readCursor, type Cursor } from './cursor';
 import { explainCode, NOT_AUTHORIZED } from './errors';
+import { checkNeeds } from './needs';
 import { countUnread } from './offsets';
 import { fetchRound, type Round } from './round';
 
@@ -70,7 +71,7 @@ export async function openTopic(cluster: Cluster, connection: Connection): Promi
       let isNews = held !== undefined || round.missed !== undefined;
       if (!held) addMissed(page, round);
       held = undefined;
-      for (let step; !(step = await round.steps.next()).done; ) {
+      for (let step; !(step = await round.steps.next()).done;) {
         isNews = true;
         bytes += takeStep(page, step.value);
         const isLate = step.value.unreadable && performance.now() > endsAt;
@@ -99,6 +100,7 @@ export async function openTopic(cluster: Cluster, connection: Connection): Promi
       );
       return count;
     },
+    checkNeeds: () => checkNeeds(cluster, connection, read),
     findBlindSpot: async () => describeUnreadable(latest),
     close: async () => void (ahead = null),
   };

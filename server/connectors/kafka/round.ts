@@ -33,12 +33,7 @@ export async function fetchRound(
   turn: number,
 ): Promise<Round> {
   const topic = await cluster.findTopic(name);
-  if (isMadeAnew(cursor, topic)) {
-    // A broker that has not yet heard of a new partition must not pass for a new topic.
-    cluster.forget(name);
-    if (isMadeAnew(cursor, await cluster.findTopic(name))) return beginAnew(cursor);
-    return fetchRound(cluster, name, cursor, turn);
-  }
+  if (isMadeAnew(cursor, topic)) return beginAnew(cursor);
   takeUpPartitions(cursor, topic);
   const positions = cursor.offsets.map((_, at, all) => {
     const index = (at + turn) % all.length;

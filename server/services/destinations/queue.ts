@@ -3,7 +3,12 @@ import type { Transaction } from '@/db/database';
 import { collectors, destinations, type CollectorRow, type DestinationRow } from '@/db/schema';
 import { requireAbility, type Actor } from '@/domain/access/abilities';
 import { addressOfQueue } from '@/domain/brokers/collector-address';
-import { BROKER_KINDS, isQueueKind, listCompletions } from '@/domain/brokers/registry';
+import {
+  BROKER_KINDS,
+  isQueueKind,
+  listCompletions,
+  readsMessages,
+} from '@/domain/brokers/registry';
 import { invalidField } from '@/domain/common/problem';
 import type { DestinationChange } from '@/domain/setup/destination-input';
 
@@ -85,7 +90,7 @@ export function layAddress(
     const queue = change.queue ?? row.queue;
     if (queue === null) throw invalidField('queue', 'Required with collector');
     if (isNewUrl) throw invalidField('url', 'Give url, or collector and queue, not both');
-    if (queue === held.queue && BROKER_KINDS[held.kind].removes) {
+    if (queue === held.queue && readsMessages(held.kind)) {
       throw invalidField('queue', 'A replay would come straight back from this queue');
     }
     after = pointAtQueue(row, held, queue);

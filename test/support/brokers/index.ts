@@ -9,6 +9,7 @@ import { bodyOf, createDriver, until } from '../driver';
 import type { Nixie } from '../nixie';
 import { openBullmqFixture } from './bullmq';
 import { connectionTo, uniqueName, type Fixture } from './fixture';
+import { openKafkaFixture } from './kafka/fixture';
 import { openPostgresFixture } from './postgres';
 import { openRabbitmqFixture } from './rabbitmq';
 import { openSqsFixture } from './sqs';
@@ -18,6 +19,7 @@ export const FIXTURES: Record<CollectorKind, () => Promise<Fixture>> = {
   sqs: openSqsFixture,
   bullmq: openBullmqFixture,
   postgres: openPostgresFixture,
+  kafka: openKafkaFixture,
 };
 
 /** Closes it when the test ends. */

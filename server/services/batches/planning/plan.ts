@@ -5,7 +5,7 @@ import { lowestRate } from '@/domain/batches/pace';
 import type { BatchPreview } from '@/domain/batches/replies';
 import { countApprovalsNeeded } from '@/domain/batches/rules';
 import type { WarningKind } from '@/domain/batches/warnings';
-import { hasFlows } from '@/domain/brokers/registry';
+import { hasFlows, replayOf } from '@/domain/brokers/registry';
 import { addToTally, createTally, listCommonest, type Tally } from '@/domain/common/tally';
 import { higherSensitivity, type Sensitivity } from '@/domain/destinations/delivery-policy';
 import { sensitivityOfItem } from '@/domain/destinations/sensitivity-rules';
@@ -82,6 +82,7 @@ const IS_AS_REFUSED = sql`(i.revision = 0 or ${originOf(sql`i.revision`)} = 0 or
 
 /** In the order in which a replay's preview gives them. */
 const REPLAY_WARNINGS: WarningKind[] = [
+  'every_group',
   'unchanged_contract_fault',
   'still_breaks_contract',
   'unknown_outcome',
@@ -119,6 +120,7 @@ function listCounted(
       unknown_under_other_key: UNKNOWN_UNDER_OTHER_KEY,
       own_webhook_id: sql`${WEBHOOK_REVISION} is not null`,
     }),
+    ...(replayOf(kind)?.reachesEveryGroup && { every_group: sql`true` }),
     ...(hasFlows({ kind }) && { follows_children: AWAITS_CHILD }),
   };
 }

@@ -44,7 +44,8 @@ export function connectionOf(ctx: Context, collector: Reachable): Connection {
     const { message } = new UnopenedSecret(`collector ${collector.slug}`);
     throw new BrokerError('authentication', message);
   }
-  return { url, queue, options, credentials, lookup: createCheckedLookup() };
+  const { allowHosts } = ctx;
+  return { url, queue, options, credentials, lookup: createCheckedLookup(), allowHosts };
 }
 
 export async function openReader(

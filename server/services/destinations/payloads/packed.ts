@@ -2,6 +2,7 @@ import type { DestinationRow } from '@/db/schema';
 import { findPayloadPlace } from '@/domain/frameworks/payload';
 import type { Header } from '@/domain/payloads/header';
 import { listCompressions, type Compression } from '@/domain/payloads/packing';
+import { findKeyText } from '@/domain/payloads/record-key';
 
 export type FormatColumns = Pick<DestinationRow, 'bodyFormat' | 'bodyFormatHash'>;
 
@@ -12,6 +13,8 @@ export interface PackedBody {
   eventType: string | null;
   /** Where a record of a failure has what a replay sends. */
   payloadAt?: string;
+  /** The key of the Kafka record that it is the value of. */
+  key?: string;
   /** Null where the destination has no schemas. */
   format: FormatColumns | null;
 }
@@ -26,6 +29,7 @@ export function bodyAt(
     compressions: listCompressions(headers),
     eventType,
     payloadAt: findPayloadPlace(headers),
+    key: findKeyText(headers, 'readable'),
     format: destination?.bodyFormatHash ? destination : null,
   };
 }

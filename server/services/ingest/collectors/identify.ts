@@ -10,6 +10,7 @@ import { rowsTable } from '../../platform/bulk';
 import type { Context } from '../../platform/context';
 import { followMoves } from '../reports/follow-moves';
 import { keepBodiesApart, keepJobsApart, keepLookalikesApart } from './keep-apart';
+import { orderByKeys } from './log-records';
 import { createMappingGuard } from './mapping-guard';
 import { chooseOrigin, findLink, type Origin } from './origins';
 import { readCollected } from './read-collected';
@@ -67,7 +68,7 @@ export async function identifyMessages(
   findDestination: (origin: Origin) => Promise<string>,
 ): Promise<Identified[]> {
   if (messages.length === 0) return [];
-  const { removes, replay } = BROKER_KINDS[collector.kind];
+  const { removes, isLog = false, replay } = BROKER_KINDS[collector.kind];
   const replays = await findReplays(ctx.db, messages);
   const references = [...replays.values()].map(({ reference }) => reference);
   const homes = await findHomes(ctx, collector, references);
@@ -91,20 +92,22 @@ export async function identifyMessages(
       return { read, origin, home, destination };
     });
     const report = toReport(read, destination, replayed ?? ownReference(collector, read));
-    // Where nothing is removed a message may be read twice, and only its dates tell that it was.
-    const isBack = home !== undefined && removes;
+    // A job or a row may be read twice, and only its dates tell that it was.
+    const isBack = home !== undefined && (removes || isLog);
     // A framework's own retry may drop a replay's stamp and keep its id.
     report.mayBeLater =
       removes && (read.id !== message.id || !isDatedAlike(read.failure, message.failure));
     identified.push({ message, report: isBack ? asFailedReplay(report) : report });
-    if (removes && !replayed) firstDeaths.push({ report, destination, origin });
+    const mayShareId = removes || (isLog && read.id !== message.id);
+    if (mayShareId && !replayed) firstDeaths.push({ report, destination, origin });
   }
+  if (isLog) await orderByKeys(ctx.db, identified);
   const reports = identified.map(({ report }) => report);
   await followMoves(ctx.db, reports);
   const jobs = identified.flatMap(({ message, report }) => (message.isIdReusable ? report : []));
   const renamed = replay?.retriesJob
     ? await keepJobsApart(ctx.db, jobs)
-    : await keepBodiesApart(ctx.db, reports, { areRows: !removes });
+    : await keepBodiesApart(ctx.db, reports, { areRows: !removes && !isLog });
   await followMoves(ctx.db, renamed);
   if (firstDeaths.length === 0) return identified;
 

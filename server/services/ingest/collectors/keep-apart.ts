@@ -16,7 +16,7 @@ import { fitReference } from './to-report';
 const KEY_FACT = 'event_id_key';
 
 /** Random and kept in the store, so that ids outlast a new NIXIE_SECRET and a restore. */
-async function loadKey(db: Queryable): Promise<string> {
+export async function loadKey(db: Queryable): Promise<string> {
   const [stored] = await db.select().from(storeFacts).where(eq(storeFacts.name, KEY_FACT));
   if (stored) return stored.value;
   const value = randomBytes(32).toString('hex');
@@ -25,7 +25,7 @@ async function loadKey(db: Queryable): Promise<string> {
 }
 
 /** Viewers see ids, and a plain hash would let them try guesses at a hidden value. */
-function markOf(key: string, reference: string, hash: Buffer): string {
+export function markOf(key: string, reference: string, hash: Buffer): string {
   const digest = createHmac('sha256', key).update(hash).update(reference).digest();
   return digest.readBigUInt64BE().toString().padStart(MARK_DIGITS, '0');
 }

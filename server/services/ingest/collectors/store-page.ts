@@ -13,6 +13,7 @@ import { storeReports } from '../reports/store-reports';
 import { recordQueue } from './collected-from';
 import type { Identified } from './identify';
 import { renewLease, underLease, type Lease } from './lease';
+import { dropReadBefore } from './log-records';
 import { matchSends } from './match-sends';
 import { writeReceipts } from './receipts';
 
@@ -57,26 +58,26 @@ export function storePage(
   { cursor, missed }: Pick<CollectedPage, 'cursor' | 'missed'>,
 ): Promise<number[]> {
   const { slug, kind } = lease.collector;
-  const { removes, replay } = BROKER_KINDS[kind];
+  const { removes, isLog, replay } = BROKER_KINDS[kind];
   return underLease(ctx, lease, async (tx) => {
     const { fresh, receiptIds } = removes
       ? await writeReceipts(tx, slug, page)
-      : { fresh: page, receiptIds: [] };
+      : { fresh: isLog ? await dropReadBefore(tx, page) : page, receiptIds: [] };
     const reports = fresh.map(({ report }) => report);
     const slugs = reports.map(({ destination }) => destination);
 
     let count = 0;
     for (const locked of await lockDestinations(tx, slugs)) {
       const own = reports.filter(({ destination }) => destination === locked.destination.slug);
-      const dated = removes ? own : await dateRepeats(locked, own);
+      const dated = removes || isLog ? own : await dateRepeats(locked, own);
       // Only a table hears of a replay that went by another way than its collector.
       const matched = replay ? dated : await matchSends(locked, dated);
       const results = await storeReports(ctx, locked, matched);
       count += [...results.values()].filter(
-        ({ status }) => removes || status !== 'duplicate',
+        ({ status }) => removes || isLog || status !== 'duplicate',
       ).length;
-      if (!removes) continue;
-      // Nixie's copy is about to be the only one.
+      if (!removes && !isLog) continue;
+      // A replay is made from Nixie's copy, which may be about to be the only one.
       const stored = fresh.flatMap(({ message: { headers }, report }) => {
         const result = results.get(report);
         return result ? [{ id: Number(result.id), headers }] : [];

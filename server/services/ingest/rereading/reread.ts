@@ -2,7 +2,7 @@ import { and, eq, gt, inArray, isNotNull, sql } from 'drizzle-orm';
 import { collectors, deadLetters, type CollectorRow } from '@/db/schema';
 import { SYSTEM } from '@/domain/access/abilities';
 import { whyNoMove } from '@/domain/batches/move';
-import { BROKER_KINDS } from '@/domain/brokers/registry';
+import { readsMessages } from '@/domain/brokers/registry';
 import { groupBy } from '@/domain/common/group-by';
 import { underLock } from '../../destinations/lock';
 import { finishRegrouping } from '../../lifecycle/groups/regroup';
@@ -87,7 +87,7 @@ async function rereadSome(
   collector: CollectorRow,
   afterId: number,
 ): Promise<number | undefined> {
-  if (!BROKER_KINDS[collector.kind].removes) return undefined;
+  if (!readsMessages(collector.kind)) return undefined;
   const which = gt(deadLetters.id, afterId);
   const ids = await findStoredIds(ctx.db, collector, { which, limit: ITEMS_PER_STEP });
   const items = await ctx.db

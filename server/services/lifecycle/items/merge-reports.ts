@@ -62,7 +62,7 @@ export function toAttempt(
     message,
     count: count ?? 1,
     firstAt: firstAttemptAt,
-    rowKey: report.row?.key,
+    rowKey: report.row?.key ?? report.place,
   };
 }
 
@@ -122,6 +122,7 @@ function isRepeated(
   history: EarlierReport[],
   sendBegan: Date | null,
 ): boolean {
+  if (repeat.report.place !== undefined) return false;
   const alike = history.filter(
     ({ status, message, count, firstAt }) =>
       status === attempt.status &&

@@ -97,7 +97,7 @@ function listValues(
       if (spent.bytes >= MAX_UNPACKED_BYTES) return [UNKNOWN_VALUES];
       const { hiddenValues, unpackedBytes } = read(body, policy);
       spent.bytes += unpackedBytes;
-      return hiddenValues;
+      return body.key === undefined ? hiddenValues : [...hiddenValues, body.key];
     }),
   );
 }

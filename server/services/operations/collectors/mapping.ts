@@ -1,5 +1,5 @@
 import type { CollectorRow } from '@/db/schema';
-import { BROKER_KINDS } from '@/domain/brokers/registry';
+import { BROKER_KINDS, readsMessages } from '@/domain/brokers/registry';
 import { invalidField } from '@/domain/common/problem';
 import { wouldExpose } from '@/domain/frameworks/mapping';
 import { isInBody, MAPPED_FIELD_NAMES } from '@/domain/frameworks/mapping-fields';
@@ -12,13 +12,14 @@ type Settings = Pick<
 
 /** Refuses a mapping that could not work, or that would show what the collector hides. */
 export function checkMapping(settings: Settings): void {
-  const { label, removes } = BROKER_KINDS[settings.kind];
+  const { label } = BROKER_KINDS[settings.kind];
   const policy = { ...settings, hideAll: settings.sensitivity === 'financial' };
   for (const field of MAPPED_FIELD_NAMES) {
     const source = settings.mapping[field];
     if (source === undefined) continue;
     const name = `mapping.${field}`;
-    if (!removes) throw invalidField(name, `A ${label} collector has no mapping`);
+    if (!readsMessages(settings.kind))
+      throw invalidField(name, `A ${label} collector has no mapping`);
     if (!isInBody(source) && isCredentialHeader(source))
       throw invalidField(name, 'This header is a credential, and is shown to nobody');
     if (wouldExpose(policy, field, source))

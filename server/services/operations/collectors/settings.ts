@@ -2,6 +2,7 @@ import type { CollectorRow } from '@/db/schema';
 import { can, type Actor } from '@/domain/access/abilities';
 import type { CollectorChange } from '@/domain/brokers/collector';
 import {
+  addsRecipient,
   isSameServer,
   refuseBrokerUrl,
   splitCredentials,
@@ -70,9 +71,14 @@ function listInherited({ credentialNames }: StoredSettings, given: object): stri
 }
 
 /** One slip in an address must not hand the broker's password to a stranger. */
-function refuseInheritedSecrets(row: StoredSettings, url: string, given: object): void {
+function refuseInheritedSecrets(
+  row: StoredSettings,
+  { url, options = {} }: CollectorChange & { url: string },
+  given: object,
+): void {
   const inherited = listInherited(row, given);
-  if (inherited.length === 0 || isSameServer(url, row.url)) return;
+  if (inherited.length === 0) return;
+  if (isSameServer(url, row.url) && !addsRecipient(row, options)) return;
   throw invalidField(
     'keepSecrets',
     `The new address is on another server. Give or remove ${inherited.join(', ')}, or set keepSecrets to true`,
@@ -82,7 +88,7 @@ function refuseInheritedSecrets(row: StoredSettings, url: string, given: object)
 function readAddress(
   ctx: Context,
   row: StoredSettings,
-  { url, credentials: named = {}, keepSecrets }: CollectorChange,
+  { url, options, credentials: named = {}, keepSecrets }: CollectorChange,
 ): Pick<StoredSettings, 'url' | 'secrets' | 'credentialNames'> {
   requireKnown('credentials', named, BROKER_KINDS[row.kind].credentials);
   const refusal = url === undefined ? null : refuseBrokerUrl(row.kind, url, ctx.allowHosts);
@@ -92,7 +98,7 @@ function readAddress(
   const twice = Object.keys(split.credentials).find((name) => typeof named[name] === 'string');
   if (twice) throw invalidField(`credentials.${twice}`, 'The URL has one too. Give only one');
   const given = { ...named, ...split.credentials };
-  if (!keepSecrets) refuseInheritedSecrets(row, split.url, given);
+  if (!keepSecrets) refuseInheritedSecrets(row, { url: split.url, options }, given);
 
   const { slug, secrets, credentialNames } = row;
   if (Object.keys(given).length === 0) return { url: split.url, secrets, credentialNames };
@@ -134,9 +140,9 @@ export function changeSettings(
     ...readAddress(ctx, row, change),
   };
 
-  const { refuse } = BROKER_KINDS[kind];
+  const { refuse, refuseAccess } = BROKER_KINDS[kind];
   if (!refuse && after.queue === '') throw invalidField('queue', 'Required');
-  const error = refuse?.(after);
+  const error = refuse?.(after) ?? refuseAccess?.(after, after.credentialNames, ctx.allowHosts);
   if (error) throw invalidField(error.field, error.message);
   if (after.options.originQueue === after.queue) {
     throw invalidField('options.originQueue', 'A replay would come straight back from this queue');

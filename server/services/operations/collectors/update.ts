@@ -6,7 +6,7 @@ import { requireAbility, requireAbilityAnywhere, type Actor } from '@/domain/acc
 import { optionalReasonSchema } from '@/domain/batches/batch';
 import { updateCollectorSchema } from '@/domain/brokers/collector';
 import { isSameSource } from '@/domain/brokers/collector-address';
-import { BROKER_KINDS } from '@/domain/brokers/registry';
+import { BROKER_KINDS, readsMessages } from '@/domain/brokers/registry';
 import type { Collector } from '@/domain/brokers/replies';
 import { describeUnseen } from '@/domain/brokers/unseen';
 import { requireExpected, withExpected } from '@/domain/common/expected';
@@ -164,8 +164,9 @@ export function rereadCollector(
   input: unknown,
 ): Promise<Collector> {
   return commandCollector(ctx, actor, slug, input, ({ kind, mapping }) => {
-    const { label, removes } = BROKER_KINDS[kind];
-    if (!removes) throw new Problem('conflict', `A ${label} collector has no mapping to apply.`);
+    const { label } = BROKER_KINDS[kind];
+    if (!readsMessages(kind))
+      throw new Problem('conflict', `A ${label} collector has no mapping to apply.`);
     return {
       set: { reread: { mapping, afterId: 0 } },
       record: { action: 'collector.reread', details: { mapping } },
