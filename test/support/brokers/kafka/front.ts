@@ -19,8 +19,8 @@ export interface FrontSettings {
   advertised?: { host: string; port?: number };
   /** Changes what is said of a topic. Undefined hides it. */
   describe?(topic: Topic): Topic | undefined;
-  /** Answers a request's body in the mock's place. */
-  answer?(key: number, request: WireReader): Buffer | undefined;
+  /** Answers a request's body in the mock's place. Null leaves it unanswered. */
+  answer?(key: number, request: WireReader): Buffer | null | undefined;
 }
 
 function writeTopic(out: WireWriter, version: number, topic: Topic) {
@@ -154,7 +154,11 @@ export async function startFront(mockPort: number, settings: FrontSettings = {})
       else if (key === API.sasl) reply = authenticate(version, request.bytes().toString());
       else if (performance.now() > loggedInUntil) return void client.destroy();
       else if (key === API.metadata) reply = await describe(version, request.raw(request.left));
-      else reply = new WireWriter().raw(settings.answer?.(key, request) ?? (await pass(frame)));
+      else {
+        const scripted = settings.answer?.(key, request);
+        if (scripted === null) return;
+        reply = new WireWriter().raw(scripted ?? (await pass(frame)));
+      }
       const body = new WireWriter().int32(id).raw(reply.toBuffer()).toBuffer();
       client.write(new WireWriter().bytes(body).toBuffer());
     }
