@@ -1,8 +1,10 @@
+import { readFileSync } from 'node:fs';
 import postgres, { type Sql } from 'postgres';
+import { readPostgresQuery, readSslMode, toSslOption } from '@/domain/brokers/postgres/url';
 import type { Connection } from './database';
 import { StoreError } from './store-error';
 
-export const APPLICATION_NAME = 'nixie';
+const APPLICATION_NAME = 'nixie';
 const OLDEST_MAJOR = 15;
 const CONNECT_TIMEOUT_SECONDS = 5;
 const CLOSE_TIMEOUT_SECONDS = 5;
@@ -31,14 +33,21 @@ function reasonOf(error: unknown): string {
 
 function createClient(databaseUrl: string): Sql {
   try {
-    return postgres(databaseUrl, {
+    // `URL` cannot read one with several hosts, or with none.
+    const [place = ''] = databaseUrl.split('?', 1);
+    const query = readPostgresQuery(new URLSearchParams(databaseUrl.slice(place.length)));
+    const mode = query.mode ?? readSslMode(process.env.PGSSLMODE || process.env.PGSSL);
+    const paths = mode === 'disable' ? [] : Object.entries(query.files);
+    const texts = paths.map(([name, path]) => [name, path && readFileSync(path, 'utf8')]);
+    return postgres(`${place}?${query.rest}`, {
+      ssl: toSslOption(mode, Object.fromEntries(texts)),
       // Named statements do not survive a pooler in transaction mode.
       prepare: false,
       // Such a pooler can also lose the answers to queries that are sent without waiting.
       max_pipeline: 1,
       // As on the embedded database, so that a query gives the same values on both.
       fetch_types: false,
-      connect_timeout: CONNECT_TIMEOUT_SECONDS,
+      connect_timeout: query.connectTimeoutSeconds ?? CONNECT_TIMEOUT_SECONDS,
       // In seconds. The driver's own grows to 20, which Nixie would stay down for after a restart.
       backoff: () => 0.5 + Math.random() / 2,
       connection: { application_name: APPLICATION_NAME },

@@ -1,5 +1,6 @@
 import { invalidField } from '../common/problem';
 import { refuseHost } from '../destinations/address';
+import { refuseArn } from '../destinations/arn';
 import type { BrokerAddress } from './kind';
 import { BROKER_KINDS, type CollectorKind, type DestinationKind } from './registry';
 
@@ -25,7 +26,7 @@ export function refuseBrokerUrl(
   const usualPort = ports[protocol];
   if (usualPort === undefined) {
     const schemes = Object.keys(ports).map((scheme) => `${scheme}//`);
-    return `Must start with ${schemes.join(' or ')}`;
+    return refuseArn(url) ?? `Must start with ${schemes.join(' or ')}`;
   }
   // Any of these in a password ends the host early, and would leave the rest of it in plain view.
   if (hash !== '' || pathname.includes('@') || [...searchParams].join().includes('@')) {
@@ -77,7 +78,7 @@ export function queueInAddress(address: string, kind: DestinationKind): string |
   return kind === 'http' ? null : new URL(address).searchParams.get('queue');
 }
 
-const REPLAY_OPTIONS = ['originQueue', 'destination', 'whenRemoved', 'managementPort', 'caCertificate'];
+const REPLAY_OPTIONS = ['originQueue', 'destination', 'whenRemoved', 'managementPort', 'caCertificate', 'identity', 'roleArn', 'externalId'];
 
 /** Whether two settings read the same messages, so that one's cursor serves the other. */
 export function isSameSource(a: BrokerAddress, b: BrokerAddress): boolean {

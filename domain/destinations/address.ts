@@ -1,4 +1,5 @@
 import ipaddr from 'ipaddr.js';
+import { refuseArn } from './arn';
 
 type Address = ipaddr.IPv4 | ipaddr.IPv6;
 
@@ -76,7 +77,8 @@ export function refuseUrl(
 ): string | null {
   if (!URL.canParse(url)) return 'Not a URL; write it in full, as in https://example.com/hooks';
   const { protocol, username, password, hostname, port } = new URL(url);
-  if (protocol !== 'http:' && protocol !== 'https:') return 'Must start with http:// or https://';
+  if (protocol !== 'http:' && protocol !== 'https:') {
+return refuseArn(url) ?? 'Must start with http:// or https://';}
   if (username || password) return 'Must not hold credentials; add them as a secret header';
 
   return refuseHost(hostname, port || (protocol === 'https:' ? '443' : '80'), allowHosts);

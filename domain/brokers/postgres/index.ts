@@ -1,8 +1,8 @@
 import { requiredText, slugSchema } from '../../common/input';
 import type { FieldError } from '../../common/replies';
 import type { BrokerAddress, BrokerKind } from '../kind';
-
-export const SSL_MODES = ['disable', 'prefer', 'require', 'verify-full'] as const;
+import { CA_CERTIFICATE } from '../tls';
+import { readPostgresQuery, URL_PARAMETERS } from './url';
 
 const IDENTIFIER = String.raw`("(?:[^"]|"")+"|[\p{L}_][\p{L}\d_$]*)`;
 const TABLE_NAME = new RegExp(`^(?:${IDENTIFIER}\\.)?${IDENTIFIER}$`, 'u');
@@ -12,11 +12,27 @@ function isTableName(name: string): boolean {
   return TABLE_NAME.test(name);
 }
 
+/** Whoever sets a collector may not have the server read its own files. */
+function refuseQuery(query: URLSearchParams, hasCa: boolean): FieldError | null {
+  const field = 'options.caCertificate';
+  try {
+    const { mode, files } = readPostgresQuery(query);
+    if (files.cert ?? files.key) {
+      return { field: 'url', message: 'A collector has no client certificate. Leave out sslcert and sslkey, and give a password' };
+    }
+    if (files.ca && !hasCa) {
+      return { field, message: 'Nixie does not read the file that sslrootcert names. Give its text here' };
+    }
+    return hasCa && mode === 'disable' ? { field, message: 'It is used only with TLS, which sslmode disables' } : null;
+  } catch (error) {
+    return { field: 'url', message: (error as Error).message };
+  }
+}
+
 function refuse({ url, queue, options }: BrokerAddress): FieldError | null {
   const { searchParams, pathname } = new URL(url);
-  if (!SSL_MODES.some((mode) => mode === (searchParams.get('sslmode') ?? 'prefer'))) {
-    return { field: 'url', message: `sslmode must be one of: ${SSL_MODES.join(', ')}` };
-  }
+  const refusal = refuseQuery(searchParams, options.caCertificate !== undefined);
+  if (refusal) return refusal;
   if (pathname.length < 2)
     return { field: 'url', message: 'End it with the database, as in /shop' };
   if (options.query !== undefined) return null;
@@ -31,7 +47,7 @@ export const POSTGRES: BrokerKind & { replay: null } = {
   removes: false,
   collecting: 'Collecting removes nothing: Nixie only reads the table, and never writes to it.',
   ports: { 'postgres:': 5432, 'postgresql:': 5432 },
-  urlParameters: ['sslmode'],
+  urlParameters: URL_PARAMETERS,
   url: {
     label: 'Database URL',
     hint: 'Of the primary, not a replica.',
@@ -61,6 +77,7 @@ export const POSTGRES: BrokerKind & { replay: null } = {
       hint: 'Where to replay rows that name none.',
       schema: slugSchema,
     },
+    caCertificate: CA_CERTIFICATE,
   },
   credentials: { username: { label: 'User name' }, password: { label: 'Password' } },
   refuse,

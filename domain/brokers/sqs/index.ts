@@ -1,8 +1,10 @@
 import { requiredText } from '../../common/input';
 import type { FieldError } from '../../common/replies';
+import { refuseArn } from '../../destinations/arn';
 import { QUEUE_COMPLETIONS, type BrokerAddress, type BrokerKind } from '../kind';
 import { QUEUE_NAME, readSqsAddress } from './address';
 import { sortSqsHeaders } from './headers';
+import { IDENTITY_OPTIONS, refuseIdentity } from './identity';
 
 const NAME_HELP =
   'A queue’s name has up to 80 letters, digits, dashes and underscores, and perhaps .fifo';
@@ -11,7 +13,7 @@ function refuse(address: BrokerAddress): FieldError | null {
   const { queue, endpoint } = readSqsAddress(address);
   if (queue === '')
     return { field: 'queue', message: 'Name the queue, or give its URL as the endpoint' };
-  if (!QUEUE_NAME.test(queue)) return { field: 'queue', message: NAME_HELP };
+  if (!QUEUE_NAME.test(queue)) return { field: 'queue', message: refuseArn(queue) ?? NAME_HELP };
   if (URL.canParse(address.queue) && new URL(address.queue).origin !== endpoint) {
     return { field: 'queue', message: 'This queue’s URL is not at the endpoint' };
   }
@@ -53,18 +55,19 @@ export const SQS: BrokerKind = {
       label: 'Origin queue',
       hint: 'Where to replay messages that do not say which queue they died in. Those already stored move there too.',
       example: 'orders',
-      schema: requiredText(80).regex(QUEUE_NAME, NAME_HELP),
+      schema: requiredText(2048).regex(QUEUE_NAME, { error: ({ input }) => refuseArn(String(input)) ?? NAME_HELP }),
     },
+    ...IDENTITY_OPTIONS,
   },
   credentials: {
     accessKeyId: {
       label: 'Access key id',
-      hint: 'With no key, the server’s AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY are used, which takes an admin of all teams.',
+      hint: 'With no key, Nixie uses the identity above, or else the server’s AWS_ACCESS_KEY_ID. Either takes an admin of all teams.',
     },
     secretAccessKey: { label: 'Secret access key' },
     sessionToken: { label: 'Session token', hint: 'Only for a temporary key.' },
   },
-  refuse,
+  refuse: (address) => refuse(address) ?? refuseIdentity(address.options),
   replay: {
     text: 'A replay sends the message to this queue, and counts once SQS has accepted it.',
     completions: QUEUE_COMPLETIONS,

@@ -2,12 +2,15 @@ import { once } from 'node:events';
 import { connect } from 'node:net';
 import { unescape } from 'node:querystring';
 import postgres, { type Sql, type TransactionSql } from 'postgres';
-import { SSL_MODES } from '@/domain/brokers/postgres';
+import { readPostgresQuery, toSslOption } from '@/domain/brokers/postgres/url';
 import { BrokerError, type Connection } from '../broker';
 import { readEndpoint } from '../endpoint';
+import { explainTls, readCa } from '../tls';
 
 const DEFAULT_PORT = 5432;
 const TIMEOUT_SECONDS = 15;
+/** The driver's codes for a server that does not give what the URL asks for. */
+const UNMET = /^(SSL_NOT_SUPPORTED|CHANNEL_BINDING_REQUIRED)$/;
 
 export type Query = <Row extends object>(
   text: string,
@@ -15,12 +18,11 @@ export type Query = <Row extends object>(
 ) => Promise<postgres.RowList<Row[]>>;
 
 /** All that names a server or a user is given, so that Nixie's own `PG…` settings and `.pgpass` are not. */
-export function createClient({ url, credentials, lookup }: Connection): Sql {
+export function createClient({ url, options, credentials, lookup }: Connection): Sql {
   const address = new URL(url);
   const { host, port } = readEndpoint(address, DEFAULT_PORT);
   const { username = 'postgres', password = '' } = credentials;
-  const sslMode =
-    SSL_MODES.find((mode) => mode === address.searchParams.get('sslmode')) ?? 'prefer';
+  const { mode, rest } = readPostgresQuery(address.searchParams);
 
   async function openSocket(): Promise<postgres.SocketLike> {
     const socket = connect({ host, port, lookup, noDelay: true });
@@ -35,14 +37,14 @@ export function createClient({ url, credentials, lookup }: Connection): Sql {
     }
   }
 
-  return postgres({
+  return postgres(`postgres://?${rest}`, {
     host: host.includes(':') ? `[${host}]` : host,
     port,
     socket: openSocket,
     database: unescape(address.pathname.slice(1)),
     username,
     password: () => password,
-    ssl: sslMode !== 'disable' && sslMode,
+    ssl: toSslOption(mode, { ca: readCa({ options }) }),
     max: 1,
     // These two let it work through a pooler in transaction mode.
     prepare: false,
@@ -56,7 +58,10 @@ export function createClient({ url, credentials, lookup }: Connection): Sql {
 }
 
 function explainRefusal(error: unknown): never {
-  if (!(error instanceof postgres.PostgresError)) throw error;
+  if (error instanceof Error && 'code' in error && UNMET.test(String(error.code))) {
+    throw new BrokerError('configuration', error.message);
+  }
+  if (!(error instanceof postgres.PostgresError)) throw explainTls(error);
   const isDenied = /^(28|42501)/.test(error.code);
   const isPassing = /^(08|40|53|55|57)/.test(error.code);
   const otherwise = isPassing ? 'downstream_unavailable' : 'configuration';

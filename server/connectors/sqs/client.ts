@@ -2,13 +2,14 @@ import {
   GetQueueUrlCommand,
   SQSClient,
   SQSServiceException,
-  type SQSClientConfig,
 } from '@aws-sdk/client-sqs';
 import { readSqsAddress } from '@/domain/brokers/sqs/address';
 import type { Category } from '@/domain/causes/category';
+import { refuseArn } from '@/domain/destinations/arn';
 import { classifyStatus } from '@/domain/destinations/classify';
 import { BrokerError, type Connection } from '../broker';
 import { createNodeAgent } from '../http/agents';
+import { findCredentials } from './credentials';
 
 // The SDK is pinned, so its notice about later releases is only noise among the log's JSON lines.
 process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
@@ -24,21 +25,6 @@ const CATEGORY_BY_NAME: [RegExp, Category][] = [
   [/DoesNotExist|NonExistentQueue|InvalidAddress|^Kms/i, 'configuration'],
 ];
 
-/** Never the SDK's own search for credentials, which ends at a cloud's metadata service. */
-function findCredentials({ credentials }: Connection): SQSClientConfig['credentials'] {
-  const ofEnvironment = {
-    accessKeyId: process.env.AWS_ACCESS_KEY_ID,
-    secretAccessKey: process.env.AWS_SECRET_ACCESS_KEY,
-    sessionToken: process.env.AWS_SESSION_TOKEN,
-  };
-  const given = Object.keys(credentials).length > 0 ? credentials : ofEnvironment;
-  const { accessKeyId, secretAccessKey, sessionToken } = given;
-  if (accessKeyId && secretAccessKey) return { accessKeyId, secretAccessKey, sessionToken };
-  const message =
-    'Give an access key id and its secret, or set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY where Nixie runs.';
-  return () => Promise.reject(new BrokerError('authentication', message));
-}
-
 /** Every request goes to the collector's own endpoint, whatever a reply or the environment says. */
 export function createClient(connection: Connection): SQSClient {
   const { endpoint, region } = readSqsAddress(connection);
@@ -46,7 +32,7 @@ export function createClient(connection: Connection): SQSClient {
   return new SQSClient({
     endpoint,
     region,
-    credentials: findCredentials(connection),
+    credentials: findCredentials(connection, region),
     useQueueUrlAsEndpoint: false,
     useFipsEndpoint: false,
     useDualstackEndpoint: false,
@@ -77,6 +63,9 @@ export async function findQueueUrl(
   queue: { name: string; accountId: string | undefined },
   abortSignal: AbortSignal,
 ): Promise<string> {
+  // A message can name any origin.
+  const refusal = refuseArn(queue.name);
+  if (refusal) throw new BrokerError('configuration', refusal);
   const input = { QueueName: queue.name, QueueOwnerAWSAccountId: queue.accountId };
   const { QueueUrl } = await client
     .send(new GetQueueUrlCommand(input), { abortSignal })

@@ -36,6 +36,8 @@ export function createConnector(connection: Connection): BrokerConnector {
     const QueueUrl =
       queueUrls.get(queue) ?? (await findQueueUrl(client, { name: queue, accountId }, abortSignal));
     queueUrls.set(queue, QueueUrl);
+    // Renewing them may take long, and until then nothing has left.
+    await client.config.credentials();
     attempt.leave();
     const { MessageId } = await client
       .send(new SendMessageCommand({ ...message, QueueUrl }), { abortSignal })

@@ -4,7 +4,9 @@ import { collectors, destinations, type CollectorRow, type DestinationRow } from
 import { requireAbility, type Actor } from '@/domain/access/abilities';
 import { addressOfQueue } from '@/domain/brokers/collector-address';
 import { BROKER_KINDS, isQueueKind, listCompletions } from '@/domain/brokers/registry';
+import { usesServerIdentity } from '@/domain/brokers/sqs/identity';
 import { invalidField } from '@/domain/common/problem';
+import { refuseArn } from '@/domain/destinations/arn';
 import type { DestinationChange } from '@/domain/setup/destination-input';
 
 /** Makes a placeholder of a broker's destination. */
@@ -62,7 +64,8 @@ export async function lockCollector(
   if (name === null) throw invalidField('collector', 'Required with queue');
   const [row] = await tx.select().from(collectors).where(eq(collectors.slug, name)).for('share');
   if (!row) throw invalidField('collector', `There is no collector ${name}`);
-  requireAbility(actor, 'configure', row.team);
+  // The server's identity may reach any team's queues.
+  requireAbility(actor, 'configure', usesServerIdentity(row) ? null : row.team);
   return row;
 }
 
@@ -84,6 +87,8 @@ export function layAddress(
   if (held) {
     const queue = change.queue ?? row.queue;
     if (queue === null) throw invalidField('queue', 'Required with collector');
+    const refusal = refuseArn(queue);
+    if (refusal) throw invalidField('queue', refusal);
     if (isNewUrl) throw invalidField('url', 'Give url, or collector and queue, not both');
     if (queue === held.queue && BROKER_KINDS[held.kind].removes) {
       throw invalidField('queue', 'A replay would come straight back from this queue');

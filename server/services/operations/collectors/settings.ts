@@ -8,6 +8,7 @@ import {
 } from '@/domain/brokers/collector-address';
 import { BROKER_KINDS } from '@/domain/brokers/registry';
 import type { CollectorSettings } from '@/domain/brokers/replies';
+import { usesServerIdentity } from '@/domain/brokers/sqs/identity';
 import { invalidField, Problem } from '@/domain/common/problem';
 import { openCredentials, sealCredentials } from '../../destinations/brokers/connection';
 import { mergeByName } from '../../destinations/lay-over';
@@ -103,7 +104,11 @@ function readAddress(
 }
 
 /** The server's own key may open any team's queues, so one team's admin cannot aim it. */
-function requireOwnCredentials(actor: Actor, { kind, credentialNames }: StoredSettings): void {
+function requireOwnCredentials(actor: Actor, settings: StoredSettings): void {
+  const { kind, credentialNames } = settings;
+  if (usesServerIdentity(settings) && credentialNames.length > 0) {
+    throw invalidField('options.identity', 'Give a key or choose the server’s identity, not both');
+  }
   const borrows = BROKER_KINDS[kind].borrowsCredentials && credentialNames.length === 0;
   if (!borrows || can(actor, 'configure', null)) return;
   throw new Problem(

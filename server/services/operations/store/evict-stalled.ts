@@ -1,5 +1,4 @@
 import { sql } from 'drizzle-orm';
-import { APPLICATION_NAME } from '@/db/postgres';
 import type { Context } from '../../platform/context';
 
 /** No transaction of Nixie's waits for anything but the database, so this is far beyond a busy process. */
@@ -14,7 +13,7 @@ export async function evictStalled(ctx: Context, afterMs = STALLED_AFTER_MS): Pr
   const evicted = await ctx.db.execute(sql`
     with own as materialized (
       select pid, wait_event_type, state_change from pg_stat_activity
-      where datname = current_database() and usename = current_user and application_name = ${APPLICATION_NAME}
+      where datname = current_database() and usename = current_user and application_name = current_setting('application_name')
     )
     select pg_terminate_backend(pid) from own
     where wait_event_type = 'Client' and state_change <= clock_timestamp() - ${afterMs}::int * interval '1 ms'
