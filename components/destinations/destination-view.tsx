@@ -5,6 +5,7 @@ import { History, Pause, Play, Send } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { api, withQuery } from '@/components/api/client';
 import { useMe } from '@/components/api/use-me';
+import { ArchiveMenu, type ArchiveKind } from '@/components/archive/archive-menu';
 import { DESTINATIONS_HREF } from '@/components/links/destinations';
 import { useDestination } from '@/components/queries/destinations';
 import { SensitivityBadge } from '@/components/ui/badge';
@@ -20,11 +21,21 @@ import { formatNumber } from '@/domain/common/format';
 import type { DestinationDetail, TestResult } from '@/domain/setup/destination-replies';
 import { DestinationForm } from './destination-form';
 import { HealthBadge } from './health-badge';
+import { MergeButton } from './merge-button';
 import { Notices } from './notices';
 import { ReasonDialog, type Command } from './reason-dialog';
 import { TestOutcome } from './test-outcome';
 
 const CRUMBS = [{ href: DESTINATIONS_HREF, label: 'Destinations' }];
+const KIND: ArchiveKind = {
+  path: '/destinations',
+  href: DESTINATIONS_HREF,
+  words: {
+    archive: 'It leaves the list, and nothing more is sent to it. Its history is kept. A failure that arrives later is still stored and shown.',
+    restore: 'It returns to the list, with the settings that it had. If it was merged, new reports stay here again.',
+    remove: 'It has no history. Its settings and secrets are deleted for good, and its audit records stay.',
+  },
+};
 
 function Health({ destination }: { destination: DestinationDetail }): ReactNode {
   return (
@@ -45,8 +56,9 @@ function Health({ destination }: { destination: DestinationDetail }): ReactNode 
   );
 }
 
-function permitTest({ can, placeholder }: DestinationDetail, edited: boolean): Permission {
+function permitTest({ can, placeholder, archivedAt }: DestinationDetail, edited: boolean): Permission {
   if (!can.configure.allowed) return can.configure;
+  if (archivedAt) return refused('Restore it first.');
   if (placeholder) return refused('Give it an address first.');
   return edited ? refused('A test uses the saved settings. Save first.') : can.configure;
 }
@@ -80,6 +92,7 @@ function Stored({ destination }: { destination: DestinationDetail }): ReactNode 
             >
               History
             </LinkButton>
+            {destination.placeholder && <MergeButton destination={destination} />}
             <Button
               icon={Send}
               busy={test.isPending}
@@ -96,6 +109,7 @@ function Stored({ destination }: { destination: DestinationDetail }): ReactNode 
             >
               {pausedAt ? 'Resume' : 'Pause'}
             </Button>
+<ArchiveMenu kind={KIND} subject={destination} />
           </>
         }
       />

@@ -8,7 +8,8 @@ import { Loaded } from '@/components/ui/states';
 import type { Destination } from '@/domain/setup/destination-replies';
 import { SENDERS } from '@/domain/setup/senders';
 
-function describe({ team, signingScheme, can, placeholder }: Destination): string {
+function describe({ team, signingScheme, can, placeholder, archivedAt }: Destination): string {
+  if (archivedAt) return 'It is archived.';
   if (!can.configure.allowed) return can.configure.reason;
   if (placeholder) return 'It has no address yet.';
   return `Team ${team} · ${signingScheme ? `signed as ${SENDERS[signingScheme].name}` : 'not signed'}`;
@@ -27,7 +28,7 @@ export function DestinationChoice({ chosen, onChange, error }: Props): ReactNode
       <Loaded query={useDestinations()} rows={2}>
         {(destinations) => (
           <div className="grid gap-x-6 gap-y-2 sm:grid-cols-2">
-            {destinations.map((destination) => (
+            {destinations.filter(({ slug, archivedAt }) => !archivedAt || chosen.includes(slug)).map((destination) => (
               <Checkbox
                 key={destination.slug}
                 label={destination.slug}

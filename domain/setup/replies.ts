@@ -26,6 +26,7 @@ export const endpoint = object({
     'Requests are refused while one of its destinations has this many live deliveries.',
   ),
   disabled: boolean,
+  archivedAt: nullable(instant),
   lastEventAt: nullable(instant),
   refusedLastDay: number.describe('Over the last 24 whole hours and this one.'),
   createdAt: instant,
@@ -41,6 +42,7 @@ export const endpointDetail = object({
   refusals: object({ hour: instant, cause: refusalCause, count, lastAt: instant })
     .array()
     .describe('Newest first.'),
+  can: can(['configure', 'archive', 'remove']),
 }).meta({ id: 'EndpointDetail' });
 export type EndpointDetail = z.infer<typeof endpointDetail>;
 

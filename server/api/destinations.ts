@@ -9,6 +9,7 @@ import {
   createDestinationSchema,
   listDestinationsSchema,
   lowerItemsSchema,
+  mergeDestinationSchema,
   testDestinationSchema,
   updateDestinationSchema,
 } from '@/domain/setup/destination-input';
@@ -16,13 +17,16 @@ import {
   approvers,
   destination,
   destinationDetail,
+  merge,
   testResult,
 } from '@/domain/setup/destination-replies';
 import { countApprovers } from '@/server/services/destinations/count-approvers';
 import { getDestination } from '@/server/services/destinations/get';
 import { listDestinations } from '@/server/services/destinations/list';
+import { archiveDestination, removeDestination } from '@/server/services/operations/destinations/archive';
 import { createDestination } from '@/server/services/operations/destinations/create';
 import { lowerItems } from '@/server/services/operations/destinations/lower-items';
+import { mergeDestination } from '@/server/services/operations/destinations/merge';
 import { countPathMatches } from '@/server/services/operations/destinations/path-matches';
 import {
   pauseDestination,
@@ -82,6 +86,35 @@ export const destinationRoutes = tagged('Destinations', {
     body: optionalReasonSchema,
     reply: destinationDetail,
     handle: ({ ctx, actor, params, body }) => resumeDestination(ctx, actor, params.slug, body),
+  }),
+  archiveDestination: route('POST /destinations/:slug/archive', {
+    summary: 'Archive a destination',
+    access: 'configure',
+    body: optionalReasonSchema,
+    reply: destinationDetail,
+    handle: ({ ctx, actor, params, body }) => archiveDestination(ctx, actor, { slug: params.slug, archived: true }, body),
+  }),
+  restoreDestination: route('POST /destinations/:slug/restore', {
+    summary: 'Restore a destination',
+    access: 'configure',
+    body: optionalReasonSchema,
+    reply: destinationDetail,
+    handle: ({ ctx, actor, params, body }) => archiveDestination(ctx, actor, { slug: params.slug, archived: false }, body),
+  }),
+  removeDestination: route('DELETE /destinations/:slug', {
+    summary: 'Remove a destination',
+    description: 'One with history can only be archived.',
+    access: 'configure',
+    status: 204,
+    handle: ({ ctx, actor, params }) => removeDestination(ctx, actor, params.slug),
+  }),
+  mergeDestination: route('POST /destinations/:slug/merge', {
+    summary: 'Merge a placeholder into another destination',
+    description: 'Later reports follow at once. Its open items move once the drafts in the reply are submitted.',
+    access: 'configure',
+    body: mergeDestinationSchema,
+    reply: merge,
+    handle: ({ ctx, actor, params, body }) => mergeDestination(ctx, actor, params.slug, body),
   }),
   testDestination: route('POST /destinations/:slug/test', {
     summary: 'Send a test event',

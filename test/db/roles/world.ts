@@ -139,6 +139,12 @@ export async function createWorld() {
       const drafted = await caller.post('/batches', request);
       return drafted.status === 201 ? drafted.body.id : w.draft();
     },
+    async placeholder() {
+      const destination = name();
+      await driver.report({ ...w.report(), destination });
+      bodyOf(await admin.patch(`/destinations/${destination}`, { team }));
+      return destination;
+    },
     async lowered() {
       const destination = await w.destination({ sensitivity: 'financial' });
       await driver.report({ ...w.report(), destination });

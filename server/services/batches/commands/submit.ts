@@ -1,5 +1,6 @@
 import { submitSchema } from '@/domain/batches/batch';
 import { Problem } from '@/domain/common/problem';
+import { requireReplayable } from '@/domain/setup/destination';
 import { requirePlan, updateBatch } from '../../lifecycle/holders/batch-row';
 import { beginJob } from '../../lifecycle/holders/job';
 import { maskAboutEvent } from '../../lifecycle/masks/event-masks';
@@ -23,6 +24,7 @@ export const submitBatch = batchCommand(
         'The destination’s address changed after this preview. Draft the batch again.',
       );
     }
+    if (draft.action === 'replay') requireReplayable(destination);
     await refuseFormerTeam(locked, draft.owner);
     await requireMovable(tx, actor, draft, destination);
     let reason = input.reason ?? draft.reason;

@@ -41,7 +41,7 @@ export async function createDestination(
       const locked = await lockDestination(tx, slug);
       if (locked.destination.url === null)
         return changeDestination(ctx, locked, actor, settings, collector);
-      const message = `There is already a destination ${slug}.`;
+      const message = `There is already ${locked.destination.archivedAt ? 'an archived' : 'a'} destination ${slug}.`;
       throw new Problem('conflict', message, { errors: [{ field: 'slug', message }] });
     }
 

@@ -80,6 +80,7 @@ export async function testDestination(
   if (!destination) throw new Problem('not_found', `There is no destination ${slug}.`);
   requireAbility(actor, 'configure', destination.team);
   const { url } = destination;
+  if (destination.archivedAt !== null) throw new Problem('conflict', `${slug} is archived.`);
   if (url === null) throw new Problem('conflict', `${slug} has no address yet.`);
 
   const result = (await reachQueue(ctx, destination)) ?? (await sendTest(ctx, destination, url));
