@@ -45,8 +45,19 @@ function ArchiveDialog({ kind, subject, command, onClose }: DialogProps): ReactN
   });
   const verb = command === 'archive' ? 'Archive' : 'Restore';
   return (
-    <Dialog open onOpenChange={onClose} title={`${verb} ${subject.name}?`} description={kind.words[command]}>
-      <ReasonForm optional submitLabel={verb} busy={write.isPending} error={write.error} onSubmit={write.mutate} />
+    <Dialog
+      open
+      onOpenChange={onClose}
+      title={`${verb} ${subject.name}?`}
+      description={kind.words[command]}
+    >
+      <ReasonForm
+        optional
+        submitLabel={verb}
+        busy={write.isPending}
+        error={write.error}
+        onSubmit={write.mutate}
+      />
     </Dialog>
   );
 }
@@ -87,11 +98,20 @@ export function ArchiveMenu({ kind, subject }: Props): ReactNode {
             Archive
           </MenuItem>
         ) : (
-          <MenuItem icon={ArchiveRestore} permission={can.configure} onSelect={() => setCommand('restore')}>
+          <MenuItem
+            icon={ArchiveRestore}
+            permission={can.configure}
+            onSelect={() => setCommand('restore')}
+          >
             Restore
           </MenuItem>
         )}
-        <MenuItem danger icon={Trash2} permission={can.remove} onSelect={() => setCommand('remove')}>
+        <MenuItem
+          danger
+          icon={Trash2}
+          permission={can.remove}
+          onSelect={() => setCommand('remove')}
+        >
           Remove
         </MenuItem>
       </Menu>

@@ -27,7 +27,12 @@ export function WithArchived<Row extends { archivedAt: string | null }>({
     <>
       {children(showsAll ? rows : current)}
       <div className="border-t px-2 py-1.5">
-        <Button variant="ghost" size="sm" icon={Archive} onClick={() => void setShowsAll(!showsAll)}>
+        <Button
+          variant="ghost"
+          size="sm"
+          icon={Archive}
+          onClick={() => void setShowsAll(!showsAll)}
+        >
           {`${showsAll ? 'Hide' : 'Show'} ${formatNumber(hiddenCount)} archived`}
         </Button>
       </div>

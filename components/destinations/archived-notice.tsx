@@ -12,7 +12,10 @@ export function ArchivedNotice({ destination }: { destination: Destination }): R
   const { slug, mergedInto, openCount } = destination;
   const hasOpen = openCount > 0;
   const state = mergedInto === null ? 'archived' : 'merged';
-  const wayOut = mergedInto === null ? 'Restore it to replay them, or move or discard them.' : 'Merge it again to move them, or discard them.';
+  const wayOut =
+    mergedInto === null
+      ? 'Restore it to replay them, or move or discard them.'
+      : 'Merge it again to move them, or discard them.';
   return (
     <Callout
       tone={hasOpen ? 'warning' : 'neutral'}

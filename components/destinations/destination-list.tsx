@@ -108,7 +108,9 @@ export function DestinationList(): ReactNode {
           <Loaded query={query}>
             {(destinations) =>
               destinations.length > 0 ? (
-                <WithArchived rows={destinations} isStirring={({ openCount }) => openCount > 0}>{(shown) => <DestinationTable destinations={shown} />}</WithArchived>
+                <WithArchived rows={destinations} isStirring={({ openCount }) => openCount > 0}>
+                  {(shown) => <DestinationTable destinations={shown} />}
+                </WithArchived>
               ) : (
                 <EmptyState icon={Send} title="No destinations yet">
                   A destination is where events should go. It tells Nixie where to replay them, how

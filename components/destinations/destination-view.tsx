@@ -31,9 +31,12 @@ const KIND: ArchiveKind = {
   path: '/destinations',
   href: DESTINATIONS_HREF,
   words: {
-    archive: 'It leaves the list, and nothing more is sent to it. Its history is kept. A failure that arrives later is still stored and shown.',
-    restore: 'It returns to the list, with the settings that it had. If it was merged, new reports stay here again.',
-    remove: 'It has no history. Its settings and secrets are deleted for good, and its audit records stay.',
+    archive:
+      'It leaves the list, and nothing more is sent to it. Its history is kept. A failure that arrives later is still stored and shown.',
+    restore:
+      'It returns to the list, with the settings that it had. If it was merged, new reports stay here again.',
+    remove:
+      'It has no history. Its settings and secrets are deleted for good, and its audit records stay.',
   },
 };
 
@@ -56,7 +59,10 @@ function Health({ destination }: { destination: DestinationDetail }): ReactNode 
   );
 }
 
-function permitTest({ can, placeholder, archivedAt }: DestinationDetail, edited: boolean): Permission {
+function permitTest(
+  { can, placeholder, archivedAt }: DestinationDetail,
+  edited: boolean,
+): Permission {
   if (!can.configure.allowed) return can.configure;
   if (archivedAt) return refused('Restore it first.');
   if (placeholder) return refused('Give it an address first.');
@@ -109,7 +115,7 @@ function Stored({ destination }: { destination: DestinationDetail }): ReactNode 
             >
               {pausedAt ? 'Resume' : 'Pause'}
             </Button>
-<ArchiveMenu kind={KIND} subject={destination} />
+            <ArchiveMenu kind={KIND} subject={destination} />
           </>
         }
       />

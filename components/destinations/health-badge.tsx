@@ -1,4 +1,12 @@
-import { Archive, CircleCheck, CircleDashed, CircleX, Hourglass, Pause, Unplug } from 'lucide-react';
+import {
+  Archive,
+  CircleCheck,
+  CircleDashed,
+  CircleX,
+  Hourglass,
+  Pause,
+  Unplug,
+} from 'lucide-react';
 import type { ComponentProps, ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
 import type { Destination } from '@/domain/setup/destination-replies';

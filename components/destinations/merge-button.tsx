@@ -42,7 +42,12 @@ function MergeDialog({ destination, onClose }: Props & { onClose: () => void }):
       title={`Merge ${slug}`}
       description={`From now on, failures that are reported under this name are stored at the destination that you choose, and this one is archived.${next}`}
     >
-      <ReasonForm submitLabel="Merge" busy={merge.isPending} error={merge.error} onSubmit={merge.mutate}>
+      <ReasonForm
+        submitLabel="Merge"
+        busy={merge.isPending}
+        error={merge.error}
+        onSubmit={merge.mutate}
+      >
         <Field label="Merge into" name="to" className="mb-3" error={merge.error}>
           <Select required value={to} onChange={(event) => setTo(event.target.value)}>
             <option value="">Choose a destination</option>

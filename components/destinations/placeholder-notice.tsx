@@ -31,7 +31,8 @@ function UnroutedNotice({ destination }: { destination: Destination }): ReactNod
 /** Leads to the destinations that have no address, or to `only` if it is one of them. */
 export function PlaceholderNotice({ only }: { only?: string }): ReactNode {
   const all = (useDestinations().data ?? []).filter(
-    ({ slug, placeholder, archivedAt }) => placeholder && !archivedAt && (only === undefined || slug === only),
+    ({ slug, placeholder, archivedAt }) =>
+      placeholder && !archivedAt && (only === undefined || slug === only),
   );
   return (
     <>

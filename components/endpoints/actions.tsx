@@ -17,9 +17,11 @@ const KIND: ArchiveKind = {
   path: '/endpoints',
   href: ENDPOINTS_HREF,
   words: {
-    archive: 'Every request gets a 404 and is not stored, so turn the sender off first. Its events are kept, and those that wait are still delivered.',
+    archive:
+      'Every request gets a 404 and is not stored, so turn the sender off first. Its events are kept, and those that wait are still delivered.',
     restore: 'It returns to the list, and accepts requests again unless it is disabled.',
-    remove: 'It has stored no event. Its settings and secrets are deleted for good, and its address answers with a 404.',
+    remove:
+      'It has stored no event. Its settings and secrets are deleted for good, and its address answers with a 404.',
   },
 };
 
@@ -101,14 +103,16 @@ export function EndpointActions({ endpoint }: { endpoint: EndpointDetail }): Rea
       <Button icon={Pencil} permission={permission} onClick={() => setDialog('edit')}>
         Edit
       </Button>
-{endpoint.archivedAt === null && (<Button
-        icon={endpoint.disabled ? Play : CircleOff}
-        permission={permission}
-        onClick={() => setDialog('switch')}
-      >
-        {endpoint.disabled ? 'Enable' : 'Disable'}
-      </Button>)}
-<ArchiveMenu kind={KIND} subject={endpoint} />
+      {endpoint.archivedAt === null && (
+        <Button
+          icon={endpoint.disabled ? Play : CircleOff}
+          permission={permission}
+          onClick={() => setDialog('switch')}
+        >
+          {endpoint.disabled ? 'Enable' : 'Disable'}
+        </Button>
+      )}
+      <ArchiveMenu kind={KIND} subject={endpoint} />
       {dialog === 'edit' && <EditDialog {...{ endpoint, onClose }} />}
       {dialog === 'switch' && <SwitchDialog {...{ endpoint, onClose }} />}
     </>

@@ -28,19 +28,21 @@ export function DestinationChoice({ chosen, onChange, error }: Props): ReactNode
       <Loaded query={useDestinations()} rows={2}>
         {(destinations) => (
           <div className="grid gap-x-6 gap-y-2 sm:grid-cols-2">
-            {destinations.filter(({ slug, archivedAt }) => !archivedAt || chosen.includes(slug)).map((destination) => (
-              <Checkbox
-                key={destination.slug}
-                label={destination.slug}
-                help={describe(destination)}
-                disabled={!destination.can.configure.allowed || destination.placeholder}
-                checked={chosen.includes(destination.slug)}
-                onCheckedChange={(checked) => {
-                  const others = chosen.filter((slug) => slug !== destination.slug);
-                  onChange(checked ? [...others, destination.slug] : others);
-                }}
-              />
-            ))}
+            {destinations
+              .filter(({ slug, archivedAt }) => !archivedAt || chosen.includes(slug))
+              .map((destination) => (
+                <Checkbox
+                  key={destination.slug}
+                  label={destination.slug}
+                  help={describe(destination)}
+                  disabled={!destination.can.configure.allowed || destination.placeholder}
+                  checked={chosen.includes(destination.slug)}
+                  onCheckedChange={(checked) => {
+                    const others = chosen.filter((slug) => slug !== destination.slug);
+                    onChange(checked ? [...others, destination.slug] : others);
+                  }}
+                />
+              ))}
             {destinations.length === 0 && (
               <Link href={NEW_DESTINATION_HREF} className="link">
                 Add a destination first

@@ -101,7 +101,16 @@ export function EndpointList(): ReactNode {
       />
       <PageBody>
         <Card flush>
-          <Loaded query={query}>{(endpoints) => <WithArchived rows={endpoints} isStirring={({ refusedLastDay }) => refusedLastDay > 0}>{(shown) => <EndpointTable endpoints={shown} />}</WithArchived>}</Loaded>
+          <Loaded query={query}>
+            {(endpoints) => (
+              <WithArchived
+                rows={endpoints}
+                isStirring={({ refusedLastDay }) => refusedLastDay > 0}
+              >
+                {(shown) => <EndpointTable endpoints={shown} />}
+              </WithArchived>
+            )}
+          </Loaded>
         </Card>
       </PageBody>
     </>

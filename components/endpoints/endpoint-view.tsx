@@ -83,7 +83,10 @@ function Detail({ endpoint }: Props): ReactNode {
     <div className="grid grid-cols-1 gap-x-10 gap-y-6 xl:grid-cols-[minmax(0,1fr)_24rem]">
       <div className="flex flex-col gap-6">
         {(endpoint.archivedAt ?? endpoint.disabled) && (
-          <Callout tone="warning" title={`This endpoint is ${endpoint.archivedAt ? 'archived' : 'disabled'}`}>
+          <Callout
+            tone="warning"
+            title={`This endpoint is ${endpoint.archivedAt ? 'archived' : 'disabled'}`}
+          >
             Requests get a 404 and are not stored. Events that it already has are still delivered.
           </Callout>
         )}

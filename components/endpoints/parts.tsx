@@ -7,7 +7,12 @@ import type { Endpoint } from '@/domain/setup/replies';
 
 export function EndpointBadge({ endpoint }: { endpoint: Endpoint }): ReactNode {
   if (endpoint.archivedAt) {
-return <Badge tone={endpoint.refusedLastDay > 0 ? 'warning' : undefined} icon={Archive}>Archived</Badge>;}
+    return (
+      <Badge tone={endpoint.refusedLastDay > 0 ? 'warning' : undefined} icon={Archive}>
+        Archived
+      </Badge>
+    );
+  }
   if (endpoint.disabled) {
     return (
       <Badge tone="warning" icon={CircleOff}>

@@ -218,7 +218,8 @@ const SENTENCES: Record<AuditAction, (record: Described) => string> = {
   'destination.resumed': (record) => `resumed sending to ${place(record)}`,
   'destination.archived': (record) => `archived the destination ${place(record)}`,
   'destination.restored': (record) => `restored the destination ${place(record)}`,
-  'destination.merged': ({ details }) => `merged the placeholder ${say(details.from)} into ${say(details.to)}`,
+  'destination.merged': ({ details }) =>
+    `merged the placeholder ${say(details.from)} into ${say(details.to)}`,
   'destination.removed': (record) => `removed the destination ${place(record)}`,
   'destination.tested': describeTest,
   'destination.items_arrived': (record) =>

@@ -78,7 +78,8 @@ export function refuseUrl(
   if (!URL.canParse(url)) return 'Not a URL; write it in full, as in https://example.com/hooks';
   const { protocol, username, password, hostname, port } = new URL(url);
   if (protocol !== 'http:' && protocol !== 'https:') {
-return refuseArn(url) ?? 'Must start with http:// or https://';}
+    return refuseArn(url) ?? 'Must start with http:// or https://';
+  }
   if (username || password) return 'Must not hold credentials; add them as a secret header';
 
   return refuseHost(hostname, port || (protocol === 'https:' ? '443' : '80'), allowHosts);

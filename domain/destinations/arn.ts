@@ -1,5 +1,8 @@
 const NO_TARGET = new Map([
-  ['sns', 'Nixie cannot replay to an SNS topic. Give the SQS queue or the URL of the subscriber that failed'],
+  [
+    'sns',
+    'Nixie cannot replay to an SNS topic. Give the SQS queue or the URL of the subscriber that failed',
+  ],
   ['lambda', 'Nixie cannot invoke a Lambda function. Give an SQS queue that triggers it'],
 ]);
 
@@ -7,5 +10,8 @@ const NO_TARGET = new Map([
 export function refuseArn(text: string): string | null {
   const service = /^\s*arn:aws[a-z-]*:([^:]*):/.exec(text)?.[1];
   if (service === undefined) return null;
-  return NO_TARGET.get(service) ?? 'Nixie takes no ARN here. Give an SQS queue by its name, and its endpoint as a URL';
+  return (
+    NO_TARGET.get(service) ??
+    'Nixie takes no ARN here. Give an SQS queue by its name, and its endpoint as a URL'
+  );
 }

@@ -98,7 +98,9 @@ export type DestinationDetail = z.infer<typeof destinationDetail>;
 
 export const merge = object({
   destination: destinationDetail,
-  batches: array(batchDetail).describe('A drafted move for each team that owns open items. Submit each.'),
+  batches: array(batchDetail).describe(
+    'A drafted move for each team that owns open items. Submit each.',
+  ),
 }).meta({ id: 'DestinationMerge' });
 export type Merge = z.infer<typeof merge>;
 

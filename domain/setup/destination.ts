@@ -16,10 +16,19 @@ export function isSameOrigin(url: string, other: string): boolean {
 }
 
 /** Why nothing can be replayed to a destination, if it cannot. */
-export function whyNoReplay({ url, archivedAt }: { url: string | null; archivedAt: Date | null }): string | null {
+export function whyNoReplay({
+  url,
+  archivedAt,
+}: {
+  url: string | null;
+  archivedAt: Date | null;
+}): string | null {
   const orMove = 'first, or you can move its items to another.';
-  if (archivedAt !== null) return `This destination is archived. An admin must restore it ${orMove}`;
-  return url === null ? `This destination has no address yet. An admin must complete it ${orMove}` : null;
+  if (archivedAt !== null)
+    return `This destination is archived. An admin must restore it ${orMove}`;
+  return url === null
+    ? `This destination has no address yet. An admin must complete it ${orMove}`
+    : null;
 }
 
 export function requireReplayable(destination: Parameters<typeof whyNoReplay>[0]): void {

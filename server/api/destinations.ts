@@ -23,7 +23,10 @@ import {
 import { countApprovers } from '@/server/services/destinations/count-approvers';
 import { getDestination } from '@/server/services/destinations/get';
 import { listDestinations } from '@/server/services/destinations/list';
-import { archiveDestination, removeDestination } from '@/server/services/operations/destinations/archive';
+import {
+  archiveDestination,
+  removeDestination,
+} from '@/server/services/operations/destinations/archive';
 import { createDestination } from '@/server/services/operations/destinations/create';
 import { lowerItems } from '@/server/services/operations/destinations/lower-items';
 import { mergeDestination } from '@/server/services/operations/destinations/merge';
@@ -92,14 +95,16 @@ export const destinationRoutes = tagged('Destinations', {
     access: 'configure',
     body: optionalReasonSchema,
     reply: destinationDetail,
-    handle: ({ ctx, actor, params, body }) => archiveDestination(ctx, actor, { slug: params.slug, archived: true }, body),
+    handle: ({ ctx, actor, params, body }) =>
+      archiveDestination(ctx, actor, { slug: params.slug, archived: true }, body),
   }),
   restoreDestination: route('POST /destinations/:slug/restore', {
     summary: 'Restore a destination',
     access: 'configure',
     body: optionalReasonSchema,
     reply: destinationDetail,
-    handle: ({ ctx, actor, params, body }) => archiveDestination(ctx, actor, { slug: params.slug, archived: false }, body),
+    handle: ({ ctx, actor, params, body }) =>
+      archiveDestination(ctx, actor, { slug: params.slug, archived: false }, body),
   }),
   removeDestination: route('DELETE /destinations/:slug', {
     summary: 'Remove a destination',
@@ -110,7 +115,8 @@ export const destinationRoutes = tagged('Destinations', {
   }),
   mergeDestination: route('POST /destinations/:slug/merge', {
     summary: 'Merge a placeholder into another destination',
-    description: 'Later reports follow at once. Its open items move once the drafts in the reply are submitted.',
+    description:
+      'Later reports follow at once. Its open items move once the drafts in the reply are submitted.',
     access: 'configure',
     body: mergeDestinationSchema,
     reply: merge,

@@ -50,14 +50,16 @@ export const endpointRoutes = tagged('Endpoints', {
     access: 'configure',
     body: optionalReasonSchema,
     reply: endpointDetail,
-    handle: ({ ctx, actor, params, body }) => archiveEndpoint(ctx, actor, { slug: params.slug, archived: true }, body),
+    handle: ({ ctx, actor, params, body }) =>
+      archiveEndpoint(ctx, actor, { slug: params.slug, archived: true }, body),
   }),
   restoreEndpoint: route('POST /endpoints/:slug/restore', {
     summary: 'Restore an endpoint',
     access: 'configure',
     body: optionalReasonSchema,
     reply: endpointDetail,
-    handle: ({ ctx, actor, params, body }) => archiveEndpoint(ctx, actor, { slug: params.slug, archived: false }, body),
+    handle: ({ ctx, actor, params, body }) =>
+      archiveEndpoint(ctx, actor, { slug: params.slug, archived: false }, body),
   }),
   removeEndpoint: route('DELETE /endpoints/:slug', {
     summary: 'Remove an endpoint',

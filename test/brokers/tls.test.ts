@@ -40,7 +40,10 @@ describe.for([
     const fixture = await forTest(t, FIXTURES[kind]());
     await fill(fixture, sampleOrders(2));
     const options = { ...fixture.settings.options, caCertificate: tls.ca.replaceAll('\n', '\r\n') };
-    const { driver, finds } = await collectFrom(t, nixie, { ...fixture, settings: { ...fixture.settings, url, options } });
+    const { driver, finds } = await collectFrom(t, nixie, {
+      ...fixture,
+      settings: { ...fixture.settings, url, options },
+    });
     await finds(2);
     fixture.consumer.accepts = () => true;
     await driver.replay();
@@ -90,7 +93,8 @@ describe('PostgreSQL', () => {
 
   const SESSION = `select ssl, current_setting('application_name') as name, current_setting('search_path') as path
     from pg_stat_ssl where pid = pg_backend_pid()`;
-  const at = (query, host = '127.0.0.1', url = cluster.url) => `${url.replace('127.0.0.1', host)}?${query}`;
+  const at = (query, host = '127.0.0.1', url = cluster.url) =>
+    `${url.replace('127.0.0.1', host)}?${query}`;
   const tryTable = (url, ca?) => tryOut({ kind: 'postgres', url, queue: 'failed' }, ca);
 
   async function asStore(url) {
@@ -99,7 +103,12 @@ describe('PostgreSQL', () => {
   }
 
   async function asCollector(url) {
-    const client = createClient({ ...splitUrl(url), queue: '', options: {}, lookup: createCheckedLookup() });
+    const client = createClient({
+      ...splitUrl(url),
+      queue: '',
+      options: {},
+      lookup: createCheckedLookup(),
+    });
     return (await readOnly(client, (query) => query(SESSION)).finally(() => client.end()))[0];
   }
 
@@ -109,7 +118,10 @@ describe('PostgreSQL', () => {
     ['sslmode=require&channel_binding=require', { ssl: true }],
     ['pgbouncer=true&connection_limit=1&sslmode=require&supa=base-pooler.x', { ssl: true }],
     ['sslmode=no-verify&connect_timeout=15&gssencmode=disable&keepalives=1', { ssl: true }],
-    ['application_name=shop%20eu&options=-c%20search_path%3Djobs,public', { name: 'shop eu', path: 'jobs,public' }],
+    [
+      'application_name=shop%20eu&options=-c%20search_path%3Djobs,public',
+      { name: 'shop eu', path: 'jobs,public' },
+    ],
   ] as const)('?%s means the same to the store and to a collector', async ([query, session]) => {
     expect(await asStore(at(query))).toMatchObject(session);
     expect(await asCollector(at(query))).toMatchObject(session);
@@ -123,13 +135,16 @@ describe('PostgreSQL', () => {
     ['verify-ca', 'localhost', stranger, false],
     ['require', 'localhost', stranger, false],
     ['prefer', 'localhost', stranger, false],
-  ] as const)('sslmode=%s at %s checks the authority that is given (%#)', async ([mode, host, { ca, caFile }, ok]) => {
-    const connecting = asStore(at(`sslmode=${mode}&sslrootcert=${caFile}`, host));
-    if (ok) expect(await connecting).toMatchObject({ ssl: true });
-    else await expect(connecting).rejects.toThrow(/certificate/);
-    const result = await tryTable(at(`sslmode=${mode}&sslrootcert=root.crt`, host), ca);
-    expect(result).toMatchObject(ok ? { ok } : refusal('The server’s certificate'));
-  });
+  ] as const)(
+    'sslmode=%s at %s checks the authority that is given (%#)',
+    async ([mode, host, { ca, caFile }, ok]) => {
+      const connecting = asStore(at(`sslmode=${mode}&sslrootcert=${caFile}`, host));
+      if (ok) expect(await connecting).toMatchObject({ ssl: true });
+      else await expect(connecting).rejects.toThrow(/certificate/);
+      const result = await tryTable(at(`sslmode=${mode}&sslrootcert=root.crt`, host), ca);
+      expect(result).toMatchObject(ok ? { ok } : refusal('The server’s certificate'));
+    },
+  );
 
   test.for(['sslmode=verify-ca', 'sslmode=verify-full', 'ssl=true', 'sslrootcert=system'])(
     '%s takes no private authority on trust',
@@ -152,7 +167,15 @@ describe('PostgreSQL', () => {
     stubEnvironment({ PGSSLMODE: 'verify-full' });
     await expect(asStore(at(''))).rejects.toThrow(/certificate/);
     expect(await asStore(at('sslmode=require'))).toMatchObject({ ssl: true });
-    expect(bodyOf(await nixie.admin.post('/collector-tests', { kind: 'postgres', url: at(''), queue: 'failed' })).ok).toBe(true);
+    expect(
+      bodyOf(
+        await nixie.admin.post('/collector-tests', {
+          kind: 'postgres',
+          url: at(''),
+          queue: 'failed',
+        }),
+      ).ok,
+    ).toBe(true);
   });
 
   test.for([
@@ -162,6 +185,9 @@ describe('PostgreSQL', () => {
     ['gssencmode=require', 'gssencmode must be'],
     ['channel_binding=required', 'channel_binding must be'],
   ])('a collector’s URL is refused for what it cannot honour (%#)', async ([query, words]) => {
-    expect(await tryTable(at(query))).toMatchObject({ status: 422, detail: expect.stringContaining(words) });
+    expect(await tryTable(at(query))).toMatchObject({
+      status: 422,
+      detail: expect.stringContaining(words),
+    });
   });
 });

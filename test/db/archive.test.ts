@@ -18,7 +18,8 @@ async function expectRefusal(replying, status, words) {
   const { body } = await replying;
   expect(body).toMatchObject({ status, detail: expect.stringContaining(words) });
 }
-const refusesArchiving = (words) => expectRefusal(t.nixie.admin.post(`${here()}/archive`), 409, words);
+const refusesArchiving = (words) =>
+  expectRefusal(t.nixie.admin.post(`${here()}/archive`), 409, words);
 const refusesRemoving = (words) => expectRefusal(t.nixie.admin.delete(here()), 409, words);
 
 describe('a destination', () => {
@@ -38,7 +39,12 @@ describe('a destination', () => {
     bodyOf(await admin.delete(endpoint()));
 
     const table = { kind: 'postgres', url: 'postgres://127.0.0.1/shop', queue: 'failed' };
-    await post('/collectors', { ...table, slug: 'rows', paused: true, options: { destination: t.slug } });
+    await post('/collectors', {
+      ...table,
+      slug: 'rows',
+      paused: true,
+      options: { destination: t.slug },
+    });
     await refusesRemoving('The collector rows');
     await refusesArchiving('The collector rows');
     bodyOf(await admin.patch('/collectors/rows', { options: { destination: null } }));
@@ -62,7 +68,10 @@ describe('a destination', () => {
     await post(`${here()}/resume`);
     await t.driver.reaches(batch, { status: 'finished' });
     await refusesRemoving('Archive it instead');
-    expect((await get(here())).can).toMatchObject({ archive: { allowed: true }, remove: { allowed: false } });
+    expect((await get(here())).can).toMatchObject({
+      archive: { allowed: true },
+      remove: { allowed: false },
+    });
 
     expect((await post(`${here()}/archive`, { reason })).archivedAt).not.toBeNull();
     expect(await t.driver.item(id)).toMatchObject({ state: 'resolved' });
@@ -76,11 +85,19 @@ describe('a destination', () => {
     expect(await t.driver.groups()).toHaveLength(1);
     expect(await get(here())).toMatchObject({ openCount: 1, archivedAt: expect.any(String) });
     expect((await t.driver.item(id)).can.replay.reason).toContain('archived');
-    await expectRefusal(admin.post('/batches', { action: 'replay', ids: [id], reason }), 409, 'archived');
+    await expectRefusal(
+      admin.post('/batches', { action: 'replay', ids: [id], reason }),
+      409,
+      'archived',
+    );
     await expectRefusal(admin.post(`${here()}/test`), 409, 'archived');
     await expectRefusal(admin.post('/endpoints', endpointFor(t.slug)), 422, 'archived');
     const ids = await createDriver(admin, `${t.slug}-other`).reportMany(1);
-    await expectRefusal(admin.post('/batches', { action: 'move', ids, to: t.slug, reason }), 422, 'archived');
+    await expectRefusal(
+      admin.post('/batches', { action: 'move', ids, to: t.slug, reason }),
+      422,
+      'archived',
+    );
     expect(t.receiver.requests).toEqual([]);
 
     await post(`${here()}/restore`);
@@ -115,7 +132,10 @@ describe('an endpoint', () => {
   });
 
   test('with no events is removed, and a namesake inherits nothing', async () => {
-    await post('/endpoints', { ...endpointFor(t.slug), secrets: [`whsec_${btoa('another sample secret for it')}`] });
+    await post('/endpoints', {
+      ...endpointFor(t.slug),
+      secrets: [`whsec_${btoa('another sample secret for it')}`],
+    });
     expect(await send('a')).toBe(401);
     expect((await t.nixie.admin.delete(endpoint())).status).toBe(204);
     expect(await send('a')).toBe(404);
@@ -127,7 +147,8 @@ describe('an endpoint', () => {
 describe('merging a placeholder', () => {
   const typo = () => `${t.slug}-typo`;
   const wrong = (client = t.nixie.admin) => createDriver(client, typo());
-  const merge = (client = t.nixie.admin) => client.post(`/destinations/${typo()}/merge`, { to: t.slug, reason });
+  const merge = (client = t.nixie.admin) =>
+    client.post(`/destinations/${typo()}/merge`, { to: t.slug, reason });
   const placeOf = async (id) => (await get(`/dead-letters/${id}`)).destination;
 
   test('moves its items by a batch, and later reports follow without making a second item', async () => {
@@ -144,10 +165,16 @@ describe('merging a placeholder', () => {
     expect(await t.driver.list()).toHaveLength(3);
     expect(bodyOf(await merge()).batches).toEqual([]);
     for (const slug of [typo(), t.slug]) {
-      expect((await listActions(slug)).filter((one) => one === 'destination.merged')).toHaveLength(1);
+      expect((await listActions(slug)).filter((one) => one === 'destination.merged')).toHaveLength(
+        1,
+      );
     }
 
-    await expectRefusal(t.nixie.admin.post('/destinations', { slug: typo(), url: t.receiver.url }), 409, 'archived');
+    await expectRefusal(
+      t.nixie.admin.post('/destinations', { slug: typo(), url: t.receiver.url }),
+      409,
+      'archived',
+    );
     await post(`/destinations/${typo()}/restore`);
     expect(await placeOf((await wrong().reportMany(1, 'later'))[0])).toBe(typo());
   });
@@ -179,7 +206,11 @@ describe('merging a placeholder', () => {
   test('is for placeholders only, and into a destination with an address', async () => {
     const { admin } = t.nixie;
     await wrong().reportMany(1);
-    await expectRefusal(admin.post(`${here()}/merge`, { to: typo(), reason }), 409, 'Only a placeholder');
+    await expectRefusal(
+      admin.post(`${here()}/merge`, { to: typo(), reason }),
+      409,
+      'Only a placeholder',
+    );
     for (const to of [typo(), 'nowhere']) {
       expect((await admin.post(`/destinations/${typo()}/merge`, { to, reason })).status).toBe(422);
     }
@@ -194,7 +225,11 @@ test('apply archives and restores an endpoint together with its destination', as
       endpoints: [{ ...endpointFor(slug), archived }],
     });
   const readStates = () =>
-    Promise.all([`/destinations/${slug}`, `/endpoints/to-${slug}`].map(async (path) => (await get(path)).archivedAt !== null));
+    Promise.all(
+      [`/destinations/${slug}`, `/endpoints/to-${slug}`].map(
+        async (path) => (await get(path)).archivedAt !== null,
+      ),
+    );
 
   expect((await apply(true)).changes).toMatchObject([
     { action: 'create', consequences: [expect.stringContaining('archived the destination')] },

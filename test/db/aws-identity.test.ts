@@ -31,7 +31,8 @@ async function startAws() {
       return json({ QueueUrl: `${server.url}/1/orders`, MessageId: 'm1' });
     }
     if (path === '/container') return issue('TASK');
-    if (path.endsWith('/api/token') || path.endsWith('credentials/')) return { status: 200, body: 'node' };
+    if (path.endsWith('/api/token') || path.endsWith('credentials/'))
+      return { status: 200, body: 'node' };
     if (path.endsWith('credentials/node')) return issue('INSTANCE');
 
     const { Action, ...asked } = Object.fromEntries(new URLSearchParams(body.toString()));
@@ -42,15 +43,27 @@ async function startAws() {
     }
     const keys = `<AccessKeyId>STS${aws.sts.length}</AccessKeyId><SecretAccessKey>s</SecretAccessKey><SessionToken>t</SessionToken>`;
     const result = `<Credentials>${keys}<Expiration>${expiry()}</Expiration></Credentials>`;
-    return { status: 200, body: `<${Action}Response><${Action}Result>${result}</${Action}Result></${Action}Response>` };
+    return {
+      status: 200,
+      body: `<${Action}Response><${Action}Result>${result}</${Action}Result></${Action}Response>`,
+    };
   });
   stubNames();
-  stubEnvironment({ AWS_ENDPOINT_URL_STS: server.url, AWS_EC2_METADATA_SERVICE_ENDPOINT: server.url });
+  stubEnvironment({
+    AWS_ENDPOINT_URL_STS: server.url,
+    AWS_EC2_METADATA_SERVICE_ENDPOINT: server.url,
+  });
   return aws;
 }
 
 function connect({ url }, options, credentials = {}) {
-  const connector = createConnector({ url, queue: 'dlq', options, credentials, lookup: createCheckedLookup() });
+  const connector = createConnector({
+    url,
+    queue: 'dlq',
+    options,
+    credentials,
+    lookup: createCheckedLookup(),
+  });
   onTestFinished(() => connector.close());
   const outgoing = {
     destination: { queue: 'orders', timeoutMs: 30_000 },
@@ -102,7 +115,9 @@ describe('a role', () => {
     const send = connect(aws, { identity: 'server', roleArn: ROLE, externalId: 'shop-7' });
     await send();
     await send();
-    expect(aws.sts).toMatchObject([{ Action: 'AssumeRole', signer: 'TASK', RoleArn: ROLE, ExternalId: 'shop-7' }]);
+    expect(aws.sts).toMatchObject([
+      { Action: 'AssumeRole', signer: 'TASK', RoleArn: ROLE, ExternalId: 'shop-7' },
+    ]);
     passMs(HOUR_MS - 30_000);
     await send();
     expect(aws.signers).toEqual(['STS1', 'STS1', 'STS1', 'STS2']);
@@ -129,13 +144,22 @@ describe('a role', () => {
       AWS_WEB_IDENTITY_TOKEN_FILE: writeToken(),
       AWS_ROLE_ARN: ROLE,
     });
-    expect(await connect(aws, { identity: 'server', roleArn: ROLE })()).toMatchObject({ kind: 'accepted' });
+    expect(await connect(aws, { identity: 'server', roleArn: ROLE })()).toMatchObject({
+      kind: 'accepted',
+    });
     expect(proxy.tunnels).toHaveLength(2);
   });
 });
 
 describe('settings', () => {
-  const collector = (rest = {}) => ({ slug: t.slug, kind: 'sqs', url: t.receiver.url, queue: 'dlq', paused: true, ...rest });
+  const collector = (rest = {}) => ({
+    slug: t.slug,
+    kind: 'sqs',
+    url: t.receiver.url,
+    queue: 'dlq',
+    paused: true,
+    ...rest,
+  });
 
   test('a team’s admin can neither choose the server’s identity nor aim it', async () => {
     const local = await t.nixie.person('admin', 'default');
@@ -147,10 +171,17 @@ describe('settings', () => {
       await local.post('/collector-tests', chosen),
       await local.post('/configuration', { collectors: [chosen], dryRun: true }),
     ];
-    bodyOf(await local.post('/collectors', collector({ credentials: KEY, options: { roleArn: ROLE } })));
-    const handOver = { options: chosen.options, credentials: { accessKeyId: null, secretAccessKey: null } };
+    bodyOf(
+      await local.post('/collectors', collector({ credentials: KEY, options: { roleArn: ROLE } })),
+    );
+    const handOver = {
+      options: chosen.options,
+      credentials: { accessKeyId: null, secretAccessKey: null },
+    };
     before.push(await local.patch(path, handOver));
-    expect((await t.nixie.admin.patch(path, { options: chosen.options })).body.errors).toMatchObject([{ field: 'options.identity' }]);
+    expect(
+      (await t.nixie.admin.patch(path, { options: chosen.options })).body.errors,
+    ).toMatchObject([{ field: 'options.identity' }]);
     bodyOf(await t.nixie.admin.patch(path, handOver));
 
     const url = `${t.receiver.url}/1/other`;

@@ -23,12 +23,19 @@ function listRabbitmqTls({ rabbitmqPort, managementPort, certFile, keyFile }: Br
     `listeners.ssl.1 = 127.0.0.1:${rabbitmqPort}`,
     `management.ssl.port = ${managementPort}`,
     'management.ssl.ip = 127.0.0.1',
-    ...['ssl_options', 'management.ssl'].flatMap((part) => [`${part}.certfile = ${certFile}`, `${part}.keyfile = ${keyFile}`]),
+    ...['ssl_options', 'management.ssl'].flatMap((part) => [
+      `${part}.certfile = ${certFile}`,
+      `${part}.keyfile = ${keyFile}`,
+    ]),
   ];
 }
 
 /** Erlang's port mapper and its distribution are private and on loopback too. */
-export async function startRabbitmq(folder: ServerFolder, managementPort?: number, tls?: BrokerTls) {
+export async function startRabbitmq(
+  folder: ServerFolder,
+  managementPort?: number,
+  tls?: BrokerTls,
+) {
   const program = need(findRabbitmq(), 'RabbitMQ');
   const [port, mapperPort, distributionPort] = await Promise.all([
     freePort(),

@@ -59,7 +59,10 @@ export async function startCluster({ durable = false, tls = undefined } = {}) {
   ];
   if (tls) {
     settings.push('ssl = on');
-    for (const [name, text] of [['server.crt', tls.cert], ['server.key', tls.key]]) {
+    for (const [name, text] of [
+      ['server.crt', tls.cert],
+      ['server.key', tls.key],
+    ]) {
       writeFileSync(join(folder, 'data', name), text, { mode: 0o600 });
       if (owner) chownSync(join(folder, 'data', name), owner.uid, owner.gid);
     }

@@ -21,9 +21,18 @@ export default async function setup(project: TestProject) {
   project.provide('rabbitmqManagementPort', managementPort);
   const { remove, ...certificates } = createCertificates('localhost');
   process.once('exit', remove);
-  const tls = { ...certificates, rabbitmqPort: await freePort(), managementPort: await freePort(), redisPort: await freePort() };
+  const tls = {
+    ...certificates,
+    rabbitmqPort: await freePort(),
+    managementPort: await freePort(),
+    redisPort: await freePort(),
+  };
   project.provide('tls', tls);
-  const starts = [startRabbitmq(folder, managementPort, tls), startRedis(folder, tls), startMoto(folder)];
+  const starts = [
+    startRabbitmq(folder, managementPort, tls),
+    startRedis(folder, tls),
+    startMoto(folder),
+  ];
   try {
     const [rabbitmqUrl, redisUrl, sqsEndpoint] = await Promise.all(starts);
     project.provide('rabbitmqUrl', rabbitmqUrl);

@@ -25,7 +25,11 @@ describe('choosing a proxy', () => {
   const originFor = (url, environment) => findProxy(environment, new URL(url))?.origin ?? null;
 
   test('each scheme has its own setting, and lower case wins', () => {
-    const environment = { HTTP_PROXY: 'a.test:1', HTTPS_PROXY: 'b.test:2', https_proxy: 'c.test:3' };
+    const environment = {
+      HTTP_PROXY: 'a.test:1',
+      HTTPS_PROXY: 'b.test:2',
+      https_proxy: 'c.test:3',
+    };
     expect(originFor('http://shop.test', environment)).toBe('http://a.test:1');
     expect(originFor('https://shop.test', environment)).toBe('http://c.test:3');
     expect(originFor('https://shop.test', { HTTP_PROXY: PROXY, https_proxy: '' })).toBeNull();
@@ -171,7 +175,9 @@ describe('a delivery through a proxy', () => {
 
 test('TLS inside the tunnel is checked against the target’s name, by both kinds of agent', async () => {
   const { ca, cert, key, remove } = createCertificates('shop.test');
-  const server = createServer({ cert, key }, ({ socket }, reply) => reply.end(socket['servername']));
+  const server = createServer({ cert, key }, ({ socket }, reply) =>
+    reply.end(socket['servername']),
+  );
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const { port } = server.address() as AddressInfo;
   const { proxy } = await setUp();
@@ -227,16 +233,23 @@ describe('other calls through a proxy', () => {
   test('RabbitMQ’s management API', async () => {
     const { receiver, port } = await setUp();
     const binding = { destination: 'orders', destination_type: 'queue', routing_key: '' };
-    receiver.respond(({ path }) => json(path.endsWith('source') ? [binding] : { type: 'fanout' })());
+    receiver.respond(({ path }) =>
+      json(path.endsWith('source') ? [binding] : { type: 'fanout' })(),
+    );
     const broker = connection('amqp://shop.test', { options: { managementPort: port } });
-    expect(await listReceivers(broker, { kind: 'exchange', name: 'x', key: '' })).toEqual(['orders']);
+    expect(await listReceivers(broker, { kind: 'exchange', name: 'x', key: '' })).toEqual([
+      'orders',
+    ]);
   });
 
   test('single sign-on', async () => {
     const { receiver, proxy, url } = await setUp();
     const addresses = { authorization_endpoint: url, token_endpoint: url, jwks_uri: url };
     receiver.respond(json({ issuer: url, ...addresses }));
-    const endpoints = await discoverProvider({ allowHosts: null } as never, { issuer: url } as never);
+    const endpoints = await discoverProvider(
+      { allowHosts: null } as never,
+      { issuer: url } as never,
+    );
     // As next-auth hands the options on.
     const { custom, Issuer } = await import('openid-client');
     const { Client } = new Issuer({ issuer: url, token_endpoint: url });

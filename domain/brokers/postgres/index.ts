@@ -18,12 +18,21 @@ function refuseQuery(query: URLSearchParams, hasCa: boolean): FieldError | null 
   try {
     const { mode, files } = readPostgresQuery(query);
     if (files.cert ?? files.key) {
-      return { field: 'url', message: 'A collector has no client certificate. Leave out sslcert and sslkey, and give a password' };
+      return {
+        field: 'url',
+        message:
+          'A collector has no client certificate. Leave out sslcert and sslkey, and give a password',
+      };
     }
     if (files.ca && !hasCa) {
-      return { field, message: 'Nixie does not read the file that sslrootcert names. Give its text here' };
+      return {
+        field,
+        message: 'Nixie does not read the file that sslrootcert names. Give its text here',
+      };
     }
-    return hasCa && mode === 'disable' ? { field, message: 'It is used only with TLS, which sslmode disables' } : null;
+    return hasCa && mode === 'disable'
+      ? { field, message: 'It is used only with TLS, which sslmode disables' }
+      : null;
   } catch (error) {
     return { field: 'url', message: (error as Error).message };
   }

@@ -44,7 +44,10 @@ export interface PostgresQuery {
   rest: URLSearchParams;
 }
 
-type TlsOptions = PostgresQuery['files'] & { rejectUnauthorized?: boolean; checkServerIdentity?: () => undefined };
+type TlsOptions = PostgresQuery['files'] & {
+  rejectUnauthorized?: boolean;
+  checkServerIdentity?: () => undefined;
+};
 
 export function readSslMode(written: string | undefined): SslMode | undefined {
   if (!written) return undefined;

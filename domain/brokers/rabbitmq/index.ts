@@ -147,7 +147,9 @@ export const RABBITMQ: BrokerKind = {
   },
   credentials: { username: { label: 'User name' }, password: { label: 'Password' } },
   refuse: (address) =>
- address.queue === '' ? { field: 'queue', message: 'Required' } : refuseUnusedCa(address, 'amqps:'),
+    address.queue === ''
+      ? { field: 'queue', message: 'Required' }
+      : refuseUnusedCa(address, 'amqps:'),
   replay: {
     text: 'A replay publishes the message to this queue alone, with its routing key, and counts once the broker confirms it.',
     completions: QUEUE_COMPLETIONS,

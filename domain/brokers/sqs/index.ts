@@ -60,7 +60,9 @@ export const SQS: BrokerKind = {
       label: 'Origin queue',
       hint: 'Where to replay messages that do not say which queue they died in. Those already stored move there too.',
       example: 'orders',
-      schema: requiredText(2048).regex(QUEUE_NAME, { error: ({ input }) => refuseArn(String(input)) ?? NAME_HELP }),
+      schema: requiredText(2048).regex(QUEUE_NAME, {
+        error: ({ input }) => refuseArn(String(input)) ?? NAME_HELP,
+      }),
     },
     ...IDENTITY_OPTIONS,
   },

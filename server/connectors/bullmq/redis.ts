@@ -30,7 +30,12 @@ export function explainRefusal(error: Error): never {
 }
 
 /** It never reconnects or repeats a command by itself: a repeat could retry a job twice. */
-export async function connectRedis({ url, options, credentials, lookup }: Connection): Promise<Redis> {
+export async function connectRedis({
+  url,
+  options,
+  credentials,
+  lookup,
+}: Connection): Promise<Redis> {
   const address = new URL(url);
   const target = { ...readEndpoint(address, DEFAULT_PORT), lookup };
   const tls = address.protocol === 'rediss:' ? { ca: readCa({ options }) } : undefined;

@@ -15,7 +15,10 @@ export function createHttpConnector({
   allowHosts: readonly string[] | null;
 }): Connector<HttpResult> {
   // The destination's own timeout covers the whole reply, in place of undici's two.
-  const agent = createDispatcher({ lookup: createCheckedLookup() }, { headersTimeout: 0, bodyTimeout: 0 });
+  const agent = createDispatcher(
+    { lookup: createCheckedLookup() },
+    { headersTimeout: 0, bodyTimeout: 0 },
+  );
 
   type Request = { method: 'GET' | 'POST'; headers: string[]; body?: Uint8Array };
 

@@ -55,7 +55,10 @@ export async function listReceivers(
   route: Route,
 ): Promise<string[] | null> {
   if (route.kind !== 'exchange' || connection.options.managementPort === undefined) return null;
-  const agent = createDispatcher({ lookup: connection.lookup, ca: readCa(connection) }, { maxResponseSize: MAX_REPLY_BYTES });
+  const agent = createDispatcher(
+    { lookup: connection.lookup, ca: readCa(connection) },
+    { maxResponseSize: MAX_REPLY_BYTES },
+  );
   const ask = createAsk(connection, agent);
   const [exchanges, queues] = [new Set([route.name]), new Set<string>()];
   try {

@@ -1,8 +1,4 @@
-import {
-  GetQueueUrlCommand,
-  SQSClient,
-  SQSServiceException,
-} from '@aws-sdk/client-sqs';
+import { GetQueueUrlCommand, SQSClient, SQSServiceException } from '@aws-sdk/client-sqs';
 import { readSqsAddress } from '@/domain/brokers/sqs/address';
 import type { Category } from '@/domain/causes/category';
 import { refuseArn } from '@/domain/destinations/arn';
@@ -43,7 +39,9 @@ export function createClient(connection: Connection): SQSClient {
     // One message whose checksum differs would fail every page that it is in.
     md5: false,
     requestHandler: {
-httpAgent: createNodeAgent('http:', connection, agent), httpsAgent: createNodeAgent('https:', connection, agent) },
+      httpAgent: createNodeAgent('http:', connection, agent),
+      httpsAgent: createNodeAgent('https:', connection, agent),
+    },
   });
 }
 

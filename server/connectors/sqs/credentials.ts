@@ -53,7 +53,8 @@ async function loadProvider(connection: Connection, region: string): Promise<Pro
       throwOnRequestTimeout: true,
     },
   };
-  const isServer = usesServerIdentity(connection) && Object.keys(connection.credentials).length === 0;
+  const isServer =
+    usesServerIdentity(connection) && Object.keys(connection.credentials).length === 0;
   const own = isServer
     ? explaining('The server has no AWS identity to use', fromNodeProviderChain({ clientConfig }))
     : fromKeys(connection);

@@ -54,10 +54,14 @@ async function answersFor(db: Queryable, actor: Actor, destination: Destination)
   return owned.length > 0;
 }
 
-async function permitCommands(db: Queryable, destination: Destination): Promise<DestinationDetail['can']> {
+async function permitCommands(
+  db: Queryable,
+  destination: Destination,
+): Promise<DestinationDetail['can']> {
   const { configure } = destination.can;
   const obstacles = configure.allowed ? await findObstacles(db, destination) : null;
-  const unless = (obstacle?: string | null): Permission => (obstacle ? refused(obstacle) : configure);
+  const unless = (obstacle?: string | null): Permission =>
+    obstacle ? refused(obstacle) : configure;
   return {
     ...destination.can,
     archive: unless(obstacles?.archive),

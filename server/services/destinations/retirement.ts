@@ -66,7 +66,9 @@ export async function findObstacles(
   { slug, url, legalHold }: { slug: string; url: string | null; legalHold: object | null },
 ): Promise<Obstacles> {
   const uses = await readUses(db, slug);
-  const all = await db.select({ slug: collectors.slug, options: collectors.options }).from(collectors);
+  const all = await db
+    .select({ slug: collectors.slug, options: collectors.options })
+    .from(collectors);
   const namer = all.find(({ options }) => options.destination === slug);
   const isNamed = namer && `The collector ${namer.slug} names it as its destination.`;
   const isAwaited = uses.batch && `Batch ${uses.batch} has not ended.`;
@@ -90,7 +92,8 @@ export async function findObstacles(
     ),
     merge: firstOf(
       url !== null && 'Only a placeholder can be merged.',
-      uses.filler && `The collector ${uses.filler} fills it. Give it a queue or an address, or move its items.`,
+      uses.filler &&
+        `The collector ${uses.filler} fills it. Give it a queue or an address, or move its items.`,
       isMergedInto,
       isAwaited,
     ),

@@ -12,7 +12,7 @@ import { DEFAULT_PACE, draftBatchSchema } from '@/domain/batches/batch';
 import type { BatchDetail } from '@/domain/batches/replies';
 import { changePace } from '@/domain/batches/rules';
 import { parseInput } from '@/domain/common/input';
-import { invalidField, Problem } from '@/domain/common/problem';
+import { invalidField } from '@/domain/common/problem';
 import { requireReplayable } from '@/domain/setup/destination';
 import { underLock, type Locked } from '../../destinations/lock';
 import { beginJob } from '../../lifecycle/holders/job';

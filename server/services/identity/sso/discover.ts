@@ -13,7 +13,11 @@ const TIMEOUT_MS = 10_000;
 const lookup = createCheckedLookup();
 
 /** For the calls that next-auth makes. An agent serves one scheme, so it is given only where a proxy needs it. */
-export function ssoHttpOptions({ token, keys, userinfo = keys }: SsoEndpoints): Pick<RequestOptions, 'lookup' | 'agent'> & { timeout: number } {
+export function ssoHttpOptions({
+  token,
+  keys,
+  userinfo = keys,
+}: SsoEndpoints): Pick<RequestOptions, 'lookup' | 'agent'> & { timeout: number } {
   const isProxied = [token, keys, userinfo].some((url) => findProxy(process.env, new URL(url)));
   const agent = isProxied ? createNodeAgent(new URL(token).protocol, { lookup }) : undefined;
   return { timeout: TIMEOUT_MS, lookup, agent };

@@ -195,7 +195,12 @@ export async function linkOrigin(linking: Linking): Promise<string | null> {
     const made = await makeDestination(linking, slug);
     if (made) return made;
     if (!(await isUnclaimed(tx, slug))) continue;
-    const adopted = await adoptDestination(linking, slug, ({ url, archivedAt }) => url === null && archivedAt === null, true);
+    const adopted = await adoptDestination(
+      linking,
+      slug,
+      ({ url, archivedAt }) => url === null && archivedAt === null,
+      true,
+    );
     if (adopted) return adopted;
   }
   return null;

@@ -43,7 +43,9 @@ export async function removeEndpoint(ctx: Context, actor: Actor, slug: string): 
   await flushRefusals(ctx);
   await ctx.db.transaction(async (tx) => {
     const { row, targets } = await lockEndpoint(tx, actor, slug);
-    const [next] = await tx.execute(sql`select min(endpoint) as slug from events where endpoint >= ${slug}`);
+    const [next] = await tx.execute(
+      sql`select min(endpoint) as slug from events where endpoint >= ${slug}`,
+    );
     if (next?.slug === slug) throw new Problem('conflict', `Cannot remove ${slug}. ${HAS_EVENTS}`);
     for (const table of [endpointDestinations, refusals]) {
       await tx.delete(table).where(eq(table.endpoint, slug));

@@ -23,6 +23,7 @@ export async function followMerges(db: Queryable, actor: Actor, reports: Report[
     where (select id from dead_letters where (event_id, source, destination) = (r.id, r.source, r.destination)) is null`);
   for (const { position, slug, team } of rows) {
     const report = reports[position];
-    if (report && (actor.kind === 'service' || can(actor, 'operate', team))) report.destination = slug;
+    if (report && (actor.kind === 'service' || can(actor, 'operate', team)))
+      report.destination = slug;
   }
 }

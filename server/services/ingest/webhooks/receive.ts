@@ -41,9 +41,9 @@ export async function requireEndpoint(ctx: Context, slug: string): Promise<OpenE
   const isSlug = seenSlugs.has(slug) || slugSchema.safeParse(slug).success;
   const endpoint = isSlug ? await findEndpoint(ctx, slug) : undefined;
   if (!endpoint) {
- seenSlugs.delete(slug);
- throw new Problem('not_found', 'There is no such endpoint.');
-}
+    seenSlugs.delete(slug);
+    throw new Problem('not_found', 'There is no such endpoint.');
+  }
   seenSlugs.add(slug);
   if (endpoint.disabled) throw new Refusal('disabled', 'not_found', 'This endpoint is disabled.');
   return endpoint;

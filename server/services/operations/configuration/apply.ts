@@ -12,7 +12,14 @@ import { sha256 } from '../../platform/hash';
 import { recordComparison, spendOnComparison } from './compare-secrets';
 import { describeChange } from './describe';
 import { lockAll } from './lock';
-import { APPLY_ENTRY, archiveEntry, listArchivings, listSteps, type Entries, type Step } from './sections';
+import {
+  APPLY_ENTRY,
+  archiveEntry,
+  listArchivings,
+  listSteps,
+  type Entries,
+  type Step,
+} from './sections';
 
 function locate(error: unknown, place: string, slug: string): unknown {
   if (!(error instanceof Problem)) return error;
@@ -37,7 +44,10 @@ async function applyEntries(
   const transaction: Transaction['transaction'] = (work) => work(tx);
   const inside = { ...ctx, db: Object.assign(Object.create(tx) as Transaction, { transaction }) };
 
-  async function take({ section, index, entry }: Step, work = (): Promise<unknown> => APPLY_ENTRY[section](inside, actor, entry)): Promise<ConfigurationChange | null> {
+  async function take(
+    { section, index, entry }: Step,
+    work = (): Promise<unknown> => APPLY_ENTRY[section](inside, actor, entry),
+  ): Promise<ConfigurationChange | null> {
     const earlier = records.length;
     await work().catch((error: unknown) => {
       throw locate(error, `${section}[${index}]`, entry.slug);
@@ -65,7 +75,9 @@ async function applyEntries(
   }
   for (const step of listArchivings(steps)) {
     const change = await take(step, () => archiveEntry(inside, actor, step));
-    const own = changes.find(({ section, slug }) => section === step.section && slug === step.entry.slug);
+    const own = changes.find(
+      ({ section, slug }) => section === step.section && slug === step.entry.slug,
+    );
     if (own) own.consequences.push(...(change?.consequences ?? []));
     else if (change) changes.push(change);
   }

@@ -81,7 +81,11 @@ export function listArchivings(steps: Step[]): Step[] {
   return steps.filter(({ entry }) => entry.archived === true).toReversed();
 }
 
-export function archiveEntry(ctx: Context, actor: Actor, { section, entry }: Step): Promise<unknown> {
+export function archiveEntry(
+  ctx: Context,
+  actor: Actor,
+  { section, entry }: Step,
+): Promise<unknown> {
   const archive = section === 'endpoints' ? archiveEndpoint : archiveDestination;
   return archive(ctx, actor, { slug: entry.slug, archived: true }, {});
 }

@@ -31,7 +31,10 @@ export async function changeDestination(
   requireAbility(actor, 'configure', before.team);
   const after = layOver(ctx, before, change, collector);
   if (before.archivedAt !== null && before.url === null && after.url !== null) {
-    throw new Problem('conflict', `${before.slug} is archived. Restore it before giving it an address.`);
+    throw new Problem(
+      'conflict',
+      `${before.slug} is archived. Restore it before giving it an address.`,
+    );
   }
   requireAbility(actor, 'configure', after.team);
   await requireTeam(tx, after.team);
