@@ -14,8 +14,8 @@ export function ArchivedNotice({ destination }: { destination: Destination }): R
   const state = mergedInto === null ? 'archived' : 'merged';
   const wayOut =
     mergedInto === null
-      ? 'Restore it to replay them, or move or discard them.'
-      : 'Merge it again to move them, or discard them.';
+      ? 'Move or discard the open ones, or restore it to replay them.'
+      : 'To move the open ones there, merge it again.';
   return (
     <Callout
       tone={hasOpen ? 'warning' : 'neutral'}

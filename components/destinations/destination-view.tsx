@@ -71,6 +71,7 @@ function permitTest(
 
 function Stored({ destination }: { destination: DestinationDetail }): ReactNode {
   const { slug, team, pausedAt, can } = destination;
+  const offersMerge = destination.placeholder && (!destination.mergedInto || destination.openCount > 0);
   const me = useMe();
   const [command, setCommand] = useState<Command | null>(null);
   const [edited, setEdited] = useState(false);
@@ -98,7 +99,7 @@ function Stored({ destination }: { destination: DestinationDetail }): ReactNode 
             >
               History
             </LinkButton>
-            {destination.placeholder && <MergeButton destination={destination} />}
+            {offersMerge && <MergeButton destination={destination} />}
             <Button
               icon={Send}
               busy={test.isPending}

@@ -90,7 +90,7 @@ function Detail({ endpoint }: Props): ReactNode {
             Requests get a 404 and are not stored. Events that it already has are still delivered.
           </Callout>
         )}
-        <SetUp endpoint={endpoint} />
+        {endpoint.archivedAt === null && <SetUp endpoint={endpoint} />}
         <Secrets endpoint={endpoint} />
         <RefusalCounts refusals={endpoint.refusals} />
       </div>

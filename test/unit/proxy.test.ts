@@ -119,6 +119,7 @@ describe('a delivery through a proxy', () => {
 
   test.each([
     [407, 'configuration', 'wants a user name and password that it knows'],
+    [401, 'configuration', 'wants a user name and password that it knows'],
     [403, 'configuration', 'refused to connect to shop.test:80'],
     [502, 'downstream_unavailable', 'could not connect to shop.test:80'],
   ])('the proxy’s %i is no reply, and no unknown outcome', async (status, category, words) => {

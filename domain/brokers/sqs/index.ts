@@ -69,7 +69,7 @@ export const SQS: BrokerKind = {
   credentials: {
     accessKeyId: {
       label: 'Access key id',
-      hint: 'With no key, Nixie uses the identity above, or else the server’s AWS_ACCESS_KEY_ID. Either takes an admin of all teams.',
+      hint: 'With no key, Nixie signs as the server, which takes an admin of all teams.',
     },
     secretAccessKey: { label: 'Secret access key' },
     sessionToken: { label: 'Session token', hint: 'Only for a temporary key.' },

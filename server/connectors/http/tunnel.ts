@@ -13,7 +13,7 @@ function explainStatus({ setting }: Proxy, status: number, authority: string): P
   const isPassing = status >= 500 || status === 408 || status === 429;
   const category: Category = isPassing ? 'downstream_unavailable' : 'configuration';
   const what =
-    status === 407
+    status === 407 || status === 401
       ? 'wants a user name and password that it knows'
       : `${isPassing ? 'could not' : 'refused to'} connect to ${authority}`;
   return new ProxyError(category, `The proxy in ${setting} ${what} (${status})`);
