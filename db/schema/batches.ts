@@ -54,7 +54,7 @@ export const batches = pgTable(
     address: text(),
     /** Stands for a correction's steps. */
     patchDigest: text(),
-    /** Where a move takes its items, and the last item that it has dealt with. */
+    /** Where a move takes its items, and the last item that it or a give-back has dealt with. */
     moveTo: text().references(() => destinations.slug),
     movedThrough: rowId(),
     sendsAgain: jsonText<SentAgain>(),

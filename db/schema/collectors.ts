@@ -122,6 +122,9 @@ export const collectedFrom = pgTable('collected_from', {
   collector: text().notNull(),
   /** Its plain name, as `locateQueue` gives it. */
   queue: text().notNull(),
+  /** The collector's address then. Null where the item was not made from a message, and so has none to give back. */
+  url: text(),
+  isRemoved: boolean().notNull().default(false),
 });
 
 /** Messages that are stored and not yet known to be removed. Each can excuse one redelivery. */

@@ -13,6 +13,7 @@ export * from './endpoints';
 export * from './events';
 export * from './imports';
 export * from './idempotency';
+export * from './left-messages';
 export * from './monitoring';
 export * from './overview';
 export * from './triage';

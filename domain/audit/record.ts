@@ -70,6 +70,8 @@ export const AUDIT_ACTIONS = [
   'collector.acknowledged',
   'collector.tested',
   'collector.previewed',
+  'collector.sampled',
+  'collector.took_back',
   'collector.reread',
   'collector.removed',
 

@@ -42,6 +42,7 @@ const BATCH_NOUNS = new Map([
   ['restore', 'restoring'],
   ['resolve', 'resolving'],
   ['correct', 'correction'],
+  ['give_back', 'giving back'],
 ]);
 
 function batch(record: Described): string {
@@ -248,6 +249,10 @@ const SENTENCES: Record<AuditAction, (record: Described) => string> = {
   'collector.tested': ({ details }) =>
     `tested a collector’s connection to ${say(details.url)}, which ${details.ok ? 'worked' : 'failed'}`,
   'collector.previewed': (record) => `tried a mapping on the messages of ${collector(record)}`,
+  'collector.sampled': ({ details }) =>
+    `looked at ${details.count === 1 ? '1 message' : `${say(details.count)} messages`} at ${say(details.url)}, and stored none`,
+  'collector.took_back': (record) =>
+    `told ${collector(record)} to collect again what was given back`,
   'collector.reread': (record) => `had the stored messages of ${collector(record)} read again`,
   'collector.removed': (record) => `removed ${collector(record)}`,
 

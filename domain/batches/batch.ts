@@ -10,6 +10,7 @@ export const BATCH_ACTIONS = [
   'resolve',
   'correct',
   'move',
+  'give_back',
 ] as const;
 export type BatchAction = (typeof BATCH_ACTIONS)[number];
 
@@ -18,6 +19,16 @@ export const CLOSING_ACTIONS = ['discard', 'restore', 'resolve'] as const;
 
 export function isClosing(action: BatchAction): action is (typeof CLOSING_ACTIONS)[number] {
   return (CLOSING_ACTIONS as readonly BatchAction[]).includes(action);
+}
+
+/** These send something, at a rate. */
+export function isPaced(action: BatchAction): boolean {
+  return action === 'replay' || action === 'give_back';
+}
+
+/** `give back`. */
+export function nameAction(action: BatchAction): string {
+  return action.replace('_', ' ');
 }
 
 export const BATCH_STATUSES = [

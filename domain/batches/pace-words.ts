@@ -30,8 +30,10 @@ export function formatEstimate(durationMs: number): string {
 export function describePace(batch: BatchDetail): string {
   const { canary, ramp, pauseAboveFailureRate: brake } = batch.pace;
   const top = topRateOf(batch);
+  const rate = top === null ? 'No rate limit' : `Up to ${formatRate(top)}`;
+  if (batch.action === 'give_back') return `${rate}, one at a time; pauses if the broker fails`;
   const parts = [
-    top === null ? 'No rate limit' : `Up to ${formatRate(top)}`,
+    rate,
     canary > 0 && canary < batch.total && `a canary of ${formatNumber(canary)}`,
     batch.pace.waitForRecovery && 'waiting for the receiver to recover',
     ramp && batch.total > 1 && 'ramping up',

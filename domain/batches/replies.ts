@@ -1,5 +1,6 @@
 import { array, nullable, object, z } from 'zod';
 import { can, person } from '../access/replies';
+import { COLLECTOR_KINDS } from '../brokers/registry';
 import { destinationKind } from '../brokers/replies';
 import { leftOut } from '../common/replies';
 import { boolean, count, each, id, instant, keyOf, number, string } from '../common/reply-parts';
@@ -70,6 +71,15 @@ export const batch = object({
 export type Batch = z.infer<typeof batch>;
 export type BatchCommand = keyof Batch['can'];
 
+const returnTarget = object({
+  collector: string,
+  kind: z.enum(COLLECTOR_KINDS),
+  url: string,
+  queue: string,
+  count,
+}).meta({ id: 'ReturnTarget' });
+export type ReturnTarget = z.infer<typeof returnTarget>;
+
 /** Worked out when the set is frozen, and again at submit. */
 const batchPreview = object({
   leftOut: array(leftOut).describe(
@@ -80,6 +90,7 @@ const batchPreview = object({
     .optional()
     .describe('Why items of the batch are skipped before it starts. Older previews lack it.'),
   warnings: object({ kind: keyOf(WARNING_TEXT), count }).array(),
+  givesBackTo: array(returnTarget).optional().describe('Only in a give-back: the dead letter queues that its items go to.'),
   correctedCount: count,
   correctedBy: object({ batchId: id, count })
     .array()
@@ -93,7 +104,7 @@ const batchPreview = object({
       .optional()
       .describe('Sent, but perhaps not just as they came. Older previews lack it.'),
     sampled: number,
-  }).describe('Stored header names, read from the first `sampled` items. Empty but for a replay.'),
+  }).describe('Stored header names, read from the first `sampled` items. Empty but for a replay or a give-back.'),
 });
 export type BatchPreview = z.infer<typeof batchPreview>;
 

@@ -2,7 +2,8 @@ import { ALLOWED, permit, refused, type Actor } from '../access/abilities';
 import type { Permission } from '../access/replies';
 import { invalidField } from '../common/problem';
 import type { Sensitivity } from '../destinations/delivery-policy';
-import type { BatchAction, BatchStatus, Pace } from './batch';
+import { DEFAULT_PACE, isPaced, type BatchAction, type BatchStatus, type Pace } from './batch';
+import { GIVE_BACK_PACE, requireGiveBackPace } from './give-back';
 import type { Batch, BatchCommand } from './replies';
 
 const HOUR_MS = 3_600_000;
@@ -20,14 +21,25 @@ export const RECOVERY_POLICY = { maxAttempts: Infinity, maxElapsedMs: 24 * HOUR_
 const FURTHEST_START_MS = 7 * 24 * HOUR_MS;
 
 /** Lays a change over a pace, and refuses one that could not run. */
-export function changePace(pace: Pace, change: Partial<Pace> | undefined, now: Date): Pace {
-  const changed = { ...pace, ...change };
+export function changePace(
+  { action, pace }: { action: BatchAction; pace?: Pace },
+  change: Partial<Pace> | undefined,
+  now: Date,
+): Pace {
+  const givesBack = action === 'give_back';
+  const changed = { ...(pace ?? (givesBack ? GIVE_BACK_PACE : DEFAULT_PACE)), ...change };
+  if (givesBack) requireGiveBackPace(changed);
   const untilStartMs = change?.startAt ? Date.parse(change.startAt) - now.getTime() : 0;
   if (Math.abs(untilStartMs) > FURTHEST_START_MS)
     throw invalidField('pace.startAt', 'Must be within 7 days of now');
   if (changed.waitForRecovery && changed.canary === 0)
     throw invalidField('pace.waitForRecovery', 'This needs a canary to retry');
   return changed;
+}
+
+/** The destination's cap, where it binds the batch. What is given back never reaches the destination. */
+export function capOf(action: BatchAction, cap: number | null): number | null {
+  return action === 'give_back' ? null : cap;
 }
 
 /** How many owners must approve a batch. */
@@ -42,9 +54,10 @@ export function countApprovalsNeeded(
   return batch.size > (destination.approvalThreshold ?? Infinity) ? 1 : 0;
 }
 
-/** `to billing` for a replay, `from billing` for a move, and otherwise `at billing`. */
+/** `to billing` for a replay, `from billing` for a move or a give-back, and otherwise `at billing`. */
 export function sayWhere({ action, destination }: Pick<Batch, 'action' | 'destination'>): string {
-  return `${action === 'replay' ? 'to' : action === 'move' ? 'from' : 'at'} ${destination}`;
+  const leaves = action === 'move' || action === 'give_back';
+  return `${action === 'replay' ? 'to' : leaves ? 'from' : 'at'} ${destination}`;
 }
 
 export interface BatchFacts {
@@ -106,8 +119,8 @@ export function permitInState(actor: Actor, command: BatchCommand, batch: BatchF
   if (command === 'approve' && actor.kind === 'user' && batch.approvedBy.includes(actor.id)) {
     return refused('You have already approved this batch. It needs another owner.');
   }
-  if (command === 'changeRate' && batch.action !== 'replay' && batch.status !== 'draft') {
-    return refused('Only a replay has a rate.');
+  if (command === 'changeRate' && !isPaced(batch.action) && batch.status !== 'draft') {
+    return refused('Only a replay or a give-back has a rate.');
   }
   return ALLOWED;
 }

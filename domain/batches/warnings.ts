@@ -20,6 +20,9 @@ export const WARNING_TEXT = {
     'have every value hidden in this placeholder. Moved by an admin, they show whatever the new destination does not mask',
   stays_hidden:
     'will keep every value hidden, as in this placeholder. If an admin moves them, they show what the new destination shows',
+  left_in_queue:
+    'were collected without being removed. The replay is a copy, and they stay in the dead letter queue, from which they could be sent a second time',
+  correction_stays: 'were corrected, and go back without their corrections',
   conflict: 'were also reported with a different body',
 } as const;
 export type WarningKind = keyof typeof WARNING_TEXT;
@@ -47,6 +50,9 @@ const WARNING_OF_ONE: Record<WarningKind, string> = {
     'has every value hidden in this placeholder. Moved by an admin, it shows whatever the new destination does not mask',
   stays_hidden:
     'will keep every value hidden, as in this placeholder. If an admin moves it, it shows what the new destination shows',
+  left_in_queue:
+    'was collected without being removed. The replay is a copy, and it stays in the dead letter queue, from which it could be sent a second time',
+  correction_stays: 'was corrected, and goes back without its correction',
   conflict: 'was also reported with a different body',
 };
 

@@ -12,6 +12,9 @@ const MAX_PATHS = 200;
 
 const pathsSchema = z.array(pointerPatternSchema).max(MAX_PATHS, `Give at most ${MAX_PATHS} paths`);
 
+/** An option is text, and JSON and YAML have their own way to write `false`. */
+const optionSchema = z.union([text(10_000), z.boolean().transform(String)], 'Must be text, true or false');
+
 const settingsSchema = z
   .strictObject({
     slug: slugSchema,
@@ -21,7 +24,7 @@ const settingsSchema = z
     team: slugSchema,
     name: requiredText(200),
     /** Both are merged by name, and null removes one. Each kind has its own names. */
-    options: z.record(text(100), text(10_000).nullable()),
+    options: z.record(text(100), optionSchema.nullable()),
     credentials: z.record(text(100), text(8192).min(1, 'Must not be empty').nullable()),
     mapping: mappingChangeSchema,
     sensitivity: z.enum(SENSITIVITIES),

@@ -20,10 +20,11 @@ export function escapeHeaderName(name: string): string {
   return name.startsWith(':') ? `:${name}` : name;
 }
 
-function findCommonReason(header: Header): DropReason | null {
+function findCommonReason(header: Header, keepsFailure: boolean): DropReason | null {
   if (isRedacted(header)) return 'withheld';
   const [name] = header;
   if (name === PAYLOAD_HEADER) return 'record';
+  if (keepsFailure) return null;
   return name === STAMP_HEADER || FAILURE_HEADER.test(name) ? 'death' : null;
 }
 
@@ -32,11 +33,12 @@ export function sortBrokerHeaders(
   headers: readonly Header[],
   findReason: (header: Header, kept: readonly Header[]) => DropReason | null,
   findAlteration: (header: Header) => string | null = () => null,
+  { keepsFailure = false } = {},
 ): SortedHeaders {
   const sorted: SortedHeaders = { kept: [], dropped: [], altered: [] };
   for (const header of headers) {
     const [name] = header;
-    const reason = findCommonReason(header) ?? findReason(header, sorted.kept);
+    const reason = findCommonReason(header, keepsFailure) ?? findReason(header, sorted.kept);
     if (reason) {
       sorted.dropped.push({ name, reason });
       continue;

@@ -10,6 +10,7 @@ import {
 } from '../../payloads/header';
 import { propertyHeader, sortBrokerHeaders } from '../headers';
 import { QUEUE_COMPLETIONS, type BrokerKind, type SortedHeaders } from '../kind';
+import { REMOVE_OPTION } from '../removal';
 import { CA_CERTIFICATE, refuseUnusedCa } from '../tls';
 import { findRoutingKey } from './deaths';
 import { chooseNumberType } from './numbers';
@@ -19,6 +20,7 @@ const MAX_COPY_KEYS = 100;
 
 /** The key with which a replay is published. Without one, that is its queue's name. */
 export const ROUTING_KEY_HEADER = propertyHeader('routingKey');
+export const USER_HEADER = propertyHeader('userId');
 
 /** The properties that a replay carries: text, or a whole number up to the one given. */
 export const SENT_PROPERTIES: Record<string, 'text' | number> = {
@@ -116,12 +118,43 @@ export function sortRabbitmqHeaders(headers: readonly Header[], queue: string): 
   return sortBrokerHeaders(all, findReason, findAlteration);
 }
 
+/** A message goes back with its record of deaths, its expiry and whatever routed it. */
+function findReturnReason(header: Header, kept: readonly Header[]): DropReason | null {
+  const [stored, value] = header;
+  const { name, isProperty } = readHeaderName(stored);
+  if (stored === 'CC' || stored === 'BCC') return findReason(header, kept);
+  if (kept.some(([other]) => other === stored)) return 'repeated';
+  if (!isProperty) return isShort(name) && fitsTable(value) ? null : 'unsupported';
+  const isStale = Object.hasOwn(STALE_PROPERTIES, name) && typeof value === 'string';
+  return isStale || fitsProperty(name, value) ? null : 'unsupported';
+}
+
+function findReturnAlteration(header: Header): string | null {
+  if (header[0] === USER_HEADER) return 'RabbitMQ takes it only if it names the collector’s own user';
+  return header[0] === 'x-death' ? null : findAlteration(header);
+}
+
+export function sortReturnedRabbitmqHeaders(headers: readonly Header[]): SortedHeaders {
+  return sortBrokerHeaders(headers, findReturnReason, findReturnAlteration, { keepsFailure: true });
+}
+
 export const RABBITMQ: BrokerKind = {
   label: 'RabbitMQ',
   summary: 'A dead letter queue. Replays go to the queue that each message died in.',
   removes: true,
   collecting:
     'Collecting removes messages from this queue, each one only after Nixie has stored it. Anything else that reads the queue will no longer see them.',
+  keeping: {
+    text: 'Collecting removes nothing. Nixie reads through the queue, stores each message once, and puts them all back in their order. A replay sends a copy, and leaves the message here too. This needs a classic queue.',
+    instead:
+      'Declare a second queue, bind it to the dead letter exchange with the same routing key, and collect from that. It gets a copy of each new dead letter, and the first queue stays as it is.',
+  },
+  giveBack: {
+    text: 'RabbitMQ gets it as a persistent message, with x-death and with the routing key that its consumer saw, or else the queue’s name. The collector leaves it there. It stops reading a quorum queue until that is empty.',
+    sortHeaders: sortReturnedRabbitmqHeaders,
+    // The key depends on how the message came, and a broker may be set to write the rest on all that it takes.
+    unstable: /^(:routingKey|:timestamp|timestamp_in_ms|x-routed-by)$/,
+  },
   ports: { 'amqp:': 5672, 'amqps:': 5671 },
   urlParameters: [],
   url: {
@@ -144,6 +177,7 @@ export const RABBITMQ: BrokerKind = {
       schema: requiredText(5).refine(isPort, 'Must be a port, from 1 to 65535'),
     },
     caCertificate: CA_CERTIFICATE,
+    remove: REMOVE_OPTION,
   },
   credentials: { username: { label: 'User name' }, password: { label: 'Password' } },
   refuse: (address) =>

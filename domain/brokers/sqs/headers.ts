@@ -55,6 +55,10 @@ function findAlteration([, value]: Header): string | null {
   return type === 'boolean' || type === 'json' ? 'SQS has no such type, so it goes as text' : null;
 }
 
+export function sortReturnedSqsHeaders(headers: readonly Header[]): SortedHeaders {
+  return sortBrokerHeaders(headers, findReason, findAlteration, { keepsFailure: true });
+}
+
 export function sortSqsHeaders(headers: readonly Header[]): SortedHeaders {
   return sortBrokerHeaders(headers, findReason, findAlteration);
 }

@@ -1,11 +1,17 @@
 import { requiredText } from '../../common/input';
 import type { FieldError } from '../../common/replies';
 import { QUEUE_COMPLETIONS, type BrokerAddress, type BrokerKind, type Place } from '../kind';
+import { isKeeping, REMOVE_OPTION } from '../removal';
 import { QUEUE_NAME, readSqsAddress } from './address';
-import { sortSqsHeaders } from './headers';
+import { sortReturnedSqsHeaders, sortSqsHeaders } from './headers';
 
 const NAME_HELP =
   'A queue’s name has up to 80 letters, digits, dashes and underscores, and perhaps .fifo';
+
+const INSTEAD_OF_KEEPING =
+  'Let it remove them, and give them back to undo a trial. Or have what fills the queue send to a second, standard queue as well, and collect from that.';
+
+export const FIFO_RISK = 'In a FIFO queue, a message that stays hides the rest of its group.';
 
 function refuse(address: BrokerAddress): FieldError | null {
   const { queue, endpoint } = readSqsAddress(address);
@@ -15,6 +21,8 @@ function refuse(address: BrokerAddress): FieldError | null {
   if (URL.canParse(address.queue) && new URL(address.queue).origin !== endpoint) {
     return { field: 'queue', message: 'This queue’s URL is not at the endpoint' };
   }
+  if (isKeeping(address) && queue.endsWith('.fifo'))
+    return { field: 'options.remove', message: `${FIFO_RISK} ${INSTEAD_OF_KEEPING}` };
   if (address.options.originQueue !== queue) return null;
   return {
     field: 'options.originQueue',
@@ -34,6 +42,15 @@ export const SQS: BrokerKind = {
   borrowsCredentials: true,
   collecting:
     'Collecting deletes messages from this queue, each one only after Nixie has stored it. Anything else that reads the queue will no longer see them.',
+  keeping: {
+    text: 'Collecting deletes nothing. Nixie receives each message, stores it once, and makes it visible again, which adds to its receive count. A replay sends a copy, and leaves the message here too. This needs a standard queue with no redrive policy of its own.',
+    instead: INSTEAD_OF_KEEPING,
+  },
+  giveBack: {
+    text: 'SQS gives it a new id, time and receive count, and no longer knows its source queue, so a redrive must name one. The collector leaves it there. It stops reading a FIFO queue, or one with a redrive policy, until that is empty.',
+    sortHeaders: sortReturnedSqsHeaders,
+    unstable: /^:traceHeader$/,
+  },
   ports: { 'https:': 443, 'http:': 80 },
   urlParameters: [],
   url: {
@@ -60,6 +77,7 @@ export const SQS: BrokerKind = {
       example: 'orders',
       schema: requiredText(80).regex(QUEUE_NAME, NAME_HELP),
     },
+    remove: REMOVE_OPTION,
   },
   credentials: {
     accessKeyId: {

@@ -1,8 +1,8 @@
 import type { ConfirmChannel, Message, Options } from 'amqplib';
-import { readCopyKeys, ROUTING_KEY_HEADER, sortRabbitmqHeaders } from '@/domain/brokers/rabbitmq';
+import { readCopyKeys, ROUTING_KEY_HEADER, sortRabbitmqHeaders, sortReturnedRabbitmqHeaders, USER_HEADER } from '@/domain/brokers/rabbitmq';
 import { findText } from '@/domain/brokers/rabbitmq/deaths';
 import type { Header } from '@/domain/payloads/header';
-import { BrokerError, type BrokerConnector, type Connection } from '../broker';
+import { BrokerError, type BrokerConnector, type Connection, type Returning } from '../broker';
 import { describeBrokerFailure, withinMs } from '../broker-failure';
 import type { Outgoing, SendResult } from '../connector';
 import { writeStamp } from '../stamp';
@@ -46,8 +46,8 @@ async function openPublisher({ link }: Session): Promise<Publisher> {
   return publisher;
 }
 
-function buildOptions(outgoing: Outgoing, kept: Header[]): Options.Publish {
-  const options = writeOptions([...kept, writeStamp(outgoing)]);
+function buildOptions(kept: Header[]): Options.Publish {
+  const options = writeOptions(kept);
   // An event that came over HTTP has its type in a header.
   const given = kept.find(([name]) => name.toLowerCase() === 'content-type')?.[1];
   const isShort = typeof given === 'string' && Buffer.byteLength(given) < 256;
@@ -68,23 +68,35 @@ function findRefusal(publisher: Publisher, error: Error): unknown {
 }
 
 interface Publication {
-  outgoing: Outgoing;
+  queue: string;
   kept: Header[];
+  body: Uint8Array;
   route: Route;
 }
 
-async function prepare(session: Session, outgoing: Outgoing): Promise<Publication> {
+async function addRoute(session: Session, message: Omit<Publication, 'route'>): Promise<Publication> {
+  const { queue, kept } = message;
+  const copyKeys = readCopyKeys(kept.find(([name]) => name === 'CC')?.[1]) ?? [];
+  const routingKey = findText(kept, ROUTING_KEY_HEADER) ?? queue;
+  return { ...message, route: await chooseRoute(session, queue, routingKey, copyKeys) };
+}
+
+async function prepareReplay(session: Session, outgoing: Outgoing): Promise<Publication> {
   const { queue = '' } = outgoing.destination;
   await refuseDelayQueue(session.look, queue, outgoing.headers);
   const { kept } = sortRabbitmqHeaders(outgoing.headers, queue);
-  const copyKeys = readCopyKeys(kept.find(([name]) => name === 'CC')?.[1]) ?? [];
-  const route = await chooseRoute(
-    session,
-    queue,
-    findText(kept, ROUTING_KEY_HEADER) ?? queue,
-    copyKeys,
-  );
-  return { outgoing, kept, route };
+  return addRoute(session, { queue, kept: [...kept, writeStamp(outgoing)], body: outgoing.body });
+}
+
+/** RabbitMQ refuses a message that names any user but its publisher. */
+function prepareReturn(
+  session: Session,
+  { queue, headers, body }: Returning,
+  username = 'guest',
+): Promise<Publication> {
+  const { kept } = sortReturnedRabbitmqHeaders(headers);
+  const own = kept.filter(([name, value]) => name !== USER_HEADER || value === username);
+  return addRoute(session, { queue, kept: own, body });
 }
 
 async function publish(
@@ -92,15 +104,14 @@ async function publish(
   publication: Publication,
   onLeaving: () => void,
 ): Promise<void> {
-  const { outgoing, kept, route } = publication;
-  const { queue = '' } = outgoing.destination;
+  const { queue, kept, body, route } = publication;
   publisher.returned = null;
   const error = await new Promise<Error | null>((resolve) => {
-    const options = { ...buildOptions(outgoing, kept), BCC: route.BCC };
+    const options = { ...buildOptions(kept), BCC: route.BCC };
     publisher.channel.publish(
       route.exchange,
       route.routingKey,
-      Buffer.from(outgoing.body),
+      Buffer.from(body),
       options,
       resolve,
     );
@@ -135,9 +146,8 @@ export function createConnector(connection: Connection): BrokerConnector {
     return getSession();
   }
 
-  async function send(outgoing: Outgoing): Promise<SendResult> {
+  async function send(timeoutMs: number, prepare: (session: Session) => Promise<Publication>): Promise<SendResult> {
     const startedAt = performance.now();
-    const { timeoutMs } = outgoing.destination;
     const state = { hasLeft: false, isOver: false, isSettled: false };
 
     async function attempt(): Promise<void> {
@@ -148,7 +158,7 @@ export function createConnector(connection: Connection): BrokerConnector {
           `RabbitMQ is blocked: ${session.blockedBy}`,
         );
       }
-      const publication = await prepare(session, outgoing);
+      const publication = await prepare(session);
       const publisher = session.idle.pop() ?? (await openPublisher(session));
       try {
         // It has been reported as never sent, so a connection that comes late must not send it.
@@ -175,7 +185,8 @@ export function createConnector(connection: Connection): BrokerConnector {
   }
 
   return {
-    send,
+    send: (outgoing) => send(outgoing.destination.timeoutMs, (session) => prepareReplay(session, outgoing)),
+    giveBack: (message) => send(message.timeoutMs, (session) => prepareReturn(session, message, connection.credentials.username)),
     async check(queue) {
       const { link, look } = await getSession();
       await onOwnChannel(link, (channel) => channel.checkQueue(queue)).catch((error: unknown) => {

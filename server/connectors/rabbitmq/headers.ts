@@ -75,6 +75,16 @@ function toWire(value: HeaderValue): unknown {
   return value.type === 'json' ? JSON.parse(value.value, readNested) : value.value;
 }
 
+/** They are stored with plain numbers, and clients expect the count to be a long, as the broker writes it. */
+function toWireDeaths(value: HeaderValue): unknown {
+  if (typeof value !== 'object' || value?.type !== 'json') return toWire(value);
+  return JSON.parse(value.value, (key, nested: unknown) =>
+    key === 'count' && Number.isSafeInteger(nested)
+      ? toWireNumber(String(nested), 'int64')
+      : readNested(key, nested),
+  );
+}
+
 /** For headers that the kind's rules have kept. */
 export function writeOptions(kept: readonly Header[]): Options.Publish {
   const properties: [string, unknown][] = [];
@@ -82,8 +92,8 @@ export function writeOptions(kept: readonly Header[]): Options.Publish {
   for (const [stored, value] of kept) {
     const { name, isProperty } = readHeaderName(stored);
     const text = typeof value === 'string' ? value : value?.value;
-    if (isProperty) properties.push([name, SENT_PROPERTIES[name] === 'text' ? text : Number(text)]);
-    else headers.push([name, toWire(value)]);
+    if (isProperty) properties.push([name, typeof SENT_PROPERTIES[name] === 'number' ? Number(text) : text]);
+    else headers.push([name, name === 'x-death' ? toWireDeaths(value) : toWire(value)]);
   }
   return { ...Object.fromEntries(properties), headers: Object.fromEntries(headers) };
 }

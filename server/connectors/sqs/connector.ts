@@ -7,7 +7,7 @@ import type { Outgoing } from '../connector';
 import { describeFailure } from '../http/failure';
 import { writeStamp } from '../stamp';
 import { createClient, explainRefusal, findQueueUrl, REQUEST_TIMEOUT_MS } from './client';
-import { buildMessage, type SqsMessage } from './message';
+import { buildMessage, buildReturn, type SqsMessage } from './message';
 
 type Accepted = { kind: 'accepted'; unstampedId?: string };
 
@@ -67,6 +67,11 @@ export function createConnector(connection: Connection): BrokerConnector {
   return {
     send: (outgoing) =>
       attemptWithin(outgoing.destination.timeoutMs, (attempt) => send(outgoing, attempt)),
+    giveBack: (message) =>
+      attemptWithin(message.timeoutMs, async (attempt): Promise<Accepted> => ({
+        kind: 'accepted',
+        unstampedId: await post(message.queue, buildReturn(message), attempt),
+      })),
     async check(name) {
       await findQueueUrl(client, { name, accountId }, AbortSignal.timeout(REQUEST_TIMEOUT_MS));
     },

@@ -2,9 +2,9 @@ import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
 import type { MessageAttributeValue, SendMessageCommandInput } from '@aws-sdk/client-sqs';
 import { propertyHeader } from '@/domain/brokers/headers';
-import { isSqsText, sortSqsHeaders } from '@/domain/brokers/sqs/headers';
-import { readHeaderName, type HeaderValue } from '@/domain/payloads/header';
-import { BrokerError } from '../broker';
+import { isSqsText, sortReturnedSqsHeaders, sortSqsHeaders } from '@/domain/brokers/sqs/headers';
+import { readHeaderName, type Header, type HeaderValue } from '@/domain/payloads/header';
+import { BrokerError, type Returning } from '../broker';
 import type { Outgoing } from '../connector';
 
 export type SqsMessage = Omit<SendMessageCommandInput, 'QueueUrl'>;
@@ -30,10 +30,7 @@ function digestOf(...parts: unknown[]): string {
   return createHash('sha256').update(JSON.stringify(parts)).digest('hex');
 }
 
-/** The replay, as yet without its stamp. */
-export function buildMessage(outgoing: Outgoing, queue: string): SqsMessage {
-  const { event, revision, deliveryId, headers, body } = outgoing;
-  const { kept } = sortSqsHeaders(headers);
+function toMessage(kept: Header[], body: Uint8Array): SqsMessage {
   const attributes = kept.flatMap(([stored, value]): [string, MessageAttributeValue][] => {
     const { name, isProperty } = readHeaderName(stored);
     return isProperty || value === null ? [] : [[name, toAttribute(value)]];
@@ -44,12 +41,24 @@ export function buildMessage(outgoing: Outgoing, queue: string): SqsMessage {
   }
 
   const trace = property('traceHeader');
-  const message: SqsMessage = {
+  return {
     MessageBody: toBodyText(body),
     MessageAttributes: Object.fromEntries(attributes),
     MessageSystemAttributes: trace ? { AWSTraceHeader: toAttribute(trace) } : undefined,
     MessageGroupId: property('groupId'),
   };
+}
+
+/** A message for its dead letter queue, with the attributes that tell of its failure. */
+export function buildReturn({ queue, headers, body, key }: Returning): SqsMessage {
+  const message = toMessage(sortReturnedSqsHeaders(headers).kept, body);
+  return queue.endsWith('.fifo') ? { ...message, MessageDeduplicationId: key } : message;
+}
+
+/** The replay, as yet without its stamp. */
+export function buildMessage(outgoing: Outgoing, queue: string): SqsMessage {
+  const { event, revision, deliveryId, headers, body } = outgoing;
+  const message = toMessage(sortSqsHeaders(headers).kept, body);
   if (!queue.endsWith('.fifo')) return message;
   return {
     ...message,

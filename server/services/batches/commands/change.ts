@@ -8,13 +8,13 @@ import { outrunsApproval } from '../../lifecycle/holders/void-batches';
 import { bindPlan } from '../planning/plan';
 import { batchCommand } from './command';
 
-/** Changes a draft's reason or pace, or a submitted replay's top rate. */
+/** Changes a draft's reason or pace, or a submitted batch's top rate. */
 export const changeBatch = batchCommand(
   'changeRate',
   changeBatchSchema,
   async ({ locked, batch, actor, input }) => {
     const { tx, destination, now } = locked;
-    const pace = changePace(batch.pace, input.pace, now);
+    const pace = changePace(batch, input.pace, now);
     if (batch.status === 'draft') {
       if (actor.id !== batch.requestedBy)
         throw new Problem('forbidden', 'Only the person who drafted a batch can change it.');

@@ -8,7 +8,7 @@ import {
   requireUser,
   type Actor,
 } from '@/domain/access/abilities';
-import { DEFAULT_PACE, draftBatchSchema } from '@/domain/batches/batch';
+import { draftBatchSchema } from '@/domain/batches/batch';
 import type { BatchDetail } from '@/domain/batches/replies';
 import { changePace } from '@/domain/batches/rules';
 import { parseInput } from '@/domain/common/input';
@@ -90,7 +90,7 @@ export async function beginDraft(
         sensitivity: scope.highest ?? destination.sensitivity,
         q: shown.q,
         requestedBy: requester.id,
-        pace: changePace(DEFAULT_PACE, pace, now),
+        pace: changePace({ action }, pace, now),
         planHash: '',
         preview: { ...EMPTY_PREVIEW, leftOut },
         createdAt: now,

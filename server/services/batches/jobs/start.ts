@@ -10,6 +10,7 @@ import { advanceBatch } from '../../lifecycle/holders/steer';
 import { discardItems, reopenItems, resolveItems } from '../../lifecycle/state';
 import { later } from '../../platform/clock';
 import { stepCorrection } from '../corrections/apply';
+import { GIVE_BACK } from '../give-back/run';
 import { stepMove } from '../planning/move';
 import { skipChanged } from '../planning/skip';
 import { FEED } from './feed';
@@ -55,7 +56,7 @@ function byWorker(action: 'correct' | 'move', step: Step<unknown, unknown>): Pas
 /** Does what the batch is for. A replay's part is to feed the senders. */
 export const RUN: Job<unknown, unknown> = {
   kind: 'run',
-  passes: [FEED, CLOSE, byWorker('correct', stepCorrection), byWorker('move', stepMove)],
+  passes: [FEED, CLOSE, byWorker('correct', stepCorrection), byWorker('move', stepMove), GIVE_BACK],
   finish: (locked, { batch }) => advanceBatch(locked, batch),
 };
 

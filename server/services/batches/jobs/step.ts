@@ -9,6 +9,7 @@ import { STOP } from '../../lifecycle/holders/end';
 import { ITEMS_PER_STEP, resumeJob, type Resumed } from '../../lifecycle/holders/job';
 import { perContext, restAfterStep, signalWork, type Context } from '../../platform/context';
 import { FOR_MANY_ROWS } from '../../platform/snapshot';
+import { MAY_GIVE_BACK } from '../give-back/run';
 import { IS_NOT_QUEUED } from '../planning/queue';
 import { getBatch } from '../views/get';
 import { WANTS_FEEDING } from './feed';
@@ -38,8 +39,9 @@ const IS_DUE = and(
   IS_NOT_QUEUED,
   ne(batches.status, 'paused'),
   or(ne(batchJobs.kind, 'run'), ne(batches.action, 'replay'), WANTS_FEEDING),
+  or(ne(batchJobs.kind, 'run'), ne(batches.action, 'give_back'), MAY_GIVE_BACK),
 );
-/** What a command's reply waits for. A replay, a correction and a move go on after it. */
+/** What a command's reply waits for. A replay, a correction, a move and a give-back go on after it. */
 const IS_AWAITED = or(
   inArray(batches.status, PASSING_STATUSES),
   and(eq(batches.status, 'running'), inArray(batches.action, CLOSING_ACTIONS)),

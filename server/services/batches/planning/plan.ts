@@ -1,9 +1,9 @@
 import { sql, type SQL } from 'drizzle-orm';
 import type { BatchRow, DestinationRow } from '@/db/schema';
-import { NO_HEADERS } from '@/domain/batches/batch';
+import { isPaced, NO_HEADERS } from '@/domain/batches/batch';
 import { lowestRate } from '@/domain/batches/pace';
-import type { BatchPreview } from '@/domain/batches/replies';
-import { countApprovalsNeeded } from '@/domain/batches/rules';
+import type { BatchPreview, ReturnTarget } from '@/domain/batches/replies';
+import { capOf, countApprovalsNeeded } from '@/domain/batches/rules';
 import type { WarningKind } from '@/domain/batches/warnings';
 import { hasFlows } from '@/domain/brokers/registry';
 import { addToTally, createTally, listCommonest, type Tally } from '@/domain/common/tally';
@@ -22,6 +22,7 @@ import {
 import { chooseCanary, type Candidate } from './canary';
 import { keepsBodiesHidden } from './move';
 import { previewHeaders } from './preview-headers';
+import { countTargets, previewReturnedHeaders } from './returns';
 
 const MAX_EVENT_TYPES = 20;
 const MAX_CORRECTING_BATCHES = 10;
@@ -49,6 +50,7 @@ export interface PlanState {
     authors: string[];
     canarySize: number;
     canary: Candidate[];
+    givesBackTo?: ReturnTarget[];
   };
 }
 
@@ -92,6 +94,7 @@ const REPLAY_WARNINGS: WarningKind[] = [
   'earlier_event',
   'follows_children',
   'empty_body',
+  'left_in_queue',
   'conflict',
 ];
 
@@ -106,6 +109,7 @@ function listCounted(
     corrected: sql`i.revision > 0 and ${originOf(sql`i.revision`)} > 0`,
     conflict: sql`d.conflict`,
   };
+  if (action === 'give_back') return { correction_stays: ofAny.corrected, conflict: ofAny.conflict };
   if (action !== 'replay') return ofAny;
   return {
     ...ofAny,
@@ -114,6 +118,7 @@ function listCounted(
       select broken_contract from revisions where dead_letter_id = d.id and revision = i.revision)`,
     unknown_outcome: sql`d.has_unknown_outcome`,
     empty_body: sql`i.revision = 0 and (select length(body) from events where key = d.event_key) = 0`,
+    left_in_queue: sql`(select true from left_messages where dead_letter_id = d.id and is_sent and gone_at is null limit 1)`,
     ...(kind === 'http' && {
       corrected_after_unknown: NEW_KEY_AFTER_UNKNOWN,
       unknown_under_other_key: UNKNOWN_UNDER_OTHER_KEY,
@@ -164,6 +169,8 @@ export const SURVEY: Pass<unknown, PlanState> = {
   step: byPage(async (locked, run, { ids }) => {
     const { plan } = run.state;
     const items = await readItems(locked, run, ids);
+    if (run.batch.action === 'give_back')
+      plan.givesBackTo = await countTargets(locked.tx, run.batch.id, ids, plan.givesBackTo);
     for (const { outcome, detail } of items)
       if (outcome === 'skipped') addToTally(plan.skips, { reason: detail ?? '' });
     const waiting = items.filter(({ outcome }) => outcome === 'waiting');
@@ -202,10 +209,9 @@ export function bindPlan(
   destination: DestinationRow,
 ): Pick<BatchRow, 'address' | 'plannedRate' | 'planHash'> {
   const { action, pace, itemsDigest, patchDigest, moveTo } = batch;
-  const isReplay = action === 'replay';
-  const address = isReplay ? destination.url : null;
-  const plannedRate = isReplay
-    ? lowestRate(pace.ratePerSecond, destination.maxRatePerSecond)
+  const address = action === 'replay' ? destination.url : null;
+  const plannedRate = isPaced(action)
+    ? lowestRate(pace.ratePerSecond, capOf(action, destination.maxRatePerSecond))
     : null;
   const bound = [
     action,
@@ -213,7 +219,7 @@ export function bindPlan(
     address,
     plannedRate,
     itemsDigest,
-    patchDigest ?? moveTo,
+    patchDigest ?? moveTo ?? batch.preview.givesBackTo ?? null,
   ];
   return { address, plannedRate, planHash: sha256(JSON.stringify(bound)).toString('hex') };
 }
@@ -231,13 +237,17 @@ export async function toPlan(
     ? 'stays_hidden'
     : 'comes_into_view';
   const counts = { ...plan.counts, [fate]: leaving };
-  const warnings: WarningKind[] = isReplay ? REPLAY_WARNINGS : [fate, 'conflict'];
+  const warnings: WarningKind[] = isReplay ? REPLAY_WARNINGS : [fate, 'correction_stays', 'conflict'];
   const sensitivity = plan.sensitivity ?? batch.sensitivity;
+  const returning = action === 'give_back' && {
+ givesBackTo: plan.givesBackTo ?? [],
+ headers: await previewReturnedHeaders(tx, batch.id) };
+  const preview = { ...batch.preview, ...returning };
   return {
     sensitivity,
     itemsDigest: plan.digest,
     authors: plan.authors,
-    ...bindPlan({ ...batch, itemsDigest: plan.digest }, destination),
+    ...bindPlan({ ...batch, itemsDigest: plan.digest, preview }, destination),
     approvalsRequired: countApprovalsNeeded({ action, sensitivity, size }, destination),
     preview: {
       leftOut: batch.preview.leftOut,
@@ -249,6 +259,7 @@ export async function toPlan(
       correctedBy: isReplay ? listCommonest(plan.correctedBy, MAX_CORRECTING_BATCHES) : [],
       eventTypes: listCommonest(plan.eventTypes, MAX_EVENT_TYPES),
       headers: isReplay ? await previewHeaders(tx, batch.id, destination) : NO_HEADERS,
+      ...returning,
     },
   };
 }

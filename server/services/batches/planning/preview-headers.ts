@@ -3,6 +3,7 @@ import { alias } from 'drizzle-orm/pg-core';
 import type { Transaction } from '@/db/database';
 import { batchItems, deadLetters, events, revisions, type DestinationRow } from '@/db/schema';
 import type { BatchPreview } from '@/domain/batches/replies';
+import type { SortedHeaders } from '@/domain/brokers/kind';
 import { BROKER_KINDS } from '@/domain/brokers/registry';
 import { toStorable } from '@/domain/common/input';
 import { restoreWithheld } from '@/domain/masking/withhold';
@@ -14,8 +15,27 @@ import { WEBHOOK_REVISION } from '../../sending/webhook-identity';
 const i = alias(batchItems, 'i');
 const d = alias(deadLetters, 'd');
 
-const HEADER_SAMPLE = 200;
+export const HEADER_SAMPLE = 200;
 const MAX_HEADER_NAMES = 100;
+
+/** Each name once, from what would become of each sampled item's headers. */
+export function summariseHeaders(all: SortedHeaders[], isCaseless = false): BatchPreview['headers'] {
+  const shown = (name: string): string => toStorable(isCaseless ? name.toLowerCase() : name, 100);
+  const kept = new Set<string>();
+  const dropped = new Map<string, DropReason>();
+  const altered = new Map<string, string>();
+  for (const sorted of all) {
+    for (const [name] of sorted.kept) kept.add(shown(name));
+    for (const { name, reason } of sorted.dropped) dropped.set(shown(name), reason);
+    for (const { name, note } of sorted.altered) altered.set(shown(name), note);
+  }
+  return {
+    kept: [...kept].slice(0, MAX_HEADER_NAMES),
+    dropped: [...dropped].slice(0, MAX_HEADER_NAMES).map(([name, reason]) => ({ name, reason })),
+    altered: [...altered].slice(0, MAX_HEADER_NAMES).map(([name, note]) => ({ name, note })),
+    sampled: all.length,
+  };
+}
 
 /** What a replay would do with the stored headers of its first waiting items. */
 export async function previewHeaders(
@@ -49,27 +69,14 @@ export async function previewHeaders(
   const ids = rows.map(({ id }) => id);
   const standIns = await loadStandIns(tx, destination.collector, ids);
   const broker = kind === 'http' ? null : BROKER_KINDS[kind].replay;
-  const shown = (name: string): string =>
-    toStorable(kind === 'http' ? name.toLowerCase() : name, 100);
-  const kept = new Set<string>();
-  const dropped = new Map<string, DropReason>();
-  const altered = new Map<string, string>();
-  for (const { id, event, revision, original, corrected } of rows) {
+  const sorted = rows.map(({ id, event, revision, original, corrected }) => {
     const headers = corrected ?? original;
-    const sorted = broker
+    return broker
       ? broker.sortHeaders(
           restoreWithheld(headers, standIns.get(id) ?? []),
           destination.queue ?? '',
         )
       : sortHttpHeaders({ destination, event, revision, headers }, destination.headerNames);
-    for (const [name] of sorted.kept) kept.add(shown(name));
-    for (const { name, reason } of sorted.dropped) dropped.set(shown(name), reason);
-    for (const { name, note } of sorted.altered) altered.set(shown(name), note);
-  }
-  return {
-    kept: [...kept].slice(0, MAX_HEADER_NAMES),
-    dropped: [...dropped].slice(0, MAX_HEADER_NAMES).map(([name, reason]) => ({ name, reason })),
-    altered: [...altered].slice(0, MAX_HEADER_NAMES).map(([name, note]) => ({ name, note })),
-    sampled: rows.length,
-  };
+  });
+  return summariseHeaders(sorted, kind === 'http');
 }

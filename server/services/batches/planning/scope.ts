@@ -7,6 +7,7 @@ import { invalidField, Problem } from '@/domain/common/problem';
 import type { LeftOut } from '@/domain/common/replies';
 import type { Sensitivity } from '@/domain/destinations/delivery-policy';
 import { whyItStays } from '../../lifecycle/items/move';
+import { whyNotGiveBack } from '../../lifecycle/items/returnable';
 import { GONE_IN_WORDS, needsBody } from '../../lifecycle/masks/gone';
 
 /* Each selected item either can take the action, and so is in one part, or is left out with a reason. */
@@ -17,7 +18,7 @@ const IDS_PER_REASON = 5;
 /** Why the dead letter `d` is in no state for an action. */
 export const stateInWords = sql`case
   when d.batch_id is not null then 'Held by batch ' || d.batch_id || coalesce((
-    select ', a ' || b.action || ' requested by ' || u.name
+    select ', a ' || replace(b.action, '_', '-') || ' requested by ' || u.name
     from batches b join users u on u.id = b.requested_by where b.id = d.batch_id), '')
   when d.state = 'open' then 'Not discarded'
   else 'Already ' || d.state || coalesce((
@@ -35,6 +36,7 @@ interface Action {
 /** Why a `dead_letters` row that is in the right state cannot take the action, or null. */
 function whyUnfit({ action, to }: Action): SQL {
   if (to !== undefined) return whyItStays(to);
+  if (action === 'give_back') return whyNotGiveBack('dead_letters');
   return sql`case when ${needsBody(action)} and body_gone is not null then ${GONE_IN_WORDS} end`;
 }
 

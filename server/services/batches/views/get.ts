@@ -2,9 +2,10 @@ import { eq, sql } from 'drizzle-orm';
 import type { Queryable } from '@/db/database';
 import { batches, destinationActivity, destinations, NOW, users, type BatchRow } from '@/db/schema';
 import { requireAbility, type Actor } from '@/domain/access/abilities';
-import { LIVE_STATUSES } from '@/domain/batches/batch';
+import { isPaced, LIVE_STATUSES } from '@/domain/batches/batch';
 import { estimateDurationMs, lowestRate, startRamp } from '@/domain/batches/pace';
 import type { BatchDetail } from '@/domain/batches/replies';
+import { capOf } from '@/domain/batches/rules';
 import { queueInAddress } from '@/domain/brokers/collector-address';
 import { parseId } from '@/domain/common/input';
 import { Problem } from '@/domain/common/problem';
@@ -64,7 +65,7 @@ async function loadThroughput(
 
 function estimate(batch: BatchRow, cap: number | null): number | null {
   const isAhead = batch.status === 'draft' || LIVE_STATUSES.includes(batch.status);
-  if (batch.action !== 'replay' || !isAhead) return null;
+  if (!isPaced(batch.action) || !isAhead) return null;
   const top = lowestRate(batch.pace.ratePerSecond, cap);
   const rampRate = batch.stage === null ? startRamp(batch.pace, top).rampRate : batch.rampRate;
   const done = batch.total - batch.waiting - batch.skipped;
@@ -87,7 +88,8 @@ export async function getBatch(ctx: Context, actor: Actor, id: string): Promise<
     .innerJoin(destinationActivity, eq(destinationActivity.destination, batches.destination))
     .where(eq(batches.id, parseId(id, 'batch')));
   if (!row) throw new Problem('not_found', 'There is no such batch.');
-  const { batch, cap, destination, now } = row;
+  const { batch, destination, now } = row;
+  const cap = capOf(batch.action, row.cap);
   requireAbility(actor, 'view', batch.owner);
 
   const people = (await loadPeople(ctx.db, [batch]))(batch);

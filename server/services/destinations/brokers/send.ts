@@ -4,11 +4,13 @@ import { collectors, unstampedReplays, type DestinationRow } from '@/db/schema';
 import type { Child } from '@/domain/brokers/bullmq/flow';
 import { fitMessage } from '@/domain/events/report';
 import { listCredentials, restoreWithheld } from '@/domain/masking/withhold';
+import type { Header } from '@/domain/payloads/header';
 import {
   BrokerError,
   type BrokerConnector,
   type Connection,
   type JobEvent,
+  type Returning,
 } from '@/server/connectors/broker';
 import {
   describeBrokerFailure,
@@ -20,7 +22,7 @@ import { loadBroker } from '@/server/connectors/registry';
 import { perContext, type Context } from '../../platform/context';
 import { describeFault } from '../../platform/fault';
 import { connectionOf, type Reachable } from './connection';
-import { loadWithheld } from './withheld';
+import { loadWithheld, UnopenedHeaders, type ItemName } from './withheld';
 
 const CLOSE_AFTER_IDLE_MS = 60_000;
 const LIST_CHILDREN_MS = 5000;
@@ -110,24 +112,52 @@ async function rememberUnstamped(
 
 const NO_CREDENTIALS = { credentials: {} };
 
+/** Sends with the item's credential headers put back, and keeps every secret out of a failure's words. */
+async function sendWhole(
+  ctx: Context,
+  collector: Reachable,
+  item: ItemName & { headers: Header[] },
+  send: (connector: BrokerConnector, headers: Header[]) => Promise<SendResult>,
+): Promise<SendResult> {
+  return withConnector(ctx, collector, async ({ connector, connection }) => {
+    const withheld = await loadWithheld(ctx, collector.slug, item);
+    const sent = await send(connector, restoreWithheld(item.headers, withheld));
+    if (sent.kind !== 'failed') return sent;
+    const message = fitMessage(sent.message, listCredentials(withheld)) ?? '';
+    return { ...sent, message: withoutCredentials(message, connection) };
+  });
+}
+
+function toUnsent(error: unknown): SendResult {
+  return { kind: 'failed', durationMs: 0, ...describeBrokerFailure(error, NO_CREDENTIALS) };
+}
+
+const NOT_WHOLE = 'Its credential headers do not open with NIXIE_SECRET, so it would not be whole.';
+
+/** A failure that is this message's alone is `invalid_contract`. Never throws. */
+export function giveBackToBroker(
+  ctx: Context,
+  collector: Reachable,
+  item: ItemName,
+  message: Returning,
+): Promise<SendResult> {
+  return sendWhole(ctx, collector, { ...item, headers: message.headers }, (connector, headers) => {
+    if (connector.giveBack) return connector.giveBack({ ...message, headers });
+    throw new BrokerError('configuration', 'This collector cannot give back.');
+  }).catch((error: unknown) =>
+    toUnsent(error instanceof UnopenedHeaders ? new BrokerError('invalid_contract', NOT_WHOLE) : error),
+  );
+}
+
 /** Never throws. */
 export async function sendToBroker(
   ctx: Context,
   collector: Reachable,
   outgoing: Outgoing,
 ): Promise<SendResult> {
-  const result = await withConnector(ctx, collector, async ({ connector, connection }) => {
-    const withheld = await loadWithheld(ctx, collector.slug, outgoing);
-    const headers = restoreWithheld(outgoing.headers, withheld);
-    const sent = await connector.send({ ...outgoing, headers });
-    if (sent.kind !== 'failed') return sent;
-    const message = fitMessage(sent.message, listCredentials(withheld)) ?? '';
-    return { ...sent, message: withoutCredentials(message, connection) };
-  }).catch((error: unknown): SendResult => ({
-    kind: 'failed',
-    durationMs: 0,
-    ...describeBrokerFailure(error, NO_CREDENTIALS),
-  }));
+  const result = await sendWhole(ctx, collector, outgoing, (connector, headers) =>
+    connector.send({ ...outgoing, headers }),
+  ).catch(toUnsent);
   if (result.kind === 'accepted' && result.unstampedId !== undefined) {
     await rememberUnstamped(ctx, result.unstampedId, outgoing);
   }

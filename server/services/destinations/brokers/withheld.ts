@@ -5,13 +5,21 @@ import { invalidField } from '@/domain/common/problem';
 import { withhold } from '@/domain/masking/withhold';
 import { isRedacted, type Header } from '@/domain/payloads/header';
 import { BrokerError } from '@/server/connectors/broker';
-import type { Outgoing } from '@/server/connectors/connector';
 import { isAnyOf } from '../../platform/bulk';
 import type { Context } from '../../platform/context';
 import { seal, unlessUnopened, unseal } from '../../platform/secrets';
 import type { Locked } from '../lock';
 
 type Row = typeof withheldHeaders.$inferSelect;
+
+export class UnopenedHeaders extends BrokerError {
+  constructor() {
+    super(
+      'configuration',
+      'Its credential headers do not open with NIXIE_SECRET. To send it without them, remove them in a correction.',
+    );
+  }
+}
 
 function open(ctx: Context, { deadLetterId, secrets }: Row): Header[] | null {
   return unlessUnopened(
@@ -59,11 +67,17 @@ export async function keepWithheld(
     });
 }
 
+/** Names an item by its event and its destination. */
+export interface ItemName {
+  destination: { slug: string };
+  event: { source: string; id: string };
+}
+
 /** What a send through this collector puts back. Throws if it is there and does not open. */
 export async function loadWithheld(
   ctx: Context,
   collector: string,
-  { destination, event, headers }: Outgoing,
+  { destination, event, headers }: ItemName & { headers: Header[] },
 ): Promise<Header[]> {
   const wanted = headers.filter(isRedacted).map(([name]) => name);
   if (wanted.length === 0) return [];
@@ -86,10 +100,7 @@ export async function loadWithheld(
   if (!found?.row.names.some((name) => wanted.includes(name))) return [];
   const withheld = open(ctx, found.row);
   if (withheld) return withheld;
-  throw new BrokerError(
-    'configuration',
-    'Its credential headers do not open with NIXIE_SECRET. To send it without them, remove them in a correction.',
-  );
+  throw new UnopenedHeaders();
 }
 
 /** For a preview, by item: the headers that a send through this collector puts back, with no real value. */

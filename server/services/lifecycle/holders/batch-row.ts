@@ -88,6 +88,7 @@ export async function auditBatch(
       total: batch.total,
       planHash: batch.planHash,
       ...(batch.moveTo !== null && { to: batch.moveTo }),
+      ...(batch.preview.givesBackTo && { givesBackTo: batch.preview.givesBackTo }),
       ...details,
     },
   });

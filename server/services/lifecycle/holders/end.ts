@@ -58,6 +58,7 @@ async function freeItems(
       and state in ('blocked', 'ready', 'retrying')`);
   const freed = await tx.execute<{ id: number; outcome: ItemOutcome }>(sql`
     select d.id::float8, case
+      when ${batch.action === 'give_back'} and (select true from left_messages where dead_letter_id = d.id and batch_id = ${batch.id} limit 1) then 'unknown'
       when ${batch.action !== 'replay'} or d.last_send_at is null or d.last_send_at < ${batch.startedAt?.toISOString() ?? 'infinity'} then 'skipped'
       when coalesce(d.failure_category, d.category) = 'outcome_unknown' then 'unknown'
       else 'failed' end as outcome
@@ -68,7 +69,9 @@ async function freeItems(
     batch.id,
     freed.map((item) => ({ ...item, detail })),
   );
-  for (const [isUnsent, alike] of groupBy(freed, ({ outcome }) => outcome === 'skipped'))
+  const wasNotTried = ({ outcome }: { outcome: ItemOutcome }): boolean =>
+    outcome === 'skipped' || batch.action !== 'replay';
+  for (const [isUnsent, alike] of groupBy(freed, wasNotTried))
     await releaseItems(locked, idsOf(alike), batch.id, isUnsent ? undefined : 'batch_stopped');
 }
 

@@ -1,9 +1,9 @@
 import { and, eq, inArray } from 'drizzle-orm';
 import { batches, type BatchRow } from '@/db/schema';
 import type { Actor } from '@/domain/access/abilities';
-import { LIVE_STATUSES, UNSUBMITTED_STATUSES } from '@/domain/batches/batch';
+import { isPaced, LIVE_STATUSES, UNSUBMITTED_STATUSES } from '@/domain/batches/batch';
 import { isFaster, lowestRate } from '@/domain/batches/pace';
-import { countApprovalsNeeded } from '@/domain/batches/rules';
+import { capOf, countApprovalsNeeded } from '@/domain/batches/rules';
 import type { Locked } from '../../destinations/lock';
 import { stopBatch } from './end';
 
@@ -47,8 +47,8 @@ export function voidOutgrown(locked: Locked, actor: Actor, formerTeam?: string):
 
 /** An approval covers the planned top rate and anything below it. */
 export function outrunsApproval(batch: BatchRow, cap: number | null): boolean {
-  const top = lowestRate(batch.pace.ratePerSecond, cap);
+  const top = lowestRate(batch.pace.ratePerSecond, capOf(batch.action, cap));
   return (
-    batch.action === 'replay' && batch.approvalsRequired > 0 && isFaster(top, batch.plannedRate)
+    isPaced(batch.action) && batch.approvalsRequired > 0 && isFaster(top, batch.plannedRate)
   );
 }
