@@ -26,10 +26,18 @@ const WHY: Record<Route['kind'], string> = {
     'That is a name in the application’s settings, and the broker has no queue of that name.',
   function: NOT_CALLED,
   target: NOT_CALLED,
+  dead_letter_queue: 'Nixie does not guess which consumer they were for.',
 };
 
 function Receivers({ route }: { route: Named }): ReactNode {
   const { kind, receivers, problem, collector } = route;
+  if (kind === 'dead_letter_queue' && receivers?.length)
+    return (
+      <p>
+        That queue gets the dead letters of{' '}
+        <span className="font-medium text-ink">{receivers.join(', ')}</span>.
+      </p>
+    );
   if (kind !== 'exchange') return null;
   if (receivers?.length === 0) return <p>No queue is bound to it now.</p>;
   if (receivers) {
@@ -63,8 +71,12 @@ function ChooseQueue({ slug, route }: { slug: string; route: Named }): ReactNode
       queue: queue.trim(),
     }),
   );
+  const title =
+    route.kind === 'dead_letter_queue'
+      ? `These messages from ${route.name} name no origin`
+      : `These messages name ${describeRoute(route)}, and no queue`;
   return (
-    <Callout tone="warning" title={`These messages name ${describeRoute(route)}, and no queue`}>
+    <Callout tone="warning" title={title}>
       <p>{WHY[route.kind]}</p>
       <Receivers route={route} />
       <form

@@ -9,6 +9,7 @@ import {
   text,
   uuid,
 } from 'drizzle-orm/pg-core';
+import type { PassedOver } from '../../domain/brokers/queue-choice';
 import type { CollectorKind } from '../../domain/brokers/registry';
 import type { Json } from '../../domain/common/json-value';
 import type { Mapping } from '../../domain/frameworks/mapping-fields';
@@ -40,6 +41,14 @@ export const collectors = pgTable('collectors', {
   /** Without credentials. */
   url: text().notNull(),
   queue: text().notNull(),
+  /** With either of the next two, `queue` is empty and each queue has a row in `collector_queues`. */
+  queues: jsonText<string[]>()
+    .notNull()
+    .default(sql`'[]'`),
+  pattern: text(),
+  exceptQueues: jsonText<string[]>()
+    .notNull()
+    .default(sql`'[]'`),
   options: jsonText<Record<string, string>>()
     .notNull()
     .$default(() => ({})),
@@ -97,6 +106,34 @@ function collectorSlug() {
     .notNull()
     .references(() => collectors.slug, { onDelete: 'cascade' });
 }
+
+/**
+ * Each queue that a collector names, or that its pattern matches. The columns mean what they do in
+ * `collectors`, which has the sums. They are written under that row's lock.
+ */
+export const collectorQueues = pgTable(
+  'collector_queues',
+  {
+    collector: collectorSlug(),
+    name: text().notNull(),
+    /** Null for one that it reads, which no other collector may then have. */
+    passedOver: jsonText<PassedOver>(),
+    /** Silence is not counted from before this. */
+    takenAt: createdAt(),
+    cursor: jsonText<Json>(),
+    lastContactAt: instant(),
+    lastMessageAt: instant(),
+    backlog: bigint({ mode: 'number' }),
+    collectedCount: bigint({ mode: 'number' }).notNull().default(0),
+    lastError: text(),
+    notice: text(),
+    noticeCount: bigint({ mode: 'number' }),
+    missedCount: bigint({ mode: 'number' }).notNull().default(0),
+    hasMissedMore: boolean().notNull().default(false),
+  },
+  (table) => [primaryKey({ columns: [table.collector, table.name] })],
+);
+export type CollectorQueueRow = typeof collectorQueues.$inferSelect;
 
 /** The destination of each origin that a collector has met. */
 export const collectorDestinations = pgTable(

@@ -69,6 +69,7 @@ export const AUDIT_ACTIONS = [
   'collector.resumed',
   'collector.acknowledged',
   'collector.tested',
+  'collector.discovered',
   'collector.previewed',
   'collector.reread',
   'collector.removed',

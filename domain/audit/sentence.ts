@@ -247,6 +247,8 @@ const SENTENCES: Record<AuditAction, (record: Described) => string> = {
   'collector.resumed': (record) => `resumed ${collector(record)}`,
   'collector.tested': ({ details }) =>
     `tested a collector’s connection to ${say(details.url)}, which ${details.ok ? 'worked' : 'failed'}`,
+  'collector.discovered': ({ details }) =>
+    `${details.ok ? 'listed' : 'tried to list'} the queues at ${say(details.url)}`,
   'collector.previewed': (record) => `tried a mapping on the messages of ${collector(record)}`,
   'collector.reread': (record) => `had the stored messages of ${collector(record)} read again`,
   'collector.removed': (record) => `removed ${collector(record)}`,

@@ -3,6 +3,7 @@ import { pageShape, reasonSchema, requiredText, slugSchema, text } from '../comm
 import { SENSITIVITIES } from '../destinations/delivery-policy';
 import { mappingChangeSchema } from '../frameworks/mapping-fields';
 import { pointerPatternSchema } from '../masking/policy';
+import { MAX_QUEUES } from './queue-choice';
 import { COLLECTOR_KINDS } from './registry';
 import type { CollectorHealth, Unseen } from './replies';
 
@@ -12,12 +13,26 @@ const MAX_PATHS = 200;
 
 const pathsSchema = z.array(pointerPatternSchema).max(MAX_PATHS, `Give at most ${MAX_PATHS} paths`);
 
+const queuesSchema = z
+  .array(requiredText(500))
+  .max(MAX_QUEUES, `Give at most ${MAX_QUEUES} queues`)
+  .transform((names) => [...new Set(names)].sort());
+
+const patternSchema = requiredText(500).refine(
+  (pattern) => pattern.includes('*'),
+  'Put * where any text may stand, as in *.dlq',
+);
+
 const settingsSchema = z
   .strictObject({
     slug: slugSchema,
     kind: z.enum(COLLECTOR_KINDS, `Must be one of: ${COLLECTOR_KINDS.join(', ')}`),
     url: requiredText(2000),
     queue: text(500).trim(),
+    /** In place of `queue`, which is always one name as it is written. */
+    queues: queuesSchema,
+    pattern: patternSchema.nullable(),
+    exceptQueues: queuesSchema,
     team: slugSchema,
     name: requiredText(200),
     /** Both are merged by name, and null removes one. Each kind has its own names. */

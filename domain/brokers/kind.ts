@@ -158,7 +158,7 @@ export interface BrokerKind {
   credentials: Record<string, FieldText>;
   /**
    * What the fields' own rules cannot see. Without it, `queue` is required. A collector of many queues
-   * is judged once for each, and an error in `queue` is passed over where there is none yet.
+   * is judged once for each, and once with a stand-in.
    */
   refuse?(address: BrokerAddress): FieldError | null;
   /** Tells whether two collectors read one queue. By default: the URL's path, the options that are addresses, and `queue`. */

@@ -22,6 +22,11 @@ const collectorSettings = object({
   queue: string.describe(
     'The dead letter queue, the queue with failed jobs, or the table. Empty where none is needed.',
   ),
+  queues: array(string).describe('In place of `queue`: those that it reads by name.'),
+  pattern: nullable(string).describe(
+    'It also reads the queues that match. `*` stands for any text.',
+  ),
+  exceptQueues: array(string).describe('Those that the pattern leaves alone.'),
   options: record(string, string),
   mapping: each(MAPPED_FIELD_NAMES, string)
     .partial()
@@ -45,6 +50,19 @@ const collectorHealth = z
   });
 export type CollectorHealth = z.infer<typeof collectorHealth>;
 
+const queueStatus = object({
+  name: string,
+  health: z.enum([...collectorHealth.options, 'passed_over']),
+  backlog: nullable(number),
+  collectedCount: count,
+  lastContactAt: nullable(instant).describe('It may lag by 10 seconds.'),
+  lastMessageAt: nullable(instant),
+  lastError: nullable(string).describe('Why the last try failed. Only admins are given it.'),
+  unseen: nullable(unseen),
+  passedOver: nullable(string).describe('Why the pattern does not read it.'),
+}).meta({ id: 'QueueStatus' });
+export type QueueStatus = z.infer<typeof queueStatus>;
+
 export const collectorStatus = object({
   slug: string,
   name: string,
@@ -56,6 +74,7 @@ export const collectorStatus = object({
     'How many wait to be collected, as of the last contact. Null when that is not known.',
   ),
   unseen: nullable(unseen),
+  queueStatuses: array(queueStatus).describe('Empty for a collector of one `queue`.'),
 }).meta({ id: 'CollectorStatus', description: 'What anyone in its team may know of a collector.' });
 export type CollectorStatus = z.infer<typeof collectorStatus>;
 
@@ -92,6 +111,29 @@ export const collectorTest = object({
 }).meta({ id: 'CollectorTest' });
 export type CollectorTest = z.infer<typeof collectorTest>;
 
+const discoveredQueue = object({
+  name: string,
+  depth: nullable(number).describe('How many messages collecting would take in.'),
+  role: z.enum(['dead_letters', 'in_use', 'unknown']),
+  note: nullable(string).describe('What speaks for that role.'),
+  sources: array(string).describe('The queues whose dead letters the broker sends there.'),
+  otherCollector: nullable(object({ slug: nullable(string) })).describe(
+    'The one that reads it. Its slug is only for its own admins.',
+  ),
+  alreadyRead: boolean.describe('The collector that was asked has it among its many queues.'),
+  wouldRead: boolean.describe('It is in `queues`, or the pattern would take it.'),
+  passedOver: nullable(string).describe('Why the pattern would not, though it matches.'),
+}).meta({ id: 'DiscoveredQueue' });
+export type DiscoveredQueue = z.infer<typeof discoveredQueue>;
+
+export const discovery = object({
+  ok: boolean,
+  message: nullable(string).describe('Why it failed. Null when it succeeded.'),
+  queues: array(discoveredQueue),
+  total: count.describe('More than are listed where there are over 1,000. A pattern narrows them.'),
+}).meta({ id: 'Discovery' });
+export type Discovery = z.infer<typeof discovery>;
+
 export const mappingPreview = object({
   items: array(
     object({
@@ -119,7 +161,7 @@ export const destinationRoute = object({
     routeSchema.extend({
       collector: string,
       receivers: nullable(array(string)).describe(
-        'The queues that a message sent that way would reach. Null when that is not known.',
+        'The queues that a message sent that way would reach, or the sources of a dead letter queue. Null when that is not known.',
       ),
       problem: nullable(string).describe('Why asking the broker failed.'),
     }),

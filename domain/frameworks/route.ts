@@ -2,7 +2,7 @@ import { z } from 'zod';
 
 /** What a message went through or was for, where that is no queue. An admin says once where it leads. */
 export const routeSchema = z.object({
-  kind: z.enum(['exchange', 'transport', 'topic', 'function', 'target']),
+  kind: z.enum(['exchange', 'transport', 'topic', 'function', 'target', 'dead_letter_queue']),
   name: z.string(),
   key: z.string().optional().describe('The routing key, for an exchange.'),
 });
@@ -17,7 +17,7 @@ export function nameOrigin(origin: ReadOrigin): string {
 }
 
 export function describeRoute({ kind, name, key }: Route): string {
-  return `the ${kind} “${name}”${key ? ` with the key “${key}”` : ''}`;
+  return `the ${kind.replaceAll('_', ' ')} “${name}”${key ? ` with the key “${key}”` : ''}`;
 }
 
 export function decodeName(name: string): string {

@@ -10,11 +10,16 @@ import {
   collector,
   collectorStatus,
   collectorTest,
+  discovery,
   mappingPreview,
 } from '@/domain/brokers/replies';
 import { withExpected } from '@/domain/common/expected';
 import { page } from '@/domain/common/reply-parts';
 import { createCollector } from '@/server/services/operations/collectors/create';
+import {
+  discoverQueues,
+  discoverWithCollector,
+} from '@/server/services/operations/collectors/discover';
 import {
   getCollector,
   listCollectors,
@@ -122,6 +127,23 @@ export const collectorRoutes = tagged('Collectors', {
     body: tryCollectorSchema,
     reply: collectorTest,
     handle: ({ ctx, actor, body }) => tryCollector(ctx, actor, body),
+  }),
+  discoverQueues: route('POST /collector-discoveries', {
+    summary: 'Find the queues at a connection',
+    description: 'With a `pattern`, it lists those that match. No message is taken.',
+    access: 'configure',
+    body: tryCollectorSchema,
+    reply: discovery,
+    handle: ({ ctx, actor, body }) => discoverQueues(ctx, actor, body),
+  }),
+  discoverWithCollector: route('POST /collectors/:slug/discover', {
+    summary: 'Find the queues at a collector’s connection',
+    description:
+      'Any changes in the body are tried and not saved. Only a `pattern` there narrows the list.',
+    access: 'configure',
+    body: updateCollectorSchema,
+    reply: discovery,
+    handle: ({ ctx, actor, params, body }) => discoverWithCollector(ctx, actor, params.slug, body),
   }),
   listCollectorStatuses: route('GET /collector-statuses', {
     summary: 'List the health of collectors',

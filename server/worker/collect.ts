@@ -1,7 +1,9 @@
 import { NOW } from '@/db/schema';
-import type { Connection, Reader } from '@/server/connectors/broker';
+import { readsMany } from '@/domain/brokers/queue-choice';
+import type { Connection } from '@/server/connectors/broker';
 import { describeBrokerFailure } from '@/server/connectors/broker-failure';
 import { connectionOf, openReader } from '@/server/services/destinations/brokers/connection';
+import { StoreFailed } from '@/server/services/ingest/collectors/in-store';
 import {
   failLease,
   LeaseLost,
@@ -11,9 +13,10 @@ import {
   takeLease,
   type Lease,
 } from '@/server/services/ingest/collectors/lease';
-import { startSession, StoreFailed } from '@/server/services/ingest/collectors/session';
+import { startSession } from '@/server/services/ingest/collectors/session';
 import type { Context } from '@/server/services/platform/context';
 import { describeFault } from '@/server/services/platform/fault';
+import { openMany, type Source } from './collect-many';
 import type { Runner } from './dispatch';
 import { FAULT_WAIT_MS } from './loop';
 import { createWakeup } from './wakeup';
@@ -21,6 +24,12 @@ import { createWakeup } from './wakeup';
 const IDLE_MS = 1000;
 /** On a stop, a pass gets this long to store and acknowledge its page before its reader is closed. */
 const LAST_PASS_MS = 3000;
+
+async function openSource(ctx: Context, lease: Lease, connection: Connection): Promise<Source> {
+  if (readsMany(lease.collector)) return openMany(ctx, lease, connection, LAST_PASS_MS);
+  const reader = await openReader(lease.collector, connection);
+  return { pass: startSession(ctx, lease, reader), close: () => reader.close() };
+}
 
 /** Reads one collector for as long as this process holds its lease. */
 export function startCollecting(ctx: Context, slug: string, signal: AbortSignal): Runner {
@@ -60,21 +69,20 @@ export function startCollecting(ctx: Context, slug: string, signal: AbortSignal)
   }
 
   async function drain(lease: Lease, connection: Connection): Promise<void> {
-    let reader: Reader | undefined;
+    let source: Source | undefined;
     let lastPass: NodeJS.Timeout | undefined;
     // Renewed apart from the passes, since a broker may keep one waiting for longer than a lease.
     const renewing = setInterval(() => {
-      if (reader && isOver()) lastPass ??= setTimeout(() => void reader?.close(), LAST_PASS_MS);
+      if (source && isOver()) lastPass ??= setTimeout(() => void source?.close(), LAST_PASS_MS);
       void renew(lease);
     }, RENEW_EVERY_MS);
     try {
-      reader = await openReader(lease.collector, connection);
-      const pass = startSession(ctx, lease, reader);
-      while (!isOver()) await wakeup.wait((await tryPass(lease, pass)) ? 0 : IDLE_MS);
+      source = await openSource(ctx, lease, connection);
+      while (!isOver()) await wakeup.wait((await tryPass(lease, source.pass)) ? 0 : IDLE_MS);
     } finally {
       clearInterval(renewing);
       clearTimeout(lastPass);
-      await reader?.close();
+      await source?.close();
     }
   }
 

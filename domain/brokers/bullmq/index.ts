@@ -67,6 +67,17 @@ export const BULLMQ: BrokerKind = {
   },
   credentials: { username: { label: 'User name' }, password: { label: 'Password' } },
   refuse: (address) => refuse(address) ?? refuseUnusedCa(address, 'rediss:'),
+  locate: ({ url, queue, options: { prefix = 'bull' } }) => ({
+    space: `${Number(new URL(url).pathname.slice(1))} ${prefix}`,
+    queue,
+  }),
+  discovery: {
+    noun: 'queue',
+    hint: 'Nixie scans Redis for the queues under the key prefix.',
+    examplePattern: '*',
+    // `removeOnFail` may keep a job for only a moment.
+    longestRestMs: 1000,
+  },
   replay: {
     text: 'A replay retries the job itself, and is confirmed when the job completes.',
     completions: [

@@ -1,6 +1,7 @@
 import { requiredText, slugSchema } from '../../common/input';
 import type { FieldError } from '../../common/replies';
-import type { BrokerAddress, BrokerKind } from '../kind';
+import { decodeName } from '../../frameworks/route';
+import type { BrokerAddress, BrokerKind, Place } from '../kind';
 
 export const SSL_MODES = ['disable', 'prefer', 'require', 'verify-full'] as const;
 
@@ -23,6 +24,16 @@ function refuse({ url, queue, options }: BrokerAddress): FieldError | null {
   if (queue === '') return { field: 'queue', message: 'Name the table, or give a query' };
   if (isTableName(queue)) return null;
   return { field: 'queue', message: 'Write it as in SQL: table, schema.table or "Table"' };
+}
+
+/** Two queries may pick different rows of one table, so only equal ones are the same source. */
+function locate({ url, queue, options }: BrokerAddress): Place {
+  const [, schema = 'public', table = ''] = TABLE_NAME.exec(queue) ?? [];
+  const folded = [schema, table].map((part) =>
+    part.startsWith('"') ? part.slice(1, -1) : part.toLowerCase(),
+  );
+  const space = decodeName(new URL(url).pathname.slice(1));
+  return { space, queue: options.query ?? folded.join('.') };
 }
 
 export const POSTGRES: BrokerKind & { replay: null } = {
@@ -64,5 +75,6 @@ export const POSTGRES: BrokerKind & { replay: null } = {
   },
   credentials: { username: { label: 'User name' }, password: { label: 'Password' } },
   refuse,
+  locate,
   replay: null,
 };

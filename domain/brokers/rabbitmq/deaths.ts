@@ -73,11 +73,15 @@ function splitWords(queue: string): string {
   return queue.replace(/(?<=[a-z\d])(?=[A-Z])/g, '.');
 }
 
+export function hasDelayWord(queue: string): boolean {
+  return HAS_WORD.test(splitWords(queue));
+}
+
 /** Whether a message may have expired by design. A queue that has a consumer is no delay queue. */
 export function looksLikeDelay(death: Death, headers: readonly Header[]): boolean {
   if (death.reason !== 'expired') return false;
   const wasPutOff = death['original-expiration'] !== null && wasRetried(headers);
-  return wasPutOff || death.count > 1 || HAS_WORD.test(splitWords(death.queue));
+  return wasPutOff || death.count > 1 || hasDelayWord(death.queue);
 }
 
 /** Whether more than a name says so. By that alone it may as well be a queue whose consumer is down. */

@@ -11,6 +11,7 @@ import {
 import { propertyHeader, sortBrokerHeaders } from '../headers';
 import { QUEUE_COMPLETIONS, type BrokerKind, type SortedHeaders } from '../kind';
 import { CA_CERTIFICATE, refuseUnusedCa } from '../tls';
+import { findManagementApi, readVirtualHost } from './address';
 import { findRoutingKey } from './deaths';
 import { chooseNumberType } from './numbers';
 
@@ -139,7 +140,7 @@ export const RABBITMQ: BrokerKind = {
     },
     managementPort: {
       label: 'Management port',
-      hint: 'Of the management API on the same host. With it, Nixie can list the queues behind an exchange that a message names.',
+      hint: 'Of the management API on the same host, if it is not 15672, or 15671 with TLS. Once it is given, Nixie also lists the queues behind an exchange that a message names.',
       example: '15672',
       schema: requiredText(5).refine(isPort, 'Must be a port, from 1 to 65535'),
     },
@@ -147,7 +148,17 @@ export const RABBITMQ: BrokerKind = {
   },
   credentials: { username: { label: 'User name' }, password: { label: 'Password' } },
   refuse: (address) =>
- address.queue === '' ? { field: 'queue', message: 'Required' } : refuseUnusedCa(address, 'amqps:'),
+    address.queue === ''
+      ? { field: 'queue', message: 'Required' }
+      : refuseUnusedCa(address, 'amqps:'),
+  locate: (address) => ({ space: readVirtualHost(address), queue: address.queue }),
+  discovery: {
+    noun: 'queue',
+    hint: 'Nixie asks the management API, so the user needs the management tag.',
+    examplePattern: '*.dlq',
+    longestRestMs: 4000,
+    findApi: findManagementApi,
+  },
   replay: {
     text: 'A replay publishes the message to this queue alone, with its routing key, and counts once the broker confirms it.',
     completions: QUEUE_COMPLETIONS,

@@ -24,7 +24,9 @@ function refuse(address: BrokerAddress): FieldError | null {
 
 function locate(address: BrokerAddress): Place {
   const { region, accountId = null, queue } = readSqsAddress(address);
-  return { space: region, account: accountId, queue };
+  // AWS has several names for one region's endpoint.
+  const isAws = new URL(address.url).hostname.endsWith('.amazonaws.com');
+  return { servers: isAws ? ['amazonaws.com'] : [], space: region, account: accountId, queue };
 }
 
 export const SQS: BrokerKind = {
@@ -71,6 +73,12 @@ export const SQS: BrokerKind = {
   },
   refuse,
   locate,
+  discovery: {
+    noun: 'queue',
+    hint: 'Nixie reads the redrive policies, so the key needs ListQueues and ListDeadLetterSourceQueues.',
+    examplePattern: '*-dlq',
+    longestRestMs: 30_000,
+  },
   replay: {
     text: 'A replay sends the message to this queue, and counts once SQS has accepted it.',
     completions: QUEUE_COMPLETIONS,

@@ -197,19 +197,24 @@ async function countBacklog(queue: RedisQueue, from: Cursor | undefined): Promis
   return events.filter(({ event }) => event === 'failed').length;
 }
 
-export async function openReader(connection: Connection): Promise<Reader> {
-  const redis = await connectRedis(connection);
-  const queue = toRedisQueue(redis, connection, connection.queue);
-  try {
-    await requireQueue(queue);
-  } catch (error) {
-    redis.disconnect();
-    throw error;
-  }
+/** Its closing leaves the connection open. */
+export async function startReading(queue: RedisQueue): Promise<Reader> {
+  await requireQueue(queue);
   return {
     read: (cursor, limit) => readPage(queue, readCursor(cursor), limit).catch(explainRefusal),
     acknowledge: async () => {},
     backlog: (cursor) => countBacklog(queue, readCursor(cursor)).catch(explainRefusal),
-    close: async () => redis.disconnect(),
+    close: async () => {},
   };
+}
+
+export async function openReader(connection: Connection): Promise<Reader> {
+  const redis = await connectRedis(connection);
+  try {
+    const reader = await startReading(toRedisQueue(redis, connection, connection.queue));
+    return { ...reader, close: async () => redis.disconnect() };
+  } catch (error) {
+    redis.disconnect();
+    throw error;
+  }
 }

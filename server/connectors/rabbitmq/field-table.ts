@@ -99,10 +99,14 @@ interface FrameSource {
   recvFrame(): false | { fields?: MessageProperties };
 }
 
+type ExactHeaders = (properties: MessageProperties) => Field[] | undefined;
+
+const watched = new WeakMap<ChannelModel, ExactHeaders>();
+
 /** Gives the exact headers, in their order, of any message that the connection receives from here on. */
-export function watchHeaders(
-  model: ChannelModel,
-): (properties: MessageProperties) => Field[] | undefined {
+export function watchHeaders(model: ChannelModel): ExactHeaders {
+  const known = watched.get(model);
+  if (known) return known;
   const source = model.connection as unknown as FrameSource;
   const receive = source.recvFrame.bind(source);
   const tables = new WeakMap<MessageProperties, Field[] | undefined>();
@@ -114,5 +118,7 @@ export function watchHeaders(
       tables.set(frame.fields, readFrame(bytes));
     return frame;
   };
-  return (properties) => tables.get(properties);
+  const exactHeadersOf: ExactHeaders = (properties) => tables.get(properties);
+  watched.set(model, exactHeadersOf);
+  return exactHeadersOf;
 }

@@ -2,5 +2,6 @@ import type { Broker } from '../broker';
 import { createConnector } from './connector';
 import { openReader } from './reader';
 import { listReceivers } from './receivers';
+import { connect } from './shared';
 
-export const broker: Broker = { openReader, createConnector, listReceivers };
+export const broker: Broker = { openReader, connect, createConnector, listReceivers };

@@ -83,3 +83,23 @@ export async function openLink(connection: Connection, name: string): Promise<Li
     },
   };
 }
+
+/** A share of a connection: the channels that it watches. Their faults and their closing are its own. */
+export function branchLink(trunk: Link): Link {
+  const channels: Channel[] = [];
+  let fault: Error | null = null;
+  return {
+    model: trunk.model,
+    get fault() {
+      return fault ?? trunk.fault;
+    },
+    watch(channel) {
+      channels.push(channel.on('error', (error: Error) => (fault ??= error)));
+      return channel;
+    },
+    async close() {
+      const closing = channels.splice(0).map(async (channel) => channel.close());
+      await withinMs(CLOSE_TIMEOUT_MS, Promise.allSettled(closing)).catch(() => undefined);
+    },
+  };
+}

@@ -1,4 +1,4 @@
-import type { Channel } from 'amqplib';
+import type { Channel, Replies } from 'amqplib';
 import { ACCESS_REFUSED, NOT_FOUND, RESOURCE_LOCKED, type Link } from './link';
 
 /** Each question about a queue that is not there costs a channel, and a line in the broker's log. */
@@ -21,17 +21,25 @@ export async function onOwnChannel<Value>(
   return value;
 }
 
-async function ask(link: Link, queue: string): Promise<QueueState> {
+export async function checkQueue(
+  link: Link,
+  queue: string,
+): Promise<Replies.AssertQueue | 'absent' | 'unknown'> {
   if (queue === '' || Buffer.byteLength(queue) > MAX_NAME_BYTES) return 'absent';
   try {
-    const { consumerCount } = await onOwnChannel(link, (channel) => channel.checkQueue(queue));
-    return consumerCount > 0 ? 'read' : 'unread';
+    return await onOwnChannel(link, (channel) => channel.checkQueue(queue));
   } catch (error) {
     const { code } = error as { code?: unknown };
     if (code === NOT_FOUND) return 'absent';
     if (code === ACCESS_REFUSED || code === RESOURCE_LOCKED) return 'unknown';
     throw error;
   }
+}
+
+async function ask(link: Link, queue: string): Promise<QueueState> {
+  const counts = await checkQueue(link, queue);
+  if (typeof counts === 'string') return counts;
+  return counts.consumerCount > 0 ? 'read' : 'unread';
 }
 
 /** Asks whether a queue exists and has a consumer. It declares nothing. */

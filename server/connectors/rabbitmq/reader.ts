@@ -83,14 +83,15 @@ function createReader(link: Link, channel: Channel, queue: string): Reader {
       }),
     backlog: () =>
       explained(async () => (await channel.checkQueue(queue)).messageCount + leftCount),
+    hasConsumers: () => explained(async () => (await channel.checkQueue(queue)).consumerCount > 0),
     findOrigin: (headers) =>
       explained(async () => (await traceOrigin({ headers, body: null }, queue, look)).queue),
     close: link.close,
   };
 }
 
-export async function openReader(connection: Connection): Promise<Reader> {
-  const link = await openLink(connection, `Nixie collecting ${connection.queue}`);
+/** The link is the reader's to close, also when this fails. */
+export async function startReading(link: Link, connection: Connection): Promise<Reader> {
   try {
     const channel = link.watch(await link.model.createChannel());
     await channel.checkQueue(connection.queue);
@@ -99,4 +100,9 @@ export async function openReader(connection: Connection): Promise<Reader> {
     await link.close();
     throw explain(error);
   }
+}
+
+export async function openReader(connection: Connection): Promise<Reader> {
+  const link = await openLink(connection, `Nixie collecting ${connection.queue}`);
+  return startReading(link, connection);
 }

@@ -26,7 +26,7 @@ interface Queue {
   QueueUrl: string;
 }
 
-function bounded(): { abortSignal: AbortSignal } {
+export function bounded(): { abortSignal: AbortSignal } {
   return { abortSignal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) };
 }
 
@@ -96,7 +96,8 @@ async function giveBack({ client, QueueUrl }: Queue, handles: string[]): Promise
   );
 }
 
-async function startReading(client: SQSClient, connection: Connection): Promise<Reader> {
+/** Its closing leaves the client open. */
+export async function startReading(client: SQSClient, connection: Connection): Promise<Reader> {
   const { queue: name, accountId } = readSqsAddress(connection);
   const QueueUrl = await findQueueUrl(client, { name, accountId }, bounded().abortSignal);
   const queue = { client, QueueUrl };
@@ -125,7 +126,6 @@ async function startReading(client: SQSClient, connection: Connection): Promise<
     async close() {
       await giveBack(queue, [...handles.values()]);
       handles.clear();
-      client.destroy();
     },
   };
 }
@@ -133,7 +133,8 @@ async function startReading(client: SQSClient, connection: Connection): Promise<
 export async function openReader(connection: Connection): Promise<Reader> {
   const client = createClient(connection);
   try {
-    return await startReading(client, connection);
+    const reader = await startReading(client, connection);
+    return { ...reader, close: () => reader.close().then(() => client.destroy()) };
   } catch (error) {
     client.destroy();
     throw error;

@@ -146,6 +146,8 @@ export const EXPECTED: Record<string, Expectation> = {
   'GET /collector-statuses': [ofAnyTeam(READERS)],
   'POST /collectors': [ADMINS, (w) => ({ body: w.newCollector() })],
   'POST /collector-tests': [ADMINS, (w) => ({ body: w.newCollector() })],
+  'POST /collector-discoveries': [ADMINS, (w) => ({ body: w.newCollector() })],
+  'POST /collectors/:slug/discover': [ADMINS, (w) => ({ at: w.collector() })],
   'GET /collectors/:slug': [ADMINS, (w) => ({ at: w.collector() })],
   'PATCH /collectors/:slug': [ADMINS, (w) => ({ at: w.collector(), body: { name: 'Renamed' } })],
   'DELETE /collectors/:slug': [ADMINS, (w) => ({ at: w.collector() })],

@@ -55,7 +55,7 @@ export async function createWorld() {
       slug: name(),
       kind: 'rabbitmq',
       url: `amqp://127.0.0.1:${closedPort}`,
-      queue: 'failed',
+      queue: name(),
       team,
     }),
     collector: async (rest = {}) =>

@@ -47,18 +47,23 @@ export function connectionOf(ctx: Context, collector: Reachable): Connection {
   return { url, queue, options, credentials, lookup: createCheckedLookup() };
 }
 
-export async function openReader(
-  { kind }: Pick<CollectorRow, 'kind'>,
-  connection: Connection,
-): Promise<Reader> {
-  const opening = (await loadBroker(kind)).openReader(connection);
+export async function openInTime<Opened extends Pick<Reader, 'close'>>(
+  opening: Promise<Opened>,
+): Promise<Opened> {
   try {
     return await withinMs(OPEN_TIMEOUT_MS, opening);
   } catch (error) {
     // It may yet open, with nobody to close it.
-    opening.then((reader) => reader.close()).catch(() => undefined);
+    opening.then((opened) => opened.close()).catch(() => undefined);
     throw error;
   }
+}
+
+export async function openReader(
+  { kind }: Pick<CollectorRow, 'kind'>,
+  connection: Connection,
+): Promise<Reader> {
+  return openInTime((await loadBroker(kind)).openReader(connection));
 }
 
 /** What waits beyond the cursor, and what the reader cannot see. */

@@ -1,6 +1,7 @@
 import { and, eq, or, sql } from 'drizzle-orm';
 import { deadLetters, destinations, type CollectorRow } from '@/db/schema';
 import { addressOfQueue } from '@/domain/brokers/collector-address';
+import { readsMany } from '@/domain/brokers/queue-choice';
 import { BROKER_KINDS } from '@/domain/brokers/registry';
 import type { Report } from '@/domain/events/report';
 import { isDatedAlike } from '@/domain/frameworks/read-message';
@@ -119,6 +120,7 @@ export async function identifyMessages(
     ctx.db,
     dead,
     unplaced.map(({ report }) => report),
+    readsMany(collector) ? collector.queue : null,
   );
   await followMoves(ctx.db, dead);
   return identified;

@@ -93,6 +93,15 @@ const HEADERS: Trait = {
   read: ({ event }) => describeCopy(event.headers),
 };
 
+function byQueue(queue: string): Trait {
+  return {
+    name: 'queue',
+    stored: sql`(select queue from collected_from where dead_letter_id = d.id)`,
+    readStored: (stored) => stored,
+    read: () => queue,
+  };
+}
+
 async function keepApartBy(db: Queryable, reports: Report[], trait: Trait): Promise<void> {
   const told = reports.flatMap((report) => {
     const value = trait.read(report);
@@ -127,15 +136,18 @@ async function keepApartBy(db: Queryable, reports: Report[], trait: Trait): Prom
 /**
  * The same for messages with one id and one body, but different types, such as `user.created` and
  * `user.deleted`. Those in `mayBeCopies` do not say where they died, so other headers may mean that an
- * exchange gave them to another consumer, which needs its own replay.
+ * exchange gave them to another consumer, which needs its own replay. So may another `queue`, for a
+ * collector that reads many.
  */
 export async function keepLookalikesApart(
   db: Queryable,
   reports: Report[],
   mayBeCopies: Report[],
+  queue: string | null = null,
 ): Promise<void> {
   await keepApartBy(db, reports, TYPE);
   await keepApartBy(db, mayBeCopies, HEADERS);
+  if (queue !== null) await keepApartBy(db, mayBeCopies, byQueue(queue));
 }
 
 /**

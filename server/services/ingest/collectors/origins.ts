@@ -1,4 +1,4 @@
-import { and, eq, like } from 'drizzle-orm';
+import { and, eq, like, notLike } from 'drizzle-orm';
 import type { Queryable, Transaction } from '@/db/database';
 import {
   collectorDestinations,
@@ -7,6 +7,7 @@ import {
   type DestinationRow,
 } from '@/db/schema';
 import { SYSTEM } from '@/domain/access/abilities';
+import { readsMany } from '@/domain/brokers/queue-choice';
 import { BROKER_KINDS } from '@/domain/brokers/registry';
 import { isStorable, slugSchema, toStorable } from '@/domain/common/input';
 import { nameOrigin, routeSchema, type ReadOrigin, type Route } from '@/domain/frameworks/route';
@@ -40,6 +41,12 @@ export function originKey(origin: Origin): string {
 /** The keys of all routes, for `like`. */
 export const ROUTE_KEYS = 'route %';
 
+const OWN_QUEUE_KEYS = 'route {"kind":"dead_letter_queue"%';
+
+function isOwnQueue(origin: Origin): boolean {
+  return origin !== null && 'route' in origin && origin.route.kind === 'dead_letter_queue';
+}
+
 export function readRouteKey(key: string): Route {
   return routeSchema.parse(JSON.parse(key.slice('route '.length)));
 }
@@ -51,16 +58,20 @@ function isUsable(origin: ReadOrigin): boolean {
 
 /** What a message says, else what its collector says. A name that cannot be used is as unknown. */
 export function chooseOrigin(
-  { kind, options }: CollectorRow,
+  collector: CollectorRow,
   { origin }: Pick<Collected, 'origin'>,
 ): Origin {
+  const { kind, options, queue } = collector;
+  // Each of many queues has a placeholder, since its messages are for a consumer of their own.
+  const isOfMany = readsMany(collector) && queue !== '';
+  const unknown: Origin = isOfMany ? { route: { kind: 'dead_letter_queue', name: queue } } : null;
   const { originQueue, destination } = options;
   if (originQueue !== undefined && (origin === null || 'route' in origin))
     return { queue: originQueue };
-  if (origin === null) return destination === undefined ? null : { destination };
+  if (origin === null) return destination === undefined ? unknown : { destination };
   if ('destination' in origin)
     return slugSchema.safeParse(origin.destination).success ? origin : null;
-  return isUsable(origin) && BROKER_KINDS[kind].replay ? origin : null;
+  return isUsable(origin) && BROKER_KINDS[kind].replay ? origin : unknown;
 }
 
 /** The plain one, then one that no other origin can have. */
@@ -101,7 +112,8 @@ function fitOut({ collector, origin }: Linking, row: DestinationRow): Destinatio
 async function makeDestination(linking: Linking, slug: string): Promise<string | null> {
   const { tx, collector, origin } = linking;
   const named = origin && ('destination' in origin ? origin.destination : nameOrigin(origin));
-  const name = toStorable(named ?? `Unrouted from ${collector.name}`, 200);
+  const isUnrouted = named === null || isOwnQueue(origin);
+  const name = toStorable(isUnrouted ? `Unrouted from ${named ?? collector.name}` : named, 200);
   const [bare] = await tx
     .insert(destinations)
     .values({ slug, name, team: collector.team })
@@ -154,7 +166,11 @@ export async function isFull(tx: Transaction, { slug }: CollectorRow): Promise<b
 
 async function hasAllRoutes(tx: Transaction, { slug }: CollectorRow): Promise<boolean> {
   const { collector, origin } = collectorDestinations;
-  const isRoute = and(eq(collector, slug), like(origin, ROUTE_KEYS));
+  const isRoute = and(
+    eq(collector, slug),
+    like(origin, ROUTE_KEYS),
+    notLike(origin, OWN_QUEUE_KEYS),
+  );
   return (await tx.$count(collectorDestinations, isRoute)) >= MAX_ROUTES;
 }
 
@@ -176,7 +192,8 @@ export async function findLink(
 export async function linkOrigin(linking: Linking): Promise<string | null> {
   const { tx, collector, origin } = linking;
   if (origin && (await isFull(tx, collector))) return null;
-  if (origin && 'route' in origin && (await hasAllRoutes(tx, collector))) return null;
+  if (origin && 'route' in origin && !isOwnQueue(origin) && (await hasAllRoutes(tx, collector)))
+    return null;
 
   if (origin && 'destination' in origin) {
     const made = await makeDestination(linking, origin.destination);

@@ -1,6 +1,6 @@
 import type { CollectorRow } from '@/db/schema';
+import { locateQueue } from '@/domain/brokers/place';
 import { BROKER_KINDS } from '@/domain/brokers/registry';
-import { readSqsAddress } from '@/domain/brokers/sqs/address';
 import { readMessage, type DeadMessage } from '@/domain/frameworks/read-message';
 import { nameRealm } from '@/domain/frameworks/route';
 import { withhold } from '@/domain/masking/withhold';
@@ -29,7 +29,7 @@ export function readCollected<Message extends DeadMessage>(
   const read = readSafely(message, collector);
   // A job is retried where it is, and a row goes where it or its collector says.
   if (!BROKER_KINDS[collector.kind].removes) return { ...read, origin: message.origin };
-  const ownQueue = collector.kind === 'sqs' ? readSqsAddress(collector).queue : collector.queue;
+  const ownQueue = locateQueue(collector).queue;
   const comesBack = read.origin && 'queue' in read.origin && read.origin.queue === ownQueue;
   return comesBack ? { ...read, origin: message.origin } : read;
 }

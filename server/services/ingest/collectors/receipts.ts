@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
 import { and, eq, gt, inArray, lt, sql } from 'drizzle-orm';
 import type { Transaction } from '@/db/database';
-import { collectorReceipts, NOW, unstampedReplays } from '@/db/schema';
+import { collectorReceipts, NOW, unstampedReplays, type CollectorRow } from '@/db/schema';
+import { readsMany } from '@/domain/brokers/queue-choice';
 import { isAnyOf } from '../../platform/bulk';
 import type { Context } from '../../platform/context';
 import type { Identified } from './identify';
@@ -11,8 +12,13 @@ const RECEIPTS_SINCE = sql`${NOW} - interval '1 hour'`;
 /** SQS keeps a message for 14 days at most in its queue, and as long again as a dead letter. */
 const REPLAYS_SINCE = sql`${NOW} - interval '30 days'`;
 
-function digestOf({ message: { id, origin, body }, report }: Identified): Buffer {
+/** A receipt from one of a collector's queues excuses nothing in another. */
+function digestOf(
+  from: CollectorRow,
+  { message: { id, origin, body }, report }: Identified,
+): Buffer {
   return createHash('sha256')
+    .update(readsMany(from) ? JSON.stringify(from.queue) : '')
     .update(JSON.stringify([id, origin, report.event.headers]))
     .update(body ?? '')
     .digest();
@@ -24,10 +30,11 @@ function digestOf({ message: { id, origin, body }, report }: Identified): Buffer
  */
 export async function writeReceipts(
   tx: Transaction,
-  collector: string,
+  from: CollectorRow,
   page: Identified[],
 ): Promise<{ fresh: Identified[]; receiptIds: number[] }> {
-  const digested = page.map((one) => ({ one, digest: digestOf(one) }));
+  const collector = from.slug;
+  const digested = page.map((one) => ({ one, digest: digestOf(from, one) }));
   const repeated = digested
     .filter(({ one }) => one.message.redelivered)
     .map(({ digest }) => digest);

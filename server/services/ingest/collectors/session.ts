@@ -6,21 +6,55 @@ import type { CollectedPage, Reader } from '@/server/connectors/broker';
 import { withinMs } from '@/server/connectors/broker-failure';
 import { survey } from '../../destinations/brokers/connection';
 import type { Context } from '../../platform/context';
-import { describeFault, faultCode } from '../../platform/fault';
 import { identifyMessages, type Identified } from './identify';
-import { LeaseLost, renewLease, type Lease } from './lease';
-import { createOriginMap } from './origins';
+import { inStore as guardStore } from './in-store';
+import { renewLease, type Lease } from './lease';
+import { createOriginMap, type Origin } from './origins';
 import { createDelayCheck } from './rabbitmq/leave-delay-queues';
 import { dropReceipts } from './receipts';
 import { storePage } from './store-page';
 import { isOverLimit } from './to-report';
 
 const PAGE_SIZE = 200;
-const CALL_TIMEOUT_MS = 45_000;
+export const CALL_TIMEOUT_MS = 45_000;
 const COUNT_EVERY_MS = 3000;
 
-/** Nixie's own database failed, and not the broker. The page is kept, to be stored by the next pass. */
-export class StoreFailed extends Error {}
+/** What a pass that worked has to say of its queue. */
+export interface Contact {
+  /** Undefined where it was not counted. */
+  backlog: number | null | undefined;
+  unseen: BlindSpot | null;
+  hadMessages: boolean;
+  more: boolean;
+}
+
+/** What a session has in common with those of its collector's other queues. */
+export interface Sharing {
+  findDestination(origin: Origin): Promise<string>;
+  /** Pages are identified and stored one at a time, or two could each miss the other's ids. */
+  inTurn<Value>(work: () => Promise<Value>): Promise<Value>;
+  countEmptyEveryMs: number;
+  tell(contact: Contact): Promise<void>;
+}
+
+function shareNothing(ctx: Context, lease: Lease): Sharing {
+  return {
+    findDestination: createOriginMap(ctx, lease),
+    inTurn: (work) => work(),
+    countEmptyEveryMs: COUNT_EVERY_MS,
+    tell: ({ backlog, unseen, more }) =>
+      renewLease(ctx.db, lease, {
+        lastContactAt: NOW,
+        lastError: null,
+        failureCount: 0,
+        backlog,
+        notice: unseen?.text ?? null,
+        noticeCount: unseen?.count ?? null,
+        // A cause that has ended is news if it returns.
+        ...(!unseen && !more && { acknowledgedNotice: null }),
+      }),
+  };
+}
 
 /** A page on its way from the broker to its acknowledgement. */
 interface InHand {
@@ -39,28 +73,25 @@ function describeLeft(count: number): BlindSpot | null {
  * Gives the single pass of one collector over one open reader: read a page, commit it, and only then
  * acknowledge it. The pass gives true when there may be more to read at once.
  */
-export function startSession(ctx: Context, lease: Lease, reader: Reader): () => Promise<boolean> {
+export function startSession(
+  ctx: Context,
+  lease: Lease,
+  reader: Reader,
+  sharing = shareNothing(ctx, lease),
+): () => Promise<boolean> {
   const { collector } = lease;
   const { removes } = BROKER_KINDS[collector.kind];
-  const findDestination = createOriginMap(ctx, lease);
+  const { findDestination } = sharing;
   const checkDelays = createDelayCheck(ctx, lease, reader.findOrigin, findDestination);
   let { cursor } = collector;
   let inHand: InHand | null = null;
   let leftCount = 0;
   let countedAt = -Infinity;
+  let wasEmpty = false;
   let blindSpot: BlindSpot | null = null;
 
-  async function inStore<Value>(work: () => Promise<Value>): Promise<Value> {
-    try {
-      return await work();
-    } catch (error) {
-      if (error instanceof LeaseLost) throw error;
-      const fault = describeFault(error);
-      ctx.log.error({ collector: collector.slug, fault }, 'Storing what was collected failed');
-      const code = faultCode(error) ?? 'see its log';
-      throw new StoreFailed(`Nixie could not store what it read (${code}). Nothing is lost.`);
-    }
-  }
+  const inStore = <Value>(work: () => Promise<Value>): Promise<Value> =>
+    guardStore(ctx, lease, work);
 
   async function commit(held: InHand): Promise<{ stored: Identified[]; receiptIds: number[] }> {
     const { messages, cursor: next } = held.page;
@@ -74,24 +105,16 @@ export function startSession(ctx: Context, lease: Lease, reader: Reader): () => 
 
   async function noteContact({ messages, more }: CollectedPage): Promise<void> {
     const hasDrained = messages.length > 0 && !more;
-    const counts = hasDrained || performance.now() - countedAt >= COUNT_EVERY_MS;
+    const everyMs = wasEmpty && messages.length === 0 ? sharing.countEmptyEveryMs : COUNT_EVERY_MS;
+    const counts = hasDrained || performance.now() - countedAt >= everyMs;
     let backlog: number | null | undefined;
     if (counts) {
       ({ backlog, blindSpot } = await withinMs(CALL_TIMEOUT_MS, survey(reader, cursor)));
       countedAt = performance.now();
+      wasEmpty = backlog === 0;
     }
     const unseen = blindSpot ?? describeLeft(leftCount);
-    const news = {
-      lastContactAt: NOW,
-      lastError: null,
-      failureCount: 0,
-      backlog,
-      notice: unseen?.text ?? null,
-      noticeCount: unseen?.count ?? null,
-      // A cause that has ended is news if it returns.
-      ...(!unseen && !more && { acknowledgedNotice: null }),
-    };
-    await inStore(() => renewLease(ctx.db, lease, news));
+    await inStore(() => sharing.tell({ backlog, unseen, hadMessages: messages.length > 0, more }));
   }
 
   return async () => {
@@ -101,7 +124,7 @@ export function startSession(ctx: Context, lease: Lease, reader: Reader): () => 
     };
     inHand = held;
     // A crash before this commit leaves the messages with the broker, which hands them out again.
-    const { stored, receiptIds } = await inStore(() => commit(held));
+    const { stored, receiptIds } = await inStore(() => sharing.inTurn(() => commit(held)));
     const { page } = held;
     inHand = null;
     cursor = page.cursor;

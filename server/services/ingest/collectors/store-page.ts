@@ -1,8 +1,4 @@
-import { ne, sql, type SQL } from 'drizzle-orm';
-import { collectors, NOW } from '@/db/schema';
 import { BROKER_KINDS } from '@/domain/brokers/registry';
-import type { Missed } from '@/domain/brokers/unseen';
-import type { Json } from '@/domain/common/json-value';
 import type { Report } from '@/domain/events/report';
 import type { CollectedPage } from '@/server/connectors/broker';
 import { keepWithheld } from '../../destinations/brokers/withheld';
@@ -12,8 +8,9 @@ import type { Context } from '../../platform/context';
 import { storeReports } from '../reports/store-reports';
 import { recordQueue } from './collected-from';
 import type { Identified } from './identify';
-import { renewLease, underLease, type Lease } from './lease';
+import { underLease, type Lease } from './lease';
 import { matchSends } from './match-sends';
+import { saveProgress } from './progress';
 import { writeReceipts } from './receipts';
 
 /**
@@ -34,19 +31,6 @@ async function dateRepeats(locked: Locked, reports: Report[]): Promise<Report[]>
 }
 
 /**
- * Adds nothing for a page that is stored a second time, nor when a collector starts over: a job that
- * is gone by then may well have been collected.
- */
-function addMissed({ count, isExact }: Missed, cursor: Json): Record<string, SQL> {
-  const { missedCount, hasMissedMore, collectedCount } = collectors;
-  const isNews = sql`coalesce(${ne(collectors.cursor, cursor)}, ${collectedCount} = 0)`;
-  return {
-    missedCount: sql`${missedCount} + case when ${isNews} then ${count}::int else 0 end`,
-    hasMissedMore: sql`${hasMissedMore} or (${isNews} and ${!isExact})`,
-  };
-}
-
-/**
  * Commits a page with its cursor, or none of it. Gives the receipts to drop once the messages have
  * left their queue. Safe to repeat with the same page.
  */
@@ -60,7 +44,7 @@ export function storePage(
   const { removes, replay } = BROKER_KINDS[kind];
   return underLease(ctx, lease, async (tx) => {
     const { fresh, receiptIds } = removes
-      ? await writeReceipts(tx, slug, page)
+      ? await writeReceipts(tx, lease.collector, page)
       : { fresh: page, receiptIds: [] };
     const reports = fresh.map(({ report }) => report);
     const slugs = reports.map(({ destination }) => destination);
@@ -84,12 +68,7 @@ export function storePage(
       await keepWithheld(ctx, locked, slug, stored);
       await recordQueue(tx, lease.collector, stored);
     }
-    await renewLease(tx, lease, {
-      cursor,
-      collectedCount: sql`${collectors.collectedCount} + ${count}`,
-      ...(missed && addMissed(missed, cursor)),
-      ...(count > 0 && { lastMessageAt: NOW }),
-    });
+    await saveProgress(tx, lease, { cursor, missed }, count);
     return receiptIds;
   });
 }

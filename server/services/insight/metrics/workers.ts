@@ -1,6 +1,7 @@
-import { sql } from 'drizzle-orm';
-import { collectors } from '@/db/schema';
+import { isNull, sql } from 'drizzle-orm';
+import { collectorQueues, collectors } from '@/db/schema';
 import { describeUnseen } from '@/domain/brokers/unseen';
+import { groupBy } from '@/domain/common/group-by';
 import { later } from '../../platform/clock';
 import { readWorkers } from '../../platform/worker-health';
 import type { Scrape } from './scrape';
@@ -29,7 +30,7 @@ export async function addCollectors({ db, now, gauge, counter }: Scrape): Promis
   const by = ['collector'];
   const silence = gauge(
     'nixie_collector_silence_seconds',
-    'Time since it last reached its broker or was started. Absent while it is paused.',
+    'Time since it last reached its broker, or the longest lost of its queues, or was started. Absent while it is paused.',
     by,
   );
   const backlog = gauge('nixie_collector_backlog', 'Messages in its queue, at last contact.', by);
@@ -44,9 +45,15 @@ export async function addCollectors({ db, now, gauge, counter }: Scrape): Promis
     'How many, where that is known.',
     by,
   );
+  const queues = await db.select().from(collectorQueues).where(isNull(collectorQueues.passedOver));
+  const queuesOf = groupBy(queues, ({ collector }) => collector);
   for (const row of await db.select().from(collectors)) {
     const labels = { collector: row.slug };
-    const heardAt = later(row.startedAt, row.lastContactAt ?? row.startedAt);
+    const contacts = (queuesOf.get(row.slug) ?? []).map(({ takenAt, lastContactAt }) =>
+      later(takenAt, lastContactAt ?? takenAt).getTime(),
+    );
+    const oldest = Math.min(row.lastContactAt?.getTime() ?? 0, ...contacts);
+    const heardAt = later(row.startedAt, new Date(oldest));
     if (!row.pausedAt) silence.set(labels, Math.max(0, now.getTime() - heardAt.getTime()) / 1000);
     if (row.backlog !== null) backlog.set(labels, row.backlog);
     collected.inc(labels, row.collectedCount);

@@ -24,12 +24,22 @@ export function overdueGroups(now: Date): SQL {
       select min(o.first_attempt_at) from ${openItems(sql`c.group_id`, sql`c.owner`)})`;
 }
 
-/** Rows of (team, topic, subject, silent_ms), for the collectors that `judgeHealth` calls silent. */
+/**
+ * Rows of (team, topic, subject, queue, silent_ms), for the collectors that `judgeHealth` calls silent,
+ * and the silent queues of the others. Each queue is a subject, so that one hides no later one.
+ */
 export function silentCollectors(now: Date): SQL {
-  const silentMs = sql`extract(epoch from ${now.toISOString()}::timestamptz - greatest(started_at, last_contact_at)) * 1000`;
+  const since = (instants: string): SQL =>
+    sql`(extract(epoch from ${now.toISOString()}::timestamptz - greatest(${sql.raw(instants)})) * 1000)::float8`;
+  const ofCollector = since('c.started_at, c.last_contact_at');
+  const ofQueue = since('c.started_at, q.taken_at, q.last_contact_at');
   return sql`
-    select team, slug as topic, slug as subject, (${silentMs})::float8 as silent_ms
-    from collectors where paused_at is null and ${silentMs} > ${SILENT_AFTER_MS}`;
+    select team, slug as topic, slug as subject, null as queue, ${ofCollector} as silent_ms
+    from collectors c where paused_at is null and ${ofCollector} > ${SILENT_AFTER_MS}
+    union all
+    select team, slug, slug || ' ' || q.name, q.name, ${ofQueue}
+    from collectors c join collector_queues q on q.collector = c.slug and q.passed_over is null
+    where paused_at is null and ${ofCollector} <= ${SILENT_AFTER_MS} and ${ofQueue} > ${SILENT_AFTER_MS}`;
 }
 
 /**

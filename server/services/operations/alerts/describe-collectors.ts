@@ -2,26 +2,39 @@ import { eq, sql } from 'drizzle-orm';
 import { collectors } from '@/db/schema';
 import { describeUnseen } from '@/domain/brokers/unseen';
 import { formatDuration, plural } from '@/domain/common/format';
+import { groupBy } from '@/domain/common/group-by';
 import { silentCollectors } from './conditions';
-import { listRows, type Describe } from './words';
+import { listRows, oneLine, type Describe } from './words';
+
+const MOST_QUEUES_NAMED = 5;
+
+type Silent = { topic: string; queue: string | null; silent_ms: number };
+
+function describeSilence(rows: [Silent, ...Silent[]]): string {
+  const [{ topic, queue, silent_ms }] = rows;
+  const names = rows.slice(0, MOST_QUEUES_NAMED).map((row) => oneLine(row.queue ?? ''));
+  const more = rows.length - names.length;
+  const queues = `${names.join(', ')}${more > 0 ? ` and ${plural(more, 'more queue')}` : ''}`;
+  return `${topic} has had no contact with ${queue === null ? 'its queue' : queues} for ${formatDuration(silent_ms)}. Failures there are not reaching Nixie.`;
+}
 
 /** A collector's error stays in Nixie, since a broker's words can name what is hidden. */
 export const describeSilent: Describe = async (tx, { team, subjects, now }) => {
-  const silent = await tx.execute<{ subject: string; silent_ms: number }>(
-    sql`select subject, silent_ms from (${silentCollectors(now)}) s where team = ${team} order by 1`,
+  const silent = await tx.execute<Silent>(
+    sql`select topic, queue, silent_ms from (${silentCollectors(now)}) s where team = ${team} order by 1, 3`,
   );
-  const found = silent.filter(({ subject }) => subjects.has(subject));
+  const found = [...groupBy(silent, ({ topic }) => topic)]
+    .filter(([slug]) => subjects.has(slug))
+    .map(([subject, rows]) => ({ subject, rows }));
   const [first, second] = found;
   if (!first) return null;
+  const state =
+    first.rows[0].queue === null ? 'is silent' : `has lost ${plural(first.rows.length, 'queue')}`;
   return {
     title: second
       ? `${plural(found.length, 'collector')} are silent`
-      : `Collector ${first.subject} is silent`,
-    ...listRows(
-      found,
-      ({ subject, silent_ms }) =>
-        `${subject} has had no contact with its queue for ${formatDuration(silent_ms)}. Failures there are not reaching Nixie.`,
-    ),
+      : `Collector ${first.subject} ${state}`,
+    ...listRows(found, ({ rows }) => describeSilence(rows)),
     path: '/settings/collectors',
   };
 };

@@ -12,7 +12,7 @@ import {
   silentCollectors,
 } from './conditions';
 
-/** Remembers which conditions hold, and raises those that did not at the last look. */
+/** Remembers which conditions hold, and raises those that did not at the last look. A subject may name a part of itself, after a space. */
 async function note(tx: Transaction, kind: AlertKind, holding: SQL): Promise<void> {
   const begun = await tx.execute<{ team: string; topic: string; subject: string }>(sql`
     with holding as materialized (${holding}), ended as (
@@ -22,7 +22,8 @@ async function note(tx: Transaction, kind: AlertKind, holding: SQL): Promise<voi
       insert into alert_conditions (kind, team, subject) select ${kind}, team, subject from holding
       on conflict do nothing returning team, subject
     )
-    select team, topic, subject from begun join holding using (team, subject)`);
+    select distinct team, topic, split_part(subject, ' ', 1) as subject
+    from begun join holding using (team, subject)`);
   await raiseAlerts(tx, kind, [...begun]);
 }
 

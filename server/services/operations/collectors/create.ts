@@ -6,8 +6,10 @@ import { parseInput } from '@/domain/common/input';
 import { Problem } from '@/domain/common/problem';
 import { auditCollector } from '../../destinations/brokers/collector-row';
 import { requireTeam } from '../../destinations/lay-over';
+import { lockClaims } from '../../ingest/queues/claims';
 import type { Context } from '../../platform/context';
 import { carryToDestinations } from './carry-change';
+import { refuseSecondCollector, writeQueueRows } from './choose-queues';
 import { getCollector } from './get';
 import { blankSettings, changeSettings, settingsOf } from './settings';
 
@@ -24,6 +26,7 @@ export async function createCollector(
   const settings = changeSettings(ctx, actor, blankSettings(slug, kind), given);
 
   await ctx.db.transaction(async (tx) => {
+    await lockClaims(tx);
     await requireTeam(tx, team);
     const [row] = await tx
       .insert(collectors)
@@ -34,6 +37,8 @@ export async function createCollector(
       const message = `There is already a collector ${slug}.`;
       throw new Problem('conflict', message, { errors: [{ field: 'slug', message }] });
     }
+    await refuseSecondCollector(ctx, tx, actor, { before: null, after: row });
+    await writeQueueRows(tx, { before: null, after: row });
     await carryToDestinations(ctx, tx, actor, { before: null, after: row });
     await auditCollector(tx, actor, row, {
       action: 'collector.created',

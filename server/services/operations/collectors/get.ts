@@ -1,15 +1,18 @@
 import { and, eq, gt, inArray, type SQL } from 'drizzle-orm';
-import { collectorDestinations, collectors, type CollectorRow } from '@/db/schema';
+import { collectorDestinations, collectorQueues, collectors, type CollectorRow } from '@/db/schema';
 import {
+  can,
   permit,
   requireAbilityAnywhere,
   type Ability,
   type Actor,
 } from '@/domain/access/abilities';
 import { judgeHealth, listCollectorsSchema } from '@/domain/brokers/collector';
+import { readsMany } from '@/domain/brokers/queue-choice';
 import { BROKER_KINDS } from '@/domain/brokers/registry';
 import type { Collector, CollectorStatus } from '@/domain/brokers/replies';
 import { describeUnseen } from '@/domain/brokers/unseen';
+import { groupBy } from '@/domain/common/group-by';
 import { parseInput, slugSchema, type Page } from '@/domain/common/input';
 import { removeCredentials } from '@/domain/masking/text';
 import { loadCollector } from '../../destinations/brokers/collector-row';
@@ -17,21 +20,33 @@ import { readClock, toIso } from '../../platform/clock';
 import type { Context } from '../../platform/context';
 import { readCursor, toPage } from '../../platform/paging';
 import { inTeamsWith } from '../../platform/team-scope';
+import { toQueueStatus } from './queue-status';
 import { settingsOf } from './settings';
 
-function toStatus(row: CollectorRow, now: Date): CollectorStatus {
-  const { slug, name, kind, team, backlog } = row;
-  const unseen = describeUnseen(row);
-  const health = judgeHealth({ ...row, unseen }, now);
-  return {
-    slug,
-    name,
-    kind,
-    team,
-    health,
-    backlog,
-    unseen,
-    lastContactAt: toIso(row.lastContactAt),
+/** Gives the function that tells the status of any of these rows. */
+async function prepareStatus(
+  ctx: Context,
+  actor: Actor,
+  rows: CollectorRow[],
+): Promise<(row: CollectorRow) => CollectorStatus> {
+  const now = await readClock(ctx.db);
+  const slugs = rows.filter(readsMany).map(({ slug }) => slug);
+  const queues = await ctx.db
+    .select()
+    .from(collectorQueues)
+    .where(inArray(collectorQueues.collector, slugs))
+    .orderBy(collectorQueues.name);
+  const queuesOf = groupBy(queues, ({ collector }) => collector);
+  return (row) => {
+    const { slug, name, kind, team, backlog } = row;
+    const unseen = describeUnseen(row);
+    const reader = { now, isAdmin: can(actor, 'configure', team) };
+    return {
+      ...{ slug, name, kind, team, backlog, unseen },
+      health: judgeHealth({ ...row, unseen }, now),
+      lastContactAt: toIso(row.lastContactAt),
+      queueStatuses: (queuesOf.get(slug) ?? []).map((queue) => toQueueStatus(row, queue, reader)),
+    };
   };
 }
 
@@ -41,7 +56,7 @@ async function prepareView(
   actor: Actor,
   rows: CollectorRow[],
 ): Promise<(row: CollectorRow) => Collector> {
-  const now = await readClock(ctx.db);
+  const toStatus = await prepareStatus(ctx, actor, rows);
   const slugs = rows.map(({ slug }) => slug);
   const links = await ctx.db
     .selectDistinct({ of: collectorDestinations.collector, to: collectorDestinations.destination })
@@ -49,7 +64,7 @@ async function prepareView(
     .where(inArray(collectorDestinations.collector, slugs))
     .orderBy(collectorDestinations.destination);
   return (row) => ({
-    ...toStatus(row, now),
+    ...toStatus(row),
     ...settingsOf(row),
     removes: BROKER_KINDS[row.kind].removes,
     credentialNames: row.credentialNames,
@@ -109,11 +124,5 @@ export async function listCollectorStatuses(
   input: unknown,
 ): Promise<Page<CollectorStatus>> {
   const { rows, limit } = await readPage(ctx, actor, 'view', input);
-  const now = await readClock(ctx.db);
-  return toPage(
-    rows,
-    limit,
-    ({ slug }) => slug,
-    (row) => toStatus(row, now),
-  );
+  return toPage(rows, limit, ({ slug }) => slug, await prepareStatus(ctx, actor, rows));
 }

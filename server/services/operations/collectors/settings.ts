@@ -13,6 +13,7 @@ import { openCredentials, sealCredentials } from '../../destinations/brokers/con
 import { mergeByName } from '../../destinations/lay-over';
 import type { Context } from '../../platform/context';
 import { requireAllAgain } from '../../platform/secrets';
+import { checkQueues, endOtherChoice } from './check-queues';
 import { checkMapping } from './mapping';
 
 /** The part of a row that an admin sets. */
@@ -22,7 +23,9 @@ export type StoredSettings = CollectorSettings &
 /** Names each field, so that a column added later is shown and audited only on purpose. */
 export function settingsOf(row: CollectorSettings): CollectorSettings {
   const { name, url, queue, options, mapping, team, sensitivity, maskPaths, visiblePaths } = row;
-  return { name, url, queue, options, mapping, team, sensitivity, maskPaths, visiblePaths };
+  const { queues, pattern, exceptQueues } = row;
+  const source = { url, queue, queues, pattern, exceptQueues, options };
+  return { name, ...source, mapping, team, sensitivity, maskPaths, visiblePaths };
 }
 
 export function blankSettings(slug: string, kind: CollectorRow['kind']): StoredSettings {
@@ -32,6 +35,9 @@ export function blankSettings(slug: string, kind: CollectorRow['kind']): StoredS
     name: slug,
     url: '',
     queue: '',
+    queues: [],
+    pattern: null,
+    exceptQueues: [],
     options: {},
     mapping: {},
     team: 'default',
@@ -127,6 +133,7 @@ export function changeSettings(
     kind,
     ...settingsOf({
       ...row,
+      ...endOtherChoice(change),
       ...change,
       options: mergeOptions(row, change),
       mapping: mergeByName(row.mapping, change.mapping),
@@ -134,10 +141,7 @@ export function changeSettings(
     ...readAddress(ctx, row, change),
   };
 
-  const { refuse } = BROKER_KINDS[kind];
-  if (!refuse && after.queue === '') throw invalidField('queue', 'Required');
-  const error = refuse?.(after);
-  if (error) throw invalidField(error.field, error.message);
+  checkQueues(after);
   if (after.options.originQueue === after.queue) {
     throw invalidField('options.originQueue', 'A replay would come straight back from this queue');
   }

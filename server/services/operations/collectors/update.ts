@@ -1,11 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import { eq } from 'drizzle-orm';
 import type { PgUpdateSetSource } from 'drizzle-orm/pg-core';
-import { collectors, NOW, type CollectorRow } from '@/db/schema';
+import { collectorQueues, collectors, NOW, type CollectorRow } from '@/db/schema';
 import { requireAbility, requireAbilityAnywhere, type Actor } from '@/domain/access/abilities';
 import { optionalReasonSchema } from '@/domain/batches/batch';
 import { updateCollectorSchema } from '@/domain/brokers/collector';
 import { isSameSource } from '@/domain/brokers/collector-address';
+import { locateQueue } from '@/domain/brokers/place';
+import { readsMany } from '@/domain/brokers/queue-choice';
 import { BROKER_KINDS } from '@/domain/brokers/registry';
 import type { Collector } from '@/domain/brokers/replies';
 import { describeUnseen } from '@/domain/brokers/unseen';
@@ -17,8 +19,10 @@ import { higherSensitivity } from '@/domain/destinations/delivery-policy';
 import { auditCollector, loadCollector } from '../../destinations/brokers/collector-row';
 import { openCredentials } from '../../destinations/brokers/connection';
 import { requireTeam } from '../../destinations/lay-over';
+import { lockClaims } from '../../ingest/queues/claims';
 import type { Context } from '../../platform/context';
 import { carryToDestinations, detachDestinations } from './carry-change';
+import { carryCursors, refuseSecondCollector, writeQueueRows } from './choose-queues';
 import { getCollector } from './get';
 import { changeSettings, settingsOf, type StoredSettings } from './settings';
 
@@ -60,6 +64,7 @@ export async function updateCollector(
   requireAbilityAnywhere(actor, 'configure');
   const { expected, ...change } = parseInput(patchSchema, input);
   await ctx.db.transaction(async (tx) => {
+    await lockClaims(tx);
     const before = await loadCollector(tx, actor, slug, 'update');
     requireExpected(settingsOf(before), expected, change);
     const settings = changeSettings(ctx, actor, before, change);
@@ -68,7 +73,11 @@ export async function updateCollector(
     const details = listChanges(ctx, before, settings);
     if (details === null) return;
 
-    const progress = isSameSource(before, settings) ? {} : { cursor: null, backlog: null };
+    await refuseSecondCollector(ctx, tx, actor, { before, after: settings });
+    const cursors = await carryCursors(tx, before, settings);
+    await writeQueueRows(tx, { before, after: settings }, cursors);
+    const cursor = readsMany(settings) ? null : (cursors.get(locateQueue(settings).queue) ?? null);
+    const progress = { cursor, ...(!isSameSource(before, settings) && { backlog: null }) };
     // Those that wait in the placeholder of an exchange or the like follow a new origin queue too.
     const { originQueue } = settings.options;
     const isNewQueue = originQueue !== undefined && originQueue !== before.options.originQueue;
@@ -101,6 +110,7 @@ export async function updateCollector(
 
 interface Command {
   set: PgUpdateSetSource<typeof collectors>;
+  setQueues?: PgUpdateSetSource<typeof collectorQueues>;
   record: Omit<Parameters<typeof auditCollector>[3], 'reason'>;
 }
 
@@ -119,6 +129,11 @@ async function commandCollector(
     const command = decide(row);
     if (command === null) return;
     await tx.update(collectors).set(command.set).where(eq(collectors.slug, slug));
+    if (command.setQueues)
+      await tx
+        .update(collectorQueues)
+        .set(command.setQueues)
+        .where(eq(collectorQueues.collector, slug));
     await auditCollector(tx, actor, row, { ...command.record, reason });
   });
   return getCollector(ctx, actor, slug);
@@ -135,7 +150,11 @@ export function pauseCollector(
     if ((pausedAt !== null) === paused) return null;
     return paused
       ? { set: { ...STOPPED, pausedAt: NOW }, record: { action: 'collector.paused' } }
-      : { set: { ...RESTARTED, pausedAt: null }, record: { action: 'collector.resumed' } };
+      : {
+          set: { ...RESTARTED, pausedAt: null },
+          setQueues: { lastError: null },
+          record: { action: 'collector.resumed' },
+        };
   });
 }
 
@@ -151,6 +170,7 @@ export function acknowledgeUnseen(
     if (unseen === null) return null;
     return {
       set: { missedCount: 0, hasMissedMore: false, acknowledgedNotice: row.notice },
+      setQueues: { missedCount: 0, hasMissedMore: false },
       record: { action: 'collector.acknowledged', details: { ...unseen } },
     };
   });
@@ -180,10 +200,10 @@ export async function removeCollector(ctx: Context, actor: Actor, slug: string):
     const row = await loadCollector(tx, actor, slug, 'update');
     await detachDestinations(ctx, tx, actor, row);
     await tx.delete(collectors).where(eq(collectors.slug, slug));
-    const { kind, url, queue } = row;
+    const { kind, url, queue, queues, pattern } = row;
     await auditCollector(tx, actor, row, {
       action: 'collector.removed',
-      details: { kind, url, queue },
+      details: { kind, url, queue, ...(readsMany(row) && { queues, pattern }) },
     });
   });
 }

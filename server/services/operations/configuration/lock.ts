@@ -10,6 +10,7 @@ import {
 } from '@/db/schema';
 import { slugSchema } from '@/domain/common/input';
 import type { Section } from '@/domain/setup/configuration';
+import { lockClaims } from '../../ingest/queues/claims';
 import type { Entries } from './sections';
 
 /** An entry has not been parsed yet, so its fields may hold anything. */
@@ -20,6 +21,7 @@ function keepSlugs(values: unknown[]): string[] {
 /** Takes every lock at the start, in the order that single changes take theirs, so that none deadlocks. */
 export async function lockAll(tx: Transaction, entries: Entries): Promise<void> {
   const slugs = (section: Section): string[] => (entries[section] ?? []).map(({ slug }) => slug);
+  if (slugs('collectors').length > 0) await lockClaims(tx);
   const stored = await tx
     .select({ collector: destinations.collector })
     .from(destinations)

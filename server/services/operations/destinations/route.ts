@@ -7,6 +7,7 @@ import type { Route } from '@/domain/frameworks/route';
 import { describeBrokerFailure } from '@/server/connectors/broker-failure';
 import { loadBroker } from '@/server/connectors/registry';
 import { connectionOf, openCredentials } from '../../destinations/brokers/connection';
+import { withShared } from '../../destinations/brokers/shared-connection';
 import { getDestination } from '../../destinations/get';
 import { readRouteKey, ROUTE_KEYS } from '../../ingest/collectors/origins';
 import type { Context } from '../../platform/context';
@@ -15,9 +16,18 @@ type Receivers = Pick<NonNullable<DestinationRoute['route']>, 'receivers' | 'pro
 
 async function askBroker(ctx: Context, collector: CollectorRow, route: Route): Promise<Receivers> {
   const port = collector.options.managementPort;
-  const refusal = port && refuseHost(new URL(collector.url).hostname, port, ctx.allowHosts);
+  const refusal =
+    route.kind === 'exchange' &&
+    port &&
+    refuseHost(new URL(collector.url).hostname, port, ctx.allowHosts);
   if (refusal) return { receivers: null, problem: `The management port is refused: ${refusal}` };
   try {
+    if (route.kind === 'dead_letter_queue') {
+      const found = await withShared(ctx, collector, (shared) =>
+        shared.describeQueues([route.name]),
+      );
+      return { receivers: found[0]?.sources ?? null, problem: null };
+    }
     const broker = await loadBroker(collector.kind);
     const receivers = await broker.listReceivers?.(connectionOf(ctx, collector), route);
     return { receivers: receivers ?? null, problem: null };

@@ -1,0 +1,90 @@
+import { and, eq, inArray } from 'drizzle-orm';
+import type { Queryable, Transaction } from '@/db/database';
+import { collectorQueues, type CollectorRow } from '@/db/schema';
+import { can, type Actor } from '@/domain/access/abilities';
+import { isSameSource } from '@/domain/brokers/collector-address';
+import { locateQueue } from '@/domain/brokers/place';
+import { describeRival, isMatched, readsMany } from '@/domain/brokers/queue-choice';
+import { plural } from '@/domain/common/format';
+import type { Json } from '@/domain/common/json-value';
+import { Problem } from '@/domain/common/problem';
+import { readClaims, sharesPlace } from '../../ingest/queues/claims';
+import { readQueueRows } from '../../ingest/queues/match';
+import type { Context } from '../../platform/context';
+import type { StoredSettings } from './settings';
+
+function listNamed(settings: StoredSettings): string[] {
+  return readsMany(settings) ? settings.queues : [locateQueue(settings).queue];
+}
+
+/**
+ * Refuses a queue that another collector reads. Call it under `lockClaims`. Those that this one had
+ * already are let be, so that two which an earlier version allowed can still be changed.
+ */
+export async function refuseSecondCollector(
+  ctx: Context,
+  tx: Transaction,
+  actor: Actor,
+  { before, after }: { before: StoredSettings | null; after: StoredSettings },
+): Promise<void> {
+  const had = before && sharesPlace(ctx, before, after) ? listNamed(before) : [];
+  const { rivals } = await readClaims(ctx, tx, after);
+  const [first, ...others] = listNamed(after).flatMap((queue) => {
+    const rival = rivals.get(queue);
+    return rival && !had.includes(queue) ? { queue, rival } : [];
+  });
+  if (!first) return;
+  const { queue, rival } = first;
+  const who = describeRival({ slug: can(actor, 'configure', rival.team) ? rival.slug : null });
+  const more = others.length > 0 ? ` So it is with ${plural(others.length, 'more queue')}.` : '';
+  const what = readsMany(after) ? queue : after.queue || 'this source';
+  const message = `${who} already reads ${what}.${more}`;
+  const field = readsMany(after) ? 'queues' : after.queue === '' ? 'url' : 'queue';
+  throw new Problem('conflict', message, { errors: [{ field, message }] });
+}
+
+/** The cursor that each queue keeps under new settings. One that reads other messages now has none. */
+export async function carryCursors(
+  tx: Queryable,
+  before: CollectorRow,
+  after: StoredSettings,
+): Promise<Map<string, Json>> {
+  const isOneAndOne = !readsMany(before) && !readsMany(after);
+  if (!isSameSource(before, isOneAndOne ? after : { ...after, queue: before.queue }))
+    return new Map();
+  if (!readsMany(before)) return new Map([[locateQueue(before).queue, before.cursor]]);
+  const rows = await readQueueRows(tx, before.slug);
+  return new Map(rows.map(({ name, cursor }) => [name, cursor]));
+}
+
+/**
+ * Gives a collector a row for each queue that it names, and keeps those that its pattern may still have.
+ * What the pattern passed over is judged afresh only when the pattern itself is new.
+ */
+export async function writeQueueRows(
+  tx: Transaction,
+  { before, after }: { before: StoredSettings | null; after: StoredSettings },
+  cursors = new Map<string, Json>(),
+): Promise<void> {
+  const { collector, name } = collectorQueues;
+  const isOwn = eq(collector, after.slug);
+  const rows = await readQueueRows(tx, after.slug);
+  const stale = rows.filter((row) => {
+    if (!cursors.has(row.name)) return true;
+    if (after.queues.includes(row.name)) return false;
+    return !isMatched(after, row.name) || (row.passedOver && before?.pattern !== after.pattern);
+  });
+  const gone = stale.map((row) => row.name);
+  await tx.delete(collectorQueues).where(and(isOwn, inArray(name, gone)));
+  await tx.update(collectorQueues).set({ lastError: null }).where(isOwn);
+
+  // The queue that it read alone keeps its place under a pattern too.
+  const carried =
+    rows.length === 0 ? [...cursors.keys()].filter((one) => isMatched(after, one)) : [];
+  const added = [...after.queues, ...carried];
+  if (added.length === 0) return;
+  await tx
+    .insert(collectorQueues)
+    .values(added.map((one) => ({ collector: after.slug, name: one, cursor: cursors.get(one) })))
+    .onConflictDoUpdate({ target: [collector, name], set: { passedOver: null } });
+}
