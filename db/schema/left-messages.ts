@@ -28,9 +28,7 @@ export const leftMessages = pgTable(
   (table) => [
     index('left_messages_by_digest').on(table.digest),
     index('left_messages_by_item').on(table.deadLetterId),
-    index('left_messages_present')
-      .on(table.collector, table.queue, table.batchId)
-      .where(sql`gone_at is null`),
+    index('left_messages_by_queue').on(table.collector, table.queue, table.goneAt, table.batchId),
     index('left_messages_gone')
       .on(table.goneAt)
       .where(sql`gone_at is not null`),

@@ -38,7 +38,8 @@ function readRows({ tx }: Locked, batch: BatchRow, after: Cursor | null): Promis
       (select outcome from batch_items where (batch_id, dead_letter_id) = (${batch.id}, d.id)) as outcome,
       (select id::float8 from batches where id = d.batch_id and id <> ${batch.id} and action = 'replay') as "otherReplay"
     from keys, lateral (
-      select id, state, batch_id, ${eventOrder('d')} as at from dead_letters d
+      select id, case when resolution = 'given_back' then 'discarded' else state end as state,
+        batch_id, ${eventOrder('d')} as at from dead_letters d
       where destination = ${batch.destination} and ordering_key = keys.key and (${eventOrder('d')}, id) > (
         case when keys.key = ${key} then ${at}::timestamptz else '-infinity' end, ${id})
       order by at, id limit ${ROWS_PER_STEP}) d

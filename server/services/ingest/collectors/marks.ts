@@ -56,6 +56,11 @@ export async function readPresence(db: Queryable, collector: CollectorRow): Prom
   return row ?? { hasMarks: false, hasGivenBack: false };
 }
 
+export async function hasAnyMark(db: Queryable, collector: CollectorRow): Promise<boolean> {
+  const [found] = await db.execute(sql`select id from ${leftMessages} where ${isInQueue(collector)} limit 1`);
+  return found !== undefined;
+}
+
 /** A mark that is yet to be stored. With its id chosen beforehand, a commit can be repeated. */
 export interface NewMark {
   id: string;

@@ -58,7 +58,7 @@ function isUsable(origin: ReadOrigin): boolean {
 
 /** What a message says, else what its collector says. A name that cannot be used is as unknown. */
 export function chooseOrigin(
-  collector: CollectorRow,
+  collector: Pick<CollectorRow, 'kind' | 'options' | 'queue' | 'queues' | 'pattern'>,
   { origin }: Pick<Collected, 'origin'>,
 ): Origin {
   const { kind, options, queue } = collector;
@@ -75,7 +75,7 @@ export function chooseOrigin(
 }
 
 /** The plain one, then one that no other origin can have. */
-function listSlugs({ slug }: CollectorRow, origin: ReadOrigin | null): string[] {
+export function listSlugs({ slug }: Pick<CollectorRow, 'slug'>, origin: ReadOrigin | null): string[] {
   const name = origin ? nameOrigin(origin).replaceAll(/[^A-Za-z0-9._-]+/g, '-') : 'unrouted';
   const plain = name === slug ? slug : `${slug}.${name}`;
   const mark = sha256(`${slug} ${originKey(origin)}`)
@@ -177,7 +177,7 @@ async function hasAllRoutes(tx: Transaction, { slug }: CollectorRow): Promise<bo
 /** The destination of an origin that the collector has met. */
 export async function findLink(
   db: Queryable,
-  { slug }: CollectorRow,
+  { slug }: Pick<CollectorRow, 'slug'>,
   origin: Origin,
 ): Promise<string | null> {
   const { collector, origin: key, destination } = collectorDestinations;

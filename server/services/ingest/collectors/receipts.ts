@@ -6,6 +6,7 @@ import { readsMany } from '@/domain/brokers/queue-choice';
 import { isAnyOf } from '../../platform/bulk';
 import type { Context } from '../../platform/context';
 import type { Identified } from './identify';
+import { pruneMarks } from './marks';
 
 /** After this a redelivery is stored again: a duplicate is better than a twin taken for one. */
 const RECEIPTS_SINCE = sql`${NOW} - interval '1 hour'`;
@@ -72,5 +73,6 @@ export async function dropReceipts(ctx: Context, ids: number[]): Promise<void> {
 
 export async function pruneReceipts(ctx: Context): Promise<void> {
   await ctx.db.delete(collectorReceipts).where(lt(collectorReceipts.createdAt, RECEIPTS_SINCE));
+  await pruneMarks(ctx.db);
   await ctx.db.delete(unstampedReplays).where(lt(unstampedReplays.createdAt, REPLAYS_SINCE));
 }

@@ -9,6 +9,7 @@ import type { Context } from '../../platform/context';
 import { identifyMessages, type Identified } from './identify';
 import { inStore as guardStore } from './in-store';
 import { renewLease, type Lease } from './lease';
+import { leaveMessages } from './leave';
 import { createOriginMap, type Origin } from './origins';
 import { createDelayCheck } from './rabbitmq/leave-delay-queues';
 import { dropReceipts } from './receipts';
@@ -76,11 +77,12 @@ function describeLeft(count: number): BlindSpot | null {
 export function startSession(
   ctx: Context,
   lease: Lease,
-  reader: Reader,
+  source: Reader,
   sharing = shareNothing(ctx, lease),
 ): () => Promise<boolean> {
   const { collector } = lease;
   const { removes } = BROKER_KINDS[collector.kind];
+  const reader = leaveMessages(ctx, lease, source);
   const { findDestination } = sharing;
   const checkDelays = createDelayCheck(ctx, lease, reader.findOrigin, findDestination);
   let { cursor } = collector;

@@ -9,7 +9,7 @@ import { reopenItems } from '../../lifecycle/state';
 import { idsOf, isAnyOf } from '../../platform/bulk';
 import type { Context } from '../../platform/context';
 import { underLease, type Lease } from './lease';
-import { digestContent, digestWithId, IS_GIVEN_BACK, isInQueue, type NewMark } from './marks';
+import { digestContent, digestWithId, hasAnyMark, IS_GIVEN_BACK, isInQueue, type NewMark } from './marks';
 
 interface Mark {
   id: string;
@@ -95,8 +95,9 @@ export async function sortMarked(
   met: ReadonlySet<string>,
 ): Promise<Sorted> {
   const sorted: Sorted = { fresh: [], newMarks: new Map(), removable: new Map(), staying: [] };
-  if (messages.length === 0) return sorted;
   const keeps = isKeeping(lease.collector);
+  if (messages.length === 0 || !(keeps || (await hasAnyMark(ctx.db, lease.collector))))
+    return { ...sorted, fresh: messages };
   const digested = messages.map((message) => {
     const content = digestContent(lease.collector.kind, message);
     return { message, content, digest: digestWithId(content, message.id) };

@@ -1,6 +1,5 @@
 import { BROKER_KINDS } from '@/domain/brokers/registry';
 import type { Report } from '@/domain/events/report';
-import type { CollectedPage } from '@/server/connectors/broker';
 import { keepWithheld } from '../../destinations/brokers/withheld';
 import { lockDestinations, type Locked } from '../../destinations/lock';
 import { findByReference, referenceKey } from '../../lifecycle/items/reference';
@@ -9,9 +8,12 @@ import { storeReports } from '../reports/store-reports';
 import { recordQueue } from './collected-from';
 import type { Identified } from './identify';
 import { underLease, type Lease } from './lease';
+import type { MarkedPage } from './leave';
+import { writeMarks } from './marks';
 import { matchSends } from './match-sends';
 import { saveProgress } from './progress';
 import { writeReceipts } from './receipts';
+import { reopenGivenBack } from './sort-marked';
 
 /**
  * What is never removed may be read again, and with no date that would pass for a new failure. So it
@@ -38,7 +40,7 @@ export function storePage(
   ctx: Context,
   lease: Lease,
   page: Identified[],
-  { cursor, missed }: Pick<CollectedPage, 'cursor' | 'missed'>,
+  { cursor, missed, marks }: Pick<MarkedPage, 'cursor' | 'missed' | 'marks'>,
 ): Promise<number[]> {
   const { slug, kind } = lease.collector;
   const { removes, replay } = BROKER_KINDS[kind];
@@ -50,6 +52,7 @@ export function storePage(
     const slugs = reports.map(({ destination }) => destination);
 
     let count = 0;
+    const itemOf = new Map<Report, number>();
     for (const locked of await lockDestinations(tx, slugs)) {
       const own = reports.filter(({ destination }) => destination === locked.destination.slug);
       const dated = removes ? own : await dateRepeats(locked, own);
@@ -63,11 +66,18 @@ export function storePage(
       // Nixie's copy is about to be the only one.
       const stored = fresh.flatMap(({ message: { headers }, report }) => {
         const result = results.get(report);
-        return result ? [{ id: Number(result.id), headers }] : [];
+        if (result) itemOf.set(report, Number(result.id));
+        return result ? [{ id: Number(result.id), headers, isNew: result.status === 'created' }] : [];
       });
       await keepWithheld(ctx, locked, slug, stored);
       await recordQueue(tx, lease.collector, stored);
+      await reopenGivenBack(locked, stored.flatMap(({ id, isNew }) => (isNew ? [] : id)));
     }
+    const left = page.flatMap(({ message, report }) => {
+ const mark = marks?.get(message);
+ return mark ? { ...mark, deadLetterId: itemOf.get(report) ?? null } : [];
+ });
+    await writeMarks(tx, lease.collector, left);
     await saveProgress(tx, lease, { cursor, missed }, count);
     return receiptIds;
   });

@@ -8,6 +8,7 @@ import {
   type DeadLetterRow,
   type DeliveryRow,
 } from '@/db/schema';
+import type { Category } from '@/domain/causes/category';
 import { classifyReport } from '@/domain/destinations/classify';
 import type { ReportStatus } from '@/domain/events/replies';
 import type { Report } from '@/domain/events/report';
@@ -38,6 +39,16 @@ export function dateOf({ failure }: Report): Date | null {
   return failure.lastAttemptAt ?? failure.firstAttemptAt;
 }
 
+export function categoriseReport(
+  { failure, stopReason }: Report,
+  destination: Parameters<typeof classifyReport>[1],
+): Category {
+  const category = classifyReport(failure, destination);
+  // A broker has error text only from a consumer that failed.
+  const isConsumers = stopReason === 'collected' && failure.message && !failure.category;
+  return category === 'unclassified' && isConsumers ? 'processing_error' : category;
+}
+
 /** An undated report is dated when it is stored. */
 export function toAttempt(
   { destination, now }: Locked,
@@ -46,8 +57,6 @@ export function toAttempt(
   revision: number,
 ): FailedAttempt {
   const { status, message, attempts: count, firstAttemptAt } = report.failure;
-  const category = classifyReport(report.failure, destination);
-  const isConsumers = report.stopReason === 'collected' && message && !report.failure.category;
   return {
     eventKey,
     batchId: null,
@@ -56,8 +65,7 @@ export function toAttempt(
     at: dateOf(report) ?? now,
     durationMs: null,
     status,
-    // A broker has error text only from a consumer that failed.
-    category: category === 'unclassified' && isConsumers ? 'processing_error' : category,
+    category: categoriseReport(report, destination),
     isCategoryStated: report.failure.category !== null,
     message,
     count: count ?? 1,

@@ -1,52 +1,126 @@
-import { requireAbility, requireAbilityAnywhere, type Actor } from '@/domain/access/abilities';
-import { tryCollectorSchema, updateCollectorSchema } from '@/domain/brokers/collector';
-import { isSameSource } from '@/domain/brokers/collector-address';
+import type { Actor } from '@/domain/access/abilities';
+import { refuseKeeping } from '@/domain/brokers/effect';
+import type { Check } from '@/domain/brokers/kind';
+import { readsMany } from '@/domain/brokers/queue-choice';
+import { isKeeping } from '@/domain/brokers/removal';
 import type { CollectorTest } from '@/domain/brokers/replies';
-import { parseInput } from '@/domain/common/input';
+import { plural } from '@/domain/common/format';
+import { groupBy } from '@/domain/common/group-by';
 import type { Json } from '@/domain/common/json-value';
-import { describeBrokerFailure, withinMs } from '@/server/connectors/broker-failure';
-import { auditCollector, loadCollector } from '../../destinations/brokers/collector-row';
+import type { Reader } from '@/server/connectors/broker';
 import {
-  connectionOf,
-  openCredentials,
-  openReader,
-  survey,
-} from '../../destinations/brokers/connection';
+  describeBrokerFailure,
+  withinMs,
+  withoutCredentials,
+} from '@/server/connectors/broker-failure';
+import { auditCollector } from '../../destinations/brokers/collector-row';
+import { openCredentials, survey } from '../../destinations/brokers/connection';
+import { findLeavingRisk } from '../../destinations/brokers/risk';
 import type { Context } from '../../platform/context';
-import { blankSettings, changeSettings, type StoredSettings } from './settings';
+import { carryCursors } from './choose-queues';
+import type { StoredSettings } from './settings';
+import { listTriedQueues, tryChange, tryNew, withReaders, type Trial } from './trial';
 
-const COUNT_TIMEOUT_MS = 15_000;
+const QUEUE_TIMEOUT_MS = 20_000;
+const QUEUES_AT_ONCE = 10;
+/** No further queue is begun after this. */
+const TRY_FOR_MS = 20_000;
+const MAX_NAMED = 3;
 
-async function countWaiting(
-  ctx: Context,
+interface Tried {
+  queue: string;
+  backlog: number | null;
+  notice: string | null;
+  checks: Check[];
+}
+
+type Outcome = Omit<CollectorTest, 'durationMs'>;
+
+async function tryQueue(
   settings: StoredSettings,
+  reader: Reader,
   cursor: Json,
-): Promise<Pick<CollectorTest, 'ok' | 'backlog' | 'notice' | 'message'>> {
-  const credentials = openCredentials(ctx, settings) ?? {};
+): Promise<Omit<Tried, 'queue'>> {
+  const { backlog, blindSpot } = await survey(reader, cursor);
+  const keeps = isKeeping(settings);
+  const all = (await reader.checkNeeds?.()) ?? [];
+  const checks = all.filter(({ need }) => need !== 'remove' || !keeps);
+  const mayRead = !checks.some(({ need, result }) => need === 'read' && result === 'failed');
+  const risk = keeps && mayRead ? await findLeavingRisk(reader) : null;
+  if (risk) checks.push({ need: 'read', result: 'failed', text: refuseKeeping(settings.kind, risk) });
+  return { backlog, notice: blindSpot?.text ?? null, checks };
+}
+
+/** What many queues have in common is said once, and with their names unless it is so of all. */
+function mergeChecks(tried: Tried[]): Check[] {
+  const all = tried.flatMap(({ queue, checks }) => checks.map((check) => ({ queue, check })));
+  return [...groupBy(all, ({ check }) => check.text).values()].map((alike) => {
+    const [{ check }] = alike;
+    if (alike.length === tried.length || check.result === 'passed') return check;
+    const names = alike.slice(0, MAX_NAMED).map(({ queue }) => queue);
+    const more = alike.length > MAX_NAMED ? ` and ${alike.length - MAX_NAMED} more` : '';
+    return { ...check, text: `${names.join(', ')}${more}: ${check.text}` };
+  });
+}
+
+async function tryQueues(ctx: Context, actor: Actor, trial: Trial): Promise<Outcome> {
+  const { settings, before } = trial;
+  const secrets = { credentials: openCredentials(ctx, settings) ?? {} };
+  const cursors = before ? await carryCursors(ctx.db, before, settings) : new Map<string, Json>();
+  const tried: Tried[] = [];
+  let untried: string[];
   try {
-    const reader = await openReader(settings, connectionOf(ctx, settings));
-    const counting = withinMs(COUNT_TIMEOUT_MS, survey(reader, cursor));
-    const { backlog, blindSpot } = await counting.finally(() => reader.close());
-    return { ok: true, backlog, notice: blindSpot?.text ?? null, message: null };
+    untried = [...(await listTriedQueues(ctx, actor, trial))];
+    const until = performance.now() + TRY_FOR_MS;
+    await withReaders(ctx, settings, async (withReader) => {
+      async function tryOne(queue: string): Promise<Tried> {
+        const trying = withReader(queue, (reader) =>
+          withinMs(QUEUE_TIMEOUT_MS, tryQueue(settings, reader, cursors.get(queue) ?? null)),
+        );
+        if (!readsMany(settings)) return { queue, ...(await trying) };
+        const result = await trying.catch((error: unknown): Omit<Tried, 'queue'> => {
+          const text = describeBrokerFailure(error, secrets).message;
+          return { backlog: null, notice: null, checks: [{ need: 'read', result: 'failed', text }] };
+        });
+        return { queue, ...result };
+      }
+      while (untried.length > 0 && performance.now() < until)
+        tried.push(...(await Promise.all(untried.splice(0, QUEUES_AT_ONCE).map(tryOne))));
+    });
   } catch (error) {
-    const { message } = describeBrokerFailure(error, { credentials });
-    return { ok: false, backlog: null, notice: null, message };
+    const { message } = describeBrokerFailure(error, secrets);
+    return { ok: false, backlog: null, notice: null, message, checks: [] };
   }
+
+  const checks = mergeChecks(tried).map((check) => ({
+    ...check,
+    text: withoutCredentials(check.text, secrets),
+  }));
+  if (untried.length > 0) {
+    const text = `There was no time to try ${plural(untried.length, 'more queue')}.`;
+    checks.push({ need: 'read', result: 'unknown', text });
+  }
+  const failures = checks.filter(({ result }) => result === 'failed').map(({ text }) => text);
+  const backlogs = tried.flatMap(({ backlog }) => backlog ?? []);
+  const isCounted = backlogs.length === tried.length + untried.length;
+  const noMatch = tried.length === 0 ? 'The pattern takes up no queue yet.' : null;
+  return {
+    ok: failures.length === 0,
+    backlog: isCounted ? backlogs.reduce((sum, count) => sum + count, 0) : null,
+    notice: tried.find(({ notice }) => notice)?.notice ?? noMatch,
+    message: failures.join(' ') || null,
+    checks,
+  };
 }
 
 /** Audited, since it may take stored credentials to an address that is never saved. */
-async function runTest(
-  ctx: Context,
-  actor: Actor,
-  settings: StoredSettings,
-  cursor: Json,
-): Promise<CollectorTest> {
+async function runTest(ctx: Context, actor: Actor, trial: Trial): Promise<CollectorTest> {
   const startedAt = performance.now();
-  const result = await countWaiting(ctx, settings, cursor);
+  const result = await tryQueues(ctx, actor, trial);
   const durationMs = Math.round(performance.now() - startedAt);
-  const { kind, url, queue } = settings;
+  const { kind, url, queue } = trial.settings;
   await ctx.db.transaction((tx) =>
-    auditCollector(tx, actor, settings, {
+    auditCollector(tx, actor, trial.settings, {
       action: 'collector.tested',
       details: { kind, url, queue, ok: result.ok },
     }),
@@ -54,18 +128,14 @@ async function runTest(
   return { ...result, durationMs };
 }
 
-/** Connects with a collector's settings, and any changes to them. It saves and collects nothing. */
+/** Tries what a collector needs, with any changes to its settings. It saves and collects nothing. */
 export async function testCollector(
   ctx: Context,
   actor: Actor,
   slug: string,
   input: unknown,
 ): Promise<CollectorTest> {
-  requireAbilityAnywhere(actor, 'configure');
-  const change = parseInput(updateCollectorSchema, input);
-  const row = await loadCollector(ctx.db, actor, slug);
-  const settings = { ...changeSettings(ctx, actor, row, change), team: row.team };
-  return runTest(ctx, actor, settings, isSameSource(row, settings) ? row.cursor : null);
+  return runTest(ctx, actor, await tryChange(ctx, actor, slug, input));
 }
 
 /** The same for settings that no collector has yet. */
@@ -74,9 +144,5 @@ export async function tryCollector(
   actor: Actor,
   input: unknown,
 ): Promise<CollectorTest> {
-  requireAbilityAnywhere(actor, 'configure');
-  const given = parseInput(tryCollectorSchema, input);
-  requireAbility(actor, 'configure', given.team);
-  const settings = changeSettings(ctx, actor, blankSettings(given.slug ?? '', given.kind), given);
-  return runTest(ctx, actor, settings, null);
+  return runTest(ctx, actor, tryNew(ctx, actor, input));
 }
