@@ -11,6 +11,7 @@ import { addBackupCommands } from './commands/backup';
 import { addBatchCommands } from './commands/batch';
 import { addDecideCommands } from './commands/decide';
 import { addFileCommands } from './commands/files';
+import { addDiscoverCommand } from './commands/discover';
 import { addInspectCommands } from './commands/inspect';
 import { addLoginCommands } from './commands/login';
 import { addServeCommands } from './commands/serve';
@@ -38,6 +39,7 @@ function createProgram(options: ProgramOptions): Command {
   addAdminCommands(program);
   addLoginCommands(program);
   addInspectCommands(program);
+  addDiscoverCommand(program);
   addActCommands(program);
   addDecideCommands(program);
   addBatchCommands(program);

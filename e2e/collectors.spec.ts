@@ -51,6 +51,7 @@ test('a dead letter queue is connected from the first page, and replayed', async
   await page.getByRole('button', { name: 'Add, and start moving messages' }).click();
   await expect(page.getByText('Collecting', { exact: true })).toBeVisible();
   expect(await page.content()).not.toContain(new URL(url).password);
+  await page.getByText('Map fields by hand').click();
   await page.getByLabel('Error message').fill('/order');
   await expect(page.getByRole('list', { name: 'Preview' })).toContainText('ord_3');
   await page.getByLabel('Error message').press('Enter');

@@ -1,5 +1,6 @@
 import { pipeline } from 'node:stream/promises';
 import { Option, type Command } from 'commander';
+import { describeQueues, rankQueues } from '@/domain/brokers/queue-status';
 import type { CollectorStatus } from '@/domain/brokers/replies';
 import { UNFINISHED, UNSEARCHED_TEXT } from '@/domain/events/dead-letter';
 import type { DeadLetter, DeadLetterPage } from '@/domain/events/replies';
@@ -11,7 +12,7 @@ import { connect } from '../client/connect';
 import { print, printJson, say } from '../client/output';
 import { printList, readList } from '../client/read-list';
 import { formatDeadLetter, readPreview } from '../views/dead-letter';
-import { COLLECTOR_LIST, DEAD_LETTER_LIST, GROUP_LIST } from '../views/lists';
+import { COLLECTOR_LIST, DEAD_LETTER_LIST, GROUP_LIST, QUEUE_LIST } from '../views/lists';
 
 interface ListOptions {
   json?: boolean;
@@ -55,6 +56,13 @@ async function collectors(options: ListOptions & { acknowledge?: string }): Prom
     await api.post(`/collectors/${encodeURIComponent(options.acknowledge)}/acknowledge`, {});
   const page = await readList<CollectorStatus>(api, '/collector-statuses', {}, options.limit);
   printList(page, COLLECTOR_LIST, options);
+  if (options.json) return;
+  // An older server gives no queues.
+  for (const { slug, queueStatuses = [] } of page.items) {
+    if (queueStatuses.length === 0) continue;
+    print(`\n${slug}: ${describeQueues(queueStatuses, 'queue')}`);
+    printList({ items: rankQueues(queueStatuses), nextCursor: null }, QUEUE_LIST, options);
+  }
 }
 
 async function writeBody(api: Api, id: string, { revision, decoded }: ShowOptions): Promise<void> {

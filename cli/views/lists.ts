@@ -1,5 +1,6 @@
 import type { Batch, BatchItem } from '@/domain/batches/replies';
-import type { CollectorStatus } from '@/domain/brokers/replies';
+import { describeRival } from '@/domain/brokers/queue-choice';
+import type { CollectorStatus, DiscoveredQueue, QueueStatus } from '@/domain/brokers/replies';
 import { CATEGORY_TEXT } from '@/domain/causes/category';
 import type { DeadLetter } from '@/domain/events/replies';
 import type { Group } from '@/domain/triage/group-replies';
@@ -54,6 +55,34 @@ export const COLLECTOR_LIST: ListLayout<CollectorStatus> = {
     BACKLOG: ({ backlog }) => backlog,
     CONTACT: ({ lastContactAt }) => lastContactAt && ago(lastContactAt),
     UNSEEN: ({ unseen }) => unseen?.text ?? null,
+  },
+};
+
+export const QUEUE_LIST: ListLayout<QueueStatus> = {
+  empty: '',
+  columns: {
+    QUEUE: ({ name }) => name,
+    HEALTH: ({ health }) => health,
+    BACKLOG: ({ backlog }) => backlog,
+    COLLECTED: ({ collectedCount }) => collectedCount,
+    CONTACT: ({ lastContactAt }) => lastContactAt && ago(lastContactAt),
+    NOTE: ({ lastError, unseen, passedOver }) => lastError ?? unseen?.text ?? passedOver,
+  },
+};
+
+function describeFound({ otherCollector, passedOver, wouldRead, note }: DiscoveredQueue): string | null {
+  if (otherCollector) return `${describeRival(otherCollector)} reads it.`;
+  if (passedOver) return `Passed over. ${passedOver}`;
+  return wouldRead ? `Would be read. ${note ?? ''}` : note;
+}
+
+export const DISCOVERED_LIST: ListLayout<DiscoveredQueue> = {
+  empty: 'No such queue was found.',
+  columns: {
+    QUEUE: ({ name }) => name,
+    DEPTH: ({ depth }) => depth,
+    ROLE: ({ role }) => role,
+    NOTE: describeFound,
   },
 };
 

@@ -14,7 +14,7 @@ import { collectorHref, COLLECTORS_HREF } from '@/components/links/collectors';
 import { Button, LinkButton } from '@/components/ui/button';
 import { ErrorCallout } from '@/components/ui/callout';
 import { BROKER_KINDS } from '@/domain/brokers/registry';
-import type { Collector, CollectorTest } from '@/domain/brokers/replies';
+import type { Collector, CollectorTest, Discovery } from '@/domain/brokers/replies';
 import { expecting } from '@/domain/common/expected';
 import type { FieldError } from '@/domain/common/replies';
 import { permitAdding } from '@/domain/setup/destination';
@@ -29,12 +29,17 @@ import {
 } from './form-values';
 import { NameSection, ProtectionSection } from './handling-sections';
 import { MappingSection } from './mapping-section';
+import { QueuesSection } from './queues-section';
 
-const CONNECTION_FIELDS = ['kind', 'url', 'queue', 'options', 'credentials'];
+const CONNECTION_FIELDS = ['kind', 'url', 'options', 'credentials'];
+const QUEUE_FIELDS = ['reads', 'queue', 'queues', 'pattern', 'exceptQueues'];
 
-function listUnanswered({ url, slug, sensitivity }: CollectorValues): FieldError[] {
+function listUnanswered(values: CollectorValues): FieldError[] {
+  const { url, reads, slug, sensitivity } = values;
   const checks = [
     url.trim() === '' && { field: 'url', message: 'Required' },
+    reads === 'list' && values.queues.join('').trim() === '' && { field: 'queues', message: 'Choose at least one' },
+    reads === 'pattern' && values.pattern.trim() === '' && { field: 'pattern', message: 'Required' },
     slug.trim() === '' && { field: 'slug', message: 'Required' },
     sensitivity === '' && { field: 'sensitivity', message: 'Choose one' },
   ];
@@ -77,6 +82,21 @@ export function CollectorForm({ stored }: { stored: Collector | null }): ReactNo
     gcTime: 0,
   });
 
+  const finding = useMutation({
+    mutationFn: (body: object) =>
+      api.post<Discovery>(path ? `${path}/discover` : '/collector-discoveries', body),
+    gcTime: 0,
+  });
+
+  /** All queues are asked for, so that a pattern's matches follow as it is typed, unless there were too many. */
+  function find(): void {
+    const { kind, team, url, options, credentials, keepSecrets } = request;
+    const isLarge = (finding.data?.total ?? 0) > (finding.data?.queues.length ?? 0);
+    const pattern = isLarge && values.reads === 'pattern' ? values.pattern : undefined;
+    setErrors([]);
+    finding.mutate({ kind, team, url, options, credentials, keepSecrets, pattern }, { onError });
+  }
+
   function revert(): void {
     edits.clear();
     setErrors([]);
@@ -87,6 +107,12 @@ export function CollectorForm({ stored }: { stored: Collector | null }): ReactNo
     const unanswered = listUnanswered(values);
     setErrors(unanswered);
     if (unanswered.length > 0 || !maySave.allowed || save.isPending) return;
+    // Nobody should start a pattern without having been shown what it matches.
+    const isNewPattern = values.reads === 'pattern' && ('pattern' in request || 'url' in request);
+    if (isNewPattern && !finding.data) {
+      find();
+      return setErrors([{ field: 'queues', message: 'Look at what the pattern matches, then go on' }]);
+    }
     save.mutate(request, {
       onError,
       onSuccess: ({ slug, name }) => {
@@ -107,7 +133,8 @@ export function CollectorForm({ stored }: { stored: Collector | null }): ReactNo
     stored,
     set(more) {
       // A result is true only of the settings that were tried.
-      if (CONNECTION_FIELDS.some((field) => field in more)) test.reset();
+      if ([...CONNECTION_FIELDS, ...QUEUE_FIELDS].some((field) => field in more)) test.reset();
+      if (CONNECTION_FIELDS.some((field) => field in more)) finding.reset();
       edits.set(more);
     },
     errorAt: (name) => findError(errors, name),
@@ -119,10 +146,11 @@ export function CollectorForm({ stored }: { stored: Collector | null }): ReactNo
     <LongForm ref={element} label="Collector settings" onSubmit={submit}>
       <fieldset disabled={!permission.allowed} className="min-w-0">
         <SourceSection form={form} />
-        <ConnectionSection form={form}>
+        <ConnectionSection form={form} />
+        <QueuesSection form={form} finding={finding} onFind={find}>
           <ConnectionTest result={test.data} busy={test.isPending} onTest={runTest} />
-          {errors.length === 0 && <ErrorCallout error={test.error} />}
-        </ConnectionSection>
+          {errors.length === 0 && <ErrorCallout error={test.error ?? finding.error} />}
+        </QueuesSection>
         {stored && removes && <MappingSection form={form} stored={stored} />}
         <NameSection form={form} />
         <ProtectionSection form={form} />

@@ -13,6 +13,8 @@ import { PageBody, PageHeader } from '@/components/ui/page';
 import { Card } from '@/components/ui/section';
 import { EmptyState, Loaded } from '@/components/ui/states';
 import { Table, Td, Th, Tr } from '@/components/ui/table';
+import { readsMany } from '@/domain/brokers/queue-choice';
+import { describeQueues } from '@/domain/brokers/queue-status';
 import { BROKER_KINDS } from '@/domain/brokers/registry';
 import type { Collector } from '@/domain/brokers/replies';
 import { formatNumber } from '@/domain/common/format';
@@ -20,7 +22,9 @@ import { permitAdding } from '@/domain/setup/destination';
 import { Backlog, CollectorBadge } from './health';
 
 function Row({ collector }: { collector: Collector }): ReactNode {
-  const { slug, name, url, queue, health, lastError, unseen } = collector;
+  const { slug, name, url, pattern, health, lastError, unseen } = collector;
+  const noun = BROKER_KINDS[collector.kind].discovery?.noun ?? 'queue';
+  const read = readsMany(collector) ? describeQueues(collector.queueStatuses, noun) : collector.queue;
   const trouble = health === 'paused' ? null : (lastError ?? unseen?.text);
   return (
     <Tr>
@@ -33,8 +37,7 @@ function Row({ collector }: { collector: Collector }): ReactNode {
           {name}
         </Link>
         <p className="truncate font-mono text-xs text-ink-faint">
-          {queue && `${queue} · `}
-          {url}
+          {[pattern, read, url].filter(Boolean).join(' · ')}
         </p>
         {trouble && (
           <p className={`truncate text-xs ${lastError ? 'text-danger' : 'text-warning'}`}>

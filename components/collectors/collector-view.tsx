@@ -17,17 +17,20 @@ import { PageBody, PageHeader } from '@/components/ui/page';
 import { Card } from '@/components/ui/section';
 import { ErrorState, LoadingState } from '@/components/ui/states';
 import { Time } from '@/components/ui/time';
+import { readsMany } from '@/domain/brokers/queue-choice';
 import { BROKER_KINDS } from '@/domain/brokers/registry';
 import type { Collector } from '@/domain/brokers/replies';
 import { formatNumber } from '@/domain/common/format';
 import { CollectorForm } from './collector-form';
 import { Backlog, CollectorBadge } from './health';
+import { QueueTable } from './queue-table';
 import { RemoveDialog } from './remove-dialog';
 
 type Props = { collector: Collector };
 
 /** More would not fit in a query, or on the page. */
 const MOST_DESTINATIONS = 20;
+const FIRST_OF_MANY = 4;
 
 function Trouble({ collector: { health, pausedAt, lastError, lastErrorAt } }: Props): ReactNode {
   if (pausedAt) {
@@ -90,7 +93,8 @@ function Unseen({ collector: { slug, unseen, notice } }: Props): ReactNode {
 
 function Progress({ collector }: Props): ReactNode {
   const { destinations } = collector;
-  const shown = destinations.slice(0, MOST_DESTINATIONS);
+  const isFew = destinations.length <= MOST_DESTINATIONS;
+  const shown = destinations.slice(0, isFew ? undefined : FIRST_OF_MANY);
   return (
     <Card>
       <dl className="grid grid-cols-2 gap-4 sm:grid-cols-4">
@@ -177,6 +181,7 @@ function Stored({ collector }: Props): ReactNode {
           <Unseen collector={collector} />
           <Progress collector={collector} />
         </div>
+        {readsMany(collector) && <QueueTable collector={collector} />}
         <CollectorForm stored={collector} />
       </PageBody>
       {isRemoving && <RemoveDialog collector={collector} onClose={() => setRemoving(false)} />}

@@ -2,23 +2,24 @@
 
 import { Eye, PackageMinus } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { Choices, FormError, FormSection } from '@/components/destinations/form-parts';
+import { FormError, FormSection } from '@/components/destinations/form-parts';
 import { Button } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
 import { Checkbox } from '@/components/ui/checkbox';
 import { Field } from '@/components/ui/field';
 import { Input, Textarea } from '@/components/ui/input';
 import type { FieldText } from '@/domain/brokers/kind';
-import { BROKER_KINDS, COLLECTOR_KINDS } from '@/domain/brokers/registry';
-import { movesCredentials, type CollectorFormState } from './form-values';
+import { BROKER_KINDS } from '@/domain/brokers/registry';
+import { Fold } from './fold';
+import { movesCredentials, NO_QUEUES, type CollectorFormState } from './form-values';
+import { KindChoice } from './kind-choice';
 
 type Props = { form: CollectorFormState };
 
-const KINDS = COLLECTOR_KINDS.map((value) => ({
-  value,
-  label: BROKER_KINDS[value].label,
-  help: BROKER_KINDS[value].summary,
-}));
+/** A kind lists first the credentials that nearly everyone gives. */
+const USUAL_CREDENTIALS = 2;
+/** These are asked for beside the queue. */
+const QUEUE_OPTIONS = ['originQueue', 'remove'];
 
 interface SettingProps extends Props {
   name: string;
@@ -52,6 +53,20 @@ export function Setting(props: SettingProps): ReactNode {
         {...{ value, disabled }}
       />
     </Field>
+  );
+}
+
+export function OptionSetting({ form, name, text }: Props & { name: string; text: FieldText }): ReactNode {
+  const { options } = form.values;
+  return (
+    <Setting
+      optional
+      form={form}
+      name={`options.${name}`}
+      text={text}
+      value={options[name] ?? ''}
+      onChange={(value) => form.set({ options: { ...options, [name]: value } })}
+    />
   );
 }
 
@@ -91,11 +106,9 @@ export function SourceSection({ form }: Props): ReactNode {
   return (
     <FormSection title="Source" description="Where the dead letters are now.">
       {!form.stored && (
-        <Choices
-          legend="They are in"
-          options={KINDS}
+        <KindChoice
           value={kind}
-          onChange={(chosen) => form.set({ kind: chosen, options: {}, credentials: {} })}
+          onChange={(chosen) => form.set({ kind: chosen, options: {}, credentials: {}, ...NO_QUEUES })}
         />
       )}
       <Callout
@@ -109,10 +122,26 @@ export function SourceSection({ form }: Props): ReactNode {
   );
 }
 
-/** The fields are those that the kind declares. `children` is the test, at the end. */
-export function ConnectionSection({ form, children }: Props & { children: ReactNode }): ReactNode {
+/** The fields are those that the kind declares. */
+export function ConnectionSection({ form }: Props): ReactNode {
   const { values, stored, set } = form;
   const kind = BROKER_KINDS[values.kind];
+  const credentials = Object.entries(kind.credentials);
+  const options = Object.entries(kind.options).filter(([name]) => !QUEUE_OPTIONS.includes(name));
+  const rareCredentials = credentials.slice(USUAL_CREDENTIALS);
+  const rareOptions = options.filter(([, { isUsual }]) => !isUsual);
+  const labels = [...rareCredentials, ...rareOptions].map(([, { label }]) => label);
+  const isRareUsed =
+    rareOptions.some(([name]) => stored?.options[name] ?? form.errorAt(`options.${name}`)) ||
+    rareCredentials.some(
+      ([name]) => stored?.credentialNames.includes(name) || form.errorAt(`credentials.${name}`),
+    );
+  const showCredential = ([name, text]: [string, FieldText]): ReactNode => (
+    <Credential key={name} {...{ form, name, text }} />
+  );
+  const showOption = ([name, text]: [string, FieldText]): ReactNode => (
+    <OptionSetting key={name} {...{ form, name, text }} />
+  );
   return (
     <FormSection
       title="Connection"
@@ -138,30 +167,16 @@ export function ConnectionSection({ form, children }: Props & { children: ReactN
           </div>
         </Callout>
       )}
-      <div className="grid gap-5 sm:grid-cols-2">
-        {Object.entries(kind.credentials).map(([name, text]) => (
-          <Credential key={name} {...{ form, name, text }} />
-        ))}
+      <div className="grid gap-5 sm:grid-cols-2 *:only:col-span-full">
+        {credentials.slice(0, USUAL_CREDENTIALS).map(showCredential)}
       </div>
-      <Setting
-        form={form}
-        name="queue"
-        text={kind.queue}
-        value={values.queue}
-        onChange={(queue) => set({ queue })}
-      />
-      {Object.entries(kind.options).map(([name, text]) => (
-        <Setting
-          key={name}
-          optional
-          form={form}
-          name={`options.${name}`}
-          text={text}
-          value={values.options[name] ?? ''}
-          onChange={(value) => set({ options: { ...values.options, [name]: value } })}
-        />
-      ))}
-      {children}
+      {options.filter(([, { isUsual }]) => isUsual).map(showOption)}
+      {labels.length > 0 && (
+        <Fold key={values.kind} title="More settings" contents={labels.join(', ')} isNeeded={isRareUsed}>
+          {rareCredentials.map(showCredential)}
+          {rareOptions.map(showOption)}
+        </Fold>
+      )}
     </FormSection>
   );
 }

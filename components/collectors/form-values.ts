@@ -14,7 +14,12 @@ export interface CollectorValues {
   name: string;
   team: string;
   url: string;
+  /** Which of the next four count. */
+  reads: 'one' | 'list' | 'pattern';
   queue: string;
+  queues: string[];
+  pattern: string;
+  exceptQueues: string[];
   options: Record<string, string>;
   mapping: Mapping;
   /** One that is empty or absent keeps its stored value, and null removes it. */
@@ -35,13 +40,21 @@ export interface CollectorFormState {
   errorAt: (name: string) => string | undefined;
 }
 
+export const NO_QUEUES = {
+  reads: 'one',
+  queue: '',
+  queues: [],
+  pattern: '',
+  exceptQueues: [],
+} satisfies Partial<CollectorValues>;
+
 export const BLANK_COLLECTOR: CollectorValues = {
   kind: 'rabbitmq',
   slug: '',
   name: '',
   team: 'default',
   url: '',
-  queue: '',
+  ...NO_QUEUES,
   options: {},
   mapping: {},
   credentials: {},
@@ -53,8 +66,11 @@ export const BLANK_COLLECTOR: CollectorValues = {
 
 export function toCollectorValues(stored: Collector): CollectorValues {
   const { kind, slug, name, team, url, queue, options, mapping, sensitivity } = stored;
+  const { queues, pattern, exceptQueues } = stored;
   return {
     ...BLANK_COLLECTOR,
+    ...{ queues, pattern: pattern ?? '', exceptQueues },
+    reads: pattern !== null ? 'pattern' : queues.length > 0 ? 'list' : 'one',
     ...{ kind, slug, name, team, url, queue, options, mapping, sensitivity },
     maskPaths: stored.maskPaths.join('\n'),
     visiblePaths: stored.visiblePaths.join('\n'),
@@ -68,16 +84,27 @@ export function toMappingChange(mapping: Mapping): Record<string, string | null>
   );
 }
 
+function toQueueChoice({ reads, queue, queues, pattern, exceptQueues }: CollectorValues): Request {
+  const clean = (names: string[]): string[] => toLines(names.join('\n')).sort();
+  return {
+    queue: reads === 'one' ? queue.trim() : '',
+    queues: reads === 'one' ? [] : clean(queues),
+    pattern: (reads === 'pattern' && pattern.trim()) || null,
+    exceptQueues: reads === 'pattern' ? clean(exceptQueues) : [],
+  };
+}
+
 function toSettings(values: CollectorValues): Request {
   const options = Object.keys(BROKER_KINDS[values.kind].options).map((name) => [
     name,
-    values.options[name]?.trim() || null,
+    // One origin cannot stand for many queues.
+    ((name !== 'originQueue' || values.reads === 'one') && values.options[name]?.trim()) || null,
   ]);
   return {
     name: values.name.trim() || values.slug.trim() || undefined,
     team: values.team,
     url: values.url.trim(),
-    queue: values.queue.trim(),
+    ...toQueueChoice(values),
     options: Object.fromEntries(options),
     mapping: toMappingChange(values.mapping),
     sensitivity: values.sensitivity || undefined,

@@ -14,6 +14,7 @@ import { useSettled } from '@/components/ui/use-settled';
 import { ALLOWED, refused } from '@/domain/access/abilities';
 import type { Collector } from '@/domain/brokers/replies';
 import { MAPPED_FIELD_NAMES, MAPPED_FIELDS } from '@/domain/frameworks/mapping-fields';
+import { Fold } from './fold';
 import { toMappingChange, type CollectorFormState } from './form-values';
 import { MappingPreviewList } from './mapping-preview';
 
@@ -60,6 +61,7 @@ export function MappingSection({ form, stored }: Props): ReactNode {
       title="Mapping"
       description="Nixie reads the usual frameworks by itself. For anything else, name a header, or give a JSON Pointer into the body such as /error/message."
     >
+      <Fold title="Map fields by hand" contents={Object.values(MAPPED_FIELDS).join(', ')} isNeeded={Object.keys(stored.mapping).length > 0}>
       <div className="grid gap-x-3 gap-y-4 sm:grid-cols-3">
         {MAPPED_FIELD_NAMES.map((field) => {
           const name = `mapping.${field}`;
@@ -97,6 +99,7 @@ export function MappingSection({ form, stored }: Props): ReactNode {
           isSaved={typed === JSON.stringify(toMappingChange(stored.mapping))}
         />
       )}
+      </Fold>
     </FormSection>
   );
 }

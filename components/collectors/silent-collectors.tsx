@@ -9,42 +9,66 @@ import { LinkButton } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
 import { Time } from '@/components/ui/time';
 import { permit } from '@/domain/access/abilities';
+import { isLost } from '@/domain/brokers/queue-status';
 import { BROKER_KINDS } from '@/domain/brokers/registry';
+import type { CollectorStatus } from '@/domain/brokers/replies';
+import { plural } from '@/domain/common/format';
+
+const MOST_NAMED = 3;
+
+function describeTrouble(collector: CollectorStatus): { state: string; text: ReactNode } {
+  const { kind, health, unseen, lastContactAt, queueStatuses } = collector;
+  if (health === 'incomplete') return { state: 'cannot see some failures', text: unseen?.text };
+  const { label, discovery } = BROKER_KINDS[kind];
+  const lost = queueStatuses.filter(isLost).map(({ name }) => name);
+  const isPartial = queueStatuses.some((queue) => !isLost(queue) && !queue.passedOver);
+  const noun = discovery?.noun ?? 'queue';
+  if (isPartial && lost.length === 0)
+    return { state: 'cannot follow its pattern', text: `New ${noun}s are not being taken up.` };
+  if (isPartial) {
+    const named = `${lost.slice(0, MOST_NAMED).join(', ')}${lost.length > MOST_NAMED ? ' and more' : ''}`;
+    const text = `The dead letters in ${named} are not reaching Nixie.`;
+    return { state: `cannot read ${plural(lost.length, noun)}`, text };
+  }
+  const text = (
+    <>
+      Its {label} dead letters are not reaching Nixie. Last contact:{' '}
+      {lastContactAt ? <Time at={lastContactAt} /> : 'never'}.
+    </>
+  );
+  return { state: 'is out of contact', text };
+}
+
+function Trouble({ collector }: { collector: CollectorStatus }): ReactNode {
+  const { slug, name, team, health } = collector;
+  const { state, text } = describeTrouble(collector);
+  const permission = permit(useMe(), 'configure', team);
+  return (
+    <Callout
+      tone="warning"
+      icon={health === 'incomplete' ? EyeOff : Unplug}
+      title={`The collector ${name} ${state}`}
+      action={
+        <LinkButton size="sm" href={collectorHref(slug)} permission={permission}>
+          See why<span className="sr-only"> for {name}</span>
+        </LinkButton>
+      }
+    >
+      {text}
+    </Callout>
+  );
+}
 
 /** A quiet chart means nothing while a collector is out of contact or incomplete, so this stands above them. */
 export function SilentCollectors(): ReactNode {
-  const me = useMe();
   const { data = [], error } = useCollectorStatuses();
   if (error) return <Callout tone="warning">The health of collectors could not be loaded.</Callout>;
   const silent = data.filter(({ health }) => ['silent', 'failing', 'incomplete'].includes(health));
   if (silent.length === 0) return null;
   return (
     <section aria-label="Collectors that need attention" className="flex flex-col gap-2">
-      {silent.map(({ slug, name, kind, team, lastContactAt, health, unseen }) => (
-        <Callout
-          key={slug}
-          tone="warning"
-          icon={health === 'incomplete' ? EyeOff : Unplug}
-          title={`The collector ${name} ${health === 'incomplete' ? 'cannot see some failures' : 'is out of contact'}`}
-          action={
-            <LinkButton
-              size="sm"
-              href={collectorHref(slug)}
-              permission={permit(me, 'configure', team)}
-            >
-              See why<span className="sr-only"> for {name}</span>
-            </LinkButton>
-          }
-        >
-          {health === 'incomplete' ? (
-            unseen?.text
-          ) : (
-            <>
-              Its {BROKER_KINDS[kind].label} dead letters are not reaching Nixie. Last contact:{' '}
-              {lastContactAt ? <Time at={lastContactAt} /> : 'never'}.
-            </>
-          )}
-        </Callout>
+      {silent.map((collector) => (
+        <Trouble key={collector.slug} collector={collector} />
       ))}
     </section>
   );

@@ -1,5 +1,6 @@
 import type { Reader } from '@/server/connectors/broker';
 import { StoreFailed } from '@/server/services/ingest/collectors/in-store';
+import type { QueuePass } from '@/server/services/ingest/queues/sessions';
 import { FAULT_WAIT_MS } from './loop';
 import { createWakeup } from './wakeup';
 
@@ -10,7 +11,7 @@ const LONGEST_RETRY_MS = 15_000;
 const CALM_MS = 60_000;
 
 export interface QueueWork {
-  open(): Promise<{ reader: Reader; pass(): Promise<boolean> }>;
+  open(): Promise<{ reader: Reader; pass: QueuePass }>;
   longestRestMs(): number;
   /** `isFirst` where it may be no more than a queue that has gone, or a neighbour's doing. */
   onError(error: unknown, isFirst: boolean): void;
@@ -38,9 +39,10 @@ export function startQueueLoop(work: QueueWork): QueueLoop {
     let restMs = 0;
     while (!isStopped) {
       try {
-        const isBusy = await pass();
+        const found = await pass(() => isStopped);
         failures = 0;
-        restMs = isBusy ? 0 : Math.min(Math.max(restMs * 2, FIRST_REST_MS), work.longestRestMs());
+        const longer = Math.min(Math.max(restMs * 2, FIRST_REST_MS), work.longestRestMs());
+        restMs = { more: 0, some: FIRST_REST_MS, none: longer }[found];
       } catch (error) {
         if (!(error instanceof StoreFailed)) throw error;
         work.onError(error, false);

@@ -5,7 +5,7 @@ import { MAX_BODY_BYTES } from '@/domain/common/limits';
 import type { Collected } from '@/server/connectors/broker';
 import { openCredentials } from '@/server/services/destinations/brokers/connection';
 import { failLease, LeaseLost, takeLease } from '@/server/services/ingest/collectors/lease';
-import { StoreFailed } from '@/server/services/ingest/collectors/session';
+import { StoreFailed } from '@/server/services/ingest/collectors/in-store';
 import { readClock } from '@/server/services/platform/clock';
 import { startSender } from '@/server/worker/send';
 import { dead, openSession } from '../support/collecting';

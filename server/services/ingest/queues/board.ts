@@ -104,7 +104,7 @@ export function createBoard(ctx: Context, lease: Lease): Board {
       backlog: all.length > 0 && backlogs.length === 0 ? null : backlogs.reduce((a, b) => a + b, 0),
       notice: unread?.text ?? null,
       noticeCount: unread?.count ?? null,
-      ...(lastError !== null && { lastError, lastErrorAt: NOW }),
+      ...(lastError !== null && { lastError, lastErrorAt: NOW, failureCount: 0 }),
       ...(isInContact && { lastContactAt: NOW, lastError, failureCount: 0 }),
       ...(isInContact && !unread && { acknowledgedNotice: null }),
     };

@@ -23,8 +23,13 @@ const CONSUMED: PassedOver = { cause: 'in_use', text: 'It has had a consumer.' }
 /** The queue turned out to be in use, and its row now says so. */
 export class QueueInUse extends Error {}
 
-/** Gives the single pass of one queue, which is true while the queue has had anything in it. */
-type StartPass = (queue: string, reader: Reader) => Promise<() => Promise<boolean>>;
+/** How many messages a pass met: `more` than it took, `some` or `none`. */
+type Found = 'more' | 'some' | 'none';
+
+/** The single pass of one queue. It reads nothing if it is stopped while it waits for its turn. */
+export type QueuePass = (isStopped: () => boolean) => Promise<Found>;
+
+type StartPass = (queue: string, reader: Reader) => Promise<QueuePass>;
 
 /** The sessions of one collector's queues. They take turns by the page, so a flooded one starves no other. */
 export function createSessions(ctx: Context, lease: Lease, board: Board): StartPass {
@@ -32,7 +37,7 @@ export function createSessions(ctx: Context, lease: Lease, board: Board): StartP
   const findDestination = createOriginMap(ctx, lease);
   const [inPlace, inTurn] = [pLimit(PASSES_AT_ONCE), pLimit(1)];
 
-  async function admit(pass: () => Promise<boolean>): Promise<boolean> {
+  async function admit(pass: () => Promise<Found>): Promise<Found> {
     const { passing } = await inPlace(async () => {
       // Behind a slow database, nothing more is read.
       await inTurn(() => undefined);
@@ -74,10 +79,12 @@ export function createSessions(ctx: Context, lease: Lease, board: Board): StartP
       throw new QueueInUse();
     }
 
-    return () =>
+    return (isStopped) =>
       admit(async () => {
+        if (isStopped()) return 'none';
         await requireUnused();
-        return (await pass()) || hadMessages;
+        if (await pass()) return 'more';
+        return hadMessages ? 'some' : 'none';
       });
   };
 }

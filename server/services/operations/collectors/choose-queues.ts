@@ -57,24 +57,18 @@ export async function carryCursors(
   return new Map(rows.map(({ name, cursor }) => [name, cursor]));
 }
 
-/**
- * Gives a collector a row for each queue that it names, and keeps those that its pattern may still have.
- * What the pattern passed over is judged afresh only when the pattern itself is new.
- */
+/** Gives a collector a row for each queue that it names, and keeps those that its pattern may still have. */
 export async function writeQueueRows(
   tx: Transaction,
-  { before, after }: { before: StoredSettings | null; after: StoredSettings },
+  after: StoredSettings,
   cursors = new Map<string, Json>(),
 ): Promise<void> {
   const { collector, name } = collectorQueues;
   const isOwn = eq(collector, after.slug);
   const rows = await readQueueRows(tx, after.slug);
-  const stale = rows.filter((row) => {
-    if (!cursors.has(row.name)) return true;
-    if (after.queues.includes(row.name)) return false;
-    return !isMatched(after, row.name) || (row.passedOver && before?.pattern !== after.pattern);
-  });
-  const gone = stale.map((row) => row.name);
+  const isKept = (one: string): boolean =>
+    cursors.has(one) && (after.queues.includes(one) || isMatched(after, one));
+  const gone = rows.map((row) => row.name).filter((one) => !isKept(one));
   await tx.delete(collectorQueues).where(and(isOwn, inArray(name, gone)));
   await tx.update(collectorQueues).set({ lastError: null }).where(isOwn);
 

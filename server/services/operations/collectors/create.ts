@@ -38,7 +38,7 @@ export async function createCollector(
       throw new Problem('conflict', message, { errors: [{ field: 'slug', message }] });
     }
     await refuseSecondCollector(ctx, tx, actor, { before: null, after: row });
-    await writeQueueRows(tx, { before: null, after: row });
+    await writeQueueRows(tx, row);
     await carryToDestinations(ctx, tx, actor, { before: null, after: row });
     await auditCollector(tx, actor, row, {
       action: 'collector.created',

@@ -48,7 +48,7 @@ export async function findQueues(
     asked.found.sort((a, b) => (a.name < b.name ? -1 : 1)),
     {
       ...(await readClaims(ctx, ctx.db, settings)),
-      rows: rows.filter(({ passedOver }) => !passedOver || before?.pattern === pattern),
+      rows,
       mayName: (team) => can(actor, 'configure', team),
     },
   );

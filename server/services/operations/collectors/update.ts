@@ -75,7 +75,7 @@ export async function updateCollector(
 
     await refuseSecondCollector(ctx, tx, actor, { before, after: settings });
     const cursors = await carryCursors(tx, before, settings);
-    await writeQueueRows(tx, { before, after: settings }, cursors);
+    await writeQueueRows(tx, settings, cursors);
     const cursor = readsMany(settings) ? null : (cursors.get(locateQueue(settings).queue) ?? null);
     const progress = { cursor, ...(!isSameSource(before, settings) && { backlog: null }) };
     // Those that wait in the placeholder of an exchange or the like follow a new origin queue too.
