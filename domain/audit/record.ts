@@ -71,6 +71,8 @@ export const AUDIT_ACTIONS = [
   'collector.tested',
   'collector.discovered',
   'collector.previewed',
+  'collector.sampled',
+  'collector.took_back',
   'collector.reread',
   'collector.removed',
 
