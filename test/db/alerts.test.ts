@@ -1,6 +1,6 @@
-import { eq } from 'drizzle-orm';
+import { eq, inArray } from 'drizzle-orm';
 import { describe, expect, test } from 'vitest';
-import { alertCauses, collectors, NOW } from '@/db/schema';
+import { alertCauses, collectorQueues, collectors, NOW } from '@/db/schema';
 import { stageOutage } from '@/demo/incidents/outage';
 import { createSampler } from '@/demo/sampler';
 import { loadUserActor } from '@/server/services/identity/people/load-actor';
@@ -231,6 +231,25 @@ describe('conditions', () => {
     expect(await alerts.titlesAfter(HOUR)).toEqual(['Collector flapping is silent']);
     expect(await alerts.after(5 * HOUR)).toEqual([]);
     await db.delete(collectors);
+  });
+
+  test('each queue that a collector loses is told, while it reads the others', async () => {
+    const { ctx, admin, store } = incident.nixie;
+    await alerts.addChannel();
+    const source = { kind: 'rabbitmq', url: 'amqp://broker.invalid', queues: ['a', 'b', 'c'] };
+    bodyOf(await admin.post('/collectors', { ...source, slug: 'shop' }));
+    async function hearFrom(...names: string[]) {
+      await store.advanceClock(2 * HOUR);
+      await ctx.db.update(collectors).set({ lastContactAt: NOW });
+      await ctx.db.update(collectorQueues).set({ lastContactAt: NOW }).where(inArray(collectorQueues.name, names));
+      return (await alerts.after(0)).map(({ data }) => data);
+    }
+    expect(await hearFrom('a', 'c')).toMatchObject([
+      { title: 'Collector shop has lost 1 queue', lines: [expect.stringContaining('no contact with b for 2 h')], subjects: ['shop'] },
+    ]);
+    expect(await hearFrom('a', 'c')).toEqual([]);
+    expect(await hearFrom('a')).toMatchObject([{ title: 'Collector shop has lost 2 queues' }]);
+    await ctx.db.delete(collectors);
   });
 
   test('a collector that cannot see some failures says how many, and again after an acknowledgement', async () => {

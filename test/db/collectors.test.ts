@@ -32,7 +32,7 @@ const settings = (rest = {}) => ({
   slug,
   kind: 'rabbitmq',
   url: `amqp://sample:${PASSWORD}@broker.invalid/shop`,
-  queue: 'dead',
+  queue: `dead-${tests}`,
   team: 'default',
   ...rest,
 });

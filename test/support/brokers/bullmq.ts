@@ -50,6 +50,10 @@ export async function openBullmqFixture(jobOptions: JobsOptions = {}) {
       return body;
     },
     countDead: () => queue.getFailedCount(),
+    async removeQueue() {
+      await worker.close();
+      await queue.obliterate({ force: true });
+    },
     async close() {
       await worker.close();
       await queue.close();

@@ -20,7 +20,7 @@ export async function openRabbitmqFixture(): Promise<Fixture> {
   });
 
   return {
-    settings: { kind: 'rabbitmq', ...splitUrl(url), queue: dead, options: {} },
+    settings: { kind: 'rabbitmq', ...splitUrl(url), queue: dead, options: { managementPort: String(inject('rabbitmqManagementPort')) } },
     origin,
     cause: { category: 'processing_error', title: /^Rejected by a consumer/ },
     consumer,
@@ -36,6 +36,7 @@ export async function openRabbitmqFixture(): Promise<Fixture> {
       return body;
     },
     countDead: async () => (await channel.checkQueue(dead)).messageCount,
+    removeQueue: async () => void (await channel.deleteQueue(dead)),
     close: () => connection.close(),
   };
 }

@@ -94,6 +94,11 @@ export async function openSqsFixture({ fifo = false } = {}) {
         Number(counts.ApproximateNumberOfMessagesNotVisible)
       );
     },
+    async removeQueue() {
+      isOpen = false;
+      await consuming;
+      await sqs.deleteQueue({ QueueUrl: deadUrl });
+    },
     async close() {
       isOpen = false;
       await consuming;

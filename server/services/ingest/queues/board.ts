@@ -44,7 +44,7 @@ function describeErrors(entries: Entry[]): string | null {
 }
 
 /** It names no queue, since alerts carry it. Any further cause changes it, and so is news again. */
-function describeUnread(entries: Entry[], doubtfulCount: number): BlindSpot | null {
+function describeUnread(entries: Entry[], doubtfulCount: number, isBlind: boolean): BlindSpot | null {
   const noticed = entries.map(({ facts }) => facts).filter(({ notice }) => notice !== null);
   const inQueues =
     noticed.length > 1 ? `In ${noticed.length} queues, some failures are not read. ` : '';
@@ -52,6 +52,7 @@ function describeUnread(entries: Entry[], doubtfulCount: number): BlindSpot | nu
     noticed[0] && `${inQueues}${noticed[0].notice}`,
     doubtfulCount > 0 &&
       `The pattern passes over ${plural(doubtfulCount, 'queue')} that may hold dead letters.`,
+    isBlind && 'The pattern cannot be followed, so new queues are not taken up.',
   ].filter(Boolean);
   const count = noticed.reduce((sum, { noticeCount }) => sum + (noticeCount ?? 0), 0);
   return sentences.length === 0 ? null : { text: sentences.join(' '), count: count || null };
@@ -99,7 +100,7 @@ export function createBoard(ctx: Context, lease: Lease): Board {
     const isInContact = hasContact || (all.length === 0 && patternError === null);
     const backlogs = all.flatMap(({ facts }) => facts.backlog ?? []);
     const lastError = [patternError, describeErrors(all)].filter(Boolean).join(' ') || null;
-    const unread = describeUnread(all, doubtfulCount);
+    const unread = describeUnread(all, doubtfulCount, Boolean(patternError));
     const news = {
       backlog: all.length > 0 && backlogs.length === 0 ? null : backlogs.reduce((a, b) => a + b, 0),
       notice: unread?.text ?? null,
