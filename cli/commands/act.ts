@@ -1,6 +1,7 @@
 import { InvalidArgumentError, type Command } from 'commander';
-import { DEFAULT_PACE, type BatchAction, type Pace } from '@/domain/batches/batch';
+import { DEFAULT_PACE, isPaced, type BatchAction, type Pace } from '@/domain/batches/batch';
 import { MAX_BULK_PATCH_BYTES } from '@/domain/batches/bulk-correction';
+import { GIVE_BACK_PACE } from '@/domain/batches/give-back';
 import type { BatchDetail } from '@/domain/batches/replies';
 import { formatNumber } from '@/domain/common/format';
 import { ApiError, type Api } from '../client/api';
@@ -84,7 +85,7 @@ async function act(action: BatchAction, words: string[], options: ActOptions): P
   const q = words.join(' ').trim() || undefined;
   if (!q && !ids) throw new CommandError('invalid', 'Give a query, such as group:7, or --id.');
   const api = connect();
-  const pace = action === 'replay' ? readPace(options) : undefined;
+  const pace = isPaced(action) ? readPace(options) : undefined;
   const steps = options.patch === undefined ? undefined : await readSteps(options.patch);
   const drafts = await draft(api, { action, reason, q, ids, pace, to }, steps);
   for (const batch of drafts) await showPreview(api, batch, options);
@@ -118,7 +119,7 @@ function addAction(
     ...ids,
     ...text.split(',').map((id) => parseId(id.trim())),
   ];
-  return clientCommand(program, `${action} [query...]`, description, examples)
+  return clientCommand(program, `${action.replace('_', '-')} [query...]`, description, examples)
     .requiredOption('--reason <text>', 'why; it goes into the audit record')
     .option('--id <ids>', 'dead letters by the ids that “nixie list” shows, with commas', addIds)
     .option('--dry-run', 'show the preview, and change nothing')
@@ -152,6 +153,10 @@ export function addActCommands(program: Command): void {
   addAction(program, 'move', 'give dead letters to another destination', [
     'nixie move destination:shop.unrouted type:invoice.created --to shop.billing --reason "Billing’s"',
   ]).requiredOption('--to <destination>', 'where their replays will go');
+
+  addAction(program, 'give_back', 'return dead letters to the queue that they came from', [
+    'nixie give-back source:shop --reason "The trial is over"',
+  ]).option('--rate <count>', `most a second, or “max” for no limit (${GIVE_BACK_PACE.ratePerSecond})`, parseRate);
 
   addAction(program, 'discard', 'close dead letters without sending them', [
     'nixie discard type:sign_in.code before:2026-03-01T00:00:00Z --reason "Too old"',

@@ -8,12 +8,14 @@ import { clientCommand } from '../client/command';
 import { connect } from '../client/connect';
 import { CommandError } from '../client/exit';
 import { oneLine, print, printJson, say } from '../client/output';
+import { formatSample } from '../views/sample';
 import { indent } from '../views/text';
 
 interface ApplyOptions {
   json?: boolean;
   yes?: boolean;
   dryRun?: boolean;
+  sample?: boolean;
   reason?: string;
 }
 
@@ -21,8 +23,8 @@ function isEmpty(value: Json): boolean {
   return value === null || (typeof value === 'object' && Object.keys(value).length === 0);
 }
 
-function formatChange(change: ConfigurationChange): string {
-  const { section, slug, action, fields, secretsReplaced, consequences } = change;
+function formatChange(change: ConfigurationChange, { samples = [] }: AppliedConfiguration): string {
+  const { section, slug, action, fields, secretsReplaced, consequences, removal } = change;
   const isNew = action === 'create';
   const lines = [
     ...fields
@@ -33,6 +35,8 @@ function formatChange(change: ConfigurationChange): string {
       }),
     ...secretsReplaced.map((name) => `${name}: a new secret value`),
     ...consequences.map((sentence) => `! You will have ${oneLine(sentence)}`),
+    ...(removal ? [`! ${oneLine(removal)}`] : []),
+    ...samples.filter((one) => section === 'collectors' && one.slug === slug).map(formatSample),
   ];
   return `${isNew ? '+' : '~'} ${section.slice(0, -1)} ${slug}\n${indent(indent(lines.join('\n')))}`;
 }
@@ -57,9 +61,9 @@ async function apply(file: string, options: ApplyOptions): Promise<void> {
       });
 
   const show = options.json ? say : print;
-  let result = await send({ dryRun: true });
+  let result = await send({ dryRun: true, ...(options.dryRun && options.sample && { sample: true }) });
   const count = plural(result.changes.length, 'change');
-  for (const change of result.changes) show(formatChange(change));
+  for (const change of result.changes) show(formatChange(change, result));
   if (result.changes.length === 0) {
     show(`Nothing to change: all ${formatNumber(result.unchanged)} are as the file has them.`);
   } else if (options.dryRun) {
@@ -79,7 +83,8 @@ export function addApplyCommand(program: Command): void {
   ])
     .argument('<file>', 'the file; ${NAME} in a value is read from the environment')
     .option('--reason <text>', 'why; it goes into the audit records of what is changed')
-    .option('--dry-run', 'show the difference, and change nothing')
+    .option('--dry-run', 'show the difference and a sample of messages, and change nothing')
+    .option('--no-sample', 'in a dry run, read no message')
     .option('-y, --yes', 'do not ask before acting')
     .action(apply);
 }

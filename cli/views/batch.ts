@@ -1,5 +1,6 @@
-import { ITEM_OUTCOMES } from '@/domain/batches/batch';
+import { isPaced, ITEM_OUTCOMES, nameAction } from '@/domain/batches/batch';
 import type { DryRun, Undoing } from '@/domain/batches/correction-replies';
+import { explainGiveBack } from '@/domain/batches/give-back';
 import { describePace, formatEstimate, formatRate, waitOf } from '@/domain/batches/pace-words';
 import type { Batch, BatchDetail } from '@/domain/batches/replies';
 import { sayWhere } from '@/domain/batches/rules';
@@ -32,7 +33,7 @@ export function describeAction(batch: BatchDetail): string {
     status === 'draft' && counts.waiting < total ? `${formatNumber(counts.waiting)} of ` : '';
   // The sums leave out what was skipped, and the total does not.
   const worth = counts.skipped === 0 ? sayWorth(impact) : '';
-  return `${action} ${action === 'replay' ? some : ''}${plural(total, 'item')}${worth} ${sayWhere(batch)}${to ? ` to ${to}` : ''}`;
+  return `${nameAction(action)} ${isPaced(action) ? some : ''}${plural(total, 'item')}${worth} ${sayWhere(batch)}${to ? ` to ${to}` : ''}`;
 }
 
 /** What a running batch is doing, or waiting for. */
@@ -85,12 +86,14 @@ function listDryRun(dryRun: DryRun): Fact[] {
 }
 
 function listPlan(batch: BatchDetail): Fact[] {
-  const { action, target, headers, correction, estimatedDurationMs } = batch;
+  const { action, target, headers, correction, estimatedDurationMs, givesBackTo = [] } = batch;
   const takes =
     estimatedDurationMs === null ? '' : `. Takes ${formatEstimate(estimatedDurationMs)}`;
   return [
     ['Address', action === 'replay' && target.address],
-    ['Pace', action === 'replay' && describePace(batch) + takes],
+    ...givesBackTo.map(({ count, queue, url }): Fact => ['Goes back to', `${queue} at ${url}: ${plural(count, 'item')}`]),
+    ...explainGiveBack(givesBackTo).map((sentence): Fact => ['', sentence]),
+    ['Pace', isPaced(action) && describePace(batch) + takes],
     ['Not before', batch.pace.startAt && instant(batch.pace.startAt)],
     ['Corrected', batch.correctedCount > 0 && plural(batch.correctedCount, 'item')],
     ['Headers dropped', headers.dropped.map(({ name }) => name).join(', ')],

@@ -1,3 +1,4 @@
+import { nameAction } from '@/domain/batches/batch';
 import { describeAuditRecord } from '@/domain/audit/sentence';
 import { CATEGORY_TEXT, STOP_REASON_TEXT } from '@/domain/causes/category';
 import { formatBytes, formatInstant, formatNumber } from '@/domain/common/format';
@@ -55,7 +56,7 @@ function tell(entry: TimelineEntry): [title: string, quote: string | null] {
         entry.record.reason,
       ];
     case 'outcome':
-      return [`Batch ${entry.batchId}, to ${entry.action}: ${entry.outcome}`, entry.detail];
+      return [`Batch ${entry.batchId}, to ${nameAction(entry.action)}: ${entry.outcome}`, entry.detail];
     case 'conflict':
       return ['It was reported again with a different body', null];
   }

@@ -82,6 +82,7 @@ export const collector = object({
   ...collectorStatus.shape,
   ...collectorSettings.shape,
   removes: boolean.describe('Whether collecting removes messages from the source.'),
+  givenBackCount: count.describe('The messages that were given back to its queues, and that it leaves there.'),
   credentialNames: array(string).describe(
     'The credentials that are set. Their values are never returned.',
   ),
@@ -108,6 +109,13 @@ export const collectorTest = object({
   ),
   notice: nullable(string).describe('Why collecting would not see everything.'),
   message: nullable(string).describe('Why it failed. Null when it succeeded.'),
+  checks: object({
+    need: z.enum(['read', 'remove', 'replay']),
+    result: z.enum(['passed', 'failed', 'unknown']),
+    text: string,
+  })
+    .array()
+    .describe('What was tried once it had connected. One that failed fails the test.'),
 }).meta({ id: 'CollectorTest' });
 export type CollectorTest = z.infer<typeof collectorTest>;
 

@@ -34,6 +34,8 @@ export const applyConfigurationSchema = z.strictObject({
   endpoints: listOf(createEndpointSchema.partial().extend({ slug: slugSchema })),
   collectors: listOf(updateCollectorSchema.omit({ reason: true }).extend({ slug: slugSchema })),
   dryRun: z.boolean().default(false),
+  /** In a dry run, also looks at the messages of each collector that would be added or changed. */
+  sample: z.boolean().default(false),
   /** From a dry run. If the difference is no longer that one, nothing is changed. */
   planHash: text(100).optional(),
   reason: reasonSchema.optional(),

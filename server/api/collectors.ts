@@ -13,6 +13,7 @@ import {
   discovery,
   mappingPreview,
 } from '@/domain/brokers/replies';
+import { collectorSample } from '@/domain/brokers/sample';
 import { withExpected } from '@/domain/common/expected';
 import { page } from '@/domain/common/reply-parts';
 import { createCollector } from '@/server/services/operations/collectors/create';
@@ -26,12 +27,14 @@ import {
   listCollectorStatuses,
 } from '@/server/services/operations/collectors/get';
 import { previewMapping } from '@/server/services/operations/collectors/preview-mapping';
+import { sampleCollector, sampleSettings } from '@/server/services/operations/collectors/sample';
 import { testCollector, tryCollector } from '@/server/services/operations/collectors/test';
 import {
   acknowledgeUnseen,
   pauseCollector,
   removeCollector,
   rereadCollector,
+  takeBack,
   updateCollector,
 } from '@/server/services/operations/collectors/update';
 import { route, tagged } from './route';
@@ -46,7 +49,7 @@ export const collectorRoutes = tagged('Collectors', {
   }),
   createCollector: route('POST /collectors', {
     summary: 'Add a collector',
-    description: 'Unless it is `paused`, it starts at once. RabbitMQ and SQS messages are removed.',
+    description: 'Unless it is `paused`, it starts at once. Messages in a queue are removed, unless `options.remove` is false.',
     access: 'configure',
     body: createCollectorSchema,
     status: 201,
@@ -103,6 +106,30 @@ export const collectorRoutes = tagged('Collectors', {
     body: updateCollectorSchema,
     reply: collectorTest,
     handle: ({ ctx, actor, params, body }) => testCollector(ctx, actor, params.slug, body),
+  }),
+  sampleCollector: route('POST /collectors/:slug/sample', {
+    summary: 'Look at a few of a collector’s waiting messages',
+    description:
+      'Any changes in the body are tried and not saved. The messages are put back, and none is stored.',
+    access: 'configure',
+    body: updateCollectorSchema,
+    reply: collectorSample,
+    handle: ({ ctx, actor, params, body }) => sampleCollector(ctx, actor, params.slug, body),
+  }),
+  sampleSettings: route('POST /collector-samples', {
+    summary: 'Look at a few messages before adding their collector',
+    description: 'The messages are put back, and none is stored.',
+    access: 'configure',
+    body: tryCollectorSchema,
+    reply: collectorSample,
+    handle: ({ ctx, actor, body }) => sampleSettings(ctx, actor, body),
+  }),
+  takeBack: route('POST /collectors/:slug/take-back', {
+    summary: 'Collect again the messages that were given back',
+    access: 'configure',
+    body: optionalReasonSchema,
+    reply: collector,
+    handle: ({ ctx, actor, params, body }) => takeBack(ctx, actor, params.slug, body),
   }),
   previewMapping: route('POST /collectors/:slug/mapping-preview', {
     summary: 'Try a mapping on a collector’s latest messages',

@@ -19,6 +19,11 @@ function readQueueUrl(url: string): { accountId?: string; name?: string } {
   return { accountId, name };
 }
 
+/** As opposed to an emulator, or another service with this API. */
+export function isAmazons({ url }: BrokerAddress): boolean {
+  return /\.(amazonaws\.com(\.cn)?|api\.aws)$/.test(new URL(url).hostname);
+}
+
 /** People have a queue's URL at hand more often than its parts, so either field takes one. */
 export function readSqsAddress({ url, queue, options }: BrokerAddress): SqsAddress {
   const { origin, hostname } = new URL(url);

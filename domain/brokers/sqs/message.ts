@@ -51,11 +51,12 @@ function toDate(epochMs: string | undefined): Date | null {
   return Number(epochMs) > 0 ? new Date(Number(epochMs)) : null;
 }
 
-function readFailure(message: SqsMessage): Failure {
+function readFailure(message: SqsMessage, namesSources: boolean): Failure {
   const { Attributes = {} } = message;
   // The count takes in our own receive.
   const receives = Number(Attributes.ApproximateReceiveCount ?? 1) - 1;
-  const wasReceived = receives > 0;
+  // One that SQS did not move here has been received only by those who looked at it here.
+  const wasReceived = receives > 0 && (!namesSources || findSqsOrigin(message) !== undefined);
   return {
     status: null,
     message: wasReceived ? RECEIVED_TOO_OFTEN : null,
@@ -76,7 +77,7 @@ function findSqsOrigin({ Attributes = {} }: SqsMessage): string | undefined {
 }
 
 /** What its attributes say of a dead message, whether it was collected or comes from a file. */
-export function describeSqsMessage(message: SqsMessage, isFifo: boolean): SqsFacts {
+export function describeSqsMessage(message: SqsMessage, isFifo: boolean, namesSources = false): SqsFacts {
   const { Attributes = {} } = message;
   const queue = findSqsOrigin(message);
   return {
@@ -86,7 +87,7 @@ export function describeSqsMessage(message: SqsMessage, isFifo: boolean): SqsFac
     // On a standard queue a group is a tenant, and promises no order.
     orderingKey: (isFifo && Attributes.MessageGroupId) || null,
     headers: listHeaders(message),
-    failure: readFailure(message),
+    failure: readFailure(message, namesSources),
     guessed: ['time', 'failure'],
   };
 }

@@ -14,6 +14,7 @@ import type { Collected, CollectedPage, Connection, Reader } from '../broker';
 import { readEvents } from './events';
 import { parseJson, readCopyId, readJobs, type StoredJob } from './jobs';
 import { countMissed, countMissedBeforeScan, type CreationTimes } from './missed';
+import { checkNeeds } from './needs';
 import {
   connectRedis,
   explainRefusal,
@@ -204,6 +205,7 @@ export async function startReading(queue: RedisQueue): Promise<Reader> {
     read: (cursor, limit) => readPage(queue, readCursor(cursor), limit).catch(explainRefusal),
     acknowledge: async () => {},
     backlog: (cursor) => countBacklog(queue, readCursor(cursor)).catch(explainRefusal),
+    checkNeeds: () => checkNeeds(queue).catch(explainRefusal),
     close: async () => {},
   };
 }

@@ -85,6 +85,12 @@ export function toRedisQueue(redis: Redis, { options }: Connection, name: string
 /** Redis has no list of queues, so a misspelt name would otherwise look like one that never fails. */
 export async function requireQueue({ redis, name, prefix, key }: RedisQueue): Promise<void> {
   if ((await redis.exists(key('meta')).catch(explainRefusal)) > 0) return;
+  // Bull has the same prefix and counts its ids in the same key, and has no `meta` or `events`.
+  const isBull = (await redis.exists(key('id'), key('failed'))) > 0 && !(await redis.exists(key('events')));
+  if (isBull) {
+    const message = `The queue ${name} is one of Bull 4 or earlier, which Nixie does not support. It reads BullMQ’s queues.`;
+    throw new BrokerError('configuration', message);
+  }
   throw new BrokerError(
     'configuration',
     `Redis has no BullMQ queue named ${name} under the prefix ${prefix}. Check both, and the database number in the URL.`,

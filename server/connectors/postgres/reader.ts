@@ -68,6 +68,11 @@ export async function openReader(connection: Connection): Promise<Reader> {
     acknowledge: async () => {},
     backlog: (cursor) =>
       readOnly(client, (query) => countBacklog(query, source, readCursor(cursor, order))),
+    async checkNeeds() {
+      // Counting rows takes no right to their columns, and never runs what a query selects.
+      await readOnly(client, (query) => read(query, null, 1));
+      return [{ need: 'read', result: 'passed', text: 'This user may read the rows.' }];
+    },
     async findBlindSpot() {
       if (lookedAt < 0) await readOnly(client, look);
       return blindSpot;

@@ -7,11 +7,10 @@ import { describeBrokerFailure, withinMs } from '../broker-failure';
 import type { Outgoing, SendResult } from '../connector';
 import { writeStamp } from '../stamp';
 import { writeOptions } from './headers';
-import { explain, openLink, type Link } from './link';
+import { explain, openLink, PRECONDITION_FAILED, type Link } from './link';
 import { createQueueLookup, onOwnChannel, type LookAtQueue } from './queues';
 import { chooseRoute, refuseDelayQueue, type Route } from './route';
 
-const PRECONDITION_FAILED = 406;
 /** RabbitMQ allows a connection 2,047 channels by default, and can be set to far fewer. */
 const MAX_IDLE_CHANNELS = 32;
 

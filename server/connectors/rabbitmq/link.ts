@@ -9,6 +9,15 @@ const HEARTBEAT_SECONDS = 10;
 export const ACCESS_REFUSED = 403;
 export const NOT_FOUND = 404;
 export const RESOURCE_LOCKED = 405;
+export const PRECONDITION_FAILED = 406;
+
+export const STREAM_REFUSAL =
+  'This is a stream, from which messages cannot be taken one by one or removed. Bind a classic or quorum queue to the dead letter exchange, and collect from that.';
+
+/** The call that was refused hears of it, and may go on in another way on a new channel. */
+export function isLocked(error: unknown): boolean {
+  return (error as { code?: unknown }).code === RESOURCE_LOCKED;
+}
 
 /** One AMQP connection, which is never mended: its owner opens another. */
 export interface Link {
@@ -31,6 +40,7 @@ export function explain(thrown: unknown): unknown {
     const message = 'RabbitMQ has no such virtual host, or this user may not use it';
     return new BrokerError('configuration', message);
   }
+  if (/not supported by stream queues/.test(said)) return new BrokerError('configuration', STREAM_REFUSAL);
   if (code === ACCESS_REFUSED) return new BrokerError('authentication', `RabbitMQ says: ${said}`);
   return code === NOT_FOUND ? new BrokerError('configuration', `RabbitMQ says: ${said}`) : thrown;
 }
@@ -73,7 +83,7 @@ export async function openLink(connection: Connection, name: string): Promise<Li
       return fault;
     },
     watch(channel) {
-      channel.on('error', note);
+      channel.on('error', (error: Error) => isLocked(error) || note(error));
       return channel;
     },
     async close() {
@@ -94,7 +104,7 @@ export function branchLink(trunk: Link): Link {
       return fault ?? trunk.fault;
     },
     watch(channel) {
-      channels.push(channel.on('error', (error: Error) => (fault ??= error)));
+      channels.push(channel.on('error', (error: Error) => isLocked(error) || (fault ??= error)));
       return channel;
     },
     async close() {

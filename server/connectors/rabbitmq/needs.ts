@@ -1,8 +1,8 @@
 import type { Check } from '@/domain/brokers/kind';
 import type { Connection } from '../broker';
 import { withinMs } from '../broker-failure';
-import { ACCESS_REFUSED, type Link } from './link';
-import { findQueueType, STREAM_REFUSAL } from './queue-type';
+import { ACCESS_REFUSED, STREAM_REFUSAL, type Link } from './link';
+import { findQueueType } from './queue-type';
 import type { LookAtQueue } from './queues';
 
 const PUBLISH_TIMEOUT_MS = 5000;

@@ -1,5 +1,5 @@
 import { BrokerError, type ReturnRisk } from '../broker';
-import { PRECONDITION_FAILED, type Link } from './link';
+import { PRECONDITION_FAILED, STREAM_REFUSAL, type Link } from './link';
 import { onOwnChannel } from './queues';
 
 export type QueueType = 'classic' | 'quorum' | 'stream' | 'unknown';
@@ -8,9 +8,6 @@ export type QueueType = 'classic' | 'quorum' | 'stream' | 'unknown';
 const IMPOSSIBLE = { 'x-stream-offset': 'next', 'x-priority': 0 };
 const NAMED_TYPE = / of queue type rabbit_(classic|quorum|stream)_queue"$/;
 const OLDEST_MINOR_OF_3 = 10;
-
-export const STREAM_REFUSAL =
-  'This is a stream, from which messages cannot be taken one by one or removed. Bind a classic or quorum queue to the dead letter exchange, and collect from that.';
 
 /** An older RabbitMQ, or another broker, might take the consumer and hand it a message. */
 function namesItsTypes({ model }: Link): boolean {

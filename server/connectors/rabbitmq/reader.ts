@@ -5,9 +5,12 @@ import type { Header } from '@/domain/payloads/header';
 import type { Collected, Connection, Reader } from '../broker';
 import { watchHeaders } from './field-table';
 import { readHeaders } from './headers';
-import { explain, openLink, type Link } from './link';
+import { explain, isLocked, openLink, type Link } from './link';
+import { checkNeeds } from './needs';
 import { traceOrigin } from './origin';
+import { findReturnRisk } from './queue-type';
 import { createQueueLookup } from './queues';
+import { takeInBursts, type Take } from './take';
 
 /** A page ends after this long, so that a distant broker's first messages show soon. */
 const PAGE_MS = 1000;
@@ -28,11 +31,14 @@ function toCollected(
   };
 }
 
-function createReader(link: Link, channel: Channel, queue: string): Reader {
+function createReader(link: Link, opened: Channel, connection: Connection): Reader {
+  const { queue } = connection;
+  let channel = opened;
+  let inBursts: Take | undefined;
   const exactHeadersOf = watchHeaders(link.model);
   const look = createQueueLookup(link);
   let unsettled = new Map<Collected, GetMessage>();
-  /** Held unacknowledged, and never requeued: each return counts towards a quorum queue's limit. */
+  /** Held unacknowledged, and not requeued unasked: each return counts towards a quorum queue's limit. */
   let leftCount = 0;
 
   /** The first fault says why. Later ones say only that the channel is closed. */
@@ -42,6 +48,15 @@ function createReader(link: Link, channel: Channel, queue: string): Reader {
     } catch (error) {
       throw explain(link.fault ?? error);
     }
+  }
+
+  async function take(): Promise<GetMessage | false> {
+    if (inBursts) return inBursts();
+    return channel.get(queue, { noAck: false }).catch(async (error: unknown) => {
+      if (!isLocked(error)) throw error;
+      channel = link.watch(await link.model.createChannel());
+      return (inBursts = takeInBursts(channel, queue))();
+    });
   }
 
   /**
@@ -59,7 +74,7 @@ function createReader(link: Link, channel: Channel, queue: string): Reader {
       sizeBytes < MAX_BODY_BYTES &&
       performance.now() < until
     ) {
-      const message = await channel.get(queue, { noAck: false });
+      const message = await take();
       more = message !== false && message.fields.messageCount > 0;
       if (!message) break;
       const headers = readHeaders(message.properties, exactHeadersOf(message.properties));
@@ -83,7 +98,16 @@ function createReader(link: Link, channel: Channel, queue: string): Reader {
       }),
     backlog: () =>
       explained(async () => (await channel.checkQueue(queue)).messageCount + leftCount),
-    hasConsumers: () => explained(async () => (await channel.checkQueue(queue)).consumerCount > 0),
+    // A single active consumer loses nothing to Nixie, whose own last consumer may still be counted.
+    hasConsumers: () => explained(async () => !inBursts && (await channel.checkQueue(queue)).consumerCount > 0),
+    findReturnRisk: () => explained(() => findReturnRisk(link, queue)),
+    putBack: () =>
+      explained(async () => {
+        channel.nackAll(true);
+        [unsettled, leftCount] = [new Map(), 0];
+        await channel.checkQueue(queue);
+      }),
+    checkNeeds: () => explained(() => checkNeeds({ link, look }, connection)),
     findOrigin: (headers) =>
       explained(async () => (await traceOrigin({ headers, body: null }, queue, look)).queue),
     close: link.close,
@@ -95,7 +119,7 @@ export async function startReading(link: Link, connection: Connection): Promise<
   try {
     const channel = link.watch(await link.model.createChannel());
     await channel.checkQueue(connection.queue);
-    return createReader(link, channel, connection.queue);
+    return createReader(link, channel, connection);
   } catch (error) {
     await link.close();
     throw explain(error);

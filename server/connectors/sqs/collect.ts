@@ -10,9 +10,9 @@ function withBase64({ Attributes, MessageAttributes = {} }: Message): SqsMessage
   return { Attributes, MessageAttributes: Object.fromEntries(attributes) };
 }
 
-export function toCollected(received: Message, isFifo: boolean): Collected {
+export function toCollected(received: Message, { isFifo, namesSources }: { isFifo: boolean; namesSources: boolean }): Collected {
   return {
-    ...describeSqsMessage(withBase64(received), isFifo),
+    ...describeSqsMessage(withBase64(received), isFifo, namesSources),
     id: received.MessageId ?? null,
     body: Buffer.from(received.Body ?? ''),
     redelivered: true,

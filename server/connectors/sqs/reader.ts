@@ -1,51 +1,26 @@
 import {
-  ChangeMessageVisibilityBatchCommand,
   DeleteMessageBatchCommand,
-  GetQueueAttributesCommand,
   ReceiveMessageCommand,
   type Message,
   type SQSClient,
 } from '@aws-sdk/client-sqs';
-import { readSqsAddress } from '@/domain/brokers/sqs/address';
+import { isAmazons, readSqsAddress } from '@/domain/brokers/sqs/address';
 import type { Collected, Connection, Reader } from '../broker';
-import { createClient, explainRefusal, findQueueUrl, REQUEST_TIMEOUT_MS } from './client';
+import { createClient, explainRefusal, findQueueUrl } from './client';
 import { toCollected } from './collect';
+import { checkNeeds } from './needs';
+import { bounded, countMessages, findReturnRisk, readAttributes, type Queue } from './queue';
+import { BATCH_SIZE, hideFor, toBatches } from './visibility';
 
-/** The most that SQS receives, deletes or changes in one request. */
-const BATCH_SIZE = 10;
 /** A message can be 1 MiB. */
 const MAX_REQUESTS_PER_PAGE = 10;
 /** Without a wait, SQS asks only some of its servers and can miss messages. */
 const WAIT_SECONDS = 1;
 /** Long enough to store a page, and short enough that a crash does not hide one for hours. */
 const HIDDEN_SECONDS = { least: 5, most: 60 };
-const GIVE_BACK_TIMEOUT_MS = 2000;
-
-interface Queue {
-  client: SQSClient;
-  QueueUrl: string;
-}
-
-export function bounded(): { abortSignal: AbortSignal } {
-  return { abortSignal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) };
-}
-
-function toBatches(handles: string[]): { Id: string; ReceiptHandle: string }[][] {
-  return Array.from({ length: Math.ceil(handles.length / BATCH_SIZE) }, (_, batch) =>
-    handles
-      .slice(batch * BATCH_SIZE, (batch + 1) * BATCH_SIZE)
-      .map((ReceiptHandle, index) => ({ Id: String(index), ReceiptHandle })),
-  );
-}
-
-async function readNumber(
-  { client, QueueUrl }: Queue,
-  name: 'VisibilityTimeout' | 'ApproximateNumberOfMessages',
-): Promise<number> {
-  const command = new GetQueueAttributesCommand({ QueueUrl, AttributeNames: [name] });
-  const { Attributes } = await client.send(command, bounded()).catch(explainRefusal);
-  return Number(Attributes?.[name] ?? 0);
-}
+/** Longer than a pass over a queue, for the messages that it holds until its end. */
+const HELD_SECONDS = 900;
+const CLOSE_TIMEOUT_MS = 2000;
 
 async function receivePage(queue: Queue, limit: number, hiddenSeconds: number): Promise<Message[]> {
   async function receive(): Promise<Message[]> {
@@ -84,49 +59,45 @@ async function deleteMessages(queue: Queue, handles: string[]): Promise<void> {
     throw new Error(`SQS did not delete a stored message: ${failed.Message ?? failed.Code}`);
 }
 
-/** Any that this misses come back by themselves. */
-async function giveBack({ client, QueueUrl }: Queue, handles: string[]): Promise<void> {
-  const abortSignal = AbortSignal.timeout(GIVE_BACK_TIMEOUT_MS);
-  await Promise.allSettled(
-    toBatches(handles).map((batch) => {
-      const Entries = batch.map((entry) => ({ ...entry, VisibilityTimeout: 0 }));
-      const command = new ChangeMessageVisibilityBatchCommand({ QueueUrl, Entries });
-      return client.send(command, { abortSignal });
-    }),
-  );
-}
-
 /** Its closing leaves the client open. */
 export async function startReading(client: SQSClient, connection: Connection): Promise<Reader> {
   const { queue: name, accountId } = readSqsAddress(connection);
   const QueueUrl = await findQueueUrl(client, { name, accountId }, bounded().abortSignal);
   const queue = { client, QueueUrl };
-  const ownSeconds = await readNumber(queue, 'VisibilityTimeout');
+  const ownSeconds = Number((await readAttributes(queue, 'VisibilityTimeout')).VisibilityTimeout ?? 0);
   const hiddenSeconds = Math.min(Math.max(ownSeconds, HIDDEN_SECONDS.least), HIDDEN_SECONDS.most);
-  const handles = new Map<Collected, string>();
+  const traits = { isFifo: name.endsWith('.fifo'), namesSources: isAmazons(connection) };
+  /** The latest receipt of each message that was read and not deleted, by its id. */
+  const handles = new Map<string | null, string>();
+  let page: Collected[] = [];
+  const handlesOf = (messages: Collected[]): string[] =>
+    messages.flatMap(({ id }) => handles.get(id) ?? []);
+
+  function putBack(timeoutMs?: number): Promise<void> {
+    const held = [...handles.values()];
+    handles.clear();
+    return hideFor(queue, held, 0, timeoutMs);
+  }
 
   return {
     async read(_, limit) {
-      handles.clear();
       const received = await receivePage(queue, limit, hiddenSeconds);
-      for (const message of received) {
-        const collected = toCollected(message, name.endsWith('.fifo'));
-        handles.set(collected, message.ReceiptHandle ?? '');
-      }
-      return { messages: [...handles.keys()], cursor: null, more: received.length > 0 };
+      const unseen = received.filter(({ MessageId = null }) => !handles.has(MessageId));
+      for (const { MessageId = null, ReceiptHandle = '' } of received)
+        handles.set(MessageId, ReceiptHandle);
+      page = unseen.map((message) => toCollected(message, traits));
+      return { messages: page, cursor: null, more: page.length > 0 };
     },
     async acknowledge(stored) {
-      await deleteMessages(
-        queue,
-        stored.flatMap((message) => handles.get(message) ?? []),
-      );
-      for (const message of stored) handles.delete(message);
+      await deleteMessages(queue, handlesOf(stored));
+      for (const { id } of stored) handles.delete(id);
+      await hideFor(queue, handlesOf(page), HELD_SECONDS);
     },
-    backlog: () => readNumber(queue, 'ApproximateNumberOfMessages'),
-    async close() {
-      await giveBack(queue, [...handles.values()]);
-      handles.clear();
-    },
+    backlog: () => countMessages(queue),
+    findReturnRisk: () => findReturnRisk(queue),
+    putBack,
+    checkNeeds: () => checkNeeds(queue, connection),
+    close: () => putBack(CLOSE_TIMEOUT_MS).catch(() => undefined),
   };
 }
 

@@ -10,7 +10,8 @@ import { readSqsAddress } from '@/domain/brokers/sqs/address';
 import { plural } from '@/domain/common/format';
 import { BrokerError, type Connection, type SharedConnection } from '../broker';
 import { createClient, explainRefusal, findQueueUrl } from './client';
-import { bounded, startReading } from './reader';
+import { bounded } from './queue';
+import { startReading } from './reader';
 
 /** Without a size, SQS gives the first thousand and no way to the rest. */
 const PAGE_SIZE = 1000;

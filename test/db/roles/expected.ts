@@ -156,6 +156,9 @@ export const EXPECTED: Record<string, Expectation> = {
   'POST /collectors/:slug/acknowledge': [ADMINS, (w) => ({ at: w.collector() })],
   'POST /collectors/:slug/mapping-preview': [ADMINS, (w) => ({ at: w.collector() })],
   'POST /collectors/:slug/reread': [ADMINS, (w) => ({ at: w.collector() })],
+  'POST /collector-samples': [ADMINS, (w) => ({ body: w.newCollector() })],
+  'POST /collectors/:slug/sample': [ADMINS, (w) => ({ at: w.collector() })],
+  'POST /collectors/:slug/take-back': [ADMINS, (w) => ({ at: w.collector() })],
   'POST /collectors/:slug/test': [ADMINS, (w) => ({ at: w.collector() })],
 
   'GET /alerts': [ofAnyTeam(ADMINS)],

@@ -25,6 +25,7 @@ import { checkEdited, checkReceived } from '../../destinations/contracts/tasks';
 import { permitInTeams, whyNotEraseItem } from '../../lifecycle/erasure/permit';
 import { findSharedEvent } from '../../lifecycle/erasure/shared-event';
 import { groupTitle } from '../../lifecycle/group-title';
+import { whyNotGiveBack } from '../../lifecycle/items/returnable';
 import { findUndo } from '../../lifecycle/lineage';
 import { originalIsGone } from '../../lifecycle/masks/gone';
 import { latestFailureText } from '../../lifecycle/masks/latest-failure';
@@ -53,6 +54,7 @@ function permitActions(
   actor: Actor,
   { item, destination, mask }: ItemAccess,
   undoRefusal: string | null,
+  returnRefusal: string | null,
 ): DeadLetterDetail['can'] {
   const byRole = permit(actor, 'operate', item.owner);
   const unless = (blocked: boolean, reason: string, otherwise: Permission = byRole): Permission =>
@@ -70,6 +72,7 @@ function permitActions(
     ),
     correct: withBody(inState('open')),
     move: withBody(inState('open')),
+    giveBack: unless(returnRefusal !== null, `${returnRefusal}.`, inState('open')),
     undo: withBody(unless(undoRefusal !== null, undoRefusal ?? '', inState('open'))),
     erase: permitInTeams(actor, [item.owner], whyNotEraseItem(destination, item)),
     legalHold: permitInTeams(actor, [item.owner]),
@@ -221,7 +224,7 @@ async function describeItem(db: Queryable, actor: Actor, id: number): Promise<De
   const { item, destination, mask, mayReadPayload } = access;
   const hidden = mask ? (await loadHidden(db, destination, [item])).get(id) : undefined;
   const [latest] = await db
-    .select({ cause: groupTitle, overdue: isOverdue(), message: latestFailureText })
+    .select({ cause: groupTitle, overdue: isOverdue(), message: latestFailureText, returnRefusal: whyNotGiveBack('dead_letters') })
     .from(deadLetters)
     .innerJoin(groups, eq(groups.id, deadLetters.groupId))
     .where(eq(deadLetters.id, id));
@@ -249,7 +252,7 @@ async function describeItem(db: Queryable, actor: Actor, id: number): Promise<De
     sharedEventKey: await findSharedEvent(db, item),
     delivery: await loadDelivery(db, item),
     ...(await loadTimeline(db, item, conflictViews, hidden ? [hidden] : [])),
-    can: permitActions(actor, access, 'refusal' in undo ? undo.refusal : null),
+    can: permitActions(actor, access, 'refusal' in undo ? undo.refusal : null, latest?.returnRefusal ?? null),
   };
 }
 

@@ -1,6 +1,6 @@
 import { and, asc, eq } from 'drizzle-orm';
 import { batches, type BatchRow } from '@/db/schema';
-import { ITEM_OUTCOMES, type BatchStatus } from '@/domain/batches/batch';
+import { ITEM_OUTCOMES, nameAction, type BatchStatus } from '@/domain/batches/batch';
 import { formatNumber, plural } from '@/domain/common/format';
 import { isAnyOf } from '../../platform/bulk';
 import { listRows, nameDestinations, oneLine, type Describe } from './words';
@@ -59,7 +59,7 @@ function describeWith({ only, one, several, path, detail }: Wording): Describe {
         : `Batch ${first.id} ${where} ${one(first)}`,
       ...listRows(found, ({ batch, subject }) => {
         const actor = subjects.get(subject);
-        const what = `Batch ${batch.id}, to ${batch.action} ${plural(batch.total, 'dead letter')}.`;
+        const what = `Batch ${batch.id}, to ${nameAction(batch.action)} ${plural(batch.total, 'dead letter')}.`;
         return `${what} ${detail(batch, actor ? oneLine(actor) : null)}`;
       }),
       path: second ? path : `/batches/${first.id}`,

@@ -9,13 +9,14 @@ import {
 } from '@/domain/access/abilities';
 import { judgeHealth, listCollectorsSchema } from '@/domain/brokers/collector';
 import { readsMany } from '@/domain/brokers/queue-choice';
-import { BROKER_KINDS } from '@/domain/brokers/registry';
+import { removesMessages } from '@/domain/brokers/effect';
 import type { Collector, CollectorStatus } from '@/domain/brokers/replies';
 import { describeUnseen } from '@/domain/brokers/unseen';
 import { groupBy } from '@/domain/common/group-by';
 import { parseInput, slugSchema, type Page } from '@/domain/common/input';
 import { removeCredentials } from '@/domain/masking/text';
 import { loadCollector } from '../../destinations/brokers/collector-row';
+import { countGivenBack } from '../../ingest/collectors/marks';
 import { readClock, toIso } from '../../platform/clock';
 import type { Context } from '../../platform/context';
 import { readCursor, toPage } from '../../platform/paging';
@@ -58,6 +59,7 @@ async function prepareView(
 ): Promise<(row: CollectorRow) => Collector> {
   const toStatus = await prepareStatus(ctx, actor, rows);
   const slugs = rows.map(({ slug }) => slug);
+  const givenBack = await countGivenBack(ctx.db, slugs);
   const links = await ctx.db
     .selectDistinct({ of: collectorDestinations.collector, to: collectorDestinations.destination })
     .from(collectorDestinations)
@@ -66,7 +68,8 @@ async function prepareView(
   return (row) => ({
     ...toStatus(row),
     ...settingsOf(row),
-    removes: BROKER_KINDS[row.kind].removes,
+    removes: removesMessages(row),
+    givenBackCount: givenBack.get(row.slug) ?? 0,
     credentialNames: row.credentialNames,
     pausedAt: toIso(row.pausedAt),
     lastMessageAt: toIso(row.lastMessageAt),

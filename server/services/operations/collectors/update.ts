@@ -20,6 +20,7 @@ import { auditCollector, loadCollector } from '../../destinations/brokers/collec
 import { openCredentials } from '../../destinations/brokers/connection';
 import { requireTeam } from '../../destinations/lay-over';
 import { lockClaims } from '../../ingest/queues/claims';
+import { countGivenBack, releaseGivenBack, retireMarks } from '../../ingest/collectors/marks';
 import type { Context } from '../../platform/context';
 import { carryToDestinations, detachDestinations } from './carry-change';
 import { carryCursors, refuseSecondCollector, writeQueueRows } from './choose-queues';
@@ -193,12 +194,33 @@ export function rereadCollector(
   });
 }
 
+/** Has a collector take the messages that were given back to its queues. Their items open again as it does. */
+export async function takeBack(
+  ctx: Context,
+  actor: Actor,
+  slug: string,
+  input: unknown,
+): Promise<Collector> {
+  requireAbilityAnywhere(actor, 'configure');
+  const { reason } = parseInput(optionalReasonSchema, input);
+  await ctx.db.transaction(async (tx) => {
+    const row = await loadCollector(tx, actor, slug, 'update');
+    const count = (await countGivenBack(tx, [slug])).get(slug);
+    if (count === undefined) return;
+    await releaseGivenBack(tx, slug);
+    await tx.update(collectors).set(RESTARTED).where(eq(collectors.slug, slug));
+    await auditCollector(tx, actor, row, { action: 'collector.took_back', reason, details: { count } });
+  });
+  return getCollector(ctx, actor, slug);
+}
+
 /** What it collected stays. Its destinations lose their address, and wait as placeholders. */
 export async function removeCollector(ctx: Context, actor: Actor, slug: string): Promise<void> {
   requireAbilityAnywhere(actor, 'configure');
   await ctx.db.transaction(async (tx) => {
     const row = await loadCollector(tx, actor, slug, 'update');
     await detachDestinations(ctx, tx, actor, row);
+    await retireMarks(tx, slug);
     await tx.delete(collectors).where(eq(collectors.slug, slug));
     const { kind, url, queue, queues, pattern } = row;
     await auditCollector(tx, actor, row, {

@@ -1,6 +1,7 @@
 import { TransactionRollbackError } from 'drizzle-orm';
 import type { Transaction } from '@/db/database';
 import { RefusedInTeam, requireAbilityAnywhere, type Actor } from '@/domain/access/abilities';
+import { warnOfRemoval } from '@/domain/brokers/effect';
 import { parseInput } from '@/domain/common/input';
 import { invalidField, Problem } from '@/domain/common/problem';
 import { applyConfigurationSchema, SECTIONS } from '@/domain/setup/configuration';
@@ -9,6 +10,8 @@ import { appendRecords, deferRecords, type DraftRecord } from '../../audit/recor
 import { finishSweeps } from '../../lifecycle/settings/sweep';
 import { signalWork, type Context } from '../../platform/context';
 import { sha256 } from '../../platform/hash';
+import type { Trial } from '../collectors/trial';
+import { findCollector, loadPlanned, sampleChanged } from './collectors';
 import { recordComparison, spendOnComparison } from './compare-secrets';
 import { describeChange } from './describe';
 import { lockAll } from './lock';
@@ -31,19 +34,26 @@ async function applyEntries(
   actor: Actor,
   entries: Entries,
   records: DraftRecord[],
-): Promise<Omit<AppliedConfiguration, 'applied'>> {
+): Promise<Omit<AppliedConfiguration, 'applied'> & { trials: Trial[] }> {
   await lockAll(tx, entries);
   // The services' own transactions become this very one, since any failure ends it whole.
   const transaction: Transaction['transaction'] = (work) => work(tx);
   const inside = { ...ctx, db: Object.assign(Object.create(tx) as Transaction, { transaction }) };
 
+  const trials: Trial[] = [];
+
   async function take({ section, index, entry }: Step): Promise<ConfigurationChange | null> {
     const earlier = records.length;
+    const before = section === 'collectors' ? await findCollector(tx, entry.slug) : null;
     await APPLY_ENTRY[section](inside, actor, entry).catch((error: unknown) => {
       throw locate(error, `${section}[${index}]`, entry.slug);
     });
     const own = records.slice(earlier);
-    return own.length === 0 ? null : describeChange(section, entry.slug, own);
+    if (own.length === 0) return null;
+    const settings = section === 'collectors' ? await findCollector(tx, entry.slug) : null;
+    if (settings) trials.push({ settings, before });
+    const removal = settings && warnOfRemoval(before, settings);
+    return { ...describeChange(section, entry.slug, own), ...(removal && { removal }) };
   }
 
   const steps = listSteps(entries);
@@ -66,7 +76,7 @@ async function applyEntries(
 
   changes.sort((a, b) => SECTIONS.indexOf(a.section) - SECTIONS.indexOf(b.section));
   const unchanged = steps.length - changes.length;
-  return { changes, unchanged, planHash: sha256(JSON.stringify(changes)).toString('hex') };
+  return { changes, unchanged, trials, planHash: sha256(JSON.stringify(changes)).toString('hex') };
 }
 
 /** Makes or changes all that is named, or none of it. A dry run does the same and rolls it back. */
@@ -76,16 +86,18 @@ export async function applyConfiguration(
   input: unknown,
 ): Promise<AppliedConfiguration> {
   requireAbilityAnywhere(actor, 'configure');
-  const { dryRun, planHash, reason } = parseInput(applyConfigurationSchema, input);
+  const { dryRun, sample, planHash, reason } = parseInput(applyConfigurationSchema, input);
+  if (sample && !dryRun) throw invalidField('sample', 'Only a dry run takes a sample');
   const compared = await spendOnComparison(ctx, actor, input as Entries);
   let result: AppliedConfiguration | undefined;
+  let takeSamples: (() => ReturnType<typeof sampleChanged>) | undefined;
   try {
     await ctx.db.transaction(async (tx) => {
       const records = deferRecords(tx);
-      result = {
-        applied: !dryRun,
-        ...(await applyEntries(ctx, tx, actor, input as Entries, records)),
-      };
+      const { trials, ...plan } = await applyEntries(ctx, tx, actor, input as Entries, records);
+      result = { applied: !dryRun, ...plan };
+      const planned = sample && (await loadPlanned(tx, input as Entries));
+      if (planned) takeSamples = () => sampleChanged(ctx, actor, trials, planned);
       if (planHash !== undefined && planHash !== result.planHash) {
         throw new Problem(
           'conflict',
@@ -104,5 +116,5 @@ export async function applyConfiguration(
   for (const { section, slug } of result.changes)
     if (section === 'destinations') await finishSweeps(ctx, slug);
   signalWork(ctx);
-  return result;
+  return takeSamples ? { ...result, samples: await takeSamples() } : result;
 }
