@@ -28,14 +28,19 @@ function addPair(text: string, earlier: Pairs = {}): Pairs {
 }
 
 function mapValues(pairs: Pairs | undefined, change: (value: string) => string): Pairs | undefined {
-  return pairs && Object.fromEntries(Object.entries(pairs).map(([name, value]) => [name, change(value)]));
+  return (
+    pairs && Object.fromEntries(Object.entries(pairs).map(([name, value]) => [name, change(value)]))
+  );
 }
 
 /** What was given is not repeated, since it may be the secret itself. */
 function readVariable(name: string): string {
   const value = process.env[name];
   if (value) return value;
-  throw new CommandError('invalid', '--credential takes the name of an environment variable that is set.');
+  throw new CommandError(
+    'invalid',
+    '--credential takes the name of an environment variable that is set.',
+  );
 }
 
 /** An entry for `nixie apply`. A password in the URL is left to the environment. */
@@ -53,7 +58,9 @@ async function formatEntry(
     options: option,
     credentials: mapValues(credential, (name) => `\${${name}}`),
     // A queue's name must not be read as a reference to the environment.
-    ...(pattern ? { pattern } : { queues: free.map(({ name }) => name.replaceAll(/\$\{(?=[A-Za-z_]\w*\})/g, '$$$&')) }),
+    ...(pattern
+      ? { pattern }
+      : { queues: free.map(({ name }) => name.replaceAll(/\$\{(?=[A-Za-z_]\w*\})/g, '$$$&')) }),
   };
   return stringify({ collectors: [entry] }).trimEnd();
 }
@@ -66,12 +73,15 @@ async function discover(
   const { collector, team, pattern } = options;
   if (collector === undefined ? url === undefined : kind !== undefined)
     throw new CommandError('invalid', 'Give a kind and a URL, or else --collector.');
-  const path = collector ? `/collectors/${encodeURIComponent(collector)}/discover` : '/collector-discoveries';
+  const path = collector
+    ? `/collectors/${encodeURIComponent(collector)}/discover`
+    : '/collector-discoveries';
   const credentials = mapValues(options.credential, readVariable);
   const body = { kind, url, team, pattern, options: options.option, credentials };
   const found = await connect().post<Discovery>(path, body);
   if (options.json) printJson(found);
-  if (!found.ok) throw new CommandError('failed', found.message ?? 'The queues could not be listed.');
+  if (!found.ok)
+    throw new CommandError('failed', found.message ?? 'The queues could not be listed.');
   if (options.json) return;
 
   const likely = found.queues.filter(({ role }) => role === 'dead_letters');
@@ -97,10 +107,18 @@ export function addDiscoverCommand(program: Command): void {
     .option('--team <slug>', 'a team of which you are an admin')
     .option('--pattern <pattern>', 'show what this pattern would read, and pass over')
     .option('--option <name=value>', 'a setting of the kind; may be repeated', addPair)
-    .option('--credential <name=VARIABLE>', 'a credential, from the environment; may be repeated', addPair)
+    .option(
+      '--credential <name=VARIABLE>',
+      'a credential, from the environment; may be repeated',
+      addPair,
+    )
     .option('--all', 'also show queues that are not known to hold dead letters')
     .addOption(
-      new Option('--yaml <slug>', 'write a collector of them, for “nixie apply”').conflicts(['json', 'collector', 'all']),
+      new Option('--yaml <slug>', 'write a collector of them, for “nixie apply”').conflicts([
+        'json',
+        'collector',
+        'all',
+      ]),
     )
     .action(discover);
 }

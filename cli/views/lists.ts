@@ -70,7 +70,12 @@ export const QUEUE_LIST: ListLayout<QueueStatus> = {
   },
 };
 
-function describeFound({ otherCollector, passedOver, wouldRead, note }: DiscoveredQueue): string | null {
+function describeFound({
+  otherCollector,
+  passedOver,
+  wouldRead,
+  note,
+}: DiscoveredQueue): string | null {
   if (otherCollector) return `${describeRival(otherCollector)} reads it.`;
   if (passedOver) return `Passed over. ${passedOver}`;
   return wouldRead ? `Would be read. ${note ?? ''}` : note;

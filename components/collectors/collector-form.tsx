@@ -38,8 +38,10 @@ function listUnanswered(values: CollectorValues): FieldError[] {
   const { url, reads, slug, sensitivity } = values;
   const checks = [
     url.trim() === '' && { field: 'url', message: 'Required' },
-    reads === 'list' && values.queues.join('').trim() === '' && { field: 'queues', message: 'Choose at least one' },
-    reads === 'pattern' && values.pattern.trim() === '' && { field: 'pattern', message: 'Required' },
+    reads === 'list' &&
+      values.queues.join('').trim() === '' && { field: 'queues', message: 'Choose at least one' },
+    reads === 'pattern' &&
+      values.pattern.trim() === '' && { field: 'pattern', message: 'Required' },
     slug.trim() === '' && { field: 'slug', message: 'Required' },
     sensitivity === '' && { field: 'sensitivity', message: 'Choose one' },
   ];
@@ -111,7 +113,9 @@ export function CollectorForm({ stored }: { stored: Collector | null }): ReactNo
     const isNewPattern = values.reads === 'pattern' && ('pattern' in request || 'url' in request);
     if (isNewPattern && !finding.data) {
       find();
-      return setErrors([{ field: 'queues', message: 'Look at what the pattern matches, then go on' }]);
+      return setErrors([
+        { field: 'queues', message: 'Look at what the pattern matches, then go on' },
+      ]);
     }
     save.mutate(request, {
       onError,

@@ -24,7 +24,9 @@ import { Backlog, CollectorBadge } from './health';
 function Row({ collector }: { collector: Collector }): ReactNode {
   const { slug, name, url, pattern, health, lastError, unseen } = collector;
   const noun = BROKER_KINDS[collector.kind].discovery?.noun ?? 'queue';
-  const read = readsMany(collector) ? describeQueues(collector.queueStatuses, noun) : collector.queue;
+  const read = readsMany(collector)
+    ? describeQueues(collector.queueStatuses, noun)
+    : collector.queue;
   const trouble = health === 'paused' ? null : (lastError ?? unseen?.text);
   return (
     <Tr>

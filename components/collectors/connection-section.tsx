@@ -56,7 +56,11 @@ export function Setting(props: SettingProps): ReactNode {
   );
 }
 
-export function OptionSetting({ form, name, text }: Props & { name: string; text: FieldText }): ReactNode {
+export function OptionSetting({
+  form,
+  name,
+  text,
+}: Props & { name: string; text: FieldText }): ReactNode {
   const { options } = form.values;
   return (
     <Setting
@@ -108,7 +112,9 @@ export function SourceSection({ form }: Props): ReactNode {
       {!form.stored && (
         <KindChoice
           value={kind}
-          onChange={(chosen) => form.set({ kind: chosen, options: {}, credentials: {}, ...NO_QUEUES })}
+          onChange={(chosen) =>
+            form.set({ kind: chosen, options: {}, credentials: {}, ...NO_QUEUES })
+          }
         />
       )}
       <Callout
@@ -172,7 +178,12 @@ export function ConnectionSection({ form }: Props): ReactNode {
       </div>
       {options.filter(([, { isUsual }]) => isUsual).map(showOption)}
       {labels.length > 0 && (
-        <Fold key={values.kind} title="More settings" contents={labels.join(', ')} isNeeded={isRareUsed}>
+        <Fold
+          key={values.kind}
+          title="More settings"
+          contents={labels.join(', ')}
+          isNeeded={isRareUsed}
+        >
           {rareCredentials.map(showCredential)}
           {rareOptions.map(showOption)}
         </Fold>

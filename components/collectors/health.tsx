@@ -1,4 +1,12 @@
-import { CircleCheck, CircleDashed, CircleMinus, CircleX, EyeOff, Pause, Unplug } from 'lucide-react';
+import {
+  CircleCheck,
+  CircleDashed,
+  CircleMinus,
+  CircleX,
+  EyeOff,
+  Pause,
+  Unplug,
+} from 'lucide-react';
 import type { ComponentProps, ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
 import type { QueueStatus } from '@/domain/brokers/replies';
@@ -22,9 +30,7 @@ export function CollectorBadge({ collector }: Props): ReactNode {
 }
 
 /** Out of contact, the last count says nothing of what has come since, least of all when it was 0. */
-export function Backlog({
-  collector: { backlog, health },
-}: Props): ReactNode {
+export function Backlog({ collector: { backlog, health } }: Props): ReactNode {
   if (backlog !== null && (health === 'healthy' || health === 'incomplete'))
     return formatNumber(backlog);
   return (

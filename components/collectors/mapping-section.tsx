@@ -61,44 +61,48 @@ export function MappingSection({ form, stored }: Props): ReactNode {
       title="Mapping"
       description="Nixie reads the usual frameworks by itself. For anything else, name a header, or give a JSON Pointer into the body such as /error/message."
     >
-      <Fold title="Map fields by hand" contents={Object.values(MAPPED_FIELDS).join(', ')} isNeeded={Object.keys(stored.mapping).length > 0}>
-      <div className="grid gap-x-3 gap-y-4 sm:grid-cols-3">
-        {MAPPED_FIELD_NAMES.map((field) => {
-          const name = `mapping.${field}`;
-          return (
-            <Field
-              key={field}
-              name={name}
-              label={MAPPED_FIELDS[field]}
-              error={form.errorAt(name) ?? fieldError(error, name)}
-            >
-              <Input
-                list={listId}
-                className="font-mono"
-                autoComplete="off"
-                spellCheck={false}
-                value={mapping[field] ?? ''}
-                onChange={({ target }) =>
-                  form.set({ mapping: { ...mapping, [field]: target.value } })
-                }
-              />
-            </Field>
-          );
-        })}
-        <datalist id={listId}>
-          {data?.sources.map((source) => (
-            <option key={source} value={source} />
-          ))}
-        </datalist>
-      </div>
-      {!problemOf(error)?.errors?.length && <ErrorCallout error={error} />}
-      {data && <MappingPreviewList items={data.items} />}
-      {stored.collectedCount > 0 && (
-        <ApplyToStored
-          stored={stored}
-          isSaved={typed === JSON.stringify(toMappingChange(stored.mapping))}
-        />
-      )}
+      <Fold
+        title="Map fields by hand"
+        contents={Object.values(MAPPED_FIELDS).join(', ')}
+        isNeeded={Object.keys(stored.mapping).length > 0}
+      >
+        <div className="grid gap-x-3 gap-y-4 sm:grid-cols-3">
+          {MAPPED_FIELD_NAMES.map((field) => {
+            const name = `mapping.${field}`;
+            return (
+              <Field
+                key={field}
+                name={name}
+                label={MAPPED_FIELDS[field]}
+                error={form.errorAt(name) ?? fieldError(error, name)}
+              >
+                <Input
+                  list={listId}
+                  className="font-mono"
+                  autoComplete="off"
+                  spellCheck={false}
+                  value={mapping[field] ?? ''}
+                  onChange={({ target }) =>
+                    form.set({ mapping: { ...mapping, [field]: target.value } })
+                  }
+                />
+              </Field>
+            );
+          })}
+          <datalist id={listId}>
+            {data?.sources.map((source) => (
+              <option key={source} value={source} />
+            ))}
+          </datalist>
+        </div>
+        {!problemOf(error)?.errors?.length && <ErrorCallout error={error} />}
+        {data && <MappingPreviewList items={data.items} />}
+        {stored.collectedCount > 0 && (
+          <ApplyToStored
+            stored={stored}
+            isSaved={typed === JSON.stringify(toMappingChange(stored.mapping))}
+          />
+        )}
       </Fold>
     </FormSection>
   );

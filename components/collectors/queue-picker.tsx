@@ -104,7 +104,12 @@ export function QueuePicker({ form: { values, set }, found, noun }: Props): Reac
           ]}
         />
       </div>
-      <div role="group" aria-label={`Found ${noun}s`} tabIndex={0} className="relative max-h-96 overflow-y-auto border-t -outline-offset-2">
+      <div
+        role="group"
+        aria-label={`Found ${noun}s`}
+        tabIndex={0}
+        className="relative max-h-96 overflow-y-auto border-t -outline-offset-2"
+      >
         <table className="w-full text-left">
           <thead className="sticky top-0 z-10 bg-surface">
             <tr>

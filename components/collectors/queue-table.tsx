@@ -80,7 +80,9 @@ export function QueueTable({ collector }: { collector: Collector }): ReactNode {
     >
       <Card flush>
         {shown.length === 0 ? (
-          <p className="p-3 text-ink-faint">No {noun} matches{wanted ? '' : ' yet'}.</p>
+          <p className="p-3 text-ink-faint">
+            No {noun} matches{wanted ? '' : ' yet'}.
+          </p>
         ) : (
           <Table label={`Health of each ${noun}`}>
             <thead>

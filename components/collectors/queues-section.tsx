@@ -22,7 +22,11 @@ interface Props {
   onFind: () => void;
 }
 
-function Names({ form, field, label }: Pick<Props, 'form'> & { field: 'queues' | 'exceptQueues'; label: string }): ReactNode {
+function Names({
+  form,
+  field,
+  label,
+}: Pick<Props, 'form'> & { field: 'queues' | 'exceptQueues'; label: string }): ReactNode {
   return (
     <Setting
       form={{ ...form, errorAt: () => undefined }}
@@ -34,7 +38,12 @@ function Names({ form, field, label }: Pick<Props, 'form'> & { field: 'queues' |
   );
 }
 
-function ManyQueues({ form, finding, onFind, discovery }: Props & { discovery: BrokerDiscovery }): ReactNode {
+function ManyQueues({
+  form,
+  finding,
+  onFind,
+  discovery,
+}: Props & { discovery: BrokerDiscovery }): ReactNode {
   const { values, set } = form;
   const { noun, hint, examplePattern } = discovery;
   const { data: found } = finding;
@@ -122,14 +131,22 @@ export function QueuesSection(props: Props & { children: ReactNode }): ReactNode
   function choose(reads: CollectorValues['reads']): void {
     const keepsQueue = form.stored && values.reads === 'one' && values.queue !== '';
     const pattern = values.pattern || discovery?.examplePattern;
-    set({ reads, ...(reads === 'pattern' && { pattern }), ...(keepsQueue && { queues: [values.queue] }) });
+    set({
+      reads,
+      ...(reads === 'pattern' && { pattern }),
+      ...(keepsQueue && { queues: [values.queue] }),
+    });
     if (reads !== 'one' && !finding.data && values.url.trim() !== '') onFind();
   }
 
   return (
     <FormSection
       title="What to read"
-      description={discovery ? `Any number of ${discovery.noun}s are one collector, over one connection.` : 'Test it before you add it.'}
+      description={
+        discovery
+          ? `Any number of ${discovery.noun}s are one collector, over one connection.`
+          : 'Test it before you add it.'
+      }
     >
       {discovery && (
         <Segmented

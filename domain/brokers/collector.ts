@@ -14,7 +14,10 @@ const MAX_PATHS = 200;
 const pathsSchema = z.array(pointerPatternSchema).max(MAX_PATHS, `Give at most ${MAX_PATHS} paths`);
 
 /** An option is text, and JSON and YAML have their own way to write `false`. */
-const optionSchema = z.union([text(10_000), z.boolean().transform(String)], 'Must be text, true or false');
+const optionSchema = z.union(
+  [text(10_000), z.boolean().transform(String)],
+  'Must be text, true or false',
+);
 const queuesSchema = z
   .array(requiredText(500))
   .max(MAX_QUEUES, `Give at most ${MAX_QUEUES} queues`)

@@ -26,7 +26,9 @@ async function collect(t: TestContext, fixture: Fixture, choice: object) {
     until(async () => {
       const { queueStatuses } = await get();
       for (const [name, status] of Object.entries(expected))
-        expect(queueStatuses.find((queue) => queue.name === name)).toEqual(status && expect.objectContaining(status));
+        expect(queueStatuses.find((queue) => queue.name === name)).toEqual(
+          status && expect.objectContaining(status),
+        );
     });
   return { slug, get, shows };
 }
@@ -35,20 +37,28 @@ const kinds = COLLECTOR_KINDS.filter((kind) => BROKER_KINDS[kind].discovery);
 
 describe.for(kinds)('many queues of %s', { concurrent: true }, (kind) => {
   const { removes } = BROKER_KINDS[kind];
-  const openTwo = (t: TestContext) => Promise.all([forTest(t, FIXTURES[kind]()), forTest(t, FIXTURES[kind]())]);
+  const openTwo = (t: TestContext) =>
+    Promise.all([forTest(t, FIXTURES[kind]()), forTest(t, FIXTURES[kind]())]);
 
   test('one connection lists, describes and reads them, and a reader’s end is only its own', async (t) => {
     const [a, b] = await openTwo(t);
     await Promise.all([fill(a, sampleOrders(2)), fill(b, sampleOrders(3))]);
     const names = [a.settings.queue, b.settings.queue];
-    const shared = await forTest(t, (await loadBroker(kind)).connect(connectionTo(a, { queue: '' })));
+    const shared = await forTest(
+      t,
+      (await loadBroker(kind)).connect(connectionTo(a, { queue: '' })),
+    );
     expect(await shared.listQueues()).toEqual(expect.arrayContaining(names));
-    expect(await shared.describeQueues([names[1], 'misspelt'])).toMatchObject([{ name: names[1], depth: 3, role: 'dead_letters' }]);
+    expect(await shared.describeQueues([names[1], 'misspelt'])).toMatchObject([
+      { name: names[1], depth: 3, role: 'dead_letters' },
+    ]);
 
     const [first, second] = await Promise.all(names.map((name) => shared.openReader(name)));
     await first.read(null, 10);
     await first.close();
-    await expect(shared.openReader('misspelt')).rejects.toMatchObject({ category: 'configuration' });
+    await expect(shared.openReader('misspelt')).rejects.toMatchObject({
+      category: 'configuration',
+    });
     expect(await createPager(second).drain()).toHaveLength(3);
     await second.close();
     expect(shared.findFault?.() ?? null).toBeNull();
@@ -82,14 +92,17 @@ describe.for(kinds)('many queues of %s', { concurrent: true }, (kind) => {
     const { queue } = fixture.settings;
     const pattern = `${fixture.origin}*`;
     const discover = async () =>
-      bodyOf(await nixie.admin.post('/collector-discoveries', { ...addressOf(fixture), pattern })).queues;
+      bodyOf(await nixie.admin.post('/collector-discoveries', { ...addressOf(fixture), pattern }))
+        .queues;
     const taken = (await discover()).filter(({ wouldRead }) => wouldRead);
     expect(taken).toMatchObject([{ name: queue, depth: 2, otherCollector: null }]);
 
     const { slug, get, shows } = await collect(t, fixture, { pattern });
     await shows({ [queue]: { health: 'healthy', collectedCount: 2 } });
     expect((await get()).queueStatuses.filter(({ passedOver }) => !passedOver)).toHaveLength(1);
-    expect(await discover()).toContainEqual(expect.objectContaining({ name: queue, otherCollector: { slug }, wouldRead: false }));
+    expect(await discover()).toContainEqual(
+      expect.objectContaining({ name: queue, otherCollector: { slug }, wouldRead: false }),
+    );
 
     if (!fixture.removeQueue) return;
     await fixture.removeQueue();

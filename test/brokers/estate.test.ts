@@ -20,20 +20,27 @@ beforeAll(async () => {
 afterAll(() => nixie.close());
 
 const FORTY = Array.from({ length: 40 }, (_, n) => `service-${String(n).padStart(2, '0')}`);
-const discover = async (body: object) => bodyOf(await nixie.admin.post('/collector-discoveries', body));
+const discover = async (body: object) =>
+  bodyOf(await nixie.admin.post('/collector-discoveries', body));
 
 async function collect(t: TestContext, settings: object) {
   const slug = uniqueName('estate');
   bodyOf(await nixie.admin.post('/collectors', { slug, ...settings }));
   t.onTestFinished(async () => void (await nixie.admin.post(`/collectors/${slug}/pause`)));
   const get = async () => bodyOf(await nixie.admin.get(`/collectors/${slug}`));
-  const queue = async (name: string) => (await get()).queueStatuses.find((one) => one.name === name);
+  const queue = async (name: string) =>
+    (await get()).queueStatuses.find((one) => one.name === name);
   return {
     get,
     queue,
-    reaches: (name: string, status: object) => until(async () => expect(await queue(name)).toMatchObject(status)),
+    reaches: (name: string, status: object) =>
+      until(async () => expect(await queue(name)).toMatchObject(status)),
     hasHealthy: (count: number) =>
-      until(async () => expect((await get()).queueStatuses.filter(({ health }) => health === 'healthy')).toHaveLength(count)),
+      until(async () =>
+        expect(
+          (await get()).queueStatuses.filter(({ health }) => health === 'healthy'),
+        ).toHaveLength(count),
+      ),
   };
 }
 
@@ -55,15 +62,24 @@ describe('RabbitMQ', { concurrent: true }, () => {
   async function openHost(t: TestContext) {
     const host = uniqueName('host');
     await until(() => manage('PUT', `vhosts/${host}`));
-    const permit = (read: string) => manage('PUT', `permissions/${host}/${username}`, { configure: '.*', write: '.*', read });
+    const permit = (read: string) =>
+      manage('PUT', `permissions/${host}/${username}`, { configure: '.*', write: '.*', read });
     await permit('.*');
     const url = `${inject('rabbitmqUrl')}/${host}`;
-    const channel = await (await forTest(t, connect(url, { noDelay: true }))).createConfirmChannel();
+    const channel = await (
+      await forTest(t, connect(url, { noDelay: true }))
+    ).createConfirmChannel();
     async function put(queue: string, count = 1) {
       for (let n = 0; n < count; n += 1) channel.sendToQueue(queue, Buffer.from(`{"n":${n}}`));
       await channel.waitForConfirms();
     }
-    return { host, channel, put, permit, address: { kind: 'rabbitmq', url, options: { managementPort } } };
+    return {
+      host,
+      channel,
+      put,
+      permit,
+      address: { kind: 'rabbitmq', url, options: { managementPort } },
+    };
   }
 
   test('forty queues and a later one are one connection, and a flooded one holds up none', async (t) => {
@@ -74,7 +90,9 @@ describe('RabbitMQ', { concurrent: true }, () => {
     }
     const { get, queue, reaches, hasHealthy } = await collect(t, { ...address, pattern: '*.dlq' });
     await hasHealthy(40);
-    expect((await get()).queueStatuses.slice(1).map((one) => one.collectedCount)).toEqual(Array(39).fill(1));
+    expect((await get()).queueStatuses.slice(1).map((one) => one.collectedCount)).toEqual(
+      Array(39).fill(1),
+    );
     expect((await queue('service-00.dlq')).backlog).toBeGreaterThan(0);
     await channel.purgeQueue('service-00.dlq');
 
@@ -83,7 +101,9 @@ describe('RabbitMQ', { concurrent: true }, () => {
     await reaches('later.dlq', { collectedCount: 1 });
     await until(async () => {
       const connections = await manage('GET', `vhosts/${host}/connections`);
-      const own = connections.filter((one) => one.client_properties.connection_name?.startsWith('Nixie'));
+      const own = connections.filter((one) =>
+        one.client_properties.connection_name?.startsWith('Nixie'),
+      );
       expect(own).toMatchObject([{ channels: 41 }]);
     });
   });
@@ -91,9 +111,20 @@ describe('RabbitMQ', { concurrent: true }, () => {
   test('`*` takes what arguments and policies send dead letters to, and no work or delay queue', async (t) => {
     const { host, channel, put, address } = await openHost(t);
     await channel.assertExchange('dlx', 'direct');
-    await manage('PUT', `policies/${host}/all`, { pattern: '^mail', definition: { 'dead-letter-exchange': 'dlx' } });
+    await manage('PUT', `policies/${host}/all`, {
+      pattern: '^mail',
+      definition: { 'dead-letter-exchange': 'dlx' },
+    });
     const to = (queue: string) => ({ deadLetterExchange: '', deadLetterRoutingKey: queue });
-    const queues = { orders: to('orders.dlq'), 'orders.dlq': {}, mail: {}, 'mail.dead': {}, jobs: {}, 'jobs.wait': to('jobs'), plain: {} };
+    const queues = {
+      orders: to('orders.dlq'),
+      'orders.dlq': {},
+      mail: {},
+      'mail.dead': {},
+      jobs: {},
+      'jobs.wait': to('jobs'),
+      plain: {},
+    };
     for (const [name, options] of Object.entries(queues)) {
       await channel.assertQueue(name, options);
       await put(name);
@@ -112,7 +143,9 @@ describe('RabbitMQ', { concurrent: true }, () => {
     expect((await get()).collectedCount).toBe(2);
     for (const name of ['orders', 'mail', 'jobs', 'jobs.wait', 'plain'])
       expect(await channel.checkQueue(name)).toMatchObject({ messageCount: 1 });
-    const { route } = bodyOf(await nixie.admin.get(`/destinations/${(await get()).slug}.orders.dlq/route`));
+    const { route } = bodyOf(
+      await nixie.admin.get(`/destinations/${(await get()).slug}.orders.dlq/route`),
+    );
     expect(route).toMatchObject({ kind: 'dead_letter_queue', receivers: ['orders'] });
 
     await channel.consume('orders.dlq', () => {});
@@ -136,17 +169,24 @@ describe('RabbitMQ', { concurrent: true }, () => {
     const { channel, address } = await openHost(t);
     await channel.assertQueue('named');
     const away = { ...address, options: { managementPort: String(await freePort()) } };
-    const message = expect.stringContaining(`out of reach at http://127.0.0.1:${away.options.managementPort}`);
+    const message = expect.stringContaining(
+      `out of reach at http://127.0.0.1:${away.options.managementPort}`,
+    );
     expect(await discover(away)).toMatchObject({ ok: false, message });
     const { get, reaches } = await collect(t, { ...away, pattern: '*.dlq', queues: ['named'] });
     await reaches('named', { health: 'healthy' });
-    await until(async () => expect(await get()).toMatchObject({ health: 'failing', lastError: message }));
+    await until(async () =>
+      expect(await get()).toMatchObject({ health: 'failing', lastError: message }),
+    );
 
     const strict = await forTest(t, startNixie());
     strict.ctx.allowHosts = [new URL(address.url).host];
     const refused = bodyOf(await strict.admin.post('/collector-discoveries', address));
     expect(refused.message).toContain('is not in NIXIE_ALLOW_HOSTS');
-    expect(bodyOf(await strict.admin.get('/audit')).items[0]).toMatchObject({ action: 'collector.discovered', details: { ok: false } });
+    expect(bodyOf(await strict.admin.get('/audit')).items[0]).toMatchObject({
+      action: 'collector.discovered',
+      details: { ok: false },
+    });
   });
 });
 
@@ -171,23 +211,43 @@ test('SQS’s lists are read page by page, and idle queues are asked less and le
   const urlOf = (name: string) => `http://sqs.invalid/1/${name}`;
   const paged = (field: string, names: string[], { NextToken = '0' }) => {
     const next = Number(NextToken) + 25;
-    return { [field]: names.slice(next - 25, next).map(urlOf), NextToken: next < names.length ? String(next) : undefined };
+    return {
+      [field]: names.slice(next - 25, next).map(urlOf),
+      NextToken: next < names.length ? String(next) : undefined,
+    };
   };
   const server = createServer(async (request, response) => {
     const input = (await json(request)) as Record<string, string>;
     const replies = {
       ListQueues: () => paged('QueueUrls', FORTY, input),
-      ListDeadLetterSourceQueues: () => paged('queueUrls', FORTY.map((name) => `work-${name}`), input),
+      ListDeadLetterSourceQueues: () =>
+        paged(
+          'queueUrls',
+          FORTY.map((name) => `work-${name}`),
+          input,
+        ),
       GetQueueUrl: () => ({ QueueUrl: urlOf(input.QueueName) }),
       GetQueueAttributes: () => ({ Attributes: { ApproximateNumberOfMessages: '0' } }),
-      ReceiveMessage: () => void receivedAt.set(input.QueueUrl, [...(receivedAt.get(input.QueueUrl) ?? []), performance.now()]),
+      ReceiveMessage: () =>
+        void receivedAt.set(input.QueueUrl, [
+          ...(receivedAt.get(input.QueueUrl) ?? []),
+          performance.now(),
+        ]),
     };
-    response.end(JSON.stringify(replies[String(request.headers['x-amz-target']).split('.')[1]]() ?? {}));
+    response.end(
+      JSON.stringify(replies[String(request.headers['x-amz-target']).split('.')[1]]() ?? {}),
+    );
   }).listen(0, '127.0.0.1');
   t.onTestFinished(() => void server.close().closeAllConnections());
   await once(server, 'listening');
-  const address = { kind: 'sqs', url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, credentials: SAMPLE_KEY };
-  expect((await discover(address)).queues.map(({ sources }) => sources.length)).toEqual(Array(40).fill(40));
+  const address = {
+    kind: 'sqs',
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    credentials: SAMPLE_KEY,
+  };
+  expect((await discover(address)).queues.map(({ sources }) => sources.length)).toEqual(
+    Array(40).fill(40),
+  );
 
   await (await collect(t, { ...address, pattern: '*' })).hasHealthy(40);
   await until(() => expect(receivedAt.get(urlOf(FORTY[0])).length).toBeGreaterThan(3));

@@ -241,11 +241,18 @@ describe('conditions', () => {
     async function hearFrom(...names: string[]) {
       await store.advanceClock(2 * HOUR);
       await ctx.db.update(collectors).set({ lastContactAt: NOW });
-      await ctx.db.update(collectorQueues).set({ lastContactAt: NOW }).where(inArray(collectorQueues.name, names));
+      await ctx.db
+        .update(collectorQueues)
+        .set({ lastContactAt: NOW })
+        .where(inArray(collectorQueues.name, names));
       return (await alerts.after(0)).map(({ data }) => data);
     }
     expect(await hearFrom('a', 'c')).toMatchObject([
-      { title: 'Collector shop has lost 1 queue', lines: [expect.stringContaining('no contact with b for 2 h')], subjects: ['shop'] },
+      {
+        title: 'Collector shop has lost 1 queue',
+        lines: [expect.stringContaining('no contact with b for 2 h')],
+        subjects: ['shop'],
+      },
     ]);
     expect(await hearFrom('a', 'c')).toEqual([]);
     expect(await hearFrom('a')).toMatchObject([{ title: 'Collector shop has lost 2 queues' }]);

@@ -25,14 +25,21 @@ beforeEach(() => {
 });
 afterAll(() => nixie.close());
 
-const settings = (rest = {}) => ({ slug, kind: 'rabbitmq', url: `amqp://broker.invalid/${slug}`, ...rest });
+const settings = (rest = {}) => ({
+  slug,
+  kind: 'rabbitmq',
+  url: `amqp://broker.invalid/${slug}`,
+  ...rest,
+});
 const post = (rest = {}) => nixie.admin.post('/collectors', settings(rest));
 const add = async (rest = {}) => bodyOf(await post(rest));
 const change = (body: object, of = slug) => nixie.admin.patch(`/collectors/${of}`, body);
 const get = async () => bodyOf(await nixie.admin.get(`/collectors/${slug}`));
 const items = async () => bodyOf(await nixie.admin.get(`/dead-letters?q=source:${slug}`)).items;
 const cursors = async () =>
-  Object.fromEntries((await readQueueRows(nixie.ctx.db, slug)).map((row) => [row.name, row.cursor]));
+  Object.fromEntries(
+    (await readQueueRows(nixie.ctx.db, slug)).map((row) => [row.name, row.cursor]),
+  );
 
 /** As a worker that has just taken the collector over. */
 async function takeOver() {
@@ -67,7 +74,9 @@ async function takeOver() {
       await load();
       board.notePattern(null);
       await board.flush();
-      return (await get()).queueStatuses.flatMap(({ name, passedOver }) => (passedOver ? [] : name));
+      return (await get()).queueStatuses.flatMap(({ name, passedOver }) =>
+        passedOver ? [] : name,
+      );
     },
   };
 }
@@ -75,9 +84,17 @@ async function takeOver() {
 describe('settings', () => {
   test('`queue` is one name whatever it holds, and its cursor follows it into a list and out again', async () => {
     const queue = 'a*, b';
-    expect(await add({ queue })).toMatchObject({ queue, queues: [], pattern: null, queueStatuses: [] });
+    expect(await add({ queue })).toMatchObject({
+      queue,
+      queues: [],
+      pattern: null,
+      queueStatuses: [],
+    });
     await nixie.ctx.db.update(collectors).set({ cursor: 7 }).where(eq(collectors.slug, slug));
-    expect(bodyOf(await change({ queues: ['c', queue] }))).toMatchObject({ queue: '', queues: [queue, 'c'] });
+    expect(bodyOf(await change({ queues: ['c', queue] }))).toMatchObject({
+      queue: '',
+      queues: [queue, 'c'],
+    });
     expect(await cursors()).toEqual({ [queue]: 7, c: null });
 
     await (await takeOver()).read(queue, { cursor: 8 });
@@ -116,11 +133,16 @@ describe('a second collector on a queue', () => {
     expect(await post({ ...second, queue: 'b' })).toMatchObject({ status: 409, body: { detail } });
     await add({ ...second, queue: 'c' });
     expect((await change({ queues: ['b', 'c'] }, second.slug)).body.detail).toBe(detail);
-    const applied = await nixie.admin.post('/configuration', { collectors: [{ slug, queues: ['c'] }] });
+    const applied = await nixie.admin.post('/configuration', {
+      collectors: [{ slug, queues: ['c'] }],
+    });
     expect(applied.body.errors).toMatchObject([{ field: 'collectors[0].queues' }]);
 
     const outsider = await nixie.person('admin', 'outsiders');
-    const refused = await outsider.post('/collectors', settings({ slug: 'theirs', team: 'outsiders', queue: 'a' }));
+    const refused = await outsider.post(
+      '/collectors',
+      settings({ slug: 'theirs', team: 'outsiders', queue: 'a' }),
+    );
     expect(refused.body.detail).toBe('Another team’s collector already reads a.');
 
     bodyOf(await change({ queues: ['a'] }));
@@ -128,14 +150,19 @@ describe('a second collector on a queue', () => {
   });
 
   test('of several at once, one is added', async () => {
-    const replies = await Promise.all([1, 2, 3, 4, 5, 6].map((n) => post({ slug: `${slug}-${n}`, queue: 'a' })));
+    const replies = await Promise.all(
+      [1, 2, 3, 4, 5, 6].map((n) => post({ slug: `${slug}-${n}`, queue: 'a' })),
+    );
     expect(replies.map(({ status }) => status).sort()).toEqual([201, 409, 409, 409, 409, 409]);
   });
 
   test('two that a store already has can still be changed, and run', async () => {
     await add({ queue: 'a' });
     await add({ slug: `${slug}-2`, queue: 'b' });
-    await nixie.ctx.db.update(collectors).set({ queue: 'a' }).where(eq(collectors.slug, `${slug}-2`));
+    await nixie.ctx.db
+      .update(collectors)
+      .set({ queue: 'a' })
+      .where(eq(collectors.slug, `${slug}-2`));
     expect(bodyOf(await change({ name: 'Renamed', queue: 'a' })).name).toBe('Renamed');
     expect(await takeLease(nixie.ctx, slug)).not.toBeNull();
   });
@@ -150,8 +177,14 @@ describe('messages from two queues', () => {
   test('with no origin wait in a placeholder for each queue', async () => {
     await add({ queues: ['a', 'b'] });
     await collect(dead({ id: 'm1', origin: null }));
-    expect((await items()).map(({ destination }) => destination).sort()).toEqual([`${slug}.a`, `${slug}.b`]);
-    expect(bodyOf(await nixie.admin.get(`/destinations/${slug}.a`))).toMatchObject({ name: 'Unrouted from a', url: null });
+    expect((await items()).map(({ destination }) => destination).sort()).toEqual([
+      `${slug}.a`,
+      `${slug}.b`,
+    ]);
+    expect(bodyOf(await nixie.admin.get(`/destinations/${slug}.a`))).toMatchObject({
+      name: 'Unrouted from a',
+      url: null,
+    });
   });
 
   test('that are alike and name only an exchange stay apart, and each records its queue', async () => {
@@ -160,21 +193,29 @@ describe('messages from two queues', () => {
     await collect(message);
     await collect(message);
     expect(await items()).toHaveLength(2);
-    const from = await nixie.ctx.db.execute(sql`select queue from collected_from where collector = ${slug} order by 1`);
+    const from = await nixie.ctx.db.execute(
+      sql`select queue from collected_from where collector = ${slug} order by 1`,
+    );
     expect([...from]).toEqual([{ queue: 'a' }, { queue: 'b' }]);
   });
 
   test('with one id and other bodies stay apart, though they are read at once', async () => {
     await add({ queues: ['a', 'b'] });
     const { read } = await takeOver();
-    await Promise.all(['a', 'b'].map((queue) => read(queue, { messages: [dead({ id: '1', body: Buffer.from(queue) })] })));
+    await Promise.all(
+      ['a', 'b'].map((queue) =>
+        read(queue, { messages: [dead({ id: '1', body: Buffer.from(queue) })] }),
+      ),
+    );
     expect(await items()).toHaveLength(2);
   });
 
   test('a receipt from one excuses no message in the other', async () => {
     await add({ queues: ['a', 'b'] });
     const acknowledge = () => Promise.reject(new Error('Died'));
-    await expect((await takeOver()).read('a', { messages: [dead()] }, { acknowledge })).rejects.toThrow('Died');
+    await expect(
+      (await takeOver()).read('a', { messages: [dead()] }, { acknowledge }),
+    ).rejects.toThrow('Died');
     await collect(dead({ redelivered: true }), ['b']);
     await collect(dead({ redelivered: true }), ['a']);
     expect(await items()).toHaveLength(2);
@@ -194,7 +235,10 @@ describe('health', () => {
       queueStatuses: [a, { name: 'b', health: 'failing', lastError: 'No such queue' }],
     });
     const statuses = bodyOf(await (await nixie.person('viewer')).get('/collector-statuses')).items;
-    expect(statuses.find((one) => one.slug === slug).queueStatuses).toMatchObject([a, { health: 'failing', lastError: null }]);
+    expect(statuses.find((one) => one.slug === slug).queueStatuses).toMatchObject([
+      a,
+      { health: 'failing', lastError: null },
+    ]);
 
     await read('b', {});
     await board.flush();
@@ -209,7 +253,10 @@ describe('health', () => {
     await read('b', {});
     await board.flush();
     const incomplete = { health: 'incomplete', unseen: { count: 3 } };
-    expect(await get()).toMatchObject({ ...incomplete, queueStatuses: [incomplete, { health: 'healthy' }] });
+    expect(await get()).toMatchObject({
+      ...incomplete,
+      queueStatuses: [incomplete, { health: 'healthy' }],
+    });
     const { queueStatuses } = bodyOf(await nixie.admin.post(`/collectors/${slug}/acknowledge`));
     expect(queueStatuses[0].health).toBe('healthy');
   });
@@ -226,7 +273,10 @@ describe('a pattern', () => {
     expect(await follow({ ...fixed, 'b.dlq': 'unknown' })).toEqual(['b.dlq']);
     expect(await get()).toMatchObject({
       unseen: null,
-      queueStatuses: [{ name: 'b.dlq' }, { health: 'passed_over', passedOver: `The collector ${slug}-2 reads it.` }],
+      queueStatuses: [
+        { name: 'b.dlq' },
+        { health: 'passed_over', passedOver: `The collector ${slug}-2 reads it.` },
+      ],
     });
     await nixie.admin.delete(`/collectors/${slug}-2`);
     expect(await follow(fixed)).toEqual(['c.dlq']);
@@ -235,7 +285,12 @@ describe('a pattern', () => {
   test('`*` removes only from known dead letter queues, and never from where replays go', async () => {
     await add({ pattern: '*' });
     const { follow, read } = await takeOver();
-    const queues = { work: 'in_use', idle: 'unknown', orders: 'dead_letters', parked: 'dead_letters' } as const;
+    const queues = {
+      work: 'in_use',
+      idle: 'unknown',
+      orders: 'dead_letters',
+      parked: 'dead_letters',
+    } as const;
     expect(await follow(queues)).toEqual(['orders', 'parked']);
     await read('parked', { messages: [dead({ origin: { queue: 'orders' } })] });
     expect(await follow(queues)).toEqual(['parked']);
@@ -266,7 +321,9 @@ describe('a pattern', () => {
 
   test('reads no more than its limit, and says that it has left some', async () => {
     await add({ pattern: '*.dlq' });
-    const roles = Object.fromEntries(Array.from({ length: 252 }, (_, n) => [`${n}.dlq`, 'unknown' as const]));
+    const roles = Object.fromEntries(
+      Array.from({ length: 252 }, (_, n) => [`${n}.dlq`, 'unknown' as const]),
+    );
     expect(await (await takeOver()).follow(roles)).toHaveLength(250);
     expect((await get()).unseen.text).toContain('passes over 2 queues');
     await nixie.admin.delete(`/collectors/${slug}`);
@@ -275,6 +332,9 @@ describe('a pattern', () => {
 });
 
 test('discovery is refused for a kind that has none', async () => {
-  const reply = await nixie.admin.post('/collector-discoveries', { kind: 'postgres', url: 'postgres://db.invalid/shop' });
+  const reply = await nixie.admin.post('/collector-discoveries', {
+    kind: 'postgres',
+    url: 'postgres://db.invalid/shop',
+  });
   expect(reply.body.errors).toMatchObject([{ field: 'kind' }]);
 });

@@ -47,9 +47,17 @@ describe('two addresses of a queue', () => {
     ['rabbitmq', 'amqp://broker.invalid', 'amqp://BROKER.invalid.:5672/%2F'],
     ['rabbitmq', 'amqp://broker.invalid/shop', 'amqps://broker.invalid:5671/%73hop'],
     ['rabbitmq', 'amqp://localhost:80', 'amqp://127.1:80'],
-    ['bullmq', 'redis://r.invalid', { url: 'redis://r.invalid:6379/0', options: { prefix: 'bull', whenRemoved: 'add' } }],
+    [
+      'bullmq',
+      'redis://r.invalid',
+      { url: 'redis://r.invalid:6379/0', options: { prefix: 'bull', whenRemoved: 'add' } },
+    ],
     ['sqs', `${AWS}/1/q`, { url: 'https://sqs-fips.eu-west-1.amazonaws.com/1/other', queue: 'q' }],
-    ['postgres', 'postgres://d.invalid/shop', { url: 'postgresql://d.invalid:5432/shop?sslmode=require', queue: 'Public."q"' }],
+    [
+      'postgres',
+      'postgres://d.invalid/shop',
+      { url: 'postgresql://d.invalid:5432/shop?sslmode=require', queue: 'Public."q"' },
+    ],
   ])('%s: %j is %j', (kind, ...both) => expect(isSame(kind, both)).toBe(true));
 
   test.each([
@@ -71,14 +79,30 @@ describe('RabbitMQ’s queues', () => {
   function roles(queues: Record<string, object>, bindings: string[] = []) {
     const blank = { type: 'classic', exclusive: false, consumers: 0, depth: 0 };
     const found = describeTopology({
-      queues: Object.entries(queues).map(([name, rest]) => ({ name, ...blank, arguments: {}, policy: {}, ...rest })),
-      exchangeTypes: new Map([['', 'direct'], ['dlx', 'direct'], ['events', 'topic'], ['failures', 'topic'], ['all', 'fanout']]),
-      bindings: [...Object.keys(queues).map((name) => ` ${name} ${name}`), ...bindings].map((line) => {
-        const [source, key, destination] = line.split(' ');
-        return { source, key, destination, isToQueue: destination in queues };
-      }),
+      queues: Object.entries(queues).map(([name, rest]) => ({
+        name,
+        ...blank,
+        arguments: {},
+        policy: {},
+        ...rest,
+      })),
+      exchangeTypes: new Map([
+        ['', 'direct'],
+        ['dlx', 'direct'],
+        ['events', 'topic'],
+        ['failures', 'topic'],
+        ['all', 'fanout'],
+      ]),
+      bindings: [...Object.keys(queues).map((name) => ` ${name} ${name}`), ...bindings].map(
+        (line) => {
+          const [source, key, destination] = line.split(' ');
+          return { source, key, destination, isToQueue: destination in queues };
+        },
+      ),
     });
-    return Object.fromEntries(found.map(({ name, role, sources }) => [name, [role, ...sources].join(' ')]));
+    return Object.fromEntries(
+      found.map(({ name, role, sources }) => [name, [role, ...sources].join(' ')]),
+    );
   }
   const to = (exchange: string, key?: string) => ({
     arguments: { 'x-dead-letter-exchange': exchange, 'x-dead-letter-routing-key': key },
@@ -96,7 +120,12 @@ describe('RabbitMQ’s queues', () => {
 
   test('a dead letter keeps the key that it came by, through further exchanges', () => {
     const queues = { orders: to('all'), 'paid.dlq': {}, 'users.dlq': {} };
-    const bindings = ['events order.* orders', 'all  failures', 'failures order.paid paid.dlq', 'failures user.# users.dlq'];
+    const bindings = [
+      'events order.* orders',
+      'all  failures',
+      'failures order.paid paid.dlq',
+      'failures user.# users.dlq',
+    ];
     expect(roles(queues, bindings)).toEqual({
       orders: 'in_use',
       'paid.dlq': 'dead_letters orders',
@@ -122,13 +151,21 @@ describe('RabbitMQ’s queues', () => {
 });
 
 test('in the picker, unticking leaves a match out, and ticking names what the pattern passes over', () => {
-  const found = Object.entries({ 'a.dlq': 'unknown', 'b.dlq': 'in_use', c: 'dead_letters' } as const).map(
-    ([name, role]) => ({
-      ...{ name, role, depth: 0, note: null, sources: [], otherCollector: null },
-      ...{ alreadyRead: false, wouldRead: false, passedOver: null },
-    }),
-  );
-  const choice = { kind: 'rabbitmq' as const, reads: 'pattern' as const, pattern: '*.dlq', queues: [], exceptQueues: [] };
+  const found = Object.entries({
+    'a.dlq': 'unknown',
+    'b.dlq': 'in_use',
+    c: 'dead_letters',
+  } as const).map(([name, role]) => ({
+    ...{ name, role, depth: 0, note: null, sources: [], otherCollector: null },
+    ...{ alreadyRead: false, wouldRead: false, passedOver: null },
+  }));
+  const choice = {
+    kind: 'rabbitmq' as const,
+    reads: 'pattern' as const,
+    pattern: '*.dlq',
+    queues: [],
+    exceptQueues: [],
+  };
   const rows = toPickerRows(found, choice);
   expect(rows.map(({ isTicked }) => isTicked)).toEqual([true, false, false]);
   expect(tickRows(choice, [rows[0]], false)).toEqual({ queues: [], exceptQueues: ['a.dlq'] });

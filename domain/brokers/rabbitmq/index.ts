@@ -131,7 +131,8 @@ function findReturnReason(header: Header, kept: readonly Header[]): DropReason |
 }
 
 function findReturnAlteration(header: Header): string | null {
-  if (header[0] === USER_HEADER) return 'RabbitMQ takes it only if it names the collector’s own user';
+  if (header[0] === USER_HEADER)
+    return 'RabbitMQ takes it only if it names the collector’s own user';
   return header[0] === 'x-death' ? null : findAlteration(header);
 }
 

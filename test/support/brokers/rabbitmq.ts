@@ -20,7 +20,12 @@ export async function openRabbitmqFixture(): Promise<Fixture> {
   });
 
   return {
-    settings: { kind: 'rabbitmq', ...splitUrl(url), queue: dead, options: { managementPort: String(inject('rabbitmqManagementPort')) } },
+    settings: {
+      kind: 'rabbitmq',
+      ...splitUrl(url),
+      queue: dead,
+      options: { managementPort: String(inject('rabbitmqManagementPort')) },
+    },
     origin,
     cause: { category: 'processing_error', title: /^Rejected by a consumer/ },
     consumer,

@@ -44,7 +44,11 @@ function describeErrors(entries: Entry[]): string | null {
 }
 
 /** It names no queue, since alerts carry it. Any further cause changes it, and so is news again. */
-function describeUnread(entries: Entry[], doubtfulCount: number, isBlind: boolean): BlindSpot | null {
+function describeUnread(
+  entries: Entry[],
+  doubtfulCount: number,
+  isBlind: boolean,
+): BlindSpot | null {
   const noticed = entries.map(({ facts }) => facts).filter(({ notice }) => notice !== null);
   const inQueues =
     noticed.length > 1 ? `In ${noticed.length} queues, some failures are not read. ` : '';
