@@ -87,6 +87,7 @@ const REPLAY_OPTIONS = [
   'identity',
   'roleArn',
   'externalId',
+  'remove',
 ];
 
 /** Whether two settings read the same messages, so that one's cursor serves the other. */

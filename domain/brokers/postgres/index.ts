@@ -1,6 +1,7 @@
 import { requiredText, slugSchema } from '../../common/input';
 import type { FieldError } from '../../common/replies';
-import type { BrokerAddress, BrokerKind } from '../kind';
+import { decodeName } from '../../frameworks/route';
+import type { BrokerAddress, BrokerKind, Place } from '../kind';
 import { CA_CERTIFICATE } from '../tls';
 import { readPostgresQuery, URL_PARAMETERS } from './url';
 
@@ -50,6 +51,16 @@ function refuse({ url, queue, options }: BrokerAddress): FieldError | null {
   return { field: 'queue', message: 'Write it as in SQL: table, schema.table or "Table"' };
 }
 
+/** Two queries may pick different rows of one table, so only equal ones are the same source. */
+function locate({ url, queue, options }: BrokerAddress): Place {
+  const [, schema = 'public', table = ''] = TABLE_NAME.exec(queue) ?? [];
+  const folded = [schema, table].map((part) =>
+    part.startsWith('"') ? part.slice(1, -1) : part.toLowerCase(),
+  );
+  const space = decodeName(new URL(url).pathname.slice(1));
+  return { space, queue: options.query ?? folded.join('.') };
+}
+
 export const POSTGRES: BrokerKind & { replay: null } = {
   label: 'PostgreSQL table',
   summary: 'Your own table of failures. Replays go to any destination.',
@@ -90,5 +101,6 @@ export const POSTGRES: BrokerKind & { replay: null } = {
   },
   credentials: { username: { label: 'User name' }, password: { label: 'Password' } },
   refuse,
+  locate,
   replay: null,
 };

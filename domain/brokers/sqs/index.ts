@@ -2,12 +2,18 @@ import { requiredText } from '../../common/input';
 import type { FieldError } from '../../common/replies';
 import { refuseArn } from '../../destinations/arn';
 import { QUEUE_COMPLETIONS, type BrokerAddress, type BrokerKind, type Place } from '../kind';
+import { isKeeping, REMOVE_OPTION } from '../removal';
 import { QUEUE_NAME, readSqsAddress } from './address';
-import { sortSqsHeaders } from './headers';
+import { sortReturnedSqsHeaders, sortSqsHeaders } from './headers';
 import { IDENTITY_OPTIONS, refuseIdentity } from './identity';
 
 const NAME_HELP =
   'A queue’s name has up to 80 letters, digits, dashes and underscores, and perhaps .fifo';
+
+const INSTEAD_OF_KEEPING =
+  'Let it remove them, and give them back to undo a trial. Or have what fills the queue send to a second, standard queue as well, and collect from that.';
+
+export const FIFO_RISK = 'In a FIFO queue, a message that stays hides the rest of its group.';
 
 function refuse(address: BrokerAddress): FieldError | null {
   const { queue, endpoint } = readSqsAddress(address);
@@ -17,6 +23,8 @@ function refuse(address: BrokerAddress): FieldError | null {
   if (URL.canParse(address.queue) && new URL(address.queue).origin !== endpoint) {
     return { field: 'queue', message: 'This queue’s URL is not at the endpoint' };
   }
+  if (isKeeping(address) && queue.endsWith('.fifo'))
+    return { field: 'options.remove', message: `${FIFO_RISK} ${INSTEAD_OF_KEEPING}` };
   if (address.options.originQueue !== queue) return null;
   return {
     field: 'options.originQueue',
@@ -26,7 +34,9 @@ function refuse(address: BrokerAddress): FieldError | null {
 
 function locate(address: BrokerAddress): Place {
   const { region, accountId = null, queue } = readSqsAddress(address);
-  return { space: region, account: accountId, queue };
+  // AWS has several names for one region's endpoint.
+  const isAws = new URL(address.url).hostname.endsWith('.amazonaws.com');
+  return { servers: isAws ? ['amazonaws.com'] : [], space: region, account: accountId, queue };
 }
 
 export const SQS: BrokerKind = {
@@ -36,6 +46,15 @@ export const SQS: BrokerKind = {
   borrowsCredentials: true,
   collecting:
     'Collecting deletes messages from this queue, each one only after Nixie has stored it. Anything else that reads the queue will no longer see them.',
+  keeping: {
+    text: 'Collecting deletes nothing. Nixie receives each message, stores it once, and makes it visible again, which adds to its receive count. A replay sends a copy, and leaves the message here too. This needs a standard queue with no redrive policy of its own.',
+    instead: INSTEAD_OF_KEEPING,
+  },
+  giveBack: {
+    text: 'SQS gives it a new id, time and receive count, and no longer knows its source queue, so a redrive must name one. The collector leaves it there. It stops reading a FIFO queue, or one with a redrive policy, until that is empty.',
+    sortHeaders: sortReturnedSqsHeaders,
+    unstable: /^:traceHeader$/,
+  },
   ports: { 'https:': 443, 'http:': 80 },
   urlParameters: [],
   url: {
@@ -64,6 +83,7 @@ export const SQS: BrokerKind = {
         error: ({ input }) => refuseArn(String(input)) ?? NAME_HELP,
       }),
     },
+    remove: REMOVE_OPTION,
     ...IDENTITY_OPTIONS,
   },
   credentials: {
@@ -76,6 +96,12 @@ export const SQS: BrokerKind = {
   },
   refuse: (address) => refuse(address) ?? refuseIdentity(address.options),
   locate,
+  discovery: {
+    noun: 'queue',
+    hint: 'Nixie reads the redrive policies, so the key needs ListQueues and ListDeadLetterSourceQueues.',
+    examplePattern: '*-dlq',
+    longestRestMs: 30_000,
+  },
   replay: {
     text: 'A replay sends the message to this queue, and counts once SQS has accepted it.',
     completions: QUEUE_COMPLETIONS,

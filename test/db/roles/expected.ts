@@ -153,6 +153,8 @@ export const EXPECTED: Record<string, Expectation> = {
   'GET /collector-statuses': [ofAnyTeam(READERS)],
   'POST /collectors': [ADMINS, (w) => ({ body: w.newCollector() })],
   'POST /collector-tests': [ADMINS, (w) => ({ body: w.newCollector() })],
+  'POST /collector-discoveries': [ADMINS, (w) => ({ body: w.newCollector() })],
+  'POST /collectors/:slug/discover': [ADMINS, (w) => ({ at: w.collector() })],
   'GET /collectors/:slug': [ADMINS, (w) => ({ at: w.collector() })],
   'PATCH /collectors/:slug': [ADMINS, (w) => ({ at: w.collector(), body: { name: 'Renamed' } })],
   'DELETE /collectors/:slug': [ADMINS, (w) => ({ at: w.collector() })],
@@ -161,6 +163,9 @@ export const EXPECTED: Record<string, Expectation> = {
   'POST /collectors/:slug/acknowledge': [ADMINS, (w) => ({ at: w.collector() })],
   'POST /collectors/:slug/mapping-preview': [ADMINS, (w) => ({ at: w.collector() })],
   'POST /collectors/:slug/reread': [ADMINS, (w) => ({ at: w.collector() })],
+  'POST /collector-samples': [ADMINS, (w) => ({ body: w.newCollector() })],
+  'POST /collectors/:slug/sample': [ADMINS, (w) => ({ at: w.collector() })],
+  'POST /collectors/:slug/take-back': [ADMINS, (w) => ({ at: w.collector() })],
   'POST /collectors/:slug/test': [ADMINS, (w) => ({ at: w.collector() })],
 
   'GET /alerts': [ofAnyTeam(ADMINS)],
