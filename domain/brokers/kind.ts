@@ -62,6 +62,8 @@ export interface FieldText {
 export interface BrokerOption extends FieldText {
   schema: z.ZodType<string, string>;
   multiline?: boolean;
+  /** Many need it, so the form does not fold it away. */
+  isUsual?: boolean;
   /** It decides where a replay goes, so changing it voids approvals. */
   isAddress?: boolean;
   /** It does not decide which messages are read, so changing it does not have them read again. */
@@ -166,7 +168,7 @@ export interface BrokerKind {
   credentials: Record<string, FieldText>;
   /**
    * What the fields' own rules cannot see. Without it, `queue` is required. A collector of many queues
-   * is judged once for each, and an error in `queue` is passed over where there is none yet.
+   * is judged once for each, and once with a stand-in.
    */
   refuse?(address: BrokerAddress): FieldError | null;
   /** The same for the credentials that are set, by name, and for the further hosts in its options. */

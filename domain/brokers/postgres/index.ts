@@ -1,8 +1,9 @@
 import { requiredText, slugSchema } from '../../common/input';
 import type { FieldError } from '../../common/replies';
-import type { BrokerAddress, BrokerKind } from '../kind';
-
-export const SSL_MODES = ['disable', 'prefer', 'require', 'verify-full'] as const;
+import { decodeName } from '../../frameworks/route';
+import type { BrokerAddress, BrokerKind, Place } from '../kind';
+import { CA_CERTIFICATE } from '../tls';
+import { readPostgresQuery, URL_PARAMETERS } from './url';
 
 const IDENTIFIER = String.raw`("(?:[^"]|"")+"|[\p{L}_][\p{L}\d_$]*)`;
 const TABLE_NAME = new RegExp(`^(?:${IDENTIFIER}\\.)?${IDENTIFIER}$`, 'u');
@@ -12,11 +13,36 @@ function isTableName(name: string): boolean {
   return TABLE_NAME.test(name);
 }
 
+/** Whoever sets a collector may not have the server read its own files. */
+function refuseQuery(query: URLSearchParams, hasCa: boolean): FieldError | null {
+  const field = 'options.caCertificate';
+  try {
+    const { mode, files } = readPostgresQuery(query);
+    if (files.cert ?? files.key) {
+      return {
+        field: 'url',
+        message:
+          'A collector has no client certificate. Leave out sslcert and sslkey, and give a password',
+      };
+    }
+    if (files.ca && !hasCa) {
+      return {
+        field,
+        message: 'Nixie does not read the file that sslrootcert names. Give its text here',
+      };
+    }
+    return hasCa && mode === 'disable'
+      ? { field, message: 'It is used only with TLS, which sslmode disables' }
+      : null;
+  } catch (error) {
+    return { field: 'url', message: (error as Error).message };
+  }
+}
+
 function refuse({ url, queue, options }: BrokerAddress): FieldError | null {
   const { searchParams, pathname } = new URL(url);
-  if (!SSL_MODES.some((mode) => mode === (searchParams.get('sslmode') ?? 'prefer'))) {
-    return { field: 'url', message: `sslmode must be one of: ${SSL_MODES.join(', ')}` };
-  }
+  const refusal = refuseQuery(searchParams, options.caCertificate !== undefined);
+  if (refusal) return refusal;
   if (pathname.length < 2)
     return { field: 'url', message: 'End it with the database, as in /shop' };
   if (options.query !== undefined) return null;
@@ -25,13 +51,23 @@ function refuse({ url, queue, options }: BrokerAddress): FieldError | null {
   return { field: 'queue', message: 'Write it as in SQL: table, schema.table or "Table"' };
 }
 
+/** Two queries may pick different rows of one table, so only equal ones are the same source. */
+function locate({ url, queue, options }: BrokerAddress): Place {
+  const [, schema = 'public', table = ''] = TABLE_NAME.exec(queue) ?? [];
+  const folded = [schema, table].map((part) =>
+    part.startsWith('"') ? part.slice(1, -1) : part.toLowerCase(),
+  );
+  const space = decodeName(new URL(url).pathname.slice(1));
+  return { space, queue: options.query ?? folded.join('.') };
+}
+
 export const POSTGRES: BrokerKind & { replay: null } = {
   label: 'PostgreSQL table',
   summary: 'Your own table of failures. Replays go to any destination.',
   removes: false,
   collecting: 'Collecting removes nothing: Nixie only reads the table, and never writes to it.',
   ports: { 'postgres:': 5432, 'postgresql:': 5432 },
-  urlParameters: ['sslmode'],
+  urlParameters: URL_PARAMETERS,
   url: {
     label: 'Database URL',
     hint: 'Of the primary, not a replica.',
@@ -61,8 +97,10 @@ export const POSTGRES: BrokerKind & { replay: null } = {
       hint: 'Where to replay rows that name none.',
       schema: slugSchema,
     },
+    caCertificate: CA_CERTIFICATE,
   },
   credentials: { username: { label: 'User name' }, password: { label: 'Password' } },
   refuse,
+  locate,
   replay: null,
 };

@@ -93,6 +93,8 @@ export async function readDestinations(
       headerNames: row.headerNames,
       signingScheme: row.signingScheme,
       pausedAt: row.pausedAt?.toISOString() ?? null,
+      archivedAt: row.archivedAt?.toISOString() ?? null,
+      mergedInto: row.mergedInto,
       legalHold: row.legalHold,
       holdUntil: held && activity.holdUntil ? activity.holdUntil.toISOString() : null,
       lastSuccessAt: activity.lastSuccessAt?.toISOString() ?? null,

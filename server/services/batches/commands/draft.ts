@@ -8,12 +8,12 @@ import {
   requireUser,
   type Actor,
 } from '@/domain/access/abilities';
-import { DEFAULT_PACE, draftBatchSchema } from '@/domain/batches/batch';
+import { draftBatchSchema } from '@/domain/batches/batch';
 import type { BatchDetail } from '@/domain/batches/replies';
 import { changePace } from '@/domain/batches/rules';
 import { parseInput } from '@/domain/common/input';
-import { invalidField, Problem } from '@/domain/common/problem';
-import { NO_ADDRESS } from '@/domain/setup/destination';
+import { invalidField } from '@/domain/common/problem';
+import { requireReplayable } from '@/domain/setup/destination';
 import { underLock, type Locked } from '../../destinations/lock';
 import { beginJob } from '../../lifecycle/holders/job';
 import { loadTypedMasker } from '../../lifecycle/items/typed-text';
@@ -76,7 +76,7 @@ export async function beginDraft(
 
   return underLock(ctx, scope.destination, async (locked) => {
     const { tx, destination } = locked;
-    if (action === 'replay' && destination.url === null) throw new Problem('conflict', NO_ADDRESS);
+    if (action === 'replay') requireReplayable(destination);
     const [batch] = await tx
       .insert(batches)
       .values({
@@ -90,7 +90,7 @@ export async function beginDraft(
         sensitivity: scope.highest ?? destination.sensitivity,
         q: shown.q,
         requestedBy: requester.id,
-        pace: changePace(DEFAULT_PACE, pace, now),
+        pace: changePace({ action }, pace, now),
         planHash: '',
         preview: { ...EMPTY_PREVIEW, leftOut },
         createdAt: now,

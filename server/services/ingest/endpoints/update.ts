@@ -52,7 +52,7 @@ export async function updateEndpoint(
     const subject = { slug, targets };
     const before = targets.map((target) => target.slug).sort();
     if (destinations) {
-      subject.targets = [...targets, ...(await chooseTargets(tx, actor, destinations))];
+      subject.targets = [...targets, ...(await chooseTargets(tx, actor, destinations, before))];
       await setDestinations(tx, slug, destinations);
     }
 

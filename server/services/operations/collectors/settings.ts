@@ -9,11 +9,13 @@ import {
 } from '@/domain/brokers/collector-address';
 import { BROKER_KINDS } from '@/domain/brokers/registry';
 import type { CollectorSettings } from '@/domain/brokers/replies';
+import { usesServerIdentity } from '@/domain/brokers/sqs/identity';
 import { invalidField, Problem } from '@/domain/common/problem';
 import { openCredentials, sealCredentials } from '../../destinations/brokers/connection';
 import { mergeByName } from '../../destinations/lay-over';
 import type { Context } from '../../platform/context';
 import { requireAllAgain } from '../../platform/secrets';
+import { checkQueues, endOtherChoice } from './check-queues';
 import { checkMapping } from './mapping';
 
 /** The part of a row that an admin sets. */
@@ -23,7 +25,9 @@ export type StoredSettings = CollectorSettings &
 /** Names each field, so that a column added later is shown and audited only on purpose. */
 export function settingsOf(row: CollectorSettings): CollectorSettings {
   const { name, url, queue, options, mapping, team, sensitivity, maskPaths, visiblePaths } = row;
-  return { name, url, queue, options, mapping, team, sensitivity, maskPaths, visiblePaths };
+  const { queues, pattern, exceptQueues } = row;
+  const source = { url, queue, queues, pattern, exceptQueues, options };
+  return { name, ...source, mapping, team, sensitivity, maskPaths, visiblePaths };
 }
 
 export function blankSettings(slug: string, kind: CollectorRow['kind']): StoredSettings {
@@ -33,6 +37,9 @@ export function blankSettings(slug: string, kind: CollectorRow['kind']): StoredS
     name: slug,
     url: '',
     queue: '',
+    queues: [],
+    pattern: null,
+    exceptQueues: [],
     options: {},
     mapping: {},
     team: 'default',
@@ -109,7 +116,11 @@ function readAddress(
 }
 
 /** The server's own key may open any team's queues, so one team's admin cannot aim it. */
-function requireOwnCredentials(actor: Actor, { kind, credentialNames }: StoredSettings): void {
+function requireOwnCredentials(actor: Actor, settings: StoredSettings): void {
+  const { kind, credentialNames } = settings;
+  if (usesServerIdentity(settings) && credentialNames.length > 0) {
+    throw invalidField('options.identity', 'Give a key or choose the server’s identity, not both');
+  }
   const borrows = BROKER_KINDS[kind].borrowsCredentials && credentialNames.length === 0;
   if (!borrows || can(actor, 'configure', null)) return;
   throw new Problem(
@@ -133,6 +144,7 @@ export function changeSettings(
     kind,
     ...settingsOf({
       ...row,
+      ...endOtherChoice(change),
       ...change,
       options: mergeOptions(row, change),
       mapping: mergeByName(row.mapping, change.mapping),
@@ -140,9 +152,8 @@ export function changeSettings(
     ...readAddress(ctx, row, change),
   };
 
-  const { refuse, refuseAccess } = BROKER_KINDS[kind];
-  if (!refuse && after.queue === '') throw invalidField('queue', 'Required');
-  const error = refuse?.(after) ?? refuseAccess?.(after, after.credentialNames, ctx.allowHosts);
+  checkQueues(after);
+  const error = BROKER_KINDS[kind].refuseAccess?.(after, after.credentialNames, ctx.allowHosts);
   if (error) throw invalidField(error.field, error.message);
   if (after.options.originQueue === after.queue) {
     throw invalidField('options.originQueue', 'A replay would come straight back from this queue');
