@@ -302,7 +302,7 @@ describe('a collector', () => {
     const items = await Promise.all((await finds(2)).map(({ id }) => driver.item(id)));
     const exported = await nixie.admin.get(`/dead-letters/export?format=jsonl`);
     const shown = JSON.stringify([items, await driver.list(), await driver.groups(), String(exported.bytes)]);
-    expect(exported.status).toBe(200);
+    expect(String(exported.bytes)).toContain(':key');
     expect(shown).toContain('Cannot delete [hidden]');
     expect(shown).not.toContain('marker');
     await finds(0, 'marker');

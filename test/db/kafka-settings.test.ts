@@ -20,6 +20,7 @@ test.for<[object, string]>([
   [{ options: { brokers: 'b.example' } }, 'options.brokers'],
   [{ options: { brokers: 'b.example:9092, elsewhere.test:9092' } }, 'options.brokers'],
   [{ options: { retryTopic: 'orders.DLT' } }, 'options.retryTopic'],
+  [{ queue: '', pattern: 'a.*', options: { retryTopic: 'a.retry' } }, 'options.retryTopic'],
   [{ credentials: USER }, 'options.saslMechanism'],
   [{ options: { saslMechanism: 'GSSAPI' } }, 'options.saslMechanism'],
   [{ options: { saslMechanism: 'PLAIN' }, credentials: { username: 'a' } }, 'credentials.password'],

@@ -81,6 +81,7 @@ export const KAFKA: BrokerKind = {
         .trim()
         .toUpperCase()
         .pipe(z.enum(MECHANISMS, `Must be one of: ${MECHANISMS.join(', ')}`)),
+      isUsual: true,
       keepsCursor: true,
     },
     brokers: {
@@ -111,7 +112,7 @@ export const KAFKA: BrokerKind = {
     caCertificate: CA_CERTIFICATE,
     clientCertificate: {
       label: 'Client certificate',
-      hint: 'In PEM, where the brokers ask for one. Its key is the client key above.',
+      hint: 'In PEM, where the brokers ask for one. Its key goes in Client key.',
       schema: requiredText(10_000).refine(
         (text) => text.includes('-----BEGIN CERTIFICATE-----') && !text.includes('PRIVATE KEY'),
         'Give the certificate alone, from -----BEGIN CERTIFICATE----- on',

@@ -1,9 +1,8 @@
 import type { FoundQueue } from '@/domain/brokers/kind';
+import { hasDeadLetterWord } from '@/domain/brokers/queue-choice';
 import type { Cluster } from './cluster';
 import type { Topic } from './metadata';
 import { countUnread } from './offsets';
-
-const DEAD_LETTER_NAME = /(^|[._-])(dlt|dlq|dead[._-]?letters?)([._-]|$)/i;
 
 /** Confluent's and other servers' own topics are marked only by their underscore. */
 export async function listUsersTopics(cluster: Cluster): Promise<Topic[]> {
@@ -20,7 +19,7 @@ export async function describeTopics(cluster: Cluster, names: string[]): Promise
   const topics = (await listUsersTopics(cluster)).filter(({ name }) => wanted.has(name));
   const depths = await countUnread(cluster, topics);
   return topics.map(({ name }, at) => {
-    const isNamed = DEAD_LETTER_NAME.test(name);
+    const isNamed = hasDeadLetterWord(name);
     return {
       name,
       depth: depths[at] ?? null,

@@ -1,7 +1,7 @@
 import type { CollectorChange } from '@/domain/brokers/collector';
 import type { BrokerAddress } from '@/domain/brokers/kind';
 import { locateQueue } from '@/domain/brokers/place';
-import { readsMany, type QueueChoice } from '@/domain/brokers/queue-choice';
+import { isMatched, readsMany, type QueueChoice } from '@/domain/brokers/queue-choice';
 import { BROKER_KINDS, type CollectorKind } from '@/domain/brokers/registry';
 import { quote } from '@/domain/common/format';
 import { invalidField } from '@/domain/common/problem';
@@ -32,6 +32,10 @@ function checkMany(settings: Settings): void {
   }
   const twice = queues.find((name) => exceptQueues.includes(name));
   if (twice !== undefined) throw invalidField('exceptQueues', `${quote(twice)} is in queues too`);
+  if (options.retryTopic !== undefined && isMatched(settings, options.retryTopic)) {
+    const message = 'The pattern would collect the replays in it. Name it in exceptQueues';
+    throw invalidField('options.retryTopic', message);
+  }
   for (const name of [ANY_QUEUE, ...queues]) {
     const one = { ...settings, queue: name };
     const error = refuse?.(one);
