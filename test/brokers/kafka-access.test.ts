@@ -2,7 +2,13 @@ import { afterAll, beforeAll, describe, expect, test, type TestContext } from 'v
 import type { Connection } from '@/server/connectors/broker';
 import { AddressRefusedError } from '@/server/connectors/http/lookup';
 import { loadBroker } from '@/server/connectors/registry';
-import { createPager, forTest, openConnector, openReader, sampleOutgoing } from '../support/brokers';
+import {
+  createPager,
+  forTest,
+  openConnector,
+  openReader,
+  sampleOutgoing,
+} from '../support/brokers';
 import { connectionTo } from '../support/brokers/fixture';
 import { API, startFront, type FrontSettings } from '../support/brokers/kafka/front';
 import { runKcat, startMock, type Mock } from '../support/brokers/kafka/kcat';
@@ -51,7 +57,18 @@ function withTls(options = {}) {
 function readWithKcat(port: number, settings: Record<string, string>) {
   const all = { 'ssl.ca.location': pem.caFile, 'broker.address.family': 'v4', ...settings };
   const options = Object.entries(all).flatMap((pair) => ['-X', pair.join('=')]);
-  return runKcat(['-b', `localhost:${port}`, '-C', '-c', '1', '-m', '2', '-t', 'orders.DLT', ...options]);
+  return runKcat([
+    '-b',
+    `localhost:${port}`,
+    '-C',
+    '-c',
+    '1',
+    '-m',
+    '2',
+    '-t',
+    'orders.DLT',
+    ...options,
+  ]);
 }
 
 describe.for(MECHANISMS)('%s over TLS', (mechanism) => {
@@ -66,7 +83,10 @@ describe.for(MECHANISMS)('%s over TLS', (mechanism) => {
         'security.protocol': 'SASL_SSL',
         'sasl.mechanism': mechanism,
         ...(isToken
-          ? { 'enable.sasl.oauthbearer.unsecure.jwt': 'true', 'sasl.oauthbearer.config': `principal=${secret}` }
+          ? {
+              'enable.sasl.oauthbearer.unsecure.jwt': 'true',
+              'sasl.oauthbearer.config': `principal=${secret}`,
+            }
           : { 'sasl.username': USER.username, 'sasl.password': secret }),
       });
     await expect(logIn('wrong')).rejects.toThrow();
@@ -93,7 +113,9 @@ test('a port that wants something else is named as such', async (t) => {
   const options = { caCertificate: pem.ca };
   const byAddress = `kafkas://127.0.0.1:${secure.port}`;
   await expect(secure.open({ url: byAddress, options })).rejects.toThrow('for another name');
-  await expect(secure.open({ url: `kafka://localhost:${secure.port}` })).rejects.toThrow('kafkas://');
+  await expect(secure.open({ url: `kafka://localhost:${secure.port}` })).rejects.toThrow(
+    'kafkas://',
+  );
 
   const guarded = await openFront(t, { sasl: { ...sasl, mechanisms: ['SCRAM-SHA-512'] } });
   await expect(guarded.open()).rejects.toThrow('may need SASL');
@@ -131,7 +153,11 @@ describe('a token URL', () => {
       tokenScope: 'kafka read',
       saslExtensions: 'pool=a, cluster=b',
     };
-    return { issuer, front, login: { options, credentials: { username: 'id', password: 'marker' } } };
+    return {
+      issuer,
+      front,
+      login: { options, credentials: { username: 'id', password: 'marker' } },
+    };
   }
 
   test('gives one token for many logins, each before the last session ends', async (t) => {
@@ -215,7 +241,8 @@ test('topics are found with their depths, and read over one connection', async (
     { name: names[1], depth: 3, role: 'dead_letters' },
     { name: names[2], depth: 0, role: 'unknown' },
   ]);
-  const read = async (name: string) => (await createPager(await shared.openReader(name)).drain()).length;
+  const read = async (name: string) =>
+    (await createPager(await shared.openReader(name)).drain()).length;
   expect(await Promise.all(names.map(read))).toEqual([1, 3, 0]);
   expect(front.counts.connections).toBe(1);
 });

@@ -61,7 +61,7 @@ describe('reading', () => {
     await mock.produce(topic, bodies.join('\n'), '-p', '0', '-z', codec);
     // Each page has a reader of its own, so most begin inside a batch.
     const read: string[] = [];
-    for (let page = { cursor: null, more: true, messages: [] }; page.more; ) {
+    for (let page = { cursor: null, more: true, messages: [] }; page.more;) {
       page = await (await forTest(t, openReader(source))).read(page.cursor, 120);
       read.push(...textsOf(page.messages));
     }
@@ -72,7 +72,8 @@ describe('reading', () => {
     const three = await forTest(t, startMock(3));
     const gone = await startFront(0);
     await gone.close();
-    for (const partition of ['0', '1', '2', '3']) await three.produce('dead', 'same', '-p', partition);
+    for (const partition of ['0', '1', '2', '3'])
+      await three.produce('dead', 'same', '-p', partition);
     const source = at(gone.url, 'dead', { brokers: `127.0.0.1:${three.ports[2]}` });
     const messages = await createPager(await forTest(t, openReader(source))).drain();
     expect(new Set(messages.map(({ id }) => id)).size).toBe(4);
@@ -91,7 +92,9 @@ describe('reading', () => {
     const { topic, front, open } = await openTopic(t, {
       describe: (one) => ({ ...one, leaders: one.leaders.slice(0, 2) }),
     });
-    await Promise.all(['1', '3'].map((partition) => mock.produce(topic, partition, '-p', partition)));
+    await Promise.all(
+      ['1', '3'].map((partition) => mock.produce(topic, partition, '-p', partition)),
+    );
     const pager = await open();
     expect(textsOf(await pager.drain())).toEqual(['1']);
     front.settings.describe = undefined;
@@ -163,15 +166,18 @@ describe('sending', () => {
     expect(await mock.readAll(topic)).toHaveLength(1);
   });
 
-  test.for([2, 4, 7, 8, 9, 10, 12])('no topic is created, with Metadata %i', async (metadataVersion, t) => {
-    const { front, send } = await openTopic(t, { metadataVersion });
-    expect(await send([])).toMatchObject({ kind: 'accepted' });
-    const connector = await forTest(t, openConnector(at(front.url, '')));
-    expect(await connector.send(sampleOutgoing({ queue: 'misspelt' }))).toMatchObject({
-      category: 'configuration',
-    });
-    expect(await mock.listTopics()).not.toContain('misspelt');
-  });
+  test.for([2, 4, 7, 8, 9, 10, 12])(
+    'no topic is created, with Metadata %i',
+    async (metadataVersion, t) => {
+      const { front, send } = await openTopic(t, { metadataVersion });
+      expect(await send([])).toMatchObject({ kind: 'accepted' });
+      const connector = await forTest(t, openConnector(at(front.url, '')));
+      expect(await connector.send(sampleOutgoing({ queue: 'misspelt' }))).toMatchObject({
+        category: 'configuration',
+      });
+      expect(await mock.listTopics()).not.toContain('misspelt');
+    },
+  );
 
   test.for([
     [19, 'downstream_unavailable'],
@@ -234,7 +240,9 @@ describe('a collector', () => {
     await driver.reaches(await driver.command(draft, 'submit'), { counts: { accepted: 4 } });
 
     const replays = (await fixture.mock.readAll(origin)).sort((a, b) => a.partition - b.partition);
-    expect(replays.map(({ key, payload }) => ({ key: toBytes(key), value: toBytes(payload) }))).toEqual(records);
+    expect(
+      replays.map(({ key, payload }) => ({ key: toBytes(key), value: toBytes(payload) })),
+    ).toEqual(records);
     for (const replay of replays)
       expect(listHeaders(replay)).toEqual([...headers, ['nixie-replay', expect.any(Buffer)]]);
   });
@@ -261,14 +269,17 @@ describe('a collector', () => {
     await reaches({ collectedCount: 4 });
     fixture.consumer.accepts = () => true;
     await driver.replay();
-    const read = async () => Promise.all((await finds(2, 'state:resolved')).map(({ id }) => driver.item(id)));
+    const read = async () =>
+      Promise.all((await finds(2, 'state:resolved')).map(({ id }) => driver.item(id)));
     const before = await read();
 
     const url = fixture.settings.url.replace('127.0.0.1', 'localhost');
     const change = { url, keepSecrets: true, options: { retryTopic: 'again' } };
     bodyOf(await nixie.admin.patch(`/collectors/${slug}`, change));
     await reaches({ health: 'healthy', backlog: 0, collectedCount: 4 });
-    expect((await read()).map(({ timeline }) => timeline)).toEqual(before.map(({ timeline }) => timeline));
+    expect((await read()).map(({ timeline }) => timeline)).toEqual(
+      before.map(({ timeline }) => timeline),
+    );
     expect(before[0].timeline.length).toBeGreaterThan(2);
     expect(await createDriver(nixie.admin, `${slug}.again`).list()).toEqual([]);
   });
@@ -285,7 +296,11 @@ describe('a collector', () => {
     expect(kept).toBeLessThan(6);
     bodyOf(await nixie.admin.post(`/collectors/${slug}/resume`));
     const text = expect.stringMatching(/deleted from Kafka .* retention\.ms/);
-    await reaches({ health: 'incomplete', collectedCount: kept, unseen: { count: 7 - kept, text } });
+    await reaches({
+      health: 'incomplete',
+      collectedCount: kept,
+      unseen: { count: 7 - kept, text },
+    });
     bodyOf(await nixie.admin.post(`/collectors/${slug}/acknowledge`));
     await reaches({ health: 'healthy' });
   });
@@ -301,7 +316,12 @@ describe('a collector', () => {
     const { driver, finds } = await collectFrom(t, nixie, fixture, { maskPaths: ['/email'] });
     const items = await Promise.all((await finds(2)).map(({ id }) => driver.item(id)));
     const exported = await nixie.admin.get(`/dead-letters/export?format=jsonl`);
-    const shown = JSON.stringify([items, await driver.list(), await driver.groups(), String(exported.bytes)]);
+    const shown = JSON.stringify([
+      items,
+      await driver.list(),
+      await driver.groups(),
+      String(exported.bytes),
+    ]);
     expect(String(exported.bytes)).toContain(':key');
     expect(shown).toContain('Cannot delete [hidden]');
     expect(shown).not.toContain('marker');
@@ -323,7 +343,11 @@ describe('a collector', () => {
     await fixture.mock.createTopic(retryTopic);
     await fixture.mock.produce(fixture.settings.queue, bytes(0, 0, 0, 0, 41, 6));
     const settings = { ...fixture.settings, options: { ...fixture.settings.options, retryTopic } };
-    const { destination, driver, finds } = await collectFrom(t, nixie, { ...fixture, settings, origin: retryTopic });
+    const { destination, driver, finds } = await collectFrom(t, nixie, {
+      ...fixture,
+      settings,
+      origin: retryTopic,
+    });
     const [{ id }] = await finds(1);
     const schema = { type: 'record', name: 'Order', fields: [{ name: 'count', type: 'long' }] };
     const bodyFormat = { kind: 'avro', schemas: [{ schemaId: 41, schema }] };

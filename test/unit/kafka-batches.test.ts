@@ -22,7 +22,13 @@ function batch(
     records.varBytes(record.varBytes(Buffer.from(value)).varint(0).toBuffer());
   }
   const rest = new WireWriter().int32(0).int8(2).int32(0).int16(attributes);
-  rest.int32(values.length - 1).int64(1000).int64(5000).int64(producerId).int16(0).int32(0);
+  rest
+    .int32(values.length - 1)
+    .int64(1000)
+    .int64(5000)
+    .int64(producerId)
+    .int16(0)
+    .int32(0);
   rest.int32(values.filter((value) => value !== null).length).raw(pack(records.toBuffer()));
   return new WireWriter().int64(firstOffset).bytes(rest.toBuffer()).toBuffer();
 }
@@ -101,7 +107,10 @@ test('a record has its producer’s time, or the broker’s where the topic says
 });
 
 test('a batch that cannot be read is counted, and the next is read', async () => {
-  const old = new WireWriter().int64(5).bytes(Buffer.from([0, 0, 0, 0, 1, 0])).toBuffer();
+  const old = new WireWriter()
+    .int64(5)
+    .bytes(Buffer.from([0, 0, 0, 0, 1, 0]))
+    .toBuffer();
   const batches = [
     batch(0, ['a', 'b'], { attributes: GZIP }),
     batch(2, ['c', 'd', 'e'], { pack: (plain) => plain.subarray(0, -10) }),

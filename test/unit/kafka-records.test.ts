@@ -46,7 +46,10 @@ test.for<[string, [string, string][]]>([
   ],
   [
     'Streams',
-    prefixed('__streams.errors.', 'topic=orders|partition=51|exception=shop.NoStock|message=None left'),
+    prefixed(
+      '__streams.errors.',
+      'topic=orders|partition=51|exception=shop.NoStock|message=None left',
+    ),
   ],
   [
     'SmallRye',
@@ -55,23 +58,26 @@ test.for<[string, [string, string][]]>([
       'topic=orders|partition=51|offset=4|exception-class-name=shop.NoStock|reason=None left',
     ),
   ],
-])('a record from %s names its first origin and latest error, which a replay drops', ([, headers]) => {
-  const message = collect([...headers, ['source_topic', 'its own']]);
-  expect(message).toMatchObject({
-    id: 'dead:1:9@1767225600000',
-    origin: { queue: 'orders' },
-    failure: { message: 'shop.NoStock: None left' },
-  });
-  expect(sortKafkaHeaders(message.headers, 'orders')).toMatchObject({
-    kept: [
-      [':key', 'k1'],
-      [':partition', { value: '51' }],
-      ['tenant', 'north'],
-      ['source_topic', 'its own'],
-    ],
-    altered: [],
-  });
-});
+])(
+  'a record from %s names its first origin and latest error, which a replay drops',
+  ([, headers]) => {
+    const message = collect([...headers, ['source_topic', 'its own']]);
+    expect(message).toMatchObject({
+      id: 'dead:1:9@1767225600000',
+      origin: { queue: 'orders' },
+      failure: { message: 'shop.NoStock: None left' },
+    });
+    expect(sortKafkaHeaders(message.headers, 'orders')).toMatchObject({
+      kept: [
+        [':key', 'k1'],
+        [':partition', { value: '51' }],
+        ['tenant', 'north'],
+        ['source_topic', 'its own'],
+      ],
+      altered: [],
+    });
+  },
+);
 
 test.for([
   ['source_', 'topic=orders|partition=2|offset=4|consumer_group=app|attempts=3', [[':key', 'k1']]],
@@ -95,9 +101,12 @@ test('a retry topic takes every record, and the preview says what becomes of a p
   ]);
 });
 
-test.for(['dead', 'no such name', '..'])('a record that names the topic “%s” has no target', (name) => {
-  expect(collect([['kafka_dlt-original-topic', name]]).origin).not.toHaveProperty('queue');
-});
+test.for(['dead', 'no such name', '..'])(
+  'a record that names the topic “%s” has no target',
+  (name) => {
+    expect(collect([['kafka_dlt-original-topic', name]]).origin).not.toHaveProperty('queue');
+  },
+);
 
 describe('a broker’s address', () => {
   test.for(['169.254.169.254', '0xa9.254.43518', '::ffff:a9fe:a9fe', 'Metadata.Google.Internal.'])(
@@ -119,7 +128,12 @@ describe('a broker’s address', () => {
 });
 
 test('what was lost is said in Kafka’s words, together with what cannot be read', () => {
-  const facts = { kind: 'kafka', notice: null, noticeCount: null, acknowledgedNotice: null } as const;
+  const facts = {
+    kind: 'kafka',
+    notice: null,
+    noticeCount: null,
+    acknowledgedNotice: null,
+  } as const;
   expect(describeUnseen({ ...facts, missedCount: 0, hasMissedMore: true }).text).toMatch(
     /^A topic was made anew/,
   );
@@ -131,11 +145,18 @@ test('what was lost is said in Kafka’s words, together with what cannot be rea
 });
 
 test('Metadata 12 is read as the mock of librdkafka 2.14.1 wrote it', () => {
-  const reply = Buffer.from('AAAAAAMAAAABCjEyNy4wLjAuMQAAin8AAAAAAAIKMTI3LjAuMC4xAACmeQAAGG1vY2tDbHVzdGVyMTU1YzAxMWJiNTI0AAAAAAMAAAtvcmRlcnMuRExU+FKKuO6UT420tAJfXyWdmwAFAAAAAAAAAAAAAgAAAAADAAAAAQAAAAIDAAAAAQAAAAIBAAAAAAAAAQAAAAIAAAAAAwAAAAEAAAACAwAAAAEAAAACAQAAAAAAAAIAAAABAAAAAAMAAAABAAAAAgMAAAABAAAAAgEAAAAAAAADAAAAAQAAAAADAAAAAQAAAAIDAAAAAQAAAAIBAIAAAAAAAAMJbWlzc3BlbHQAAAAAAAAAAAAAAAAAAAAAAAGAAAAAAAAA', 'base64');
+  const reply = Buffer.from(
+    'AAAAAAMAAAABCjEyNy4wLjAuMQAAin8AAAAAAAIKMTI3LjAuMC4xAACmeQAAGG1vY2tDbHVzdGVyMTU1YzAxMWJiNTI0AAAAAAMAAAtvcmRlcnMuRExU+FKKuO6UT420tAJfXyWdmwAFAAAAAAAAAAAAAgAAAAADAAAAAQAAAAIDAAAAAQAAAAIBAAAAAAAAAQAAAAIAAAAAAwAAAAEAAAACAwAAAAEAAAACAQAAAAAAAAIAAAABAAAAAAMAAAABAAAAAgMAAAABAAAAAgEAAAAAAAADAAAAAQAAAAADAAAAAQAAAAIDAAAAAQAAAAIBAIAAAAAAAAMJbWlzc3BlbHQAAAAAAAAAAAAAAAAAAAAAAAGAAAAAAAAA',
+    'base64',
+  );
   expect(readMetadata(new WireReader(reply, true), 12)).toMatchObject({
-brokers: [{ id: 1, host: '127.0.0.1', port: 35455 }, { id: 2, port: 42617 }],
-topics: [
-{ name: 'orders.DLT', errorCode: 0, id: '-FKKuO6UT420tAJfXyWdmw', leaders: [2, 2, 1, 1] },
-{ name: 'misspelt', errorCode: 3, id: null, rights: null },
-]});
+    brokers: [
+      { id: 1, host: '127.0.0.1', port: 35455 },
+      { id: 2, port: 42617 },
+    ],
+    topics: [
+      { name: 'orders.DLT', errorCode: 0, id: '-FKKuO6UT420tAJfXyWdmw', leaders: [2, 2, 1, 1] },
+      { name: 'misspelt', errorCode: 3, id: null, rights: null },
+    ],
+  });
 });

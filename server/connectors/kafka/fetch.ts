@@ -9,9 +9,8 @@ const FETCH = 1;
 /** The first that may carry zstd. */
 const VERSION = 10;
 const TIMEOUT_MS = 20_000;
-/** From all leaders together. Each gives its first batch whole, whatever its size. */
-const MAX_BYTES = 4 * 1024 * 1024;
-const MAX_PARTITION_BYTES = 1024 * 1024;
+/** From all leaders together, and held for each topic that is being drained. Each leader gives its first batch whole, whatever its size. */
+const MAX_BYTES = 1024 * 1024;
 const NONE = -1;
 
 export interface Position extends Partition {
@@ -40,7 +39,7 @@ async function askLeader(link: Link, own: Position[], leaderCount: number): Prom
       body.int32(noSession).int32(NONE);
       body.array([name], () =>
         body.string(name).array(own, ({ index, offset }) => {
-          body.int32(index).int32(NONE).int64(offset).int64(NONE).int32(MAX_PARTITION_BYTES);
+          body.int32(index).int32(NONE).int64(offset).int64(NONE).int32(MAX_BYTES);
         }),
       );
       body.array([], () => {});

@@ -3,7 +3,12 @@ import type { Transaction } from '@/db/database';
 import { collectors, destinations, type CollectorRow, type DestinationRow } from '@/db/schema';
 import { requireAbility, type Actor } from '@/domain/access/abilities';
 import { addressOfQueue } from '@/domain/brokers/collector-address';
-import { BROKER_KINDS, isQueueKind, listCompletions, readsMessages } from '@/domain/brokers/registry';
+import {
+  BROKER_KINDS,
+  isQueueKind,
+  listCompletions,
+  readsMessages,
+} from '@/domain/brokers/registry';
 import { usesServerIdentity } from '@/domain/brokers/sqs/identity';
 import { invalidField } from '@/domain/common/problem';
 import { refuseArn } from '@/domain/destinations/arn';

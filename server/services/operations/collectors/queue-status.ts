@@ -13,7 +13,11 @@ export function toQueueStatus(
 ): QueueStatus {
   const { name, backlog, collectedCount, passedOver } = row;
   const isAcknowledged = collector.notice === collector.acknowledgedNotice;
-  const unseen = describeUnseen({ ...row, kind: collector.kind, acknowledgedNotice: isAcknowledged ? row.notice : null });
+  const unseen = describeUnseen({
+    ...row,
+    kind: collector.kind,
+    acknowledgedNotice: isAcknowledged ? row.notice : null,
+  });
   // Without a connection, nothing is written about any one queue.
   const lastError = collector.failureCount > 0 ? collector.lastError : row.lastError;
   const startedAt = later(collector.startedAt, row.takenAt);
