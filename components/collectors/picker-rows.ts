@@ -4,7 +4,7 @@ import {
   judgeMatch,
   matchesPattern,
 } from '@/domain/brokers/queue-choice';
-import { BROKER_KINDS } from '@/domain/brokers/registry';
+import { readsMessages, BROKER_KINDS } from '@/domain/brokers/registry';
 import type { DiscoveredQueue } from '@/domain/brokers/replies';
 import type { CollectorValues } from './form-values';
 
@@ -21,14 +21,14 @@ export interface PickerRow extends DiscoveredQueue {
 
 /** The queues that were found, as the form's list or pattern would treat them. */
 export function toPickerRows(found: DiscoveredQueue[], choice: Choice): PickerRow[] {
-  const { removes } = BROKER_KINDS[choice.kind];
+  const readsWork = readsMessages(choice.kind);
   const pattern = choice.reads === 'pattern' ? choice.pattern.trim() : null;
   return found.map((queue) => {
     const { name, role, note, otherCollector: rival, alreadyRead } = queue;
     const isNamed = choice.queues.includes(name);
     const matches = pattern !== null && matchesPattern(pattern, name);
     const passedOver = matches
-      ? judgeMatch({ pattern, removes }, { role, note, rival, isTaken: alreadyRead })
+      ? judgeMatch({ pattern, readsWork }, { role, note, rival, isTaken: alreadyRead })
       : null;
     const isByPattern = matches && !passedOver;
     const looksDead = role === 'dead_letters' || hasDeadLetterWord(name);

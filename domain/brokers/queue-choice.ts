@@ -61,16 +61,16 @@ export function describeRival({ slug }: { slug: string | null }): string {
 }
 
 /**
- * A work queue whose consumer is down looks like any other. So where reading removes, it takes more than
+ * A work queue whose consumer is down looks like any other. So where that would be read too, it takes more than
  * the lack of a sign of use: the broker must say that it holds dead letters, or else the pattern must.
  */
 export function judgeMatch(
-  { pattern, removes }: { pattern: string; removes: boolean },
+  { pattern, readsWork }: { pattern: string; readsWork: boolean },
   { role, note, rival, isTaken }: Match,
 ): PassedOver | null {
   if (rival) return { cause: 'collected', text: `${describeRival(rival)} reads it.` };
   if (role === 'in_use') return { cause: 'in_use', text: note ?? 'It is in use.' };
-  if (role === 'dead_letters' || isTaken || !removes || hasDeadLetterWord(pattern)) return null;
+  if (role === 'dead_letters' || isTaken || !readsWork || hasDeadLetterWord(pattern)) return null;
   return { cause: 'unproven', text: 'Nothing shows that it holds dead letters.' };
 }
 

@@ -10,7 +10,7 @@ import {
   type PassedOver,
   type QueueChoice,
 } from '@/domain/brokers/queue-choice';
-import { BROKER_KINDS } from '@/domain/brokers/registry';
+import { readsMessages, BROKER_KINDS } from '@/domain/brokers/registry';
 import type { Reachable } from '../../destinations/brokers/connection';
 import type { Claims } from './claims';
 
@@ -45,7 +45,7 @@ export function judgeQueues(
   { rows, rivals, replayTargets, mayName }: Known,
 ): Judged[] {
   const { pattern, queues } = collector;
-  const { removes } = BROKER_KINDS[collector.kind];
+  const readsWork = readsMessages(collector.kind);
   const earlier = new Map(rows.map(({ name, passedOver }) => [name, passedOver]));
   const judged = found.map((queue): Judged => {
     const [before, rival] = [earlier.get(queue.name), rivals.get(queue.name)];
@@ -58,7 +58,7 @@ export function judgeQueues(
       isTaken: before === null,
     };
     const isJudged = pattern !== null && isMatched(collector, queue.name);
-    return { ...match, passedOver: isJudged ? judgeMatch({ pattern, removes }, match) : null };
+    return { ...match, passedOver: isJudged ? judgeMatch({ pattern, readsWork }, match) : null };
   });
   const wanted = judged
     .filter(({ name, passedOver }) => passedOver === null && isMatched(collector, name))
