@@ -69,6 +69,20 @@ export function findCelery() {
   return ['/usr/bin/python3', 'python3'].find(hasCelery);
 }
 
+/** A Ruby that has Sidekiq. Debian's own may be behind another on the PATH. */
+export function findSidekiq() {
+  const hasSidekiq = (ruby) => spawnSync(ruby, ['-e', 'gem "sidekiq"']).status === 0;
+  return ['/usr/bin/ruby', 'ruby'].find(hasSidekiq);
+}
+
+/** Google's own, where its SDK and Java are installed. No package of Debian's has it. */
+export function findPubsubEmulator() {
+  const folder = '/usr/lib/google-cloud-sdk/platform/pubsub-emulator/lib';
+  if (process.env.TEST_PUBSUB === 'scripted' || !existsSync(folder) || !findOnPath('java')) return undefined;
+  const jar = readdirSync(folder).find((name) => name.endsWith('-all.jar'));
+  return jar && join(folder, jar);
+}
+
 /** Debian keeps servers off an ordinary user's PATH. */
 export function findServer(name) {
   return findOnPath(name) ?? [join('/usr/sbin', name)].find(existsSync);

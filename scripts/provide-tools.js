@@ -8,6 +8,7 @@ import {
   findRabbitmq,
   findRedis,
   findServer,
+  findSidekiq,
   MOTO_FOLDER,
 } from './find-tools.js';
 import { run, runPackage, say } from './project.js';
@@ -51,6 +52,11 @@ export function provideRedis() {
 export function provideCelery() {
   if (!findCelery()) installFromDebian('python3-celery');
   return Boolean(findCelery());
+}
+
+export function provideSidekiq() {
+  if (!findSidekiq()) installFromDebian('ruby-sidekiq');
+  return Boolean(findSidekiq());
 }
 
 export function providePromtool() {

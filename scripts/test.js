@@ -15,6 +15,7 @@ import {
   providePromtool,
   provideRabbitmq,
   provideRedis,
+  provideSidekiq,
   provideStrace,
 } from './provide-tools.js';
 import { summarise } from './test-summary.js';
@@ -35,6 +36,7 @@ const TOOLS = {
   },
   redis: { provide: provideRedis, remedy: 'Install Redis (`apt-get install redis-server`).' },
   celery: { provide: provideCelery, remedy: 'Install Celery (`apt-get install python3-celery`).' },
+  sidekiq: { provide: provideSidekiq, remedy: 'Install Sidekiq (`apt-get install ruby-sidekiq`).' },
   moto: {
     provide: provideMoto,
     remedy: 'Put `moto_server` on the PATH, or `micromamba` so that `npm test` can install it.',
@@ -60,7 +62,7 @@ const NEEDS = {
   'db-postgres': ['postgres'],
   process: ['postgres'],
   package: ['postgres'],
-  brokers: ['postgres', 'rabbitmq', 'redis', 'moto', 'celery'],
+  brokers: ['postgres', 'rabbitmq', 'redis', 'moto', 'celery', 'sidekiq'],
   disk: ['strace'],
   chaos: ['postgres', 'rabbitmq'],
   nodes: ['postgres', 'pgbouncer', 'nginx'],

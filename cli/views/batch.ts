@@ -3,6 +3,7 @@ import type { DryRun, Undoing } from '@/domain/batches/correction-replies';
 import { describePace, formatEstimate, formatRate, waitOf } from '@/domain/batches/pace-words';
 import type { Batch, BatchDetail } from '@/domain/batches/replies';
 import { sayWhere } from '@/domain/batches/rules';
+import { describeSubscriptions } from '@/domain/batches/subscriptions';
 import { describeWarning } from '@/domain/batches/warnings';
 import { formatNumber, plural } from '@/domain/common/format';
 import {
@@ -107,6 +108,7 @@ function listPlan(batch: BatchDetail): Fact[] {
       'Warning',
       `${plural(count, 'item')} ${describeWarning({ kind, count })}`,
     ]),
+    ['Warning', describeSubscriptions(batch)],
     ['Warning', action === 'replay' && target.paused && 'The destination is paused'],
     ['Approval', describeApproval(batch)],
   ];

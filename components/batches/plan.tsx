@@ -5,6 +5,7 @@ import { Description, DescriptionList } from '@/components/ui/description-list';
 import { Link } from '@/components/ui/link';
 import { Card, Section } from '@/components/ui/section';
 import type { BatchDetail } from '@/domain/batches/replies';
+import { describeSubscriptions } from '@/domain/batches/subscriptions';
 import { describeWarning } from '@/domain/batches/warnings';
 import { replayOf } from '@/domain/brokers/registry';
 import { formatNumber, plural } from '@/domain/common/format';
@@ -13,10 +14,12 @@ import { DROP_REASON_TEXT, STAMP_HEADER } from '@/domain/payloads/header';
 
 export function Warnings({ batch }: { batch: BatchDetail }): ReactNode {
   const { warnings, skips = [] } = batch;
-  if (warnings.length + skips.length === 0) return null;
+  const subscriptions = describeSubscriptions(batch);
+  if (warnings.length + skips.length === 0 && !subscriptions) return null;
   return (
     <Callout tone="warning">
       <ul aria-label="Warnings" className="flex flex-col gap-1.5">
+        {subscriptions && <li className="wrap-anywhere">{subscriptions}</li>}
         {skips.map(({ reason, count }) => (
           <li key={reason}>
             <strong className="font-semibold">{plural(count, 'item')}</strong> will be skipped.{' '}

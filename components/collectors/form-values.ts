@@ -77,7 +77,7 @@ function toSettings(values: CollectorValues): Request {
     name: values.name.trim() || values.slug.trim() || undefined,
     team: values.team,
     url: values.url.trim(),
-    queue: values.queue.trim(),
+    queue: BROKER_KINDS[values.kind].queue ? values.queue.trim() : '',
     options: Object.fromEntries(options),
     mapping: toMappingChange(values.mapping),
     sensitivity: values.sensitivity || undefined,

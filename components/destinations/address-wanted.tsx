@@ -22,6 +22,8 @@ const WHY: Record<Route['kind'], string> = {
     'Sent there again, a message would reach every queue that is bound to it, and not only the one whose consumer failed.',
   topic:
     'Sent there again, a message would reach every subscriber, and not only the one that failed.',
+  subscription:
+    'Nixie could not look up its topic: it is gone, or the key lacks pubsub.subscriptions.get on it. Give the topic’s full name.',
   transport:
     'That is a name in the application’s settings, and the broker has no queue of that name.',
   function: NOT_CALLED,

@@ -101,6 +101,10 @@ export interface BrokerReplay {
   completions: CompletionChoice[];
   /** A replay retries the job that has the item's id. So it adds no header, and no item can move here or away. */
   retriesJob?: boolean;
+  /** A replay takes the job from among the dead, so one that is found there anew has died since. */
+  movesJob?: boolean;
+  /** A replay goes to a topic, and so to each of the subscriptions that its connector lists. */
+  hasSubscriptions?: boolean;
   /** Some jobs are parents, which are sent only after their children. */
   hasFlows?: boolean;
   sortHeaders(headers: readonly Header[], queue: string): SortedHeaders;
@@ -152,7 +156,10 @@ export interface BrokerKind {
   /** The only names that the URL's query may hold: any other could carry a secret or a host. */
   urlParameters: string[];
   url: FieldText;
-  queue: FieldText;
+  /** Null where there is only one place to read. */
+  queue: FieldText | null;
+  /** Where a queue's name is a path: the part of it that a destination is named after. */
+  shortenQueue?(queue: string): string;
   options: Record<string, BrokerOption>;
   /** Stored encrypted. A user name and password inside the URL become the first two. */
   credentials: Record<string, FieldText>;

@@ -2,14 +2,18 @@ import { COMPLETIONS, type Completion } from '../destinations/delivery-policy';
 import { BULLMQ } from './bullmq';
 import type { BrokerKind, BrokerReplay } from './kind';
 import { POSTGRES } from './postgres';
+import { PUBSUB } from './pubsub';
 import { RABBITMQ } from './rabbitmq';
+import { SIDEKIQ } from './sidekiq';
 import { SQS } from './sqs';
 
 /** A broker is a line here and one in `server/connectors/registry.ts`. All else follows from its descriptor. */
 const DESCRIPTORS = {
   rabbitmq: RABBITMQ,
   sqs: SQS,
+  pubsub: PUBSUB,
   bullmq: BULLMQ,
+  sidekiq: SIDEKIQ,
   postgres: POSTGRES,
 };
 

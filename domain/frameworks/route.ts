@@ -2,7 +2,7 @@ import { z } from 'zod';
 
 /** What a message went through or was for, where that is no queue. An admin says once where it leads. */
 export const routeSchema = z.object({
-  kind: z.enum(['exchange', 'transport', 'topic', 'function', 'target']),
+  kind: z.enum(['exchange', 'transport', 'topic', 'subscription', 'function', 'target']),
   name: z.string(),
   key: z.string().optional().describe('The routing key, for an exchange.'),
 });

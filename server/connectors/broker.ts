@@ -161,6 +161,8 @@ export interface BrokerConnector extends Pick<Connector, 'send' | 'close'> {
    * `sentAt` is null, and after an accepted one until it gives a finding. Never throws.
    */
   inquire?(subject: Omit<Outgoing, 'body'>, sentAt: Date | null): Promise<ProbeResult>;
+  /** Where the kind `hasSubscriptions`: the names of a topic's. Throws as a reader does. */
+  listSubscriptions?(topic: string): Promise<string[]>;
   /** Where there are flows: the children that each failed parent has no result from. Throws as a reader does. */
   listChildren?<One extends JobEvent>(queue: string, events: One[]): Promise<Map<One, Child[]>>;
 }

@@ -5,7 +5,9 @@ import type { Broker } from './broker';
 const LOADERS: Record<CollectorKind, () => Promise<{ broker: Broker }>> = {
   rabbitmq: () => import('./rabbitmq'),
   sqs: () => import('./sqs'),
+  pubsub: () => import('./pubsub'),
   bullmq: () => import('./bullmq'),
+  sidekiq: () => import('./sidekiq'),
   postgres: () => import('./postgres'),
 };
 

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { BROKER_KINDS, COLLECTOR_KINDS } from '@/domain/brokers/registry';
 import { collectFrom, fill, FIXTURES, forTest } from '../support/brokers';
-import { sampleOrders } from '../support/brokers/fixture';
+import { backlogOf, sampleOrders } from '../support/brokers/fixture';
 import { bodyOf, until } from '../support/driver';
 import { startLossyProxy } from '../support/lossy-proxy';
 import { startNixie, type Nixie } from '../support/nixie';
@@ -16,7 +16,7 @@ afterAll(() => nixie.close());
 describe.for(COLLECTOR_KINDS)('a collector of %s', { concurrent: true }, (kind) => {
   test('shows what a consumer failed, and a paced batch brings it all back, one corrected', async (t) => {
     const fixture = await forTest(t, FIXTURES[kind]());
-    const orders = sampleOrders(12);
+    const orders = sampleOrders(12, kind);
     await fill(fixture, orders.slice(0, 8));
     const { driver, destination, finds, reaches, ...collected } = await collectFrom(
       t,
@@ -26,7 +26,7 @@ describe.for(COLLECTOR_KINDS)('a collector of %s', { concurrent: true }, (kind) 
     await finds(8);
     await fixture.publish(orders.slice(8));
     const items = await finds(12);
-    await reaches({ health: 'healthy', backlog: 0, collectedCount: 12 });
+    await reaches({ health: 'healthy', backlog: backlogOf(kind, 0), collectedCount: 12 });
     expect(await fixture.countDead()).toBe(BROKER_KINDS[kind].removes ? 0 : 12);
 
     const { category, title } = fixture.cause;
@@ -37,14 +37,14 @@ describe.for(COLLECTOR_KINDS)('a collector of %s', { concurrent: true }, (kind) 
     expect(bodyOf(await nixie.admin.get(`/destinations/${destination}`))).toMatchObject(origin);
 
     const original = (await collected.bodyOf(items[0])).toString();
-    const patch = [{ op: 'replace', path: '/fee', value: 3 }];
+    const patch = [{ op: 'replace', path: kind === 'sidekiq' ? '/0/fee' : '/fee', value: 3 }];
     const correction = { baseRevision: 0, reason: 'The fee was wrong', patch };
     bodyOf(await nixie.admin.post(`/dead-letters/${items[0].id}/revisions`, correction));
 
     fixture.consumer.accepts = () => true;
     const { counts } = await driver.replay({ pace: { ratePerSecond: 20, canary: 2 } });
     expect(counts).toMatchObject({ [kind === 'bullmq' ? 'confirmed' : 'accepted']: 12, failed: 0 });
-    const expected = orders.map((body) => (body === original ? body.replace('2.50', '3') : body));
+    const expected = orders.map((body) => (body === original ? body.replace(/2\.5?0/, '3') : body));
     await until(() =>
       expect(fixture.consumer.processed.map(({ body }) => body).sort()).toEqual(expected.sort()),
     );

@@ -3,7 +3,8 @@ import { BROKER_KINDS, COLLECTOR_KINDS } from '@/domain/brokers/registry';
 import type { Collected } from '@/server/connectors/broker';
 import { AddressRefusedError } from '@/server/connectors/http/lookup';
 import { createPager, fill, FIXTURES, forTest, openReader } from '../support/brokers';
-import { sampleOrders } from '../support/brokers/fixture';
+import { backlogOf, sampleOrders } from '../support/brokers/fixture';
+import { createKeyFile } from '../support/brokers/pubsub-gate';
 import { until } from '../support/driver';
 import { startLossyProxy } from '../support/lossy-proxy';
 
@@ -16,17 +17,17 @@ describe.for(COLLECTOR_KINDS)('reading from %s', (kind) => {
 
   test('gives every body as it was, in pages, and removes only where it says that it does', async (t) => {
     const fixture = await forTest(t, FIXTURES[kind]());
-    const orders = sampleOrders(25);
+    const orders = sampleOrders(25, kind);
     await fill(fixture, orders);
     const reader = await forTest(t, openReader(fixture));
-    expect(await reader.backlog(null)).toBe(25);
+    expect(await reader.backlog(null)).toBe(backlogOf(kind, 25));
 
     const pager = createPager(reader, 10);
     const first = await pager.page();
     expect(first.more).toBe(true);
     expect(first.messages.length).toBeLessThan(25);
     expect(bodiesOf([...first.messages, ...(await pager.drain())])).toEqual(orders.toSorted());
-    expect(await reader.backlog(pager.cursor)).toBe(0);
+    expect(await reader.backlog(pager.cursor)).toBe(backlogOf(kind, 0));
     expect(await fixture.countDead()).toBe(removes ? 0 : 25);
   });
 
@@ -47,7 +48,9 @@ describe.for(COLLECTOR_KINDS)('reading from %s', (kind) => {
 
   test('a queue that is not there is named', async (t) => {
     const fixture = await forTest(t, FIXTURES[kind]());
-    await expect(openReader(fixture, { queue: 'misspelt' })).rejects.toMatchObject({
+    const queue = kind === 'pubsub' ? 'projects/shop/subscriptions/misspelt' : 'misspelt';
+    const change = kind === 'sidekiq' ? { options: { namespace: 'misspelt' } } : { queue };
+    await expect(openReader(fixture, change)).rejects.toMatchObject({
       category: 'configuration',
       message: expect.stringContaining('misspelt'),
     });
@@ -57,7 +60,8 @@ describe.for(COLLECTOR_KINDS)('reading from %s', (kind) => {
   if (kind !== 'sqs') {
     test('a wrong password is a fault of authentication', async (t) => {
       const fixture = await forTest(t, FIXTURES[kind]());
-      const credentials = { ...fixture.settings.credentials, password: 'not the password' };
+      const wrong = kind === 'pubsub' ? { serviceAccountKey: createKeyFile().text } : { password: 'not the password' };
+      const credentials = { ...fixture.settings.credentials, ...wrong };
       await expect(openReader(fixture, { credentials })).rejects.toMatchObject({
         category: 'authentication',
       });

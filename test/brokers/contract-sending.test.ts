@@ -10,7 +10,7 @@ import { until } from '../support/driver';
 import { startLossyProxy } from '../support/lossy-proxy';
 import { startReceiver } from '../support/receiver';
 
-type Kind = 'http' | 'rabbitmq' | 'sqs' | 'bullmq';
+type Kind = 'http' | 'rabbitmq' | 'sqs' | 'pubsub' | 'bullmq' | 'sidekiq';
 
 async function openHttp(t: TestContext, isRefused: boolean) {
   const receiver = await forTest(t, startReceiver());
@@ -64,7 +64,7 @@ async function openLine(t: TestContext, kind: Kind, { isRefused = false } = {}) 
   };
 }
 
-describe.for<Kind>(['http', 'rabbitmq', 'sqs', 'bullmq'])('sending over %s', (kind) => {
+describe.for<Kind>(['http', 'rabbitmq', 'sqs', 'pubsub', 'bullmq', 'sidekiq'])('sending over %s', (kind) => {
   test('delivers each of many bodies once, byte for byte', async (t) => {
     const line = await openLine(t, kind);
     const bodies = Array.from(
@@ -76,8 +76,8 @@ describe.for<Kind>(['http', 'rabbitmq', 'sqs', 'bullmq'])('sending over %s', (ki
     await line.delivers(bodies);
   });
 
-  // A BullMQ job has no headers.
-  if (kind !== 'bullmq') {
+  // A job has no headers.
+  if (kind !== 'bullmq' && kind !== 'sidekiq') {
     test('carries stored headers and names the event, and a credential only to a broker', async (t) => {
       const line = await openLine(t, kind);
       const headers: Header[] = [
@@ -118,7 +118,7 @@ describe.for<Kind>(['http', 'rabbitmq', 'sqs', 'bullmq'])('sending over %s', (ki
   test('a connection that ends after the message left is an unknown outcome, and no repeat', async (t) => {
     const line = await openLine(t, kind);
     line.proxy.mute('987654321');
-    const sending = line.send({ body: '987654321', id: 'o1' });
+    const sending = line.send({ body: '987654321', id: '987654321' });
     await line.delivers(['987654321']);
     await line.proxy.mend();
     expect(await sending).toBe('outcome_unknown');
@@ -129,9 +129,9 @@ describe.for<Kind>(['http', 'rabbitmq', 'sqs', 'bullmq'])('sending over %s', (ki
   test('a server that never answers ends the send at its timeout', async (t) => {
     const line = await openLine(t, kind);
     line.proxy.mute();
-    // Only HTTP sends its message before it has heard from the server.
+    // Only over HTTP does it send its message before it has heard from the server.
     const possible =
-      kind === 'http' ? /outcome_unknown|downstream_unavailable/ : /downstream_unavailable/;
+      kind === 'http' || kind === 'pubsub' ? /outcome_unknown|downstream_unavailable/ : /downstream_unavailable/;
     expect(await line.send({}, { timeoutMs: 300 })).toMatch(possible);
     await line.proxy.cut();
   });

@@ -2,7 +2,7 @@ import postgres from 'postgres';
 import { expect, test } from 'vitest';
 import { BROKER_KINDS, COLLECTOR_KINDS } from '@/domain/brokers/registry';
 import { collectFrom, fill, FIXTURES, forTest } from '../support/brokers';
-import { sampleOrders } from '../support/brokers/fixture';
+import { backlogOf, sampleOrders } from '../support/brokers/fixture';
 import { until } from '../support/driver';
 import { startNixie } from '../support/nixie';
 import { startNixieProcess } from '../support/process';
@@ -13,15 +13,15 @@ const STALL_AFTER = 220;
 const CLIENTS = {
   rabbitmq: ['amqplib'],
   sqs: ['@aws-sdk/client-sqs'],
+  pubsub: [],
   bullmq: ['bullmq', 'ioredis'],
+  sidekiq: ['ioredis'],
   postgres: [],
 };
 const LOG_IMPORTS = `--import=${new URL('../support/log-imports.js', import.meta.url)}`;
 
 function listClients(output: string) {
-  return Object.values(CLIENTS)
-    .flat()
-    .filter((name) => output.includes(`imports ${name}\n`));
+  return [...new Set(Object.values(CLIENTS).flat())].filter((name) => output.includes(`imports ${name}\n`));
 }
 
 test.concurrent.for(COLLECTOR_KINDS)(
@@ -55,7 +55,7 @@ test.concurrent.for(COLLECTOR_KINDS)(
         RETURN NULL;
       END $$;
       CREATE TRIGGER stall AFTER INSERT ON events FOR EACH STATEMENT EXECUTE FUNCTION stall()`);
-    const orders = sampleOrders(TOTAL);
+    const orders = sampleOrders(TOTAL, kind);
     const [first] = await Promise.all([startWorker(), fill(fixture, orders)]);
     expect(first.output()).toContain('imports hono\n');
     expect(listClients(first.output())).toEqual([]);
@@ -75,7 +75,7 @@ test.concurrent.for(COLLECTOR_KINDS)(
 
     await startWorker();
     await finds(TOTAL);
-    await reaches({ health: 'healthy', backlog: 0 });
+    await reaches({ health: 'healthy', backlog: backlogOf(kind, 0) });
     expect(await readBodies()).toEqual(orders.toSorted());
     await until(async () =>
       expect(await fixture.countDead()).toBe(BROKER_KINDS[kind].removes ? 0 : TOTAL),

@@ -1,8 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { findMoto, findOnPath, findRabbitmq, findRedis } from '@/scripts/find-tools.js';
+import { findMoto, findOnPath, findPubsubEmulator, findRabbitmq, findRedis } from '@/scripts/find-tools.js';
 import { freePort } from './free-port';
+import { startScriptedPubsub } from './scripted-pubsub';
 import type { ServerFolder } from './server-process';
 
 function need(program: string | undefined, name: string) {
@@ -58,6 +59,16 @@ export async function startRedis(folder: ServerFolder) {
   const options = ['--bind', '127.0.0.1', '--port', String(port), '--save', ''];
   await folder.start([need(findRedis(), 'Redis'), ...options, '--requirepass', password], port);
   return `redis://:${password}@127.0.0.1:${port}`;
+}
+
+/** Google's emulator where it is installed, and otherwise scripted replies from this process. */
+export async function startPubsub(folder: ServerFolder) {
+  const emulator = findPubsubEmulator();
+  if (!emulator) return startScriptedPubsub();
+  const port = await freePort();
+  const java = ['java', '-XX:TieredStopAtLevel=1', '-XX:+UseSerialGC', '-jar', emulator];
+  await folder.start([...java, '--host=127.0.0.1', `--port=${port}`], port);
+  return `http://127.0.0.1:${port}`;
 }
 
 /** An emulator of Amazon SQS. */

@@ -1,5 +1,5 @@
 import type { TestProject } from 'vitest/node';
-import { startMoto, startRabbitmq, startRedis } from './broker-servers';
+import { startMoto, startPubsub, startRabbitmq, startRedis } from './broker-servers';
 import { freePort } from './free-port';
 import { createServerFolder } from './server-process';
 
@@ -10,6 +10,7 @@ declare module 'vitest' {
     rabbitmqManagementPort?: number;
     redisUrl?: string;
     sqsEndpoint?: string;
+    pubsubEndpoint?: string;
   }
 }
 
@@ -17,12 +18,13 @@ export default async function setup(project: TestProject) {
   const folder = createServerFolder('brokers');
   const managementPort = await freePort();
   project.provide('rabbitmqManagementPort', managementPort);
-  const starts = [startRabbitmq(folder, managementPort), startRedis(folder), startMoto(folder)];
+  const starts = [startRabbitmq(folder, managementPort), startRedis(folder), startMoto(folder), startPubsub(folder)];
   try {
-    const [rabbitmqUrl, redisUrl, sqsEndpoint] = await Promise.all(starts);
+    const [rabbitmqUrl, redisUrl, sqsEndpoint, pubsubEndpoint] = await Promise.all(starts);
     project.provide('rabbitmqUrl', rabbitmqUrl);
     project.provide('redisUrl', redisUrl);
     project.provide('sqsEndpoint', sqsEndpoint);
+    project.provide('pubsubEndpoint', pubsubEndpoint);
   } catch (error) {
     await Promise.allSettled(starts);
     await folder.stop();

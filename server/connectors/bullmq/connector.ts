@@ -2,18 +2,14 @@ import { Queue } from 'bullmq';
 import type { Redis } from 'ioredis';
 import { attemptWithin } from '../attempt';
 import type { BrokerConnector, Connection } from '../broker';
+import { createRedisSession } from '../redis/session';
 import { listChildren } from './flows';
 import { followOutcomes } from './outcomes';
-import { connectRedis, explainRefusal, requireQueue, toRedisQueue } from './redis';
+import { explainRefusal, requireQueue, toRedisQueue } from './redis';
 import { inquire, replay, type Target } from './replay';
 
 /** Short enough for a question and then a send to fit within one claim. */
 const INQUIRY_TIMEOUT_MS = 5000;
-
-interface Session {
-  redis: Redis;
-  targets: Map<string, Target>;
-}
 
 function createTarget(redis: Redis, connection: Connection, name: string): Target {
   const queue = toRedisQueue(redis, connection, name);
@@ -31,24 +27,10 @@ function createTarget(redis: Redis, connection: Connection, name: string): Targe
 }
 
 export function createConnector(connection: Connection): BrokerConnector {
-  let session: Promise<Session> | undefined;
-
-  async function openSession(): Promise<Session> {
-    try {
-      return { redis: await connectRedis(connection), targets: new Map() };
-    } catch (error) {
-      session = undefined;
-      throw error;
-    }
-  }
+  const session = createRedisSession(connection, () => new Map<string, Target>());
 
   async function reach(name = ''): Promise<Target> {
-    const current = (session ??= openSession());
-    const { redis, targets } = await current;
-    if (redis.status !== 'ready') {
-      if (session === current) session = undefined;
-      return reach(name);
-    }
+    const { redis, state: targets } = await session.reach();
     const target = targets.get(name) ?? createTarget(redis, connection, name);
     targets.set(name, target);
     await target.bull.waitUntilReady();
@@ -72,13 +54,6 @@ export function createConnector(connection: Connection): BrokerConnector {
     },
     listChildren: async (name, events) => listChildren(await reach(name), events),
     check: async (name) => requireQueue(await reach(name)),
-    async close() {
-      // Not awaited, since a connection that is still being made can take its whole timeout.
-      session?.then(
-        ({ redis }) => redis.disconnect(),
-        () => {},
-      );
-      session = undefined;
-    },
+    close: session.close,
   };
 }

@@ -1,15 +1,11 @@
-import { CREATED_AT_HEADER, laterJobSuffix, READ_AT_HEADER } from '@/domain/brokers/bullmq';
+import { laterJobSuffix } from '@/domain/brokers/bullmq';
+import { CREATED_AT_HEADER, findJobFact, READ_AT_HEADER } from '@/domain/brokers/job-facts';
 import type { Outgoing } from '../connector';
 import { readJobs, toCopyId, type StoredJob } from './jobs';
 import type { JobIdentity } from './outcomes';
 import type { RedisQueue } from './redis';
 
 export type Subject = Pick<Outgoing, 'event' | 'headers'>;
-
-export function findHeader({ headers }: Subject, name: string): string | null {
-  const value = headers.find(([stored]) => stored === name)?.[1] ?? null;
-  return typeof value === 'object' && value !== null ? value.value : value;
-}
 
 /** The ids that a job may have had, by its event's. A job's own id may end as a later job's event does. */
 export function listJobIds(eventId: string, createdAtMs: number | null): string[] {
@@ -23,9 +19,9 @@ function listIdentities({ source }: RedisQueue, subject: Subject): JobIdentity[]
   const { event } = subject;
   const copy = { id: toCopyId(event), createdAtMs: null, readAtEvent: null };
   if (event.source !== source) return [copy];
-  const createdAt = findHeader(subject, CREATED_AT_HEADER);
+  const createdAt = findJobFact(subject.headers, CREATED_AT_HEADER);
   const createdAtMs = createdAt === null ? null : Number(createdAt);
-  const readAtEvent = findHeader(subject, READ_AT_HEADER);
+  const readAtEvent = findJobFact(subject.headers, READ_AT_HEADER);
   return [
     copy,
     ...listJobIds(event.id, createdAtMs).map((id) => ({ id, createdAtMs, readAtEvent })),

@@ -1,11 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
-import {
-  CHILDREN_HEADER,
-  CREATED_AT_HEADER,
-  OPTIONS_HEADER,
-  READ_AT_HEADER,
-} from '@/domain/brokers/bullmq';
+import { OPTIONS_HEADER } from '@/domain/brokers/bullmq';
+import { CHILDREN_HEADER, CREATED_AT_HEADER, READ_AT_HEADER } from '@/domain/brokers/job-facts';
 import type { Missed } from '@/domain/brokers/unseen';
 import type { Json } from '@/domain/common/json-value';
 import { MAX_BODY_BYTES } from '@/domain/common/limits';

@@ -2,14 +2,15 @@ import { isUtf8 } from 'node:buffer';
 import { ErrorCode, Job, type JobJson, type Queue } from 'bullmq';
 import { z } from 'zod';
 import type { Finding } from '@/domain/batches/confirmation';
-import { CHILDREN_HEADER, OPTIONS_HEADER } from '@/domain/brokers/bullmq';
+import { OPTIONS_HEADER } from '@/domain/brokers/bullmq';
+import { CHILDREN_HEADER, findJobFact } from '@/domain/brokers/job-facts';
 import { explainChildren } from '@/domain/brokers/bullmq/flow';
 import type { Attempt } from '../attempt';
 import { BrokerError } from '../broker';
 import type { Outgoing } from '../connector';
 import { WATCH_EVENT } from './events';
 import { readChildren } from './flows';
-import { findHeader, findJobs, type Subject } from './identity';
+import { findJobs, type Subject } from './identity';
 import { parseJson, toCopyId, type StoredJob } from './jobs';
 import type { FindOutcome } from './outcomes';
 import { requireQueue, type RedisQueue } from './redis';
@@ -136,7 +137,7 @@ async function retryJob(
 async function addCopy(target: Target, outgoing: Outgoing, attempt: Attempt): Promise<void> {
   const { event, body } = outgoing;
   const data = toJsonText(body);
-  const options = parseJson(copiedOptionsSchema, findHeader(outgoing, OPTIONS_HEADER));
+  const options = parseJson(copiedOptionsSchema, findJobFact(outgoing.headers, OPTIONS_HEADER));
   await requireQueue(target);
   attempt.leave();
   const name = event.type ?? 'nixie-replay';
@@ -156,7 +157,7 @@ export async function replay(target: Target, outgoing: Outgoing, attempt: Attemp
   const job = (await findJobs(target, outgoing)).find((found) => found.job)?.job;
   if (job) return retryJob(target, job, outgoing, attempt);
   const isOwnJob = outgoing.event.source === target.source;
-  if (isOwnJob && findHeader(outgoing, CHILDREN_HEADER) !== null) {
+  if (isOwnJob && findJobFact(outgoing.headers, CHILDREN_HEADER) !== null) {
     throw new BrokerError(
       'configuration',
       'The job has been removed from Redis. It was a flow’s parent, and a copy would run without its children.',

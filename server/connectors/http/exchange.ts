@@ -13,11 +13,14 @@ export type Exchange =
   /** `left` is true once any byte of the request may have been written. */
   | { kind: 'failed'; left: boolean; error: Error };
 
+const EXCERPT_LIMITS = { maxBytes: MAX_REPLY_BYTES, bodyWaitMs: REPLY_BODY_WAIT_MS };
+
 /** One request and the start of its reply, within `timeoutMs` from now. Never rejects. */
 export function exchange(
   dispatcher: Dispatcher,
   request: Dispatcher.DispatchOptions,
   timeoutMs: number,
+  { maxBytes, bodyWaitMs } = EXCERPT_LIMITS,
 ): Promise<Exchange> {
   return new Promise((resolve) => {
     let underWay: Dispatcher.DispatchController | undefined;
@@ -37,7 +40,7 @@ export function exchange(
       resolve({
         kind: 'replied',
         ...reply,
-        body: Buffer.concat(chunks, Math.min(size, MAX_REPLY_BYTES)),
+        body: Buffer.concat(chunks, Math.min(size, maxBytes)),
       });
     }
 
@@ -62,12 +65,12 @@ export function exchange(
         if (status < 200) return;
         const given = headers['retry-after'];
         reply = { status, retryAfter: Array.isArray(given) ? given[0] : given };
-        bodyTimer = setTimeout(giveUp, REPLY_BODY_WAIT_MS, 'The reply is too slow');
+        bodyTimer = setTimeout(giveUp, bodyWaitMs, 'The reply is too slow');
       },
       onResponseData(_, chunk) {
         chunks.push(chunk);
         size += chunk.length;
-        if (size > MAX_REPLY_BYTES) giveUp('The reply is too long');
+        if (size > maxBytes) giveUp('The reply is too long');
       },
       onResponseEnd: () => end(NO_STATUS),
       onResponseError: (_, error) => end(error),

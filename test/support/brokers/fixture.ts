@@ -68,10 +68,16 @@ export function connectionTo(
   return { ...fixture.settings, lookup: createCheckedLookup(), ...change };
 }
 
-/** Bodies that a careless reader would change. */
-export function sampleOrders(count: number) {
-  return Array.from(
-    { length: count },
-    (_, n) => `{"id":"o${n}", "ledger":9007199254740993,"fee":2.50}`,
+/** Bodies that a careless reader would change. Sidekiq's are arguments, as Ruby writes them. */
+export function sampleOrders(count: number, kind?: CollectorKind) {
+  return Array.from({ length: count }, (_, n) =>
+    kind === 'sidekiq'
+      ? `[{"id":"o${n}","ledger":9007199254740993,"fee":2.0}]`
+      : `{"id":"o${n}", "ledger":9007199254740993,"fee":2.50}`,
   );
+}
+
+/** What a reader says of a backlog of this size. Pub/Sub's API does not tell. */
+export function backlogOf(kind: CollectorKind, count: number) {
+  return kind === 'pubsub' ? null : count;
 }

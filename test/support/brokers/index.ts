@@ -10,13 +10,17 @@ import type { Nixie } from '../nixie';
 import { openBullmqFixture } from './bullmq';
 import { connectionTo, uniqueName, type Fixture } from './fixture';
 import { openPostgresFixture } from './postgres';
+import { openPubsubFixture } from './pubsub';
 import { openRabbitmqFixture } from './rabbitmq';
+import { openSidekiqFixture } from './sidekiq';
 import { openSqsFixture } from './sqs';
 
 export const FIXTURES: Record<CollectorKind, () => Promise<Fixture>> = {
   rabbitmq: openRabbitmqFixture,
   sqs: openSqsFixture,
+  pubsub: openPubsubFixture,
   bullmq: openBullmqFixture,
+  sidekiq: openSidekiqFixture,
   postgres: openPostgresFixture,
 };
 
@@ -92,7 +96,7 @@ export function sampleOutgoing(
 export async function collectFrom(t: TestContext, nixie: Nixie, fixture: Fixture, change = {}) {
   const slug = uniqueName(fixture.settings.kind);
   const isTable = fixture.settings.kind === 'postgres';
-  const destination = isTable ? slug : `${slug}.${fixture.origin}`;
+  const destination = isTable ? slug : `${slug}.${fixture.origin.split('/').at(-1)}`;
   if (isTable)
     bodyOf(await nixie.admin.post('/destinations', { slug, kind: 'http', url: fixture.origin }));
   const options = isTable ? { destination } : fixture.settings.options;

@@ -3,7 +3,7 @@ import { and, eq } from 'drizzle-orm';
 import type { Queryable } from '@/db/database';
 import { attempts, revisions, users, type DeadLetterRow } from '@/db/schema';
 import { requireAbility, requireUser, type Actor } from '@/domain/access/abilities';
-import { keepJobFacts } from '@/domain/brokers/bullmq';
+import { keepJobFacts } from '@/domain/brokers/job-facts';
 import { parseId } from '@/domain/common/input';
 import { MAX_BODY_BYTES } from '@/domain/common/limits';
 import { Problem } from '@/domain/common/problem';

@@ -15,6 +15,7 @@ import { ORDER } from '../planning/ordering';
 import { SURVEY, toPlan, type PlanState } from '../planning/plan';
 import { canTake } from '../planning/scope';
 import { skipChanged } from '../planning/skip';
+import { SUBSCRIPTIONS } from '../planning/subscriptions';
 
 const FROZEN_PER_STEP = 2000;
 
@@ -67,7 +68,7 @@ const FREEZE: Pass<Freezing> = {
 /** Freezes a selection and works out its preview. The batch is then a draft. */
 export const PREPARE: Job<Freezing, PlanState & DryRunState> = {
   kind: 'prepare',
-  passes: [FREEZE, ORDER, FLOWS, DRY_RUN, SURVEY],
+  passes: [FREEZE, ORDER, FLOWS, SUBSCRIPTIONS, DRY_RUN, SURVEY],
   async finish(locked, run) {
     const { tx, now } = locked;
     const plan = await toPlan(locked, run);

@@ -1,6 +1,6 @@
 import { and, asc, eq, gt, inArray, isNull, sql } from 'drizzle-orm';
 import { batchItems, deadLetters, events, NOW, type DestinationRow } from '@/db/schema';
-import { CHILDREN_HEADER } from '@/domain/brokers/bullmq';
+import { CHILDREN_HEADER } from '@/domain/brokers/job-facts';
 import { explainChildren, type Child } from '@/domain/brokers/bullmq/flow';
 import { queueInAddress } from '@/domain/brokers/collector-address';
 import { hasFlows } from '@/domain/brokers/registry';

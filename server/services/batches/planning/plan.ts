@@ -39,6 +39,7 @@ export const EMPTY_PREVIEW: BatchPreview = {
 
 /** What has been learnt of a batch's items so far. */
 export interface PlanState {
+  subscriptions?: BatchPreview['subscriptions'];
   plan: {
     digest: string | null;
     sensitivity: Sensitivity | null;
@@ -242,6 +243,7 @@ export async function toPlan(
     preview: {
       leftOut: batch.preview.leftOut,
       skips: listSkips(batch, state),
+      subscriptions: state.subscriptions ?? batch.preview.subscriptions,
       warnings: warnings
         .map((kind) => ({ kind, count: counts[kind] ?? 0 }))
         .filter(({ count }) => count > 0),

@@ -23,7 +23,7 @@ import { connectionOf, type Reachable } from './connection';
 import { loadWithheld } from './withheld';
 
 const CLOSE_AFTER_IDLE_MS = 60_000;
-const LIST_CHILDREN_MS = 5000;
+const PREVIEW_WAIT_MS = 5000;
 
 /** Null for HTTP. Under the destination's lock, these are the settings that its `url` was made from. */
 export async function loadBrokerOf(
@@ -165,7 +165,13 @@ export function listChildrenAt<One extends JobEvent>(
     collector,
     async ({ connector }) => (await connector.listChildren?.(queue, events)) ?? null,
   );
-  return withinMs(LIST_CHILDREN_MS, asking).catch(() => null);
+  return withinMs(PREVIEW_WAIT_MS, asking).catch(() => null);
+}
+
+/** Null when the broker does not say in time. Never throws. */
+export function listSubscriptionsAt(ctx: Context, collector: Reachable, topic: string): Promise<string[] | null> {
+  const asking = withConnector(ctx, collector, async ({ connector }) => (await connector.listSubscriptions?.(topic)) ?? null);
+  return withinMs(PREVIEW_WAIT_MS, asking).catch(() => null);
 }
 
 /** Why a queue cannot be reached, or null. It has a connection of its own, and sends nothing. */

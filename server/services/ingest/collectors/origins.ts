@@ -64,8 +64,10 @@ export function chooseOrigin(
 }
 
 /** The plain one, then one that no other origin can have. */
-function listSlugs({ slug }: CollectorRow, origin: ReadOrigin | null): string[] {
-  const name = origin ? nameOrigin(origin).replaceAll(/[^A-Za-z0-9._-]+/g, '-') : 'unrouted';
+function listSlugs({ slug, kind }: CollectorRow, origin: ReadOrigin | null): string[] {
+  const whole = origin ? nameOrigin(origin) : 'unrouted';
+  const short = BROKER_KINDS[kind].shortenQueue?.(whole) ?? whole;
+  const name = short.replaceAll(/[^A-Za-z0-9._-]+/g, '-');
   const plain = name === slug ? slug : `${slug}.${name}`;
   const mark = sha256(`${slug} ${originKey(origin)}`)
     .toString('hex')

@@ -11,6 +11,7 @@ import { findByReference, referenceKey } from '../../lifecycle/items/reference';
 import type { Context } from '../../platform/context';
 import { storeReports } from '../reports/store-reports';
 import { recordQueue } from './collected-from';
+import { dateDeaths } from './date-deaths';
 import type { Identified } from './identify';
 import { renewLease, underLease, type Lease } from './lease';
 import { matchSends } from './match-sends';
@@ -68,7 +69,7 @@ export function storePage(
     let count = 0;
     for (const locked of await lockDestinations(tx, slugs)) {
       const own = reports.filter(({ destination }) => destination === locked.destination.slug);
-      const dated = removes ? own : await dateRepeats(locked, own);
+      const dated = removes ? own : await (replay?.movesJob ? dateDeaths : dateRepeats)(locked, own);
       // Only a table hears of a replay that went by another way than its collector.
       const matched = replay ? dated : await matchSends(locked, dated);
       const results = await storeReports(ctx, locked, matched);

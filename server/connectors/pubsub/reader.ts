@@ -1,0 +1,127 @@
+import { z } from 'zod';
+import { isTopic } from '@/domain/brokers/pubsub/names';
+import type { BlindSpot } from '@/domain/brokers/unseen';
+import { BrokerError, type Collected, type Connection, type Reader } from '../broker';
+import { withinMs } from '../broker-failure';
+import { checkNeeds, findReturnRisk } from './checks';
+import { createClient, nullIf, type Client } from './client';
+import { createOriginLookup, messageSchema, toCollected } from './collect';
+import { createLeases } from './leases';
+import { requireSubscription, type Subscription } from './resources';
+
+/** How long a read waits for the pull that is under way. */
+const WAIT_MS = 2000;
+/** Pub/Sub ends an idle pull well before this. */
+const PULL_TIMEOUT_MS = 120_000;
+const LAST_PULL_MS = 500;
+const MAX_MESSAGES_PER_PULL = 1000;
+/** This also shows that Pub/Sub still answers, which a pull that waits does not. */
+const DESCRIBE_EVERY_MS = 15_000;
+const STILL_WAITING = new Error('The pull has had no reply yet');
+
+const pullSchema = z.object({
+  receivedMessages: z.array(z.object({ ackId: z.string(), message: messageSchema })).default([]),
+});
+type Received = z.infer<typeof pullSchema>['receivedMessages'];
+
+function refuseUnpullable({ name, pushConfig, bigqueryConfig, cloudStorageConfig }: Subscription): void {
+  if (!(pushConfig?.pushEndpoint || bigqueryConfig?.table || cloudStorageConfig?.bucket)) return;
+  throw new BrokerError(
+    'configuration',
+    `${name} pushes or exports its messages. Give Nixie a pull subscription to the same topic.`,
+  );
+}
+
+function findBlindSpot({ topic, filter }: Subscription): BlindSpot | null {
+  if (!isTopic(topic))
+    return { count: null, text: 'The subscription’s topic was deleted, so no new dead letter reaches it.' };
+  const text = 'The subscription has a filter, and Pub/Sub drops the dead letters that do not match it.';
+  return filter ? { count: null, text } : null;
+}
+
+async function startReading(client: Client, { queue: name, options }: Connection): Promise<Reader> {
+  let subscription = await requireSubscription(client, name);
+  let describedAt = performance.now();
+  refuseUnpullable(subscription);
+  const findOrigin = createOriginLookup(client, subscription.topic);
+  const leases = createLeases(client, name);
+  const ackIds = new Map<Collected, string>();
+  let pulling: Promise<Received> | undefined;
+
+  async function pull(limit: number): Promise<Received> {
+    const body = { maxMessages: Math.min(limit, MAX_MESSAGES_PER_PULL) };
+    const reply = await client
+      .call({ name, suffix: ':pull', body, timeoutMs: PULL_TIMEOUT_MS }, pullSchema)
+      .catch(nullIf('DEADLINE_EXCEEDED'));
+    const received = reply?.receivedMessages ?? [];
+    leases.hold(received.map(({ ackId }) => ackId));
+    return received;
+  }
+
+  /**
+   * A pull that is told to return at once may find nothing in a full subscription, and one that is
+   * abandoned still takes messages. So a pull stays open from one read to the next.
+   */
+  async function receive(limit: number): Promise<Received> {
+    pulling ??= pull(limit);
+    try {
+      const received = await withinMs(WAIT_MS, pulling, STILL_WAITING);
+      pulling = undefined;
+      return received;
+    } catch (error) {
+      if (error === STILL_WAITING) return [];
+      throw error;
+    }
+  }
+
+  return {
+    async read(_, limit) {
+      const messages: Collected[] = [];
+      for (const { ackId, message } of await receive(limit)) {
+        const collected = toCollected(message, await findOrigin(message));
+        ackIds.set(collected, ackId);
+        messages.push(collected);
+      }
+      return { messages, cursor: null, more: messages.length > 0 };
+    },
+    async acknowledge(stored) {
+      await leases.acknowledge(stored.flatMap((message) => ackIds.get(message) ?? []));
+      for (const message of stored) ackIds.delete(message);
+    },
+    // Only Cloud Monitoring has this number.
+    backlog: async () => null,
+    async findBlindSpot() {
+      if (performance.now() - describedAt > DESCRIBE_EVERY_MS) {
+        subscription = await requireSubscription(client, name);
+        describedAt = performance.now();
+      }
+      return findBlindSpot(subscription);
+    },
+    findReturnRisk: async () => findReturnRisk(subscription),
+    async putBack() {
+      await leases.release([...ackIds.values()]);
+      ackIds.clear();
+    },
+    checkNeeds: () => checkNeeds(client, subscription, options.originQueue),
+    async close() {
+      const hadSome = leases.size > 0;
+      await leases.release();
+      // What was just put back may go straight to the pull that is still open.
+      if (hadSome && pulling) await withinMs(LAST_PULL_MS, pulling).catch(() => undefined);
+      await leases.release();
+      await client.close();
+      // A pull that ended meanwhile must not leave its timer running.
+      await leases.release();
+    },
+  };
+}
+
+export async function openReader(connection: Connection): Promise<Reader> {
+  const client = createClient(connection);
+  try {
+    return await startReading(client, connection);
+  } catch (error) {
+    await client.close();
+    throw error;
+  }
+}

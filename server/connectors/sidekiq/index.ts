@@ -1,0 +1,5 @@
+import type { Broker } from '../broker';
+import { createConnector } from './connector';
+import { openReader } from './reader';
+
+export const broker: Broker = { openReader, createConnector };
