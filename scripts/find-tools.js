@@ -78,7 +78,8 @@ export function findSidekiq() {
 /** Google's own, where its SDK and Java are installed. No package of Debian's has it. */
 export function findPubsubEmulator() {
   const folder = '/usr/lib/google-cloud-sdk/platform/pubsub-emulator/lib';
-  if (process.env.TEST_PUBSUB === 'scripted' || !existsSync(folder) || !findOnPath('java')) return undefined;
+  if (process.env.TEST_PUBSUB === 'scripted' || !existsSync(folder) || !findOnPath('java'))
+    return undefined;
   const jar = readdirSync(folder).find((name) => name.endsWith('-all.jar'));
   return jar && join(folder, jar);
 }

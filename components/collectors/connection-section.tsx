@@ -143,13 +143,15 @@ export function ConnectionSection({ form, children }: Props & { children: ReactN
           <Credential key={name} {...{ form, name, text }} />
         ))}
       </div>
-      {kind.queue && <Setting
-        form={form}
-        name="queue"
-        text={kind.queue}
-        value={values.queue}
-        onChange={(queue) => set({ queue })}
-      />}
+      {kind.queue && (
+        <Setting
+          form={form}
+          name="queue"
+          text={kind.queue}
+          value={values.queue}
+          onChange={(queue) => set({ queue })}
+        />
+      )}
       {Object.entries(kind.options).map(([name, text]) => (
         <Setting
           key={name}

@@ -82,7 +82,9 @@ const batchPreview = object({
   warnings: object({ kind: keyOf(WARNING_TEXT), count }).array(),
   subscriptions: object({ names: array(string), count })
     .optional()
-    .describe('Those of the Pub/Sub topic that a replay goes to, when it was drafted, with the first 50 names. Left out if they could not be listed.'),
+    .describe(
+      'Those of the Pub/Sub topic that a replay goes to, when it was drafted, with the first 50 names. Left out if they could not be listed.',
+    ),
   correctedCount: count,
   correctedBy: object({ batchId: id, count })
     .array()

@@ -60,7 +60,10 @@ describe.for(COLLECTOR_KINDS)('reading from %s', (kind) => {
   if (kind !== 'sqs') {
     test('a wrong password is a fault of authentication', async (t) => {
       const fixture = await forTest(t, FIXTURES[kind]());
-      const wrong = kind === 'pubsub' ? { serviceAccountKey: createKeyFile().text } : { password: 'not the password' };
+      const wrong =
+        kind === 'pubsub'
+          ? { serviceAccountKey: createKeyFile().text }
+          : { password: 'not the password' };
       const credentials = { ...fixture.settings.credentials, ...wrong };
       await expect(openReader(fixture, { credentials })).rejects.toMatchObject({
         category: 'authentication',

@@ -64,81 +64,86 @@ async function openLine(t: TestContext, kind: Kind, { isRefused = false } = {}) 
   };
 }
 
-describe.for<Kind>(['http', 'rabbitmq', 'sqs', 'pubsub', 'bullmq', 'sidekiq'])('sending over %s', (kind) => {
-  test('delivers each of many bodies once, byte for byte', async (t) => {
-    const line = await openLine(t, kind);
-    const bodies = Array.from(
-      { length: 12 },
-      (_, n) => `{"zz":${n}, "10":9007199254740993,"2":2.50,\r\n"zz":"é📦<&>"}\n`,
-    );
-    const results = await Promise.all(bodies.map((body, n) => line.send({ body, id: `o${n}` })));
-    expect(new Set(results)).toEqual(new Set(['success']));
-    await line.delivers(bodies);
-  });
-
-  // A job has no headers.
-  if (kind !== 'bullmq' && kind !== 'sidekiq') {
-    test('carries stored headers and names the event, and a credential only to a broker', async (t) => {
+describe.for<Kind>(['http', 'rabbitmq', 'sqs', 'pubsub', 'bullmq', 'sidekiq'])(
+  'sending over %s',
+  (kind) => {
+    test('delivers each of many bodies once, byte for byte', async (t) => {
       const line = await openLine(t, kind);
-      const headers: Header[] = [
-        ['tenant', 'north'],
-        ['authorization', { type: 'redacted', value: '' }],
-        ['x-api-key', 'captured'],
-      ];
-      expect(await line.send({ headers, body: '1' })).toBe('success');
-      await line.delivers(['1']);
-      const sent = line.processed[0].headers;
-      expect(sent).toMatchObject({ tenant: 'north' });
-      expect(sent).toHaveProperty(kind === 'http' ? 'webhook-id' : 'nixie-replay');
-      expect(sent).not.toHaveProperty('authorization');
-      expect(sent['x-api-key']).toBe(kind === 'http' ? undefined : 'captured');
+      const bodies = Array.from(
+        { length: 12 },
+        (_, n) => `{"zz":${n}, "10":9007199254740993,"2":2.50,\r\n"zz":"é📦<&>"}\n`,
+      );
+      const results = await Promise.all(bodies.map((body, n) => line.send({ body, id: `o${n}` })));
+      expect(new Set(results)).toEqual(new Set(['success']));
+      await line.delivers(bodies);
     });
-  }
 
-  test('a queue that is not there is a fault of configuration, and stops no other send', async (t) => {
-    const line = await openLine(t, kind);
-    expect(await line.send({ body: '1' }, { queue: 'misspelt' })).toBe('configuration');
-    expect(await line.send({ body: '2' })).toBe('success');
-    await line.delivers(['2']);
-  });
+    // A job has no headers.
+    if (kind !== 'bullmq' && kind !== 'sidekiq') {
+      test('carries stored headers and names the event, and a credential only to a broker', async (t) => {
+        const line = await openLine(t, kind);
+        const headers: Header[] = [
+          ['tenant', 'north'],
+          ['authorization', { type: 'redacted', value: '' }],
+          ['x-api-key', 'captured'],
+        ];
+        expect(await line.send({ headers, body: '1' })).toBe('success');
+        await line.delivers(['1']);
+        const sent = line.processed[0].headers;
+        expect(sent).toMatchObject({ tenant: 'north' });
+        expect(sent).toHaveProperty(kind === 'http' ? 'webhook-id' : 'nixie-replay');
+        expect(sent).not.toHaveProperty('authorization');
+        expect(sent['x-api-key']).toBe(kind === 'http' ? undefined : 'captured');
+      });
+    }
 
-  test('while the server is away nothing leaves, and then sending resumes', async (t) => {
-    const line = await openLine(t, kind);
-    expect(await line.send({ body: '1', id: 'o1' })).toBe('success');
-    await line.proxy.cut();
-    // A send can still meet the old connection as it closes.
-    await until(async () =>
-      expect(await line.send({ body: '2', id: 'o2' })).toBe('downstream_unavailable'),
-    );
-    await line.proxy.mend();
-    expect(await line.send({ body: '3', id: 'o3' })).toBe('success');
-    await line.delivers(['1', '3']);
-  });
+    test('a queue that is not there is a fault of configuration, and stops no other send', async (t) => {
+      const line = await openLine(t, kind);
+      expect(await line.send({ body: '1' }, { queue: 'misspelt' })).toBe('configuration');
+      expect(await line.send({ body: '2' })).toBe('success');
+      await line.delivers(['2']);
+    });
 
-  test('a connection that ends after the message left is an unknown outcome, and no repeat', async (t) => {
-    const line = await openLine(t, kind);
-    line.proxy.mute('987654321');
-    const sending = line.send({ body: '987654321', id: '987654321' });
-    await line.delivers(['987654321']);
-    await line.proxy.mend();
-    expect(await sending).toBe('outcome_unknown');
-    expect(await line.send({ body: '2', id: 'o2' })).toBe('success');
-    await line.delivers(['987654321', '2']);
-  });
+    test('while the server is away nothing leaves, and then sending resumes', async (t) => {
+      const line = await openLine(t, kind);
+      expect(await line.send({ body: '1', id: 'o1' })).toBe('success');
+      await line.proxy.cut();
+      // A send can still meet the old connection as it closes.
+      await until(async () =>
+        expect(await line.send({ body: '2', id: 'o2' })).toBe('downstream_unavailable'),
+      );
+      await line.proxy.mend();
+      expect(await line.send({ body: '3', id: 'o3' })).toBe('success');
+      await line.delivers(['1', '3']);
+    });
 
-  test('a server that never answers ends the send at its timeout', async (t) => {
-    const line = await openLine(t, kind);
-    line.proxy.mute();
-    // Only over HTTP does it send its message before it has heard from the server.
-    const possible =
-      kind === 'http' || kind === 'pubsub' ? /outcome_unknown|downstream_unavailable/ : /downstream_unavailable/;
-    expect(await line.send({}, { timeoutMs: 300 })).toMatch(possible);
-    await line.proxy.cut();
-  });
+    test('a connection that ends after the message left is an unknown outcome, and no repeat', async (t) => {
+      const line = await openLine(t, kind);
+      line.proxy.mute('987654321');
+      const sending = line.send({ body: '987654321', id: '987654321' });
+      await line.delivers(['987654321']);
+      await line.proxy.mend();
+      expect(await sending).toBe('outcome_unknown');
+      expect(await line.send({ body: '2', id: 'o2' })).toBe('success');
+      await line.delivers(['987654321', '2']);
+    });
 
-  test('an address that is refused gets nothing', async (t) => {
-    const line = await openLine(t, kind, { isRefused: true });
-    expect(await line.send({})).toBe('configuration');
-    expect(line.processed).toEqual([]);
-  });
-});
+    test('a server that never answers ends the send at its timeout', async (t) => {
+      const line = await openLine(t, kind);
+      line.proxy.mute();
+      // Only over HTTP does it send its message before it has heard from the server.
+      const possible =
+        kind === 'http' || kind === 'pubsub'
+          ? /outcome_unknown|downstream_unavailable/
+          : /downstream_unavailable/;
+      expect(await line.send({}, { timeoutMs: 300 })).toMatch(possible);
+      await line.proxy.cut();
+    });
+
+    test('an address that is refused gets nothing', async (t) => {
+      const line = await openLine(t, kind, { isRefused: true });
+      expect(await line.send({})).toBe('configuration');
+      expect(line.processed).toEqual([]);
+    });
+  },
+);

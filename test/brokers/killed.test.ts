@@ -21,7 +21,9 @@ const CLIENTS = {
 const LOG_IMPORTS = `--import=${new URL('../support/log-imports.js', import.meta.url)}`;
 
 function listClients(output: string) {
-  return [...new Set(Object.values(CLIENTS).flat())].filter((name) => output.includes(`imports ${name}\n`));
+  return [...new Set(Object.values(CLIENTS).flat())].filter((name) =>
+    output.includes(`imports ${name}\n`),
+  );
 }
 
 test.concurrent.for(COLLECTOR_KINDS)(

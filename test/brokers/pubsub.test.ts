@@ -1,7 +1,15 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { describeSubscriptions } from '@/domain/batches/subscriptions';
 import type { Header } from '@/domain/payloads/header';
-import { collectFrom, createPager, fill, forTest, openConnector, openReader, sampleOutgoing } from '../support/brokers';
+import {
+  collectFrom,
+  createPager,
+  fill,
+  forTest,
+  openConnector,
+  openReader,
+  sampleOutgoing,
+} from '../support/brokers';
 import { openPubsubFixture } from '../support/brokers/pubsub';
 import { bodyOf, createDriver, until } from '../support/driver';
 import { startNixie, type Nixie } from '../support/nixie';
@@ -37,7 +45,9 @@ describe('a replay', { concurrent: true }, () => {
       `Every subscription of this topic gets the replay, and not only the one that failed: ${audit}, ${source}.`,
     );
     expect(draft.headers.dropped).toHaveLength(4);
-    const done = await driver.reaches(await driver.command(draft, 'submit'), { status: 'finished' });
+    const done = await driver.reaches(await driver.command(draft, 'submit'), {
+      status: 'finished',
+    });
     expect(done.subscriptions).toEqual({ names: [audit, source], count: 2 });
     const [{ message }] = await api.pull(audit);
     expect(message).toMatchObject({ data: DATA, orderingKey: 'customer-7' });
@@ -50,7 +60,9 @@ describe('a replay', { concurrent: true }, () => {
     await fill(fixture, ['1']);
     const { driver, finds } = await collectFrom(t, nixie, fixture);
     await finds(1);
-    expect(describeSubscriptions(await driver.draft('replay'))).toMatch(/^Every .* could not list them\.$/);
+    expect(describeSubscriptions(await driver.draft('replay'))).toMatch(
+      /^Every .* could not list them\.$/,
+    );
   });
 
   test('keeps within the limits on attributes and size', async (t) => {
@@ -60,14 +72,28 @@ describe('a replay', { concurrent: true }, () => {
     const send = (message: Parameters<typeof sampleOutgoing>[1]) =>
       connector.send(sampleOutgoing({ queue: fixture.origin }, message));
     const many = (length: number) => Array.from({ length }, (_, n): Header => [`a${n}`, 'x']);
-    const unfit: Header[] = [['goog-x', 'x'], ['long', 'é'.repeat(513)], ['CloudPubSubDeadLetterSourceDeliveryCount', '5']];
+    const unfit: Header[] = [
+      ['goog-x', 'x'],
+      ['long', 'é'.repeat(513)],
+      ['CloudPubSubDeadLetterSourceDeliveryCount', '5'],
+    ];
     await send({ body: 'room', headers: [...unfit, ...many(99), [':orderingKey', 'k']] });
     await send({ body: 'full', headers: many(101) });
     await until(() => expect(fixture.consumer.processed).toHaveLength(2));
-    const names = fixture.consumer.processed.map(({ body, headers }) => [body, Object.keys(headers).sort()]);
+    const names = fixture.consumer.processed.map(({ body, headers }) => [
+      body,
+      Object.keys(headers).sort(),
+    ]);
     expect(Object.fromEntries(names)).toEqual({
-      room: [...many(99).map(([name]) => name).sort(), 'nixie-replay'],
-      full: many(100).map(([name]) => name).sort(),
+      room: [
+        ...many(99)
+          .map(([name]) => name)
+          .sort(),
+        'nixie-replay',
+      ],
+      full: many(100)
+        .map(([name]) => name)
+        .sort(),
     });
     expect(await send({ body: Buffer.alloc(10_000_001) })).toMatchObject({
       category: 'invalid_contract',
@@ -115,13 +141,16 @@ describe('collecting', { concurrent: true }, () => {
   test('a page stays in hand past its deadline, and an idle pull is not abandoned', async (t) => {
     const fixture = await forTest(t, openPubsubFixture());
     const reader = await forTest(t, openReader(fixture));
-    const listCalls = (action: string) => fixture.gate.requests.filter(({ path }) => path.endsWith(action));
+    const listCalls = (action: string) =>
+      fixture.gate.requests.filter(({ path }) => path.endsWith(action));
     expect(await reader.read(null, 10)).toMatchObject({ messages: [], more: false });
     await fill(fixture, ['1']);
     const { messages } = await reader.read(null, 10);
     expect(messages).toHaveLength(1);
     expect(listCalls(':pull')).toHaveLength(1);
-    await until(() => expect(listCalls(':modifyAckDeadline')).toMatchObject([{ body: { ackDeadlineSeconds: 15 } }]));
+    await until(() =>
+      expect(listCalls(':modifyAckDeadline')).toMatchObject([{ body: { ackDeadlineSeconds: 15 } }]),
+    );
     expect(await fixture.countDead()).toBe(1);
     await reader.acknowledge(messages);
     expect(await fixture.countDead()).toBe(0);
@@ -131,11 +160,16 @@ describe('collecting', { concurrent: true }, () => {
     const fixture = await forTest(t, openPubsubFixture());
     const { api, project, deadTopic, gate } = fixture;
     await api.call('PUT', `${project}/topics/last`, {});
-    const deadLetterPolicy = { deadLetterTopic: `${project}/topics/last`, maxDeliveryAttempts: 100 };
+    const deadLetterPolicy = {
+      deadLetterTopic: `${project}/topics/last`,
+      maxDeliveryAttempts: 100,
+    };
     const queue = await fixture.subscribe('counting', deadTopic, { deadLetterPolicy });
     await fill(fixture, ['1']);
     gate.script = (path) =>
-      path.endsWith(':acknowledge') ? refusal(400, 'INVALID_ARGUMENT', 'Some acknowledgement ids were invalid') : undefined;
+      path.endsWith(':acknowledge')
+        ? refusal(400, 'INVALID_ARGUMENT', 'Some acknowledgement ids were invalid')
+        : undefined;
     const { finds, reaches } = await collectFrom(t, nixie, fixture, { queue });
     await reaches({ health: 'failing', lastError: expect.stringContaining('ids were invalid') });
     gate.script = () => undefined;
@@ -150,7 +184,8 @@ describe('collecting', { concurrent: true }, () => {
     const fixture = await forTest(t, openPubsubFixture());
     const { gate, source, origin } = fixture;
     await fill(fixture, ['1']);
-    gate.script = (path) => (path === source ? refusal(503, 'UNAVAILABLE', 'Try again') : undefined);
+    gate.script = (path) =>
+      path === source ? refusal(503, 'UNAVAILABLE', 'Try again') : undefined;
     const { slug, reaches } = await collectFrom(t, nixie, fixture);
     await reaches({ health: 'failing', collectedCount: 0 });
     gate.denied.push(`pubsub.subscriptions.get ${source}`);
@@ -169,7 +204,8 @@ describe('collecting', { concurrent: true }, () => {
   test('names a subscription that pushes, filters or has lost its topic', async (t) => {
     const fixture = await forTest(t, openPubsubFixture());
     const { gate, api, settings, deadTopic } = fixture;
-    const describeAs = (rest: object) => (gate.script = () => [200, { name: settings.queue, topic: deadTopic, ...rest }]);
+    const describeAs = (rest: object) =>
+      (gate.script = () => [200, { name: settings.queue, topic: deadTopic, ...rest }]);
     const findBlindSpot = async () => (await forTest(t, openReader(fixture))).findBlindSpot();
     expect(await findBlindSpot()).toBeNull();
     await api.call('DELETE', deadTopic);
@@ -185,16 +221,23 @@ describe('the key', { concurrent: true }, () => {
   test('is tried for each permission, and the test takes and sends nothing', async (t) => {
     const fixture = await forTest(t, openPubsubFixture());
     const { gate, origin, source, settings } = fixture;
-    const check = async (change = {}) => (await forTest(t, openReader(fixture, change))).checkNeeds();
+    const check = async (change = {}) =>
+      (await forTest(t, openReader(fixture, change))).checkNeeds();
     expect((await check()).map(({ result }) => result)).toEqual(Array(4).fill('passed'));
-    gate.denied.push('pubsub.subscriptions.consume', 'pubsub.topics.publish', `pubsub.subscriptions.get ${source}`);
+    gate.denied.push(
+      'pubsub.subscriptions.consume',
+      'pubsub.topics.publish',
+      `pubsub.subscriptions.get ${source}`,
+    );
     expect((await check()).map(({ need, result, text }) => `${need} ${result}: ${text}`)).toEqual([
       `read failed: The key may not pull from ${settings.queue}. Grant it pubsub.subscriptions.consume.`,
       `remove failed: The key may not acknowledge the messages of ${settings.queue}. Grant it pubsub.subscriptions.consume.`,
       `replay failed: The key may not look up the topic of ${source}. Grant it pubsub.subscriptions.get.`,
       `replay failed: The key may not publish to ${origin}. Grant it pubsub.topics.publish.`,
     ]);
-    await expect((await forTest(t, openConnector(fixture))).check(origin)).rejects.toThrow('pubsub.topics.publish');
+    await expect((await forTest(t, openConnector(fixture))).check(origin)).rejects.toThrow(
+      'pubsub.topics.publish',
+    );
     gate.denied = ['pubsub.subscriptions.list'];
     expect((await check()).at(-1)).toMatchObject({ need: 'replay', result: 'unknown' });
     expect(gate.requests.filter(({ path }) => /:(pull|publish)$/.test(path))).toEqual([]);
@@ -205,13 +248,18 @@ describe('the key', { concurrent: true }, () => {
   test('works as it is pasted, and one that cannot be read is named and not quoted', async (t) => {
     const fixture = await forTest(t, openPubsubFixture());
     const { keyFile } = fixture.gate;
-    const open = (serviceAccountKey: string) => openReader(fixture, { credentials: { serviceAccountKey } });
+    const open = (serviceAccountKey: string) =>
+      openReader(fixture, { credentials: { serviceAccountKey } });
     for (const text of [keyFile.replaceAll('\n', ''), `\uFEFF${keyFile.replaceAll('\n', '\r\n')}`])
       await (await open(text)).close();
-    for (const text of [keyFile.slice(0, 500), keyFile.replace('service_account', 'external_account')]) {
+    for (const text of [
+      keyFile.slice(0, 500),
+      keyFile.replace('service_account', 'external_account'),
+    ]) {
       await expect(open(text)).rejects.toMatchObject({
         category: 'authentication',
-        message: 'The service account key cannot be read. Give the whole JSON file, whose type is service_account.',
+        message:
+          'The service account key cannot be read. Give the whole JSON file, whose type is service_account.',
       });
     }
   });
@@ -219,14 +267,27 @@ describe('the key', { concurrent: true }, () => {
 
 test('a message that is given back has its attributes and its key again', async (t) => {
   const fixture = await forTest(t, openPubsubFixture());
-  await fixture.api.publish(fixture.origin, [{ data: DATA, attributes: { a: 'b' }, orderingKey: 'k' }]);
+  await fixture.api.publish(fixture.origin, [
+    { data: DATA, attributes: { a: 'b' }, orderingKey: 'k' },
+  ]);
   await until(async () => expect(await fixture.countDead()).toBe(1));
   const [before] = await fixture.listDead();
-  const [{ headers, body }] = (await createPager(await forTest(t, openReader(fixture))).page()).messages;
+  const [{ headers, body }] = (await createPager(await forTest(t, openReader(fixture))).page())
+    .messages;
   const connector = await forTest(t, openConnector(fixture));
-  const result = await connector.giveBack({ queue: fixture.settings.queue, headers, body, key: '1', timeoutMs: 30_000 });
+  const result = await connector.giveBack({
+    queue: fixture.settings.queue,
+    headers,
+    body,
+    key: '1',
+    timeoutMs: 30_000,
+  });
   const [after, ...others] = await fixture.listDead();
   expect(others).toEqual([]);
-  expect(after).toEqual({ ...before, messageId: expect.any(String), publishTime: expect.any(String) });
+  expect(after).toEqual({
+    ...before,
+    messageId: expect.any(String),
+    publishTime: expect.any(String),
+  });
   expect(result).toMatchObject({ kind: 'accepted', unstampedId: after.messageId });
 });

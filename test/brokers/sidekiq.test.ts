@@ -3,7 +3,15 @@ import { deflateSync } from 'node:zlib';
 import { afterAll, beforeAll, describe, expect, test, type TestContext } from 'vitest';
 import type { Collected } from '@/server/connectors/broker';
 import type { Outgoing } from '@/server/connectors/connector';
-import { collectFrom, createPager, fill, forTest, openConnector, openReader, sampleOutgoing } from '../support/brokers';
+import {
+  collectFrom,
+  createPager,
+  fill,
+  forTest,
+  openConnector,
+  openReader,
+  sampleOutgoing,
+} from '../support/brokers';
 import { openSidekiqFixture } from '../support/brokers/sidekiq';
 import { bodyOf, createDriver, until } from '../support/driver';
 import { startLossyProxy } from '../support/lossy-proxy';
@@ -43,9 +51,11 @@ async function openStill(t: TestContext) {
   const { redis } = fixture;
   return {
     ...fixture,
-    kill: (jid: string, score = nowSeconds(), fields = {}) => redis.zadd('dead', score, writeJob(jid, fields)),
+    kill: (jid: string, score = nowSeconds(), fields = {}) =>
+      redis.zadd('dead', score, writeJob(jid, fields)),
     queued: (key = 'queue:orders') => redis.lrange(key, 0, -1),
-    drain: async (change = {}) => createPager(await forTest(t, openReader(fixture, change))).drain(),
+    drain: async (change = {}) =>
+      createPager(await forTest(t, openReader(fixture, change))).drain(),
   };
 }
 
@@ -61,7 +71,9 @@ describe('with a real worker', { concurrent: true }, () => {
     const [job] = await createPager(await forTest(t, openReader(fixture))).drain();
     expect(job).toMatchObject({ source: 'sidekiq', type: 'OrderJob', origin: { queue: 'orders' } });
     expect(job.failure.message).toMatch(
-      new RegExp(`^RuntimeError: No stock for order ${job.id}\n\tfrom .*sidekiq-app.rb:\\d+:in .*handle'\n`),
+      new RegExp(
+        `^RuntimeError: No stock for order ${job.id}\n\tfrom .*sidekiq-app.rb:\\d+:in .*handle'\n`,
+      ),
     );
 
     const { driver, finds } = await collectFrom(t, nixie, fixture);
@@ -72,7 +84,9 @@ describe('with a real worker', { concurrent: true }, () => {
     fixture.consumer.accepts = () => true;
     await driver.replay();
     await until(() =>
-      expect(fixture.consumer.processed).toEqual([{ body: '[9007199254740993,1.0]', headers: { jid: job.id } }]),
+      expect(fixture.consumer.processed).toEqual([
+        { body: '[9007199254740993,1.0]', headers: { jid: job.id } },
+      ]),
     );
     expect(await fixture.countDead()).toBe(0);
   });
@@ -89,17 +103,27 @@ describe('with a real worker', { concurrent: true }, () => {
     expect((await driver.replay()).counts).toMatchObject({ accepted: 0, failed: 1 });
     await finds(1, 'state:open');
     await fixture.publish(['[2]']);
-    await until(() => expect(fixture.consumer.processed.map(({ body }) => body)).toEqual(['[1]', '[2]']));
+    await until(() =>
+      expect(fixture.consumer.processed.map(({ body }) => body)).toEqual(['[1]', '[2]']),
+    );
   });
 
   test('another event goes only to the chosen class, and is the same item when it dies', async (t) => {
     const fixture = await forTest(t, openSidekiqFixture());
     const { slug, driver, destination, finds } = await collectFrom(t, nixie, fixture);
-    bodyOf(await nixie.admin.post('/destinations', { slug: destination, collector: slug, queue: 'orders' }));
+    bodyOf(
+      await nixie.admin.post('/destinations', {
+        slug: destination,
+        collector: slug,
+        queue: 'orders',
+      }),
+    );
     const [id] = await driver.report(driver.failure('e1', { type: 'OrderJob' }));
     await driver.replay();
     await until(() => expect(fixture.consumer.failedCount).toBe(1));
-    expect(await finds(1, 'state:open category:processing_error')).toMatchObject([{ id, conflict: false }]);
+    expect(await finds(1, 'state:open category:processing_error')).toMatchObject([
+      { id, conflict: false },
+    ]);
 
     fixture.consumer.accepts = () => true;
     await driver.replay();
@@ -152,7 +176,9 @@ describe('reading', { concurrent: true }, () => {
     await before.drain();
     await still.redis.zremrangebyrank('dead', 0, 0);
     await still.kill('late');
-    const pager = Object.assign(createPager(await forTest(t, openReader(still))), { cursor: before.cursor });
+    const pager = Object.assign(createPager(await forTest(t, openReader(still))), {
+      cursor: before.cursor,
+    });
     expect(idsOf(await pager.drain())).toContain('late');
   });
 
@@ -171,7 +197,10 @@ describe('reading', { concurrent: true }, () => {
     await finds(3);
     expect(bodyOf(await nixie.admin.get(`/collectors/${slug}`)).unseen).toBeNull();
     await replaceAll('x', 'y', 'z');
-    await reaches({ health: 'incomplete', unseen: { text: expect.stringContaining('dead_max_jobs') } });
+    await reaches({
+      health: 'incomplete',
+      unseen: { text: expect.stringContaining('dead_max_jobs') },
+    });
   });
 
   test('reads Sidekiq 8’s milliseconds, Active Job’s class, a killed job and a namespace', async (t) => {
@@ -207,7 +236,9 @@ describe('reading', { concurrent: true }, () => {
 
     const connector = await forTest(t, openConnector(still, { options }));
     await connector.send(toOutgoing(jobs[0]));
-    expect(await still.queued('shop:queue:orders')).toEqual([expect.stringMatching(/"enqueued_at":\d{13},/)]);
+    expect(await still.queued('shop:queue:orders')).toEqual([
+      expect.stringMatching(/"enqueued_at":\d{13},/),
+    ]);
     expect(await still.redis.smembers('shop:queues')).toEqual(['orders']);
   });
 
@@ -215,7 +246,8 @@ describe('reading', { concurrent: true }, () => {
     const still = await openStill(t);
     const junk = Buffer.from([0x7b, 0xff, 0x00]);
     await still.redis.zadd('dead', nowSeconds(), junk);
-    for (const created_at of [1774447440.5, 1774447441.5]) await still.kill('twin', nowSeconds(), { created_at });
+    for (const created_at of [1774447440.5, 1774447441.5])
+      await still.kill('twin', nowSeconds(), { created_at });
     const { slug, driver, finds, ...collected } = await collectFrom(t, nixie, still);
     const twins = await finds(2);
     const [unread] = await createDriver(nixie.admin, `${slug}.unrouted`).list();
@@ -239,7 +271,9 @@ describe('a replay', { concurrent: true }, () => {
     const [plain, corrected] = await still.drain();
     const connector = await forTest(t, openConnector(still));
     const body = Buffer.from(ARGS.replace('2.50', '3.0'));
-    expect(await connector.send({ ...toOutgoing(corrected), body: Buffer.from('{}') })).toMatchObject({
+    expect(
+      await connector.send({ ...toOutgoing(corrected), body: Buffer.from('{}') }),
+    ).toMatchObject({
       category: 'invalid_contract',
     });
     await connector.send(toOutgoing(plain));
@@ -255,26 +289,34 @@ describe('a replay', { concurrent: true }, () => {
     expect(await still.countDead()).toBe(0);
   });
 
-  test.for(['fail', 'add'])('whose reply was lost queues nothing when it is repeated (%s)', async (whenRemoved, t) => {
-    const still = await openStill(t);
-    await still.kill('j1');
-    const outgoing = toOutgoing((await still.drain())[0]);
-    const proxy = await forTest(t, startLossyProxy(still.settings.url));
-    const connector = await forTest(t, openConnector(still, { url: proxy.url, options: { whenRemoved } }));
-    proxy.mute('LPUSH');
-    const sending = connector.send(outgoing);
-    await until(async () => expect(await still.queued()).toHaveLength(1));
-    await proxy.mend();
-    expect(await sending).toMatchObject({ category: 'outcome_unknown' });
+  test.for(['fail', 'add'])(
+    'whose reply was lost queues nothing when it is repeated (%s)',
+    async (whenRemoved, t) => {
+      const still = await openStill(t);
+      await still.kill('j1');
+      const outgoing = toOutgoing((await still.drain())[0]);
+      const proxy = await forTest(t, startLossyProxy(still.settings.url));
+      const connector = await forTest(
+        t,
+        openConnector(still, { url: proxy.url, options: { whenRemoved } }),
+      );
+      proxy.mute('LPUSH');
+      const sending = connector.send(outgoing);
+      await until(async () => expect(await still.queued()).toHaveLength(1));
+      await proxy.mend();
+      expect(await sending).toMatchObject({ category: 'outcome_unknown' });
 
-    expect(await connector.send(outgoing)).toMatchObject({ kind: 'accepted' });
-    await still.kill('j1', nowSeconds() + 1, { error_message: 'Still none' });
-    expect(await connector.send(outgoing)).toMatchObject({ category: 'processing_error' });
-    expect(await still.queued()).toHaveLength(1);
-    expect(await connector.send({ ...outgoing, deliveryId: '2' })).toMatchObject({ kind: 'accepted' });
-    expect(await still.queued()).toHaveLength(2);
-    expect(await still.countDead()).toBe(0);
-  });
+      expect(await connector.send(outgoing)).toMatchObject({ kind: 'accepted' });
+      await still.kill('j1', nowSeconds() + 1, { error_message: 'Still none' });
+      expect(await connector.send(outgoing)).toMatchObject({ category: 'processing_error' });
+      expect(await still.queued()).toHaveLength(1);
+      expect(await connector.send({ ...outgoing, deliveryId: '2' })).toMatchObject({
+        kind: 'accepted',
+      });
+      expect(await still.queued()).toHaveLength(2);
+      expect(await still.countDead()).toBe(0);
+    },
+  );
 
   test('of a job that has left the set fails and says why, unless the collector may add it', async (t) => {
     const still = await openStill(t);
@@ -283,11 +325,19 @@ describe('a replay', { concurrent: true }, () => {
     const [trimmed, replayed] = await still.drain();
     await still.redis.zremrangebyrank('dead', 0, 0);
     const connector = await forTest(t, openConnector(still));
-    const results = await Promise.all(['1', '2'].map((id) => connector.send(toOutgoing(replayed, id))));
+    const results = await Promise.all(
+      ['1', '2'].map((id) => connector.send(toOutgoing(replayed, id))),
+    );
     expect([...results, await connector.send(toOutgoing(trimmed))]).toMatchObject([
       { kind: 'accepted' },
-      { category: 'configuration', message: expect.stringContaining('an earlier replay did queue it') },
-      { category: 'configuration', message: expect.stringContaining('trimmed, deleted or retried') },
+      {
+        category: 'configuration',
+        message: expect.stringContaining('an earlier replay did queue it'),
+      },
+      {
+        category: 'configuration',
+        message: expect.stringContaining('trimmed, deleted or retried'),
+      },
     ]);
     expect(await still.queued()).toHaveLength(1);
 
@@ -319,28 +369,44 @@ describe('a replay', { concurrent: true }, () => {
     expect(await driver.item(id)).toMatchObject({ state: 'resolved', attemptCount: 4 });
   });
 
-  test.for(['zrem', 'lpush', 'set'])('by a user that may not %s changes nothing, as the test foretells', async (command, t) => {
-    const still = await openStill(t);
-    await still.kill('j1');
-    await still.redis.call('ACL', 'SETUSER', 'nixie', 'on', '>sample', '~*', '+@all', `-${command}`);
-    const change = { credentials: { username: 'nixie', password: 'sample' } };
-    const reader = await forTest(t, openReader(still, change));
-    expect(await reader.checkNeeds()).toMatchObject([
-      { need: 'read', result: 'passed' },
-      { need: 'replay', result: 'failed', text: expect.stringContaining(`'${command}'`) },
-    ]);
-    const [job] = await createPager(reader).drain();
-    const connector = await forTest(t, openConnector(still, change));
-    expect(await connector.send(toOutgoing(job))).toMatchObject({ kind: 'failed' });
-    expect(await still.queued()).toEqual([]);
-    expect(await still.countDead()).toBe(1);
-  });
+  test.for(['zrem', 'lpush', 'set'])(
+    'by a user that may not %s changes nothing, as the test foretells',
+    async (command, t) => {
+      const still = await openStill(t);
+      await still.kill('j1');
+      await still.redis.call(
+        'ACL',
+        'SETUSER',
+        'nixie',
+        'on',
+        '>sample',
+        '~*',
+        '+@all',
+        `-${command}`,
+      );
+      const change = { credentials: { username: 'nixie', password: 'sample' } };
+      const reader = await forTest(t, openReader(still, change));
+      expect(await reader.checkNeeds()).toMatchObject([
+        { need: 'read', result: 'passed' },
+        { need: 'replay', result: 'failed', text: expect.stringContaining(`'${command}'`) },
+      ]);
+      const [job] = await createPager(reader).drain();
+      const connector = await forTest(t, openConnector(still, change));
+      expect(await connector.send(toOutgoing(job))).toMatchObject({ kind: 'failed' });
+      expect(await still.queued()).toEqual([]);
+      expect(await still.countDead()).toBe(1);
+    },
+  );
 
   test('is possible for the user that the docs describe', async (t) => {
     const still = await openStill(t);
     await still.kill('j1');
     const page = await readFile(new URL('../../docs/sidekiq.md', import.meta.url), 'utf8');
-    const [, ...rule] = /^ACL SETUSER[^`]*/m.exec(page)[0].trim().replace('>…', '>sample').split(/\s+/);
+    const [, ...rule] = /^ACL SETUSER[^`]*/m
+      .exec(page)[0]
+      .trim()
+      .replace('>…', '>sample')
+      .split(/\s+/);
     await still.redis.call('ACL', ...rule);
     const change = { credentials: { username: 'nixie', password: 'sample' } };
     const reader = await forTest(t, openReader(still, change));

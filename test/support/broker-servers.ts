@@ -1,7 +1,13 @@
 import { randomBytes } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { findMoto, findOnPath, findPubsubEmulator, findRabbitmq, findRedis } from '@/scripts/find-tools.js';
+import {
+  findMoto,
+  findOnPath,
+  findPubsubEmulator,
+  findRabbitmq,
+  findRedis,
+} from '@/scripts/find-tools.js';
 import { freePort } from './free-port';
 import { startScriptedPubsub } from './scripted-pubsub';
 import type { ServerFolder } from './server-process';

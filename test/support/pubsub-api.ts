@@ -19,8 +19,12 @@ export function createPubsubApi(endpoint: string) {
   }
   return {
     call,
-    publish: (topic: string, messages: PubsubMessage[]) => call('POST', `${topic}:publish`, { messages }),
-    async pull(name: string, maxMessages = 1000): Promise<{ ackId: string; message: PubsubMessage }[]> {
+    publish: (topic: string, messages: PubsubMessage[]) =>
+      call('POST', `${topic}:publish`, { messages }),
+    async pull(
+      name: string,
+      maxMessages = 1000,
+    ): Promise<{ ackId: string; message: PubsubMessage }[]> {
       const reply = await call('POST', `${name}:pull`, { maxMessages, returnImmediately: true });
       return reply.receivedMessages ?? [];
     },

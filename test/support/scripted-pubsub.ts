@@ -30,7 +30,11 @@ function createService() {
   }
 
   function publish(topic: string, given: object) {
-    const message = { ...given, messageId: String(++lastId), publishTime: new Date().toISOString() };
+    const message = {
+      ...given,
+      messageId: String(++lastId),
+      publishTime: new Date().toISOString(),
+    };
     for (const { entries } of listOf(topic)) entries.add({ message, deliveries: 0, dueAt: 0 });
     return message.messageId;
   }
@@ -116,8 +120,15 @@ function createService() {
   return async (method: string, url: string, body): Promise<Reply> => {
     const [, project, kind, id, action = ''] =
       /^\/v1\/(projects\/[^/]+)\/(\w+)(\/[^/:?]+)?([:/]\w+)?/.exec(decodeURIComponent(url));
-    if (action === ':testIamPermissions') return [501, { error: { code: 501, status: 'UNIMPLEMENTED' } }];
-    if (id) return (kind === 'topics' ? atTopic : atSubscription)(method, `${project}/${kind}${id}`, action, body);
+    if (action === ':testIamPermissions')
+      return [501, { error: { code: 501, status: 'UNIMPLEMENTED' } }];
+    if (id)
+      return (kind === 'topics' ? atTopic : atSubscription)(
+        method,
+        `${project}/${kind}${id}`,
+        action,
+        body,
+      );
     const all = [...subscriptions.values()].map(({ settings }) => settings);
     return [200, { subscriptions: all.filter(({ name }) => name.startsWith(`${project}/`)) }];
   };

@@ -18,7 +18,12 @@ export default async function setup(project: TestProject) {
   const folder = createServerFolder('brokers');
   const managementPort = await freePort();
   project.provide('rabbitmqManagementPort', managementPort);
-  const starts = [startRabbitmq(folder, managementPort), startRedis(folder), startMoto(folder), startPubsub(folder)];
+  const starts = [
+    startRabbitmq(folder, managementPort),
+    startRedis(folder),
+    startMoto(folder),
+    startPubsub(folder),
+  ];
   try {
     const [rabbitmqUrl, redisUrl, sqsEndpoint, pubsubEndpoint] = await Promise.all(starts);
     project.provide('rabbitmqUrl', rabbitmqUrl);

@@ -1,7 +1,8 @@
 const PATH = /^projects\/[a-z0-9][\w.:-]{0,99}\/(topics|subscriptions)\/[a-z][\w.~+%-]{2,254}$/i;
 
 export const TOPIC_HELP = 'Give its full name, as in projects/shop/topics/orders';
-export const SUBSCRIPTION_HELP = 'Give its full name, as in projects/shop/subscriptions/orders-dead';
+export const SUBSCRIPTION_HELP =
+  'Give its full name, as in projects/shop/subscriptions/orders-dead';
 
 export function isTopic(name: string): boolean {
   return PATH.exec(name)?.[1] === 'topics';

@@ -19,11 +19,16 @@ async function check(client: Client, { need, name, permission, action }: Need): 
     const isAllowed = await isPermitted(client, name, permission);
     if (isAllowed) return { need, result: 'passed', text: `The key may ${action} ${name}.` };
     if (isAllowed === false)
-      return { need, result: 'failed', text: `The key may not ${action} ${name}. Grant it ${permission}.` };
+      return {
+        need,
+        result: 'failed',
+        text: `The key may not ${action} ${name}. Grant it ${permission}.`,
+      };
     const text = `This server has no IAM to say whether Nixie may ${action} ${name}.`;
     return { need, result: 'unknown', text };
   } catch (error) {
-    const isLasting = error instanceof Refusal && /authentication|configuration/.test(error.category);
+    const isLasting =
+      error instanceof Refusal && /authentication|configuration/.test(error.category);
     if (!isLasting) throw error;
     return { need, result: 'failed', text: error.message };
   }
@@ -34,8 +39,13 @@ function needToPublish(name: string): Need {
 }
 
 /** Nothing on a dead letter topic says who forwards to it, so the project's subscriptions are searched. */
-async function findSources(client: Client, { name, topic }: Subscription): Promise<Subscription[] | null> {
-  const all = await listProjectSubscriptions(client, projectOf(name)).catch(nullIf('PERMISSION_DENIED'));
+async function findSources(
+  client: Client,
+  { name, topic }: Subscription,
+): Promise<Subscription[] | null> {
+  const all = await listProjectSubscriptions(client, projectOf(name)).catch(
+    nullIf('PERMISSION_DENIED'),
+  );
   return all && all.filter(({ deadLetterPolicy }) => deadLetterPolicy?.deadLetterTopic === topic);
 }
 
@@ -44,7 +54,9 @@ function describeUntried(sources: Subscription[] | null, hasTopics: boolean): st
     return 'Without pubsub.subscriptions.list, Nixie cannot find the source topics to try them.';
   if (sources.length > MAX_SOURCES)
     return `Only ${MAX_SOURCES} of the ${sources.length} source subscriptions were tried.`;
-  return hasTopics ? null : 'No subscription in this project has this topic as its dead letter topic.';
+  return hasTopics
+    ? null
+    : 'No subscription in this project has this topic as its dead letter topic.';
 }
 
 export async function checkNeeds(
@@ -54,7 +66,9 @@ export async function checkNeeds(
 ): Promise<Check[]> {
   const sources = await findSources(client, own);
   const tried = sources?.slice(0, MAX_SOURCES) ?? [];
-  const topics = [...new Set([originTopic ?? '', ...tried.map(({ topic }) => topic)])].filter(isTopic);
+  const topics = [...new Set([originTopic ?? '', ...tried.map(({ topic }) => topic)])].filter(
+    isTopic,
+  );
   const consume = { name: own.name, permission: 'pubsub.subscriptions.consume' };
   const needs: Need[] = [
     { need: 'read', ...consume, action: 'pull from' },
@@ -79,6 +93,7 @@ export function findReturnRisk(subscription: Subscription): ReturnRisk | null {
     return { text, mayLose: true };
   }
   if (!subscription.enableMessageOrdering) return null;
-  const text = 'This subscription is ordered, so a message that stays holds up the later ones with its key.';
+  const text =
+    'This subscription is ordered, so a message that stays holds up the later ones with its key.';
   return { text, mayLose: false };
 }

@@ -71,7 +71,8 @@ function toFailure(status: number, reply: unknown, name: string): BrokerError {
   if (meaning === 'success' || meaning === 'already_processed')
     return new BrokerError('outcome_unknown', 'The reply was cut short, or is not Pub/Sub’s.');
   const { error } = errorSchema.safeParse(reply).data ?? {};
-  if (!error) return new BrokerError(meaning, `The endpoint answered ${status}, and not as Pub/Sub does.`);
+  if (!error)
+    return new BrokerError(meaning, `The endpoint answered ${status}, and not as Pub/Sub does.`);
   const words = [`Pub/Sub answered ${error.status} for ${name}`, error.message].filter(Boolean);
   return new Refusal(error.status, CATEGORY_BY_CODE[error.status] ?? meaning, words.join(': '));
 }

@@ -15,7 +15,8 @@ const KEEP_ORIGINS_MS = 60_000;
 
 /** A record's schema would lose an attribute named `__proto__`. */
 const attributesSchema = z.custom<Record<string, string>>(
-  (value) => value instanceof Object && Object.values(value).every((one) => typeof one === 'string'),
+  (value) =>
+    value instanceof Object && Object.values(value).every((one) => typeof one === 'string'),
 );
 
 /** The count of deliveries, which comes beside it, differs each time and is of this subscription. */
@@ -83,13 +84,17 @@ export function createOriginLookup(
   let clearedAt = performance.now();
 
   async function lookUp(name: string): Promise<ReadOrigin> {
-    const source = await findSubscription(client, name).catch(nullIf('PERMISSION_DENIED', 'INVALID_ARGUMENT'));
+    const source = await findSubscription(client, name).catch(
+      nullIf('PERMISSION_DENIED', 'INVALID_ARGUMENT'),
+    );
     const isKnown = source && isTopic(source.topic) && source.topic !== deadLetterTopic;
     return isKnown ? { queue: source.topic } : { route: { kind: 'subscription', name } };
   }
 
   return async (message) => {
-    const [project, id] = ['SubscriptionProject', 'Subscription'].map((part) => readDeath(message, part));
+    const [project, id] = ['SubscriptionProject', 'Subscription'].map((part) =>
+      readDeath(message, part),
+    );
     if (!project || !id) return null;
     if (performance.now() - clearedAt > KEEP_ORIGINS_MS) {
       origins.clear();

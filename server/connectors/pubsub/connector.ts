@@ -12,7 +12,12 @@ import { BrokerError, type BrokerConnector, type Connection } from '../broker';
 import type { Outgoing } from '../connector';
 import { writeStamp } from '../stamp';
 import { createClient, nullIf } from './client';
-import { isPermitted, listTopicSubscriptions, requireSubscription, requireTopicName } from './resources';
+import {
+  isPermitted,
+  listTopicSubscriptions,
+  requireSubscription,
+  requireTopicName,
+} from './resources';
 
 const MAX_DATA_BYTES = 10_000_000;
 

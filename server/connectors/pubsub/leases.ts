@@ -21,7 +21,12 @@ export function createLeases(client: Client, name: string): Leases {
   const held = new Set<string>();
   let timer: NodeJS.Timeout | undefined;
 
-  async function tell(suffix: string, ids: string[], rest: object, timeoutMs?: number): Promise<void> {
+  async function tell(
+    suffix: string,
+    ids: string[],
+    rest: object,
+    timeoutMs?: number,
+  ): Promise<void> {
     for (let start = 0; start < ids.length; start += IDS_PER_REQUEST) {
       const body = { ackIds: ids.slice(start, start + IDS_PER_REQUEST), ...rest };
       await client.call({ name, suffix, body, timeoutMs }, z.object({}));
@@ -30,7 +35,9 @@ export function createLeases(client: Client, name: string): Leases {
 
   /** A page stays in hand for as long as Nixie's database is away. If this fails, it only comes twice. */
   function extend(): void {
-    tell(':modifyAckDeadline', [...held], { ackDeadlineSeconds: EXTEND_TO_SECONDS }).catch(() => undefined);
+    tell(':modifyAckDeadline', [...held], { ackDeadlineSeconds: EXTEND_TO_SECONDS }).catch(
+      () => undefined,
+    );
   }
 
   function drop(ackIds: string[]): void {
@@ -51,7 +58,9 @@ export function createLeases(client: Client, name: string): Leases {
     },
     async release(ackIds = [...held]) {
       drop(ackIds);
-      await tell(':modifyAckDeadline', ackIds, { ackDeadlineSeconds: 0 }, RELEASE_TIMEOUT_MS).catch(() => undefined);
+      await tell(':modifyAckDeadline', ackIds, { ackDeadlineSeconds: 0 }, RELEASE_TIMEOUT_MS).catch(
+        () => undefined,
+      );
     },
     get size() {
       return held.size;

@@ -24,7 +24,12 @@ const pullSchema = z.object({
 });
 type Received = z.infer<typeof pullSchema>['receivedMessages'];
 
-function refuseUnpullable({ name, pushConfig, bigqueryConfig, cloudStorageConfig }: Subscription): void {
+function refuseUnpullable({
+  name,
+  pushConfig,
+  bigqueryConfig,
+  cloudStorageConfig,
+}: Subscription): void {
   if (!(pushConfig?.pushEndpoint || bigqueryConfig?.table || cloudStorageConfig?.bucket)) return;
   throw new BrokerError(
     'configuration',
@@ -34,8 +39,12 @@ function refuseUnpullable({ name, pushConfig, bigqueryConfig, cloudStorageConfig
 
 function findBlindSpot({ topic, filter }: Subscription): BlindSpot | null {
   if (!isTopic(topic))
-    return { count: null, text: 'The subscription’s topic was deleted, so no new dead letter reaches it.' };
-  const text = 'The subscription has a filter, and Pub/Sub drops the dead letters that do not match it.';
+    return {
+      count: null,
+      text: 'The subscription’s topic was deleted, so no new dead letter reaches it.',
+    };
+  const text =
+    'The subscription has a filter, and Pub/Sub drops the dead letters that do not match it.';
   return filter ? { count: null, text } : null;
 }
 

@@ -72,7 +72,8 @@ function listHeaders(job: Job, jid: string, score: number): Header[] {
 /** The event that a job was made for, if Nixie made it. */
 function readEvent(job: Job): Partial<Collected> | null {
   const stamp = readStamp([[STAMP_HEADER, readText(job, STAMP_HEADER)]]);
-  const args = stamp && z.tuple([z.string(), z.string().nullable()]).safeParse(parseField(job, 'args'));
+  const args =
+    stamp && z.tuple([z.string(), z.string().nullable()]).safeParse(parseField(job, 'args'));
   if (!args?.success) return null;
   const [body, type] = args.data;
   return { ...stamp, type, body: Buffer.from(body), headers: [], isIdReusable: false };
@@ -95,7 +96,12 @@ export function toCollected(source: string, { bytes, score }: Member): Collected
       time: null,
       headers: [],
       body: bytes,
-      failure: { ...UNTOLD_FAILURE, message: NO_JOB, category: 'invalid_contract', lastAttemptAt: diedAt },
+      failure: {
+        ...UNTOLD_FAILURE,
+        message: NO_JOB,
+        category: 'invalid_contract',
+        lastAttemptAt: diedAt,
+      },
     };
   }
   const createdAtMs = readCreatedAtMs(job);

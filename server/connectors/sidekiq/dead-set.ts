@@ -57,7 +57,14 @@ export async function listMembers(
   range: Range,
   limit = -1,
 ): Promise<Member[]> {
-  const flat = await redis.zrangebyscoreBuffer(key('dead'), ...range, 'WITHSCORES', 'LIMIT', 0, limit);
+  const flat = await redis.zrangebyscoreBuffer(
+    key('dead'),
+    ...range,
+    'WITHSCORES',
+    'LIMIT',
+    0,
+    limit,
+  );
   return flat.flatMap((bytes, at) =>
     at % 2 === 0 ? { bytes, score: Number(flat[at + 1]?.toString()) } : [],
   );

@@ -93,8 +93,16 @@ function followDeadSet(
     });
   }
 
-  async function sweepOn(cursor: Cursor, { from, next }: NonNullable<typeof sweep>, limit: number): Promise<Stretch> {
-    const { members, more } = await readMembers(sidekiq, [from, `${cursor.through ?? '-inf'}`], limit);
+  async function sweepOn(
+    cursor: Cursor,
+    { from, next }: NonNullable<typeof sweep>,
+    limit: number,
+  ): Promise<Stretch> {
+    const { members, more } = await readMembers(
+      sidekiq,
+      [from, `${cursor.through ?? '-inf'}`],
+      limit,
+    );
     const late = note(members, cursor);
     sweep = more ? { from: after(members.at(-1)?.score ?? cursor.floor), next } : null;
     if (more) return { members: late, cursor, more };

@@ -6,8 +6,8 @@ import {
   JOB_HEADER,
   SCORE_HEADER,
 } from '@/domain/brokers/job-facts';
-import { decodeText } from '@/domain/payloads/body';
 import { scanJson } from '@/domain/json/scan';
+import { decodeText } from '@/domain/payloads/body';
 import type { Attempt } from '../attempt';
 import { BrokerError, type Connection } from '../broker';
 import type { Outgoing } from '../connector';
@@ -105,18 +105,27 @@ function planOtherEvent(target: Target, outgoing: Outgoing): Plan {
   }
   const text = decodeText(body);
   if (text === null)
-    throw new BrokerError('invalid_contract', 'A job’s argument must be UTF-8 text, and this body is not.');
+    throw new BrokerError(
+      'invalid_contract',
+      'A job’s argument must be UTF-8 text, and this body is not.',
+    );
   // The same each time, so that the job is found if it has died.
   const jid = digestOf(JSON.stringify([destination.slug, event.source, event.id]));
   const [stampName, stamp] = writeStamp(outgoing);
   return {
     name: nameJob(jid, null),
     score: null,
-    changes: { class: toField(jobClass), args: toField([text, event.type]), [stampName]: toField(stamp) },
+    changes: {
+      class: toField(jobClass),
+      args: toField([text, event.type]),
+      [stampName]: toField(stamp),
+    },
     async otherwise() {
       await requireQueue(target, destination.queue ?? '');
       // Without `retry`, Sidekiq drops a job whose class it cannot find.
-      return new Map(Object.entries({ jid: toField(jid), retry: toField(true), created_at: writeNow(false) }));
+      return new Map(
+        Object.entries({ jid: toField(jid), retry: toField(true), created_at: writeNow(false) }),
+      );
     },
   };
 }
@@ -124,7 +133,9 @@ function planOtherEvent(target: Target, outgoing: Outgoing): Plan {
 /** As Sidekiq's retry does: the count goes back by one, so that the job gets one more try. */
 function prepare(job: Job, queue: string, changes: Plan['changes']): Buffer {
   const retries = parseField(job, 'retry_count');
-  const isInMs = ['enqueued_at', 'created_at'].some((name) => isMilliseconds(parseField(job, name)));
+  const isInMs = ['enqueued_at', 'created_at'].some((name) =>
+    isMilliseconds(parseField(job, name)),
+  );
   return writeJob(job, {
     ...changes,
     ...(typeof retries === 'number' && { retry_count: toField(retries - 1) }),
@@ -142,7 +153,12 @@ export async function requeue(target: Target, outgoing: Outgoing, attempt: Attem
   const job = dead?.job ?? (await plan.otherwise());
 
   const keys = ['dead', 'queues', `queue:${queue}`, `nixie:${digestOf(plan.name)}`].map(key);
-  const given = [queue, dead?.member ?? '', job ? prepare(job, queue, plan.changes) : '', deliveryId];
+  const given = [
+    queue,
+    dead?.member ?? '',
+    job ? prepare(job, queue, plan.changes) : '',
+    deliveryId,
+  ];
   attempt.leave();
   const answer = String(await redis.eval(REQUEUE, keys.length, ...keys, ...given));
   const refusal = REFUSALS[answer];

@@ -71,9 +71,15 @@ export async function startGate(endpoint: string) {
     if (scripted) return scripted;
 
     const headers = { 'content-type': 'application/json' };
-    const response = await fetch(endpoint + url, { method, headers, body: sent || undefined, signal });
+    const response = await fetch(endpoint + url, {
+      method,
+      headers,
+      body: sent || undefined,
+      signal,
+    });
     const reply = await response.json();
-    for (const { ackId, message } of reply.receivedMessages ?? []) idOf.set(ackId, message.messageId);
+    for (const { ackId, message } of reply.receivedMessages ?? [])
+      idOf.set(ackId, message.messageId);
     if (response.ok && path.endsWith(':acknowledge'))
       for (const ackId of body.ackIds) gate.acknowledged.add(idOf.get(ackId));
     return [response.status, reply] as const;

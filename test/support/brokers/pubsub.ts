@@ -43,7 +43,11 @@ export async function openPubsubFixture(deadSettings = {}) {
     while (isOpen) {
       const pulled = await api.pull(source);
       await api.settle(source, pulled.filter(handle));
-      await api.settle(source, pulled.filter((one) => !handle(one)), false);
+      await api.settle(
+        source,
+        pulled.filter((one) => !handle(one)),
+        false,
+      );
       if (pulled.length === 0) await setTimeout(100);
     }
   })();
@@ -67,7 +71,10 @@ export async function openPubsubFixture(deadSettings = {}) {
     cause: { category: 'processing_error', title: /^Delivered too many times/ },
     consumer,
     async publish(bodies) {
-      await api.publish(origin, bodies.map((body) => ({ data: Buffer.from(body).toString('base64') })));
+      await api.publish(
+        origin,
+        bodies.map((body) => ({ data: Buffer.from(body).toString('base64') })),
+      );
     },
     async spoil() {
       const body = Buffer.from([0xff, 0x00, 0x7b]);
@@ -88,5 +95,16 @@ export async function openPubsubFixture(deadSettings = {}) {
       gate.close();
     },
   };
-  return { ...fixture, api, gate, endpoint, project, source, deadTopic, received, subscribe, listDead };
+  return {
+    ...fixture,
+    api,
+    gate,
+    endpoint,
+    project,
+    source,
+    deadTopic,
+    received,
+    subscribe,
+    listDead,
+  };
 }

@@ -49,7 +49,11 @@ export async function openSidekiqFixture({ hasWorker = true } = {}) {
     cause: { category: 'processing_error', title: /No stock for order/ },
     consumer,
     async publish(bodies) {
-      tell('push', origin, bodies.map((body) => (body.startsWith('[') ? body : `[${body}]`)));
+      tell(
+        'push',
+        origin,
+        bodies.map((body) => (body.startsWith('[') ? body : `[${body}]`)),
+      );
     },
     async spoil() {
       const body = Buffer.from([0x5b, 0x22, 0xff, 0x22, 0x5d]);

@@ -1,8 +1,8 @@
 import { and, asc, eq, gt, inArray, isNull, sql } from 'drizzle-orm';
 import { batchItems, deadLetters, events, NOW, type DestinationRow } from '@/db/schema';
-import { CHILDREN_HEADER } from '@/domain/brokers/job-facts';
 import { explainChildren, type Child } from '@/domain/brokers/bullmq/flow';
 import { queueInAddress } from '@/domain/brokers/collector-address';
+import { CHILDREN_HEADER } from '@/domain/brokers/job-facts';
 import { hasFlows } from '@/domain/brokers/registry';
 import type { JobEvent } from '@/server/connectors/broker';
 import { listChildrenAt, loadBrokerOf } from '../../destinations/brokers/send';

@@ -16,7 +16,8 @@ export const SUBSCRIPTIONS: Pass<unknown, PlanState> = {
     const broker = await loadBrokerOf(ctx.db, destination);
     const names = broker && (await listSubscriptionsAt(ctx, broker, topic));
     return async (_, { state }) => {
-      if (names) state.subscriptions = { names: names.toSorted().slice(0, MAX_NAMED), count: names.length };
+      if (names)
+        state.subscriptions = { names: names.toSorted().slice(0, MAX_NAMED), count: names.length };
       return true;
     };
   },

@@ -169,8 +169,16 @@ export function listChildrenAt<One extends JobEvent>(
 }
 
 /** Null when the broker does not say in time. Never throws. */
-export function listSubscriptionsAt(ctx: Context, collector: Reachable, topic: string): Promise<string[] | null> {
-  const asking = withConnector(ctx, collector, async ({ connector }) => (await connector.listSubscriptions?.(topic)) ?? null);
+export function listSubscriptionsAt(
+  ctx: Context,
+  collector: Reachable,
+  topic: string,
+): Promise<string[] | null> {
+  const asking = withConnector(
+    ctx,
+    collector,
+    async ({ connector }) => (await connector.listSubscriptions?.(topic)) ?? null,
+  );
   return withinMs(PREVIEW_WAIT_MS, asking).catch(() => null);
 }
 

@@ -8,7 +8,10 @@ import { rowsTable } from '../../platform/bulk';
  * though a worker's slow clock may date it before, where it would pass for history and reopen nothing.
  * Such a one is dated just after the send, and keeps its own time as its start, to be known if read again.
  */
-export async function dateDeaths({ tx, destination }: Locked, reports: Report[]): Promise<Report[]> {
+export async function dateDeaths(
+  { tx, destination }: Locked,
+  reports: Report[],
+): Promise<Report[]> {
   const deaths = reports.map(({ event: { source, id }, failure }, position) => ({
     position,
     source,

@@ -69,7 +69,9 @@ export function storePage(
     let count = 0;
     for (const locked of await lockDestinations(tx, slugs)) {
       const own = reports.filter(({ destination }) => destination === locked.destination.slug);
-      const dated = removes ? own : await (replay?.movesJob ? dateDeaths : dateRepeats)(locked, own);
+      const dated = removes
+        ? own
+        : await (replay?.movesJob ? dateDeaths : dateRepeats)(locked, own);
       // Only a table hears of a replay that went by another way than its collector.
       const matched = replay ? dated : await matchSends(locked, dated);
       const results = await storeReports(ctx, locked, matched);
