@@ -69,7 +69,10 @@ export const AUDIT_ACTIONS = [
   'collector.resumed',
   'collector.acknowledged',
   'collector.tested',
+  'collector.discovered',
   'collector.previewed',
+  'collector.sampled',
+  'collector.took_back',
   'collector.reread',
   'collector.removed',
 

@@ -3,6 +3,7 @@ import { pageShape, reasonSchema, requiredText, slugSchema, text } from '../comm
 import { SENSITIVITIES } from '../destinations/delivery-policy';
 import { mappingChangeSchema } from '../frameworks/mapping-fields';
 import { pointerPatternSchema } from '../masking/policy';
+import { MAX_QUEUES } from './queue-choice';
 import { COLLECTOR_KINDS } from './registry';
 import type { CollectorHealth, Unseen } from './replies';
 
@@ -12,16 +13,32 @@ const MAX_PATHS = 200;
 
 const pathsSchema = z.array(pointerPatternSchema).max(MAX_PATHS, `Give at most ${MAX_PATHS} paths`);
 
+/** An option is text, and JSON and YAML have their own way to write `false`. */
+const optionSchema = z.union([text(10_000), z.boolean().transform(String)], 'Must be text, true or false');
+const queuesSchema = z
+  .array(requiredText(500))
+  .max(MAX_QUEUES, `Give at most ${MAX_QUEUES} queues`)
+  .transform((names) => [...new Set(names)].sort());
+
+const patternSchema = requiredText(500).refine(
+  (pattern) => pattern.includes('*'),
+  'Put * where any text may stand, as in *.dlq',
+);
+
 const settingsSchema = z
   .strictObject({
     slug: slugSchema,
     kind: z.enum(COLLECTOR_KINDS, `Must be one of: ${COLLECTOR_KINDS.join(', ')}`),
     url: requiredText(2000),
     queue: text(500).trim(),
+    /** In place of `queue`, which is always one name as it is written. */
+    queues: queuesSchema,
+    pattern: patternSchema.nullable(),
+    exceptQueues: queuesSchema,
     team: slugSchema,
     name: requiredText(200),
     /** Both are merged by name, and null removes one. Each kind has its own names. */
-    options: z.record(text(100), text(10_000).nullable()),
+    options: z.record(text(100), optionSchema.nullable()),
     credentials: z.record(text(100), text(8192).min(1, 'Must not be empty').nullable()),
     mapping: mappingChangeSchema,
     sensitivity: z.enum(SENSITIVITIES),
