@@ -77,19 +77,7 @@ export function queueInAddress(address: string, kind: DestinationKind): string |
   return kind === 'http' ? null : new URL(address).searchParams.get('queue');
 }
 
-<<<<<<< HEAD
-const REPLAY_OPTIONS = [
-  'originQueue',
-  'destination',
-  'whenRemoved',
-  'jobClass',
-  'maxJobs',
-  'managementPort',
-  'caCertificate',
-];
-=======
 const REPLAY_OPTIONS = ['originQueue', 'destination', 'whenRemoved', 'managementPort', 'caCertificate', 'remove'];
->>>>>>> w-look
 
 /** Whether two settings read the same messages, so that one's cursor serves the other. */
 export function isSameSource(a: BrokerAddress, b: BrokerAddress): boolean {

@@ -2,11 +2,7 @@ import { z } from 'zod';
 
 /** What a message went through or was for, where that is no queue. An admin says once where it leads. */
 export const routeSchema = z.object({
-<<<<<<< HEAD
-  kind: z.enum(['exchange', 'transport', 'topic', 'subscription', 'function', 'target']),
-=======
-  kind: z.enum(['exchange', 'transport', 'topic', 'function', 'target', 'dead_letter_queue']),
->>>>>>> w-look
+  kind: z.enum(['exchange', 'transport', 'topic', 'subscription', 'function', 'target', 'dead_letter_queue']),
   name: z.string(),
   key: z.string().optional().describe('The routing key, for an exchange.'),
 });

@@ -39,11 +39,7 @@ export const BULLMQ: BrokerKind = {
     whenRemoved: WHEN_REMOVED,
     caCertificate: CA_CERTIFICATE,
   },
-<<<<<<< HEAD
   refuse: (address) => refuseRedisAddress(address) ?? refuseQueue(address),
-=======
-  credentials: { username: { label: 'User name' }, password: { label: 'Password' } },
-  refuse: (address) => refuse(address) ?? refuseUnusedCa(address, 'rediss:'),
   locate: ({ url, queue, options: { prefix = 'bull' } }) => ({
     space: `${Number(new URL(url).pathname.slice(1))} ${prefix}`,
     queue,
@@ -55,7 +51,6 @@ export const BULLMQ: BrokerKind = {
     // `removeOnFail` may keep a job for only a moment.
     longestRestMs: 1000,
   },
->>>>>>> w-look
   replay: {
     text: 'A replay retries the job itself, and is confirmed when the job completes.',
     completions: [

@@ -37,6 +37,7 @@ export const SIDEKIQ: BrokerKind = {
       hint: 'If dead_max_jobs is not 10000. By it Nixie tells when jobs were trimmed before it read them.',
       example: '10000',
       schema: requiredText(9).regex(/^[1-9]\d*$/, 'Write a whole number, as in 10000'),
+      keepsCursor: true,
     },
     whenRemoved: {
       ...WHEN_REMOVED,
@@ -48,11 +49,14 @@ export const SIDEKIQ: BrokerKind = {
       example: 'Webhooks::ReceiveJob',
       schema: requiredText(200).regex(/^[A-Z][\w:]*$/, 'Write a Ruby class’s name'),
       isAddress: true,
+      keepsCursor: true,
     },
     caCertificate: CA_CERTIFICATE,
   },
   refuse,
   locate,
+  describeMissed: () =>
+    'The dead set was full, and Sidekiq may have trimmed jobs from it before Nixie could read them. Raise dead_max_jobs.',
   replay: {
     text: 'A replay moves the job from the dead set to this queue, as Sidekiq’s own retry does.',
     completions: QUEUE_COMPLETIONS,
