@@ -3,6 +3,7 @@ import { Argument, Command, InvalidArgumentError } from 'commander';
 import { build } from '@/scripts/build.js';
 import { fail } from '@/scripts/project.js';
 import { measureCommands } from './parts/commands';
+import { measureDrain } from './parts/drain';
 import { measureEmbedded } from './parts/embedded';
 import { measureFiles } from './parts/files';
 import { measureIntake } from './parts/intake';
@@ -18,6 +19,7 @@ const PARTS = {
   replay: measureReplay,
   intake: measureIntake,
   reports: measureReports,
+  drain: measureDrain,
   pace: measurePace,
   large: measureLargeStore,
   commands: measureCommands,
