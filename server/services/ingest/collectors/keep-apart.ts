@@ -163,13 +163,21 @@ export async function keepJobsApart(db: Queryable, reports: Report[]): Promise<R
     id,
     time,
   }));
-  const later = await db.execute<{ position: number }>(sql`
-    select r.position
-    from ${rowsTable(jobs, { position: 'int', destination: 'text', source: 'text', id: 'text', time: 'timestamptz' })}
-    where (
+  const stored = await db.execute<{ position: number; isLater: boolean | null }>(sql`
+    select r.position, (
       select bool_and(event_time <> r.time) from dead_letters
-      where (event_id, source) = (r.id, r.source) and r.destination in (destination, moved_from))`);
-  const changed = later.flatMap(({ position }) => reports[position] ?? []);
+      where (event_id, source) = (r.id, r.source) and r.destination in (destination, moved_from)) as "isLater"
+    from ${rowsTable(jobs, { position: 'int', destination: 'text', source: 'text', id: 'text', time: 'timestamptz' })}
+    order by r.position`);
+  // Sidekiq's dead set can hold both at once, and then the first that is read keeps the id.
+  const firstTimes = new Map<string, number>();
+  const changed = reports.filter(({ destination, event }, position) => {
+    const isLater = stored[position]?.isLater ?? null;
+    if (isLater !== null || event.time === null) return isLater;
+    const place = `${destination} ${referenceKey(event)}`;
+    if (!firstTimes.has(place)) firstTimes.set(place, event.time.getTime());
+    return firstTimes.get(place) !== event.time.getTime();
+  });
   for (const report of changed) addToId(report, laterJobSuffix(Number(report.event.time)));
   return changed;
 }
