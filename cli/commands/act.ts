@@ -156,7 +156,11 @@ export function addActCommands(program: Command): void {
 
   addAction(program, 'give_back', 'return dead letters to the queue that they came from', [
     'nixie give-back source:shop --reason "The trial is over"',
-  ]).option('--rate <count>', `most a second, or “max” for no limit (${GIVE_BACK_PACE.ratePerSecond})`, parseRate);
+  ]).option(
+    '--rate <count>',
+    `most a second, or “max” for no limit (${GIVE_BACK_PACE.ratePerSecond})`,
+    parseRate,
+  );
 
   addAction(program, 'discard', 'close dead letters without sending them', [
     'nixie discard type:sign_in.code before:2026-03-01T00:00:00Z --reason "Too old"',

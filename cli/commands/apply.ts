@@ -61,7 +61,10 @@ async function apply(file: string, options: ApplyOptions): Promise<void> {
       });
 
   const show = options.json ? say : print;
-  let result = await send({ dryRun: true, ...(options.dryRun && options.sample && { sample: true }) });
+  let result = await send({
+    dryRun: true,
+    ...(options.dryRun && options.sample && { sample: true }),
+  });
   const count = plural(result.changes.length, 'change');
   for (const change of result.changes) show(formatChange(change, result));
   if (result.changes.length === 0) {

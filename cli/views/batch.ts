@@ -91,7 +91,10 @@ function listPlan(batch: BatchDetail): Fact[] {
     estimatedDurationMs === null ? '' : `. Takes ${formatEstimate(estimatedDurationMs)}`;
   return [
     ['Address', action === 'replay' && target.address],
-    ...givesBackTo.map(({ count, queue, url }): Fact => ['Goes back to', `${queue} at ${url}: ${plural(count, 'item')}`]),
+    ...givesBackTo.map(({ count, queue, url }): Fact => [
+      'Goes back to',
+      `${queue} at ${url}: ${plural(count, 'item')}`,
+    ]),
     ...explainGiveBack(givesBackTo).map((sentence): Fact => ['', sentence]),
     ['Pace', isPaced(action) && describePace(batch) + takes],
     ['Not before', batch.pace.startAt && instant(batch.pace.startAt)],

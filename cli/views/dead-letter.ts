@@ -1,5 +1,5 @@
-import { nameAction } from '@/domain/batches/batch';
 import { describeAuditRecord } from '@/domain/audit/sentence';
+import { nameAction } from '@/domain/batches/batch';
 import { CATEGORY_TEXT, STOP_REASON_TEXT } from '@/domain/causes/category';
 import { formatBytes, formatInstant, formatNumber } from '@/domain/common/format';
 import { sayViolation } from '@/domain/destinations/contract';
@@ -56,7 +56,10 @@ function tell(entry: TimelineEntry): [title: string, quote: string | null] {
         entry.record.reason,
       ];
     case 'outcome':
-      return [`Batch ${entry.batchId}, to ${nameAction(entry.action)}: ${entry.outcome}`, entry.detail];
+      return [
+        `Batch ${entry.batchId}, to ${nameAction(entry.action)}: ${entry.outcome}`,
+        entry.detail,
+      ];
     case 'conflict':
       return ['It was reported again with a different body', null];
   }

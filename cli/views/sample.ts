@@ -9,7 +9,11 @@ const MESSAGES_SHOWN = 2;
 const BODY_LENGTH = 160;
 
 function formatMessage({ id, type, origin, body, unread }: SampledMessage): string {
-  const facts = [`id ${id ?? '(none)'}`, `type ${type ?? '(none)'}`, `origin ${origin ?? '(unknown)'}`];
+  const facts = [
+    `id ${id ?? '(none)'}`,
+    `type ${type ?? '(none)'}`,
+    `origin ${origin ?? '(unknown)'}`,
+  ];
   const start = body === null ? '(not text)' : oneLine(body);
   const lines = [
     start.length > BODY_LENGTH ? `${start.slice(0, BODY_LENGTH).toWellFormed()}…` : start,
@@ -18,13 +22,22 @@ function formatMessage({ id, type, origin, body, unread }: SampledMessage): stri
   return `${oneLine(facts.join(', '))}\n${indent(lines.join('\n'))}`;
 }
 
-function formatGroup({ title, category, destination, isPlaceholder, messages }: SampledGroup): string {
+function formatGroup({
+  title,
+  category,
+  destination,
+  isPlaceholder,
+  messages,
+}: SampledGroup): string {
   const where = `${destination}${isPlaceholder ? ' (a placeholder)' : ''}`;
   const heading = `${formatNumber(messages.length)} × ${title} · ${CATEGORY_TEXT[category].label} · ${where}`;
   return `${oneLine(heading)}\n${indent(messages.slice(0, MESSAGES_SHOWN).map(formatMessage).join('\n'))}`;
 }
 
 export function formatSample(sample: CollectorSample): string {
-  const parts = [...sample.notes.map((note) => `! ${oneLine(note)}`), ...sample.groups.map(formatGroup)];
+  const parts = [
+    ...sample.notes.map((note) => `! ${oneLine(note)}`),
+    ...sample.groups.map(formatGroup),
+  ];
   return [`Sample: ${describeSample(sample)}`, ...parts.map(indent)].join('\n');
 }

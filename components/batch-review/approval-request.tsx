@@ -13,6 +13,7 @@ import { Description, DescriptionList } from '@/components/ui/description-list';
 import { Link } from '@/components/ui/link';
 import { Card } from '@/components/ui/section';
 import { Time } from '@/components/ui/time';
+import { isPaced } from '@/domain/batches/batch';
 import { describePace, formatEstimate } from '@/domain/batches/pace-words';
 import type { BatchDetail } from '@/domain/batches/replies';
 import { sayWhere } from '@/domain/batches/rules';
@@ -37,7 +38,7 @@ function Terms({ batch }: { batch: BatchDetail }): ReactNode {
         )}
       </Description>
       <TargetFacts batch={batch} />
-      {batch.action === 'replay' && (
+      {isPaced(batch.action) && (
         <Description term="Pace">
           {describePace(batch)}.{' '}
           {estimatedDurationMs !== null && `Takes ${formatEstimate(estimatedDurationMs)}.`}

@@ -13,7 +13,7 @@ import { batchItemsQuery } from '@/components/links/batches';
 import { useBatchCall } from '@/components/queries/batches';
 import { Button } from '@/components/ui/button';
 import { permit } from '@/domain/access/abilities';
-import { LIVE_STATUSES, type BatchAction, type ItemOutcome } from '@/domain/batches/batch';
+import { isPaced, LIVE_STATUSES, type BatchAction, type ItemOutcome } from '@/domain/batches/batch';
 import type { BatchDetail } from '@/domain/batches/replies';
 import { formatNumber, plural } from '@/domain/common/format';
 
@@ -49,7 +49,7 @@ function LiveControls({ batch }: { batch: BatchDetail }): ReactNode {
       <Button icon={Ban} permission={batch.can.cancel} onClick={() => setDialog('cancel')}>
         Cancel batch
       </Button>
-      {batch.action === 'replay' && batch.status !== 'holding' && (
+      {isPaced(batch.action) && batch.status !== 'holding' && (
         <Button icon={Gauge} permission={batch.can.changeRate} onClick={() => setDialog('rate')}>
           Change rate
         </Button>
@@ -118,7 +118,11 @@ export function Controls({ batch }: { batch: BatchDetail }): ReactNode {
   return (
     <>
       <FollowUp batch={batch} action={batch.action} outcome="skipped" />
-      <FollowUp batch={batch} action="replay" outcome="failed" />
+      <FollowUp
+        batch={batch}
+        action={batch.action === 'give_back' ? 'give_back' : 'replay'}
+        outcome="failed"
+      />
       {batch.action === 'move' && <FollowUp batch={batch} action="replay" outcome="applied" />}
       {batch.action === 'discard' && <FollowUp batch={batch} action="restore" outcome="applied" />}
     </>

@@ -7,20 +7,20 @@ import { ACTION_TEXT } from '@/components/batches/words';
 import { Button } from '@/components/ui/button';
 import { useZone } from '@/components/ui/clock';
 import type { BatchDetail } from '@/domain/batches/replies';
+import { sayWhere } from '@/domain/batches/rules';
 import { formatInstant, plural, type Zone } from '@/domain/common/format';
 import { listChangeWarnings } from '@/domain/corrections/change-summary';
 import { sayWorth } from '@/domain/destinations/impact';
 
 function describeEffect(batch: BatchDetail, zone: Zone): string {
-  const { action, approval, counts, destination, impact, pace } = batch;
+  const { action, approval, counts, impact, pace } = batch;
   if (approval.given.length + 1 < approval.required) {
     return 'Nothing happens until another owner has approved it too.';
   }
-  const where = action === 'replay' ? 'to' : 'at';
   const startAt = action === 'replay' ? pace.startAt : null;
   const start =
     startAt && Date.parse(startAt) > Date.now() ? `at ${formatInstant(startAt, zone)}` : 'now';
-  return `${plural(counts.waiting, 'item')}${sayWorth(impact)} will be ${ACTION_TEXT[action].done} ${where} ${destination}, starting ${start}.`;
+  return `${plural(counts.waiting, 'item')}${sayWorth(impact)} will be ${ACTION_TEXT[action].done} ${sayWhere(batch)}, starting ${start}.`;
 }
 
 /** Approves the plan that is on the screen, by its hash, or rejects it with a reason. */

@@ -1,6 +1,7 @@
 'use client';
 
 import type { ReactNode } from 'react';
+import { ReturnNotice } from '@/components/batches/returns';
 import { StallNotice } from '@/components/batches/stall-notice';
 import { STATUS_LOOK, WAIT_LOOK } from '@/components/batches/status-badge';
 import { UndoneNotice } from '@/components/correct-many/undone-notice';
@@ -125,6 +126,7 @@ export function Notices({ batch }: { batch: BatchDetail }): ReactNode {
     <>
       <StatusNotice batch={batch} />
       <CorrectionNotice batch={batch} />
+      <ReturnNotice batch={batch} />
       <DestinationNotice batch={batch} />
       <WaitNotice batch={batch} />
       <StallNotice batch={batch} />

@@ -48,7 +48,11 @@ export function ChangeRateDialog({ batch, onClose }: ChangeRateProps): ReactNode
       }
     >
       <form onSubmit={submit}>
-        <RateField value={text} cap={cap} onChange={setText} />
+        <RateField
+          value={text}
+          cap={batch.action === 'replay' ? cap : undefined}
+          onChange={setText}
+        />
         <div aria-live="polite">
           {voids && (
             <Callout

@@ -10,16 +10,18 @@ import { Link } from '@/components/ui/link';
 import { Card, Section } from '@/components/ui/section';
 import { Time } from '@/components/ui/time';
 import { can } from '@/domain/access/abilities';
+import { isPaced } from '@/domain/batches/batch';
 import { describePace } from '@/domain/batches/pace-words';
 import type { BatchDetail } from '@/domain/batches/replies';
 import { ImpactSums } from './impact';
+import { ReturnFacts } from './returns';
 import { STATUS_LOOK } from './status-badge';
 
 /** Rows for a `DescriptionList`: where a batch goes and how it was chosen. */
 export function TargetFacts({ batch }: { batch: BatchDetail }): ReactNode {
   return (
     <>
-      <Description term={batch.to ? 'From' : 'Destination'}>
+      <Description term={batch.to || batch.givesBackTo ? 'From' : 'Destination'}>
         {batch.destination} <span className="text-ink-faint">· team {batch.owner}</span>
       </Description>
       {batch.sendsAgain && (
@@ -30,6 +32,7 @@ export function TargetFacts({ batch }: { batch: BatchDetail }): ReactNode {
         </Description>
       )}
       {batch.to && <Description term="To">{batch.to}</Description>}
+      <ReturnFacts batch={batch} />
       {batch.target.address && (
         <Description term="Address">
           <code className="text-xs">{batch.target.address}</code>
@@ -86,7 +89,7 @@ function listSteps(batch: BatchDetail): { what: string; at: string }[] {
     ...approval.lapsed.map(({ reason, at }) => ({ what: `Approval not counted: ${reason}`, at })),
     ...approval.given.map(({ by, at }) => ({ what: `Approved by ${by.name}`, at })),
   ];
-  if (startedAt && batch.action === 'replay')
+  if (startedAt && isPaced(batch.action))
     steps.push({ what: batch.pace.startAt ? 'Scheduled' : 'Started', at: startedAt });
   if (finishedAt) steps.push({ what: STATUS_LOOK[batch.status].label, at: finishedAt });
   return steps;
@@ -108,9 +111,7 @@ export function Facts({ batch }: { batch: BatchDetail }): ReactNode {
       <Section title="Plan">
         <DescriptionList className="gap-x-4!">
           <TargetFacts batch={batch} />
-          {batch.action === 'replay' && (
-            <Description term="Pace">{describePace(batch)}</Description>
-          )}
+          {isPaced(batch.action) && <Description term="Pace">{describePace(batch)}</Description>}
           <StartFact batch={batch} />
           <Description term="Hash">
             <PlanHash planHash={batch.planHash} />

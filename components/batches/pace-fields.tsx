@@ -58,7 +58,8 @@ export function readPace(text: PaceText): Pace | null {
 
 interface RateFieldProps {
   value: string;
-  cap: number | null;
+  /** Left out where nothing goes to the destination. */
+  cap?: number | null;
   disabled?: boolean;
   onChange: (value: string) => void;
 }
@@ -69,14 +70,14 @@ export function RateField({ value, cap, disabled, onChange }: RateFieldProps): R
       label="Top rate per second"
       error={readRate(value) === undefined && 'Give a number from 0.01 to 1,000,000'}
       help={
-        cap === null
-          ? 'The destination has no cap. Leave empty for no limit.'
-          : `Never above the destination’s cap of ${formatRate(cap)}.`
+        cap
+          ? `Never above the destination’s cap of ${formatRate(cap)}.`
+          : `${cap === null ? 'The destination has no cap. ' : ''}Leave empty for no limit.`
       }
     >
       <Input
         inputMode="decimal"
-        placeholder={cap === null ? 'No limit' : `The cap, ${formatRate(cap)}`}
+        placeholder={cap ? `The cap, ${formatRate(cap)}` : 'No limit'}
         {...{ value, disabled }}
         onChange={(event) => onChange(event.target.value)}
       />

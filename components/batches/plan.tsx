@@ -4,6 +4,7 @@ import { Callout } from '@/components/ui/callout';
 import { Description, DescriptionList } from '@/components/ui/description-list';
 import { Link } from '@/components/ui/link';
 import { Card, Section } from '@/components/ui/section';
+import { isPaced } from '@/domain/batches/batch';
 import type { BatchDetail } from '@/domain/batches/replies';
 import { describeWarning } from '@/domain/batches/warnings';
 import { replayOf } from '@/domain/brokers/registry';
@@ -108,7 +109,7 @@ function AddedHeaders({ kind }: Pick<BatchDetail['target'], 'kind'>): ReactNode 
 }
 
 export function Headers({ batch }: { batch: BatchDetail }): ReactNode {
-  if (batch.action !== 'replay' || batch.headers.sampled === 0) return null;
+  if (!isPaced(batch.action) || batch.headers.sampled === 0) return null;
   const { kept, dropped, altered = [], sampled } = batch.headers;
   const isSample = sampled < batch.total - batch.counts.skipped && batch.startedAt === null;
   return (
@@ -139,7 +140,7 @@ export function Headers({ batch }: { batch: BatchDetail }): ReactNode {
             </Description>
           )}
           <Description term="Added">
-            <AddedHeaders kind={batch.target.kind} />
+            {batch.action === 'replay' ? <AddedHeaders kind={batch.target.kind} /> : 'None'}
           </Description>
         </DescriptionList>
       </Card>

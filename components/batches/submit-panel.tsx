@@ -10,10 +10,11 @@ import { Card, Section } from '@/components/ui/section';
 import { Time } from '@/components/ui/time';
 import { refused } from '@/domain/access/abilities';
 import type { Permission } from '@/domain/access/replies';
+import { isPaced } from '@/domain/batches/batch';
 import { formatEstimate } from '@/domain/batches/pace-words';
 import type { BatchDetail } from '@/domain/batches/replies';
 import { Approvers } from './approvers';
-import { PaceFields, readPace, toPaceText, type PaceText } from './pace-fields';
+import { PaceFields, RateField, readPace, toPaceText, type PaceText } from './pace-fields';
 import { ACTION_TEXT, describeBatch } from './words';
 
 const SAVE_AFTER_MS = 400;
@@ -35,6 +36,7 @@ export function SubmitPanel({ batch }: { batch: BatchDetail }): ReactNode {
   const submit = useBatchCall(batch.id);
   const { mutate: savePace } = save;
   const isReplay = batch.action === 'replay';
+  const hasPace = isPaced(batch.action);
   const needsApproval = batch.approval.required > 0;
   const disabled = !batch.can.submit.allowed;
 
@@ -57,14 +59,14 @@ export function SubmitPanel({ batch }: { batch: BatchDetail }): ReactNode {
       submit.mutate({ command: 'submit', reason, planHash });
     const pace = readPace(paceText);
     setUnsaved(null);
-    if (!isReplay) send(batch);
+    if (!hasPace) send(batch);
     else if (pace) save.mutate({ command: 'changeRate', pace }, { onSuccess: send });
   }
 
   const error = submit.error ?? save.error;
   return (
     <Card flush className="divide-y *:p-4">
-      {isReplay && (
+      {hasPace && (
         <Section
           title="Pace"
           className="gap-3"
@@ -76,12 +78,20 @@ export function SubmitPanel({ batch }: { batch: BatchDetail }): ReactNode {
             )
           }
         >
-          <PaceFields
-            value={paceText}
-            cap={batch.target.maxRatePerSecond}
-            disabled={disabled}
-            onChange={changePace}
-          />
+          {isReplay ? (
+            <PaceFields
+              value={paceText}
+              cap={batch.target.maxRatePerSecond}
+              disabled={disabled}
+              onChange={changePace}
+            />
+          ) : (
+            <RateField
+              value={paceText.rate}
+              disabled={disabled}
+              onChange={(rate) => changePace({ ...paceText, rate })}
+            />
+          )}
         </Section>
       )}
       <Section title="Approval">

@@ -5,6 +5,7 @@ import {
   FolderInput,
   Pencil,
   Send,
+  Undo2,
   type LucideIcon,
 } from 'lucide-react';
 import type { BatchAction, ItemOutcome } from '@/domain/batches/batch';
@@ -63,6 +64,14 @@ export const ACTION_TEXT: Record<BatchAction, ActionText> = {
     effect: 'Gives the items to another destination, where their replays will go. Nothing is sent.',
     sampleReason: 'These messages belong to Billing',
   },
+  give_back: {
+    verb: 'Give back',
+    done: 'given back',
+    icon: Undo2,
+    effect:
+      'Returns the items to the dead letter queue that they were collected from, as they came.',
+    sampleReason: 'The trial is over',
+  },
 };
 
 export const OUTCOME_WORDS: Record<ItemOutcome, { label: string; meaning: string }> = {
@@ -76,14 +85,22 @@ export const OUTCOME_WORDS: Record<ItemOutcome, { label: string; meaning: string
   skipped: { label: 'Skipped', meaning: 'Left as they were, each with its reason' },
 };
 
-const CORRECTION_MEANINGS: Partial<Record<ItemOutcome, string>> = {
-  waiting: 'Held until their turn comes',
-  applied: 'Each got a new revision',
-  failed: 'A step could not be carried out; unchanged',
+const OWN_MEANINGS: Partial<Record<BatchAction, Partial<Record<ItemOutcome, string>>>> = {
+  correct: {
+    waiting: 'Held until their turn comes',
+    applied: 'Each got a new revision',
+    failed: 'A step could not be carried out; unchanged',
+  },
+  give_back: {
+    waiting: 'Held until their turn comes',
+    applied: 'Back in their dead letter queue',
+    failed: 'Not given back, and open once more',
+    unknown: 'Still open, and may be in the queue too',
+  },
 };
 
 export function describeOutcome(action: BatchAction, outcome: ItemOutcome): string {
-  return (action === 'correct' && CORRECTION_MEANINGS[outcome]) || OUTCOME_WORDS[outcome].meaning;
+  return OWN_MEANINGS[action]?.[outcome] ?? OUTCOME_WORDS[outcome].meaning;
 }
 
 /** `Replay 40 items`. */

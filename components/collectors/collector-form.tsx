@@ -13,6 +13,7 @@ import { blankFor, LongForm, permitSaving, SaveBar } from '@/components/forms/fo
 import { collectorHref, COLLECTORS_HREF } from '@/components/links/collectors';
 import { Button, LinkButton } from '@/components/ui/button';
 import { ErrorCallout } from '@/components/ui/callout';
+import { removesMessages } from '@/domain/brokers/effect';
 import { BROKER_KINDS } from '@/domain/brokers/registry';
 import type { Collector, CollectorTest, Discovery } from '@/domain/brokers/replies';
 import { expecting } from '@/domain/common/expected';
@@ -22,6 +23,7 @@ import { ConnectionSection, SourceSection } from './connection-section';
 import { ConnectionTest } from './connection-test';
 import {
   BLANK_COLLECTOR,
+  listRemoval,
   toCollectorRequest,
   toCollectorValues,
   type CollectorFormState,
@@ -30,6 +32,7 @@ import {
 import { NameSection, ProtectionSection } from './handling-sections';
 import { MappingSection } from './mapping-section';
 import { QueuesSection } from './queues-section';
+import { SampleSection } from './sample-section';
 
 const CONNECTION_FIELDS = ['kind', 'url', 'options', 'credentials'];
 const QUEUE_FIELDS = ['reads', 'queue', 'queues', 'pattern', 'exceptQueues'];
@@ -144,7 +147,9 @@ export function CollectorForm({ stored }: { stored: Collector | null }): ReactNo
     errorAt: (name) => findError(errors, name),
   };
   const { removes } = BROKER_KINDS[values.kind];
-  const addWords = removes ? 'Add, and start moving messages' : 'Add, and start reading';
+  const addWords = removesMessages(values)
+    ? 'Add, and start moving messages'
+    : 'Add, and start reading';
 
   return (
     <LongForm ref={element} label="Collector settings" onSubmit={submit}>
@@ -158,12 +163,15 @@ export function CollectorForm({ stored }: { stored: Collector | null }): ReactNo
         {stored && removes && <MappingSection form={form} stored={stored} />}
         <NameSection form={form} />
         <ProtectionSection form={form} />
+        <SampleSection {...{ form, request, onError }} onStart={() => setErrors([])} />
       </fieldset>
       {Object.keys(request).length > 0 && (
         <SaveBar
           edits={edits}
           onDismissError={save.reset}
-          consequences={stored ? listConsequences(request, stored) : []}
+          consequences={
+            stored ? [...listRemoval(values, stored), ...listConsequences(request, stored)] : []
+          }
           error={save.error}
         >
           {stored ? (

@@ -22,6 +22,7 @@ import { BROKER_KINDS } from '@/domain/brokers/registry';
 import type { Collector } from '@/domain/brokers/replies';
 import { formatNumber } from '@/domain/common/format';
 import { CollectorForm } from './collector-form';
+import { GiveBackButton, GivenBack } from './giving-back';
 import { Backlog, CollectorBadge } from './health';
 import { QueueTable } from './queue-table';
 import { RemoveDialog } from './remove-dialog';
@@ -32,12 +33,13 @@ type Props = { collector: Collector };
 const MOST_DESTINATIONS = 20;
 const FIRST_OF_MANY = 4;
 
-function Trouble({ collector: { health, pausedAt, lastError, lastErrorAt } }: Props): ReactNode {
+function Trouble({ collector }: Props): ReactNode {
+  const { health, pausedAt, lastError, lastErrorAt, removes } = collector;
   if (pausedAt) {
     return (
       <Callout tone="warning" title="Collecting is paused">
         It was paused <Time at={pausedAt} />. New dead letters wait where they are, and replays go
-        on.
+        on. {removes && 'Once it is resumed, it removes messages from the queue as it stores them.'}
       </Callout>
     );
   }
@@ -142,6 +144,7 @@ function Progress({ collector }: Props): ReactNode {
 
 function Stored({ collector }: Props): ReactNode {
   const { slug, pausedAt } = collector;
+  const resumeWords = collector.removes ? 'Resume, and move messages' : 'Resume';
   const [isRemoving, setRemoving] = useState(false);
   const command = useSettingsWrite('collectors', (name: string) =>
     api.post<Collector>(`/collectors/${slug}/${name}`),
@@ -163,13 +166,14 @@ function Stored({ collector }: Props): ReactNode {
             <Button variant="ghost" icon={Trash2} onClick={() => setRemoving(true)}>
               Remove
             </Button>
+            <GiveBackButton collector={collector} />
             <Button
               icon={pausedAt ? Play : Pause}
               variant={pausedAt ? 'primary' : 'secondary'}
               busy={command.isPending}
               onClick={() => command.mutate(pausedAt ? 'resume' : 'pause')}
             >
-              {pausedAt ? 'Resume' : 'Pause'}
+              {pausedAt ? resumeWords : 'Pause'}
             </Button>
           </>
         }
@@ -179,6 +183,7 @@ function Stored({ collector }: Props): ReactNode {
           <ErrorCallout error={command.error} />
           <Trouble collector={collector} />
           <Unseen collector={collector} />
+          <GivenBack collector={collector} />
           <Progress collector={collector} />
         </div>
         {readsMany(collector) && <QueueTable collector={collector} />}

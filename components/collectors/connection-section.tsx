@@ -1,6 +1,5 @@
 'use client';
 
-import { Eye, PackageMinus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { FormError, FormSection } from '@/components/destinations/form-parts';
 import { Button } from '@/components/ui/button';
@@ -13,6 +12,7 @@ import { BROKER_KINDS } from '@/domain/brokers/registry';
 import { Fold } from './fold';
 import { movesCredentials, NO_QUEUES, type CollectorFormState } from './form-values';
 import { KindChoice } from './kind-choice';
+import { RemovalChoice } from './removal-choice';
 
 type Props = { form: CollectorFormState };
 
@@ -106,7 +106,6 @@ function Credential({ form, name, text }: Props & { name: string; text: FieldTex
 
 export function SourceSection({ form }: Props): ReactNode {
   const { kind } = form.values;
-  const { removes, collecting, label } = BROKER_KINDS[kind];
   return (
     <FormSection title="Source" description="Where the dead letters are now.">
       {!form.stored && (
@@ -117,13 +116,7 @@ export function SourceSection({ form }: Props): ReactNode {
           }
         />
       )}
-      <Callout
-        tone={removes ? 'warning' : 'neutral'}
-        icon={removes ? PackageMinus : Eye}
-        title={removes ? `Messages move from ${label} to Nixie` : 'Nixie takes a copy'}
-      >
-        {collecting}
-      </Callout>
+      <RemovalChoice form={form} />
     </FormSection>
   );
 }

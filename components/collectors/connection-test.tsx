@@ -1,4 +1,5 @@
-import { PlugZap } from 'lucide-react';
+import clsx from 'clsx';
+import { Check, CircleHelp, PlugZap, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Button } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
@@ -11,20 +12,50 @@ function describeWaiting(backlog: number | null): string {
   return `${plural(backlog, 'dead letter')} ${backlog === 1 ? 'is' : 'are'} waiting.`;
 }
 
+const MARKS = {
+  passed: { icon: Check, colour: 'text-success', label: 'Passed' },
+  failed: { icon: X, colour: 'text-danger', label: 'Failed' },
+  unknown: { icon: CircleHelp, colour: 'text-warning', label: 'Not known' },
+};
+
+function Checks({ checks }: Pick<CollectorTest, 'checks'>): ReactNode {
+  if (checks.length === 0) return null;
+  return (
+    <ul aria-label="Checks" className="mt-1.5 flex flex-col gap-1">
+      {checks.map(({ result, text }) => {
+        const { icon: Icon, colour, label } = MARKS[result];
+        return (
+          <li key={text} className="flex gap-1.5">
+            <Icon
+              role="img"
+              aria-label={label}
+              className={clsx('mt-0.75 size-3.5 shrink-0', colour)}
+            />
+            {text}
+          </li>
+        );
+      })}
+    </ul>
+  );
+}
+
 function Outcome({ result }: { result: CollectorTest }): ReactNode {
-  if (!result.ok) {
+  const { ok, checks, notice } = result;
+  if (!ok) {
     return (
       <Callout tone="danger" title="The test failed">
-        {result.message}
+        {checks.length === 0 && result.message}
+        <Checks checks={checks} />
       </Callout>
     );
   }
   return (
     <Callout
-      tone={result.notice ? 'warning' : 'success'}
+      tone={notice ? 'warning' : 'success'}
       title={`Connected in ${formatDuration(result.durationMs)}`}
     >
-      {result.notice ?? describeWaiting(result.backlog)}
+      {notice ?? describeWaiting(result.backlog)}
+      <Checks checks={checks} />
     </Callout>
   );
 }

@@ -1,5 +1,6 @@
 import { toLines } from '@/components/destinations/form-request';
 import { isSameServer } from '@/domain/brokers/collector-address';
+import { warnOfRemoval } from '@/domain/brokers/effect';
 import { BROKER_KINDS, type CollectorKind } from '@/domain/brokers/registry';
 import type { Collector } from '@/domain/brokers/replies';
 import type { Sensitivity } from '@/domain/destinations/delivery-policy';
@@ -111,6 +112,18 @@ function toSettings(values: CollectorValues): Request {
     maskPaths: toLines(values.maskPaths),
     visiblePaths: toLines(values.visiblePaths),
   };
+}
+
+/** The warning, if saving would have it remove messages where it did not. */
+export function listRemoval(values: CollectorValues, stored: Collector): string[] {
+  const after = {
+    ...stored,
+    url: values.url.trim(),
+    options: values.options,
+    ...toQueueChoice(values),
+  };
+  const warning = warnOfRemoval(stored, after);
+  return warning ? [warning] : [];
 }
 
 /** Whether saving would send a stored credential to another server than the one it was given for. */

@@ -1,21 +1,20 @@
 'use client';
 
 import { RefreshCw } from 'lucide-react';
-import { useId, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import { api, problemOf } from '@/components/api/client';
 import { useSettingsWrite } from '@/components/api/use-settings-write';
 import { FormSection } from '@/components/destinations/form-parts';
 import { useMappingPreview } from '@/components/queries/collectors';
 import { Button } from '@/components/ui/button';
 import { ErrorCallout } from '@/components/ui/callout';
-import { Field, fieldError } from '@/components/ui/field';
-import { Input } from '@/components/ui/input';
 import { useSettled } from '@/components/ui/use-settled';
 import { ALLOWED, refused } from '@/domain/access/abilities';
 import type { Collector } from '@/domain/brokers/replies';
-import { MAPPED_FIELD_NAMES, MAPPED_FIELDS } from '@/domain/frameworks/mapping-fields';
+import { MAPPED_FIELDS } from '@/domain/frameworks/mapping-fields';
 import { Fold } from './fold';
 import { toMappingChange, type CollectorFormState } from './form-values';
+import { MappingFields } from './mapping-fields';
 import { MappingPreviewList } from './mapping-preview';
 
 const PREVIEW_AFTER_MS = 400;
@@ -55,7 +54,6 @@ export function MappingSection({ form, stored }: Props): ReactNode {
   const { mapping } = form.values;
   const typed = JSON.stringify(toMappingChange(mapping));
   const { data, error } = useMappingPreview(stored, useSettled(typed, PREVIEW_AFTER_MS));
-  const listId = useId();
   return (
     <FormSection
       title="Mapping"
@@ -66,35 +64,7 @@ export function MappingSection({ form, stored }: Props): ReactNode {
         contents={Object.values(MAPPED_FIELDS).join(', ')}
         isNeeded={Object.keys(stored.mapping).length > 0}
       >
-        <div className="grid gap-x-3 gap-y-4 sm:grid-cols-3">
-          {MAPPED_FIELD_NAMES.map((field) => {
-            const name = `mapping.${field}`;
-            return (
-              <Field
-                key={field}
-                name={name}
-                label={MAPPED_FIELDS[field]}
-                error={form.errorAt(name) ?? fieldError(error, name)}
-              >
-                <Input
-                  list={listId}
-                  className="font-mono"
-                  autoComplete="off"
-                  spellCheck={false}
-                  value={mapping[field] ?? ''}
-                  onChange={({ target }) =>
-                    form.set({ mapping: { ...mapping, [field]: target.value } })
-                  }
-                />
-              </Field>
-            );
-          })}
-          <datalist id={listId}>
-            {data?.sources.map((source) => (
-              <option key={source} value={source} />
-            ))}
-          </datalist>
-        </div>
+        <MappingFields form={form} sources={data?.sources} error={error} />
         {!problemOf(error)?.errors?.length && <ErrorCallout error={error} />}
         {data && <MappingPreviewList items={data.items} />}
         {stored.collectedCount > 0 && (

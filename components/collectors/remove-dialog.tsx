@@ -13,6 +13,7 @@ import { BROKER_KINDS } from '@/domain/brokers/registry';
 import type { Collector } from '@/domain/brokers/replies';
 
 const STAYS = 'What it has collected stays in Nixie.';
+const GIVE_BACK_FIRST = 'To return that to its queue, give it back first.';
 const CUT_OFF =
   'Its queues lose their connection: unfinished replays are voided, and bodies stay hidden until each destination has a new address. To stop collecting and still replay, pause it instead.';
 
@@ -21,7 +22,10 @@ interface Props {
   onClose: () => void;
 }
 
-export function RemoveDialog({ collector: { slug, name, kind }, onClose }: Props): ReactNode {
+export function RemoveDialog({
+  collector: { slug, name, kind, removes },
+  onClose,
+}: Props): ReactNode {
   const router = useRouter();
   const queryClient = useQueryClient();
   const remove = useMutation({
@@ -33,7 +37,10 @@ export function RemoveDialog({ collector: { slug, name, kind }, onClose }: Props
       void queryClient.invalidateQueries({ refetchType: 'none' });
     },
   });
-  const description = BROKER_KINDS[kind].replay ? `${STAYS} ${CUT_OFF}` : STAYS;
+  const { replay, giveBack } = BROKER_KINDS[kind];
+  const description = [STAYS, giveBack && removes && GIVE_BACK_FIRST, replay && CUT_OFF]
+    .filter(Boolean)
+    .join(' ');
   return (
     <Dialog open onOpenChange={onClose} title={`Remove ${name}?`} description={description}>
       <ErrorCallout error={remove.error} />

@@ -43,12 +43,13 @@ export function Actions({
       : {},
   );
 
+  const permissions = { ...can, give_back: can.giveBack };
   const button = (name: BatchAction, primary = false): ReactNode => (
     <Button
-      variant={primary && can[name].allowed ? 'primary' : 'secondary'}
+      variant={primary && permissions[name].allowed ? 'primary' : 'secondary'}
       icon={ACTION_TEXT[name].icon}
       shortcut={SHORTCUT[name]}
-      permission={can[name]}
+      permission={permissions[name]}
       onClick={() => setAction(name)}
     >
       {ACTION_TEXT[name].verb}
@@ -73,6 +74,7 @@ export function Actions({
           {button('discard')}
           {button('resolve')}
           {button('move')}
+          {can.giveBack.allowed && button('give_back')}
         </>
       )}
       {action && (

@@ -30,6 +30,7 @@ const RESOLUTION_TEXT: Record<Resolution, string> = {
   accepted: 'The receiver accepted this event; processing is now its job.',
   already_processed: 'The receiver had already processed this event.',
   manual: 'Marked as dealt with outside Nixie.',
+  given_back: 'Given back to its dead letter queue. It has not been processed.',
 };
 
 const DELIVERY_TEXT: Record<DeliveryState, string> = {
@@ -75,7 +76,7 @@ export function Standing({ item }: Props): ReactNode {
   const { state, resolution, batchId, bodyGone } = item;
   if (resolution)
     return (
-      <Callout tone="success" title="Resolved">
+      <Callout tone={resolution === 'given_back' ? 'neutral' : 'success'} title="Resolved">
         {RESOLUTION_TEXT[resolution]}
       </Callout>
     );

@@ -8,12 +8,14 @@ import { ACTION_TEXT } from '@/components/batches/words';
 import { SHORTCUT, whenAllowed } from '@/components/dead-letter/actions';
 import { ExportMenu } from '@/components/files/export-menu';
 import { correctHref, correctManyHref } from '@/components/links/dead-letters';
+import { useCollectorStatuses } from '@/components/queries/collectors';
 import { useSummary } from '@/components/queries/dead-letters';
 import { Button } from '@/components/ui/button';
 import { useHotkeys } from '@/components/ui/use-hotkeys';
 import { ALLOWED, permit, refused } from '@/domain/access/abilities';
 import type { Permission } from '@/domain/access/replies';
 import { BATCH_ACTIONS, stateTakenBy, type BatchAction } from '@/domain/batches/batch';
+import { BROKER_KINDS } from '@/domain/brokers/registry';
 import { formatNumber } from '@/domain/common/format';
 import type { DeadLetter } from '@/domain/events/replies';
 import type { RowSelection } from './use-selection';
@@ -32,6 +34,7 @@ export function ActionBar({ q, selection, current }: ActionBarProps): ReactNode 
   const summary = useSummary(q).data;
   const [started, setStarted] = useState<{ action: BatchAction; selection: Selection }>();
   const { all, count, ticked } = selection;
+  const collectors = useCollectorStatuses(count > 0).data ?? [];
   const items =
     ticked.size > 0 ? [...ticked.values()] : [current].filter((item) => item !== undefined);
   const valuesOf = (facet: 'owner' | 'state'): string[] =>
@@ -45,6 +48,11 @@ export function ActionBar({ q, selection, current }: ActionBarProps): ReactNode 
       return byRole[0] ?? refused('Choose an item first.');
     const state = stateTakenBy(action);
     return valuesOf('state').includes(state) ? ALLOWED : refused(`Nothing chosen is ${state}.`);
+  }
+
+  function isOffered(action: BatchAction): boolean {
+    if (action === 'give_back') return collectors.some(({ kind }) => BROKER_KINDS[kind].giveBack);
+    return action !== 'restore' || valuesOf('state').includes('discarded');
   }
 
   const ids = items.map(({ id }) => id);
@@ -86,9 +94,7 @@ export function ActionBar({ q, selection, current }: ActionBarProps): ReactNode 
             </button>
           )}
           <div className="flex flex-wrap justify-center gap-1.5">
-            {BATCH_ACTIONS.filter(
-              (action) => action !== 'restore' || valuesOf('state').includes('discarded'),
-            ).map((action) => (
+            {BATCH_ACTIONS.filter(isOffered).map((action) => (
               <Button
                 key={action}
                 variant={action === 'replay' ? 'primary' : 'secondary'}

@@ -22,8 +22,11 @@ export function useCollectors(): UseInfiniteQueryResult<Collector[]> {
 }
 
 /** Open to everyone in a collector's team. */
-export function useCollectorStatuses(): UseInfiniteQueryResult<CollectorStatus[]> {
-  return usePaged(['collector-statuses'], '/collector-statuses', ALL, { refetchInterval: 5000 });
+export function useCollectorStatuses(enabled = true): UseInfiniteQueryResult<CollectorStatus[]> {
+  return usePaged(['collector-statuses'], '/collector-statuses', ALL, {
+    refetchInterval: 5000,
+    enabled,
+  });
 }
 
 export function useCollector(slug: string): UseQueryResult<Collector> {

@@ -14,7 +14,9 @@ export const GIVE_BACK_PACE: Pace = {
 
 export function requireGiveBackPace(pace: Pace): void {
   const names = Object.keys(pace) as (keyof Pace)[];
-  const other = names.find((name) => name !== 'ratePerSecond' && pace[name] !== GIVE_BACK_PACE[name]);
+  const other = names.find(
+    (name) => name !== 'ratePerSecond' && pace[name] !== GIVE_BACK_PACE[name],
+  );
   if (other) throw invalidField(`pace.${other}`, 'Giving back has a rate, and no other pace');
 }
 

@@ -90,7 +90,9 @@ const batchPreview = object({
     .optional()
     .describe('Why items of the batch are skipped before it starts. Older previews lack it.'),
   warnings: object({ kind: keyOf(WARNING_TEXT), count }).array(),
-  givesBackTo: array(returnTarget).optional().describe('Only in a give-back: the dead letter queues that its items go to.'),
+  givesBackTo: array(returnTarget)
+    .optional()
+    .describe('Only in a give-back: the dead letter queues that its items go to.'),
   correctedCount: count,
   correctedBy: object({ batchId: id, count })
     .array()
@@ -104,7 +106,9 @@ const batchPreview = object({
       .optional()
       .describe('Sent, but perhaps not just as they came. Older previews lack it.'),
     sampled: number,
-  }).describe('Stored header names, read from the first `sampled` items. Empty but for a replay or a give-back.'),
+  }).describe(
+    'Stored header names, read from the first `sampled` items. Empty but for a replay or a give-back.',
+  ),
 });
 export type BatchPreview = z.infer<typeof batchPreview>;
 

@@ -77,7 +77,14 @@ export function queueInAddress(address: string, kind: DestinationKind): string |
   return kind === 'http' ? null : new URL(address).searchParams.get('queue');
 }
 
-const REPLAY_OPTIONS = ['originQueue', 'destination', 'whenRemoved', 'managementPort', 'caCertificate', 'remove'];
+const REPLAY_OPTIONS = [
+  'originQueue',
+  'destination',
+  'whenRemoved',
+  'managementPort',
+  'caCertificate',
+  'remove',
+];
 
 /** Whether two settings read the same messages, so that one's cursor serves the other. */
 export function isSameSource(a: BrokerAddress, b: BrokerAddress): boolean {

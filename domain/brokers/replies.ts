@@ -82,7 +82,9 @@ export const collector = object({
   ...collectorStatus.shape,
   ...collectorSettings.shape,
   removes: boolean.describe('Whether collecting removes messages from the source.'),
-  givenBackCount: count.describe('The messages that were given back to its queues, and that it leaves there.'),
+  givenBackCount: count.describe(
+    'The messages that were given back to its queues, and that it leaves there.',
+  ),
   credentialNames: array(string).describe(
     'The credentials that are set. Their values are never returned.',
   ),

@@ -9,7 +9,8 @@ export function countSampled({ groups }: CollectorSample): number {
 export function describeSample(sample: CollectorSample): string {
   const { groups, backlog } = sample;
   const count = countSampled(sample);
-  if (count === 0) return backlog === 0 ? 'Nothing is waiting to be sampled' : 'No sample was taken';
+  if (count === 0)
+    return backlog === 0 ? 'Nothing is waiting to be sampled' : 'No sample was taken';
   const all = Math.max(count, backlog ?? 0);
   const share = all > count ? `${formatNumber(count)} of ` : '';
   return `${share}${plural(all, 'message')}, in ${plural(groups.length, 'group')}`;

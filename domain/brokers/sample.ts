@@ -26,7 +26,9 @@ const sampledGroup = object({
   title: string,
   category,
   destination: string,
-  isPlaceholder: boolean.describe('Its destination has no address, so nothing can be replayed yet.'),
+  isPlaceholder: boolean.describe(
+    'Its destination has no address, so nothing can be replayed yet.',
+  ),
   messages: array(sampledMessage),
 }).meta({ id: 'SampledGroup' });
 export type SampledGroup = z.infer<typeof sampledGroup>;

@@ -10,7 +10,13 @@ export const UNFINISHED_STATES = ['open', 'held', 'unconfirmed'] as const;
 /** The `q` for those items. */
 export const UNFINISHED = `state:${UNFINISHED_STATES.join()}`;
 
-export const RESOLUTIONS = ['confirmed', 'accepted', 'already_processed', 'manual', 'given_back'] as const;
+export const RESOLUTIONS = [
+  'confirmed',
+  'accepted',
+  'already_processed',
+  'manual',
+  'given_back',
+] as const;
 export type Resolution = (typeof RESOLUTIONS)[number];
 
 export const querySchema = text(2000).describe(

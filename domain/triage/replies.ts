@@ -76,7 +76,14 @@ export const deadLetterDetail = object({
     .describe('The send under way or waiting, while a running batch holds the item.'),
   timeline: array(timelineEntry).describe('Oldest first.'),
   timelineCut: boolean.describe('True when there was too much history and the oldest is left out.'),
-  can: can([...BATCH_ACTIONS.filter((action) => action !== 'give_back'), 'giveBack', 'undo', 'reveal', 'erase', 'legalHold']),
+  can: can([
+    ...BATCH_ACTIONS.filter((action) => action !== 'give_back'),
+    'giveBack',
+    'undo',
+    'reveal',
+    'erase',
+    'legalHold',
+  ]),
 }).meta({ id: 'DeadLetterDetail' });
 export type DeadLetterDetail = z.infer<typeof deadLetterDetail>;
 

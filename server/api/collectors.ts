@@ -49,7 +49,8 @@ export const collectorRoutes = tagged('Collectors', {
   }),
   createCollector: route('POST /collectors', {
     summary: 'Add a collector',
-    description: 'Unless it is `paused`, it starts at once. Messages in a queue are removed, unless `options.remove` is false.',
+    description:
+      'Unless it is `paused`, it starts at once. Messages in a queue are removed, unless `options.remove` is false.',
     access: 'configure',
     body: createCollectorSchema,
     status: 201,

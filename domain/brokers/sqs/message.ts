@@ -77,7 +77,11 @@ function findSqsOrigin({ Attributes = {} }: SqsMessage): string | undefined {
 }
 
 /** What its attributes say of a dead message, whether it was collected or comes from a file. */
-export function describeSqsMessage(message: SqsMessage, isFifo: boolean, namesSources = false): SqsFacts {
+export function describeSqsMessage(
+  message: SqsMessage,
+  isFifo: boolean,
+  namesSources = false,
+): SqsFacts {
   const { Attributes = {} } = message;
   const queue = findSqsOrigin(message);
   return {

@@ -29,12 +29,29 @@ export function explainRefusal(error: Error): never {
   throw new BrokerError(isDenied ? 'authentication' : otherwise, `Redis answered ${message}`);
 }
 
+/** For a port that took the connection, and then gave no reply of Redis's. */
+function explainStranger(error: Error): Error {
+  if (error instanceof ReplyError || error instanceof BrokerError) return error;
+  if (error.name === 'ParserError')
+    return new BrokerError('configuration', 'What answers on this port is not Redis. Check the port.');
+  const message =
+    'The port took the connection, and did not answer as Redis does. It may not be Redis, or it may need rediss:// for TLS.';
+  return new BrokerError('downstream_unavailable', message);
+}
+
 /** It never reconnects or repeats a command by itself: a repeat could retry a job twice. */
-export async function connectRedis({ url, options, credentials, lookup }: Connection): Promise<Redis> {
+export async function connectRedis({
+  url,
+  options,
+  credentials,
+  lookup,
+}: Connection): Promise<Redis> {
   const address = new URL(url);
   const target = { ...readEndpoint(address, DEFAULT_PORT), lookup };
   const tls = address.protocol === 'rediss:' ? { ca: readCa({ options }) } : undefined;
   const servername = isIP(target.host) ? undefined : target.host;
+
+  let isConnected = false;
 
   // The client's own connector takes no `lookup`.
   class CheckedConnector extends AbstractConnector {
@@ -44,6 +61,7 @@ export async function connectRedis({ url, options, credentials, lookup }: Connec
     override async connect(): Promise<Socket> {
       const socket = tls ? connectSecurely({ ...target, ...tls, servername }) : connect(target);
       this.stream = socket;
+      socket.once(tls ? 'secureConnect' : 'connect', () => (isConnected = true));
       socket.once('error', (error) => (this.firstError = error));
       return socket;
     }
@@ -72,7 +90,8 @@ export async function connectRedis({ url, options, credentials, lookup }: Connec
     return redis;
   } catch (error) {
     redis.disconnect();
-    return explainRefusal(explainTls(cause ?? (error as Error)));
+    const explained = explainTls(cause ?? (error as Error));
+    return explainRefusal(isConnected ? explainStranger(explained) : explained);
   }
 }
 
@@ -86,7 +105,8 @@ export function toRedisQueue(redis: Redis, { options }: Connection, name: string
 export async function requireQueue({ redis, name, prefix, key }: RedisQueue): Promise<void> {
   if ((await redis.exists(key('meta')).catch(explainRefusal)) > 0) return;
   // Bull has the same prefix and counts its ids in the same key, and has no `meta` or `events`.
-  const isBull = (await redis.exists(key('id'), key('failed'))) > 0 && !(await redis.exists(key('events')));
+  const isBull =
+    (await redis.exists(key('id'), key('failed'))) > 0 && !(await redis.exists(key('events')));
   if (isBull) {
     const message = `The queue ${name} is one of Bull 4 or earlier, which Nixie does not support. It reads BullMQ’s queues.`;
     throw new BrokerError('configuration', message);

@@ -1,5 +1,11 @@
 import type { ConfirmChannel, Message, Options } from 'amqplib';
-import { readCopyKeys, ROUTING_KEY_HEADER, sortRabbitmqHeaders, sortReturnedRabbitmqHeaders, USER_HEADER } from '@/domain/brokers/rabbitmq';
+import {
+  readCopyKeys,
+  ROUTING_KEY_HEADER,
+  sortRabbitmqHeaders,
+  sortReturnedRabbitmqHeaders,
+  USER_HEADER,
+} from '@/domain/brokers/rabbitmq';
 import { findText } from '@/domain/brokers/rabbitmq/deaths';
 import type { Header } from '@/domain/payloads/header';
 import { BrokerError, type BrokerConnector, type Connection, type Returning } from '../broker';
@@ -73,7 +79,10 @@ interface Publication {
   route: Route;
 }
 
-async function addRoute(session: Session, message: Omit<Publication, 'route'>): Promise<Publication> {
+async function addRoute(
+  session: Session,
+  message: Omit<Publication, 'route'>,
+): Promise<Publication> {
   const { queue, kept } = message;
   const copyKeys = readCopyKeys(kept.find(([name]) => name === 'CC')?.[1]) ?? [];
   const routingKey = findText(kept, ROUTING_KEY_HEADER) ?? queue;
@@ -145,7 +154,10 @@ export function createConnector(connection: Connection): BrokerConnector {
     return getSession();
   }
 
-  async function send(timeoutMs: number, prepare: (session: Session) => Promise<Publication>): Promise<SendResult> {
+  async function send(
+    timeoutMs: number,
+    prepare: (session: Session) => Promise<Publication>,
+  ): Promise<SendResult> {
     const startedAt = performance.now();
     const state = { hasLeft: false, isOver: false, isSettled: false };
 
@@ -184,8 +196,12 @@ export function createConnector(connection: Connection): BrokerConnector {
   }
 
   return {
-    send: (outgoing) => send(outgoing.destination.timeoutMs, (session) => prepareReplay(session, outgoing)),
-    giveBack: (message) => send(message.timeoutMs, (session) => prepareReturn(session, message, connection.credentials.username)),
+    send: (outgoing) =>
+      send(outgoing.destination.timeoutMs, (session) => prepareReplay(session, outgoing)),
+    giveBack: (message) =>
+      send(message.timeoutMs, (session) =>
+        prepareReturn(session, message, connection.credentials.username),
+      ),
     async check(queue) {
       const { link, look } = await getSession();
       await onOwnChannel(link, (channel) => channel.checkQueue(queue)).catch((error: unknown) => {

@@ -92,7 +92,8 @@ export function writeOptions(kept: readonly Header[]): Options.Publish {
   for (const [stored, value] of kept) {
     const { name, isProperty } = readHeaderName(stored);
     const text = typeof value === 'string' ? value : value?.value;
-    if (isProperty) properties.push([name, typeof SENT_PROPERTIES[name] === 'number' ? Number(text) : text]);
+    if (isProperty)
+      properties.push([name, typeof SENT_PROPERTIES[name] === 'number' ? Number(text) : text]);
     else headers.push([name, name === 'x-death' ? toWireDeaths(value) : toWire(value)]);
   }
   return { ...Object.fromEntries(properties), headers: Object.fromEntries(headers) };

@@ -40,7 +40,8 @@ export function explain(thrown: unknown): unknown {
     const message = 'RabbitMQ has no such virtual host, or this user may not use it';
     return new BrokerError('configuration', message);
   }
-  if (/not supported by stream queues/.test(said)) return new BrokerError('configuration', STREAM_REFUSAL);
+  if (/not supported by stream queues/.test(said))
+    return new BrokerError('configuration', STREAM_REFUSAL);
   if (code === ACCESS_REFUSED) return new BrokerError('authentication', `RabbitMQ says: ${said}`);
   return code === NOT_FOUND ? new BrokerError('configuration', `RabbitMQ says: ${said}`) : thrown;
 }

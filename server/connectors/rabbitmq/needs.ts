@@ -19,7 +19,8 @@ async function checkReading(link: Link, queue: string): Promise<Check> {
     if (type === 'stream') return { need, result: 'failed', text: STREAM_REFUSAL };
     if (type !== 'unknown')
       return { need, result: 'passed', text: `This user may read the ${type} queue.` };
-    const text = 'The broker does not tell the queue’s type, and a stream cannot be collected from.';
+    const text =
+      'The broker does not tell the queue’s type, and a stream cannot be collected from.';
     return { need, result: 'unknown', text };
   } catch (error) {
     if (!isRefusal(error)) throw error;
@@ -61,6 +62,10 @@ export async function checkNeeds(
     checks.push({ need: 'read', result: 'unknown', text });
   }
   if (originQueue !== undefined && (await look(originQueue)) === 'absent')
-    checks.push({ need: 'replay', result: 'failed', text: `There is no origin queue ${originQueue}.` });
+    checks.push({
+      need: 'replay',
+      result: 'failed',
+      text: `There is no origin queue ${originQueue}.`,
+    });
   return [...checks, await checkPublishing(link)];
 }

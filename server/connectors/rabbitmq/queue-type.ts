@@ -40,7 +40,9 @@ export async function findReturnRisk(link: Link, queue: string): Promise<ReturnR
   if (type === 'classic') return null;
   if (type === 'stream') throw new BrokerError('configuration', STREAM_REFUSAL);
   const subject =
-    type === 'quorum' ? 'This is a quorum queue' : 'The broker does not say whether this is a quorum queue';
+    type === 'quorum'
+      ? 'This is a quorum queue'
+      : 'The broker does not say whether this is a quorum queue';
   return {
     text: `${subject}, which counts each time that a message is put back, and drops it at its delivery limit: 20 by default from RabbitMQ 4.`,
     mayLose: true,

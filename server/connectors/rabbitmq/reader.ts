@@ -99,7 +99,8 @@ function createReader(link: Link, opened: Channel, connection: Connection): Read
     backlog: () =>
       explained(async () => (await channel.checkQueue(queue)).messageCount + leftCount),
     // A single active consumer loses nothing to Nixie, whose own last consumer may still be counted.
-    hasConsumers: () => explained(async () => !inBursts && (await channel.checkQueue(queue)).consumerCount > 0),
+    hasConsumers: () =>
+      explained(async () => !inBursts && (await channel.checkQueue(queue)).consumerCount > 0),
     findReturnRisk: () => explained(() => findReturnRisk(link, queue)),
     putBack: () =>
       explained(async () => {

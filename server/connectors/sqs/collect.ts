@@ -10,7 +10,10 @@ function withBase64({ Attributes, MessageAttributes = {} }: Message): SqsMessage
   return { Attributes, MessageAttributes: Object.fromEntries(attributes) };
 }
 
-export function toCollected(received: Message, { isFifo, namesSources }: { isFifo: boolean; namesSources: boolean }): Collected {
+export function toCollected(
+  received: Message,
+  { isFifo, namesSources }: { isFifo: boolean; namesSources: boolean },
+): Collected {
   return {
     ...describeSqsMessage(withBase64(received), isFifo, namesSources),
     id: received.MessageId ?? null,

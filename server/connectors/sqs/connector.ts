@@ -14,7 +14,10 @@ type Accepted = { kind: 'accepted'; unstampedId?: string };
 /** Met while connecting, before any byte of the request was written. */
 function isBeforeRequest(thrown: Error): boolean {
   const error: NodeJS.ErrnoException = thrown instanceof AggregateError ? thrown.errors[0] : thrown;
-  const isConnecting = error.syscall === 'connect' || error.syscall === 'getaddrinfo' || error.code === 'UND_ERR_CONNECT_TIMEOUT';
+  const isConnecting =
+    error.syscall === 'connect' ||
+    error.syscall === 'getaddrinfo' ||
+    error.code === 'UND_ERR_CONNECT_TIMEOUT';
   return isConnecting || describeFailure(error, false).category === 'configuration';
 }
 

@@ -34,11 +34,19 @@ async function checkAction(
   request: Promise<unknown>,
 ): Promise<Check> {
   return (await isDenied(request))
-    ? { need, result: 'failed', text: `This key may not ${purpose}. Allow it sqs:${action} on ${on}.` }
+    ? {
+        need,
+        result: 'failed',
+        text: `This key may not ${purpose}. Allow it sqs:${action} on ${on}.`,
+      }
     : { need, result: 'passed', text: `SQS does not deny this key sqs:${action} on ${on}.` };
 }
 
-async function checkOrigin({ client }: Queue, connection: Connection, name: string): Promise<Check> {
+async function checkOrigin(
+  { client }: Queue,
+  connection: Connection,
+  name: string,
+): Promise<Check> {
   const { accountId } = readSqsAddress(connection);
   try {
     const QueueUrl = await findQueueUrl(client, { name, accountId }, bounded().abortSignal);
@@ -69,17 +77,34 @@ async function checkOrigins(queue: Queue, connection: Connection): Promise<Check
 
 export async function checkNeeds(queue: Queue, connection: Connection): Promise<Check[]> {
   const { client, QueueUrl } = queue;
-  const receive = new ReceiveMessageCommand({ QueueUrl, MaxNumberOfMessages: 11, WaitTimeSeconds: 21 });
+  const receive = new ReceiveMessageCommand({
+    QueueUrl,
+    MaxNumberOfMessages: 11,
+    WaitTimeSeconds: 21,
+  });
   const Entries = [{ ...NO_MESSAGE, VisibilityTimeout: 0 }];
   const putBack = new ChangeMessageVisibilityBatchCommand({ QueueUrl, Entries });
   const remove = new DeleteMessageBatchCommand({ QueueUrl, Entries: [NO_MESSAGE] });
   const checks = await Promise.all([
-    checkAction('read', { action: 'ReceiveMessage', purpose: 'read messages' }, client.send(receive, bounded())),
-    checkAction('read', { action: 'ChangeMessageVisibility', purpose: 'put messages back' }, client.send(putBack, bounded())),
-    checkAction('remove', { action: 'DeleteMessage', purpose: 'delete messages' }, client.send(remove, bounded())),
+    checkAction(
+      'read',
+      { action: 'ReceiveMessage', purpose: 'read messages' },
+      client.send(receive, bounded()),
+    ),
+    checkAction(
+      'read',
+      { action: 'ChangeMessageVisibility', purpose: 'put messages back' },
+      client.send(putBack, bounded()),
+    ),
+    checkAction(
+      'remove',
+      { action: 'DeleteMessage', purpose: 'delete messages' },
+      client.send(remove, bounded()),
+    ),
   ]);
   if ((await readAttributes(queue, 'All')).KmsMasterKeyId) {
-    const text = 'The queue is encrypted with a KMS key, and only a message can show that this key may use it.';
+    const text =
+      'The queue is encrypted with a KMS key, and only a message can show that this key may use it.';
     checks.push({ need: 'read', result: 'unknown', text });
   }
   return [...checks, ...(await checkOrigins(queue, connection))];

@@ -64,7 +64,9 @@ export async function startReading(client: SQSClient, connection: Connection): P
   const { queue: name, accountId } = readSqsAddress(connection);
   const QueueUrl = await findQueueUrl(client, { name, accountId }, bounded().abortSignal);
   const queue = { client, QueueUrl };
-  const ownSeconds = Number((await readAttributes(queue, 'VisibilityTimeout')).VisibilityTimeout ?? 0);
+  const ownSeconds = Number(
+    (await readAttributes(queue, 'VisibilityTimeout')).VisibilityTimeout ?? 0,
+  );
   const hiddenSeconds = Math.min(Math.max(ownSeconds, HIDDEN_SECONDS.least), HIDDEN_SECONDS.most);
   const traits = { isFifo: name.endsWith('.fifo'), namesSources: isAmazons(connection) };
   /** The latest receipt of each message that was read and not deleted, by its id. */

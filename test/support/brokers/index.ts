@@ -108,6 +108,20 @@ export async function collectFrom(t: TestContext, nixie: Nixie, fixture: Fixture
       until(async () =>
         expect(bodyOf(await nixie.admin.get(`/collectors/${slug}`))).toMatchObject(expected),
       ),
+    /** Gives back every open item, and waits for the end. */
+    async giveBack(rest = {}) {
+      const draft = { action: 'give_back', q: `source:${slug} state:open`, reason: 'The trial is over' };
+      const batch = bodyOf(await nixie.admin.post('/batches', { ...draft, ...rest }));
+      return driver.reaches(await driver.command(batch, 'submit'), { status: 'finished' });
+    },
+    /** Waits until a new session has read, which it does from the queue's start. */
+    async restart() {
+      bodyOf(await nixie.admin.post(`/collectors/${slug}/pause`));
+      bodyOf(await nixie.admin.post(`/collectors/${slug}/resume`));
+      await until(async () =>
+        expect(bodyOf(await nixie.admin.get(`/collectors/${slug}`)).health).not.toBe('starting'),
+      );
+    },
     /** Waits until that many items match, and gives them. */
     finds: (count: number, q = '') =>
       until(async () => {

@@ -2,13 +2,13 @@ import { connect } from 'amqplib';
 import { inject } from 'vitest';
 import { createConsumer, splitUrl, uniqueName, type Fixture } from './fixture';
 
-export async function openRabbitmqFixture(): Promise<Fixture> {
+export async function openRabbitmqFixture(deadArguments = {}) {
   const url = inject('rabbitmqUrl');
   const connection = await connect(url, { noDelay: true });
   const channel = await connection.createConfirmChannel();
   const origin = uniqueName('orders');
   const dead = `${origin}.dlq`;
-  await channel.assertQueue(dead);
+  await channel.assertQueue(dead, { arguments: deadArguments });
   await channel.assertQueue(origin, { deadLetterExchange: '', deadLetterRoutingKey: dead });
 
   const consumer = createConsumer();
@@ -19,7 +19,7 @@ export async function openRabbitmqFixture(): Promise<Fixture> {
     else channel.reject(message, false);
   });
 
-  return {
+  const fixture: Fixture = {
     settings: {
       kind: 'rabbitmq',
       ...splitUrl(url),
@@ -44,4 +44,5 @@ export async function openRabbitmqFixture(): Promise<Fixture> {
     removeQueue: async () => void (await channel.deleteQueue(dead)),
     close: () => connection.close(),
   };
+  return { ...fixture, channel };
 }

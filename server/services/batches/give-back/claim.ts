@@ -48,7 +48,11 @@ async function rescueLost(locked: Locked, batchId: number): Promise<boolean> {
     .where(and(eq(leftMessages.batchId, batchId), sql`not ${isSent}`));
   if (out.some((one) => Number(locked.now) - Number(one.createdAt) < LOST_AFTER_MS)) return false;
   const detail = 'The worker stopped before it stored a result';
-  const lost = out.map(({ markId, deadLetterId }) => ({ markId, id: Number(deadLetterId), detail }));
+  const lost = out.map(({ markId, deadLetterId }) => ({
+    markId,
+    id: Number(deadLetterId),
+    detail,
+  }));
   await settleReturns(
     locked,
     batchId,

@@ -109,7 +109,8 @@ function listCounted(
     corrected: sql`i.revision > 0 and ${originOf(sql`i.revision`)} > 0`,
     conflict: sql`d.conflict`,
   };
-  if (action === 'give_back') return { correction_stays: ofAny.corrected, conflict: ofAny.conflict };
+  if (action === 'give_back')
+    return { correction_stays: ofAny.corrected, conflict: ofAny.conflict };
   if (action !== 'replay') return ofAny;
   return {
     ...ofAny,
@@ -237,11 +238,14 @@ export async function toPlan(
     ? 'stays_hidden'
     : 'comes_into_view';
   const counts = { ...plan.counts, [fate]: leaving };
-  const warnings: WarningKind[] = isReplay ? REPLAY_WARNINGS : [fate, 'correction_stays', 'conflict'];
+  const warnings: WarningKind[] = isReplay
+    ? REPLAY_WARNINGS
+    : [fate, 'correction_stays', 'conflict'];
   const sensitivity = plan.sensitivity ?? batch.sensitivity;
   const returning = action === 'give_back' && {
- givesBackTo: plan.givesBackTo ?? [],
- headers: await previewReturnedHeaders(tx, batch.id) };
+    givesBackTo: plan.givesBackTo ?? [],
+    headers: await previewReturnedHeaders(tx, batch.id),
+  };
   const preview = { ...batch.preview, ...returning };
   return {
     sensitivity,

@@ -19,7 +19,10 @@ export const HEADER_SAMPLE = 200;
 const MAX_HEADER_NAMES = 100;
 
 /** Each name once, from what would become of each sampled item's headers. */
-export function summariseHeaders(all: SortedHeaders[], isCaseless = false): BatchPreview['headers'] {
+export function summariseHeaders(
+  all: SortedHeaders[],
+  isCaseless = false,
+): BatchPreview['headers'] {
   const shown = (name: string): string => toStorable(isCaseless ? name.toLowerCase() : name, 100);
   const kept = new Set<string>();
   const dropped = new Map<string, DropReason>();

@@ -22,7 +22,13 @@ export async function countTargets(
   const targets = new Map<string, ReturnTarget>();
   for (const { collector, kind, url, queue, count } of [...earlier, ...found]) {
     const key = JSON.stringify([collector, url, queue]);
-    targets.set(key, { collector, kind, url, queue, count: count + (targets.get(key)?.count ?? 0) });
+    targets.set(key, {
+      collector,
+      kind,
+      url,
+      queue,
+      count: count + (targets.get(key)?.count ?? 0),
+    });
   }
   return [...targets.values()];
 }
@@ -32,7 +38,11 @@ export async function previewReturnedHeaders(
   tx: Transaction,
   batchId: number,
 ): Promise<BatchPreview['headers']> {
-  const rows = await tx.execute<{ kind: CollectorKind; headers: string; sealed: string | null }>(sql`
+  const rows = await tx.execute<{
+    kind: CollectorKind;
+    headers: string;
+    sealed: string | null;
+  }>(sql`
     select c.kind, e.headers, w.names as sealed
     from (select dead_letter_id as id from batch_items where batch_id = ${batchId} and outcome = 'waiting'
       order by dead_letter_id limit ${HEADER_SAMPLE}) i
@@ -41,7 +51,10 @@ export async function previewReturnedHeaders(
     order by d.id`);
   return summariseHeaders(
     rows.flatMap(({ kind, headers, sealed }) => {
-      const standIns = (JSON.parse(sealed ?? '[]') as string[]).map((name): Header => [name, 'kept']);
+      const standIns = (JSON.parse(sealed ?? '[]') as string[]).map((name): Header => [
+        name,
+        'kept',
+      ]);
       const whole = restoreWithheld(JSON.parse(headers) as Header[], standIns);
       return BROKER_KINDS[kind].giveBack?.sortHeaders(whole) ?? [];
     }),

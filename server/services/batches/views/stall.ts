@@ -70,7 +70,9 @@ export async function explainStall(
   const [last] = await db.execute<{ ms: number | null }>(
     sql`select date_part('epoch', ${lastDone}) * 1000 as ms`,
   );
-  const allowedFrom = isSending ? [waitsUntilMs, batch.nextSendMs, Number(batch.rampAt)] : [batch.nextSendMs];
+  const allowedFrom = isSending
+    ? [waitsUntilMs, batch.nextSendMs, Number(batch.rampAt)]
+    : [batch.nextSendMs];
   const idleMs = now.getTime() - Math.max(last?.ms ?? 0, Number(batch.startedAt), ...allowedFrom);
   const capGapMs = isSending ? 1000 / (destination.maxRatePerSecond ?? Infinity) : 0;
   if (idleMs < STALLED_AFTER_MS + capGapMs) return null;

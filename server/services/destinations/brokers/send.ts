@@ -145,7 +145,9 @@ export function giveBackToBroker(
     if (connector.giveBack) return connector.giveBack({ ...message, headers });
     throw new BrokerError('configuration', 'This collector cannot give back.');
   }).catch((error: unknown) =>
-    toUnsent(error instanceof UnopenedHeaders ? new BrokerError('invalid_contract', NOT_WHOLE) : error),
+    toUnsent(
+      error instanceof UnopenedHeaders ? new BrokerError('invalid_contract', NOT_WHOLE) : error,
+    ),
   );
 }
 

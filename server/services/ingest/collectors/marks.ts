@@ -25,8 +25,12 @@ export function digestContent(
   const { shown } = withhold(headers);
   const { kept, altered } = giveBack?.sortHeaders(shown) ?? { kept: shown, altered: [] };
   const steady = kept
-    .filter(([name]) => !giveBack?.unstable?.test(name) && !altered.some((one) => one.name === name))
-    .map(([name, value]) => JSON.stringify([name, typeof value === 'string' ? value : value?.value]));
+    .filter(
+      ([name]) => !giveBack?.unstable?.test(name) && !altered.some((one) => one.name === name),
+    )
+    .map(([name, value]) =>
+      JSON.stringify([name, typeof value === 'string' ? value : value?.value]),
+    );
   return createHash('sha256')
     .update(`[${steady.sort().join()}]`)
     .update(body ?? '')
@@ -57,7 +61,9 @@ export async function readPresence(db: Queryable, collector: CollectorRow): Prom
 }
 
 export async function hasAnyMark(db: Queryable, collector: CollectorRow): Promise<boolean> {
-  const [found] = await db.execute(sql`select id from ${leftMessages} where ${isInQueue(collector)} limit 1`);
+  const [found] = await db.execute(
+    sql`select id from ${leftMessages} where ${isInQueue(collector)} limit 1`,
+  );
   return found !== undefined;
 }
 

@@ -9,7 +9,14 @@ import { reopenItems } from '../../lifecycle/state';
 import { idsOf, isAnyOf } from '../../platform/bulk';
 import type { Context } from '../../platform/context';
 import { underLease, type Lease } from './lease';
-import { digestContent, digestWithId, hasAnyMark, IS_GIVEN_BACK, isInQueue, type NewMark } from './marks';
+import {
+  digestContent,
+  digestWithId,
+  hasAnyMark,
+  IS_GIVEN_BACK,
+  isInQueue,
+  type NewMark,
+} from './marks';
 
 interface Mark {
   id: string;
@@ -68,7 +75,8 @@ async function noteMet(ctx: Context, lease: Lease, marks: Mark[]): Promise<void>
   const changed = marks.filter(({ isRead, isGone }) => !isRead || isGone).map(({ id }) => id);
   const taken = marks.filter(({ isGivenBack, closedIn }) => !isGivenBack && (!keeps || closedIn));
   if (changed.length + taken.length === 0) return;
-  const itemIds = (some: Mark[]): number[] => some.flatMap(({ deadLetterId }) => deadLetterId ?? []);
+  const itemIds = (some: Mark[]): number[] =>
+    some.flatMap(({ deadLetterId }) => deadLetterId ?? []);
 
   await underLease(ctx, lease, async (tx) => {
     const slugs = taken.flatMap(({ closedIn }) => closedIn ?? []);

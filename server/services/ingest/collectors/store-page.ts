@@ -67,16 +67,21 @@ export function storePage(
       const stored = fresh.flatMap(({ message: { headers }, report }) => {
         const result = results.get(report);
         if (result) itemOf.set(report, Number(result.id));
-        return result ? [{ id: Number(result.id), headers, isNew: result.status === 'created' }] : [];
+        return result
+          ? [{ id: Number(result.id), headers, isNew: result.status === 'created' }]
+          : [];
       });
       await keepWithheld(ctx, locked, slug, stored);
       await recordQueue(tx, lease.collector, stored);
-      await reopenGivenBack(locked, stored.flatMap(({ id, isNew }) => (isNew ? [] : id)));
+      await reopenGivenBack(
+        locked,
+        stored.flatMap(({ id, isNew }) => (isNew ? [] : id)),
+      );
     }
     const left = page.flatMap(({ message, report }) => {
- const mark = marks?.get(message);
- return mark ? { ...mark, deadLetterId: itemOf.get(report) ?? null } : [];
- });
+      const mark = marks?.get(message);
+      return mark ? { ...mark, deadLetterId: itemOf.get(report) ?? null } : [];
+    });
     await writeMarks(tx, lease.collector, left);
     await saveProgress(tx, lease, { cursor, missed }, count);
     return receiptIds;

@@ -29,7 +29,10 @@ export function fitReference({ source, id }: Reference): Reference {
 }
 
 /** With no id, nothing says that two messages are one, so each gets its own. */
-export function ownReference(collector: Pick<CollectorRow, 'slug'>, { source, id }: Collected): Reference {
+export function ownReference(
+  collector: Pick<CollectorRow, 'slug'>,
+  { source, id }: Collected,
+): Reference {
   return fitReference({ source: source || collector.slug, id: id || randomUUID() });
 }
 

@@ -48,7 +48,5 @@ export function voidOutgrown(locked: Locked, actor: Actor, formerTeam?: string):
 /** An approval covers the planned top rate and anything below it. */
 export function outrunsApproval(batch: BatchRow, cap: number | null): boolean {
   const top = lowestRate(batch.pace.ratePerSecond, capOf(batch.action, cap));
-  return (
-    isPaced(batch.action) && batch.approvalsRequired > 0 && isFaster(top, batch.plannedRate)
-  );
+  return isPaced(batch.action) && batch.approvalsRequired > 0 && isFaster(top, batch.plannedRate);
 }

@@ -26,7 +26,10 @@ export async function foreseeDestination(
       ? [origin.destination]
       : listSlugs({ slug: collector.slug || 'collector' }, origin);
   const slugs = linked ? [linked] : own;
-  const isByHand = and(eq(destinations.collector, collector.slug), eq(destinations.queue, queue ?? ''));
+  const isByHand = and(
+    eq(destinations.collector, collector.slug),
+    eq(destinations.queue, queue ?? ''),
+  );
   const stored = await db
     .select()
     .from(destinations)
@@ -38,7 +41,8 @@ export async function foreseeDestination(
 
   const isNamed = origin !== null && 'destination' in origin;
   if (isNamed && rows.length < all.length) return foreseeDestination(db, collector, null, planned);
-  const isAdopted = ({ url }: DestinationRow): boolean => isNamed || linked !== null || url === null;
+  const isAdopted = ({ url }: DestinationRow): boolean =>
+    isNamed || linked !== null || url === null;
   const found = rows.find(leadsThere) ?? rows.find(isAdopted);
   const free = slugs.find((slug) => !all.some((row) => row.slug === slug));
   return {

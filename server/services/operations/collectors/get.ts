@@ -8,8 +8,8 @@ import {
   type Actor,
 } from '@/domain/access/abilities';
 import { judgeHealth, listCollectorsSchema } from '@/domain/brokers/collector';
-import { readsMany } from '@/domain/brokers/queue-choice';
 import { removesMessages } from '@/domain/brokers/effect';
+import { readsMany } from '@/domain/brokers/queue-choice';
 import type { Collector, CollectorStatus } from '@/domain/brokers/replies';
 import { describeUnseen } from '@/domain/brokers/unseen';
 import { groupBy } from '@/domain/common/group-by';

@@ -51,7 +51,11 @@ interface Placed {
 }
 
 /** A change that is only typed, and so has no record of its own, uncovers nothing. */
-function findPolicy({ settings, before }: Trial, rows: DestinationRow[], type: string | null): MaskPolicy {
+function findPolicy(
+  { settings, before }: Trial,
+  rows: DestinationRow[],
+  type: string | null,
+): MaskPolicy {
   const levels = before ? [settings, before] : [settings];
   const own = levels.map(({ sensitivity, maskPaths, visiblePaths }) => ({
     hideAll: sensitivity === 'financial',
@@ -67,7 +71,12 @@ function findPolicy({ settings, before }: Trial, rows: DestinationRow[], type: s
 }
 
 /** As in collecting, the mapping loses each field that would show a value which is hidden where it lands. */
-async function place(ctx: Context, trial: Planned, collector: StoredSettings, message: Collected): Promise<Placed> {
+async function place(
+  ctx: Context,
+  trial: Planned,
+  collector: StoredSettings,
+  message: Collected,
+): Promise<Placed> {
   const untyped = { ...message, type: null };
   let mapping = await withoutHidden(collector.mapping, findPolicy(trial, [], null), untyped, null);
   for (;;) {
@@ -96,7 +105,12 @@ interface Shown {
 }
 
 /** Null where its item would be another team's. */
-async function show(ctx: Context, actor: Actor, trial: Planned, { queue, message }: Taken): Promise<Shown | null> {
+async function show(
+  ctx: Context,
+  actor: Actor,
+  trial: Planned,
+  { queue, message }: Taken,
+): Promise<Shown | null> {
   const { settings } = trial;
   const collector = readsMany(settings) ? { ...settings, queue } : settings;
   const { read, origin, home, policy, format } = await place(ctx, trial, collector, message);
@@ -106,8 +120,13 @@ async function show(ctx: Context, actor: Actor, trial: Planned, { queue, message
   if (home.rows.some((row) => !can(actor, 'operate', chooseOwner(row, event)))) return null;
 
   const body = event.body && bodyAt(format, event.type, { ...event, body: event.body });
-  const hidden = { policy, bodies: body ? [body] : [], also: body || !hidesAnything(policy) ? [] : [UNKNOWN_VALUES] };
-  const said = failure.message && format ? secretMaskerOf(ctx, format)(failure.message) : failure.message;
+  const hidden = {
+    policy,
+    bodies: body ? [body] : [],
+    also: body || !hidesAnything(policy) ? [] : [UNKNOWN_VALUES],
+  };
+  const said =
+    failure.message && format ? secretMaskerOf(ctx, format)(failure.message) : failure.message;
   const cause = describeCause({ status: failure.status, message: await maskError(hidden, said) });
   const payload = body && (await showBody(body, hidesAnything(policy) ? policy : null));
   const inspected = payload && inspectBody(payload.bytes);
@@ -146,14 +165,20 @@ export async function showSample(
 ): Promise<Omit<CollectorSample, 'backlog'>> {
   const shown: Shown[] = [];
   for (const one of taken) shown.push(...[(await show(ctx, actor, trial, one)) ?? []].flat());
-  const byCause = groupBy(shown, ({ group, fingerprint }) => `${group.destination} ${group.category} ${fingerprint}`);
+  const byCause = groupBy(
+    shown,
+    ({ group, fingerprint }) => `${group.destination} ${group.category} ${fingerprint}`,
+  );
   const groups = [...byCause.values()]
     .map((alike) => ({ ...alike[0].group, messages: alike.map(({ message }) => message) }))
     .sort((a, b) => b.messages.length - a.messages.length);
   const others = taken.length - shown.length;
   return {
     groups,
-    notes: others > 0 ? [`The sample leaves out ${plural(others, 'message')} that another team would own.`] : [],
+    notes:
+      others > 0
+        ? [`The sample leaves out ${plural(others, 'message')} that another team would own.`]
+        : [],
     sources: [...new Set(shown.flatMap(({ sources }) => sources))].slice(0, MAX_SOURCES),
   };
 }

@@ -47,7 +47,8 @@ async function tryQueue(
   const checks = all.filter(({ need }) => need !== 'remove' || !keeps);
   const mayRead = !checks.some(({ need, result }) => need === 'read' && result === 'failed');
   const risk = keeps && mayRead ? await findLeavingRisk(reader) : null;
-  if (risk) checks.push({ need: 'read', result: 'failed', text: refuseKeeping(settings.kind, risk) });
+  if (risk)
+    checks.push({ need: 'read', result: 'failed', text: refuseKeeping(settings.kind, risk) });
   return { backlog, notice: blindSpot?.text ?? null, checks };
 }
 
@@ -80,7 +81,11 @@ async function tryQueues(ctx: Context, actor: Actor, trial: Trial): Promise<Outc
         if (!readsMany(settings)) return { queue, ...(await trying) };
         const result = await trying.catch((error: unknown): Omit<Tried, 'queue'> => {
           const text = describeBrokerFailure(error, secrets).message;
-          return { backlog: null, notice: null, checks: [{ need: 'read', result: 'failed', text }] };
+          return {
+            backlog: null,
+            notice: null,
+            checks: [{ need: 'read', result: 'failed', text }],
+          };
         });
         return { queue, ...result };
       }

@@ -19,8 +19,8 @@ import { higherSensitivity } from '@/domain/destinations/delivery-policy';
 import { auditCollector, loadCollector } from '../../destinations/brokers/collector-row';
 import { openCredentials } from '../../destinations/brokers/connection';
 import { requireTeam } from '../../destinations/lay-over';
-import { lockClaims } from '../../ingest/queues/claims';
 import { countGivenBack, releaseGivenBack, retireMarks } from '../../ingest/collectors/marks';
+import { lockClaims } from '../../ingest/queues/claims';
 import type { Context } from '../../platform/context';
 import { carryToDestinations, detachDestinations } from './carry-change';
 import { carryCursors, refuseSecondCollector, writeQueueRows } from './choose-queues';
@@ -209,7 +209,11 @@ export async function takeBack(
     if (count === undefined) return;
     await releaseGivenBack(tx, slug);
     await tx.update(collectors).set(RESTARTED).where(eq(collectors.slug, slug));
-    await auditCollector(tx, actor, row, { action: 'collector.took_back', reason, details: { count } });
+    await auditCollector(tx, actor, row, {
+      action: 'collector.took_back',
+      reason,
+      details: { count },
+    });
   });
   return getCollector(ctx, actor, slug);
 }
