@@ -4,8 +4,8 @@ import { collectors, storeFacts } from '@/db/schema';
 import { MAX_BODY_BYTES } from '@/domain/common/limits';
 import type { Collected } from '@/server/connectors/broker';
 import { openCredentials } from '@/server/services/destinations/brokers/connection';
+import { StoreFailed } from '@/server/services/ingest/collectors/in-store';
 import { failLease, LeaseLost, takeLease } from '@/server/services/ingest/collectors/lease';
-import { StoreFailed } from '@/server/services/ingest/collectors/session';
 import { readClock } from '@/server/services/platform/clock';
 import { startSender } from '@/server/worker/send';
 import { dead, openSession } from '../support/collecting';
@@ -32,7 +32,7 @@ const settings = (rest = {}) => ({
   slug,
   kind: 'rabbitmq',
   url: `amqp://sample:${PASSWORD}@broker.invalid/shop`,
-  queue: 'dead',
+  queue: `dead-${tests}`,
   team: 'default',
   ...rest,
 });

@@ -25,8 +25,12 @@ export function digestContent(
   const { shown } = withhold(headers);
   const { kept, altered } = giveBack?.sortHeaders(shown) ?? { kept: shown, altered: [] };
   const steady = kept
-    .filter(([name]) => !giveBack?.unstable?.test(name) && !altered.some((one) => one.name === name))
-    .map(([name, value]) => JSON.stringify([name, typeof value === 'string' ? value : value?.value]));
+    .filter(
+      ([name]) => !giveBack?.unstable?.test(name) && !altered.some((one) => one.name === name),
+    )
+    .map(([name, value]) =>
+      JSON.stringify([name, typeof value === 'string' ? value : value?.value]),
+    );
   return createHash('sha256')
     .update(`[${steady.sort().join()}]`)
     .update(body ?? '')
@@ -54,6 +58,13 @@ export async function readPresence(db: Queryable, collector: CollectorRow): Prom
   const [row] = await db.execute<{ hasMarks: boolean; hasGivenBack: boolean }>(sql`
     select exists (${present}) as "hasMarks", exists (${present} and ${IS_GIVEN_BACK}) as "hasGivenBack"`);
   return row ?? { hasMarks: false, hasGivenBack: false };
+}
+
+export async function hasAnyMark(db: Queryable, collector: CollectorRow): Promise<boolean> {
+  const [found] = await db.execute(
+    sql`select id from ${leftMessages} where ${isInQueue(collector)} limit 1`,
+  );
+  return found !== undefined;
 }
 
 /** A mark that is yet to be stored. With its id chosen beforehand, a commit can be repeated. */
