@@ -59,6 +59,11 @@ export function provideSidekiq() {
   return Boolean(findSidekiq());
 }
 
+export function provideKcat() {
+  if (!findOnPath('kcat')) installFromDebian('kcat');
+  return Boolean(findOnPath('kcat'));
+}
+
 export function providePromtool() {
   if (!findOnPath('promtool')) installFromDebian('prometheus', ['prometheus']);
   return Boolean(findOnPath('promtool'));

@@ -14,7 +14,7 @@ import { collectorHref, COLLECTORS_HREF } from '@/components/links/collectors';
 import { Button, LinkButton } from '@/components/ui/button';
 import { ErrorCallout } from '@/components/ui/callout';
 import { removesMessages } from '@/domain/brokers/effect';
-import { BROKER_KINDS } from '@/domain/brokers/registry';
+import { BROKER_KINDS, readsMessages } from '@/domain/brokers/registry';
 import type { Collector, CollectorTest, Discovery } from '@/domain/brokers/replies';
 import { expecting } from '@/domain/common/expected';
 import type { FieldError } from '@/domain/common/replies';
@@ -160,7 +160,7 @@ export function CollectorForm({ stored }: { stored: Collector | null }): ReactNo
           <ConnectionTest result={test.data} busy={test.isPending} onTest={runTest} />
           {errors.length === 0 && <ErrorCallout error={test.error ?? finding.error} />}
         </QueuesSection>
-        {stored && removes && <MappingSection form={form} stored={stored} />}
+        {stored && readsMessages(values.kind) && <MappingSection form={form} stored={stored} />}
         <NameSection form={form} />
         <ProtectionSection form={form} />
         <SampleSection {...{ form, request, onError }} onStart={() => setErrors([])} />

@@ -82,12 +82,15 @@ function Detail({ endpoint }: Props): ReactNode {
   return (
     <div className="grid grid-cols-1 gap-x-10 gap-y-6 xl:grid-cols-[minmax(0,1fr)_24rem]">
       <div className="flex flex-col gap-6">
-        {endpoint.disabled && (
-          <Callout tone="warning" title="This endpoint is disabled">
+        {(endpoint.archivedAt ?? endpoint.disabled) && (
+          <Callout
+            tone="warning"
+            title={`This endpoint is ${endpoint.archivedAt ? 'archived' : 'disabled'}`}
+          >
             Requests get a 404 and are not stored. Events that it already has are still delivered.
           </Callout>
         )}
-        <SetUp endpoint={endpoint} />
+        {endpoint.archivedAt === null && <SetUp endpoint={endpoint} />}
         <Secrets endpoint={endpoint} />
         <RefusalCounts refusals={endpoint.refusals} />
       </div>

@@ -1,5 +1,6 @@
 import { COMPLETIONS, type Completion } from '../destinations/delivery-policy';
 import { BULLMQ } from './bullmq';
+import { KAFKA } from './kafka';
 import type { BrokerKind, BrokerReplay } from './kind';
 import { POSTGRES } from './postgres';
 import { PUBSUB } from './pubsub';
@@ -15,6 +16,7 @@ const DESCRIPTORS = {
   bullmq: BULLMQ,
   sidekiq: SIDEKIQ,
   postgres: POSTGRES,
+  kafka: KAFKA,
 };
 
 export type CollectorKind = keyof typeof DESCRIPTORS;
@@ -44,6 +46,12 @@ export function replayOf(kind: DestinationKind): BrokerReplay | null {
 /** What a success can mean at a destination of this kind. The first is the default. */
 export function listCompletions(kind: DestinationKind): readonly Completion[] {
   return replayOf(kind)?.completions.map(({ value }) => value) ?? COMPLETIONS;
+}
+
+/** Whether it reads messages, which name their own origin and take a mapping, rather than jobs or rows. */
+export function readsMessages(kind: CollectorKind): boolean {
+  const { removes, isLog = false } = BROKER_KINDS[kind];
+  return removes || isLog;
 }
 
 export function hasFlows({ kind }: { kind: DestinationKind }): boolean {

@@ -1,5 +1,6 @@
 import { array, nullable, object, z } from 'zod';
 import { can } from '../access/replies';
+import { batchDetail } from '../batches/replies';
 import { destinationKind } from '../brokers/replies';
 import { category } from '../causes/replies';
 import { boolean, count, instant, number, string } from '../common/reply-parts';
@@ -65,6 +66,8 @@ export const destination = object({
   ),
   signingScheme: z.enum(SIGNING_SCHEMES).nullable(),
   pausedAt: nullable(instant),
+  archivedAt: nullable(instant),
+  mergedInto: nullable(string).describe('Where reports under this placeholder’s slug go.'),
   legalHold: nullable(legalHold),
   holdUntil: nullable(instant).describe('Set while a `Retry-After` holds it.'),
   lastSuccessAt: nullable(instant),
@@ -89,8 +92,17 @@ export const destinationDetail = object({
   liveBatches: object({ total: count, replays: number }).describe(
     'Submitted batches that have not ended, and how many of them are replays.',
   ),
+  can: can(['configure', 'pause', 'archive', 'remove', 'merge']),
 }).meta({ id: 'DestinationDetail' });
 export type DestinationDetail = z.infer<typeof destinationDetail>;
+
+export const merge = object({
+  destination: destinationDetail,
+  batches: array(batchDetail).describe(
+    'A drafted move for each team that owns open items. Submit each.',
+  ),
+}).meta({ id: 'DestinationMerge' });
+export type Merge = z.infer<typeof merge>;
 
 export const approvers = object({ count, others: number }).meta({
   id: 'Approvers',

@@ -9,6 +9,7 @@ const LOADERS: Record<CollectorKind, () => Promise<{ broker: Broker }>> = {
   bullmq: () => import('./bullmq'),
   sidekiq: () => import('./sidekiq'),
   postgres: () => import('./postgres'),
+  kafka: () => import('./kafka'),
 };
 
 export async function loadBroker(kind: CollectorKind): Promise<Broker> {

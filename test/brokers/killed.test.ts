@@ -17,6 +17,7 @@ const CLIENTS = {
   bullmq: ['bullmq', 'ioredis'],
   sidekiq: ['ioredis'],
   postgres: [],
+  kafka: ['lz4js', 'snappyjs', 'zstddec'],
 };
 const LOG_IMPORTS = `--import=${new URL('../support/log-imports.js', import.meta.url)}`;
 

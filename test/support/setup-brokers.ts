@@ -1,5 +1,6 @@
 import type { TestProject } from 'vitest/node';
-import { startMoto, startPubsub, startRabbitmq, startRedis } from './broker-servers';
+import { startMoto, startPubsub, startRabbitmq, startRedis, type BrokerTls } from './broker-servers';
+import { createCertificates } from './certificates';
 import { freePort } from './free-port';
 import { createServerFolder } from './server-process';
 
@@ -11,6 +12,7 @@ declare module 'vitest' {
     redisUrl?: string;
     sqsEndpoint?: string;
     pubsubEndpoint?: string;
+    tls?: BrokerTls;
   }
 }
 
@@ -18,9 +20,18 @@ export default async function setup(project: TestProject) {
   const folder = createServerFolder('brokers');
   const managementPort = await freePort();
   project.provide('rabbitmqManagementPort', managementPort);
+  const { remove, ...certificates } = createCertificates('localhost');
+  process.once('exit', remove);
+  const tls = {
+    ...certificates,
+    rabbitmqPort: await freePort(),
+    managementPort: await freePort(),
+    redisPort: await freePort(),
+  };
+  project.provide('tls', tls);
   const starts = [
-    startRabbitmq(folder, managementPort),
-    startRedis(folder),
+    startRabbitmq(folder, managementPort, tls),
+    startRedis(folder, tls),
     startMoto(folder),
     startPubsub(folder),
   ];

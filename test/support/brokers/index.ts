@@ -9,6 +9,7 @@ import { bodyOf, createDriver, until } from '../driver';
 import type { Nixie } from '../nixie';
 import { openBullmqFixture } from './bullmq';
 import { connectionTo, uniqueName, type Fixture } from './fixture';
+import { openKafkaFixture } from './kafka/fixture';
 import { openPostgresFixture } from './postgres';
 import { openPubsubFixture } from './pubsub';
 import { openRabbitmqFixture } from './rabbitmq';
@@ -22,6 +23,7 @@ export const FIXTURES: Record<CollectorKind, () => Promise<Fixture>> = {
   bullmq: openBullmqFixture,
   sidekiq: openSidekiqFixture,
   postgres: openPostgresFixture,
+  kafka: openKafkaFixture,
 };
 
 /** Closes it when the test ends. */

@@ -10,6 +10,7 @@ import { lockDestinations, transactionFor } from '../../destinations/lock';
 import { perContext, type Context } from '../../platform/context';
 import { createGroupCommit } from '../../platform/group-commit';
 import { createSharedRead } from '../../platform/shared-read';
+import { followMerges } from './follow-merges';
 import { followMoves } from './follow-moves';
 import { storeReports } from './store-reports';
 
@@ -36,7 +37,7 @@ const readerOf = perContext((ctx) =>
         slug: destinations.slug,
         team: destinations.team,
         url: destinations.url,
-        hasMoves: sql<boolean>`(select id from dead_letters where moved_from = destinations.slug order by moved_from limit 1) is not null`,
+        hasMoves: sql<boolean>`merged_into is not null or (select id from dead_letters where moved_from = destinations.slug order by moved_from limit 1) is not null`,
       })
       .from(destinations)
       .where(inArray(destinations.slug, slugs.split(','))),
@@ -119,6 +120,7 @@ export async function reportDeadLetters(
   if (reports.length === 0) return { items: [] };
   const { unknownSlugs, hasMoves } = await permitDestinations(ctx, actor, slugsOf(reports));
   if (hasMoves) await followMoves(ctx.db, reports);
+  if (hasMoves) await followMerges(ctx.db, actor, reports);
   return {
     items: await committerOf(ctx)({
       actor,

@@ -70,7 +70,7 @@ export function toAttempt(
     message,
     count: count ?? 1,
     firstAt: firstAttemptAt,
-    rowKey: report.row?.key,
+    rowKey: report.row?.key ?? report.place,
   };
 }
 
@@ -130,6 +130,7 @@ function isRepeated(
   history: EarlierReport[],
   sendBegan: Date | null,
 ): boolean {
+  if (repeat.report.place !== undefined) return false;
   const alike = history.filter(
     ({ status, message, count, firstAt }) =>
       status === attempt.status &&

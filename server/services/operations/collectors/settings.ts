@@ -2,12 +2,14 @@ import type { CollectorRow } from '@/db/schema';
 import { can, type Actor } from '@/domain/access/abilities';
 import type { CollectorChange } from '@/domain/brokers/collector';
 import {
+  addsRecipient,
   isSameServer,
   refuseBrokerUrl,
   splitCredentials,
 } from '@/domain/brokers/collector-address';
 import { BROKER_KINDS } from '@/domain/brokers/registry';
 import type { CollectorSettings } from '@/domain/brokers/replies';
+import { usesServerIdentity } from '@/domain/brokers/sqs/identity';
 import { invalidField, Problem } from '@/domain/common/problem';
 import { openCredentials, sealCredentials } from '../../destinations/brokers/connection';
 import { mergeByName } from '../../destinations/lay-over';
@@ -76,9 +78,14 @@ function listInherited({ credentialNames }: StoredSettings, given: object): stri
 }
 
 /** One slip in an address must not hand the broker's password to a stranger. */
-function refuseInheritedSecrets(row: StoredSettings, url: string, given: object): void {
+function refuseInheritedSecrets(
+  row: StoredSettings,
+  { url, options = {} }: CollectorChange & { url: string },
+  given: object,
+): void {
   const inherited = listInherited(row, given);
-  if (inherited.length === 0 || isSameServer(url, row.url)) return;
+  if (inherited.length === 0) return;
+  if (isSameServer(url, row.url) && !addsRecipient(row, options)) return;
   throw invalidField(
     'keepSecrets',
     `The new address is on another server. Give or remove ${inherited.join(', ')}, or set keepSecrets to true`,
@@ -88,7 +95,7 @@ function refuseInheritedSecrets(row: StoredSettings, url: string, given: object)
 function readAddress(
   ctx: Context,
   row: StoredSettings,
-  { url, credentials: named = {}, keepSecrets }: CollectorChange,
+  { url, options, credentials: named = {}, keepSecrets }: CollectorChange,
 ): Pick<StoredSettings, 'url' | 'secrets' | 'credentialNames'> {
   requireKnown('credentials', named, BROKER_KINDS[row.kind].credentials);
   const refusal = url === undefined ? null : refuseBrokerUrl(row.kind, url, ctx.allowHosts);
@@ -98,7 +105,7 @@ function readAddress(
   const twice = Object.keys(split.credentials).find((name) => typeof named[name] === 'string');
   if (twice) throw invalidField(`credentials.${twice}`, 'The URL has one too. Give only one');
   const given = { ...named, ...split.credentials };
-  if (!keepSecrets) refuseInheritedSecrets(row, split.url, given);
+  if (!keepSecrets) refuseInheritedSecrets(row, { url: split.url, options }, given);
 
   const { slug, secrets, credentialNames } = row;
   if (Object.keys(given).length === 0) return { url: split.url, secrets, credentialNames };
@@ -109,7 +116,11 @@ function readAddress(
 }
 
 /** The server's own key may open any team's queues, so one team's admin cannot aim it. */
-function requireOwnCredentials(actor: Actor, { kind, credentialNames }: StoredSettings): void {
+function requireOwnCredentials(actor: Actor, settings: StoredSettings): void {
+  const { kind, credentialNames } = settings;
+  if (usesServerIdentity(settings) && credentialNames.length > 0) {
+    throw invalidField('options.identity', 'Give a key or choose the server’s identity, not both');
+  }
   const borrows = BROKER_KINDS[kind].borrowsCredentials && credentialNames.length === 0;
   if (!borrows || can(actor, 'configure', null)) return;
   throw new Problem(
@@ -142,6 +153,8 @@ export function changeSettings(
   };
 
   checkQueues(after);
+  const error = BROKER_KINDS[kind].refuseAccess?.(after, after.credentialNames, ctx.allowHosts);
+  if (error) throw invalidField(error.field, error.message);
   if (after.options.originQueue === after.queue) {
     throw invalidField('options.originQueue', 'A replay would come straight back from this queue');
   }
