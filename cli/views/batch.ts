@@ -4,6 +4,7 @@ import { explainGiveBack } from '@/domain/batches/give-back';
 import { describePace, formatEstimate, formatRate, waitOf } from '@/domain/batches/pace-words';
 import type { Batch, BatchDetail } from '@/domain/batches/replies';
 import { sayWhere } from '@/domain/batches/rules';
+import { describeSubscriptions } from '@/domain/batches/subscriptions';
 import { describeWarning } from '@/domain/batches/warnings';
 import { formatNumber, plural } from '@/domain/common/format';
 import {
@@ -91,7 +92,10 @@ function listPlan(batch: BatchDetail): Fact[] {
     estimatedDurationMs === null ? '' : `. Takes ${formatEstimate(estimatedDurationMs)}`;
   return [
     ['Address', action === 'replay' && target.address],
-    ...givesBackTo.map(({ count, queue, url }): Fact => ['Goes back to', `${queue} at ${url}: ${plural(count, 'item')}`]),
+    ...givesBackTo.map(({ count, queue, url }): Fact => [
+      'Goes back to',
+      `${queue} at ${url}: ${plural(count, 'item')}`,
+    ]),
     ...explainGiveBack(givesBackTo).map((sentence): Fact => ['', sentence]),
     ['Pace', isPaced(action) && describePace(batch) + takes],
     ['Not before', batch.pace.startAt && instant(batch.pace.startAt)],
@@ -110,6 +114,7 @@ function listPlan(batch: BatchDetail): Fact[] {
       'Warning',
       `${plural(count, 'item')} ${describeWarning({ kind, count })}`,
     ]),
+    ['Warning', describeSubscriptions(batch)],
     ['Warning', action === 'replay' && target.paused && 'The destination is paused'],
     ['Approval', describeApproval(batch)],
   ];

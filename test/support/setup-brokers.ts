@@ -1,5 +1,5 @@
 import type { TestProject } from 'vitest/node';
-import { startMoto, startRabbitmq, startRedis, type BrokerTls } from './broker-servers';
+import { startMoto, startPubsub, startRabbitmq, startRedis, type BrokerTls } from './broker-servers';
 import { createCertificates } from './certificates';
 import { freePort } from './free-port';
 import { createServerFolder } from './server-process';
@@ -11,6 +11,7 @@ declare module 'vitest' {
     rabbitmqManagementPort?: number;
     redisUrl?: string;
     sqsEndpoint?: string;
+    pubsubEndpoint?: string;
     tls?: BrokerTls;
   }
 }
@@ -32,12 +33,14 @@ export default async function setup(project: TestProject) {
     startRabbitmq(folder, managementPort, tls),
     startRedis(folder, tls),
     startMoto(folder),
+    startPubsub(folder),
   ];
   try {
-    const [rabbitmqUrl, redisUrl, sqsEndpoint] = await Promise.all(starts);
+    const [rabbitmqUrl, redisUrl, sqsEndpoint, pubsubEndpoint] = await Promise.all(starts);
     project.provide('rabbitmqUrl', rabbitmqUrl);
     project.provide('redisUrl', redisUrl);
     project.provide('sqsEndpoint', sqsEndpoint);
+    project.provide('pubsubEndpoint', pubsubEndpoint);
   } catch (error) {
     await Promise.allSettled(starts);
     await folder.stop();

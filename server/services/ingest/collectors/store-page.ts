@@ -6,6 +6,7 @@ import { findByReference, referenceKey } from '../../lifecycle/items/reference';
 import type { Context } from '../../platform/context';
 import { storeReports } from '../reports/store-reports';
 import { recordQueue } from './collected-from';
+import { dateDeaths } from './date-deaths';
 import type { Identified } from './identify';
 import { underLease, type Lease } from './lease';
 import type { MarkedPage } from './leave';
@@ -56,7 +57,8 @@ export function storePage(
     const itemOf = new Map<Report, number>();
     for (const locked of await lockDestinations(tx, slugs)) {
       const own = reports.filter(({ destination }) => destination === locked.destination.slug);
-      const dated = removes || isLog ? own : await dateRepeats(locked, own);
+      const date = replay?.movesJob ? dateDeaths : dateRepeats;
+      const dated = removes || isLog ? own : await date(locked, own);
       // Only a table hears of a replay that went by another way than its collector.
       const matched = replay ? dated : await matchSends(locked, dated);
       const results = await storeReports(ctx, locked, matched);
