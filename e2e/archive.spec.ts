@@ -2,9 +2,14 @@ import { createDriver } from '@/test/support/driver';
 import { endpointFor } from '@/test/support/ledger';
 import { expect, expectAccessible, signIn, test } from './support/fixtures';
 
-test('an admin merges a mistyped placeholder, and retires what is no longer wanted', async ({ page, nixie, receiver }) => {
+test('an admin merges a mistyped placeholder, and retires what is no longer wanted', async ({
+  page,
+  nixie,
+  receiver,
+}) => {
   const { admin } = nixie;
-  for (const slug of ['billing', 'legacy']) await admin.post('/destinations', { slug, url: receiver.url });
+  for (const slug of ['billing', 'legacy'])
+    await admin.post('/destinations', { slug, url: receiver.url });
   await admin.post('/endpoints', endpointFor('legacy'));
   await createDriver(admin, 'biling').reportMany(3);
   const dialog = page.getByRole('dialog');
@@ -27,7 +32,9 @@ test('an admin merges a mistyped placeholder, and retires what is no longer want
 
   await page.goto('/settings/destinations/legacy');
   await page.getByRole('button', { name: 'More' }).click();
-  await expect(page.getByRole('menuitem', { name: /^Archive/ })).toContainText('The endpoint to-legacy sends to it');
+  await expect(page.getByRole('menuitem', { name: /^Archive/ })).toContainText(
+    'The endpoint to-legacy sends to it',
+  );
   await page.goto('/settings/endpoints/to-legacy');
   await choose('Archive');
   await expect(page.getByText('This endpoint is archived')).toBeVisible();

@@ -8,7 +8,7 @@ import { Callout } from '@/components/ui/callout';
 import { Checkbox } from '@/components/ui/checkbox';
 import { Field } from '@/components/ui/field';
 import { Input, Textarea } from '@/components/ui/input';
-import type { FieldText } from '@/domain/brokers/kind';
+import type { BrokerOption, FieldText } from '@/domain/brokers/kind';
 import { BROKER_KINDS } from '@/domain/brokers/registry';
 import { Fold } from './fold';
 import { movesCredentials, NO_QUEUES, type CollectorFormState } from './form-values';
@@ -60,8 +60,24 @@ export function OptionSetting({
   form,
   name,
   text,
-}: Props & { name: string; text: FieldText }): ReactNode {
+}: Props & { name: string; text: FieldText & Pick<BrokerOption, 'whenTicked'> }): ReactNode {
   const { options } = form.values;
+  const onChange = (value: string): void => form.set({ options: { ...options, [name]: value } });
+  const { label, hint, whenTicked } = text;
+  if (whenTicked !== undefined) {
+    const error = form.errorAt(`options.${name}`);
+    return (
+      <div data-invalid={error}>
+        <Checkbox
+          label={label}
+          help={hint}
+          checked={options[name] === whenTicked}
+          onCheckedChange={(checked) => onChange(checked ? whenTicked : '')}
+        />
+        <FormError message={error} />
+      </div>
+    );
+  }
   return (
     <Setting
       optional
@@ -69,7 +85,7 @@ export function OptionSetting({
       name={`options.${name}`}
       text={text}
       value={options[name] ?? ''}
-      onChange={(value) => form.set({ options: { ...options, [name]: value } })}
+      onChange={onChange}
     />
   );
 }

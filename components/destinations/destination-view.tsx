@@ -71,7 +71,8 @@ function permitTest(
 
 function Stored({ destination }: { destination: DestinationDetail }): ReactNode {
   const { slug, team, pausedAt, can } = destination;
-  const offersMerge = destination.placeholder && (!destination.mergedInto || destination.openCount > 0);
+  const offersMerge =
+    destination.placeholder && (!destination.mergedInto || destination.openCount > 0);
   const me = useMe();
   const [command, setCommand] = useState<Command | null>(null);
   const [edited, setEdited] = useState(false);

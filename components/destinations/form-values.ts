@@ -155,7 +155,9 @@ function toFormatRows(format: BodyFormat): FormatRow[] {
   }));
 }
 
-export function toFormValues(destination: Destination & Partial<Omit<DestinationDetail, 'can'>>): FormValues {
+export function toFormValues(
+  destination: Destination & Partial<Omit<DestinationDetail, 'can'>>,
+): FormValues {
   const { bodyFormat } = destination;
   const { amount, retry, responseTimeMs, schema = null, schemas = {} } = destination;
   const answer = destination.idempotent ? 'yes' : 'no';

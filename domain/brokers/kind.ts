@@ -62,6 +62,8 @@ export interface FieldText {
 export interface BrokerOption extends FieldText {
   schema: z.ZodType<string, string>;
   multiline?: boolean;
+  /** Its only value, where it has one. The form then shows a checkbox. */
+  whenTicked?: string;
   /** Many need it, so the form does not fold it away. */
   isUsual?: boolean;
   /** It decides where a replay goes, so changing it voids approvals. */

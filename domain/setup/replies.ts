@@ -1,6 +1,6 @@
 import { array, nullable, object, union, z } from 'zod';
-import { collectorSample } from '../brokers/sample';
 import { can } from '../access/replies';
+import { collectorSample } from '../brokers/sample';
 import { boolean, count, id, instant, json, number, string } from '../common/reply-parts';
 import { ALERT_KINDS } from '../triage/alert';
 import { CHANNEL_KINDS, SMTP_SECURITIES } from './alert-channel';
@@ -97,7 +97,9 @@ const configurationChange = object({
     .describe('As the audit record has them. `from` is null in something new.'),
   secretsReplaced: array(string).describe('Secrets that get another value.'),
   consequences: array(string).describe('What else follows from it, such as a batch being voided.'),
-  removal: string.optional().describe('Set where a collector would begin to remove messages from a queue.'),
+  removal: string
+    .optional()
+    .describe('Set where a collector would begin to remove messages from a queue.'),
 }).meta({ id: 'ConfigurationChange' });
 export type ConfigurationChange = z.infer<typeof configurationChange>;
 
@@ -106,7 +108,10 @@ export const appliedConfiguration = object({
   changes: array(configurationChange),
   unchanged: number,
   planHash: string,
-  samples: object({ slug: string, ...collectorSample.shape }).array().optional().describe('Set in a dry run with `sample`.'),
+  samples: object({ slug: string, ...collectorSample.shape })
+    .array()
+    .optional()
+    .describe('Set in a dry run with `sample`.'),
 }).meta({ id: 'AppliedConfiguration' });
 export type AppliedConfiguration = z.infer<typeof appliedConfiguration>;
 

@@ -189,10 +189,11 @@ describe('settings', () => {
       await local.patch(path, { url }),
       await local.patch(path, { options: { roleArn: `${ROLE}-2` } }),
       await local.post(`${path}/test`, { url }),
+      await local.patch(path, { pattern: '*', queue: '' }),
       await local.post('/configuration', { collectors: [{ slug: t.slug, url }] }),
       await local.post('/destinations', { slug: 'payroll', collector: t.slug, queue: 'payroll' }),
     ];
-    expect([...before, ...after].map(({ status }) => status)).toEqual(Array(10).fill(403));
+    expect([...before, ...after].map(({ status }) => status)).toEqual(Array(11).fill(403));
     expect(t.receiver.requests).toEqual([]);
   });
 

@@ -5,9 +5,10 @@ import type { BrokerOption } from '../kind';
 
 export const IDENTITY_OPTIONS: Record<string, BrokerOption> = {
   identity: {
-    label: 'Identity',
-    hint: 'With server, and no key, Nixie signs as the pod, task or instance that it runs on. That takes an admin of all teams.',
-    example: 'server',
+    label: 'Use the server’s own identity',
+    hint: 'In place of a key: the role of the pod, task or instance that Nixie runs on. It takes an admin of all teams.',
+    whenTicked: 'server',
+    isUsual: true,
     schema: z.literal('server', 'Must be server, or left out'),
   },
   roleArn: {

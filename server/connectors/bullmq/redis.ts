@@ -91,7 +91,8 @@ export function toRedisQueue(redis: Redis, { options }: Connection, name: string
 export async function requireQueue({ redis, name, prefix, key }: RedisQueue): Promise<void> {
   if ((await redis.exists(key('meta')).catch(explainRefusal)) > 0) return;
   // Bull has the same prefix and counts its ids in the same key, and has no `meta` or `events`.
-  const isBull = (await redis.exists(key('id'), key('failed'))) > 0 && !(await redis.exists(key('events')));
+  const isBull =
+    (await redis.exists(key('id'), key('failed'))) > 0 && !(await redis.exists(key('events')));
   if (isBull) {
     const message = `The queue ${name} is one of Bull 4 or earlier, which Nixie does not support. It reads BullMQ’s queues.`;
     throw new BrokerError('configuration', message);

@@ -75,7 +75,10 @@ export function chooseOrigin(
 }
 
 /** The plain one, then one that no other origin can have. */
-export function listSlugs({ slug }: Pick<CollectorRow, 'slug'>, origin: ReadOrigin | null): string[] {
+export function listSlugs(
+  { slug }: Pick<CollectorRow, 'slug'>,
+  origin: ReadOrigin | null,
+): string[] {
   const name = origin ? nameOrigin(origin).replaceAll(/[^A-Za-z0-9._-]+/g, '-') : 'unrouted';
   const plain = name === slug ? slug : `${slug}.${name}`;
   const mark = sha256(`${slug} ${originKey(origin)}`)

@@ -225,7 +225,12 @@ async function describeItem(db: Queryable, actor: Actor, id: number): Promise<De
   const { item, destination, mask, mayReadPayload } = access;
   const hidden = mask ? (await loadHidden(db, destination, [item])).get(id) : undefined;
   const [latest] = await db
-    .select({ cause: groupTitle, overdue: isOverdue(), message: latestFailureText, returnRefusal: whyNotGiveBack('dead_letters') })
+    .select({
+      cause: groupTitle,
+      overdue: isOverdue(),
+      message: latestFailureText,
+      returnRefusal: whyNotGiveBack('dead_letters'),
+    })
     .from(deadLetters)
     .innerJoin(groups, eq(groups.id, deadLetters.groupId))
     .where(eq(deadLetters.id, id));
@@ -253,7 +258,12 @@ async function describeItem(db: Queryable, actor: Actor, id: number): Promise<De
     sharedEventKey: await findSharedEvent(db, item),
     delivery: await loadDelivery(db, item),
     ...(await loadTimeline(db, item, conflictViews, hidden ? [hidden] : [])),
-    can: permitActions(actor, access, 'refusal' in undo ? undo.refusal : null, latest?.returnRefusal ?? null),
+    can: permitActions(
+      actor,
+      access,
+      'refusal' in undo ? undo.refusal : null,
+      latest?.returnRefusal ?? null,
+    ),
   };
 }
 
