@@ -20,7 +20,7 @@ describe.for(COLLECTOR_KINDS)('a first look at %s', { concurrent: true }, (kind)
 
   test('the test and the sample take nothing, and the sample shows what collecting then finds', async (t) => {
     const fixture = await forTest(t, FIXTURES[kind]());
-    await fill(fixture, sampleOrders(3));
+    await fill(fixture, sampleOrders(3, kind));
     const settings = { ...fixture.settings, maskPaths: ['/ledger'] };
 
     const tried = await post('/collector-tests', settings);
@@ -40,7 +40,7 @@ describe.for(COLLECTOR_KINDS)('a first look at %s', { concurrent: true }, (kind)
     const [{ title, category }] = await driver.groups();
     expect(sample.groups).toMatchObject([{ title, category, messages: { length: 3 } }]);
     for (const { id, body, masked } of sample.groups[0].messages) {
-      expect({ body, masked }).toEqual({ body: expect.stringContaining('2.50'), masked: true });
+      expect({ body, masked }).toEqual({ body: expect.stringContaining(kind === 'sidekiq' ? '2.0' : '2.50'), masked: true });
       if (id !== null) expect(items.map(({ event }) => event.id)).toContain(id);
     }
   });

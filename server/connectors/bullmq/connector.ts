@@ -2,10 +2,11 @@ import { Queue } from 'bullmq';
 import type { Redis } from 'ioredis';
 import { attemptWithin } from '../attempt';
 import type { BrokerConnector, Connection } from '../broker';
+import { explainRefusal } from '../redis/connection';
 import { createRedisSession } from '../redis/session';
 import { listChildren } from './flows';
 import { followOutcomes } from './outcomes';
-import { explainRefusal, requireQueue, toRedisQueue } from './redis';
+import { requireQueue, toRedisQueue } from './redis';
 import { inquire, replay, type Target } from './replay';
 
 /** Short enough for a question and then a send to fit within one claim. */

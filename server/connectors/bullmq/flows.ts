@@ -1,8 +1,9 @@
 import { laterJobSuffix } from '@/domain/brokers/bullmq';
 import type { Child } from '@/domain/brokers/bullmq/flow';
 import type { JobEvent } from '../broker';
+import { runAll } from '../redis/connection';
 import { listJobIds } from './identity';
-import { runAll, type RedisQueue } from './redis';
+import type { RedisQueue } from './redis';
 
 const CHILDREN_PER_READ = 1000;
 

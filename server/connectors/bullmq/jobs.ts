@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { runAll, type RedisQueue } from './redis';
+import { runAll } from '../redis/connection';
+import type { RedisQueue } from './redis';
 
 const FIELDS = [
   'data',

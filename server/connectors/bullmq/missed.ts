@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import type { Missed } from '@/domain/brokers/unseen';
+import { runAll } from '../redis/connection';
 import { isBefore, isRetry, readEvents, WATCH_EVENT, type QueueEvent } from './events';
 import { parseJson, readCopyId, readJobs } from './jobs';
-import { runAll, type RedisQueue } from './redis';
+import type { RedisQueue } from './redis';
 
 const MAX_READS = 100;
 const DEFAULT_MAX_EVENTS = 10_000;

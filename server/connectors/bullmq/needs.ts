@@ -1,5 +1,5 @@
 import type { Check } from '@/domain/brokers/kind';
-import { checkCommands, type RedisCommand } from './permissions';
+import { checkCommands, type RedisCommand } from '../redis/permissions';
 import type { RedisQueue } from './redis';
 
 function listReads({ key }: RedisQueue): RedisCommand[] {

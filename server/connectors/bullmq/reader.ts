@@ -7,18 +7,12 @@ import type { Json } from '@/domain/common/json-value';
 import { MAX_BODY_BYTES } from '@/domain/common/limits';
 import type { Header } from '@/domain/payloads/header';
 import type { Collected, CollectedPage, Connection, Reader } from '../broker';
+import { connectRedis, explainRefusal, runAll } from '../redis/connection';
 import { readEvents } from './events';
 import { parseJson, readCopyId, readJobs, type StoredJob } from './jobs';
 import { countMissed, countMissedBeforeScan, type CreationTimes } from './missed';
 import { checkNeeds } from './needs';
-import {
-  connectRedis,
-  explainRefusal,
-  requireQueue,
-  runAll,
-  toRedisQueue,
-  type RedisQueue,
-} from './redis';
+import { requireQueue, toRedisQueue, type RedisQueue } from './redis';
 
 /** How far a worker's clock may be behind Redis's, when the events have a gap. */
 const CLOCK_SLACK_MS = 15 * 60_000;

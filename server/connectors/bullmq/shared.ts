@@ -1,8 +1,9 @@
 import type { Redis } from 'ioredis';
 import type { FoundQueue } from '@/domain/brokers/kind';
 import { BrokerError, type Connection, type SharedConnection } from '../broker';
+import { connectRedis, explainRefusal, runAll } from '../redis/connection';
 import { startReading } from './reader';
-import { connectRedis, explainRefusal, runAll, toRedisQueue } from './redis';
+import { toRedisQueue } from './redis';
 
 const KEYS_PER_SCAN = 5000;
 const META_SUFFIX = ':meta';

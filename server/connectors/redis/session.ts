@@ -1,6 +1,6 @@
 import type { Redis } from 'ioredis';
 import type { Connection } from '../broker';
-import { connectRedis } from '../bullmq/redis';
+import { connectRedis } from './connection';
 
 export interface RedisSession<State> {
   /** Connects when first used, and again after a loss. Each connection has a state of its own. */

@@ -1,6 +1,6 @@
 import { attemptWithin } from '../attempt';
 import type { BrokerConnector, Connection } from '../broker';
-import { explainRefusal } from '../bullmq/redis';
+import { explainRefusal } from '../redis/connection';
 import { createRedisSession } from '../redis/session';
 import { requireQueue, toSidekiq } from './dead-set';
 import { createFinder } from './find';

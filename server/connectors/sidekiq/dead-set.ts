@@ -1,6 +1,6 @@
 import type { Redis } from 'ioredis';
 import { BrokerError, type Connection } from '../broker';
-import { explainRefusal } from '../bullmq/redis';
+import { explainRefusal } from '../redis/connection';
 
 /** One application's keys, over an open connection. */
 export interface Sidekiq {

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { Missed } from '@/domain/brokers/unseen';
 import type { Json } from '@/domain/common/json-value';
 import type { CollectedPage, Connection, Reader } from '../broker';
-import { connectRedis, explainRefusal, runAll } from '../bullmq/redis';
+import { connectRedis, explainRefusal, runAll } from '../redis/connection';
 import { checkNeeds } from './checks';
 import { toCollected } from './collect';
 import {

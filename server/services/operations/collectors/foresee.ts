@@ -24,7 +24,7 @@ export async function foreseeDestination(
   const own =
     origin && 'destination' in origin
       ? [origin.destination]
-      : listSlugs({ slug: collector.slug || 'collector' }, origin);
+      : listSlugs({ ...collector, slug: collector.slug || 'collector' }, origin);
   const slugs = linked ? [linked] : own;
   const isByHand = and(
     eq(destinations.collector, collector.slug),
