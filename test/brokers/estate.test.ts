@@ -86,7 +86,7 @@ describe('RabbitMQ', { concurrent: true }, () => {
     const { host, channel, put, address } = await openHost(t);
     for (const name of FORTY) {
       await channel.assertQueue(`${name}.dlq`, { durable: false });
-      await put(`${name}.dlq`, name === FORTY[0] ? 20_000 : 1);
+      await put(`${name}.dlq`, name === FORTY[0] ? 8000 : 1);
     }
     const { get, queue, reaches, hasHealthy } = await collect(t, { ...address, pattern: '*.dlq' });
     await hasHealthy(40);

@@ -1,5 +1,5 @@
 import { eq, sql } from 'drizzle-orm';
-import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { collectors, storeFacts } from '@/db/schema';
 import { MAX_BODY_BYTES } from '@/domain/common/limits';
 import type { Collected } from '@/server/connectors/broker';
@@ -26,13 +26,18 @@ beforeEach(() => {
   tests += 1;
   slug = `source-${tests}`;
 });
+// A queue has only one collector.
+afterEach(async () => {
+  for (const one of (await get('/collectors')).items)
+    await nixie.admin.delete(`/collectors/${one.slug}`);
+});
 afterAll(() => nixie.close());
 
 const settings = (rest = {}) => ({
   slug,
   kind: 'rabbitmq',
   url: `amqp://sample:${PASSWORD}@broker.invalid/shop`,
-  queue: `dead-${tests}`,
+  queue: 'dead',
   team: 'default',
   ...rest,
 });
