@@ -10,6 +10,7 @@ import { addAuditCommands } from './commands/audit';
 import { addBackupCommands } from './commands/backup';
 import { addBatchCommands } from './commands/batch';
 import { addDecideCommands } from './commands/decide';
+import { addDiscoverCommand } from './commands/discover';
 import { addFileCommands } from './commands/files';
 import { addInspectCommands } from './commands/inspect';
 import { addLoginCommands } from './commands/login';
@@ -42,6 +43,7 @@ function createProgram(options: ProgramOptions): Command {
   addTokenCommands(program);
   addInspectCommands(program);
   addSendCommand(program);
+  addDiscoverCommand(program);
   addActCommands(program);
   addDecideCommands(program);
   addBatchCommands(program);

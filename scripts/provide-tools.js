@@ -8,6 +8,7 @@ import {
   findRabbitmq,
   findRedis,
   findServer,
+  findSidekiq,
   MOTO_FOLDER,
 } from './find-tools.js';
 import { run, runPackage, say } from './project.js';
@@ -56,6 +57,16 @@ export function provideCelery() {
 export function provideCurl() {
   if (!findOnPath('curl')) installFromDebian('curl');
   return Boolean(findOnPath('curl'));
+}
+
+export function provideSidekiq() {
+  if (!findSidekiq()) installFromDebian('ruby-sidekiq');
+  return Boolean(findSidekiq());
+}
+
+export function provideKcat() {
+  if (!findOnPath('kcat')) installFromDebian('kcat');
+  return Boolean(findOnPath('kcat'));
 }
 
 export function providePromtool() {

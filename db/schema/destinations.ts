@@ -71,6 +71,9 @@ export const destinations = pgTable('destinations', {
     .$default(() => []),
   signingScheme: text().$type<SigningScheme>(),
   pausedAt: instant(),
+  archivedAt: instant(),
+  /** Set in an archived placeholder: the destination that reports under its slug go to. */
+  mergedInto: text(),
   /** Set while search tokens and groups are rebuilt for new masks: the last item done. */
   reindexedThrough: rowId(),
   createdAt: createdAt(),

@@ -5,8 +5,11 @@ import type { Broker } from './broker';
 const LOADERS: Record<CollectorKind, () => Promise<{ broker: Broker }>> = {
   rabbitmq: () => import('./rabbitmq'),
   sqs: () => import('./sqs'),
+  pubsub: () => import('./pubsub'),
   bullmq: () => import('./bullmq'),
+  sidekiq: () => import('./sidekiq'),
   postgres: () => import('./postgres'),
+  kafka: () => import('./kafka'),
 };
 
 export async function loadBroker(kind: CollectorKind): Promise<Broker> {

@@ -81,7 +81,7 @@ export const DRAFTING_TOOLS = [
     name: 'draft_batch',
     title: 'Draft a batch',
     description:
-      'Previews replaying, discarding, restoring, resolving or moving the selected items, and does none of it. Gives the exact count, warnings, the approvals needed, and a link at which a person submits it.',
+      'Previews replaying, discarding, restoring, resolving or moving the selected items, or giving them back to their broker, and does none of it. Gives the exact count, warnings, the approvals needed, and a link at which a person submits it.',
     input: z.strictObject({
       action: z.enum(BATCH_ACTIONS).exclude(['correct']),
       ...selectionShape,

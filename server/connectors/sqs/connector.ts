@@ -7,14 +7,17 @@ import type { Outgoing } from '../connector';
 import { describeFailure } from '../http/failure';
 import { writeStamp } from '../stamp';
 import { createClient, explainRefusal, findQueueUrl, REQUEST_TIMEOUT_MS } from './client';
-import { buildMessage, type SqsMessage } from './message';
+import { buildMessage, buildReturn, type SqsMessage } from './message';
 
 type Accepted = { kind: 'accepted'; unstampedId?: string };
 
 /** Met while connecting, before any byte of the request was written. */
 function isBeforeRequest(thrown: Error): boolean {
   const error: NodeJS.ErrnoException = thrown instanceof AggregateError ? thrown.errors[0] : thrown;
-  const isConnecting = error.syscall === 'connect' || error.syscall === 'getaddrinfo';
+  const isConnecting =
+    error.syscall === 'connect' ||
+    error.syscall === 'getaddrinfo' ||
+    error.code === 'UND_ERR_CONNECT_TIMEOUT';
   return isConnecting || describeFailure(error, false).category === 'configuration';
 }
 
@@ -36,6 +39,8 @@ export function createConnector(connection: Connection): BrokerConnector {
     const QueueUrl =
       queueUrls.get(queue) ?? (await findQueueUrl(client, { name: queue, accountId }, abortSignal));
     queueUrls.set(queue, QueueUrl);
+    // Renewing them may take long, and until then nothing has left.
+    await client.config.credentials();
     attempt.leave();
     const { MessageId } = await client
       .send(new SendMessageCommand({ ...message, QueueUrl }), { abortSignal })
@@ -67,6 +72,11 @@ export function createConnector(connection: Connection): BrokerConnector {
   return {
     send: (outgoing) =>
       attemptWithin(outgoing.destination.timeoutMs, (attempt) => send(outgoing, attempt)),
+    giveBack: (message) =>
+      attemptWithin(message.timeoutMs, async (attempt): Promise<Accepted> => ({
+        kind: 'accepted',
+        unstampedId: await post(message.queue, buildReturn(message), attempt),
+      })),
     async check(name) {
       await findQueueUrl(client, { name, accountId }, AbortSignal.timeout(REQUEST_TIMEOUT_MS));
     },

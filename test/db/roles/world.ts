@@ -55,7 +55,7 @@ export async function createWorld() {
       slug: name(),
       kind: 'rabbitmq',
       url: `amqp://127.0.0.1:${closedPort}`,
-      queue: 'failed',
+      queue: name(),
       team,
     }),
     collector: async (rest = {}) =>
@@ -138,6 +138,12 @@ export async function createWorld() {
       const request = { action: 'replay', reason: 'A sample reason', ids: [await w.item()] };
       const drafted = await caller.post('/batches', request);
       return drafted.status === 201 ? drafted.body.id : w.draft();
+    },
+    async placeholder() {
+      const destination = name();
+      await driver.report({ ...w.report(), destination });
+      bodyOf(await admin.patch(`/destinations/${destination}`, { team }));
+      return destination;
     },
     async lowered() {
       const destination = await w.destination({ sensitivity: 'financial' });

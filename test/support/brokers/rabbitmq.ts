@@ -2,13 +2,13 @@ import { connect } from 'amqplib';
 import { inject } from 'vitest';
 import { createConsumer, splitUrl, uniqueName, type Fixture } from './fixture';
 
-export async function openRabbitmqFixture(): Promise<Fixture> {
+export async function openRabbitmqFixture(deadArguments = {}) {
   const url = inject('rabbitmqUrl');
   const connection = await connect(url, { noDelay: true });
   const channel = await connection.createConfirmChannel();
   const origin = uniqueName('orders');
   const dead = `${origin}.dlq`;
-  await channel.assertQueue(dead);
+  await channel.assertQueue(dead, { arguments: deadArguments });
   await channel.assertQueue(origin, { deadLetterExchange: '', deadLetterRoutingKey: dead });
 
   const consumer = createConsumer();
@@ -19,8 +19,13 @@ export async function openRabbitmqFixture(): Promise<Fixture> {
     else channel.reject(message, false);
   });
 
-  return {
-    settings: { kind: 'rabbitmq', ...splitUrl(url), queue: dead, options: {} },
+  const fixture: Fixture = {
+    settings: {
+      kind: 'rabbitmq',
+      ...splitUrl(url),
+      queue: dead,
+      options: { managementPort: String(inject('rabbitmqManagementPort')) },
+    },
     origin,
     cause: { category: 'processing_error', title: /^Rejected by a consumer/ },
     consumer,
@@ -36,6 +41,8 @@ export async function openRabbitmqFixture(): Promise<Fixture> {
       return body;
     },
     countDead: async () => (await channel.checkQueue(dead)).messageCount,
+    removeQueue: async () => void (await channel.deleteQueue(dead)),
     close: () => connection.close(),
   };
+  return { ...fixture, channel };
 }

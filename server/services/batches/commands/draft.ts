@@ -4,7 +4,7 @@ import type { Transaction } from '@/db/database';
 import { batches, deadLetters, events, type BatchRow } from '@/db/schema';
 import { requireAbility, requireAbilityAnywhere, type Actor } from '@/domain/access/abilities';
 import { requireReach } from '@/domain/access/limits';
-import { DEFAULT_PACE, draftBatchSchema } from '@/domain/batches/batch';
+import { draftBatchSchema } from '@/domain/batches/batch';
 import type { BatchDetail } from '@/domain/batches/replies';
 import { requireRequester, viaOf } from '@/domain/batches/requester';
 import { changePace } from '@/domain/batches/rules';
@@ -12,7 +12,7 @@ import { parseInput } from '@/domain/common/input';
 import { invalidField, Problem } from '@/domain/common/problem';
 import { parseQuery } from '@/domain/queries/query';
 import { isFieldTerm } from '@/domain/queries/term';
-import { NO_ADDRESS } from '@/domain/setup/destination';
+import { requireReplayable } from '@/domain/setup/destination';
 import { underLock, type Locked } from '../../destinations/lock';
 import { beginJob } from '../../lifecycle/holders/job';
 import { loadTypedMasker } from '../../lifecycle/items/typed-text';
@@ -77,7 +77,7 @@ export async function beginDraft(
 
   return underLock(ctx, scope.destination, async (locked) => {
     const { tx, destination } = locked;
-    if (action === 'replay' && destination.url === null) throw new Problem('conflict', NO_ADDRESS);
+    if (action === 'replay') requireReplayable(destination);
     const [batch] = await tx
       .insert(batches)
       .values({
@@ -92,7 +92,7 @@ export async function beginDraft(
         q: shown.q,
         requestedBy: requester.id,
         via: viaOf(actor),
-        pace: changePace(DEFAULT_PACE, pace, now),
+        pace: changePace({ action }, pace, now),
         planHash: '',
         preview: { ...EMPTY_PREVIEW, leftOut },
         createdAt: now,

@@ -90,6 +90,7 @@ export async function auditBatch(
       ...(batch.moveTo !== null && { to: batch.moveTo }),
       ...(batch.via && { via: batch.via.kind, viaToken: batch.via.name }),
       ...(actor.kind === 'service' && actor.maker && { tokenMaker: actor.maker.email }),
+      ...(batch.preview.givesBackTo && { givesBackTo: batch.preview.givesBackTo }),
       ...details,
     },
   });
