@@ -1,4 +1,6 @@
+import { freePort } from '@/test/support/free-port';
 import { startMailServer } from '@/test/support/mail-server';
+import { createPagerDuty, ROUTING_KEY } from '@/test/support/on-call';
 import { expect, expectAccessible, signIn, test } from './support/fixtures';
 
 test('channels are added and tested, and a failing one is seen and mended', async ({
@@ -99,4 +101,69 @@ test('channels are added and tested, and a failing one is seen and mended', asyn
     await expect(page.getByRole('main')).toContainText('It is back');
   });
   await mail.close();
+});
+
+test('a page leads an operator to its groups, to a trace, and to a silent collector’s trouble', async ({
+  page,
+  nixie,
+  receiver,
+}) => {
+  const { admin } = nixie;
+  const pagerDuty = createPagerDuty();
+  receiver.respond(pagerDuty.answer);
+  const press = (name: string) => page.getByRole('button', { name, exact: true }).click();
+  await signIn(page, admin, '/settings/alerts');
+  await press('Add a channel');
+  await page.getByLabel('Slug').fill('pager');
+  await page.getByLabel('Kind').selectOption('pagerduty');
+  await page.getByLabel('Routing key').fill(ROUTING_KEY);
+  await page.getByLabel('Service region').selectOption('Another address');
+  await page.getByLabel('Webhook URL').fill(`${receiver.url}/v2/enqueue`);
+  await expectAccessible(page);
+  await press('Add channel');
+  await press('Send a test');
+  await expect(page.getByText('pager took the test')).toBeVisible();
+  expect([pagerDuty.pages.length, pagerDuty.open()]).toEqual([1, []]);
+
+  await page.getByRole('link', { name: 'Trace links' }).click();
+  await press('Add a link');
+  await page.getByLabel('Text of the link').fill('Logs');
+  await page.getByLabel('Slug').fill('logs');
+  await page.getByLabel('URL template').fill('https://logs.example.com/?q={correlationId}');
+  await press('Add link');
+  await expect(page.getByRole('button', { name: 'Edit Logs' })).toBeVisible();
+
+  await admin.post('/destinations', { slug: 'billing', url: receiver.url });
+  const reports = ['Card declined', 'Ledger locked', 'Unrelated'].map((message) => ({
+    destination: 'billing',
+    event: { source: 'shop', id: message, headers: { 'x-correlation-id': 'c-1' } },
+    failure: { message },
+  }));
+  const { items } = (await admin.post('/dead-letters', reports)).body;
+  const groupOf = async ({ id }) => (await admin.get(`/dead-letters/${id}`)).body.groupId;
+  const url = `amqp://127.0.0.1:${await freePort()}`;
+  await admin.post('/collectors', {
+    slug: 'orders',
+    name: 'Orders',
+    kind: 'rabbitmq',
+    url,
+    queue: 'q',
+  });
+
+  await page.context().clearCookies();
+  const link = `/?q=group:${await groupOf(items[0])},${await groupOf(items[1])}%20owner:default`;
+  await signIn(page, await nixie.person('operator', 'default'), link);
+  await expect(page.getByRole('heading', { name: /^2 open dead letters/ })).toBeVisible();
+  await expect(page.getByRole('listitem').getByText('Ledger locked')).toBeVisible();
+  await expect(page.getByText('Unrelated')).toBeHidden();
+
+  await page.goto(`/dead-letters/${items[0].id}`);
+  await expect(page.getByRole('link', { name: 'Logs' })).toHaveAttribute(
+    'href',
+    'https://logs.example.com/?q=c-1',
+  );
+
+  await page.goto('/collector-health?slugs=orders');
+  await expect(page.getByRole('region', { name: 'Orders' })).toContainText('refuses connections');
+  await expectAccessible(page);
 });

@@ -26,3 +26,14 @@ collectors:
     url: ${RABBITMQ_URL}
     queue: orders.dlq
     team: payments
+
+alertChannels:
+  - slug: payments-chat
+    kind: teams
+    url: ${TEAMS_WEBHOOK_URL}
+    team: payments
+
+traceLinks:
+  - slug: jaeger
+    name: Trace in Jaeger
+    url: https://jaeger.example.com/trace/{traceId}

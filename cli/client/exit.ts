@@ -14,6 +14,8 @@ export const EXIT = {
   waiting: 7,
   /** It ran, and some items or rows did not go through. */
   incomplete: 8,
+  /** `apply --check` found that the server differs from the file. */
+  drift: 9,
 } as const;
 export type ExitReason = keyof typeof EXIT;
 
@@ -23,7 +25,7 @@ Exit status:
   1  failed                      6  the server cannot be reached
   2  wrong arguments or input    7  a batch waits for approval, or is paused
   3  not signed in, or refused   8  done, but some items did not go through
-  4  not found`;
+  4  not found                   9  the server differs from the file`;
 
 /** Ends a command with a message, and no stack. */
 export class CommandError extends Error {

@@ -1,12 +1,14 @@
-import type { Command } from 'commander';
+import { Option, type Command } from 'commander';
 import { formatNumber, plural } from '@/domain/common/format';
 import type { Json } from '@/domain/common/json-value';
+import { SECTION_NOUNS } from '@/domain/setup/configuration';
 import type { AppliedConfiguration, ConfigurationChange } from '@/domain/setup/replies';
 import { ApiError } from '../client/api';
 import { requireConsent } from '../client/ask';
 import { clientCommand } from '../client/command';
+import type { ConfigurationFile } from '../client/configuration/read';
 import { connect } from '../client/connect';
-import { CommandError } from '../client/exit';
+import { CommandError, EXIT } from '../client/exit';
 import { oneLine, print, printJson, say } from '../client/output';
 import { indent } from '../views/text';
 
@@ -14,6 +16,7 @@ interface ApplyOptions {
   json?: boolean;
   yes?: boolean;
   dryRun?: boolean;
+  check?: boolean;
   reason?: string;
 }
 
@@ -34,26 +37,33 @@ function formatChange(change: ConfigurationChange): string {
     ...secretsReplaced.map((name) => `${name}: a new secret value`),
     ...consequences.map((sentence) => `! You will have ${oneLine(sentence)}`),
   ];
-  return `${isNew ? '+' : '~'} ${section.slice(0, -1)} ${slug}\n${indent(indent(lines.join('\n')))}`;
+  return `${isNew ? '+' : '~'} ${SECTION_NOUNS[section]} ${slug}\n${indent(indent(lines.join('\n')))}`;
+}
+
+/** A refusal of a whole entry names no field, and begins with the entry's place. */
+function withLines(error: unknown, { blame }: ConfigurationFile): unknown {
+  if (!(error instanceof ApiError)) return error;
+  const [entry] = /^\w+\[\d+]/.exec(error.message) ?? [];
+  const lines = error.problem.errors?.map(({ field, message }) =>
+    blame(field, `${field}: ${message}`),
+  );
+  const message = lines?.join('\n') ?? (entry && blame(entry, error.message));
+  return message ? new CommandError(error.reason, message) : error;
 }
 
 async function apply(file: string, options: ApplyOptions): Promise<void> {
-  const { readConfigurationFile } = await import('../client/configuration-file');
-  const { sections, placeOf } = await readConfigurationFile(file, process.env);
+  const { readConfigurationFile } = await import('../client/configuration/read');
+  const configuration = await readConfigurationFile(file, process.env);
   const api = connect();
   const send = (rest: object): Promise<AppliedConfiguration> =>
     api
       .post<AppliedConfiguration>('/configuration', {
-        ...sections,
+        ...configuration.sections,
         reason: options.reason,
         ...rest,
       })
       .catch((error: unknown) => {
-        if (!(error instanceof ApiError && error.problem.errors)) throw error;
-        const lines = error.problem.errors.map(
-          ({ field, message }) => `${placeOf(field)}: ${field}: ${message}`,
-        );
-        throw new CommandError(error.reason, lines.join('\n'));
+        throw withLines(error, configuration);
       });
 
   const show = options.json ? say : print;
@@ -62,7 +72,7 @@ async function apply(file: string, options: ApplyOptions): Promise<void> {
   for (const change of result.changes) show(formatChange(change));
   if (result.changes.length === 0) {
     show(`Nothing to change: all ${formatNumber(result.unchanged)} are as the file has them.`);
-  } else if (options.dryRun) {
+  } else if (options.dryRun || options.check) {
     show(`\nThis was a dry run: ${count} would be made.`);
   } else {
     await requireConsent(`Make ${count} at ${api.url}?`, options);
@@ -70,16 +80,24 @@ async function apply(file: string, options: ApplyOptions): Promise<void> {
     show(`\nMade ${count}.`);
   }
   if (options.json) printJson(result);
+  // Unlike an error, this lets a pipe take all of the output first.
+  if (options.check && result.changes.length > 0) process.exitCode = EXIT.drift;
 }
 
 export function addApplyCommand(program: Command): void {
-  clientCommand(program, 'apply', 'set teams, destinations, endpoints and collectors from YAML', [
+  clientCommand(program, 'apply', 'set destinations, alert channels and more from YAML', [
     'nixie apply nixie.yaml --dry-run',
+    'nixie apply nixie.yaml --check',
     'BILLING_TOKEN=… nixie apply nixie.yaml --yes --reason "Commit 4f2a"',
   ])
     .argument('<file>', 'the file; ${NAME} in a value is read from the environment')
     .option('--reason <text>', 'why; it goes into the audit records of what is changed')
     .option('--dry-run', 'show the difference, and change nothing')
+    .addOption(
+      new Option('--check', 'as --dry-run, and exit with 9 if there is a difference').conflicts(
+        'yes',
+      ),
+    )
     .option('-y, --yes', 'do not ask before acting')
     .action(apply);
 }

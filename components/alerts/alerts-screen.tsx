@@ -28,8 +28,8 @@ function Channels({ onEdit }: { onEdit: (channel: AlertChannel) => void }): Reac
             {(channels) =>
               channels.length === 0 ? (
                 <EmptyState icon={BellRing} title="Nobody is alerted yet">
-                  Add a channel to hear in Slack, by webhook or by email when failures begin or an
-                  approval waits.
+                  Add a channel to hear in Slack, Teams or PagerDuty, by webhook or by email when
+                  failures begin or an approval waits.
                 </EmptyState>
               ) : (
                 <ul className="divide-y">
@@ -74,7 +74,7 @@ export function AlertsScreen(): ReactNode {
           <Channels onEdit={(channel) => setEditing({ channel })} />
         ) : (
           <EmptyState icon={Lock} title="Admins look after alerts">
-            Ask one to send your team’s alerts to Slack, a webhook or email.
+            Ask one to send your team’s alerts to Slack, Teams, PagerDuty, a webhook or email.
           </EmptyState>
         )}
       </PageBody>

@@ -6,6 +6,7 @@ import {
   Mail,
   MessageSquare,
   Pencil,
+  Siren,
   Trash2,
   Webhook,
   type LucideIcon,
@@ -22,12 +23,14 @@ import { Menu, MenuItem, MenuSeparator } from '@/components/ui/menu';
 import { Time } from '@/components/ui/time';
 import type { Tone } from '@/components/ui/tone';
 import { plural } from '@/domain/common/format';
-import { CHANNEL_KIND_LABEL, type ChannelKind } from '@/domain/setup/alert-channel';
+import { CHANNEL_KIND_LABEL, hasSecretUrl, type ChannelKind } from '@/domain/setup/alert-channel';
 import type { AlertChannel, ChannelHealth, ChannelTestResult } from '@/domain/setup/replies';
-import { ALERT_KIND_LABEL, ALERT_KINDS } from '@/domain/triage/alert';
+import { ALERT_KIND_LABEL, ALERT_KINDS, type AlertKind } from '@/domain/triage/alert';
 
 const ICONS: Record<ChannelKind, LucideIcon> = {
   slack: MessageSquare,
+  teams: MessageSquare,
+  pagerduty: Siren,
   webhook: Webhook,
   email: Mail,
 };
@@ -40,17 +43,27 @@ const HEALTH: Record<ChannelHealth, { tone: Tone; label: string }> = {
 };
 
 function describeRouting({ team, alerts }: AlertChannel): string {
-  const labels = alerts.map((kind) => ALERT_KIND_LABEL[kind].toLowerCase());
-  const kinds = alerts.length === ALERT_KINDS.length ? 'every kind of alert' : labels.join(', ');
+  const list = (some: AlertKind[]): string =>
+    some.map((kind) => ALERT_KIND_LABEL[kind].toLowerCase()).join(', ');
+  const others = ALERT_KINDS.filter((kind) => !alerts.includes(kind));
+  const but = others.length > 0 ? ` but ${list(others)}` : '';
+  const kinds = others.length <= 3 ? `every kind of alert${but}` : list(alerts);
   return `${team === null ? 'All teams' : `Team ${team}`}: ${kinds}`;
 }
 
 function describeAddress({ kind, address, email }: AlertChannel): string {
   if (email) return `Email to ${email.to.join(', ')} through ${address}`;
-  return `${CHANNEL_KIND_LABEL[kind]} at ${address}${kind === 'slack' ? '/…' : ''}`;
+  return `${CHANNEL_KIND_LABEL[kind]} at ${address}${hasSecretUrl(kind) ? '/…' : ''}`;
 }
 
-function RemoveDialog({ slug, onClose }: { slug: string; onClose: () => void }): ReactNode {
+function RemoveDialog({
+  channel,
+  onClose,
+}: {
+  channel: AlertChannel;
+  onClose: () => void;
+}): ReactNode {
+  const { slug, kind, openIncidentCount } = channel;
   const remove = useMutation({
     mutationFn: () => api.delete(`/alert-channels/${slug}`),
     onSuccess: useRefreshAlerts(),
@@ -62,6 +75,12 @@ function RemoveDialog({ slug, onClose }: { slug: string; onClose: () => void }):
       title={`Remove ${slug}?`}
       description="Its secrets and its alerts go with it, sent or not. To stop alerts for a while, disable it instead."
     >
+      {kind === 'pagerduty' && openIncidentCount > 0 && (
+        <Callout tone="warning">
+          You will have to resolve {plural(openIncidentCount, 'open incident')} in PagerDuty
+          yourself.
+        </Callout>
+      )}
       <ErrorCallout error={remove.error} />
       <DialogFooter>
         <Button variant="danger" busy={remove.isPending} onClick={() => remove.mutate()}>
@@ -104,6 +123,9 @@ export function ChannelRow({
           <p className="flex flex-wrap items-center gap-x-2">
             <span className="font-medium">{slug}</span>
             <Badge tone={HEALTH[health].tone}>{HEALTH[health].label}</Badge>
+            {kind === 'pagerduty' && channel.openIncidentCount > 0 && (
+              <Badge tone="warning">{plural(channel.openIncidentCount, 'open incident')}</Badge>
+            )}
             {lastSuccessAt && (
               <span className="text-xs text-ink-faint">
                 Last reached <Time at={lastSuccessAt} />
@@ -138,7 +160,7 @@ export function ChannelRow({
         </Callout>
       )}
       <ErrorCallout error={test.error ?? toggle.error} className="sm:ml-7" />
-      {removing && <RemoveDialog slug={slug} onClose={() => setRemoving(false)} />}
+      {removing && <RemoveDialog channel={channel} onClose={() => setRemoving(false)} />}
     </li>
   );
 }

@@ -4,8 +4,11 @@ import { SecretField } from '@/components/forms/secret-field';
 import { Field } from '@/components/ui/field';
 import { Input, Select } from '@/components/ui/input';
 import {
+  PAGERDUTY_REGIONS,
+  PAGERDUTY_URLS,
   SMTP_PORTS,
   type ChannelKind,
+  type PagerDutyRegion,
   type SmtpSecurity,
   type UpdateAlertChannelInput,
 } from '@/domain/setup/alert-channel';
@@ -20,8 +23,26 @@ interface Props {
   error: unknown;
 }
 
+/** Empty for any other address. */
+function regionOf(channel: AlertChannel | undefined): string {
+  if (!channel) return 'us';
+  return PAGERDUTY_REGIONS.find((region) => PAGERDUTY_URLS[region] === channel.address) ?? '';
+}
+
 /** A secret that was left empty is left out, and so stays as it is. */
-export function readTarget(kind: ChannelKind, field: ReadField): UpdateAlertChannelInput {
+export function readTarget(
+  kind: ChannelKind,
+  field: ReadField,
+  channel?: AlertChannel,
+): UpdateAlertChannelInput {
+  if (kind === 'pagerduty') {
+    const region = field('region') as PagerDutyRegion | '';
+    return {
+      routingKey: field('routingKey') || undefined,
+      region: region && region !== regionOf(channel) ? region : undefined,
+      url: field('url') || undefined,
+    };
+  }
   if (kind !== 'email')
     return { url: field('url') || undefined, secret: field('secret') || undefined };
   const security = field('security') as SmtpSecurity;
@@ -54,6 +75,47 @@ function UrlField({ channel, error, help }: Props & { help: string }): ReactNode
 function SlackFields(props: Props): ReactNode {
   const help = `An incoming webhook of Slack, or of a chat service that takes Slack’s format. ${HIDDEN}`;
   return <UrlField {...props} help={help} />;
+}
+
+function TeamsFields(props: Props): ReactNode {
+  const help = `From a Teams workflow that starts “When a Teams webhook request is received”, and that anyone may trigger. ${HIDDEN}`;
+  return <UrlField {...props} help={help} />;
+}
+
+function PagerDutyFields({ channel, error }: Props): ReactNode {
+  const [region, setRegion] = useState(regionOf(channel));
+  const keepsUrl = channel && regionOf(channel) === '';
+  const kept = channel?.openIncidentCount
+    ? `${KEPT} A new key cannot resolve the incidents that are open now.`
+    : KEPT;
+  return (
+    <>
+      <div className="grid gap-4 sm:grid-cols-2">
+        <Field
+          label="Routing key"
+          name="routingKey"
+          error={error}
+          help={channel ? kept : `The integration key of an Events API v2 integration. ${HIDDEN}`}
+        >
+          <Input type="password" autoComplete="new-password" required={!channel} />
+        </Field>
+        <Field label="Service region" name="region" error={error}>
+          <Select value={region} onChange={(event) => setRegion(event.target.value)}>
+            <option value="us">United States</option>
+            <option value="eu">Europe</option>
+            <option value="">Another address</option>
+          </Select>
+        </Field>
+      </div>
+      {region === '' && (
+        <UrlField
+          channel={keepsUrl ? channel : undefined}
+          error={error}
+          help="A relay, or another service that takes the Events API v2."
+        />
+      )}
+    </>
+  );
 }
 
 function WebhookFields({ channel, error }: Props): ReactNode {
@@ -131,6 +193,8 @@ function EmailFields({ channel, error }: Props): ReactNode {
 
 export const TARGET_FORMS: Record<ChannelKind, (props: Props) => ReactNode> = {
   slack: SlackFields,
+  teams: TeamsFields,
+  pagerduty: PagerDutyFields,
   webhook: WebhookFields,
   email: EmailFields,
 };

@@ -8,7 +8,7 @@ import { useCollectorStatuses } from '@/components/queries/collectors';
 import { LinkButton } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
 import { Time } from '@/components/ui/time';
-import { permit } from '@/domain/access/abilities';
+import { can } from '@/domain/access/abilities';
 import { BROKER_KINDS } from '@/domain/brokers/registry';
 
 /** A quiet chart means nothing while a collector is out of contact or incomplete, so this stands above them. */
@@ -29,8 +29,9 @@ export function SilentCollectors(): ReactNode {
           action={
             <LinkButton
               size="sm"
-              href={collectorHref(slug)}
-              permission={permit(me, 'configure', team)}
+              href={
+                can(me, 'configure', team) ? collectorHref(slug) : `/collector-health?slugs=${slug}`
+              }
             >
               See why<span className="sr-only"> for {name}</span>
             </LinkButton>

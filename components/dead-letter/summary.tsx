@@ -22,6 +22,7 @@ import type { DeliveryState } from '@/domain/events/replies';
 import type { DeadLetterDetail } from '@/domain/triage/replies';
 import { Actions } from './actions';
 import { FailureMessage } from './failure';
+import { TraceLinks } from './trace-links';
 
 type Props = { item: DeadLetterDetail };
 
@@ -134,6 +135,7 @@ export function Summary({ item, hotkeys }: Props & { hotkeys: boolean }): ReactN
               <b className="font-medium">{item.nextStep}</b>
             </Description>
           )}
+          <TraceLinks links={item.traceLinks} />
         </DescriptionList>
         <FailureMessage item={item} />
       </Card>

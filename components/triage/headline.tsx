@@ -128,8 +128,8 @@ function Snoozed({ groupCount, openCount, arrivingCount }: GroupSummary['snoozed
 }
 
 /** What broke, how much, since when, and whether it has stopped, whichever rows are loaded or snoozed. */
-export function Headline({ scope }: { scope: Scope }): ReactNode {
-  const { whole } = SCOPES[scope];
+export function Headline({ scope, only }: { scope: Scope; only: string }): ReactNode {
+  const whole = `${SCOPES[scope].whole} ${only}`.trim();
   const q = `state:open ${whole}`.trim();
   return (
     <Loaded query={useGroupSummary(whole)} rows={3}>

@@ -1,7 +1,7 @@
 'use client';
 
 import { CircleCheck, RefreshCw } from 'lucide-react';
-import { parseAsStringLiteral, useQueryStates } from 'nuqs';
+import { parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
 import { useEffect, useState, type ReactNode } from 'react';
 import { FailingChannels } from '@/components/alerts/failing-channels';
 import { PlaceholderNotice } from '@/components/destinations/placeholder-notice';
@@ -27,11 +27,13 @@ import {
 import { FailingDestinations } from './failing-destinations';
 import { GroupSection } from './group-section';
 import { Headline } from './headline';
+import { NarrowedNotice, NothingMatches } from './narrowed';
 import { useStillRows } from './use-still-rows';
 
 const VIEW = {
   show: parseAsStringLiteral(SCOPE_NAMES).withDefault('active'),
   by: parseAsStringLiteral(ARRANGE_BY).withDefault('step'),
+  q: parseAsString.withDefault(''),
 };
 
 function NothingOpen({ onEmptyStore }: { onEmptyStore: (empty: true) => void }): ReactNode {
@@ -59,13 +61,15 @@ function NothingOpen({ onEmptyStore }: { onEmptyStore: (empty: true) => void }):
 
 interface GroupsProps {
   scope: Scope;
+  /** A query that narrows the whole page. */
+  only: string;
   by: ArrangeBy;
   anySnoozed: boolean;
   onEmptyStore: (empty: true) => void;
 }
 
-function Groups({ scope, by, anySnoozed, onEmptyStore }: GroupsProps): ReactNode {
-  const { q, empty } = SCOPES[scope];
+function Groups({ scope, only, by, anySnoozed, onEmptyStore }: GroupsProps): ReactNode {
+  const q = `${SCOPES[scope].q} ${only}`.trim();
   const query = useGroups(q, ARRANGEMENTS[by].splitBy);
   // What is cached from an earlier visit must not fix the order.
   const groups = query.isFetchedAfterMount ? query.data : undefined;
@@ -82,12 +86,9 @@ function Groups({ scope, by, anySnoozed, onEmptyStore }: GroupsProps): ReactNode
     void query.fetchNextPage();
   }
 
+  const allDone = only ? <NothingMatches q={only} /> : <NothingOpen onEmptyStore={onEmptyStore} />;
   const nothing =
-    scope === 'active' && !anySnoozed ? (
-      <NothingOpen onEmptyStore={onEmptyStore} />
-    ) : (
-      <EmptyState title={empty} />
-    );
+    scope === 'active' && !anySnoozed ? allDone : <EmptyState title={SCOPES[scope].empty} />;
   return (
     <>
       {/* Afloat, so that it moves no row when it appears. */}
@@ -101,7 +102,7 @@ function Groups({ scope, by, anySnoozed, onEmptyStore }: GroupsProps): ReactNode
       {query.isRefetchError && (
         <Callout tone="warning">These figures may be out of date: {query.error.message}</Callout>
       )}
-      <Headline scope={scope} />
+      <Headline scope={scope} only={only} />
       <Loaded query={{ ...query, data: groups }} rows={8}>
         {(current) =>
           current.length === 0 ? (
@@ -121,8 +122,8 @@ function Groups({ scope, by, anySnoozed, onEmptyStore }: GroupsProps): ReactNode
 }
 
 export function TriagePage(): ReactNode {
-  const [{ show, by }, setView] = useQueryStates(VIEW, { history: 'push' });
-  const snoozedCount = useGroupSummary().data?.snoozed.groupCount ?? 0;
+  const [{ show, by, q }, setView] = useQueryStates(VIEW, { history: 'push' });
+  const snoozedCount = useGroupSummary(q).data?.snoozed.groupCount ?? 0;
   // The first steps stay for the rest of the visit: they hold a token that is shown only once.
   const [firstRun, setFirstRun] = useState(false);
   const scopes = SCOPE_NAMES.map((value) => ({
@@ -177,10 +178,12 @@ export function TriagePage(): ReactNode {
           <FailingDestinations />
           <FailingChannels />
           <PlaceholderNotice />
+          <NarrowedNotice q={q} />
         </div>
         <Groups
-          key={`${show} ${by}`}
+          key={`${show} ${by} ${q}`}
           scope={show}
+          only={q}
           by={by}
           anySnoozed={snoozedCount > 0}
           onEmptyStore={setFirstRun}

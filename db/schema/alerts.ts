@@ -11,7 +11,7 @@ import {
 } from 'drizzle-orm/pg-core';
 import type { ChannelKind } from '../../domain/setup/alert-channel';
 import type { EmailSettings } from '../../domain/setup/replies';
-import type { AlertKind, AlertState } from '../../domain/triage/alert';
+import type { AlertKind, AlertState, IncidentKind, RaisedKind } from '../../domain/triage/alert';
 import type { AlertContent } from '../../domain/triage/replies';
 import { teams } from './access';
 import { createdAt, instant, jsonText, rowId, sealed, serialId } from './columns';
@@ -46,7 +46,7 @@ export const alertCauses = pgTable(
   {
     id: serialId(),
     channelId: rowId().notNull(),
-    kind: text().$type<AlertKind>().notNull(),
+    kind: text().$type<RaisedKind>().notNull(),
     team: text().notNull(),
     /** The destination or collector. Causes with one topic go in one alert. */
     topic: text().notNull(),
@@ -71,11 +71,13 @@ export const alerts = pgTable(
       .notNull()
       .references(() => alertChannels.id, { onDelete: 'cascade' }),
     kind: text().$type<AlertKind>().notNull(),
+    /** Empty for the end of a test at a channel for all teams. */
     team: text().notNull(),
     topics: text().array().notNull(),
     /** Until then, the channel gets no other alert of this kind and team on these topics. */
     quietUntil: instant().notNull(),
     content: jsonText<AlertContent>().notNull(),
+    incidentKey: uuid(),
     state: text().$type<AlertState>().notNull().default('waiting'),
     /** When it may next be claimed: after a retry's wait, or once its claim has expired. */
     dueAt: createdAt(),
@@ -92,10 +94,30 @@ export const alerts = pgTable(
       .on(table.channelId, table.id)
       .where(sql`state = 'waiting'`),
     index('alerts_quiet').on(table.channelId, table.quietUntil),
+    index('alerts_of_incident').on(table.incidentKey),
     check('alerts_ended', sql`(state = 'waiting') = (ended_at is null)`),
   ],
 );
 export type AlertRow = typeof alerts.$inferSelect;
+
+/** A row for each subject of each open incident. It has no unique or foreign key, for the reason that `alertCauses` has none. */
+export const alertIncidents = pgTable(
+  'alert_incidents',
+  {
+    id: serialId(),
+    key: uuid().notNull(),
+    channelId: rowId().notNull(),
+    kind: text().$type<IncidentKind>().notNull(),
+    team: text().notNull(),
+    subject: text().notNull(),
+    /** Since when this subject has been found well at every look. */
+    wellSince: instant(),
+  },
+  (table) => [
+    index('alert_incidents_by_key').on(table.key, table.subject),
+    index('alert_incidents_by_subject').on(table.subject),
+  ],
+);
 
 /** The conditions that only time brings about, and that held when they were last looked for. */
 export const alertConditions = pgTable(

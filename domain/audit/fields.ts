@@ -27,6 +27,7 @@ const FIELD_WORDS = new Map([
   ['responseTimeMs', 'response time'],
   ['from', 'sender'],
   ['to', 'recipients'],
+  ['routingKey', 'routing key'],
   ['retentionDays', 'days of retention'],
   ['runbookUrl', 'runbook link'],
   ['ticketUrl', 'ticket link'],

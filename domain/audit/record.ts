@@ -78,6 +78,10 @@ export const AUDIT_ACTIONS = [
   'alert_channel.removed',
   'alert_channel.tested',
 
+  'trace_link.created',
+  'trace_link.updated',
+  'trace_link.removed',
+
   'team.created',
   'team.updated',
   'user.created',

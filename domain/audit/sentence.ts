@@ -240,6 +240,11 @@ const SENTENCES: Record<AuditAction, (record: Described) => string> = {
   'alert_channel.tested': (record) =>
     `sent a test to ${channel(record)}, which ${record.details.ok ? 'took' : 'did not take'} it`,
 
+  'trace_link.created': ({ details }) => `added the trace link ${say(details.slug)}`,
+  'trace_link.updated': (record) =>
+    describeChanges(record, `the trace link ${say(record.details.slug)}`),
+  'trace_link.removed': ({ details }) => `removed the trace link ${say(details.slug)}`,
+
   'collector.created': (record) => `added ${collector(record)}`,
   'collector.updated': (record) => describeChanges(record, collector(record)),
   'collector.paused': (record) => `paused ${collector(record)}`,

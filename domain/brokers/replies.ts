@@ -56,6 +56,7 @@ export const collectorStatus = object({
     'How many wait to be collected, as of the last contact. Null when that is not known.',
   ),
   unseen: nullable(unseen),
+  trouble: nullable(string).describe('Why it is failing or silent, with no address or name in it.'),
 }).meta({ id: 'CollectorStatus', description: 'What anyone in its team may know of a collector.' });
 export type CollectorStatus = z.infer<typeof collectorStatus>;
 

@@ -5,7 +5,7 @@ import type { FieldError } from './replies';
 
 const MAX_ERRORS_LISTED = 20;
 
-function nameField(path: readonly PropertyKey[]): string {
+export function nameField(path: readonly PropertyKey[]): string {
   const name = path.map((key) => (typeof key === 'number' ? `[${key}]` : `.${String(key)}`));
   return name.join('').replace(/^\./, '') || 'request';
 }

@@ -3,7 +3,8 @@ import type { EmailSettings } from './replies';
 
 /** Everything needed to reach a channel, secrets included. */
 export type ChannelTarget =
-  | { kind: 'slack'; url: string }
+  | { kind: 'slack' | 'teams'; url: string }
+  | { kind: 'pagerduty'; url: string; routingKey: string }
   | { kind: 'webhook'; url: string; secret: string }
   | ({ kind: 'email'; password: string | null } & EmailSettings);
 

@@ -2,12 +2,31 @@ import { z } from 'zod';
 import { createTeamSchema } from '../access/team';
 import { updateCollectorSchema } from '../brokers/collector';
 import { reasonSchema, slugSchema, text } from '../common/input';
+import { updateAlertChannelSchema } from './alert-channel';
 import { updateDestinationSchema } from './destination-input';
 import { createEndpointSchema } from './endpoint';
+import { updateTraceLinkSchema } from './trace-link';
 
 /** In the order in which their changes are shown. */
-export const SECTIONS = ['teams', 'destinations', 'endpoints', 'collectors'] as const;
+export const SECTIONS = [
+  'teams',
+  'destinations',
+  'endpoints',
+  'collectors',
+  'alertChannels',
+  'traceLinks',
+] as const;
 export type Section = (typeof SECTIONS)[number];
+
+/** With an underscore for the space, each is also the start of its audit actions. */
+export const SECTION_NOUNS: Record<Section, string> = {
+  teams: 'team',
+  destinations: 'destination',
+  endpoints: 'endpoint',
+  collectors: 'collector',
+  alertChannels: 'alert channel',
+  traceLinks: 'trace link',
+};
 
 export const MAX_CONFIGURATION_BYTES = 4 * 1024 * 1024;
 const MAX_ENTRIES = 1000;
@@ -33,6 +52,8 @@ export const applyConfigurationSchema = z.strictObject({
   destinations: listOf(updateDestinationSchema.omit({ reason: true }).extend({ slug: slugSchema })),
   endpoints: listOf(createEndpointSchema.partial().extend({ slug: slugSchema })),
   collectors: listOf(updateCollectorSchema.omit({ reason: true }).extend({ slug: slugSchema })),
+  alertChannels: listOf(updateAlertChannelSchema.extend({ slug: slugSchema })),
+  traceLinks: listOf(updateTraceLinkSchema.extend({ slug: slugSchema })),
   dryRun: z.boolean().default(false),
   /** From a dry run. If the difference is no longer that one, nothing is changed. */
   planHash: text(100).optional(),

@@ -66,7 +66,7 @@ export const alertChannel = object({
   alerts: z.enum(ALERT_KINDS).array(),
   disabled: boolean,
   address: string.describe(
-    "What may be shown of it: a Slack URL's origin, a webhook's URL less its query, a mail server.",
+    'What may be shown of it: the origin of a Slack or Teams URL, any other URL less its query, a mail server.',
   ),
   email: nullable(emailSettings).describe(
     'Null but for email. It has a password when it has a username.',
@@ -76,6 +76,7 @@ export const alertChannel = object({
   failingSince: nullable(string),
   error: nullable(string).describe('Why the latest send failed, while the channel is failing.'),
   waitingCount: count,
+  openIncidentCount: count.describe('The incidents that it was told of and that have not ended.'),
   createdAt: instant,
 }).meta({ id: 'AlertChannel' });
 export type AlertChannel = z.infer<typeof alertChannel>;
@@ -84,6 +85,16 @@ export const channelTestResult = object({ ok: boolean, error: nullable(string) }
   id: 'ChannelTestResult',
 });
 export type ChannelTestResult = z.infer<typeof channelTestResult>;
+
+export const traceLink = object({
+  slug: string,
+  name: string,
+  url: string.describe(
+    'A template, with `{traceId}`, `{spanId}`, `{traceparent}` or `{correlationId}`.',
+  ),
+  team: nullable(string).describe('Null for all teams.'),
+}).meta({ id: 'TraceLink' });
+export type TraceLink = z.infer<typeof traceLink>;
 
 const configurationChange = object({
   section: z.enum(SECTIONS),

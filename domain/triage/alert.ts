@@ -3,6 +3,7 @@ import { pageShape, slugSchema } from '../common/input';
 
 export const ALERT_KINDS = [
   'group.opened',
+  'group.recovered',
   'group.overdue',
   'approval.requested',
   'approval.decided',
@@ -11,11 +12,46 @@ export const ALERT_KINDS = [
   'collector.silent',
   'collector.incomplete',
   'destination.failing',
+  'incident.closed',
 ] as const;
 export type AlertKind = (typeof ALERT_KINDS)[number];
 
+/** Their subjects are groups. */
+export const GROUP_KINDS = ['group.opened', 'group.overdue'] as const;
+
+/** Each tells of a state that will end, and so opens an incident. */
+export const INCIDENT_KINDS = [
+  ...GROUP_KINDS,
+  'approval.requested',
+  'batch.paused',
+  'collector.silent',
+  'collector.incomplete',
+  'destination.failing',
+] as const;
+export type IncidentKind = (typeof INCIDENT_KINDS)[number];
+
+/** Every incident ends with one of these. */
+export const ENDING_KINDS = ['group.recovered', 'incident.closed'] as const;
+export type EndingKind = (typeof ENDING_KINDS)[number];
+
+/** The kinds that are gathered from causes. */
+export type RaisedKind = Exclude<AlertKind, EndingKind>;
+
+export function isGroupKind(kind: string): boolean {
+  return GROUP_KINDS.some((one) => one === kind);
+}
+
+export function isIncidentKind(kind: string): kind is IncidentKind {
+  return INCIDENT_KINDS.some((one) => one === kind);
+}
+
+export function isEndingKind(kind: string): kind is EndingKind {
+  return ENDING_KINDS.some((one) => one === kind);
+}
+
 export const ALERT_KIND_LABEL: Record<AlertKind, string> = {
   'group.opened': 'New or returning group',
+  'group.recovered': 'Recovered group',
   'group.overdue': 'Overdue items',
   'approval.requested': 'Approval waiting',
   'approval.decided': 'Approval decided',
@@ -24,6 +60,7 @@ export const ALERT_KIND_LABEL: Record<AlertKind, string> = {
   'collector.silent': 'Silent collector',
   'collector.incomplete': 'Incomplete collector',
   'destination.failing': 'Failing destination',
+  'incident.closed': 'End of any other incident',
 };
 
 const MINUTE_MS = 60_000;
@@ -49,7 +86,7 @@ const OUTAGE = { ...INCIDENT, quietMs: MINUTE_MS, quietAfterFollowUpMs: MINUTE_M
 const STANDING = { gatherMs: 0, quietMs: 60 * MINUTE_MS, quietAfterFollowUpMs: 60 * MINUTE_MS };
 const DECISION = { gatherMs: 0, quietMs: MINUTE_MS, quietAfterFollowUpMs: MINUTE_MS };
 
-export const ALERT_TIMING: Record<AlertKind, AlertTiming> = {
+export const ALERT_TIMING: Record<RaisedKind, AlertTiming> = {
   'group.opened': INCIDENT,
   'group.overdue': STANDING,
   'approval.requested': DECISION,

@@ -59,6 +59,9 @@ export const deadLetterDetail = object({
   headers: nullable(array(header)).describe(
     'Of the current revision; null when the payload is denied.',
   ),
+  traceLinks: object({ name: string, url: string })
+    .array()
+    .describe('To its trace or logs. They hold no hidden value, even after a reveal.'),
   contract: nullable(contractCheck).describe(
     'How the current revision stands against the contract; null when the payload is denied.',
   ),
@@ -97,6 +100,9 @@ const alertMessage = object({
   id: string,
   kind: z.enum([...ALERT_KINDS, 'test']),
   team: nullable(string),
+  incidentKey: nullable(string).describe(
+    'The same in the alerts of one incident, from its opening to its end. Null in a mere notice.',
+  ),
   url: string,
   createdAt: instant,
 });

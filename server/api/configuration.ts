@@ -5,7 +5,7 @@ import { route, tagged } from './route';
 
 export const configurationRoutes = tagged('Configuration', {
   applyConfiguration: route('POST /configuration', {
-    summary: 'Set teams, destinations, endpoints and collectors together',
+    summary: 'Set destinations, alert channels and other settings together',
     description:
       'Makes what is missing and changes what differs, wholly or not at all. What it does not name stays as it is.',
     access: 'configure',

@@ -17,6 +17,7 @@ import { retentionRoutes } from './retention';
 import type { Route } from './route';
 import { teamRoutes } from './teams';
 import { tokenRoutes } from './tokens';
+import { traceLinkRoutes } from './trace-links';
 import { groupRoutes, viewRoutes } from './triage';
 import { accountRoutes, userRoutes } from './users';
 
@@ -34,6 +35,7 @@ export const ROUTES: Route[] = [
   ...endpointRoutes,
   ...collectorRoutes,
   ...alertRoutes,
+  ...traceLinkRoutes,
   ...configurationRoutes,
   ...auditRoutes,
   ...retentionRoutes,

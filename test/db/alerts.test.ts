@@ -42,7 +42,7 @@ describe('groups', () => {
             `Outcome unknown at ${slug}: 86 dead letters. Check the receiver first.`,
             `Invalid contract (422) at ${slug}: 9 dead letters. Correct it, or fix the receiver.`,
           ],
-          url: `${nixie.url}/?by=destination`,
+          url: expect.stringMatching(/\/\?q=group:\d+,\d+,\d+%20owner:default$/),
         },
       },
     ]);

@@ -145,3 +145,30 @@ test('secrets that are compared and not applied leave a record, and are refused 
   expect((await newestRecord()).seq).toBe(seq);
   await incident.nixie.store.advanceClock(3_600_000);
 });
+
+test('alert channels are made, compared by their secrets too, and shown without them', async () => {
+  const url = `${incident.receiver.url}/v2/enqueue`;
+  const file = (routingKey: string, rest = {}) => ({
+    teams: [{ slug: 'paged', name: 'Paged' }],
+    alertChannels: [
+      { slug: 'pager', kind: 'pagerduty', url, routingKey, team: 'paged', ...rest },
+      { slug: 'chat', kind: 'slack', url: `${incident.receiver.url}/marker` },
+    ],
+  });
+  const [old, next] = ['1', '2'].map((digit) => 'marker'.padEnd(32, digit));
+  const made = bodyOf(await apply(file(old)));
+  expect(made.changes[1]).toMatchObject({ section: 'alertChannels', action: 'create' });
+  expect(made.changes[1].fields).toContainEqual({ name: 'team', from: null, to: 'paged' });
+  expect(bodyOf(await apply(file(old)))).toMatchObject({ changes: [], unchanged: 3 });
+
+  const drift = bodyOf(await apply({ ...file(next, { disabled: true }), dryRun: true }));
+  expect(drift.changes).toMatchObject([
+    { fields: [{ name: 'disabled', from: false, to: true }], secretsReplaced: ['routingKey'] },
+  ]);
+  expect(await newestRecord()).toMatchObject({ action: 'secret.compared' });
+  expect(bodyOf(await apply(file(old))).changes).toEqual([]);
+  expect(JSON.stringify([made, drift])).not.toContain('marker');
+  expect((await apply(file(old, { kind: 'teams' }))).body.errors).toMatchObject([
+    { field: 'alertChannels[0].kind' },
+  ]);
+});

@@ -255,6 +255,7 @@ test('apply shows the difference first, hides secrets, and changes nothing the s
     BILLING_TOKEN: 'marker: #1 ${OTHER}',
     STRIPE_SECRET: 'whsec_marker',
     RABBITMQ_URL: `amqp://sample:marker@127.0.0.1:${await freePort()}`,
+    TEAMS_WEBHOOK_URL: `${incident.receiver.url}/marker`,
   };
   const apply = (file, flag, env = {}) =>
     runCommand(['apply', file, flag], { env: { ...envOf(admin), ...secrets, ...env } });
@@ -266,20 +267,26 @@ test('apply shows the difference first, hides secrets, and changes nothing the s
   });
   const preview = await apply(example, '--dry-run');
   expect(preview.out).toContain('+ destination billing');
-  expect(preview.out).toContain('4 changes would be made');
+  expect(preview.out).toContain('6 changes would be made');
   expect(preview.out).not.toContain('marker');
   expect((await admin.get('/destinations/billing')).status).toBe(404);
 
-  expect((await apply(example, '--yes')).out).toContain('Made 4 changes');
-  expect((await apply(example, '--yes')).out).toContain('Nothing to change: all 4');
+  expect((await apply(example, '--yes')).out).toContain('Made 6 changes');
+  expect((await apply(example, '--yes')).out).toContain('Nothing to change: all 6');
+  expect((await apply(example, '--check')).code).toBe(0);
 
   const edited = join(folder, 'nixie.yaml');
   const text = readFileSync(example, 'utf8');
   writeFileSync(
     edited,
-    `\uFEFF${text.replace('Second: 50', 'Second: 5').replaceAll('\n', '\r\n')}`,
+    `\uFEFF${text.replace('Second: 50', 'Second: ${RATE}').replaceAll('\n', '\r\n')}`,
   );
-  expect((await apply(edited, '--yes', { BILLING_TOKEN: 'new' })).out).toContain(
+  expect(await apply(edited, '--check', { RATE: 'fast' })).toMatchObject({
+    code: 2,
+    err: expect.stringMatching(/:11: destinations\[0].maxRatePerSecond: .*number.*RATE/),
+  });
+  expect((await apply(edited, '--check', { RATE: '5' })).code).toBe(9);
+  expect((await apply(edited, '--yes', { RATE: '5', BILLING_TOKEN: '123' })).out).toContain(
     '~ destination billing\n    maxRatePerSecond: 50 → 5\n    headers.authorization: a new secret value\n',
   );
   writeFileSync(edited, text.replace('maskPaths', 'maskedPaths').replaceAll('\n', '\r'));

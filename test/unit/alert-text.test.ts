@@ -1,7 +1,10 @@
 import { expect, test } from 'vitest';
+import { describeTrouble } from '@/domain/brokers/trouble';
 import { updateAlertChannelSchema } from '@/domain/setup/alert-channel';
 import { refuseTarget } from '@/domain/setup/channel-target';
 import { toSlackMessage } from '@/server/connectors/alerts/slack';
+import { toTeamsMessage } from '@/server/connectors/alerts/teams';
+import { showCard } from '../support/on-call';
 
 const URL = 'https://nixie.example.com/batches/7';
 
@@ -14,16 +17,44 @@ test.each([
   '<https://example.com|click>',
   '[click](https://example.com)',
   'www.example.com',
+  '`a` ` @here `',
+  '\\ @here\\',
 ])('%s is neither a mention nor a link in a chat message', (typed) => {
   const { text, blocks } = toSlackMessage({ title: 'A title', lines: [typed], url: URL });
   const [, line, link] = text.split('\n');
-  expect(line).not.toMatch(/[<>]|[@#]\w|&(?!amp;)|\]\(|:\/\/|\.com/);
-  expect(line.replaceAll('\u200B', '').match(/\w+/g)).toEqual(
-    expect.arrayContaining(typed.match(/\w+/g)),
-  );
+  expect(line).not.toMatch(/[<>]|&(?!amp;)/);
+  expect(line.replace(/(^| )`[^`]+`/g, '')).not.toMatch(/[`\\]|[@#]\w|\]\(|:\/\/|\.com/);
+  expect(line.match(/\w+/g)).toEqual(expect.arrayContaining(typed.match(/\w+/g)));
   expect(link).toBe(`<${URL}|Open in Nixie>`);
   expect(blocks.map((block) => block.text.type)).toEqual(['plain_text', 'plain_text', 'mrkdwn']);
   expect(blocks[2].text.text).toBe(link);
+});
+
+test('a slug in a chat message is the slug, character for character', () => {
+  const slug = 'orders.dead_letters.eu-1';
+  const title = `New failures at ${slug}: 1 dead letter`;
+  const { text, blocks } = toSlackMessage({ title, lines: [`${slug} is silent.`], url: URL });
+  expect(blocks.slice(0, 2).map((block) => block.text.text)).toEqual([title, `${slug} is silent.`]);
+  expect(text).toContain(`New failures at \`${slug}\`: 1 dead letter\n\`${slug}\` is silent.`);
+});
+
+test('a card that would be too large for Teams loses its last lines, and keeps its link', () => {
+  const lines = Array(6).fill('{{DATE('.repeat(300));
+  const { lines: shown, url } = showCard(toTeamsMessage({ title: 'A title', lines, url: URL }));
+  expect([shown, url]).toEqual([['A title', lines[0]], URL]);
+});
+
+test.each([
+  ['getaddrinfo ENOTFOUND broker.example.com', /looked up/],
+  ['RabbitMQ refused the user name or password', /credentials/],
+  ["RabbitMQ says: NOT_FOUND - no queue 'orders.dlq' in vhost '/'", /does not exist/],
+  ['Redis answered NOPERM this user has no permissions', /not permitted/],
+  ['No answer within 10000ms', /does not answer/],
+  ['Nixie could not store what it read (53100). Nothing is lost.', /cannot store/],
+  ['Something else at broker.example.com', /an admin can see/],
+  [null, /No worker/],
+])('a collector’s error %j is put in Nixie’s own words', (error, words) => {
+  expect(describeTrouble('silent', error)).toMatch(words);
 });
 
 test.each([

@@ -3,7 +3,7 @@ import type { Transaction } from '@/db/database';
 import { NOW, type BatchRow } from '@/db/schema';
 import type { Actor } from '@/domain/access/abilities';
 import type { AuditAction } from '@/domain/audit/record';
-import { ALERT_TIMING, type AlertKind } from '@/domain/triage/alert';
+import { ALERT_TIMING, ENDING_KINDS, type RaisedKind } from '@/domain/triage/alert';
 import { rowsTable } from '../platform/bulk';
 
 export interface AlertCause {
@@ -19,10 +19,11 @@ function wants(kind: SQLWrapper, team: SQLWrapper): SQL {
   return sql`not ch.disabled and ${kind} = any(ch.alerts) and (ch.team is null or ch.team = ${team})`;
 }
 
-/** Whether the channel of an alert or a cause takes it. */
+/** Whether the channel of an alert or a cause takes it. Whatever PagerDuty was told of must be closed there. */
 export function isWanted(row: Record<'channelId' | 'kind' | 'team', SQLWrapper>): SQL {
   return sql`exists (
-    select from alert_channels ch where ch.id = ${row.channelId} and ${wants(row.kind, row.team)})`;
+    select from alert_channels ch where ch.id = ${row.channelId}
+      and (${wants(row.kind, row.team)} or ch.kind = 'pagerduty' and ${row.kind} in ${ENDING_KINDS}))`;
 }
 
 /**
@@ -31,7 +32,7 @@ export function isWanted(row: Record<'channelId' | 'kind' | 'team', SQLWrapper>)
  */
 export async function raiseAlerts(
   tx: Transaction,
-  kind: AlertKind,
+  kind: RaisedKind,
   causes: AlertCause[],
 ): Promise<void> {
   if (causes.length === 0) return;
@@ -43,7 +44,7 @@ export async function raiseAlerts(
     join alert_channels ch on ${wants(sql`${kind}::text`, sql`r.team`)}`);
 }
 
-function kindOfDecision(action: AuditAction, batch: BatchRow): AlertKind | null {
+function kindOfDecision(action: AuditAction, batch: BatchRow): RaisedKind | null {
   switch (action) {
     case 'batch.submitted':
     case 'batch.approval_lapsed':

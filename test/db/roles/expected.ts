@@ -156,6 +156,11 @@ export const EXPECTED: Record<string, Expectation> = {
   'POST /collectors/:slug/reread': [ADMINS, (w) => ({ at: w.collector() })],
   'POST /collectors/:slug/test': [ADMINS, (w) => ({ at: w.collector() })],
 
+  'GET /trace-links': [ofAnyTeam(ADMINS)],
+  'POST /trace-links': [ADMINS, (w) => ({ body: w.newTraceLink() })],
+  'PATCH /trace-links/:slug': [ADMINS, (w) => ({ at: w.traceLink(), body: { name: 'Logs' } })],
+  'DELETE /trace-links/:slug': [ADMINS, (w) => ({ at: w.traceLink() })],
+
   'GET /alerts': [ofAnyTeam(ADMINS)],
   'GET /alert-channels': [ofAnyTeam(ADMINS)],
   'POST /alert-channels': [ADMINS, (w) => ({ body: w.newChannel() })],

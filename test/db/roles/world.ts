@@ -51,6 +51,8 @@ export async function createWorld() {
     endpoint: async () => (await post('/endpoints', w.newEndpoint())).slug,
     newChannel: () => ({ slug: name(), kind: 'slack', url: receiver.url, team }),
     channel: async () => (await post('/alert-channels', w.newChannel())).slug,
+    newTraceLink: () => ({ slug: name(), url: 'https://traces.example.com/{traceId}', team }),
+    traceLink: async () => (await post('/trace-links', w.newTraceLink())).slug,
     newCollector: () => ({
       slug: name(),
       kind: 'rabbitmq',
@@ -159,7 +161,7 @@ export async function createWorld() {
   await post('/endpoints', endpointFor(slug));
   w.callers = await createCallers(nixie, { here: slug, elsewhere: 'parcels' });
   // So that no list is empty, which would hide what it gives away.
-  await Promise.all([w.submitted(), w.event(), w.collector(), w.channel()]);
+  await Promise.all([w.submitted(), w.event(), w.collector(), w.channel(), w.traceLink()]);
   await post('/views', { name: name(), q: 'state:open', team });
   return w;
 }

@@ -48,6 +48,7 @@ import { toIso } from '../../platform/clock';
 import type { Context } from '../../platform/context';
 import { personColumns } from '../../platform/person';
 import { loadTimeline } from './timeline';
+import { loadTraceLinks } from './trace-links';
 
 function permitActions(
   actor: Actor,
@@ -229,6 +230,7 @@ async function describeItem(db: Queryable, actor: Actor, id: number): Promise<De
   const conflictViews = await loadConflicts(db, item);
   const undo = await findUndo(db, item);
   const message = await maskError(hidden, latest?.message || null);
+  const headers = revisionViews.at(-1)?.headers ?? null;
   const shown = mask ? 'masked' : 'shown';
 
   return {
@@ -242,7 +244,8 @@ async function describeItem(db: Queryable, actor: Actor, id: number): Promise<De
       access: mayReadPayload ? shown : 'denied',
       revealedUntil: toIso(access.revealedUntil),
     },
-    headers: revisionViews.at(-1)?.headers ?? null,
+    headers,
+    traceLinks: await loadTraceLinks(db, access, headers),
     contract: await loadContractCheck(db, access),
     revisions: revisionViews,
     conflicts: conflictViews,

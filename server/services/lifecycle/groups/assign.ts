@@ -8,6 +8,7 @@ import { earlier, later } from '../../platform/clock';
 import { sha256 } from '../../platform/hash';
 import { ERASED_TITLE, FORGOTTEN_TITLE } from '../group-title';
 import { noteJoiners, standingOf, type Joiner, type Standing } from './arrivals';
+import { carryIncidents } from './carry-incidents';
 import type { WithFields } from './fields';
 import { followRules, type Route } from './rules';
 
@@ -141,6 +142,13 @@ export async function assignGroups(
     );
   }
   const groupOf = new Map(groups.map((group) => [group.fingerprint, group]));
+  const moves = routed.flatMap(({ fingerprint, failure }) => {
+    const { item } = failure;
+    const toId = Number(groupOf.get(fingerprint)?.id);
+    const isMoving = item && item.groupId !== toId && isUnfinished(failure);
+    return isMoving ? { fromId: item.groupId, toId, owner: item.owner } : [];
+  });
+  await carryIncidents(locked, moves);
   return routed.map(({ fingerprint, failure }) => {
     const { id, category = failure.category } = groupOf.get(fingerprint) ?? {};
     const failureCategory = category === failure.category ? null : failure.category;

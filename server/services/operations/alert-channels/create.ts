@@ -2,9 +2,12 @@ import { alertChannels } from '@/db/schema';
 import { requireAbility, requireAbilityAnywhere, type Actor } from '@/domain/access/abilities';
 import { parseInput } from '@/domain/common/input';
 import { Problem } from '@/domain/common/problem';
-import { createAlertChannelSchema } from '@/domain/setup/alert-channel';
+import {
+  createAlertChannelSchema,
+  defaultAlerts,
+  requireTaken,
+} from '@/domain/setup/alert-channel';
 import type { AlertChannel } from '@/domain/setup/replies';
-import { ALERT_KINDS } from '@/domain/triage/alert';
 import { requireTeam } from '../../destinations/lay-over';
 import type { Context } from '../../platform/context';
 import { auditChannel, auditedSettings } from '../alerts/channel-row';
@@ -19,8 +22,9 @@ export async function createAlertChannel(
 ): Promise<AlertChannel> {
   requireAbilityAnywhere(actor, 'configure');
   const given = parseInput(createAlertChannelSchema, input);
-  const { slug, kind, team = null, alerts = [...ALERT_KINDS], disabled } = given;
+  const { slug, kind, team = null, alerts = defaultAlerts(kind), disabled } = given;
   requireAbility(actor, 'configure', team);
+  requireTaken(kind, alerts);
   const target = sealTarget(ctx, slug, changeTarget(ctx, kind, null, given));
 
   await ctx.db.transaction(async (tx) => {

@@ -15,6 +15,9 @@ import { findChannel } from '../alerts/channel-row';
 const WAITING_COUNT = sql<number>`(
   select count(*)::int from alerts a where a.channel_id = alert_channels.id and a.state = 'waiting')`;
 
+const OPEN_INCIDENT_COUNT = sql<number>`(
+  select count(distinct i.key)::int from alert_incidents i where i.channel_id = alert_channels.id)`;
+
 function healthOf({ disabled, failingSince, lastSuccessAt }: AlertChannelRow): ChannelHealth {
   if (disabled) return 'disabled';
   if (failingSince) return 'failing';
@@ -27,12 +30,16 @@ async function readChannels(
   limit: number,
 ): Promise<AlertChannel[]> {
   const rows = await ctx.db
-    .select({ row: alertChannels, waitingCount: WAITING_COUNT })
+    .select({
+      row: alertChannels,
+      waitingCount: WAITING_COUNT,
+      openIncidentCount: OPEN_INCIDENT_COUNT,
+    })
     .from(alertChannels)
     .where(where)
     .orderBy(asc(alertChannels.slug))
     .limit(limit);
-  return rows.map(({ row, waitingCount }) => {
+  return rows.map(({ row, ...counts }) => {
     const { slug, kind, team, alerts, disabled, address, email, error } = row;
     return {
       slug,
@@ -46,7 +53,7 @@ async function readChannels(
       lastSuccessAt: toIso(row.lastSuccessAt),
       failingSince: toIso(row.failingSince),
       error: error && removeCredentials(error),
-      waitingCount,
+      ...counts,
       createdAt: row.createdAt.toISOString(),
     };
   });

@@ -7,7 +7,11 @@ import { requireExpected, withExpected } from '@/domain/common/expected';
 import { parseInput } from '@/domain/common/input';
 import type { Json } from '@/domain/common/json-value';
 import { invalidField } from '@/domain/common/problem';
-import { updateAlertChannelSchema } from '@/domain/setup/alert-channel';
+import {
+  requireTaken,
+  SECRET_FIELDS,
+  updateAlertChannelSchema,
+} from '@/domain/setup/alert-channel';
 import type { ChannelTarget } from '@/domain/setup/channel-target';
 import type { AlertChannel } from '@/domain/setup/replies';
 import { requireTeam } from '../../destinations/lay-over';
@@ -38,7 +42,7 @@ function listChanges(before: AlertChannelRow, after: AlertChannelRow): Record<st
 
 function listReplacedSecrets(before: ChannelTarget | null, after: ChannelTarget | null): string[] {
   const [from, to]: Record<string, unknown>[] = [{ ...before }, { ...after }];
-  return ['url', 'secret', 'password'].filter((field) => from?.[field] !== to?.[field]);
+  return SECRET_FIELDS.filter((field) => from?.[field] !== to?.[field]);
 }
 
 /** What waits for a team or of a kind that the channel no longer takes must not reach it. */
@@ -77,6 +81,7 @@ export async function updateAlertChannel(
     }
     const { team = before.team, alerts = before.alerts, disabled = before.disabled } = change;
     requireAbility(actor, 'configure', team);
+    requireTaken(before.kind, alerts);
     if (team !== null) await requireTeam(tx, team);
 
     const stored = unlessUnopened(() => openTarget(ctx, before));

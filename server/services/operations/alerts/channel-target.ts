@@ -1,6 +1,8 @@
 import { alertChannels, type AlertChannelRow } from '@/db/schema';
 import { invalidField } from '@/domain/common/problem';
 import {
+  hasSecretUrl,
+  PAGERDUTY_URLS,
   SMTP_PORTS,
   TARGET_FIELDS,
   type ChannelChange,
@@ -27,7 +29,7 @@ export function sealTarget(
     return { target: sealed, address: hostAndPort(email), email };
   }
   const { kind, url } = target;
-  const address = kind === 'slack' ? new URL(url).origin : withoutQuery(url);
+  const address = hasSecretUrl(kind) ? new URL(url).origin : withoutQuery(url);
   return { target: sealed, address, email: null };
 }
 
@@ -37,7 +39,11 @@ function required<Value>(field: string, value: Value | undefined): Value {
 }
 
 function buildTarget(kind: ChannelKind, given: ChannelChange): ChannelTarget {
-  if (kind === 'slack') return { kind, url: required('url', given.url) };
+  if (kind === 'slack' || kind === 'teams') return { kind, url: required('url', given.url) };
+  if (kind === 'pagerduty') {
+    const { url = PAGERDUTY_URLS.us, routingKey } = given;
+    return { kind, url, routingKey: required('routingKey', routingKey) };
+  }
   if (kind === 'webhook')
     return { kind, url: required('url', given.url), secret: required('secret', given.secret) };
   const { security = 'starttls', username = null, password = null } = given;
@@ -59,10 +65,10 @@ function buildTarget(kind: ChannelKind, given: ChannelChange): ChannelTarget {
 
 /** The secret that would follow to another server, or onto a bare connection. */
 function findInherited(stored: ChannelTarget, change: ChannelChange): string | null {
-  if (stored.kind === 'slack') return null;
-  if (stored.kind === 'webhook') {
-    const moves = change.url !== undefined && !isSameOrigin(change.url, stored.url);
-    return moves && change.secret === undefined ? 'signing secret' : null;
+  if (stored.kind !== 'email') {
+    if (change.url === undefined || isSameOrigin(change.url, stored.url)) return null;
+    if (stored.kind === 'pagerduty') return change.routingKey === undefined ? 'routing key' : null;
+    return stored.kind === 'webhook' && change.secret === undefined ? 'signing secret' : null;
   }
   const moves = (['host', 'port', 'security'] as const).some(
     (field) => change[field] !== undefined && change[field] !== stored[field],
@@ -88,7 +94,13 @@ export function changeTarget(
   const foreign = named.find((field) => !own.includes(field));
   if (foreign) throw invalidField(foreign, `A channel of kind ${kind} has no such setting`);
 
-  const change = given.username === null ? { password: null, ...given } : given;
+  if (given.region && given.url) throw invalidField('url', 'Give a region or a URL, and not both');
+
+  const change = {
+    ...(given.username === null && { password: null }),
+    ...given,
+    ...(given.region && { url: PAGERDUTY_URLS[given.region] }),
+  };
   const target = buildTarget(kind, { ...stored, ...change });
   // An address that has since left NIXIE_ALLOW_HOSTS must not stop its channel from being disabled.
   const refusal = named.length > 0 && refuseTarget(target, ctx.allowHosts);
@@ -107,9 +119,14 @@ export function changeTarget(
 /** For a target that does not open: it is built afresh, or null when the change leaves it alone. */
 export function rebuildTarget(
   ctx: Context,
-  { kind, email }: AlertChannelRow,
+  { kind, email, address }: AlertChannelRow,
   given: ChannelChange,
 ): ChannelTarget | null {
   if (listTargetFields(given).length === 0) return null;
-  return changeTarget(ctx, kind, null, { ...email, ...given });
+  const keepsAddress = kind === 'pagerduty' && !given.region;
+  return changeTarget(ctx, kind, null, {
+    ...email,
+    ...(keepsAddress && { url: address }),
+    ...given,
+  });
 }

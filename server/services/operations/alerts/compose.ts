@@ -1,7 +1,7 @@
 import { sql } from 'drizzle-orm';
 import type { Transaction } from '@/db/database';
 import { alerts } from '@/db/schema';
-import { ALERT_TIMING, type AlertKind } from '@/domain/triage/alert';
+import { ALERT_TIMING, isIncidentKind, type RaisedKind } from '@/domain/triage/alert';
 import { isWanted } from '../../lifecycle/raise-alerts';
 import { after, readClock } from '../../platform/clock';
 import type { Context } from '../../platform/context';
@@ -15,12 +15,13 @@ import {
 import { describeIncomplete, describeSilent } from './describe-collectors';
 import { describeFailing } from './describe-destinations';
 import { describeOpened, describeOverdue } from './describe-groups';
-import type { Describe } from './words';
+import { openIncident } from './open-incident';
+import { capSubjects, type Describe } from './words';
 
 /** More destinations than this, failing together, are one incident. */
 const MAX_SEPARATE_TOPICS = 3;
 
-const DESCRIBE: Record<AlertKind, Describe> = {
+const DESCRIBE: Record<RaisedKind, Describe> = {
   'group.opened': describeOpened,
   'group.overdue': describeOverdue,
   'approval.requested': describeRequested,
@@ -39,7 +40,7 @@ interface Pass {
 }
 
 /** The topics of one kind and team that are free to speak, and those of them whose time has come. */
-type Ready = { kind: AlertKind; team: string; topics: string[]; due: string[] };
+type Ready = { kind: RaisedKind; team: string; topics: string[]; due: string[] };
 
 /** Puts off the causes whose topic is quiet, and lists the topics of the others. */
 async function findReady({ tx, channelId, now }: Pass): Promise<Ready[]> {
@@ -79,9 +80,16 @@ async function compose(pass: Pass, { kind, team }: Ready, topics: string[]): Pro
   const content = await DESCRIBE[kind](tx, { team, subjects, now });
   if (content === null) return;
 
+  const followUps = new Set(causes.filter(({ late }) => late).map(({ subject }) => subject));
+  const about = { channelId, team, topics };
+  const incidentKey = isIncidentKind(kind)
+    ? await openIncident(tx, { ...about, kind, subjects: content.subjects, followUps })
+    : null;
   const { quietMs, quietAfterFollowUpMs } = ALERT_TIMING[kind];
-  const quietUntil = after(now, causes.some(({ late }) => late) ? quietAfterFollowUpMs : quietMs);
-  await tx.insert(alerts).values({ channelId, kind, team, topics, quietUntil, content });
+  const quietUntil = after(now, followUps.size > 0 ? quietAfterFollowUpMs : quietMs);
+  await tx
+    .insert(alerts)
+    .values({ ...about, kind, quietUntil, incidentKey, content: capSubjects(content) });
 }
 
 /** Makes alerts of a channel's causes that are due. Its lock is what makes one alert of many. */

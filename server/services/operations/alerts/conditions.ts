@@ -24,11 +24,11 @@ export function overdueGroups(now: Date): SQL {
       select min(o.first_attempt_at) from ${openItems(sql`c.group_id`, sql`c.owner`)})`;
 }
 
-/** Rows of (team, topic, subject, silent_ms), for the collectors that `judgeHealth` calls silent. */
+/** Rows of (team, topic, subject, silent_ms, last_error), for the collectors that `judgeHealth` calls silent. */
 export function silentCollectors(now: Date): SQL {
   const silentMs = sql`extract(epoch from ${now.toISOString()}::timestamptz - greatest(started_at, last_contact_at)) * 1000`;
   return sql`
-    select team, slug as topic, slug as subject, (${silentMs})::float8 as silent_ms
+    select team, slug as topic, slug as subject, (${silentMs})::float8 as silent_ms, last_error
     from collectors where paused_at is null and ${silentMs} > ${SILENT_AFTER_MS}`;
 }
 

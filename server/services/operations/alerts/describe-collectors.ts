@@ -1,14 +1,25 @@
 import { eq, sql } from 'drizzle-orm';
 import { collectors } from '@/db/schema';
+import { describeTrouble } from '@/domain/brokers/trouble';
 import { describeUnseen } from '@/domain/brokers/unseen';
 import { formatDuration, plural } from '@/domain/common/format';
 import { silentCollectors } from './conditions';
-import { listRows, type Describe } from './words';
+import { encodeList, listRows, type Describe } from './words';
+
+const MAX_LIST_LENGTH = 1500;
+
+/** A page for every role. With too many to name, it shows all that need attention. */
+function pathOf(found: { subject: string }[]): string {
+  const slugs = encodeList(found.map(({ subject }) => subject).join());
+  return slugs.length > MAX_LIST_LENGTH ? '/collector-health' : `/collector-health?slugs=${slugs}`;
+}
+
+type Silent = { subject: string; silent_ms: number; last_error: string | null };
 
 /** A collector's error stays in Nixie, since a broker's words can name what is hidden. */
 export const describeSilent: Describe = async (tx, { team, subjects, now }) => {
-  const silent = await tx.execute<{ subject: string; silent_ms: number }>(
-    sql`select subject, silent_ms from (${silentCollectors(now)}) s where team = ${team} order by 1`,
+  const silent = await tx.execute<Silent>(
+    sql`select subject, silent_ms, last_error from (${silentCollectors(now)}) s where team = ${team} order by 1`,
   );
   const found = silent.filter(({ subject }) => subjects.has(subject));
   const [first, second] = found;
@@ -19,10 +30,10 @@ export const describeSilent: Describe = async (tx, { team, subjects, now }) => {
       : `Collector ${first.subject} is silent`,
     ...listRows(
       found,
-      ({ subject, silent_ms }) =>
-        `${subject} has had no contact with its queue for ${formatDuration(silent_ms)}. Failures there are not reaching Nixie.`,
+      ({ subject, silent_ms, last_error }) =>
+        `${subject} has had no contact with its queue for ${formatDuration(silent_ms)}. Failures there are not reaching Nixie. ${describeTrouble('silent', last_error)}`,
     ),
-    path: '/settings/collectors',
+    path: pathOf(found),
   };
 };
 
@@ -41,6 +52,6 @@ export const describeIncomplete: Describe = async (tx, { team, subjects }) => {
   return {
     title: `${second ? plural(found.length, 'collector') : `Collector ${first.subject}`} cannot see some failures`,
     ...listRows(found, ({ subject, text }) => `${subject}: ${text}`),
-    path: '/settings/collectors',
+    path: pathOf(found),
   };
 };

@@ -3,13 +3,12 @@ import type { Transaction } from '@/db/database';
 import { groups } from '@/db/schema';
 import { CATEGORY_TEXT, type Category } from '@/domain/causes/category';
 import { formatNumber, plural } from '@/domain/common/format';
-import { formatQuery } from '@/domain/queries/query';
 import { WAKE_TEXT, type WakeReason } from '@/domain/triage/arrivals';
 import { countOverdue } from '../../lifecycle/search/overdue';
 import { isInGroupRange } from '../../lifecycle/search/ranges';
 import { isAnyOf } from '../../platform/bulk';
 import { isAwake, overdueGroups } from './conditions';
-import { listRows, nameDestinations, type Describe, type Gathered } from './words';
+import { linkGroups, listRows, nameDestinations, type Describe, type Gathered } from './words';
 
 type Found = {
   subject: string;
@@ -70,11 +69,10 @@ export const describeOpened: Describe = async (tx, gathered) => {
   const [first, second] = found;
   if (!first) return null;
   const spread = second ? ` in ${plural(found.length, 'group')}` : '';
-  return {
+  return linkGroups(gathered.team, {
     title: `${leadOf(found)} at ${nameDestinations(found)}: ${plural(totalOf(found), 'dead letter')}${spread}`,
     ...listRows(found, describeOpenedGroup),
-    path: second ? '/?by=destination' : `/groups/${first.subject}`,
-  };
+  });
 };
 
 export const describeOverdue: Describe = async (tx, gathered) => {
@@ -87,17 +85,9 @@ export const describeOverdue: Describe = async (tx, gathered) => {
       from (${overdueGroups(now)}) late where team = ${team}`,
   );
   if (found.length === 0) return null;
-  const slugs = [...new Set(found.map(({ destination }) => destination))];
-  const q = formatQuery([
-    { qualifier: 'is', values: ['overdue'], negated: false },
-    { qualifier: 'owner', values: [team], negated: false },
-    ...(slugs.length === 1
-      ? [{ qualifier: 'destination' as const, values: slugs, negated: false }]
-      : []),
-  ]);
-  return {
+  const content = {
     title: `${plural(totalOf(found), 'dead letter')} overdue at ${nameDestinations(found)}`,
     ...listRows(found, (group) => describeGroup(group, `${formatNumber(group.count)} overdue`)),
-    path: `/dead-letters?q=${encodeURIComponent(q)}`,
   };
+  return linkGroups(team, content, 'overdue');
 };

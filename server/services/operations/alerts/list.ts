@@ -15,7 +15,8 @@ export function toMessage(ctx: Context, alert: AlertRow): AlertMessage {
   return {
     id: alert.publicId,
     kind: alert.kind,
-    team: alert.team,
+    team: alert.team || null,
+    incidentKey: alert.incidentKey,
     ...content,
     url: ctx.url + path,
     createdAt: alert.createdAt.toISOString(),

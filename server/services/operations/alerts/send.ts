@@ -3,7 +3,9 @@ import { and, eq, isNull, sql, type SQL } from 'drizzle-orm';
 import type { PgUpdateSetSource } from 'drizzle-orm/pg-core';
 import type { Transaction } from '@/db/database';
 import { alertChannels, alerts, NOW, type AlertChannelRow, type AlertRow } from '@/db/schema';
+import { Problem } from '@/domain/common/problem';
 import { backoffMs } from '@/domain/destinations/retry-policy';
+import { ENDING_KINDS, isEndingKind } from '@/domain/triage/alert';
 import type { AlertMessage } from '@/domain/triage/replies';
 import { mailAlert } from '@/server/connectors/alerts/mail';
 import { ALERT_TIMEOUT_MS, type AlertOutcome } from '@/server/connectors/alerts/outcome';
@@ -22,6 +24,11 @@ const CLAIM_MS = ALERT_TIMEOUT_MS + 10_000;
 
 function inMs(ms: number): SQL {
   return sql`${NOW} + ${ms} * interval '1 ms'`;
+}
+
+/** A lost resolve would leave an incident open for ever, so it is tried for a week, however often. */
+function isResolve({ channel, alert }: Claim): boolean {
+  return channel.kind === 'pagerduty' && isEndingKind(alert.kind);
 }
 
 function isWaitingAt(channelId: number): SQL {
@@ -91,17 +98,18 @@ async function claimAlert(tx: Transaction, channelId: number): Promise<Claim | n
   const channel = await lockChannel(tx, channelId);
   if (!channel) return null;
   const isDue = sql`${isWaitingAt(channelId)} and due_at <= ${NOW}`;
+  const isSpent = sql`case when ${channel.kind === 'pagerduty'} and kind in ${ENDING_KINDS}
+    then created_at < ${NOW} - interval '7 days'
+    else attempt_count >= ${MAX_ATTEMPTS} or created_at < ${NOW} - interval '24 hours' end`;
   await tx
     .update(alerts)
     .set({
       state: 'failed',
       endedAt: NOW,
       claimToken: null,
-      error: sql`coalesce(error, 'It could not be sent in a day')`,
+      error: sql`coalesce(error, 'It could not be sent in time')`,
     })
-    .where(
-      sql`${isDue} and (attempt_count >= ${MAX_ATTEMPTS} or created_at < ${NOW} - interval '24 hours')`,
-    );
+    .where(sql`${isDue} and ${isSpent}`);
   const token = randomUUID();
   const [alert] = await tx
     .update(alerts)
@@ -111,14 +119,36 @@ async function claimAlert(tx: Transaction, channelId: number): Promise<Claim | n
   return alert ? { channel, alert, token } : null;
 }
 
+/** Stores an alert as already claimed by the caller, so that a worker sends it if the caller does not. */
+export async function insertClaimed(
+  ctx: Context,
+  channel: AlertChannelRow,
+  values: Pick<AlertRow, 'kind' | 'team' | 'content' | 'incidentKey'>,
+): Promise<Claim> {
+  const token = randomUUID();
+  const claimed = { claimToken: token, dueAt: inMs(CLAIM_MS), attemptCount: 1 };
+  return ctx.db.transaction(async (tx) => {
+    const [alert] = (await lockChannel(tx, channel.id))
+      ? await tx
+          .insert(alerts)
+          .values({ ...values, ...claimed, channelId: channel.id, topics: [], quietUntil: NOW })
+          .returning()
+      : [];
+    if (!alert) throw new Problem('not_found', 'There is no such alert channel.');
+    return { channel, alert, token };
+  });
+}
+
 function nextStep(
   ctx: Context,
-  { attemptCount }: AlertRow,
+  claim: Claim,
   outcome: AlertOutcome,
 ): PgUpdateSetSource<typeof alerts> {
   if (outcome.ok) return { state: 'sent', endedAt: NOW, error: null };
   const { error, final, retryAfterMs, mailedTo } = outcome;
-  if (final || attemptCount >= MAX_ATTEMPTS) return { state: 'failed', endedAt: NOW, error };
+  const { attemptCount } = claim.alert;
+  if (final || (attemptCount >= MAX_ATTEMPTS && !isResolve(claim)))
+    return { state: 'failed', endedAt: NOW, error };
   const floorMs = Math.min(retryAfterMs ?? 0, MAX_RETRY_AFTER_MS);
   return {
     error,
@@ -136,13 +166,8 @@ export async function findDueChannels(ctx: Context): Promise<number[]> {
   return due.map(({ id }) => Number(id));
 }
 
-/** Makes a channel's due alerts, and sends the next. True when it tried one. */
-export async function sendNextAlert(ctx: Context, channelId: number): Promise<boolean> {
-  await composeAlerts(ctx, channelId);
-  const claim = await ctx.db.transaction((tx) => claimAlert(tx, channelId));
-  if (!claim) return false;
-
-  // A crash from here on leaves a claim, and once that expires the alert goes again with the same id.
+/** A crash here leaves the claim, and once that expires the alert goes again with the same id. */
+export async function sendClaimed(ctx: Context, claim: Claim): Promise<AlertOutcome> {
   const { channel, alert, token } = claim;
   const outcome = await sendToChannel(ctx, channel, toMessage(ctx, alert), alert.mailedTo ?? []);
   if (!outcome.ok)
@@ -151,10 +176,18 @@ export async function sendNextAlert(ctx: Context, channelId: number): Promise<bo
     await lockChannel(tx, channel.id);
     const settled = await tx
       .update(alerts)
-      .set({ claimToken: null, ...nextStep(ctx, alert, outcome) })
+      .set({ claimToken: null, ...nextStep(ctx, claim, outcome) })
       .where(and(eq(alerts.id, alert.id), eq(alerts.claimToken, token)))
       .returning({ id: alerts.id });
     if (settled.length > 0) await recordHealth(tx, channel, outcome);
   });
-  return true;
+  return outcome;
+}
+
+/** Makes a channel's due alerts, and sends the next. True when it tried one. */
+export async function sendNextAlert(ctx: Context, channelId: number): Promise<boolean> {
+  await composeAlerts(ctx, channelId);
+  const claim = await ctx.db.transaction((tx) => claimAlert(tx, channelId));
+  if (claim) await sendClaimed(ctx, claim);
+  return claim !== null;
 }

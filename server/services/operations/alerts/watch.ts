@@ -1,10 +1,11 @@
 import { sql, type SQL } from 'drizzle-orm';
 import type { Transaction } from '@/db/database';
 import { alertChannels, storeFacts } from '@/db/schema';
-import type { AlertKind } from '@/domain/triage/alert';
+import type { RaisedKind } from '@/domain/triage/alert';
 import { raiseAlerts } from '../../lifecycle/raise-alerts';
 import { readClock } from '../../platform/clock';
 import type { Context } from '../../platform/context';
+import { closeIncidents } from './close-incidents';
 import {
   failingDestinations,
   INCOMPLETE_COLLECTORS,
@@ -13,7 +14,7 @@ import {
 } from './conditions';
 
 /** Remembers which conditions hold, and raises those that did not at the last look. */
-async function note(tx: Transaction, kind: AlertKind, holding: SQL): Promise<void> {
+async function note(tx: Transaction, kind: RaisedKind, holding: SQL): Promise<void> {
   const begun = await tx.execute<{ team: string; topic: string; subject: string }>(sql`
     with holding as materialized (${holding}), ended as (
       delete from alert_conditions c where kind = ${kind}
@@ -39,8 +40,9 @@ export async function noteConditions(tx: Transaction): Promise<void> {
   await note(tx, 'destination.failing', failingDestinations(now));
 }
 
-/** With no channel there is no need to look, since adding or enabling one looks first. */
+/** With no channel there is no need to look for what begins, since adding or enabling one looks first. */
 export async function watchConditions(ctx: Context): Promise<void> {
-  if ((await ctx.db.$count(alertChannels, sql`not disabled`)) === 0) return;
-  await ctx.db.transaction(noteConditions);
+  if ((await ctx.db.$count(alertChannels, sql`not disabled`)) > 0)
+    await ctx.db.transaction(noteConditions);
+  await closeIncidents(ctx);
 }

@@ -1,9 +1,12 @@
 import type { Transaction } from '@/db/database';
 import { formatNumber, plural } from '@/domain/common/format';
+import { formatQuery } from '@/domain/queries/query';
 import type { AlertContent } from '@/domain/triage/replies';
 
 const MAX_LINES = 5;
 const MAX_SUBJECTS = 100;
+/** As many ids as always fit in a query. */
+const MAX_LINKED_GROUPS = 150;
 const MAX_TYPED_LENGTH = 200;
 
 /** The causes of one alert. */
@@ -29,7 +32,7 @@ export function oneLine(typed: string): string {
   return `${line.slice(0, MAX_TYPED_LENGTH).replace(/\p{Cs}$/u, '')}…`;
 }
 
-/** A line for each of the first few rows, and the ids of the first many. */
+/** A line for each of the first few rows, and the ids of all. */
 export function listRows<Row extends { subject: string }>(
   rows: Row[],
   describe: (row: Row) => string,
@@ -38,6 +41,37 @@ export function listRows<Row extends { subject: string }>(
   const more = rows.length - lines.length;
   return {
     lines: more > 0 ? [...lines, `And ${formatNumber(more)} more.`] : lines,
-    subjects: rows.slice(0, MAX_SUBJECTS).map(({ subject }) => subject),
+    subjects: rows.map(({ subject }) => subject),
   };
+}
+
+export function capSubjects(content: AlertContent): AlertContent {
+  return { ...content, subjects: content.subjects.slice(0, MAX_SUBJECTS) };
+}
+
+/** Commas and colons may stand in a URL's query, and a long list stays short enough for a chat message. */
+export function encodeList(text: string): string {
+  return encodeURIComponent(text).replace(/%2C|%3A/g, decodeURIComponent);
+}
+
+/** Adds the link to exactly these groups, or with `overdue` to their overdue items. */
+export function linkGroups(
+  team: string,
+  content: Omit<AlertContent, 'path'>,
+  show: 'groups' | 'overdue' = 'groups',
+): AlertContent {
+  const ids = content.subjects.slice(0, MAX_LINKED_GROUPS);
+  const isCut = ids.length < content.subjects.length;
+  const lines = [...content.lines, ...(isCut ? [`The link shows the first ${ids.length}.`] : [])];
+  const q = encodeList(
+    formatQuery([
+      { qualifier: 'group', values: ids, negated: false },
+      { qualifier: 'owner', values: [team], negated: false },
+    ]),
+  );
+  const paths = {
+    groups: ids.length === 1 ? `/groups/${ids.join()}` : `/?q=${q}`,
+    overdue: `/dead-letters?q=is:overdue%20${q}`,
+  };
+  return { ...content, lines, path: paths[show] };
 }

@@ -9,6 +9,7 @@ import {
 import { judgeHealth, listCollectorsSchema } from '@/domain/brokers/collector';
 import { BROKER_KINDS } from '@/domain/brokers/registry';
 import type { Collector, CollectorStatus } from '@/domain/brokers/replies';
+import { describeTrouble } from '@/domain/brokers/trouble';
 import { describeUnseen } from '@/domain/brokers/unseen';
 import { parseInput, slugSchema, type Page } from '@/domain/common/input';
 import { removeCredentials } from '@/domain/masking/text';
@@ -31,6 +32,7 @@ function toStatus(row: CollectorRow, now: Date): CollectorStatus {
     health,
     backlog,
     unseen,
+    trouble: describeTrouble(health, row.lastError),
     lastContactAt: toIso(row.lastContactAt),
   };
 }

@@ -1,7 +1,8 @@
 import { eq, inArray } from 'drizzle-orm';
 import type { Queryable } from '@/db/database';
-import { collectors, destinations, endpointDestinations } from '@/db/schema';
+import { alertChannels, collectors, destinations, endpointDestinations } from '@/db/schema';
 import { can, type Actor } from '@/domain/access/abilities';
+import { SECRET_FIELDS } from '@/domain/setup/alert-channel';
 import { spendOrRefuse } from '../../audit/allowance';
 import { recordAudit } from '../../audit/record';
 import type { Context } from '../../platform/context';
@@ -15,7 +16,7 @@ import type { Entries, Entry } from './sections';
 interface Compared {
   /** Such as `destination billing`. */
   name: string;
-  team: string;
+  team: string | null;
 }
 
 function slugsWith(entries: Entry[] | null | undefined, has: (entry: Entry) => unknown): string[] {
@@ -28,6 +29,9 @@ async function findCompared(db: Queryable, entries: Entries): Promise<Compared[]
   const ofCollectors = slugsWith(
     entries.collectors,
     (one) => one.credentials ?? String(one.url).includes('@'),
+  );
+  const ofChannels = slugsWith(entries.alertChannels, (one) =>
+    SECRET_FIELDS.some((name) => one[name]),
   );
   const found = {
     destination: await db
@@ -43,9 +47,13 @@ async function findCompared(db: Queryable, entries: Entries): Promise<Compared[]
       .select({ slug: collectors.slug, team: collectors.team })
       .from(collectors)
       .where(inArray(collectors.slug, ofCollectors)),
+    'alert channel': await db
+      .select({ slug: alertChannels.slug, team: alertChannels.team })
+      .from(alertChannels)
+      .where(inArray(alertChannels.slug, ofChannels)),
   };
   return Object.entries(found).flatMap(([noun, rows]) =>
-    rows.map(({ slug, team }) => ({ name: `${noun} ${slug}`, team })),
+    rows.map(({ slug, team }): Compared => ({ name: `${noun} ${slug}`, team })),
   );
 }
 

@@ -1,15 +1,16 @@
 import { fieldsOf } from '@/domain/audit/fields';
 import { describeAuditRecord } from '@/domain/audit/sentence';
-import type { Section } from '@/domain/setup/configuration';
+import { SECTION_NOUNS, type Section } from '@/domain/setup/configuration';
 import type { ConfigurationChange } from '@/domain/setup/replies';
 import type { DraftRecord } from '../../audit/record';
 
 /** Details that say which thing a record is about. */
 const NOT_SETTINGS = ['slug', 'endpoint', 'collector'];
 
-function listFields({ details }: DraftRecord): ConfigurationChange['fields'] {
+function listFields({ action, details }: DraftRecord): ConfigurationChange['fields'] {
   if (details.changes === undefined) {
-    const settings = Object.entries(details).filter(([name]) => !NOT_SETTINGS.includes(name));
+    const given = action === 'alert_channel.created' ? fieldsOf(details.settings) : details;
+    const settings = Object.entries(given).filter(([name]) => !NOT_SETTINGS.includes(name));
     return settings.map(([name, to]) => ({ name, from: null, to }));
   }
   return Object.entries(fieldsOf(details.changes)).map(([name, change]) => {
@@ -28,7 +29,7 @@ export function describeChange(
   slug: string,
   records: DraftRecord[],
 ): ConfigurationChange {
-  const noun = section.slice(0, -1);
+  const noun = SECTION_NOUNS[section].replace(' ', '_');
   const own = records.filter(({ action }) =>
     [`${noun}.created`, `${noun}.updated`].includes(action),
   );

@@ -7,6 +7,7 @@ import {
   destinations,
   endpoints,
   teams,
+  traceLinks,
 } from '@/db/schema';
 import { slugSchema } from '@/domain/common/input';
 import type { Section } from '@/domain/setup/configuration';
@@ -17,7 +18,7 @@ function keepSlugs(values: unknown[]): string[] {
   return values.flatMap((value) => slugSchema.safeParse(value).data ?? []);
 }
 
-/** Takes every lock at the start, in the order that single changes take theirs, so that none deadlocks. */
+/** Takes every lock at the start, in the order that single changes take theirs, so that none deadlocks. Alert channels lock themselves, after all these. */
 export async function lockAll(tx: Transaction, entries: Entries): Promise<void> {
   const slugs = (section: Section): string[] => (entries[section] ?? []).map(({ slug }) => slug);
   const stored = await tx
@@ -31,6 +32,7 @@ export async function lockAll(tx: Transaction, entries: Entries): Promise<void> 
     [teams, slugs('teams')],
     [collectors, [...slugs('collectors'), ...carriers]],
     [endpoints, slugs('endpoints')],
+    [traceLinks, slugs('traceLinks')],
   ] as const) {
     await tx
       .select({ slug: table.slug })

@@ -1,5 +1,5 @@
 import { eq } from 'drizzle-orm';
-import { collectors, destinations, endpoints, teams } from '@/db/schema';
+import { alertChannels, collectors, destinations, endpoints, teams, traceLinks } from '@/db/schema';
 import type { Actor } from '@/domain/access/abilities';
 import { invalidField } from '@/domain/common/problem';
 import type { Section } from '@/domain/setup/configuration';
@@ -8,10 +8,13 @@ import { updateTeam } from '../../identity/teams/update';
 import { createEndpoint } from '../../ingest/endpoints/create';
 import { updateEndpoint } from '../../ingest/endpoints/update';
 import type { Context } from '../../platform/context';
+import { createAlertChannel } from '../alert-channels/create';
+import { updateAlertChannel } from '../alert-channels/update';
 import { createCollector } from '../collectors/create';
 import { updateCollector } from '../collectors/update';
 import { createDestination } from '../destinations/create';
 import { updateDestination } from '../destinations/update';
+import { createTraceLink, updateTraceLink } from '../trace-links/change';
 
 /** As the caller wrote it, for the service that it goes to to parse. */
 export type Entry = { slug: string } & Record<string, unknown>;
@@ -35,6 +38,8 @@ export function listSteps(entries: Entries): Step[] {
     ...of('collectors'),
     ...of('destinations').filter(isQueue),
     ...of('endpoints'),
+    ...of('alertChannels'),
+    ...of('traceLinks'),
   ];
 }
 
@@ -69,5 +74,17 @@ export const APPLY_ENTRY: Record<Section, ApplyEntry> = {
     const exists = await ctx.db.$count(collectors, eq(collectors.slug, entry.slug));
     if (!exists) return createCollector(ctx, actor, entry);
     return updateCollector(ctx, actor, entry.slug, { ...entry, keepSecrets });
+  },
+
+  async alertChannels(ctx, actor, { keepSecrets, ...entry }) {
+    const exists = await ctx.db.$count(alertChannels, eq(alertChannels.slug, entry.slug));
+    if (!exists) return createAlertChannel(ctx, actor, entry);
+    return updateAlertChannel(ctx, actor, entry.slug, { ...entry, keepSecrets });
+  },
+
+  async traceLinks(ctx, actor, entry) {
+    const exists = await ctx.db.$count(traceLinks, eq(traceLinks.slug, entry.slug));
+    if (!exists) return createTraceLink(ctx, actor, entry);
+    return updateTraceLink(ctx, actor, entry.slug, entry);
   },
 };
