@@ -150,7 +150,6 @@ test('a page leads an operator to its groups, to a trace, and to a silent collec
     queue: 'q',
   });
 
-  await page.context().clearCookies();
   const link = `/?q=group:${await groupOf(items[0])},${await groupOf(items[1])}%20owner:default`;
   await signIn(page, await nixie.person('operator', 'default'), link);
   await expect(page.getByRole('heading', { name: /^2 open dead letters/ })).toBeVisible();

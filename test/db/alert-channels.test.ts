@@ -3,6 +3,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { alertChannels } from '@/db/schema';
 import { pruneAlerts } from '@/server/services/operations/alerts/prune';
 import { findDueChannels, sendNextAlert } from '@/server/services/operations/alerts/send';
+import { watchConditions } from '@/server/services/operations/alerts/watch';
 import { startWorker } from '@/server/worker/start';
 import { HOUR, MINUTE, SECOND, useAlerts } from '../support/alerts';
 import { bodyOf, until } from '../support/driver';
@@ -293,7 +294,7 @@ describe('delivery', () => {
     const { ctx, store } = incident.nixie;
     await alerts.addChannel(APPROVALS);
     alerts.inbox.respond(() => ({ status: 307, headers: { location: incident.receiver.url } }));
-    await requestApproval();
+    const batch = await requestApproval();
     expect(await alerts.after(0)).toHaveLength(1);
     expect(await alerts.after(HOUR)).toHaveLength(1);
     expect(await alerts.after(24 * HOUR)).toEqual([]);
@@ -302,6 +303,8 @@ describe('delivery', () => {
     expect(await alerts.list()).toMatchObject([
       { state: 'failed', attemptCount: 2, error: 'Answered 307. Redirects are not followed' },
     ]);
+    await incident.driver.command(batch, 'cancel', { reason: 'Not needed' });
+    await watchConditions(ctx);
     await store.advanceClock(31 * 24 * HOUR);
     await pruneAlerts(ctx);
     expect(await alerts.list()).toEqual([]);

@@ -6,7 +6,7 @@ import { pruneAlerts } from '@/server/services/operations/alerts/prune';
 import { findDueChannels, sendNextAlert } from '@/server/services/operations/alerts/send';
 import { watchConditions } from '@/server/services/operations/alerts/watch';
 import { readClock } from '@/server/services/platform/clock';
-import { stepBatches } from '@/test/support/steps';
+import { stepBatches } from '../support/steps';
 import { HOUR, MINUTE, SECOND, useAlerts } from '../support/alerts';
 import { bodyOf } from '../support/driver';
 import { gate } from '../support/incident';
@@ -230,7 +230,7 @@ describe('other incidents end', () => {
     const own = eq(destinationActivity.destination, t.slug);
     await ctx.db
       .update(deliveries)
-      .set({ state: 'retrying', attemptCount: 1 })
+      .set({ state: 'retrying', attemptCount: 1, dueAt: NOW })
       .where(eq(deliveries.destination, t.slug));
     await ctx.db.update(destinationActivity).set({ failingSince: NOW }).where(own);
     await alerts.after(MINUTE);
