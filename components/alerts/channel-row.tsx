@@ -25,7 +25,7 @@ import type { Tone } from '@/components/ui/tone';
 import { plural } from '@/domain/common/format';
 import { CHANNEL_KIND_LABEL, hasSecretUrl, type ChannelKind } from '@/domain/setup/alert-channel';
 import type { AlertChannel, ChannelHealth, ChannelTestResult } from '@/domain/setup/replies';
-import { ALERT_KIND_LABEL, ALERT_KINDS, type AlertKind } from '@/domain/triage/alert';
+import { ALERT_KIND_LABEL, ALERT_KINDS } from '@/domain/triage/alert';
 
 const ICONS: Record<ChannelKind, LucideIcon> = {
   slack: MessageSquare,
@@ -43,11 +43,12 @@ const HEALTH: Record<ChannelHealth, { tone: Tone; label: string }> = {
 };
 
 function describeRouting({ team, alerts }: AlertChannel): string {
-  const list = (some: AlertKind[]): string =>
-    some.map((kind) => ALERT_KIND_LABEL[kind].toLowerCase()).join(', ');
   const others = ALERT_KINDS.filter((kind) => !alerts.includes(kind));
-  const but = others.length > 0 ? ` but ${list(others)}` : '';
-  const kinds = others.length <= 3 ? `every kind of alert${but}` : list(alerts);
+  const quoted = others.map((kind) => `“${ALERT_KIND_LABEL[kind]}”`).join(', ');
+  const kinds =
+    others.length <= 3
+      ? `every kind of alert${quoted && ` but ${quoted}`}`
+      : alerts.map((kind) => ALERT_KIND_LABEL[kind].toLowerCase()).join(', ');
   return `${team === null ? 'All teams' : `Team ${team}`}: ${kinds}`;
 }
 

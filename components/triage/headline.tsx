@@ -1,6 +1,7 @@
 import clsx from 'clsx';
 import { BellOff, Pause } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { withQuery } from '@/components/api/client';
 import { batchHref } from '@/components/links/batches';
 import { deadLettersHref, groupHref } from '@/components/links/dead-letters';
 import { useGroupSummary } from '@/components/queries/groups';
@@ -11,6 +12,10 @@ import { Time } from '@/components/ui/time';
 import { formatNumber, plural } from '@/domain/common/format';
 import type { Group, GroupSummary } from '@/domain/triage/group-replies';
 import { SCOPES, type Scope } from './arrangements';
+
+function showHref(show: Scope, only: string): string {
+  return withQuery('/', { show, q: only || null });
+}
 
 function ByCategory({ parts, q }: { parts: GroupSummary['categories']; q: string }): ReactNode {
   return (
@@ -84,7 +89,7 @@ function Paused({ ids }: { ids: string[] }): ReactNode {
   );
 }
 
-function Arriving({ count }: { count: number }): ReactNode {
+function Arriving({ count, only }: { count: number; only: string }): ReactNode {
   const dot = <span className="size-1.5 rounded-full bg-current" />;
   if (count === 0)
     return (
@@ -94,7 +99,7 @@ function Arriving({ count }: { count: number }): ReactNode {
     );
   return (
     <Link
-      href="/?show=arriving"
+      href={showHref('arriving', only)}
       className="flex items-center gap-1.5 font-medium text-danger hover:underline"
     >
       {dot}
@@ -103,13 +108,18 @@ function Arriving({ count }: { count: number }): ReactNode {
   );
 }
 
-function Snoozed({ groupCount, openCount, arrivingCount }: GroupSummary['snoozed']): ReactNode {
+function Snoozed({
+  groupCount,
+  openCount,
+  arrivingCount,
+  only,
+}: GroupSummary['snoozed'] & { only: string }): ReactNode {
   return (
     <p className="mt-1 flex gap-1.5 text-ink-muted">
       <BellOff aria-hidden className="mt-0.75 size-3.5 shrink-0" />
       <span>
         {plural(openCount, 'open item')} {openCount === 1 ? 'is' : 'are'} in{' '}
-        <Link href="/?show=snoozed" className="link">
+        <Link href={showHref('snoozed', only)} className="link">
           {plural(groupCount, 'snoozed group')}
         </Link>
         {arrivingCount > 0 && (
@@ -149,10 +159,10 @@ export function Headline({ scope, only }: { scope: Scope; only: string }): React
               </h2>
               <div className="flex flex-wrap gap-x-4">
                 <Paused ids={summary.pausedReplayIds} />
-                <Arriving count={arrivingCount} />
+                <Arriving count={arrivingCount} only={only} />
               </div>
             </div>
-            {scope !== 'snoozed' && snoozed.groupCount > 0 && <Snoozed {...snoozed} />}
+            {scope !== 'snoozed' && snoozed.groupCount > 0 && <Snoozed {...snoozed} only={only} />}
             {largest && <Largest group={largest} anySnoozed={snoozed.groupCount > 0} />}
             <ByCategory parts={summary.categories} q={q} />
           </section>

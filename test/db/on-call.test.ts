@@ -6,12 +6,12 @@ import { pruneAlerts } from '@/server/services/operations/alerts/prune';
 import { findDueChannels, sendNextAlert } from '@/server/services/operations/alerts/send';
 import { watchConditions } from '@/server/services/operations/alerts/watch';
 import { readClock } from '@/server/services/platform/clock';
-import { stepBatches } from '../support/steps';
 import { HOUR, MINUTE, SECOND, useAlerts } from '../support/alerts';
 import { bodyOf } from '../support/driver';
 import { gate } from '../support/incident';
 import { endpointFor, sendEvent } from '../support/ledger';
 import { createPagerDuty, createTeams, ROUTING_KEY } from '../support/on-call';
+import { stepBatches } from '../support/steps';
 
 const alerts = useAlerts();
 const t = alerts.incident;

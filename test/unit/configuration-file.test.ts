@@ -47,6 +47,8 @@ alertChannels:
 test.each([
   ['\tname: x', 3, /tab/],
   ['\u00A0\u00A0\u00A0\u00A0name: x', 3, /no-break space/],
+  ['    name:\u00A0marker\n    team: a', 3, /no-break space/],
+  ['```', 3, /Markdown/],
   ['   name: x', 3, /indent/],
   ['    name: marker: x', 3, /needs quotes/],
   ['    name marker\n    team: a', 3, /colon/],

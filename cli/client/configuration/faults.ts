@@ -6,6 +6,7 @@ export interface Fault {
 }
 
 const QUOTE = 'If it is text, put it in quotes.';
+const NO_BREAK = 'This line has a no-break space, as text from a web page may. Use plain ones.';
 const INDENT = 'Check the indentation here and in the line above';
 
 /** The parser's own messages can repeat a value, which may be a secret. */
@@ -33,6 +34,10 @@ function findScalar(document: Document, isIt: (range: number[]) => boolean): Fau
 
 function explain(document: Document, text: string, { code, pos, message }: YAMLError): Fault {
   const [offset] = pos;
+  const [line = ''] = text.slice(text.lastIndexOf('\n', offset - 1) + 1).split('\n', 1);
+  if (line.includes('\u00A0')) return { offset, cause: NO_BREAK };
+  if (line.startsWith('```'))
+    return { offset, cause: 'Remove the Markdown fence around the YAML.' };
   if (code === 'DUPLICATE_KEY') {
     const key = findScalar(document, ([start]) => start === offset)?.cause;
     return {
@@ -62,9 +67,11 @@ function findMisreading(document: Document): Fault | undefined {
       const cause = `The value starts with *, and no anchor above has that name. ${QUOTE}`;
       if (!anchors.has(source)) fault ??= { offset: range?.[0] ?? 0, cause };
     },
-    Scalar(_key, { value, range, anchor }) {
+    Scalar(key, { value, range, anchor }) {
       const offset = range?.[0] ?? 0;
       if (anchor) anchors.add(anchor);
+      if (key === 'key' && String(value).startsWith('\u00A0'))
+        fault ??= { offset, cause: NO_BREAK };
       // JSON would make null of it, which clears a setting.
       if (typeof value === 'number' && !Number.isFinite(value))
         fault ??= { offset, cause: 'This is not a finite number. For no limit, write null.' };
@@ -75,12 +82,6 @@ function findMisreading(document: Document): Fault | undefined {
 
 /** The first thing that is wrong with the YAML itself. */
 export function findFault(document: Document, text: string): Fault | undefined {
-  const pasted = /^[ -]*\u00A0/m.exec(text);
-  if (pasted)
-    return {
-      offset: pasted.index,
-      cause: 'This line is indented with a no-break space. Use plain ones.',
-    };
   // A warning is an unknown tag, which would otherwise pass as text.
   const [error] = [...document.errors, ...document.warnings];
   return error ? explain(document, text, error) : findMisreading(document);

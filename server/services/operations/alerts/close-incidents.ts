@@ -71,17 +71,15 @@ async function close(pass: Pass, ended: Ended): Promise<void> {
   if (!wanted) return;
   await endQuiet(pass, ended, told);
   if (channel.kind === 'pagerduty') await cancelTriggers(pass, ended);
-  await tx
-    .insert(alerts)
-    .values({
-      channelId: channel.id,
-      kind,
-      team,
-      topics: [],
-      quietUntil: now,
-      content,
-      incidentKey,
-    });
+  await tx.insert(alerts).values({
+    channelId: channel.id,
+    kind,
+    team,
+    topics: [],
+    quietUntil: now,
+    content,
+    incidentKey,
+  });
 }
 
 /** Ends the incidents that are over. An ending takes its place in its channel's line, behind its openings. */

@@ -37,6 +37,7 @@ async function describeRecovery(
   });
 }
 
+/** `group.recovered` only if some of its items were dealt with, and have not just gone to another team. */
 export async function describeEnding(
   tx: Transaction,
   ended: Ended,

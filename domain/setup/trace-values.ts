@@ -1,5 +1,5 @@
-import type { TraceValues } from '../setup/trace-link';
-import type { Field } from './fields';
+import type { Field } from '../queries/fields';
+import type { TraceValues } from './trace-link';
 
 /** A header or a top-level member of the body, also as CloudEvents, Pub/Sub or NServiceBus prefix it. */
 const NAME =
