@@ -15,12 +15,14 @@ import { Card } from '@/components/ui/section';
 import { EmptyState, Loaded } from '@/components/ui/states';
 import { Time } from '@/components/ui/time';
 import { can } from '@/domain/access/abilities';
+import { isLost } from '@/domain/brokers/queue-status';
 import { BROKER_KINDS } from '@/domain/brokers/registry';
 import type { CollectorStatus } from '@/domain/brokers/replies';
 import { Backlog, CollectorBadge } from './health';
 
 function Status({ collector }: { collector: CollectorStatus }): ReactNode {
   const { slug, name, kind, team, trouble, unseen, lastContactAt } = collector;
+  const lost = collector.queueStatuses.filter(isLost).map((queue) => queue.name);
   const isAdmin = can(useMe(), 'configure', team);
   const askAdmin = !isAdmin && ` An admin of team ${team} can look into it.`;
   return (
@@ -36,7 +38,8 @@ function Status({ collector }: { collector: CollectorStatus }): ReactNode {
       </div>
       {trouble && (
         <Callout tone="danger" title={trouble}>
-          New failures at its source are not reaching Nixie.{askAdmin}
+          New failures {lost.length > 0 ? `in ${lost.join(', ')}` : 'at its source'} are not
+          reaching Nixie.{askAdmin}
         </Callout>
       )}
       {unseen && (

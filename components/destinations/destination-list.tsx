@@ -3,6 +3,7 @@
 import { Plus, Send } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useMe } from '@/components/api/use-me';
+import { WithArchived } from '@/components/archive/with-archived';
 import { destinationHref, NEW_DESTINATION_HREF } from '@/components/links/destinations';
 import { useDestinations } from '@/components/queries/destinations';
 import { SensitivityBadge } from '@/components/ui/badge';
@@ -21,7 +22,8 @@ import { HealthBadge } from './health-badge';
 import { PlaceholderNotice } from './placeholder-notice';
 
 function Row({ destination }: { destination: Destination }): ReactNode {
-  const { slug, name, url, queue, maxRatePerSecond: cap } = destination;
+  const { slug, name, url, queue, maxRatePerSecond: cap, mergedInto } = destination;
+  const instead = mergedInto === null ? 'No address' : `Reports go to ${mergedInto}`;
   return (
     <Tr>
       <Td className="w-full max-w-0 sm:min-w-56 py-2">
@@ -33,7 +35,7 @@ function Row({ destination }: { destination: Destination }): ReactNode {
         </p>
         <p className="truncate font-mono text-xs text-ink-faint">
           {queue !== null && `${queue} · `}
-          {url === null ? 'No address' : withoutQuery(url)}
+          {url === null ? instead : withoutQuery(url)}
         </p>
       </Td>
       <Td>
@@ -106,7 +108,9 @@ export function DestinationList(): ReactNode {
           <Loaded query={query}>
             {(destinations) =>
               destinations.length > 0 ? (
-                <DestinationTable destinations={destinations} />
+                <WithArchived rows={destinations} isStirring={({ openCount }) => openCount > 0}>
+                  {(shown) => <DestinationTable destinations={shown} />}
+                </WithArchived>
               ) : (
                 <EmptyState icon={Send} title="No destinations yet">
                   A destination is where events should go. It tells Nixie where to replay them, how

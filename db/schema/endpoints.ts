@@ -25,6 +25,7 @@ export const endpoints = pgTable('endpoints', {
   toleranceMs: integer().notNull(),
   maxWaiting: integer().notNull(),
   disabled: boolean().notNull().default(false),
+  archivedAt: instant(),
   createdAt: createdAt(),
 });
 export type EndpointRow = typeof endpoints.$inferSelect;

@@ -42,6 +42,7 @@ const BATCH_NOUNS = new Map([
   ['restore', 'restoring'],
   ['resolve', 'resolving'],
   ['correct', 'correction'],
+  ['give_back', 'giving back'],
 ]);
 
 function batch(record: Described): string {
@@ -216,6 +217,11 @@ const SENTENCES: Record<AuditAction, (record: Described) => string> = {
     `moved ${place(record)} from team ${say(record.details.from)} to team ${say(record.details.to)}`,
   'destination.paused': (record) => `paused sending to ${place(record)}`,
   'destination.resumed': (record) => `resumed sending to ${place(record)}`,
+  'destination.archived': (record) => `archived the destination ${place(record)}`,
+  'destination.restored': (record) => `restored the destination ${place(record)}`,
+  'destination.merged': ({ details }) =>
+    `merged the placeholder ${say(details.from)} into ${say(details.to)}`,
+  'destination.removed': (record) => `removed the destination ${place(record)}`,
   'destination.tested': describeTest,
   'destination.items_arrived': (record) =>
     `moved ${deadLetters(record.details.total)} from ${say(record.details.from)} to ${place(record)}`,
@@ -227,6 +233,9 @@ const SENTENCES: Record<AuditAction, (record: Described) => string> = {
   'endpoint.updated': (record) => describeChanges(record, endpoint(record)),
   'endpoint.disabled': (record) => `disabled ${endpoint(record)}`,
   'endpoint.enabled': (record) => `enabled ${endpoint(record)}`,
+  'endpoint.archived': (record) => `archived ${endpoint(record)}`,
+  'endpoint.restored': (record) => `restored ${endpoint(record)}`,
+  'endpoint.removed': (record) => `removed ${endpoint(record)}`,
   'endpoint.secret_added': (record) => `added a secret to ${endpoint(record)}`,
   'endpoint.secret_removed': (record) => `removed a secret from ${endpoint(record)}`,
 
@@ -252,7 +261,13 @@ const SENTENCES: Record<AuditAction, (record: Described) => string> = {
   'collector.resumed': (record) => `resumed ${collector(record)}`,
   'collector.tested': ({ details }) =>
     `tested a collector’s connection to ${say(details.url)}, which ${details.ok ? 'worked' : 'failed'}`,
+  'collector.discovered': ({ details }) =>
+    `${details.ok ? 'listed' : 'tried to list'} the queues at ${say(details.url)}`,
   'collector.previewed': (record) => `tried a mapping on the messages of ${collector(record)}`,
+  'collector.sampled': ({ details }) =>
+    `looked at ${details.count === 1 ? '1 message' : `${say(details.count)} messages`} at ${say(details.url)}, and stored none`,
+  'collector.took_back': (record) =>
+    `told ${collector(record)} to collect again what was given back`,
   'collector.reread': (record) => `had the stored messages of ${collector(record)} read again`,
   'collector.removed': (record) => `removed ${collector(record)}`,
 

@@ -15,11 +15,16 @@ export const WARNING_TEXT = {
     'have an earlier event with the same ordering key that is unresolved and not in this batch',
   follows_children:
     'are parents in a flow: each goes after its children, and is skipped if one that it needs fails again',
+  every_group:
+    'will be seen by every consumer group of this topic, including those that have already processed them',
   empty_body: 'have no body, and will be sent without one',
   comes_into_view:
     'have every value hidden in this placeholder. Moved by an admin, they show whatever the new destination does not mask',
   stays_hidden:
     'will keep every value hidden, as in this placeholder. If an admin moves them, they show what the new destination shows',
+  left_in_queue:
+    'were collected without being removed. The replay is a copy, and they stay in the dead letter queue, from which they could be sent a second time',
+  correction_stays: 'were corrected, and go back without their corrections',
   conflict: 'were also reported with a different body',
 } as const;
 export type WarningKind = keyof typeof WARNING_TEXT;
@@ -42,11 +47,16 @@ const WARNING_OF_ONE: Record<WarningKind, string> = {
     'has an earlier event with the same ordering key that is unresolved and not in this batch',
   follows_children:
     'is a parent in a flow: it goes after its children, and is skipped if one that it needs fails again',
+  every_group:
+    'will be seen by every consumer group of this topic, including those that have already processed it',
   empty_body: 'has no body, and will be sent without one',
   comes_into_view:
     'has every value hidden in this placeholder. Moved by an admin, it shows whatever the new destination does not mask',
   stays_hidden:
     'will keep every value hidden, as in this placeholder. If an admin moves it, it shows what the new destination shows',
+  left_in_queue:
+    'was collected without being removed. The replay is a copy, and it stays in the dead letter queue, from which it could be sent a second time',
+  correction_stays: 'was corrected, and goes back without its correction',
   conflict: 'was also reported with a different body',
 };
 

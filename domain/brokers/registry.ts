@@ -1,16 +1,22 @@
 import { COMPLETIONS, type Completion } from '../destinations/delivery-policy';
 import { BULLMQ } from './bullmq';
+import { KAFKA } from './kafka';
 import type { BrokerKind, BrokerReplay } from './kind';
 import { POSTGRES } from './postgres';
+import { PUBSUB } from './pubsub';
 import { RABBITMQ } from './rabbitmq';
+import { SIDEKIQ } from './sidekiq';
 import { SQS } from './sqs';
 
 /** A broker is a line here and one in `server/connectors/registry.ts`. All else follows from its descriptor. */
 const DESCRIPTORS = {
   rabbitmq: RABBITMQ,
   sqs: SQS,
+  pubsub: PUBSUB,
   bullmq: BULLMQ,
+  sidekiq: SIDEKIQ,
   postgres: POSTGRES,
+  kafka: KAFKA,
 };
 
 export type CollectorKind = keyof typeof DESCRIPTORS;
@@ -40,6 +46,12 @@ export function replayOf(kind: DestinationKind): BrokerReplay | null {
 /** What a success can mean at a destination of this kind. The first is the default. */
 export function listCompletions(kind: DestinationKind): readonly Completion[] {
   return replayOf(kind)?.completions.map(({ value }) => value) ?? COMPLETIONS;
+}
+
+/** Whether it reads messages, which name their own origin and take a mapping, rather than jobs or rows. */
+export function readsMessages(kind: CollectorKind): boolean {
+  const { removes, isLog = false } = BROKER_KINDS[kind];
+  return removes || isLog;
 }
 
 export function hasFlows({ kind }: { kind: DestinationKind }): boolean {

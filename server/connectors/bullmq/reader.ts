@@ -1,27 +1,18 @@
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
-import {
-  CHILDREN_HEADER,
-  CREATED_AT_HEADER,
-  OPTIONS_HEADER,
-  READ_AT_HEADER,
-} from '@/domain/brokers/bullmq';
+import { OPTIONS_HEADER } from '@/domain/brokers/bullmq';
+import { CHILDREN_HEADER, CREATED_AT_HEADER, READ_AT_HEADER } from '@/domain/brokers/job-facts';
 import type { Missed } from '@/domain/brokers/unseen';
 import type { Json } from '@/domain/common/json-value';
 import { MAX_BODY_BYTES } from '@/domain/common/limits';
 import type { Header } from '@/domain/payloads/header';
 import type { Collected, CollectedPage, Connection, Reader } from '../broker';
+import { connectRedis, explainRefusal, runAll } from '../redis/connection';
 import { readEvents } from './events';
 import { parseJson, readCopyId, readJobs, type StoredJob } from './jobs';
 import { countMissed, countMissedBeforeScan, type CreationTimes } from './missed';
-import {
-  connectRedis,
-  explainRefusal,
-  requireQueue,
-  runAll,
-  toRedisQueue,
-  type RedisQueue,
-} from './redis';
+import { checkNeeds } from './needs';
+import { requireQueue, toRedisQueue, type RedisQueue } from './redis';
 
 /** How far a worker's clock may be behind Redis's, when the events have a gap. */
 const CLOCK_SLACK_MS = 15 * 60_000;
@@ -197,19 +188,25 @@ async function countBacklog(queue: RedisQueue, from: Cursor | undefined): Promis
   return events.filter(({ event }) => event === 'failed').length;
 }
 
-export async function openReader(connection: Connection): Promise<Reader> {
-  const redis = await connectRedis(connection);
-  const queue = toRedisQueue(redis, connection, connection.queue);
-  try {
-    await requireQueue(queue);
-  } catch (error) {
-    redis.disconnect();
-    throw error;
-  }
+/** Its closing leaves the connection open. */
+export async function startReading(queue: RedisQueue): Promise<Reader> {
+  await requireQueue(queue);
   return {
     read: (cursor, limit) => readPage(queue, readCursor(cursor), limit).catch(explainRefusal),
     acknowledge: async () => {},
     backlog: (cursor) => countBacklog(queue, readCursor(cursor)).catch(explainRefusal),
-    close: async () => redis.disconnect(),
+    checkNeeds: () => checkNeeds(queue).catch(explainRefusal),
+    close: async () => {},
   };
+}
+
+export async function openReader(connection: Connection): Promise<Reader> {
+  const redis = await connectRedis(connection);
+  try {
+    const reader = await startReading(toRedisQueue(redis, connection, connection.queue));
+    return { ...reader, close: async () => redis.disconnect() };
+  } catch (error) {
+    redis.disconnect();
+    throw error;
+  }
 }

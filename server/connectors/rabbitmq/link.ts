@@ -1,6 +1,7 @@
 import { connect, type Channel, type ChannelModel, type SocketOptions } from 'amqplib';
 import { BrokerError, type Connection } from '../broker';
 import { withinMs } from '../broker-failure';
+import { explainTls, readCa } from '../tls';
 
 const CONNECT_TIMEOUT_MS = 10_000;
 const CLOSE_TIMEOUT_MS = 2000;
@@ -8,6 +9,15 @@ const HEARTBEAT_SECONDS = 10;
 export const ACCESS_REFUSED = 403;
 export const NOT_FOUND = 404;
 export const RESOURCE_LOCKED = 405;
+export const PRECONDITION_FAILED = 406;
+
+export const STREAM_REFUSAL =
+  'This is a stream, from which messages cannot be taken one by one or removed. Bind a classic or quorum queue to the dead letter exchange, and collect from that.';
+
+/** The call that was refused hears of it, and may go on in another way on a new channel. */
+export function isLocked(error: unknown): boolean {
+  return (error as { code?: unknown }).code === RESOURCE_LOCKED;
+}
 
 /** One AMQP connection, which is never mended: its owner opens another. */
 export interface Link {
@@ -30,6 +40,8 @@ export function explain(thrown: unknown): unknown {
     const message = 'RabbitMQ has no such virtual host, or this user may not use it';
     return new BrokerError('configuration', message);
   }
+  if (/not supported by stream queues/.test(said))
+    return new BrokerError('configuration', STREAM_REFUSAL);
   if (code === ACCESS_REFUSED) return new BrokerError('authentication', `RabbitMQ says: ${said}`);
   return code === NOT_FOUND ? new BrokerError('configuration', `RabbitMQ says: ${said}`) : thrown;
 }
@@ -41,6 +53,7 @@ export async function openLink(connection: Connection, name: string): Promise<Li
   const socket = new AbortController();
   const options: SocketOptions & { signal: AbortSignal } = {
     lookup: connection.lookup,
+    ca: readCa(connection),
     signal: socket.signal,
     timeout: CONNECT_TIMEOUT_MS,
     noDelay: true,
@@ -56,7 +69,7 @@ export async function openLink(connection: Connection, name: string): Promise<Li
     heartbeat: HEARTBEAT_SECONDS,
   };
   const model = await connect(address, options).catch((error: unknown) => {
-    throw explain(error);
+    throw explain(explainTls(error));
   });
 
   let fault: Error | null = null;
@@ -71,13 +84,33 @@ export async function openLink(connection: Connection, name: string): Promise<Li
       return fault;
     },
     watch(channel) {
-      channel.on('error', note);
+      channel.on('error', (error: Error) => isLocked(error) || note(error));
       return channel;
     },
     async close() {
       // A peer that has gone quiet never answers the close, and the client would wait for it.
       await withinMs(CLOSE_TIMEOUT_MS, model.close()).catch(() => undefined);
       socket.abort();
+    },
+  };
+}
+
+/** A share of a connection: the channels that it watches. Their faults and their closing are its own. */
+export function branchLink(trunk: Link): Link {
+  const channels: Channel[] = [];
+  let fault: Error | null = null;
+  return {
+    model: trunk.model,
+    get fault() {
+      return fault ?? trunk.fault;
+    },
+    watch(channel) {
+      channels.push(channel.on('error', (error: Error) => isLocked(error) || (fault ??= error)));
+      return channel;
+    },
+    async close() {
+      const closing = channels.splice(0).map(async (channel) => channel.close());
+      await withinMs(CLOSE_TIMEOUT_MS, Promise.allSettled(closing)).catch(() => undefined);
     },
   };
 }

@@ -27,7 +27,11 @@ export function createConsumer() {
   return consumer;
 }
 
-/** An application with a queue of its own, a real consumer, and a place where its failures end up. */
+/**
+ * An application with a queue of its own, a real consumer, and a place where its failures end up.
+ * Where the kind has discovery, all its fixtures are on one server, with the same URL and credentials,
+ * and the name of the queue in `settings` starts with `origin`.
+ */
 export interface Fixture {
   /** A collector's settings, with the credentials apart. */
   settings: Omit<Connection, 'lookup'> & { kind: CollectorKind };
@@ -39,6 +43,8 @@ export interface Fixture {
   /** Puts a dead message there that is no JSON, with whatever else can be wrong with it. */
   spoil(): Promise<Buffer>;
   countDead(): Promise<number>;
+  /** Where the kind has discovery: deletes the queue in `settings`. Left out if the test server cannot. */
+  removeQueue?(): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -62,10 +68,16 @@ export function connectionTo(
   return { ...fixture.settings, lookup: createCheckedLookup(), ...change };
 }
 
-/** Bodies that a careless reader would change. */
-export function sampleOrders(count: number) {
-  return Array.from(
-    { length: count },
-    (_, n) => `{"id":"o${n}", "ledger":9007199254740993,"fee":2.50}`,
+/** Bodies that a careless reader would change. Sidekiq's are arguments, as Ruby writes them. */
+export function sampleOrders(count: number, kind?: CollectorKind) {
+  return Array.from({ length: count }, (_, n) =>
+    kind === 'sidekiq'
+      ? `[{"id":"o${n}","ledger":9007199254740993,"fee":2.0}]`
+      : `{"id":"o${n}", "ledger":9007199254740993,"fee":2.50}`,
   );
+}
+
+/** What a reader says of a backlog of this size. Pub/Sub's API does not tell. */
+export function backlogOf(kind: CollectorKind, count: number) {
+  return kind === 'pubsub' ? null : count;
 }

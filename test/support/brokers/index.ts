@@ -9,15 +9,21 @@ import { bodyOf, createDriver, until } from '../driver';
 import type { Nixie } from '../nixie';
 import { openBullmqFixture } from './bullmq';
 import { connectionTo, uniqueName, type Fixture } from './fixture';
+import { openKafkaFixture } from './kafka/fixture';
 import { openPostgresFixture } from './postgres';
+import { openPubsubFixture } from './pubsub';
 import { openRabbitmqFixture } from './rabbitmq';
+import { openSidekiqFixture } from './sidekiq';
 import { openSqsFixture } from './sqs';
 
 export const FIXTURES: Record<CollectorKind, () => Promise<Fixture>> = {
   rabbitmq: openRabbitmqFixture,
   sqs: openSqsFixture,
+  pubsub: openPubsubFixture,
   bullmq: openBullmqFixture,
+  sidekiq: openSidekiqFixture,
   postgres: openPostgresFixture,
+  kafka: openKafkaFixture,
 };
 
 /** Closes it when the test ends. */
@@ -92,7 +98,7 @@ export function sampleOutgoing(
 export async function collectFrom(t: TestContext, nixie: Nixie, fixture: Fixture, change = {}) {
   const slug = uniqueName(fixture.settings.kind);
   const isTable = fixture.settings.kind === 'postgres';
-  const destination = isTable ? slug : `${slug}.${fixture.origin}`;
+  const destination = isTable ? slug : `${slug}.${fixture.origin.split('/').at(-1)}`;
   if (isTable)
     bodyOf(await nixie.admin.post('/destinations', { slug, kind: 'http', url: fixture.origin }));
   const options = isTable ? { destination } : fixture.settings.options;
@@ -108,6 +114,20 @@ export async function collectFrom(t: TestContext, nixie: Nixie, fixture: Fixture
       until(async () =>
         expect(bodyOf(await nixie.admin.get(`/collectors/${slug}`))).toMatchObject(expected),
       ),
+    /** Gives back every open item, and waits for the end. */
+    async giveBack(rest = {}) {
+      const draft = { action: 'give_back', q: `source:${slug} state:open`, reason: 'The trial is over' };
+      const batch = bodyOf(await nixie.admin.post('/batches', { ...draft, ...rest }));
+      return driver.reaches(await driver.command(batch, 'submit'), { status: 'finished' });
+    },
+    /** Waits until a new session has read, which it does from the queue's start. */
+    async restart() {
+      bodyOf(await nixie.admin.post(`/collectors/${slug}/pause`));
+      bodyOf(await nixie.admin.post(`/collectors/${slug}/resume`));
+      await until(async () =>
+        expect(bodyOf(await nixie.admin.get(`/collectors/${slug}`)).health).not.toBe('starting'),
+      );
+    },
     /** Waits until that many items match, and gives them. */
     finds: (count: number, q = '') =>
       until(async () => {

@@ -13,7 +13,7 @@ import type { SendAgainCommand, SentAgain } from '@/domain/batches/replies';
 import { LIFETIME_MS } from '@/domain/batches/rules';
 import { Problem } from '@/domain/common/problem';
 import { chooseOwner } from '@/domain/destinations/owner-rules';
-import { NO_ADDRESS } from '@/domain/setup/destination';
+import { requireReplayable } from '@/domain/setup/destination';
 import type { Locked } from '../../destinations/lock';
 import { loadBatch, updateBatch } from '../../lifecycle/holders/batch-row';
 import { freezeItems } from '../../lifecycle/holders/items';
@@ -102,7 +102,7 @@ export async function draftFromEvent(
   const item = await received.findItem();
   const owner = item?.owner ?? chooseOwner(destination, event);
   requireAbility(actor, 'operate', owner);
-  if (destination.url === null) throw new Problem('conflict', NO_ADDRESS);
+  requireReplayable(destination);
   const sendsAgain = { command, eventKey: String(event.key), eventId: event.id, resolution: null };
   const [draft] = await tx
     .insert(batches)

@@ -19,7 +19,7 @@ import { slugSchema } from '@/domain/common/input';
 import { invalidField, Problem } from '@/domain/common/problem';
 
 /** A destination of an endpoint. */
-export type Target = Pick<DestinationRow, 'slug' | 'team' | 'sensitivity'>;
+export type Target = Pick<DestinationRow, 'slug' | 'team' | 'sensitivity' | 'archivedAt'>;
 
 export function noSuchEndpoint(): Problem {
   return new Problem('not_found', 'There is no such endpoint.');
@@ -41,25 +41,28 @@ export function loadTargets(
   db: Queryable,
   slugs: string[],
 ): Promise<(Target & { endpoint: string })[]> {
-  const { slug, team, sensitivity } = destinations;
+  const { slug, team, sensitivity, archivedAt } = destinations;
   return db
-    .select({ endpoint: endpointDestinations.endpoint, slug, team, sensitivity })
+    .select({ endpoint: endpointDestinations.endpoint, slug, team, sensitivity, archivedAt })
     .from(endpointDestinations)
     .innerJoin(destinations, eq(slug, endpointDestinations.destination))
     .where(inArray(endpointDestinations.endpoint, slugs))
     .orderBy(asc(slug));
 }
 
-/** The destinations that the actor wants an endpoint to send to. */
+/** The destinations that the actor wants an endpoint to send to. It may keep an archived one that it has. */
 export async function chooseTargets(
   db: Queryable,
   actor: Actor,
   slugs: string[],
+  kept: string[] = [],
 ): Promise<Target[]> {
   const rows = await db.select().from(destinations).where(inArray(destinations.slug, slugs));
   const missing = slugs.find((slug) => !rows.some((row) => row.slug === slug));
   if (missing) throw invalidField('destinations', `There is no destination ${missing}`);
   enforce(permitConfiguring(actor, rows));
+  const archived = rows.find(({ slug, archivedAt }) => archivedAt && !kept.includes(slug));
+  if (archived) throw invalidField('destinations', `${archived.slug} is archived`);
   const placeholder = rows.find(({ url }) => url === null);
   if (placeholder) throw invalidField('destinations', `${placeholder.slug} has no address yet`);
   return rows;

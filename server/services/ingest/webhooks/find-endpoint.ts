@@ -38,7 +38,8 @@ async function readEndpoint(ctx: Context, slug: string): Promise<OpenEndpoint | 
   const { row, version } = rows[0];
   const secrets = known?.version === version ? known.secrets : openSecrets(ctx, row);
   const destinations = rows.map(({ destination }) => destination);
-  const endpoint = { ...row, secrets, destinations, version };
+  const disabled = row.disabled || row.archivedAt !== null;
+  const endpoint = { ...row, disabled, secrets, destinations, version };
   lastRead.set(slug, endpoint);
   return endpoint;
 }

@@ -3,8 +3,9 @@ import { collectors } from '@/db/schema';
 import { describeTrouble } from '@/domain/brokers/trouble';
 import { describeUnseen } from '@/domain/brokers/unseen';
 import { formatDuration, plural } from '@/domain/common/format';
+import { groupBy } from '@/domain/common/group-by';
 import { silentCollectors } from './conditions';
-import { encodeList, listRows, type Describe } from './words';
+import { encodeList, listRows, oneLine, type Describe } from './words';
 
 const MAX_LIST_LENGTH = 1500;
 
@@ -14,25 +15,35 @@ function pathOf(found: { subject: string }[]): string {
   return slugs.length > MAX_LIST_LENGTH ? '/collector-health' : `/collector-health?slugs=${slugs}`;
 }
 
-type Silent = { subject: string; silent_ms: number; last_error: string | null };
+const MOST_QUEUES_NAMED = 5;
+
+type Silent = { topic: string; queue: string | null; silent_ms: number; last_error: string | null };
+
+function describeSilence(rows: [Silent, ...Silent[]]): string {
+  const [{ topic, queue, silent_ms, last_error }] = rows;
+  const names = rows.slice(0, MOST_QUEUES_NAMED).map((row) => oneLine(row.queue ?? ''));
+  const more = rows.length - names.length;
+  const queues = `${names.join(', ')}${more > 0 ? ` and ${plural(more, 'more queue')}` : ''}`;
+  return `${topic} has had no contact with ${queue === null ? 'its queue' : queues} for ${formatDuration(silent_ms)}. Failures there are not reaching Nixie. ${describeTrouble('silent', last_error)}`;
+}
 
 /** A collector's error stays in Nixie, since a broker's words can name what is hidden. */
 export const describeSilent: Describe = async (tx, { team, subjects, now }) => {
   const silent = await tx.execute<Silent>(
-    sql`select subject, silent_ms, last_error from (${silentCollectors(now)}) s where team = ${team} order by 1`,
+    sql`select topic, queue, silent_ms, last_error from (${silentCollectors(now)}) s where team = ${team} order by 1, 3`,
   );
-  const found = silent.filter(({ subject }) => subjects.has(subject));
+  const found = [...groupBy(silent, ({ topic }) => topic)]
+    .filter(([slug]) => subjects.has(slug))
+    .map(([subject, rows]) => ({ subject, rows }));
   const [first, second] = found;
   if (!first) return null;
+  const state =
+    first.rows[0].queue === null ? 'is silent' : `has lost ${plural(first.rows.length, 'queue')}`;
   return {
     title: second
       ? `${plural(found.length, 'collector')} are silent`
-      : `Collector ${first.subject} is silent`,
-    ...listRows(
-      found,
-      ({ subject, silent_ms, last_error }) =>
-        `${subject} has had no contact with its queue for ${formatDuration(silent_ms)}. Failures there are not reaching Nixie. ${describeTrouble('silent', last_error)}`,
-    ),
+      : `Collector ${first.subject} ${state}`,
+    ...listRows(found, ({ rows }) => describeSilence(rows)),
     path: pathOf(found),
   };
 };

@@ -59,18 +59,19 @@ function collectorOutcome(well: SQL): SQL {
 function silenceOutcome(now: Date): SQL {
   return collectorOutcome(sql`case
     when c.paused_at is not null then 'was paused'
-    when c.last_contact_at >= c.started_at and c.slug not in (select subject from (${silentCollectors(now)}) s)
+    when c.last_contact_at >= c.started_at and c.slug not in (select topic from (${silentCollectors(now)}) s)
       then 'is in contact with its queue again' end`);
 }
 
 function incompleteOutcome(): SQL {
-  return collectorOutcome(sql`case when c.slug not in (select subject from (${INCOMPLETE_COLLECTORS}) s)
+  return collectorOutcome(sql`case when c.slug not in (select topic from (${INCOMPLETE_COLLECTORS}) s)
     then 'reports no unseen failures but those acknowledged' end`);
 }
 
 /** Retries that run out end no outage. Only a success does. */
 function outageOutcome(now: Date): SQL {
   return sql`case
+    when not exists (select from destinations where slug = i.subject and archived_at is null) then 'was archived or removed'
     when not exists (select from destinations where slug = i.subject and team = i.team) then 'went to another team'
     when i.subject not in (select slug from (${outages(now)}) o) then 'is taking deliveries again' end`;
 }

@@ -5,6 +5,7 @@ import { invalidField } from '@/domain/common/problem';
 import type { Section } from '@/domain/setup/configuration';
 import { createTeam } from '../../identity/teams/create';
 import { updateTeam } from '../../identity/teams/update';
+import { archiveEndpoint } from '../../ingest/endpoints/archive';
 import { createEndpoint } from '../../ingest/endpoints/create';
 import { updateEndpoint } from '../../ingest/endpoints/update';
 import type { Context } from '../../platform/context';
@@ -12,6 +13,7 @@ import { createAlertChannel } from '../alert-channels/create';
 import { updateAlertChannel } from '../alert-channels/update';
 import { createCollector } from '../collectors/create';
 import { updateCollector } from '../collectors/update';
+import { archiveDestination } from '../destinations/archive';
 import { createDestination } from '../destinations/create';
 import { updateDestination } from '../destinations/update';
 import { createTraceLink, updateTraceLink } from '../trace-links/change';
@@ -54,17 +56,19 @@ export const APPLY_ENTRY: Record<Section, ApplyEntry> = {
     if (team.name !== name) return updateTeam(ctx, actor, slug, { name });
   },
 
-  async destinations(ctx, actor, { keepSecrets, ...entry }) {
+  async destinations(ctx, actor, { keepSecrets, archived, ...entry }) {
     const exists = await ctx.db.$count(destinations, eq(destinations.slug, entry.slug));
     if (!exists) return createDestination(ctx, actor, entry);
+    if (archived === false) await archiveDestination(ctx, actor, { ...entry, archived }, {});
     return updateDestination(ctx, actor, entry.slug, { ...entry, keepSecrets });
   },
 
-  async endpoints(ctx, actor, entry) {
+  async endpoints(ctx, actor, { archived, ...entry }) {
     const { slug, scheme, ...settings } = entry;
     const [endpoint] = await ctx.db.select().from(endpoints).where(eq(endpoints.slug, slug));
     if (!endpoint) return createEndpoint(ctx, actor, entry);
     await updateEndpoint(ctx, actor, slug, settings);
+    if (archived === false) await archiveEndpoint(ctx, actor, { slug, archived }, {});
     if (scheme !== undefined && scheme !== endpoint.scheme) {
       throw invalidField('scheme', `It is ${endpoint.scheme}, and cannot be changed`);
     }
@@ -88,3 +92,17 @@ export const APPLY_ENTRY: Record<Section, ApplyEntry> = {
     return updateTraceLink(ctx, actor, entry.slug, entry);
   },
 };
+
+/** Archiving comes after every other step, and endpoints first, so that nothing in the file still sends there. */
+export function listArchivings(steps: Step[]): Step[] {
+  return steps.filter(({ entry }) => entry.archived === true).toReversed();
+}
+
+export function archiveEntry(
+  ctx: Context,
+  actor: Actor,
+  { section, entry }: Step,
+): Promise<unknown> {
+  const archive = section === 'endpoints' ? archiveEndpoint : archiveDestination;
+  return archive(ctx, actor, { slug: entry.slug, archived: true }, {});
+}
