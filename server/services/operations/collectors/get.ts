@@ -10,7 +10,9 @@ import {
 import { judgeHealth, listCollectorsSchema } from '@/domain/brokers/collector';
 import { removesMessages } from '@/domain/brokers/effect';
 import { readsMany } from '@/domain/brokers/queue-choice';
+import { isLost } from '@/domain/brokers/queue-status';
 import type { Collector, CollectorStatus } from '@/domain/brokers/replies';
+import { describeTrouble } from '@/domain/brokers/trouble';
 import { describeUnseen } from '@/domain/brokers/unseen';
 import { groupBy } from '@/domain/common/group-by';
 import { parseInput, slugSchema, type Page } from '@/domain/common/input';
@@ -42,11 +44,17 @@ async function prepareStatus(
     const { slug, name, kind, team, backlog } = row;
     const unseen = describeUnseen(row);
     const reader = { now, isAdmin: can(actor, 'configure', team) };
+    const health = judgeHealth({ ...row, unseen }, now);
+    const own = queuesOf.get(slug) ?? [];
+    const queueStatuses = own.map((queue) => toQueueStatus(row, queue, reader));
+    // With a connection, it is a lost queue's own error that tells.
+    const lost = row.failureCount === 0 ? own[queueStatuses.findIndex(isLost)] : undefined;
     return {
-      ...{ slug, name, kind, team, backlog, unseen },
-      health: judgeHealth({ ...row, unseen }, now),
+      ...{ slug, name, kind, team, backlog, unseen, health, queueStatuses },
+      trouble: lost
+        ? describeTrouble('failing', lost.lastError)
+        : describeTrouble(health, row.lastError),
       lastContactAt: toIso(row.lastContactAt),
-      queueStatuses: (queuesOf.get(slug) ?? []).map((queue) => toQueueStatus(row, queue, reader)),
     };
   };
 }
