@@ -92,8 +92,3 @@ FROM (
 WHERE EXISTS (
   SELECT FROM collector_destinations l WHERE l.collector = c.slug AND l.destination = coalesce(d.moved_from, d.destination))
 ON CONFLICT DO NOTHING;
-
---> statement-breakpoint
-UPDATE "alert_channels" SET "alerts" = "alerts" || '{rule.stopped}' WHERE 'batch.paused' = ANY ("alerts");
---> statement-breakpoint
-UPDATE "alert_channels" SET "alerts" = "alerts" || '{rule.requested}' WHERE 'approval.requested' = ANY ("alerts");
