@@ -10,10 +10,13 @@ import { addAuditCommands } from './commands/audit';
 import { addBackupCommands } from './commands/backup';
 import { addBatchCommands } from './commands/batch';
 import { addDecideCommands } from './commands/decide';
+import { addDiscoverCommand } from './commands/discover';
 import { addFileCommands } from './commands/files';
 import { addInspectCommands } from './commands/inspect';
 import { addLoginCommands } from './commands/login';
+import { addSendCommand } from './commands/send';
 import { addServeCommands } from './commands/serve';
+import { addTokenCommands } from './commands/token';
 import { StartError } from './start-error';
 
 /** As a shell reports a program that SIGPIPE has ended. */
@@ -37,7 +40,10 @@ function createProgram(options: ProgramOptions): Command {
   addBackupCommands(program);
   addAdminCommands(program);
   addLoginCommands(program);
+  addTokenCommands(program);
   addInspectCommands(program);
+  addSendCommand(program);
+  addDiscoverCommand(program);
   addActCommands(program);
   addDecideCommands(program);
   addBatchCommands(program);

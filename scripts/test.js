@@ -8,6 +8,8 @@ import { fail, install, packageCommand, ROOT, say } from './project.js';
 import {
   provideCelery,
   provideChromium,
+  provideCurl,
+  provideKcat,
   provideMoto,
   provideNginx,
   providePgBouncer,
@@ -15,6 +17,7 @@ import {
   providePromtool,
   provideRabbitmq,
   provideRedis,
+  provideSidekiq,
   provideStrace,
 } from './provide-tools.js';
 import { summarise } from './test-summary.js';
@@ -29,12 +32,15 @@ const TOOLS = {
     provide: provideChromium,
     remedy: 'Put `chromium` on the PATH, or run `npx playwright install --with-deps chromium`.',
   },
+  curl: { provide: provideCurl, remedy: 'Install curl (`apt-get install curl`).' },
   rabbitmq: {
     provide: provideRabbitmq,
     remedy: 'Install RabbitMQ (`apt-get install rabbitmq-server`), with `epmd` on the PATH.',
   },
   redis: { provide: provideRedis, remedy: 'Install Redis (`apt-get install redis-server`).' },
   celery: { provide: provideCelery, remedy: 'Install Celery (`apt-get install python3-celery`).' },
+  sidekiq: { provide: provideSidekiq, remedy: 'Install Sidekiq (`apt-get install ruby-sidekiq`).' },
+  kcat: { provide: provideKcat, remedy: 'Install kcat (`apt-get install kcat`).' },
   moto: {
     provide: provideMoto,
     remedy: 'Put `moto_server` on the PATH, or `micromamba` so that `npm test` can install it.',
@@ -58,14 +64,14 @@ const TOOLS = {
 const NEEDS = {
   unit: [],
   'db-postgres': ['postgres'],
-  process: ['postgres'],
+  process: ['postgres', 'curl'],
   package: ['postgres'],
-  brokers: ['postgres', 'rabbitmq', 'redis', 'moto', 'celery'],
+  brokers: ['postgres', 'rabbitmq', 'redis', 'moto', 'celery', 'kcat', 'sidekiq'],
   disk: ['strace'],
   chaos: ['postgres', 'rabbitmq'],
   nodes: ['postgres', 'pgbouncer', 'nginx'],
   promtool: ['promtool'],
-  console: ['postgres', 'chromium'],
+  console: ['postgres', 'chromium', 'curl'],
   demo: ['postgres', 'chromium'],
 };
 const IN_BROWSER = ['console', 'demo'];

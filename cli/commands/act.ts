@@ -1,6 +1,7 @@
 import { InvalidArgumentError, type Command } from 'commander';
-import { DEFAULT_PACE, type BatchAction, type Pace } from '@/domain/batches/batch';
+import { DEFAULT_PACE, isPaced, type BatchAction, type Pace } from '@/domain/batches/batch';
 import { MAX_BULK_PATCH_BYTES } from '@/domain/batches/bulk-correction';
+import { GIVE_BACK_PACE } from '@/domain/batches/give-back';
 import type { BatchDetail } from '@/domain/batches/replies';
 import { formatNumber } from '@/domain/common/format';
 import { ApiError, type Api } from '../client/api';
@@ -8,7 +9,7 @@ import { requireConsent } from '../client/ask';
 import { clientCommand, parseCount, parseId, parseRate, QUERY_HELP } from '../client/command';
 import { connect } from '../client/connect';
 import { CommandError } from '../client/exit';
-import { printJson, say } from '../client/output';
+import { print, printJson, say } from '../client/output';
 import { readText } from '../client/read-text';
 import { describeAction } from '../views/batch';
 import {
@@ -25,6 +26,7 @@ interface ActOptions extends FollowOptions {
   id?: string[];
   yes?: boolean;
   dryRun?: boolean;
+  allowEmpty?: boolean;
   patch?: string;
   to?: string;
   rate?: Pick<Pace, 'ratePerSecond'>;
@@ -79,14 +81,36 @@ async function draft(api: Api, request: object, steps?: string): Promise<BatchDe
   }
 }
 
+/** Of all the refusals of a draft, only that of a selection with nothing to act on has this shape. */
+function isEmptySelection(error: unknown): error is ApiError {
+  return error instanceof ApiError && !!error.problem.leftOut && !error.problem.destinations;
+}
+
+/** As `draft`, less the batches that would do nothing. */
+async function draftUnlessEmpty(...args: Parameters<typeof draft>): Promise<BatchDetail[]> {
+  try {
+    return (await draft(...args)).filter(
+      ({ total, counts, correction }) =>
+        total > counts.skipped && correction?.dryRun?.notMatching !== total,
+    );
+  } catch (error) {
+    if (!isEmptySelection(error)) throw error;
+    say(`${error.problem.errors?.[0]?.message}.`);
+    return [];
+  }
+}
+
 async function act(action: BatchAction, words: string[], options: ActOptions): Promise<void> {
   const { reason, id: ids, to, json } = options;
   const q = words.join(' ').trim() || undefined;
   if (!q && !ids) throw new CommandError('invalid', 'Give a query, such as group:7, or --id.');
   const api = connect();
-  const pace = action === 'replay' ? readPace(options) : undefined;
+  const pace = isPaced(action) ? readPace(options) : undefined;
   const steps = options.patch === undefined ? undefined : await readSteps(options.patch);
-  const drafts = await draft(api, { action, reason, q, ids, pace, to }, steps);
+  const request = { action, reason, q, ids, pace, to };
+  const drafts = await (options.allowEmpty ? draftUnlessEmpty : draft)(api, request, steps);
+  if (drafts.length === 0)
+    return json ? printJson({ items: [] }) : print('There is nothing to do.');
   for (const batch of drafts) await showPreview(api, batch, options);
 
   if (options.dryRun) {
@@ -118,10 +142,11 @@ function addAction(
     ...ids,
     ...text.split(',').map((id) => parseId(id.trim())),
   ];
-  return clientCommand(program, `${action} [query...]`, description, examples)
+  return clientCommand(program, `${action.replace('_', '-')} [query...]`, description, examples)
     .requiredOption('--reason <text>', 'why; it goes into the audit record')
     .option('--id <ids>', 'dead letters by the ids that “nixie list” shows, with commas', addIds)
     .option('--dry-run', 'show the preview, and change nothing')
+    .option('--allow-empty', 'exit with 0 when there is nothing to do')
     .option('-y, --yes', 'do not ask before acting')
     .option('--no-wait', 'do not stay to watch it run')
     .addHelpText('after', QUERY_HELP)
@@ -152,6 +177,14 @@ export function addActCommands(program: Command): void {
   addAction(program, 'move', 'give dead letters to another destination', [
     'nixie move destination:shop.unrouted type:invoice.created --to shop.billing --reason "Billing’s"',
   ]).requiredOption('--to <destination>', 'where their replays will go');
+
+  addAction(program, 'give_back', 'return dead letters to the queue that they came from', [
+    'nixie give-back source:shop --reason "The trial is over"',
+  ]).option(
+    '--rate <count>',
+    `most a second, or “max” for no limit (${GIVE_BACK_PACE.ratePerSecond})`,
+    parseRate,
+  );
 
   addAction(program, 'discard', 'close dead letters without sending them', [
     'nixie discard type:sign_in.code before:2026-03-01T00:00:00Z --reason "Too old"',

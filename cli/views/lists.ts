@@ -1,5 +1,7 @@
 import type { Batch, BatchItem } from '@/domain/batches/replies';
-import type { CollectorStatus } from '@/domain/brokers/replies';
+import { nameRequester } from '@/domain/batches/requester';
+import { describeRival } from '@/domain/brokers/queue-choice';
+import type { CollectorStatus, DiscoveredQueue, QueueStatus } from '@/domain/brokers/replies';
 import { CATEGORY_TEXT } from '@/domain/causes/category';
 import type { DeadLetter } from '@/domain/events/replies';
 import type { Group } from '@/domain/triage/group-replies';
@@ -57,6 +59,39 @@ export const COLLECTOR_LIST: ListLayout<CollectorStatus> = {
   },
 };
 
+export const QUEUE_LIST: ListLayout<QueueStatus> = {
+  empty: '',
+  columns: {
+    QUEUE: ({ name }) => name,
+    HEALTH: ({ health }) => health,
+    BACKLOG: ({ backlog }) => backlog,
+    COLLECTED: ({ collectedCount }) => collectedCount,
+    CONTACT: ({ lastContactAt }) => lastContactAt && ago(lastContactAt),
+    NOTE: ({ lastError, unseen, passedOver }) => lastError ?? unseen?.text ?? passedOver,
+  },
+};
+
+function describeFound({
+  otherCollector,
+  passedOver,
+  wouldRead,
+  note,
+}: DiscoveredQueue): string | null {
+  if (otherCollector) return `${describeRival(otherCollector)} reads it.`;
+  if (passedOver) return `Passed over. ${passedOver}`;
+  return wouldRead ? `Would be read. ${note ?? ''}` : note;
+}
+
+export const DISCOVERED_LIST: ListLayout<DiscoveredQueue> = {
+  empty: 'No such queue was found.',
+  columns: {
+    QUEUE: ({ name }) => name,
+    DEPTH: ({ depth }) => depth,
+    ROLE: ({ role }) => role,
+    NOTE: describeFound,
+  },
+};
+
 export const BATCH_LIST: ListLayout<Batch> = {
   empty: 'There is no such batch.',
   columns: {
@@ -66,7 +101,7 @@ export const BATCH_LIST: ListLayout<Batch> = {
     DESTINATION: ({ destination }) => destination,
     ITEMS: ({ total }) => total,
     OUTCOMES: describeCounts,
-    BY: ({ requestedBy }) => requestedBy.name,
+    BY: nameRequester,
     ASKED: ({ submittedAt, createdAt }) => ago(submittedAt ?? createdAt),
     REASON: ({ reason }) => oneLine(reason, TEXT_WIDTH),
   },

@@ -13,8 +13,10 @@ import { Description, DescriptionList } from '@/components/ui/description-list';
 import { Link } from '@/components/ui/link';
 import { Card } from '@/components/ui/section';
 import { Time } from '@/components/ui/time';
+import { isPaced } from '@/domain/batches/batch';
 import { describePace, formatEstimate } from '@/domain/batches/pace-words';
 import type { BatchDetail } from '@/domain/batches/replies';
+import { nameRequester } from '@/domain/batches/requester';
 import { sayWhere } from '@/domain/batches/rules';
 import { formatNumber, plural } from '@/domain/common/format';
 import { Corrections } from './corrections';
@@ -37,7 +39,7 @@ function Terms({ batch }: { batch: BatchDetail }): ReactNode {
         )}
       </Description>
       <TargetFacts batch={batch} />
-      {batch.action === 'replay' && (
+      {isPaced(batch.action) && (
         <Description term="Pace">
           {describePace(batch)}.{' '}
           {estimatedDurationMs !== null && `Takes ${formatEstimate(estimatedDurationMs)}.`}
@@ -77,7 +79,7 @@ export function ApprovalRequest({ batch }: { batch: BatchDetail }): ReactNode {
             <SensitivityBadge sensitivity={batch.sensitivity} />
           </div>
           <p className="text-ink-faint">
-            #{batch.id} · {batch.requestedBy.name} asked{' '}
+            #{batch.id} · {nameRequester(batch)} asked{' '}
             <Time at={batch.submittedAt ?? batch.createdAt} />
           </p>
         </div>

@@ -22,6 +22,7 @@ import type { DeliveryState } from '@/domain/events/replies';
 import type { DeadLetterDetail } from '@/domain/triage/replies';
 import { Actions } from './actions';
 import { FailureMessage } from './failure';
+import { TraceLinks } from './trace-links';
 
 type Props = { item: DeadLetterDetail };
 
@@ -30,6 +31,7 @@ const RESOLUTION_TEXT: Record<Resolution, string> = {
   accepted: 'The receiver accepted this event; processing is now its job.',
   already_processed: 'The receiver had already processed this event.',
   manual: 'Marked as dealt with outside Nixie.',
+  given_back: 'Given back to its dead letter queue. It has not been processed.',
 };
 
 const DELIVERY_TEXT: Record<DeliveryState, string> = {
@@ -75,7 +77,7 @@ export function Standing({ item }: Props): ReactNode {
   const { state, resolution, batchId, bodyGone } = item;
   if (resolution)
     return (
-      <Callout tone="success" title="Resolved">
+      <Callout tone={resolution === 'given_back' ? 'neutral' : 'success'} title="Resolved">
         {RESOLUTION_TEXT[resolution]}
       </Callout>
     );
@@ -134,6 +136,7 @@ export function Summary({ item, hotkeys }: Props & { hotkeys: boolean }): ReactN
               <b className="font-medium">{item.nextStep}</b>
             </Description>
           )}
+          <TraceLinks links={item.traceLinks} />
         </DescriptionList>
         <FailureMessage item={item} />
       </Card>

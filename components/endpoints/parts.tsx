@@ -1,4 +1,4 @@
-import { CircleCheck, CircleDashed, CircleOff } from 'lucide-react';
+import { Archive, CircleCheck, CircleDashed, CircleOff } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { destinationHref } from '@/components/links/destinations';
 import { Badge } from '@/components/ui/badge';
@@ -6,6 +6,13 @@ import { Link } from '@/components/ui/link';
 import type { Endpoint } from '@/domain/setup/replies';
 
 export function EndpointBadge({ endpoint }: { endpoint: Endpoint }): ReactNode {
+  if (endpoint.archivedAt) {
+    return (
+      <Badge tone={endpoint.refusedLastDay > 0 ? 'warning' : undefined} icon={Archive}>
+        Archived
+      </Badge>
+    );
+  }
   if (endpoint.disabled) {
     return (
       <Badge tone="warning" icon={CircleOff}>

@@ -12,7 +12,7 @@ import {
   uuid,
 } from 'drizzle-orm/pg-core';
 import type { BatchAction, BatchStatus, ItemOutcome, Pace } from '../../domain/batches/batch';
-import type { BatchPreview, SentAgain, Stage } from '../../domain/batches/replies';
+import type { BatchPreview, SentAgain, Stage, Via } from '../../domain/batches/replies';
 import type { AmountSetting } from '../../domain/destinations/impact';
 import type { Impact } from '../../domain/destinations/replies';
 import { users } from './access';
@@ -42,6 +42,7 @@ export const batches = pgTable(
     requestedBy: uuid()
       .notNull()
       .references(() => users.id),
+    via: jsonText<Via>(),
     preview: jsonText<BatchPreview>().notNull(),
 
     planHash: text().notNull(),
@@ -54,7 +55,7 @@ export const batches = pgTable(
     address: text(),
     /** Stands for a correction's steps. */
     patchDigest: text(),
-    /** Where a move takes its items, and the last item that it has dealt with. */
+    /** Where a move takes its items, and the last item that it or a give-back has dealt with. */
     moveTo: text().references(() => destinations.slug),
     movedThrough: rowId(),
     sendsAgain: jsonText<SentAgain>(),

@@ -4,6 +4,7 @@ export const AUDIT_ACTIONS = [
   'dead_letter.revealed',
   'dead_letter.viewed',
   'dead_letter.downloaded',
+  'dead_letter.copied',
   'dead_letter.noted',
   'dead_letter.erased',
   'dead_letter.legal_hold_placed',
@@ -33,6 +34,7 @@ export const AUDIT_ACTIONS = [
   'event.sent_now',
   'event.redelivery_opened',
 
+  'batch.drafted',
   'batch.submitted',
   'batch.approved',
   'batch.approval_lapsed',
@@ -50,6 +52,10 @@ export const AUDIT_ACTIONS = [
   'destination.moved',
   'destination.paused',
   'destination.resumed',
+  'destination.archived',
+  'destination.restored',
+  'destination.merged',
+  'destination.removed',
   'destination.tested',
   'destination.items_lowered',
   'destination.items_arrived',
@@ -60,6 +66,9 @@ export const AUDIT_ACTIONS = [
   'endpoint.updated',
   'endpoint.disabled',
   'endpoint.enabled',
+  'endpoint.archived',
+  'endpoint.restored',
+  'endpoint.removed',
   'endpoint.secret_added',
   'endpoint.secret_removed',
 
@@ -69,7 +78,10 @@ export const AUDIT_ACTIONS = [
   'collector.resumed',
   'collector.acknowledged',
   'collector.tested',
+  'collector.discovered',
   'collector.previewed',
+  'collector.sampled',
+  'collector.took_back',
   'collector.reread',
   'collector.removed',
 
@@ -77,6 +89,10 @@ export const AUDIT_ACTIONS = [
   'alert_channel.updated',
   'alert_channel.removed',
   'alert_channel.tested',
+
+  'trace_link.created',
+  'trace_link.updated',
+  'trace_link.removed',
 
   'team.created',
   'team.updated',

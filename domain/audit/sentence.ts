@@ -42,6 +42,7 @@ const BATCH_NOUNS = new Map([
   ['restore', 'restoring'],
   ['resolve', 'resolving'],
   ['correct', 'correction'],
+  ['give_back', 'giving back'],
 ]);
 
 function batch(record: Described): string {
@@ -104,6 +105,20 @@ function token({ actor, details }: Described): string {
     : `the token ${name} of ${say(details.email, 'a person')}`;
 }
 
+function tokenLimits({ details: { access, destinations } }: Described): string {
+  const limits = [
+    ...(access ? [access === 'read' ? 'reading' : 'drafting'] : []),
+    ...(destinations ? [join(sayEach(destinations))] : []),
+  ];
+  return limits.length > 0 ? `, narrowed to ${limits.join(' at ')}` : '';
+}
+
+function describeCopy(record: Described): string {
+  const { masked, to, as } = record.details;
+  const how = as === 'curl' ? 'as a curl command for' : 'to send to';
+  return `took a ${masked ? 'masked ' : ''}copy of ${item(record)}, ${how} ${say(to)}`;
+}
+
 function endpoint({ details }: Described): string {
   return `the endpoint ${say(details.endpoint)}`;
 }
@@ -162,6 +177,7 @@ const SENTENCES: Record<AuditAction, (record: Described) => string> = {
   'dead_letter.revealed': (record) => `revealed the payload of ${item(record)}`,
   'dead_letter.viewed': (record) => `viewed ${body(record)} of ${item(record)}`,
   'dead_letter.downloaded': (record) => `downloaded ${body(record)} of ${item(record)}`,
+  'dead_letter.copied': describeCopy,
   'event.viewed': (record) => `viewed ${body(record)} of ${received(record)}`,
   'event.downloaded': (record) => `downloaded ${body(record)} of ${received(record)}`,
   'dead_letter.erased': (record) => `erased the bodies of ${item(record)}`,
@@ -196,7 +212,9 @@ const SENTENCES: Record<AuditAction, (record: Described) => string> = {
   'view.removed': (record) => `removed ${view(record)}`,
 
   'batch.submitted': (record) =>
-    `${record.details.approvalsRequired ? 'asked for approval of' : 'started'} ${batch(record)}`,
+    `${record.details.approvalsRequired ? 'asked for approval of' : 'started'} ${batch(record)}${record.details.via === 'assistant' ? ', which an assistant drafted' : ''}`,
+  'batch.drafted': (record) =>
+    `had an assistant draft a batch to ${say(record.details.action, 'act on')} ${deadLetters(record.details.total)} at ${place(record)}`,
   'batch.approved': describeApproval,
   'batch.approval_lapsed': (record) =>
     `stopped counting the approval by ${say(record.details.email)} of ${batch(record)}`,
@@ -216,6 +234,11 @@ const SENTENCES: Record<AuditAction, (record: Described) => string> = {
     `moved ${place(record)} from team ${say(record.details.from)} to team ${say(record.details.to)}`,
   'destination.paused': (record) => `paused sending to ${place(record)}`,
   'destination.resumed': (record) => `resumed sending to ${place(record)}`,
+  'destination.archived': (record) => `archived the destination ${place(record)}`,
+  'destination.restored': (record) => `restored the destination ${place(record)}`,
+  'destination.merged': ({ details }) =>
+    `merged the placeholder ${say(details.from)} into ${say(details.to)}`,
+  'destination.removed': (record) => `removed the destination ${place(record)}`,
   'destination.tested': describeTest,
   'destination.items_arrived': (record) =>
     `moved ${deadLetters(record.details.total)} from ${say(record.details.from)} to ${place(record)}`,
@@ -227,6 +250,9 @@ const SENTENCES: Record<AuditAction, (record: Described) => string> = {
   'endpoint.updated': (record) => describeChanges(record, endpoint(record)),
   'endpoint.disabled': (record) => `disabled ${endpoint(record)}`,
   'endpoint.enabled': (record) => `enabled ${endpoint(record)}`,
+  'endpoint.archived': (record) => `archived ${endpoint(record)}`,
+  'endpoint.restored': (record) => `restored ${endpoint(record)}`,
+  'endpoint.removed': (record) => `removed ${endpoint(record)}`,
   'endpoint.secret_added': (record) => `added a secret to ${endpoint(record)}`,
   'endpoint.secret_removed': (record) => `removed a secret from ${endpoint(record)}`,
 
@@ -240,6 +266,11 @@ const SENTENCES: Record<AuditAction, (record: Described) => string> = {
   'alert_channel.tested': (record) =>
     `sent a test to ${channel(record)}, which ${record.details.ok ? 'took' : 'did not take'} it`,
 
+  'trace_link.created': ({ details }) => `added the trace link ${say(details.slug)}`,
+  'trace_link.updated': (record) =>
+    describeChanges(record, `the trace link ${say(record.details.slug)}`),
+  'trace_link.removed': ({ details }) => `removed the trace link ${say(details.slug)}`,
+
   'collector.created': (record) => `added ${collector(record)}`,
   'collector.updated': (record) => describeChanges(record, collector(record)),
   'collector.paused': (record) => `paused ${collector(record)}`,
@@ -247,7 +278,13 @@ const SENTENCES: Record<AuditAction, (record: Described) => string> = {
   'collector.resumed': (record) => `resumed ${collector(record)}`,
   'collector.tested': ({ details }) =>
     `tested a collector’s connection to ${say(details.url)}, which ${details.ok ? 'worked' : 'failed'}`,
+  'collector.discovered': ({ details }) =>
+    `${details.ok ? 'listed' : 'tried to list'} the queues at ${say(details.url)}`,
   'collector.previewed': (record) => `tried a mapping on the messages of ${collector(record)}`,
+  'collector.sampled': ({ details }) =>
+    `looked at ${details.count === 1 ? '1 message' : `${say(details.count)} messages`} at ${say(details.url)}, and stored none`,
+  'collector.took_back': (record) =>
+    `told ${collector(record)} to collect again what was given back`,
   'collector.reread': (record) => `had the stored messages of ${collector(record)} read again`,
   'collector.removed': (record) => `removed ${collector(record)}`,
 
@@ -264,7 +301,7 @@ const SENTENCES: Record<AuditAction, (record: Described) => string> = {
     details.disabled
       ? `gave the password of ${say(details.email, 'someone')}, who is disabled`
       : `gave a wrong password for ${say(details.email, 'an address that has no account')}`,
-  'token.created': (record) => `made ${token(record)}`,
+  'token.created': (record) => `made ${token(record)}${tokenLimits(record)}`,
   'token.revoked': (record) => `revoked ${token(record)}`,
 
   'audit.exported': ({ details }) =>

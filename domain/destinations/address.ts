@@ -1,4 +1,5 @@
 import ipaddr from 'ipaddr.js';
+import { refuseArn } from './arn';
 
 type Address = ipaddr.IPv4 | ipaddr.IPv6;
 
@@ -50,8 +51,15 @@ function bareHost(host: string): string {
   return host.replace(/^\[|\]$|\.$/g, '');
 }
 
+export function isLoopback(hostname: string): boolean {
+  const host = bareHost(hostname);
+  if (ipaddr.isValid(host)) return ipaddr.process(host).range() === 'loopback';
+  return host === 'localhost' || host.endsWith('.localhost');
+}
+
 /** An entry is a host, `*.domain` or a CIDR range; the first two may end in `:port`. */
-function isAllowedBy(entry: string, host: string, port: string): boolean {
+export function isNamedBy(written: string, hostname: string, port: string): boolean {
+  const [entry, host] = [written.trim().toLowerCase(), bareHost(hostname)];
   const literal = ipaddr.isValid(host) ? ipaddr.parse(host) : null;
   if (ipaddr.isValidCIDR(entry)) return literal !== null && isIn(literal, ipaddr.parseCIDR(entry));
 
@@ -69,7 +77,9 @@ export function refuseUrl(
 ): string | null {
   if (!URL.canParse(url)) return 'Not a URL; write it in full, as in https://example.com/hooks';
   const { protocol, username, password, hostname, port } = new URL(url);
-  if (protocol !== 'http:' && protocol !== 'https:') return 'Must start with http:// or https://';
+  if (protocol !== 'http:' && protocol !== 'https:') {
+    return refuseArn(url) ?? 'Must start with http:// or https://';
+  }
   if (username || password) return 'Must not hold credentials; add them as a secret header';
 
   return refuseHost(hostname, port || (protocol === 'https:' ? '443' : '80'), allowHosts);
@@ -86,6 +96,6 @@ export function refuseHost(
   const refusal = ipaddr.isValid(host) ? refuseAddress(host) : null;
   if (refusal || !allowHosts?.length) return refusal;
 
-  const allowed = allowHosts.some((entry) => isAllowedBy(entry.trim().toLowerCase(), host, port));
+  const allowed = allowHosts.some((entry) => isNamedBy(entry, hostname, port));
   return allowed ? null : `${host} is not in NIXIE_ALLOW_HOSTS`;
 }

@@ -1,5 +1,6 @@
 import { array, nullable, object, union, z } from 'zod';
 import { can } from '../access/replies';
+import { collectorSample } from '../brokers/sample';
 import { boolean, count, id, instant, json, number, string } from '../common/reply-parts';
 import { ALERT_KINDS } from '../triage/alert';
 import { CHANNEL_KINDS, SMTP_SECURITIES } from './alert-channel';
@@ -26,6 +27,7 @@ export const endpoint = object({
     'Requests are refused while one of its destinations has this many live deliveries.',
   ),
   disabled: boolean,
+  archivedAt: nullable(instant),
   lastEventAt: nullable(instant),
   refusedLastDay: number.describe('Over the last 24 whole hours and this one.'),
   createdAt: instant,
@@ -41,6 +43,7 @@ export const endpointDetail = object({
   refusals: object({ hour: instant, cause: refusalCause, count, lastAt: instant })
     .array()
     .describe('Newest first.'),
+  can: can(['configure', 'archive', 'remove']),
 }).meta({ id: 'EndpointDetail' });
 export type EndpointDetail = z.infer<typeof endpointDetail>;
 
@@ -66,7 +69,7 @@ export const alertChannel = object({
   alerts: z.enum(ALERT_KINDS).array(),
   disabled: boolean,
   address: string.describe(
-    "What may be shown of it: a Slack URL's origin, a webhook's URL less its query, a mail server.",
+    'What may be shown of it: the origin of a Slack or Teams URL, any other URL less its query, a mail server.',
   ),
   email: nullable(emailSettings).describe(
     'Null but for email. It has a password when it has a username.',
@@ -76,6 +79,7 @@ export const alertChannel = object({
   failingSince: nullable(string),
   error: nullable(string).describe('Why the latest send failed, while the channel is failing.'),
   waitingCount: count,
+  openIncidentCount: count.describe('The incidents that it was told of and that have not ended.'),
   createdAt: instant,
 }).meta({ id: 'AlertChannel' });
 export type AlertChannel = z.infer<typeof alertChannel>;
@@ -84,6 +88,16 @@ export const channelTestResult = object({ ok: boolean, error: nullable(string) }
   id: 'ChannelTestResult',
 });
 export type ChannelTestResult = z.infer<typeof channelTestResult>;
+
+export const traceLink = object({
+  slug: string,
+  name: string,
+  url: string.describe(
+    'A template, with `{traceId}`, `{spanId}`, `{traceparent}` or `{correlationId}`.',
+  ),
+  team: nullable(string).describe('Null for all teams.'),
+}).meta({ id: 'TraceLink' });
+export type TraceLink = z.infer<typeof traceLink>;
 
 const configurationChange = object({
   section: z.enum(SECTIONS),
@@ -94,6 +108,9 @@ const configurationChange = object({
     .describe('As the audit record has them. `from` is null in something new.'),
   secretsReplaced: array(string).describe('Secrets that get another value.'),
   consequences: array(string).describe('What else follows from it, such as a batch being voided.'),
+  removal: string
+    .optional()
+    .describe('Set where a collector would begin to remove messages from a queue.'),
 }).meta({ id: 'ConfigurationChange' });
 export type ConfigurationChange = z.infer<typeof configurationChange>;
 
@@ -102,6 +119,10 @@ export const appliedConfiguration = object({
   changes: array(configurationChange),
   unchanged: number,
   planHash: string,
+  samples: object({ slug: string, ...collectorSample.shape })
+    .array()
+    .optional()
+    .describe('Set in a dry run with `sample`.'),
 }).meta({ id: 'AppliedConfiguration' });
 export type AppliedConfiguration = z.infer<typeof appliedConfiguration>;
 

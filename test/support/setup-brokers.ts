@@ -1,5 +1,6 @@
 import type { TestProject } from 'vitest/node';
-import { startMoto, startRabbitmq, startRedis } from './broker-servers';
+import { startMoto, startPubsub, startRabbitmq, startRedis, type BrokerTls } from './broker-servers';
+import { createCertificates } from './certificates';
 import { freePort } from './free-port';
 import { createServerFolder } from './server-process';
 
@@ -10,6 +11,8 @@ declare module 'vitest' {
     rabbitmqManagementPort?: number;
     redisUrl?: string;
     sqsEndpoint?: string;
+    pubsubEndpoint?: string;
+    tls?: BrokerTls;
   }
 }
 
@@ -17,12 +20,27 @@ export default async function setup(project: TestProject) {
   const folder = createServerFolder('brokers');
   const managementPort = await freePort();
   project.provide('rabbitmqManagementPort', managementPort);
-  const starts = [startRabbitmq(folder, managementPort), startRedis(folder), startMoto(folder)];
+  const { remove, ...certificates } = createCertificates('localhost');
+  process.once('exit', remove);
+  const tls = {
+    ...certificates,
+    rabbitmqPort: await freePort(),
+    managementPort: await freePort(),
+    redisPort: await freePort(),
+  };
+  project.provide('tls', tls);
+  const starts = [
+    startRabbitmq(folder, managementPort, tls),
+    startRedis(folder, tls),
+    startMoto(folder),
+    startPubsub(folder),
+  ];
   try {
-    const [rabbitmqUrl, redisUrl, sqsEndpoint] = await Promise.all(starts);
+    const [rabbitmqUrl, redisUrl, sqsEndpoint, pubsubEndpoint] = await Promise.all(starts);
     project.provide('rabbitmqUrl', rabbitmqUrl);
     project.provide('redisUrl', redisUrl);
     project.provide('sqsEndpoint', sqsEndpoint);
+    project.provide('pubsubEndpoint', pubsubEndpoint);
   } catch (error) {
     await Promise.allSettled(starts);
     await folder.stop();

@@ -1,7 +1,8 @@
 import { and, count, eq, gt, inArray, sql } from 'drizzle-orm';
 import type { Queryable } from '@/db/database';
 import { batches, destinations, groups, groupTotals } from '@/db/schema';
-import { can, requireAbility, type Actor } from '@/domain/access/abilities';
+import { can, refused, requireAbility, type Actor } from '@/domain/access/abilities';
+import type { Permission } from '@/domain/access/replies';
 import { LIVE_STATUSES } from '@/domain/batches/batch';
 import { COUNT_CAP } from '@/domain/common/limits';
 import { Problem } from '@/domain/common/problem';
@@ -11,6 +12,7 @@ import { inTeamsWith } from '../platform/team-scope';
 import { readContracts } from './contracts/stored';
 import { measureAbove } from './items-above';
 import { readBodyFormat } from './payloads/format';
+import { findObstacles } from './retirement';
 import { parseSlug } from './slug';
 import { readDestinations } from './view';
 
@@ -52,6 +54,22 @@ async function answersFor(db: Queryable, actor: Actor, destination: Destination)
   return owned.length > 0;
 }
 
+async function permitCommands(
+  db: Queryable,
+  destination: Destination,
+): Promise<DestinationDetail['can']> {
+  const { configure } = destination.can;
+  const obstacles = configure.allowed ? await findObstacles(db, destination) : null;
+  const unless = (obstacle?: string | null): Permission =>
+    obstacle ? refused(obstacle) : configure;
+  return {
+    ...destination.can,
+    archive: unless(obstacles?.archive),
+    remove: unless(obstacles?.remove),
+    merge: unless(obstacles?.merge),
+  };
+}
+
 export async function getDestination(
   ctx: Context,
   actor: Actor,
@@ -72,5 +90,6 @@ export async function getDestination(
     bodyFormat: readBodyFormat(stored),
     itemsAbove: await countItemsAbove(ctx.db, destination),
     liveBatches: await countLiveBatches(ctx.db, slug),
+    can: await permitCommands(ctx.db, destination),
   };
 }

@@ -51,11 +51,13 @@ export async function createWorld() {
     endpoint: async () => (await post('/endpoints', w.newEndpoint())).slug,
     newChannel: () => ({ slug: name(), kind: 'slack', url: receiver.url, team }),
     channel: async () => (await post('/alert-channels', w.newChannel())).slug,
+    newTraceLink: () => ({ slug: name(), url: 'https://traces.example.com/{traceId}', team }),
+    traceLink: async () => (await post('/trace-links', w.newTraceLink())).slug,
     newCollector: () => ({
       slug: name(),
       kind: 'rabbitmq',
       url: `amqp://127.0.0.1:${closedPort}`,
-      queue: 'failed',
+      queue: name(),
       team,
     }),
     collector: async (rest = {}) =>
@@ -139,6 +141,12 @@ export async function createWorld() {
       const drafted = await caller.post('/batches', request);
       return drafted.status === 201 ? drafted.body.id : w.draft();
     },
+    async placeholder() {
+      const destination = name();
+      await driver.report({ ...w.report(), destination });
+      bodyOf(await admin.patch(`/destinations/${destination}`, { team }));
+      return destination;
+    },
     async lowered() {
       const destination = await w.destination({ sensitivity: 'financial' });
       await driver.report({ ...w.report(), destination });
@@ -159,7 +167,7 @@ export async function createWorld() {
   await post('/endpoints', endpointFor(slug));
   w.callers = await createCallers(nixie, { here: slug, elsewhere: 'parcels' });
   // So that no list is empty, which would hide what it gives away.
-  await Promise.all([w.submitted(), w.event(), w.collector(), w.channel()]);
+  await Promise.all([w.submitted(), w.event(), w.collector(), w.channel(), w.traceLink()]);
   await post('/views', { name: name(), q: 'state:open', team });
   return w;
 }

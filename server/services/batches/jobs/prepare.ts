@@ -1,6 +1,6 @@
 import { and, eq, sql } from 'drizzle-orm';
 import { batchItems, corrections, deadLetters } from '@/db/schema';
-import type { UserActor } from '@/domain/access/abilities';
+import type { Actor } from '@/domain/access/abilities';
 import { LIFETIME_MS } from '@/domain/batches/rules';
 import { updateBatch } from '../../lifecycle/holders/batch-row';
 import { freezeItems } from '../../lifecycle/holders/items';
@@ -15,12 +15,13 @@ import { ORDER } from '../planning/ordering';
 import { SURVEY, toPlan, type PlanState } from '../planning/plan';
 import { canTake } from '../planning/scope';
 import { skipChanged } from '../planning/skip';
+import { SUBSCRIPTIONS } from '../planning/subscriptions';
 
 const FROZEN_PER_STEP = 2000;
 
 /** A selection, as its requester could see it when they asked. */
 export interface Freezing {
-  requester: UserActor;
+  requester: Actor;
   q: string;
   ids: number[] | undefined;
   /** How many matched then, and their least and greatest ids. */
@@ -67,7 +68,7 @@ const FREEZE: Pass<Freezing> = {
 /** Freezes a selection and works out its preview. The batch is then a draft. */
 export const PREPARE: Job<Freezing, PlanState & DryRunState> = {
   kind: 'prepare',
-  passes: [FREEZE, ORDER, FLOWS, DRY_RUN, SURVEY],
+  passes: [FREEZE, ORDER, FLOWS, SUBSCRIPTIONS, DRY_RUN, SURVEY],
   async finish(locked, run) {
     const { tx, now } = locked;
     const plan = await toPlan(locked, run);

@@ -1,19 +1,21 @@
-import { ne, sql, type SQL } from 'drizzle-orm';
-import { collectors, NOW } from '@/db/schema';
 import { BROKER_KINDS } from '@/domain/brokers/registry';
-import type { Missed } from '@/domain/brokers/unseen';
-import type { Json } from '@/domain/common/json-value';
 import type { Report } from '@/domain/events/report';
-import type { CollectedPage } from '@/server/connectors/broker';
 import { keepWithheld } from '../../destinations/brokers/withheld';
 import { lockDestinations, type Locked } from '../../destinations/lock';
 import { findByReference, referenceKey } from '../../lifecycle/items/reference';
 import type { Context } from '../../platform/context';
 import { storeReports } from '../reports/store-reports';
+import { recordQueue } from './collected-from';
+import { dateDeaths } from './date-deaths';
 import type { Identified } from './identify';
-import { renewLease, underLease, type Lease } from './lease';
+import { underLease, type Lease } from './lease';
+import type { MarkedPage } from './leave';
+import { dropReadBefore } from './log-records';
+import { writeMarks } from './marks';
 import { matchSends } from './match-sends';
+import { saveProgress } from './progress';
 import { writeReceipts } from './receipts';
+import { reopenGivenBack } from './sort-marked';
 
 /**
  * What is never removed may be read again, and with no date that would pass for a new failure. So it
@@ -33,19 +35,6 @@ async function dateRepeats(locked: Locked, reports: Report[]): Promise<Report[]>
 }
 
 /**
- * Adds nothing for a page that is stored a second time, nor when a collector starts over: a job that
- * is gone by then may well have been collected.
- */
-function addMissed({ count, isExact }: Missed, cursor: Json): Record<string, SQL> {
-  const { missedCount, hasMissedMore, collectedCount } = collectors;
-  const isNews = sql`coalesce(${ne(collectors.cursor, cursor)}, ${collectedCount} = 0)`;
-  return {
-    missedCount: sql`${missedCount} + case when ${isNews} then ${count}::int else 0 end`,
-    hasMissedMore: sql`${hasMissedMore} or (${isNews} and ${!isExact})`,
-  };
-}
-
-/**
  * Commits a page with its cursor, or none of it. Gives the receipts to drop once the messages have
  * left their queue. Safe to repeat with the same page.
  */
@@ -53,41 +42,51 @@ export function storePage(
   ctx: Context,
   lease: Lease,
   page: Identified[],
-  { cursor, missed }: Pick<CollectedPage, 'cursor' | 'missed'>,
+  { cursor, missed, marks }: Pick<MarkedPage, 'cursor' | 'missed' | 'marks'>,
 ): Promise<number[]> {
   const { slug, kind } = lease.collector;
-  const { removes, replay } = BROKER_KINDS[kind];
+  const { removes, isLog, replay } = BROKER_KINDS[kind];
   return underLease(ctx, lease, async (tx) => {
     const { fresh, receiptIds } = removes
-      ? await writeReceipts(tx, slug, page)
-      : { fresh: page, receiptIds: [] };
+      ? await writeReceipts(tx, lease.collector, page)
+      : { fresh: isLog ? await dropReadBefore(tx, page) : page, receiptIds: [] };
     const reports = fresh.map(({ report }) => report);
     const slugs = reports.map(({ destination }) => destination);
 
     let count = 0;
+    const itemOf = new Map<Report, number>();
     for (const locked of await lockDestinations(tx, slugs)) {
       const own = reports.filter(({ destination }) => destination === locked.destination.slug);
-      const dated = removes ? own : await dateRepeats(locked, own);
+      const date = replay?.movesJob ? dateDeaths : dateRepeats;
+      const dated = removes || isLog ? own : await date(locked, own);
       // Only a table hears of a replay that went by another way than its collector.
       const matched = replay ? dated : await matchSends(locked, dated);
       const results = await storeReports(ctx, locked, matched);
       count += [...results.values()].filter(
-        ({ status }) => removes || status !== 'duplicate',
+        ({ status }) => removes || isLog || status !== 'duplicate',
       ).length;
-      if (!removes) continue;
-      // Nixie's copy is about to be the only one.
+      if (!removes && !isLog) continue;
+      // A replay is made from Nixie's copy, which may be about to be the only one.
       const stored = fresh.flatMap(({ message: { headers }, report }) => {
         const result = results.get(report);
-        return result ? [{ id: Number(result.id), headers }] : [];
+        if (result) itemOf.set(report, Number(result.id));
+        return result
+          ? [{ id: Number(result.id), headers, isNew: result.status === 'created' }]
+          : [];
       });
       await keepWithheld(ctx, locked, slug, stored);
+      await recordQueue(tx, lease.collector, stored);
+      await reopenGivenBack(
+        locked,
+        stored.flatMap(({ id, isNew }) => (isNew ? [] : id)),
+      );
     }
-    await renewLease(tx, lease, {
-      cursor,
-      collectedCount: sql`${collectors.collectedCount} + ${count}`,
-      ...(missed && addMissed(missed, cursor)),
-      ...(count > 0 && { lastMessageAt: NOW }),
+    const left = page.flatMap(({ message, report }) => {
+      const mark = marks?.get(message);
+      return mark ? { ...mark, deadLetterId: itemOf.get(report) ?? null } : [];
     });
+    await writeMarks(tx, lease.collector, left);
+    await saveProgress(tx, lease, { cursor, missed }, count);
     return receiptIds;
   });
 }

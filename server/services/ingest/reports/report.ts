@@ -1,6 +1,7 @@
 import { inArray, sql } from 'drizzle-orm';
 import { destinations } from '@/db/schema';
 import { requireAbility, requireAbilityAnywhere, type Actor } from '@/domain/access/abilities';
+import { requireReach } from '@/domain/access/limits';
 import { MAX_BODY_BYTES, MAX_REPORTS_PER_CALL } from '@/domain/common/limits';
 import { Problem } from '@/domain/common/problem';
 import type { ReportResult } from '@/domain/events/replies';
@@ -10,6 +11,7 @@ import { lockDestinations, transactionFor } from '../../destinations/lock';
 import { perContext, type Context } from '../../platform/context';
 import { createGroupCommit } from '../../platform/group-commit';
 import { createSharedRead } from '../../platform/shared-read';
+import { followMerges } from './follow-merges';
 import { followMoves } from './follow-moves';
 import { storeReports } from './store-reports';
 
@@ -36,7 +38,7 @@ const readerOf = perContext((ctx) =>
         slug: destinations.slug,
         team: destinations.team,
         url: destinations.url,
-        hasMoves: sql<boolean>`(select id from dead_letters where moved_from = destinations.slug order by moved_from limit 1) is not null`,
+        hasMoves: sql<boolean>`merged_into is not null or (select id from dead_letters where moved_from = destinations.slug order by moved_from limit 1) is not null`,
       })
       .from(destinations)
       .where(inArray(destinations.slug, slugs.split(','))),
@@ -51,6 +53,7 @@ export async function permitDestinations(
 ): Promise<{ unknownSlugs: string[]; hasMoves: boolean }> {
   const known = await readerOf(ctx)(slugs.join());
   if (actor.kind !== 'service') {
+    for (const slug of slugs) requireReach(actor, slug);
     // Anyone who can report may go on reporting to a placeholder, whose team is only a guess.
     for (const { team, url } of known) if (url !== null) requireAbility(actor, 'operate', team);
   } else if (actor.destination !== null && slugs.some((slug) => slug !== actor.destination)) {
@@ -119,6 +122,7 @@ export async function reportDeadLetters(
   if (reports.length === 0) return { items: [] };
   const { unknownSlugs, hasMoves } = await permitDestinations(ctx, actor, slugsOf(reports));
   if (hasMoves) await followMoves(ctx.db, reports);
+  if (hasMoves) await followMerges(ctx.db, actor, reports);
   return {
     items: await committerOf(ctx)({
       actor,

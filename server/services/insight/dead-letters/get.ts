@@ -19,12 +19,13 @@ import { describeGone } from '@/domain/destinations/retention';
 import type { State } from '@/domain/events/dead-letter';
 import type { MaskPolicy } from '@/domain/masking/policy';
 import { listCompressions } from '@/domain/payloads/packing';
-import { NO_ADDRESS } from '@/domain/setup/destination';
+import { whyNoReplay } from '@/domain/setup/destination';
 import type { DeadLetterDetail, RevisionView } from '@/domain/triage/replies';
 import { checkEdited, checkReceived } from '../../destinations/contracts/tasks';
 import { permitInTeams, whyNotEraseItem } from '../../lifecycle/erasure/permit';
 import { findSharedEvent } from '../../lifecycle/erasure/shared-event';
 import { groupTitle } from '../../lifecycle/group-title';
+import { whyNotGiveBack } from '../../lifecycle/items/returnable';
 import { findUndo } from '../../lifecycle/lineage';
 import { originalIsGone } from '../../lifecycle/masks/gone';
 import { latestFailureText } from '../../lifecycle/masks/latest-failure';
@@ -48,21 +49,24 @@ import { toIso } from '../../platform/clock';
 import type { Context } from '../../platform/context';
 import { personColumns } from '../../platform/person';
 import { loadTimeline } from './timeline';
+import { loadTraceLinks } from './trace-links';
 
 function permitActions(
   actor: Actor,
   { item, destination, mask }: ItemAccess,
   undoRefusal: string | null,
+  returnRefusal: string | null,
 ): DeadLetterDetail['can'] {
   const byRole = permit(actor, 'operate', item.owner);
   const unless = (blocked: boolean, reason: string, otherwise: Permission = byRole): Permission =>
     otherwise.allowed && blocked ? refused(reason) : otherwise;
   const inState = (state: State): Permission => unless(item.state !== state, describeState(item));
+  const noReplay = whyNoReplay(destination);
   const gone = item.bodyGone && describeGone(item.bodyGone);
   const withBody = (permission: Permission): Permission =>
     gone && byRole.allowed ? refused(gone) : permission;
   return {
-    replay: withBody(unless(destination.url === null, NO_ADDRESS, inState('open'))),
+    replay: withBody(unless(noReplay !== null, noReplay ?? '', inState('open'))),
     discard: inState('open'),
     resolve: inState('open'),
     restore: withBody(
@@ -70,6 +74,7 @@ function permitActions(
     ),
     correct: withBody(inState('open')),
     move: withBody(inState('open')),
+    giveBack: unless(returnRefusal !== null, `${returnRefusal}.`, inState('open')),
     undo: withBody(unless(undoRefusal !== null, undoRefusal ?? '', inState('open'))),
     erase: permitInTeams(actor, [item.owner], whyNotEraseItem(destination, item)),
     legalHold: permitInTeams(actor, [item.owner]),
@@ -221,7 +226,12 @@ async function describeItem(db: Queryable, actor: Actor, id: number): Promise<De
   const { item, destination, mask, mayReadPayload } = access;
   const hidden = mask ? (await loadHidden(db, destination, [item])).get(id) : undefined;
   const [latest] = await db
-    .select({ cause: groupTitle, overdue: isOverdue(), message: latestFailureText })
+    .select({
+      cause: groupTitle,
+      overdue: isOverdue(),
+      message: latestFailureText,
+      returnRefusal: whyNotGiveBack('dead_letters'),
+    })
     .from(deadLetters)
     .innerJoin(groups, eq(groups.id, deadLetters.groupId))
     .where(eq(deadLetters.id, id));
@@ -229,6 +239,7 @@ async function describeItem(db: Queryable, actor: Actor, id: number): Promise<De
   const conflictViews = await loadConflicts(db, item);
   const undo = await findUndo(db, item);
   const message = await maskError(hidden, latest?.message || null);
+  const headers = revisionViews.at(-1)?.headers ?? null;
   const shown = mask ? 'masked' : 'shown';
 
   return {
@@ -242,14 +253,20 @@ async function describeItem(db: Queryable, actor: Actor, id: number): Promise<De
       access: mayReadPayload ? shown : 'denied',
       revealedUntil: toIso(access.revealedUntil),
     },
-    headers: revisionViews.at(-1)?.headers ?? null,
+    headers,
+    traceLinks: await loadTraceLinks(db, access, headers),
     contract: await loadContractCheck(db, access),
     revisions: revisionViews,
     conflicts: conflictViews,
     sharedEventKey: await findSharedEvent(db, item),
     delivery: await loadDelivery(db, item),
     ...(await loadTimeline(db, item, conflictViews, hidden ? [hidden] : [])),
-    can: permitActions(actor, access, 'refusal' in undo ? undo.refusal : null),
+    can: permitActions(
+      actor,
+      access,
+      'refusal' in undo ? undo.refusal : null,
+      latest?.returnRefusal ?? null,
+    ),
   };
 }
 

@@ -109,7 +109,7 @@ function listValues(
     if (spent.bytes >= MAX_UNPACKED_BYTES) return [UNKNOWN_VALUES];
     const { hiddenValues, unpackedBytes } = read(body, policy);
     spent.bytes += unpackedBytes;
-    return hiddenValues;
+    return body.key === undefined ? hiddenValues : [...hiddenValues, body.key];
   });
   return also.concat(...lists.map((list, index) => listChanged(lists[index - 1] ?? [], list)));
 }
