@@ -1,7 +1,7 @@
 import { eq } from 'drizzle-orm';
-import { afterAll, beforeAll, beforeEach, describe, expect, test, vi } from 'vitest';
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test, vi } from 'vitest';
 import { collectors } from '@/db/schema';
-import { createMemoryQueue, type MemoryQueue } from '../support/memory-queue';
+import { broker } from '@/server/connectors/rabbitmq';
 import { claimReturns } from '@/server/services/batches/give-back/claim';
 import { settleReturns } from '@/server/services/batches/give-back/settle';
 import { stepBatch } from '@/server/services/batches/jobs/step';
@@ -10,6 +10,7 @@ import { takeLease } from '@/server/services/ingest/collectors/lease';
 import { startSession } from '@/server/services/ingest/collectors/session';
 import { dead } from '../support/collecting';
 import { bodyOf, createDriver, until } from '../support/driver';
+import { createMemoryQueue, type MemoryQueue } from '../support/memory-queue';
 import { startNixie, type Nixie } from '../support/nixie';
 
 let nixie: Nixie;
@@ -18,7 +19,6 @@ let queue: MemoryQueue;
 let tests = 0;
 
 // There is no worker, and the broker is a queue in memory.
-vi.mock('@/server/connectors/registry', () => ({ loadBroker: async () => queue.broker }));
 beforeAll(async () => {
   nixie = await startNixie();
 });
@@ -26,7 +26,10 @@ beforeEach(() => {
   tests += 1;
   slug = `source-${tests}`;
   queue = createMemoryQueue();
+  vi.spyOn(broker, 'openReader').mockImplementation(queue.broker.openReader);
+  vi.spyOn(broker, 'createConnector').mockImplementation(queue.broker.createConnector);
 });
+afterEach(() => void vi.restoreAllMocks());
 afterAll(() => nixie.close());
 
 const settings = (rest = {}) => ({
