@@ -1,11 +1,6 @@
 import { and, eq, like, notLike } from 'drizzle-orm';
 import type { Queryable, Transaction } from '@/db/database';
-import {
-  collectorDestinations,
-  destinations,
-  type CollectorRow,
-  type DestinationRow,
-} from '@/db/schema';
+import { collectorDestinations, destinations, type CollectorRow, type DestinationRow } from '@/db/schema';
 import { SYSTEM } from '@/domain/access/abilities';
 import { readsMany } from '@/domain/brokers/queue-choice';
 import { BROKER_KINDS } from '@/domain/brokers/registry';
@@ -75,18 +70,10 @@ export function chooseOrigin(
 }
 
 /** The plain one, then one that no other origin can have. */
-<<<<<<< HEAD
 export function listSlugs({ slug, kind }: Pick<CollectorRow, 'slug' | 'kind'>, origin: ReadOrigin | null): string[] {
   const whole = origin ? nameOrigin(origin) : 'unrouted';
   const short = BROKER_KINDS[kind].shortenQueue?.(whole) ?? whole;
   const name = short.replaceAll(/[^A-Za-z0-9._-]+/g, '-');
-=======
-export function listSlugs(
-  { slug }: Pick<CollectorRow, 'slug'>,
-  origin: ReadOrigin | null,
-): string[] {
-  const name = origin ? nameOrigin(origin).replaceAll(/[^A-Za-z0-9._-]+/g, '-') : 'unrouted';
->>>>>>> w-network
   const plain = name === slug ? slug : `${slug}.${name}`;
   const mark = sha256(`${slug} ${originKey(origin)}`)
     .toString('hex')
