@@ -8,6 +8,7 @@ import { clientCommand } from '../client/command';
 import { connect } from '../client/connect';
 import { CommandError } from '../client/exit';
 import { oneLine, print, printJson, say } from '../client/output';
+import { formatMatches } from '../views/matches';
 import { formatSample } from '../views/sample';
 import { indent } from '../views/text';
 
@@ -20,12 +21,13 @@ interface ApplyOptions {
 }
 
 function isEmpty(value: Json): boolean {
-  return value === null || (typeof value === 'object' && Object.keys(value).length === 0);
+  return value === null || value === '' || (typeof value === 'object' && Object.keys(value).length === 0);
 }
 
-function formatChange(change: ConfigurationChange, { samples = [] }: AppliedConfiguration): string {
+function formatChange(change: ConfigurationChange, { samples = [], matches = [] }: AppliedConfiguration): string {
   const { section, slug, action, fields, secretsReplaced, consequences, removal } = change;
   const isNew = action === 'create';
+  const isOwn = (one: { slug: string }): boolean => section === 'collectors' && one.slug === slug;
   const lines = [
     ...fields
       .filter(({ to }) => !isNew || !isEmpty(to))
@@ -36,7 +38,8 @@ function formatChange(change: ConfigurationChange, { samples = [] }: AppliedConf
     ...secretsReplaced.map((name) => `${name}: a new secret value`),
     ...consequences.map((sentence) => `! You will have ${oneLine(sentence)}`),
     ...(removal ? [`! ${oneLine(removal)}`] : []),
-    ...samples.filter((one) => section === 'collectors' && one.slug === slug).map(formatSample),
+    ...matches.filter(isOwn).map(formatMatches),
+    ...samples.filter(isOwn).map(formatSample),
   ];
   return `${isNew ? '+' : '~'} ${section.slice(0, -1)} ${slug}\n${indent(indent(lines.join('\n')))}`;
 }

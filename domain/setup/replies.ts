@@ -1,5 +1,6 @@
 import { array, nullable, object, union, z } from 'zod';
 import { can } from '../access/replies';
+import { discovery } from '../brokers/replies';
 import { collectorSample } from '../brokers/sample';
 import { boolean, count, id, instant, json, number, string } from '../common/reply-parts';
 import { ALERT_KINDS } from '../triage/alert';
@@ -106,6 +107,10 @@ export const appliedConfiguration = object({
   changes: array(configurationChange),
   unchanged: number,
   planHash: string,
+  matches: object({ slug: string, ...discovery.shape })
+    .array()
+    .optional()
+    .describe('Set in a dry run: what each new or changed pattern matches now.'),
   samples: object({ slug: string, ...collectorSample.shape })
     .array()
     .optional()

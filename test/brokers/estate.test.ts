@@ -1,6 +1,9 @@
 import { once } from 'node:events';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { connect } from 'amqplib';
 import { Queue } from 'bullmq';
@@ -9,6 +12,7 @@ import { afterAll, beforeAll, describe, expect, inject, test, type TestContext }
 import { forTest } from '../support/brokers';
 import { uniqueName } from '../support/brokers/fixture';
 import { SAMPLE_KEY } from '../support/brokers/sqs';
+import { runCommand } from '../support/command';
 import { bodyOf, until } from '../support/driver';
 import { freePort } from '../support/free-port';
 import { startNixie, type Nixie } from '../support/nixie';
@@ -151,6 +155,32 @@ describe('RabbitMQ', { concurrent: true }, () => {
     await channel.consume('orders.dlq', () => {});
     await reaches('orders.dlq', { health: 'passed_over' });
     await until(async () => expect((await get()).health).toBe('incomplete'));
+  });
+
+  test('the command line finds the queues, shows what a pattern matches, and lists each one’s health', async (t) => {
+    const { channel, put, address } = await openHost(t);
+    await channel.assertQueue('orders.dlq');
+    await channel.assertQueue('orders', { deadLetterExchange: '', deadLetterRoutingKey: 'orders.dlq' });
+    await put('orders.dlq', 2);
+    const folder = mkdtempSync(join(tmpdir(), 'nixie-estate-'));
+    t.onTestFinished(() => rmSync(folder, { recursive: true }));
+    const env = { NIXIE_URL: nixie.url, NIXIE_TOKEN: nixie.admin.token, BROKER_URL: address.url };
+    const run = async (...args: string[]) => (await runCommand(args, { env })).out;
+    const find = ['discover', 'rabbitmq', address.url, '--option', `managementPort=${managementPort}`];
+    const [slug, file] = [uniqueName('shop'), join(folder, 'shop.yaml')];
+    expect(await run(...find)).toMatch(/orders\.dlq +2 +dead_letters +Gets the dead letters of orders\./);
+
+    writeFileSync(file, await run(...find, '--yaml', slug, '--pattern', '*'));
+    expect(await run('apply', file, '--dry-run', '--no-sample')).toMatch(
+      /would read 1 queue and pass over 1\.\s+\+ orders\.dlq: 2 waiting\s+- orders: It sends its own/,
+    );
+    const listed = await run(...find, '--yaml', slug);
+    expect(listed).not.toContain(password);
+    writeFileSync(file, listed);
+    await run('apply', file, '--yes');
+    t.onTestFinished(async () => void (await nixie.admin.post(`/collectors/${slug}/pause`)));
+    await until(async () => expect(await run('collectors')).toMatch(`${slug}: 1 queue`));
+    await until(async () => expect((await run('collectors')).split(`${slug}: `)[1]).toMatch(/^.*\n.*\norders\.dlq +healthy +0 +2/));
   });
 
   test('a stream and a queue that it may not read fail alone', async (t) => {

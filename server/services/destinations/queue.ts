@@ -85,7 +85,7 @@ export function layAddress(
     const queue = change.queue ?? row.queue;
     if (queue === null) throw invalidField('queue', 'Required with collector');
     if (isNewUrl) throw invalidField('url', 'Give url, or collector and queue, not both');
-    if (queue === held.queue && BROKER_KINDS[held.kind].removes) {
+    if ([held.queue, ...held.queues].includes(queue) && BROKER_KINDS[held.kind].removes) {
       throw invalidField('queue', 'A replay would come straight back from this queue');
     }
     after = pointAtQueue(row, held, queue);

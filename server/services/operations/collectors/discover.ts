@@ -18,7 +18,7 @@ import { describeBrokerFailure, withoutCredentials } from '@/server/connectors/b
 import { auditCollector, loadCollector } from '../../destinations/brokers/collector-row';
 import { openCredentials } from '../../destinations/brokers/connection';
 import { withShared } from '../../destinations/brokers/shared-connection';
-import { readClaims, sharesPlace } from '../../ingest/queues/claims';
+import { readClaims, sharesPlace, type Claims } from '../../ingest/queues/claims';
 import { judgeQueues, readQueueRows } from '../../ingest/queues/match';
 import type { Context } from '../../platform/context';
 import { blankSettings, changeSettings, type StoredSettings } from './settings';
@@ -29,6 +29,7 @@ export async function findQueues(
   actor: Actor,
   settings: StoredSettings,
   before: StoredSettings | null,
+  claims?: Claims,
 ): Promise<Discovery> {
   const credentials = openCredentials(ctx, settings) ?? {};
   const { pattern } = settings;
@@ -47,7 +48,7 @@ export async function findQueues(
     settings,
     asked.found.sort((a, b) => (a.name < b.name ? -1 : 1)),
     {
-      ...(await readClaims(ctx, ctx.db, settings)),
+      ...(claims ?? (await readClaims(ctx, ctx.db, settings))),
       rows,
       mayName: (team) => can(actor, 'configure', team),
     },
@@ -64,6 +65,19 @@ export async function findQueues(
 }
 
 /** Audited, since it may take stored credentials to an address that is never saved. */
+export async function findAndRecord(...given: Parameters<typeof findQueues>): Promise<Discovery> {
+  const [ctx, actor, settings] = given;
+  const result = await findQueues(...given);
+  const { kind, url, pattern } = settings;
+  await ctx.db.transaction((tx) =>
+    auditCollector(tx, actor, settings, {
+      action: 'collector.discovered',
+      details: { kind, url, pattern, ok: result.ok, count: result.total },
+    }),
+  );
+  return result;
+}
+
 async function discover(
   ctx: Context,
   actor: Actor,
@@ -77,15 +91,7 @@ async function discover(
   const options = { ...change.options, ...('originQueue' in known && { originQueue: null }) };
   const checked = changeSettings(ctx, actor, row, { ...change, options, queue: '', pattern: '*' });
   const settings = { ...checked, pattern: change.pattern ?? null, team: row.team };
-  const result = await findQueues(ctx, actor, settings, isStored ? row : null);
-  const { kind, url, pattern } = settings;
-  await ctx.db.transaction((tx) =>
-    auditCollector(tx, actor, settings, {
-      action: 'collector.discovered',
-      details: { kind, url, pattern, ok: result.ok, count: result.total },
-    }),
-  );
-  return result;
+  return findAndRecord(ctx, actor, settings, isStored ? row : null);
 }
 
 /** With a collector's connection, and any changes to it. Only a pattern in the request narrows the list. */

@@ -15,6 +15,7 @@ import { findCollector, loadPlanned, sampleChanged } from './collectors';
 import { recordComparison, spendOnComparison } from './compare-secrets';
 import { describeChange } from './describe';
 import { lockAll } from './lock';
+import { prepareMatches } from './matches';
 import { APPLY_ENTRY, listSteps, type Entries, type Step } from './sections';
 
 function locate(error: unknown, place: string, slug: string): unknown {
@@ -91,6 +92,7 @@ export async function applyConfiguration(
   const compared = await spendOnComparison(ctx, actor, input as Entries);
   let result: AppliedConfiguration | undefined;
   let takeSamples: (() => ReturnType<typeof sampleChanged>) | undefined;
+  let findMatches = null as Awaited<ReturnType<typeof prepareMatches>>;
   try {
     await ctx.db.transaction(async (tx) => {
       const records = deferRecords(tx);
@@ -98,6 +100,7 @@ export async function applyConfiguration(
       result = { applied: !dryRun, ...plan };
       const planned = sample && (await loadPlanned(tx, input as Entries));
       if (planned) takeSamples = () => sampleChanged(ctx, actor, trials, planned);
+      if (dryRun) findMatches = await prepareMatches(ctx, tx, actor, trials);
       if (planHash !== undefined && planHash !== result.planHash) {
         throw new Problem(
           'conflict',
@@ -116,5 +119,6 @@ export async function applyConfiguration(
   for (const { section, slug } of result.changes)
     if (section === 'destinations') await finishSweeps(ctx, slug);
   signalWork(ctx);
+  if (findMatches) result.matches = await findMatches();
   return takeSamples ? { ...result, samples: await takeSamples() } : result;
 }
