@@ -8,6 +8,7 @@ import { formatNumber } from '@/domain/common/format';
 import { SENSITIVITY_LABEL } from '@/domain/destinations/delivery-policy';
 import type { DestinationDetail } from '@/domain/setup/destination-replies';
 import { AddressWanted } from './address-wanted';
+import { ArchivedNotice } from './archived-notice';
 import { BackToSteps } from './back-to-steps';
 import type { Command } from './reason-dialog';
 
@@ -20,10 +21,12 @@ interface Props {
 export function Notices({ destination, onCommand }: Props): ReactNode {
   const { pausedAt, holdUntil, itemsAbove, liveBatches, can } = destination;
   const above = formatNumber(itemsAbove.count, itemsAbove.capped);
+  const isArchived = destination.archivedAt !== null;
   const isUnused = destination.openCount === 0 && destination.lastSuccessAt === null;
   return (
     <>
-      {destination.unroutedFrom !== null && (
+      {isArchived && <ArchivedNotice destination={destination} />}
+      {!isArchived && destination.unroutedFrom !== null && (
         <Callout
           tone="warning"
           title={`Messages from ${destination.unroutedFrom} that name no origin`}
@@ -39,10 +42,10 @@ export function Notices({ destination, onCommand }: Props): ReactNode {
           unless that is right.
         </Callout>
       )}
-      {destination.placeholder && destination.unroutedFrom === null && (
+      {!isArchived && destination.placeholder && destination.unroutedFrom === null && (
         <AddressWanted destination={destination} />
       )}
-      {isUnused && <BackToSteps />}
+      {!isArchived && isUnused && <BackToSteps />}
       {pausedAt && (
         <Callout tone="warning" title="Sending is paused">
           It was paused <Time at={pausedAt} />. Failures are still stored.{' '}

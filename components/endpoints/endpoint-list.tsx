@@ -3,6 +3,7 @@
 import { Plus, Webhook } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useMe } from '@/components/api/use-me';
+import { WithArchived } from '@/components/archive/with-archived';
 import { endpointHref, NEW_ENDPOINT_HREF } from '@/components/links/endpoints';
 import { useEndpoints } from '@/components/queries/endpoints';
 import { LinkButton } from '@/components/ui/button';
@@ -100,7 +101,16 @@ export function EndpointList(): ReactNode {
       />
       <PageBody>
         <Card flush>
-          <Loaded query={query}>{(endpoints) => <EndpointTable endpoints={endpoints} />}</Loaded>
+          <Loaded query={query}>
+            {(endpoints) => (
+              <WithArchived
+                rows={endpoints}
+                isStirring={({ refusedLastDay }) => refusedLastDay > 0}
+              >
+                {(shown) => <EndpointTable endpoints={shown} />}
+              </WithArchived>
+            )}
+          </Loaded>
         </Card>
       </PageBody>
     </>

@@ -7,6 +7,7 @@ export interface MoveEnd {
   slug: string;
   kind: DestinationKind;
   url: string | null;
+  archivedAt: Date | string | null;
   approvalsRequired: number;
   legalHold: object | null;
 }
@@ -17,7 +18,8 @@ function findRetrier(kind: DestinationKind): string | null {
 }
 
 /** Why a destination can take nothing from elsewhere, if it cannot. */
-export function whyNoTarget({ slug, kind, url }: MoveEnd): string | null {
+export function whyNoTarget({ slug, kind, url, archivedAt }: MoveEnd): string | null {
+  if (archivedAt !== null) return `${slug} is archived`;
   if (url === null) return `${slug} has no address yet`;
   // A replay retries the job that has the item's id, which here would be some other job.
   const broker = findRetrier(kind);

@@ -18,6 +18,8 @@ export interface Connection extends BrokerAddress {
   credentials: Record<string, string>;
   /** Every socket resolves its host through this, which refuses the forbidden ranges. */
   lookup: LookupFunction;
+  /** `NIXIE_ALLOW_HOSTS`, for any host besides the URL's, such as one that the broker advertises. */
+  allowHosts?: readonly string[] | null;
 }
 
 /** One dead message as its broker gave it. Nixie makes storable whatever these fields hold. */
@@ -161,6 +163,8 @@ export interface BrokerConnector extends Pick<Connector, 'send' | 'close'> {
    * `sentAt` is null, and after an accepted one until it gives a finding. Never throws.
    */
   inquire?(subject: Omit<Outgoing, 'body'>, sentAt: Date | null): Promise<ProbeResult>;
+  /** Where the kind `hasSubscriptions`: the names of a topic's. Throws as a reader does. */
+  listSubscriptions?(topic: string): Promise<string[]>;
   /** Where there are flows: the children that each failed parent has no result from. Throws as a reader does. */
   listChildren?<One extends JobEvent>(queue: string, events: One[]): Promise<Map<One, Child[]>>;
 }

@@ -1,8 +1,16 @@
 import { randomBytes } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { findMoto, findOnPath, findRabbitmq, findRedis } from '@/scripts/find-tools.js';
+import {
+  findMoto,
+  findOnPath,
+  findPubsubEmulator,
+  findRabbitmq,
+  findRedis,
+} from '@/scripts/find-tools.js';
+import type { createCertificates } from './certificates';
 import { freePort } from './free-port';
+import { startScriptedPubsub } from './scripted-pubsub';
 import type { ServerFolder } from './server-process';
 
 function need(program: string | undefined, name: string) {
@@ -10,8 +18,31 @@ function need(program: string | undefined, name: string) {
   return program;
 }
 
+/** A certificate, and the further ports on which the brokers speak TLS with it. */
+export interface BrokerTls extends Omit<ReturnType<typeof createCertificates>, 'remove'> {
+  rabbitmqPort: number;
+  managementPort: number;
+  redisPort: number;
+}
+
+function listRabbitmqTls({ rabbitmqPort, managementPort, certFile, keyFile }: BrokerTls) {
+  return [
+    `listeners.ssl.1 = 127.0.0.1:${rabbitmqPort}`,
+    `management.ssl.port = ${managementPort}`,
+    'management.ssl.ip = 127.0.0.1',
+    ...['ssl_options', 'management.ssl'].flatMap((part) => [
+      `${part}.certfile = ${certFile}`,
+      `${part}.keyfile = ${keyFile}`,
+    ]),
+  ];
+}
+
 /** Erlang's port mapper and its distribution are private and on loopback too. */
-export async function startRabbitmq(folder: ServerFolder, managementPort?: number) {
+export async function startRabbitmq(
+  folder: ServerFolder,
+  managementPort?: number,
+  tls?: BrokerTls,
+) {
   const program = need(findRabbitmq(), 'RabbitMQ');
   const [port, mapperPort, distributionPort] = await Promise.all([
     freePort(),
@@ -29,6 +60,7 @@ export async function startRabbitmq(folder: ServerFolder, managementPort?: numbe
     ...(managementPort
       ? [`management.tcp.port = ${managementPort}`, 'management.tcp.ip = 127.0.0.1']
       : []),
+    ...(tls ? listRabbitmqTls(tls) : []),
   ];
   writeFileSync(inFolder('rabbitmq.conf'), `${settings.join('\n')}\n`);
   writeFileSync(inFolder('plugins'), managementPort ? '[rabbitmq_management].' : '[].');
@@ -52,12 +84,26 @@ export async function startRabbitmq(folder: ServerFolder, managementPort?: numbe
   return `amqp://sample:p${password}@127.0.0.1:${port}`;
 }
 
-export async function startRedis(folder: ServerFolder) {
+export async function startRedis(folder: ServerFolder, tls?: BrokerTls) {
   const port = await freePort();
   const password = randomBytes(12).toString('hex');
   const options = ['--bind', '127.0.0.1', '--port', String(port), '--save', ''];
+  if (tls) {
+    options.push('--tls-port', String(tls.redisPort), '--tls-auth-clients', 'no');
+    options.push('--tls-cert-file', tls.certFile, '--tls-key-file', tls.keyFile);
+  }
   await folder.start([need(findRedis(), 'Redis'), ...options, '--requirepass', password], port);
   return `redis://:${password}@127.0.0.1:${port}`;
+}
+
+/** Google's emulator where it is installed, and otherwise scripted replies from this process. */
+export async function startPubsub(folder: ServerFolder) {
+  const emulator = findPubsubEmulator();
+  if (!emulator) return startScriptedPubsub();
+  const port = await freePort();
+  const java = ['java', '-XX:TieredStopAtLevel=1', '-XX:+UseSerialGC', '-jar', emulator];
+  await folder.start([...java, '--host=127.0.0.1', `--port=${port}`], port);
+  return `http://127.0.0.1:${port}`;
 }
 
 /** An emulator of Amazon SQS. */

@@ -12,8 +12,8 @@ import { draftBatchSchema } from '@/domain/batches/batch';
 import type { BatchDetail } from '@/domain/batches/replies';
 import { changePace } from '@/domain/batches/rules';
 import { parseInput } from '@/domain/common/input';
-import { invalidField, Problem } from '@/domain/common/problem';
-import { NO_ADDRESS } from '@/domain/setup/destination';
+import { invalidField } from '@/domain/common/problem';
+import { requireReplayable } from '@/domain/setup/destination';
 import { underLock, type Locked } from '../../destinations/lock';
 import { beginJob } from '../../lifecycle/holders/job';
 import { loadTypedMasker } from '../../lifecycle/items/typed-text';
@@ -76,7 +76,7 @@ export async function beginDraft(
 
   return underLock(ctx, scope.destination, async (locked) => {
     const { tx, destination } = locked;
-    if (action === 'replay' && destination.url === null) throw new Problem('conflict', NO_ADDRESS);
+    if (action === 'replay') requireReplayable(destination);
     const [batch] = await tx
       .insert(batches)
       .values({

@@ -5,7 +5,7 @@ import { lowestRate } from '@/domain/batches/pace';
 import type { BatchPreview, ReturnTarget } from '@/domain/batches/replies';
 import { capOf, countApprovalsNeeded } from '@/domain/batches/rules';
 import type { WarningKind } from '@/domain/batches/warnings';
-import { hasFlows } from '@/domain/brokers/registry';
+import { hasFlows, replayOf } from '@/domain/brokers/registry';
 import { addToTally, createTally, listCommonest, type Tally } from '@/domain/common/tally';
 import { higherSensitivity, type Sensitivity } from '@/domain/destinations/delivery-policy';
 import { sensitivityOfItem } from '@/domain/destinations/sensitivity-rules';
@@ -40,6 +40,7 @@ export const EMPTY_PREVIEW: BatchPreview = {
 
 /** What has been learnt of a batch's items so far. */
 export interface PlanState {
+  subscriptions?: BatchPreview['subscriptions'];
   plan: {
     digest: string | null;
     sensitivity: Sensitivity | null;
@@ -84,6 +85,7 @@ const IS_AS_REFUSED = sql`(i.revision = 0 or ${originOf(sql`i.revision`)} = 0 or
 
 /** In the order in which a replay's preview gives them. */
 const REPLAY_WARNINGS: WarningKind[] = [
+  'every_group',
   'unchanged_contract_fault',
   'still_breaks_contract',
   'unknown_outcome',
@@ -125,6 +127,7 @@ function listCounted(
       unknown_under_other_key: UNKNOWN_UNDER_OTHER_KEY,
       own_webhook_id: sql`${WEBHOOK_REVISION} is not null`,
     }),
+    ...(replayOf(kind)?.reachesEveryGroup && { every_group: sql`true` }),
     ...(hasFlows({ kind }) && { follows_children: AWAITS_CHILD }),
   };
 }
@@ -256,6 +259,7 @@ export async function toPlan(
     preview: {
       leftOut: batch.preview.leftOut,
       skips: listSkips(batch, state),
+      subscriptions: state.subscriptions ?? batch.preview.subscriptions,
       warnings: warnings
         .map((kind) => ({ kind, count: counts[kind] ?? 0 }))
         .filter(({ count }) => count > 0),

@@ -75,11 +75,10 @@ export function chooseOrigin(
 }
 
 /** The plain one, then one that no other origin can have. */
-export function listSlugs(
-  { slug }: Pick<CollectorRow, 'slug'>,
-  origin: ReadOrigin | null,
-): string[] {
-  const name = origin ? nameOrigin(origin).replaceAll(/[^A-Za-z0-9._-]+/g, '-') : 'unrouted';
+export function listSlugs({ slug, kind }: Pick<CollectorRow, 'slug' | 'kind'>, origin: ReadOrigin | null): string[] {
+  const whole = origin ? nameOrigin(origin) : 'unrouted';
+  const short = BROKER_KINDS[kind].shortenQueue?.(whole) ?? whole;
+  const name = short.replaceAll(/[^A-Za-z0-9._-]+/g, '-');
   const plain = name === slug ? slug : `${slug}.${name}`;
   const mark = sha256(`${slug} ${originKey(origin)}`)
     .toString('hex')
@@ -215,7 +214,12 @@ export async function linkOrigin(linking: Linking): Promise<string | null> {
     const made = await makeDestination(linking, slug);
     if (made) return made;
     if (!(await isUnclaimed(tx, slug))) continue;
-    const adopted = await adoptDestination(linking, slug, ({ url }) => url === null, true);
+    const adopted = await adoptDestination(
+      linking,
+      slug,
+      ({ url, archivedAt }) => url === null && archivedAt === null,
+      true,
+    );
     if (adopted) return adopted;
   }
   return null;

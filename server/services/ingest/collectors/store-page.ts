@@ -6,9 +6,11 @@ import { findByReference, referenceKey } from '../../lifecycle/items/reference';
 import type { Context } from '../../platform/context';
 import { storeReports } from '../reports/store-reports';
 import { recordQueue } from './collected-from';
+import { dateDeaths } from './date-deaths';
 import type { Identified } from './identify';
 import { underLease, type Lease } from './lease';
 import type { MarkedPage } from './leave';
+import { dropReadBefore } from './log-records';
 import { writeMarks } from './marks';
 import { matchSends } from './match-sends';
 import { saveProgress } from './progress';
@@ -43,11 +45,11 @@ export function storePage(
   { cursor, missed, marks }: Pick<MarkedPage, 'cursor' | 'missed' | 'marks'>,
 ): Promise<number[]> {
   const { slug, kind } = lease.collector;
-  const { removes, replay } = BROKER_KINDS[kind];
+  const { removes, isLog, replay } = BROKER_KINDS[kind];
   return underLease(ctx, lease, async (tx) => {
     const { fresh, receiptIds } = removes
       ? await writeReceipts(tx, lease.collector, page)
-      : { fresh: page, receiptIds: [] };
+      : { fresh: isLog ? await dropReadBefore(tx, page) : page, receiptIds: [] };
     const reports = fresh.map(({ report }) => report);
     const slugs = reports.map(({ destination }) => destination);
 
@@ -55,15 +57,16 @@ export function storePage(
     const itemOf = new Map<Report, number>();
     for (const locked of await lockDestinations(tx, slugs)) {
       const own = reports.filter(({ destination }) => destination === locked.destination.slug);
-      const dated = removes ? own : await dateRepeats(locked, own);
+      const date = replay?.movesJob ? dateDeaths : dateRepeats;
+      const dated = removes || isLog ? own : await date(locked, own);
       // Only a table hears of a replay that went by another way than its collector.
       const matched = replay ? dated : await matchSends(locked, dated);
       const results = await storeReports(ctx, locked, matched);
       count += [...results.values()].filter(
-        ({ status }) => removes || status !== 'duplicate',
+        ({ status }) => removes || isLog || status !== 'duplicate',
       ).length;
-      if (!removes) continue;
-      // Nixie's copy is about to be the only one.
+      if (!removes && !isLog) continue;
+      // A replay is made from Nixie's copy, which may be about to be the only one.
       const stored = fresh.flatMap(({ message: { headers }, report }) => {
         const result = results.get(report);
         if (result) itemOf.set(report, Number(result.id));

@@ -50,6 +50,7 @@ export async function readEndpoints(
       toleranceMs,
       maxWaiting,
       disabled,
+      archivedAt: toIso(row.archivedAt),
       lastEventAt: toIso(lastEventAt),
       refusedLastDay,
       createdAt: row.createdAt.toISOString(),

@@ -16,7 +16,14 @@ import { recordComparison, spendOnComparison } from './compare-secrets';
 import { describeChange } from './describe';
 import { lockAll } from './lock';
 import { prepareMatches } from './matches';
-import { APPLY_ENTRY, listSteps, type Entries, type Step } from './sections';
+import {
+  APPLY_ENTRY,
+  archiveEntry,
+  listArchivings,
+  listSteps,
+  type Entries,
+  type Step,
+} from './sections';
 
 function locate(error: unknown, place: string, slug: string): unknown {
   if (!(error instanceof Problem)) return error;
@@ -43,10 +50,13 @@ async function applyEntries(
 
   const trials: Trial[] = [];
 
-  async function take({ section, index, entry }: Step): Promise<ConfigurationChange | null> {
+  async function take(
+    { section, index, entry }: Step,
+    work = (): Promise<unknown> => APPLY_ENTRY[section](inside, actor, entry),
+  ): Promise<ConfigurationChange | null> {
     const earlier = records.length;
     const before = section === 'collectors' ? await findCollector(tx, entry.slug) : null;
-    await APPLY_ENTRY[section](inside, actor, entry).catch((error: unknown) => {
+    await work().catch((error: unknown) => {
       throw locate(error, `${section}[${index}]`, entry.slug);
     });
     const own = records.slice(earlier);
@@ -73,6 +83,14 @@ async function applyEntries(
         `A collector in this file makes it ${JSON.stringify(field.from)}. Give that here, or leave it out`,
       );
     }
+  }
+  for (const step of listArchivings(steps)) {
+    const change = await take(step, () => archiveEntry(inside, actor, step));
+    const own = changes.find(
+      ({ section, slug }) => section === step.section && slug === step.entry.slug,
+    );
+    if (own) own.consequences.push(...(change?.consequences ?? []));
+    else if (change) changes.push(change);
   }
 
   changes.sort((a, b) => SECTIONS.indexOf(a.section) - SECTIONS.indexOf(b.section));

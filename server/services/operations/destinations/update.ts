@@ -2,6 +2,7 @@ import type { CollectorRow } from '@/db/schema';
 import { requireAbility, requireAbilityAnywhere, type Actor } from '@/domain/access/abilities';
 import { requireExpected, withExpected } from '@/domain/common/expected';
 import { parseInput } from '@/domain/common/input';
+import { Problem } from '@/domain/common/problem';
 import { updateDestinationSchema, type DestinationChange } from '@/domain/setup/destination-input';
 import type { DestinationDetail } from '@/domain/setup/destination-replies';
 import { readContracts } from '../../destinations/contracts/stored';
@@ -29,6 +30,12 @@ export async function changeDestination(
   const { tx, destination: before } = locked;
   requireAbility(actor, 'configure', before.team);
   const after = layOver(ctx, before, change, collector);
+  if (before.archivedAt !== null && before.url === null && after.url !== null) {
+    throw new Problem(
+      'conflict',
+      `${before.slug} is archived. Restore it before giving it an address.`,
+    );
+  }
   requireAbility(actor, 'configure', after.team);
   await requireTeam(tx, after.team);
   await requireRuleTeams(tx, actor, before, after);
