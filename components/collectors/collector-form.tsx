@@ -146,7 +146,6 @@ export function CollectorForm({ stored }: { stored: Collector | null }): ReactNo
     },
     errorAt: (name) => findError(errors, name),
   };
-  const { removes } = BROKER_KINDS[values.kind];
   const addWords = removesMessages(values)
     ? 'Add, and start moving messages'
     : 'Add, and start reading';

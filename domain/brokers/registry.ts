@@ -11,12 +11,12 @@ import { SQS } from './sqs';
 /** A broker is a line here and one in `server/connectors/registry.ts`. All else follows from its descriptor. */
 const DESCRIPTORS = {
   rabbitmq: RABBITMQ,
+  kafka: KAFKA,
   sqs: SQS,
   pubsub: PUBSUB,
   bullmq: BULLMQ,
   sidekiq: SIDEKIQ,
   postgres: POSTGRES,
-  kafka: KAFKA,
 };
 
 export type CollectorKind = keyof typeof DESCRIPTORS;

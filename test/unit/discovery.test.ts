@@ -69,6 +69,12 @@ describe('two addresses of a queue', () => {
     ['sqs', `${AWS}/1/q`, 'https://sqs.eu-west-2.amazonaws.com/1/q'],
   ])('%s: %j is not %j', (kind, ...both) => expect(isSame(kind, both, true)).toBe(false));
 
+  test('a role names its account', () => {
+    const options = { roleArn: 'arn:aws:iam::123456789012:role/nixie' };
+    const against = (account: string) => isSame('sqs', [{ url: AWS, queue: 'q', options }, `${AWS}/${account}/q`]);
+    expect([against('123456789012'), against('2')]).toEqual([true, false]);
+  });
+
   test('with no account, only the same key shows that it is one queue', () => {
     const both: [object, string] = [{ url: AWS, queue: 'q' }, `${AWS}/1/q`];
     expect([isSame('sqs', both, true), isSame('sqs', both, false)]).toEqual([true, false]);

@@ -49,6 +49,12 @@ export const PUBSUB: BrokerKind = {
     },
   },
   refuse,
+  // Every region's endpoint serves every subscription.
+  locate: ({ url, queue }) => ({
+    servers: new URL(url).hostname.endsWith('.googleapis.com') ? ['googleapis.com'] : [],
+    space: '',
+    queue,
+  }),
   shortenQueue: shortenName,
   replay: {
     text: 'A replay publishes the message to this topic, for all of its subscriptions, and counts once Pub/Sub has accepted it.',

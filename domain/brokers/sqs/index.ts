@@ -33,10 +33,11 @@ function refuse(address: BrokerAddress): FieldError | null {
 }
 
 function locate(address: BrokerAddress): Place {
-  const { region, accountId = null, queue } = readSqsAddress(address);
+  const { region, accountId, queue } = readSqsAddress(address);
+  const account = accountId ?? address.options.roleArn?.split(':')[4] ?? null;
   // AWS has several names for one region's endpoint.
   const isAws = new URL(address.url).hostname.endsWith('.amazonaws.com');
-  return { servers: isAws ? ['amazonaws.com'] : [], space: region, account: accountId, queue };
+  return { servers: isAws ? ['amazonaws.com'] : [], space: region, account, queue };
 }
 
 export const SQS: BrokerKind = {

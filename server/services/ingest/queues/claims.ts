@@ -23,7 +23,9 @@ export function sharesPlace(ctx: Context, a: Reachable, b: Reachable): boolean {
   return isSamePlace(
     a,
     b,
-    () => openCredentials(ctx, a)?.[signer] === openCredentials(ctx, b)?.[signer],
+    () =>
+      a.options.roleArn === b.options.roleArn &&
+      openCredentials(ctx, a)?.[signer] === openCredentials(ctx, b)?.[signer],
   );
 }
 
