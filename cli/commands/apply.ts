@@ -21,10 +21,15 @@ interface ApplyOptions {
 }
 
 function isEmpty(value: Json): boolean {
-  return value === null || value === '' || (typeof value === 'object' && Object.keys(value).length === 0);
+  return (
+    value === null || value === '' || (typeof value === 'object' && Object.keys(value).length === 0)
+  );
 }
 
-function formatChange(change: ConfigurationChange, { samples = [], matches = [] }: AppliedConfiguration): string {
+function formatChange(
+  change: ConfigurationChange,
+  { samples = [], matches = [] }: AppliedConfiguration,
+): string {
   const { section, slug, action, fields, secretsReplaced, consequences, removal } = change;
   const isNew = action === 'create';
   const isOwn = (one: { slug: string }): boolean => section === 'collectors' && one.slug === slug;

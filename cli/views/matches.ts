@@ -6,11 +6,14 @@ import { indent } from './text';
 /** What a pattern matches now, for `apply`'s diff. */
 export function formatMatches({ message, queues, total }: Discovery): string {
   if (message !== null) return `! What the pattern matches is not known: ${oneLine(message)}`;
-  if (total > queues.length) return `! The pattern matches ${formatNumber(total)} queues, which is too many.`;
+  if (total > queues.length)
+    return `! The pattern matches ${formatNumber(total)} queues, which is too many.`;
   const read = queues.filter(({ wouldRead }) => wouldRead);
   const passed = queues.filter(({ passedOver }) => passedOver !== null);
   const lines = [
-    ...read.map(({ name, depth }) => `+ ${name}${depth === null ? '' : `: ${formatNumber(depth)} waiting`}`),
+    ...read.map(
+      ({ name, depth }) => `+ ${name}${depth === null ? '' : `: ${formatNumber(depth)} waiting`}`,
+    ),
     ...passed.map(({ name, passedOver }) => `- ${name}: ${passedOver}`),
   ];
   const over = passed.length > 0 ? ` and pass over ${formatNumber(passed.length)}` : '';

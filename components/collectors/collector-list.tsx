@@ -72,7 +72,8 @@ function Collectors({ collectors }: { collectors: Collector[] }): ReactNode {
   if (collectors.length === 0) {
     return (
       <EmptyState icon={Magnet} title="No collectors yet">
-        A collector brings in the dead letters that you already have in a queue, a topic or a table, and the new ones as they come.
+        A collector brings in the dead letters that you already have in a queue, a topic or a table,
+        and the new ones as they come.
       </EmptyState>
     );
   }

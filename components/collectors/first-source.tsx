@@ -21,7 +21,8 @@ export function FirstSource(): ReactNode {
         <div className="min-w-0 flex-1 basis-72">
           <h3 className="font-medium">Have dead letters already?</h3>
           <p className="text-ink-faint">
-            Collect them from RabbitMQ, Kafka, Amazon SQS, Pub/Sub, BullMQ, Sidekiq or a PostgreSQL table, or{' '}
+            Collect them from RabbitMQ, Kafka, Amazon SQS, Pub/Sub, BullMQ, Sidekiq or a PostgreSQL
+            table, or{' '}
             <Link href={IMPORT_HREF} className="link">
               import a file
             </Link>

@@ -160,15 +160,26 @@ describe('RabbitMQ', { concurrent: true }, () => {
   test('the command line finds the queues, shows what a pattern matches, and lists each one’s health', async (t) => {
     const { channel, put, address } = await openHost(t);
     await channel.assertQueue('orders.dlq');
-    await channel.assertQueue('orders', { deadLetterExchange: '', deadLetterRoutingKey: 'orders.dlq' });
+    await channel.assertQueue('orders', {
+      deadLetterExchange: '',
+      deadLetterRoutingKey: 'orders.dlq',
+    });
     await put('orders.dlq', 2);
     const folder = mkdtempSync(join(tmpdir(), 'nixie-estate-'));
     t.onTestFinished(() => rmSync(folder, { recursive: true }));
     const env = { NIXIE_URL: nixie.url, NIXIE_TOKEN: nixie.admin.token, BROKER_URL: address.url };
     const run = async (...args: string[]) => (await runCommand(args, { env })).out;
-    const find = ['discover', 'rabbitmq', address.url, '--option', `managementPort=${managementPort}`];
+    const find = [
+      'discover',
+      'rabbitmq',
+      address.url,
+      '--option',
+      `managementPort=${managementPort}`,
+    ];
     const [slug, file] = [uniqueName('shop'), join(folder, 'shop.yaml')];
-    expect(await run(...find)).toMatch(/orders\.dlq +2 +dead_letters +Gets the dead letters of orders\./);
+    expect(await run(...find)).toMatch(
+      /orders\.dlq +2 +dead_letters +Gets the dead letters of orders\./,
+    );
 
     writeFileSync(file, await run(...find, '--yaml', slug, '--pattern', '*'));
     expect(await run('apply', file, '--dry-run', '--no-sample')).toMatch(
@@ -180,7 +191,11 @@ describe('RabbitMQ', { concurrent: true }, () => {
     await run('apply', file, '--yes');
     t.onTestFinished(async () => void (await nixie.admin.post(`/collectors/${slug}/pause`)));
     await until(async () => expect(await run('collectors')).toMatch(`${slug}: 1 queue`));
-    await until(async () => expect((await run('collectors')).split(`${slug}: `)[1]).toMatch(/^.*\n.*\norders\.dlq +healthy +0 +2/));
+    await until(async () =>
+      expect((await run('collectors')).split(`${slug}: `)[1]).toMatch(
+        /^.*\n.*\norders\.dlq +healthy +0 +2/,
+      ),
+    );
   });
 
   test('a stream and a queue that it may not read fail alone', async (t) => {

@@ -71,7 +71,8 @@ describe('two addresses of a queue', () => {
 
   test('a role names its account', () => {
     const options = { roleArn: 'arn:aws:iam::123456789012:role/nixie' };
-    const against = (account: string) => isSame('sqs', [{ url: AWS, queue: 'q', options }, `${AWS}/${account}/q`]);
+    const against = (account: string) =>
+      isSame('sqs', [{ url: AWS, queue: 'q', options }, `${AWS}/${account}/q`]);
     expect([against('123456789012'), against('2')]).toEqual([true, false]);
   });
 
