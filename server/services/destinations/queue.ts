@@ -95,7 +95,7 @@ export function layAddress(
     const refusal = refuseArn(queue);
     if (refusal) throw invalidField('queue', refusal);
     if (isNewUrl) throw invalidField('url', 'Give url, or collector and queue, not both');
-    if (queue === held.queue && readsMessages(held.kind)) {
+    if ([held.queue, ...held.queues].includes(queue) && readsMessages(held.kind)) {
       throw invalidField('queue', 'A replay would come straight back from this queue');
     }
     after = pointAtQueue(row, held, queue);

@@ -1,6 +1,11 @@
 import { and, eq, like, notLike } from 'drizzle-orm';
 import type { Queryable, Transaction } from '@/db/database';
-import { collectorDestinations, destinations, type CollectorRow, type DestinationRow } from '@/db/schema';
+import {
+  collectorDestinations,
+  destinations,
+  type CollectorRow,
+  type DestinationRow,
+} from '@/db/schema';
 import { SYSTEM } from '@/domain/access/abilities';
 import { readsMany } from '@/domain/brokers/queue-choice';
 import { BROKER_KINDS } from '@/domain/brokers/registry';
@@ -70,7 +75,10 @@ export function chooseOrigin(
 }
 
 /** The plain one, then one that no other origin can have. */
-export function listSlugs({ slug, kind }: Pick<CollectorRow, 'slug' | 'kind'>, origin: ReadOrigin | null): string[] {
+export function listSlugs(
+  { slug, kind }: Pick<CollectorRow, 'slug' | 'kind'>,
+  origin: ReadOrigin | null,
+): string[] {
   const whole = origin ? nameOrigin(origin) : 'unrouted';
   const short = BROKER_KINDS[kind].shortenQueue?.(whole) ?? whole;
   const name = short.replaceAll(/[^A-Za-z0-9._-]+/g, '-');
