@@ -1,11 +1,6 @@
 import { and, eq, like, notLike } from 'drizzle-orm';
 import type { Queryable, Transaction } from '@/db/database';
-import {
-  collectorDestinations,
-  destinations,
-  type CollectorRow,
-  type DestinationRow,
-} from '@/db/schema';
+import { collectorDestinations, destinations, type CollectorRow, type DestinationRow } from '@/db/schema';
 import { SYSTEM } from '@/domain/access/abilities';
 import { readsMany } from '@/domain/brokers/queue-choice';
 import { BROKER_KINDS } from '@/domain/brokers/registry';
