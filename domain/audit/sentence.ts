@@ -217,6 +217,11 @@ const SENTENCES: Record<AuditAction, (record: Described) => string> = {
     `moved ${place(record)} from team ${say(record.details.from)} to team ${say(record.details.to)}`,
   'destination.paused': (record) => `paused sending to ${place(record)}`,
   'destination.resumed': (record) => `resumed sending to ${place(record)}`,
+  'destination.archived': (record) => `archived the destination ${place(record)}`,
+  'destination.restored': (record) => `restored the destination ${place(record)}`,
+  'destination.merged': ({ details }) =>
+    `merged the placeholder ${say(details.from)} into ${say(details.to)}`,
+  'destination.removed': (record) => `removed the destination ${place(record)}`,
   'destination.tested': describeTest,
   'destination.items_arrived': (record) =>
     `moved ${deadLetters(record.details.total)} from ${say(record.details.from)} to ${place(record)}`,
@@ -228,6 +233,9 @@ const SENTENCES: Record<AuditAction, (record: Described) => string> = {
   'endpoint.updated': (record) => describeChanges(record, endpoint(record)),
   'endpoint.disabled': (record) => `disabled ${endpoint(record)}`,
   'endpoint.enabled': (record) => `enabled ${endpoint(record)}`,
+  'endpoint.archived': (record) => `archived ${endpoint(record)}`,
+  'endpoint.restored': (record) => `restored ${endpoint(record)}`,
+  'endpoint.removed': (record) => `removed ${endpoint(record)}`,
   'endpoint.secret_added': (record) => `added a secret to ${endpoint(record)}`,
   'endpoint.secret_removed': (record) => `removed a secret from ${endpoint(record)}`,
 

@@ -62,10 +62,16 @@ export interface FieldText {
 export interface BrokerOption extends FieldText {
   schema: z.ZodType<string, string>;
   multiline?: boolean;
+  /** Its only value, where it has one. The form then shows a checkbox. */
+  whenTicked?: string;
   /** Many need it, so the form does not fold it away. */
   isUsual?: boolean;
   /** It decides where a replay goes, so changing it voids approvals. */
   isAddress?: boolean;
+  /** It does not decide which messages are read, so changing it does not have them read again. */
+  keepsCursor?: boolean;
+  /** It names a server that is sent the credentials, so they follow a change of it only on request. */
+  getsCredentials?: boolean;
 }
 
 /** What a replay does with an item's stored headers. */
@@ -103,8 +109,14 @@ export interface BrokerReplay {
   completions: CompletionChoice[];
   /** A replay retries the job that has the item's id. So it adds no header, and no item can move here or away. */
   retriesJob?: boolean;
+  /** A replay takes the job from among the dead, so one that is found there anew has died since. */
+  movesJob?: boolean;
+  /** A replay goes to a topic, and so to each of the subscriptions that its connector lists. */
+  hasSubscriptions?: boolean;
   /** Some jobs are parents, which are sent only after their children. */
   hasFlows?: boolean;
+  /** A replay cannot be addressed to the one consumer that failed. */
+  reachesEveryGroup?: boolean;
   sortHeaders(headers: readonly Header[], queue: string): SortedHeaders;
 }
 
@@ -143,6 +155,8 @@ export interface BrokerKind {
   summary: string;
   /** Whether a message leaves its queue once Nixie has stored it, unless `options.remove` is false. */
   removes: boolean;
+  /** It removes nothing, and each message has a place of its own for an id. A replay that dies is a further message. */
+  isLog?: boolean;
   keeping?: Keeping;
   giveBack?: GivingBack;
   /** Whether one with no credentials signs with those in the server's environment. */
@@ -154,7 +168,10 @@ export interface BrokerKind {
   /** The only names that the URL's query may hold: any other could carry a secret or a host. */
   urlParameters: string[];
   url: FieldText;
-  queue: FieldText;
+  /** Null where there is only one place to read. */
+  queue: FieldText | null;
+  /** Where a queue's name is a path: the part of it that a destination is named after. */
+  shortenQueue?(queue: string): string;
   options: Record<string, BrokerOption>;
   /** Stored encrypted. A user name and password inside the URL become the first two. */
   credentials: Record<string, FieldText>;
@@ -163,6 +180,14 @@ export interface BrokerKind {
    * is judged once for each, and once with a stand-in.
    */
   refuse?(address: BrokerAddress): FieldError | null;
+  /** The same for the credentials that are set, by name, and for the further hosts in its options. */
+  refuseAccess?(
+    address: BrokerAddress,
+    credentialNames: string[],
+    allowHosts: readonly string[] | null,
+  ): FieldError | null;
+  /** Says what was gone before it could be read. `hasMore` once a page's count was not exact. */
+  describeMissed?(count: number, hasMore: boolean): string;
   /** Tells whether two collectors read one queue. By default: the URL's path, the options that are addresses, and `queue`. */
   locate?(address: BrokerAddress): Place;
   /** Left out where a collector reads one queue. With it, the kind's broker has `connect`. */

@@ -1,5 +1,6 @@
 import { array, nullable, object, union, z } from 'zod';
 import { can } from '../access/replies';
+import { discovery } from '../brokers/replies';
 import { collectorSample } from '../brokers/sample';
 import { boolean, count, id, instant, json, number, string } from '../common/reply-parts';
 import { ALERT_KINDS } from '../triage/alert';
@@ -27,6 +28,7 @@ export const endpoint = object({
     'Requests are refused while one of its destinations has this many live deliveries.',
   ),
   disabled: boolean,
+  archivedAt: nullable(instant),
   lastEventAt: nullable(instant),
   refusedLastDay: number.describe('Over the last 24 whole hours and this one.'),
   createdAt: instant,
@@ -42,6 +44,7 @@ export const endpointDetail = object({
   refusals: object({ hour: instant, cause: refusalCause, count, lastAt: instant })
     .array()
     .describe('Newest first.'),
+  can: can(['configure', 'archive', 'remove']),
 }).meta({ id: 'EndpointDetail' });
 export type EndpointDetail = z.infer<typeof endpointDetail>;
 
@@ -106,6 +109,10 @@ export const appliedConfiguration = object({
   changes: array(configurationChange),
   unchanged: number,
   planHash: string,
+  matches: object({ slug: string, ...discovery.shape })
+    .array()
+    .optional()
+    .describe('Set in a dry run: what each new or changed pattern matches now.'),
   samples: object({ slug: string, ...collectorSample.shape })
     .array()
     .optional()

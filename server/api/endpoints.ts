@@ -1,3 +1,4 @@
+import { optionalReasonSchema } from '@/domain/batches/batch';
 import { withExpected } from '@/domain/common/expected';
 import { page } from '@/domain/common/reply-parts';
 import {
@@ -7,6 +8,7 @@ import {
   updateEndpointSchema,
 } from '@/domain/setup/endpoint';
 import { endpoint, endpointDetail } from '@/domain/setup/replies';
+import { archiveEndpoint, removeEndpoint } from '@/server/services/ingest/endpoints/archive';
 import { createEndpoint } from '@/server/services/ingest/endpoints/create';
 import { getEndpoint } from '@/server/services/ingest/endpoints/get';
 import { listEndpoints } from '@/server/services/ingest/endpoints/list';
@@ -42,6 +44,29 @@ export const endpointRoutes = tagged('Endpoints', {
     body: withExpected(updateEndpointSchema),
     reply: endpointDetail,
     handle: ({ ctx, actor, params, body }) => updateEndpoint(ctx, actor, params.slug, body),
+  }),
+  archiveEndpoint: route('POST /endpoints/:slug/archive', {
+    summary: 'Archive an endpoint',
+    access: 'configure',
+    body: optionalReasonSchema,
+    reply: endpointDetail,
+    handle: ({ ctx, actor, params, body }) =>
+      archiveEndpoint(ctx, actor, { slug: params.slug, archived: true }, body),
+  }),
+  restoreEndpoint: route('POST /endpoints/:slug/restore', {
+    summary: 'Restore an endpoint',
+    access: 'configure',
+    body: optionalReasonSchema,
+    reply: endpointDetail,
+    handle: ({ ctx, actor, params, body }) =>
+      archiveEndpoint(ctx, actor, { slug: params.slug, archived: false }, body),
+  }),
+  removeEndpoint: route('DELETE /endpoints/:slug', {
+    summary: 'Remove an endpoint',
+    description: 'One that has stored an event can only be archived.',
+    access: 'configure',
+    status: 204,
+    handle: ({ ctx, actor, params }) => removeEndpoint(ctx, actor, params.slug),
   }),
   addEndpointSecret: route('POST /endpoints/:slug/secrets', {
     summary: 'Add a secret to an endpoint',

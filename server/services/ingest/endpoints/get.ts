@@ -1,9 +1,9 @@
 import { and, desc, eq, gt, inArray, max, sql } from 'drizzle-orm';
 import type { Queryable } from '@/db/database';
 import { endpoints, events, NOW, refusals, requests } from '@/db/schema';
-import { requireAbilityAnywhere, type Actor } from '@/domain/access/abilities';
+import { refused, requireAbilityAnywhere, type Actor } from '@/domain/access/abilities';
 import { Problem } from '@/domain/common/problem';
-import { REFUSAL_HOURS, SECRET_SAMPLE_EVENTS } from '@/domain/setup/endpoint';
+import { HAS_EVENTS, REFUSAL_HOURS, SECRET_SAMPLE_EVENTS } from '@/domain/setup/endpoint';
 import type { EndpointDetail } from '@/domain/setup/replies';
 import { toIso } from '../../platform/clock';
 import type { Context } from '../../platform/context';
@@ -54,8 +54,11 @@ export async function getEndpoint(
     throw new Problem('forbidden', 'This needs a role in a team that the endpoint sends to.');
   }
   const lastUses = await loadLastUses(ctx.db, slug);
+  const { configure } = found.view.can;
+  const remove = configure.allowed && found.view.lastEventAt ? refused(HAS_EVENTS) : configure;
   return {
     ...found.view,
+    can: { configure, archive: configure, remove },
     secrets: listUsableSecrets(ctx, found.row).map(({ id, addedAt }) => ({
       id,
       addedAt,

@@ -19,7 +19,7 @@ import { describeGone } from '@/domain/destinations/retention';
 import type { State } from '@/domain/events/dead-letter';
 import type { MaskPolicy } from '@/domain/masking/policy';
 import { listCompressions } from '@/domain/payloads/packing';
-import { NO_ADDRESS } from '@/domain/setup/destination';
+import { whyNoReplay } from '@/domain/setup/destination';
 import type { DeadLetterDetail, RevisionView } from '@/domain/triage/replies';
 import { checkEdited, checkReceived } from '../../destinations/contracts/tasks';
 import { permitInTeams, whyNotEraseItem } from '../../lifecycle/erasure/permit';
@@ -60,11 +60,12 @@ function permitActions(
   const unless = (blocked: boolean, reason: string, otherwise: Permission = byRole): Permission =>
     otherwise.allowed && blocked ? refused(reason) : otherwise;
   const inState = (state: State): Permission => unless(item.state !== state, describeState(item));
+  const noReplay = whyNoReplay(destination);
   const gone = item.bodyGone && describeGone(item.bodyGone);
   const withBody = (permission: Permission): Permission =>
     gone && byRole.allowed ? refused(gone) : permission;
   return {
-    replay: withBody(unless(destination.url === null, NO_ADDRESS, inState('open'))),
+    replay: withBody(unless(noReplay !== null, noReplay ?? '', inState('open'))),
     discard: inState('open'),
     resolve: inState('open'),
     restore: withBody(

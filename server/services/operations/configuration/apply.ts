@@ -15,7 +15,15 @@ import { findCollector, loadPlanned, sampleChanged } from './collectors';
 import { recordComparison, spendOnComparison } from './compare-secrets';
 import { describeChange } from './describe';
 import { lockAll } from './lock';
-import { APPLY_ENTRY, listSteps, type Entries, type Step } from './sections';
+import { prepareMatches } from './matches';
+import {
+  APPLY_ENTRY,
+  archiveEntry,
+  listArchivings,
+  listSteps,
+  type Entries,
+  type Step,
+} from './sections';
 
 function locate(error: unknown, place: string, slug: string): unknown {
   if (!(error instanceof Problem)) return error;
@@ -42,10 +50,13 @@ async function applyEntries(
 
   const trials: Trial[] = [];
 
-  async function take({ section, index, entry }: Step): Promise<ConfigurationChange | null> {
+  async function take(
+    { section, index, entry }: Step,
+    work = (): Promise<unknown> => APPLY_ENTRY[section](inside, actor, entry),
+  ): Promise<ConfigurationChange | null> {
     const earlier = records.length;
     const before = section === 'collectors' ? await findCollector(tx, entry.slug) : null;
-    await APPLY_ENTRY[section](inside, actor, entry).catch((error: unknown) => {
+    await work().catch((error: unknown) => {
       throw locate(error, `${section}[${index}]`, entry.slug);
     });
     const own = records.slice(earlier);
@@ -73,6 +84,14 @@ async function applyEntries(
       );
     }
   }
+  for (const step of listArchivings(steps)) {
+    const change = await take(step, () => archiveEntry(inside, actor, step));
+    const own = changes.find(
+      ({ section, slug }) => section === step.section && slug === step.entry.slug,
+    );
+    if (own) own.consequences.push(...(change?.consequences ?? []));
+    else if (change) changes.push(change);
+  }
 
   changes.sort((a, b) => SECTIONS.indexOf(a.section) - SECTIONS.indexOf(b.section));
   const unchanged = steps.length - changes.length;
@@ -91,6 +110,7 @@ export async function applyConfiguration(
   const compared = await spendOnComparison(ctx, actor, input as Entries);
   let result: AppliedConfiguration | undefined;
   let takeSamples: (() => ReturnType<typeof sampleChanged>) | undefined;
+  let findMatches = null as Awaited<ReturnType<typeof prepareMatches>>;
   try {
     await ctx.db.transaction(async (tx) => {
       const records = deferRecords(tx);
@@ -98,6 +118,7 @@ export async function applyConfiguration(
       result = { applied: !dryRun, ...plan };
       const planned = sample && (await loadPlanned(tx, input as Entries));
       if (planned) takeSamples = () => sampleChanged(ctx, actor, trials, planned);
+      if (dryRun) findMatches = await prepareMatches(ctx, tx, actor, trials);
       if (planHash !== undefined && planHash !== result.planHash) {
         throw new Problem(
           'conflict',
@@ -116,5 +137,6 @@ export async function applyConfiguration(
   for (const { section, slug } of result.changes)
     if (section === 'destinations') await finishSweeps(ctx, slug);
   signalWork(ctx);
+  if (findMatches) result.matches = await findMatches();
   return takeSamples ? { ...result, samples: await takeSamples() } : result;
 }
