@@ -18,9 +18,11 @@ import { Card } from '@/components/ui/section';
 import { ErrorState, LoadingState } from '@/components/ui/states';
 import { Time } from '@/components/ui/time';
 import { readsMany } from '@/domain/brokers/queue-choice';
-import { BROKER_KINDS } from '@/domain/brokers/registry';
+import { isReading } from '@/domain/brokers/queue-status';
+import { BROKER_KINDS, readsMessages } from '@/domain/brokers/registry';
 import type { Collector } from '@/domain/brokers/replies';
 import { formatNumber } from '@/domain/common/format';
+import { querySchema } from '@/domain/events/dead-letter';
 import { CollectorForm } from './collector-form';
 import { GiveBackButton, GivenBack } from './giving-back';
 import { Backlog, CollectorBadge } from './health';
@@ -29,7 +31,7 @@ import { RemoveDialog } from './remove-dialog';
 
 type Props = { collector: Collector };
 
-/** More would not fit in a query, or on the page. */
+/** More would not fit on the page. */
 const MOST_DESTINATIONS = 20;
 const FIRST_OF_MANY = 4;
 
@@ -46,7 +48,9 @@ function Trouble({ collector }: Props): ReactNode {
   if (lastError) {
     return (
       <Callout tone="danger" title={lastError}>
-        Nixie keeps trying. The last try was <LastTime at={lastErrorAt} />.
+        Nixie keeps trying
+        {collector.queueStatuses.some(isReading) && ', and reads the rest meanwhile'}. The last try
+        was <LastTime at={lastErrorAt} />.
       </Callout>
     );
   }
@@ -93,6 +97,13 @@ function Unseen({ collector: { slug, unseen, notice } }: Props): ReactNode {
   );
 }
 
+/** Jobs and rows name sources of their own, so where their destinations do not fit in a query, the team stands in. */
+function toItemsQuery({ slug, kind, team, destinations }: Collector): string {
+  const exact = `destination:${destinations.join(',')}`;
+  if (querySchema.safeParse(exact).success) return exact;
+  return readsMessages(kind) ? `source:${slug}` : `owner:${team}`;
+}
+
 function Progress({ collector }: Props): ReactNode {
   const { destinations } = collector;
   const isFew = destinations.length <= MOST_DESTINATIONS;
@@ -128,11 +139,7 @@ function Progress({ collector }: Props): ReactNode {
             size="sm"
             icon={ArrowRight}
             className="ml-auto"
-            href={deadLettersHref(
-              destinations.length > shown.length
-                ? `source:${collector.slug}`
-                : `destination:${shown.join(',')}`,
-            )}
+            href={deadLettersHref(toItemsQuery(collector))}
           >
             See its dead letters
           </LinkButton>

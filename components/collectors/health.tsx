@@ -9,11 +9,14 @@ import {
 } from 'lucide-react';
 import type { ComponentProps, ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
+import { isReading } from '@/domain/brokers/queue-status';
 import type { QueueStatus } from '@/domain/brokers/replies';
 import { formatNumber } from '@/domain/common/format';
 
 /** A collector, or one of its queues. */
-type Props = { collector: Pick<QueueStatus, 'health' | 'backlog'> };
+type Props = {
+  collector: Pick<QueueStatus, 'health' | 'backlog'> & { queueStatuses?: QueueStatus[] };
+};
 
 const LOOKS: Record<QueueStatus['health'], ComponentProps<typeof Badge>> = {
   healthy: { tone: 'success', icon: CircleCheck, children: 'Collecting' },
@@ -30,9 +33,16 @@ export function CollectorBadge({ collector }: Props): ReactNode {
 }
 
 /** Out of contact, the last count says nothing of what has come since, least of all when it was 0. */
-export function Backlog({ collector: { backlog, health } }: Props): ReactNode {
-  if (backlog !== null && (health === 'healthy' || health === 'incomplete'))
-    return formatNumber(backlog);
+export function Backlog({ collector }: Props): ReactNode {
+  const { backlog, queueStatuses = [] } = collector;
+  if (backlog !== null && isReading(collector)) return formatNumber(backlog);
+  // Those of its queues that can be read have at least this many.
+  const read = queueStatuses.filter(isReading);
+  if (read.length > 0)
+    return formatNumber(
+      read.reduce((sum, one) => sum + (one.backlog ?? 0), 0),
+      true,
+    );
   return (
     <span className="whitespace-nowrap text-ink-faint">
       {backlog ? `Was ${formatNumber(backlog)}` : 'Unknown'}

@@ -15,6 +15,25 @@ import { Backlog, CollectorBadge } from './health';
 
 const FIRST_ROWS = 10;
 
+function Figures({ queue }: { queue: QueueStatus }): ReactNode {
+  return (
+    <>
+      <Td numeric className="max-sm:hidden">
+        <Backlog collector={queue} />
+      </Td>
+      <Td numeric className="max-sm:hidden">
+        {formatNumber(queue.collectedCount)}
+      </Td>
+      <Td className="whitespace-nowrap max-sm:hidden">
+        <LastTime at={queue.lastMessageAt} />
+      </Td>
+      <Td className="whitespace-nowrap max-sm:hidden">
+        <LastTime at={queue.lastContactAt} />
+      </Td>
+    </>
+  );
+}
+
 function Row({ queue, ownError }: { queue: QueueStatus; ownError: string | null }): ReactNode {
   const { name, health, unseen, passedOver } = queue;
   // The collector's own error is above, and need not be in each row.
@@ -30,16 +49,7 @@ function Row({ queue, ownError }: { queue: QueueStatus; ownError: string | null 
       <Td>
         <CollectorBadge collector={queue} />
       </Td>
-      <Td numeric>{!passedOver && <Backlog collector={queue} />}</Td>
-      <Td numeric className="max-sm:hidden">
-        {formatNumber(queue.collectedCount)}
-      </Td>
-      <Td className="whitespace-nowrap max-sm:hidden">
-        <LastTime at={queue.lastMessageAt} />
-      </Td>
-      <Td className="whitespace-nowrap max-sm:hidden">
-        <LastTime at={queue.lastContactAt} />
-      </Td>
+      {passedOver ? <Td colSpan={4} className="max-sm:hidden" /> : <Figures queue={queue} />}
     </Tr>
   );
 }
@@ -89,7 +99,9 @@ export function QueueTable({ collector }: { collector: Collector }): ReactNode {
               <tr>
                 <Th className="capitalize">{noun}</Th>
                 <Th>Health</Th>
-                <Th numeric>Backlog</Th>
+                <Th numeric className="max-sm:hidden">
+                  Backlog
+                </Th>
                 <Th numeric className="max-sm:hidden">
                   Collected
                 </Th>
@@ -112,6 +124,12 @@ export function QueueTable({ collector }: { collector: Collector }): ReactNode {
           </div>
         )}
       </Card>
+      {shown.some(({ passedOver }) => passedOver) && (
+        <p className="text-xs text-ink-faint">
+          To read a {noun} that the pattern passes over, or to leave it out for good, name it under
+          “What to read”.
+        </p>
+      )}
     </Section>
   );
 }

@@ -8,6 +8,7 @@ import { Button } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
 import { Segmented } from '@/components/ui/tabs';
 import type { BrokerDiscovery } from '@/domain/brokers/kind';
+import { MAX_QUEUES } from '@/domain/brokers/queue-choice';
 import { BROKER_KINDS } from '@/domain/brokers/registry';
 import type { Discovery } from '@/domain/brokers/replies';
 import { plural } from '@/domain/common/format';
@@ -144,7 +145,7 @@ export function QueuesSection(props: Props & { children: ReactNode }): ReactNode
       title="What to read"
       description={
         discovery
-          ? `Any number of ${discovery.noun}s are one collector, over one connection.`
+          ? `One collector reads up to ${MAX_QUEUES} ${discovery.noun}s over one connection.`
           : 'Test it before you add it.'
       }
     >

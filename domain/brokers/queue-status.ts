@@ -6,6 +6,10 @@ export function isLost({ health }: QueueStatus): boolean {
   return health === 'failing' || health === 'silent';
 }
 
+export function isReading({ health }: Pick<QueueStatus, 'health'>): boolean {
+  return health === 'healthy' || health === 'incomplete';
+}
+
 function rank(queue: QueueStatus): number {
   if (isLost(queue)) return 0;
   if (queue.health === 'passed_over') return hasDeadLetterWord(queue.name) ? 2 : 4;

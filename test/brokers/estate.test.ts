@@ -36,7 +36,6 @@ async function collect(t: TestContext, settings: object) {
     (await get()).queueStatuses.find((one) => one.name === name);
   return {
     get,
-    queue,
     reaches: (name: string, status: object) =>
       until(async () => expect(await queue(name)).toMatchObject(status)),
     hasHealthy: (count: number) =>
@@ -90,15 +89,13 @@ describe('RabbitMQ', { concurrent: true }, () => {
     const { host, channel, put, address } = await openHost(t);
     for (const name of FORTY) {
       await channel.assertQueue(`${name}.dlq`, { durable: false });
-      await put(`${name}.dlq`, name === FORTY[0] ? 8000 : 1);
+      await put(`${name}.dlq`, name === FORTY[0] ? 4000 : 1);
     }
-    const { get, queue, reaches, hasHealthy } = await collect(t, { ...address, pattern: '*.dlq' });
+    const { get, reaches, hasHealthy } = await collect(t, { ...address, pattern: '*.dlq' });
     await hasHealthy(40);
-    expect((await get()).queueStatuses.slice(1).map((one) => one.collectedCount)).toEqual(
-      Array(39).fill(1),
-    );
-    expect((await queue('service-00.dlq')).backlog).toBeGreaterThan(0);
-    await channel.purgeQueue('service-00.dlq');
+    await reaches('service-00.dlq', { collectedCount: 4000 });
+    const [flooded, ...others] = (await get()).queueStatuses;
+    expect(others.filter((one) => one.lastMessageAt < flooded.lastMessageAt)).toHaveLength(39);
 
     await channel.assertQueue('later.dlq');
     await put('later.dlq');

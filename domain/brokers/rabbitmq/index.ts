@@ -175,7 +175,6 @@ export const RABBITMQ: BrokerKind = {
     managementPort: {
       label: 'Management port',
       hint: 'Of the management API on the same host, if it is not 15672, or 15671 with TLS. Once it is given, Nixie also lists the queues behind an exchange that a message names.',
-      example: '15672',
       schema: requiredText(5).refine(isPort, 'Must be a port, from 1 to 65535'),
     },
     caCertificate: CA_CERTIFICATE,

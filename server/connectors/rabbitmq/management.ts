@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import { request } from 'undici';
 import type { z } from 'zod';
 import { findManagementApi, readVirtualHost } from '@/domain/brokers/rabbitmq/address';
@@ -7,6 +8,8 @@ import { createDispatcher } from '../http/agents';
 import { readCa } from '../tls';
 
 const MAX_REPLY_BYTES = 16 * 1024 * 1024;
+/** RabbitMQ 3.10 has been seen to answer a good question with a 500, and then to answer it. */
+const RETRY_WAITS_MS = [200, 800];
 
 /** Asks about the `queues`, `exchanges` or `bindings` of the connection's virtual host. */
 export type Ask = <Reply>(
@@ -45,7 +48,13 @@ export async function askManagement<Value>(
 
   const ask: Ask = async (subject, rest, schema) => {
     const address = `${origin}/api/${subject}/${host}${rest}`;
-    const { statusCode, body } = await request(address, options).catch(explainSilence);
+    let { statusCode, body } = await request(address, options).catch(explainSilence);
+    for (const waitMs of RETRY_WAITS_MS) {
+      if (statusCode !== 500) break;
+      await body.dump();
+      await delay(waitMs);
+      ({ statusCode, body } = await request(address, options).catch(explainSilence));
+    }
     const reply = schema.safeParse(await body.json().catch(() => null));
     if (statusCode === 200 && reply.success) return reply.data;
     if (statusCode === 401)
