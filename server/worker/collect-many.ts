@@ -17,9 +17,6 @@ import { createWakeup } from './wakeup';
 const REST_MS_PER_QUEUE = 1000;
 const LEAST_FLUSH_GAP_MS = 500;
 const LEAST_LIST_GAP_MS = 5000;
-const LONGEST_LIST_GAP_MS = 300_000;
-/** A listing that is slow, as among millions of keys, takes no more than a fiftieth of the time. */
-const LIST_GAP_FACTOR = 50;
 
 /** What a worker has open for a collector. */
 export interface Source {
@@ -86,22 +83,22 @@ export async function openMany(
       if (!isOver && !loops.has(queue)) loops.set(queue, startLoop(queue));
   }
 
-  async function keepFollowing(pass: () => Promise<void>): Promise<void> {
+  async function keepFollowing(pass: () => Promise<number>): Promise<void> {
     while (!isOver) {
-      const startedAt = performance.now();
-      const error = await pass().then(() => null, explain);
-      const slowMs = error === null ? (performance.now() - startedAt) * LIST_GAP_FACTOR : 0;
+      let error: string | null = null;
+      let restMs = 0;
+      try {
+        restMs = await pass();
+      } catch (thrown) {
+        error = `The pattern cannot be followed: ${explain(thrown).replace(/\.$/, '')}.`;
+      }
       if (isOver) return;
       const isSettled = await reconcile().then(
         () => true,
         () => false,
       );
-      board.notePattern(error && `The pattern cannot be followed: ${error.replace(/\.$/, '')}.`);
-      const gapMs = Math.max(
-        LEAST_LIST_GAP_MS,
-        longestRestMs,
-        Math.min(slowMs, LONGEST_LIST_GAP_MS),
-      );
+      board.notePattern(error);
+      const gapMs = Math.max(LEAST_LIST_GAP_MS, longestRestMs, restMs);
       await relist.wait(isSettled ? gapMs : FAULT_WAIT_MS);
     }
   }

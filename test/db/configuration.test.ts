@@ -18,7 +18,7 @@ function sample(slug: string) {
     ],
     endpoints: [{ slug, scheme: 'github', secrets: ['one', 'two'], destinations: [slug] }],
     collectors: [
-      { slug, kind: 'rabbitmq', url: 'amqp://a:sample@127.0.0.1:1', queue: 'q', team: slug },
+      { slug, kind: 'rabbitmq', url: 'amqp://a:sample@127.0.0.1:1', queue: slug, team: slug },
     ],
   };
 }

@@ -28,7 +28,7 @@ beforeAll(async () => {
 });
 beforeEach(async () => {
   slug = `source-${(tests += 1)}`;
-  const url = 'amqp://broker.invalid/shop';
+  const url = `amqp://${slug}.invalid/shop`;
   bodyOf(await nixie.admin.post('/collectors', { slug, kind: 'rabbitmq', url, queue: 'error' }));
 });
 afterAll(() => nixie.close());

@@ -28,7 +28,7 @@ const addCollector = async (name: string) =>
     await t.nixie.admin.post('/collectors', {
       slug: name,
       kind: 'rabbitmq',
-      url: 'amqp://broker.invalid',
+      url: `amqp://${name}.invalid`,
       queue: 'dead',
     }),
   );

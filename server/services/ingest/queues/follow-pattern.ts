@@ -13,6 +13,8 @@ import { lockClaims, readClaims } from './claims';
 import { judgeQueues, readQueueRows } from './match';
 
 const LONGEST_TRUST_MS = 600_000;
+/** A listing that is slow, as among millions of keys, takes no more than a tenth of the time. */
+const REST_FACTOR = 10;
 
 interface Described {
   queue: FoundQueue;
@@ -73,17 +75,19 @@ async function settle(ctx: Context, lease: Lease, found: FoundQueue[]): Promise<
 /**
  * Gives the single pass of a pattern: list the broker's queues, take up the new ones that are safe, and
  * let go of those that are gone. A queue is looked into again after as long as it has been known, since a
- * new one's bindings may be yet to come, and some brokers charge for each look.
+ * new one's bindings may be yet to come, and some brokers charge for each look. The pass gives the
+ * least time to rest before the next.
  */
 export function followPattern(
   ctx: Context,
   lease: Lease,
   shared: SharedConnection,
-): () => Promise<void> {
+): () => Promise<number> {
   const { collector } = lease;
   let known = new Map<string, Described>();
 
   return async () => {
+    const startedAt = performance.now();
     const names = (await shared.listQueues()).filter((name) => isMatched(collector, name));
     if (names.length > MAX_FOUND) {
       const message = `The pattern matches more than ${formatNumber(MAX_FOUND)} queues. Narrow it.`;
@@ -100,5 +104,6 @@ export function followPattern(
     known = new Map(all.map((one) => [one.queue.name, one]));
     const found = all.map(({ queue }) => queue);
     await inStore(ctx, lease, () => settle(ctx, lease, found));
+    return (now - startedAt) * REST_FACTOR;
   };
 }
