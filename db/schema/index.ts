@@ -16,5 +16,6 @@ export * from './idempotency';
 export * from './left-messages';
 export * from './monitoring';
 export * from './overview';
+export * from './trace-links';
 export * from './triage';
 export * from './withheld-headers';

@@ -1,27 +1,36 @@
 import { eq, sql } from 'drizzle-orm';
 import { collectors } from '@/db/schema';
+import { describeTrouble } from '@/domain/brokers/trouble';
 import { describeUnseen } from '@/domain/brokers/unseen';
 import { formatDuration, plural } from '@/domain/common/format';
 import { groupBy } from '@/domain/common/group-by';
 import { silentCollectors } from './conditions';
-import { listRows, oneLine, type Describe } from './words';
+import { encodeList, listRows, oneLine, type Describe } from './words';
+
+const MAX_LIST_LENGTH = 1500;
+
+/** A page for every role. With too many to name, it shows all that need attention. */
+function pathOf(found: { subject: string }[]): string {
+  const slugs = encodeList(found.map(({ subject }) => subject).join());
+  return slugs.length > MAX_LIST_LENGTH ? '/collector-health' : `/collector-health?slugs=${slugs}`;
+}
 
 const MOST_QUEUES_NAMED = 5;
 
-type Silent = { topic: string; queue: string | null; silent_ms: number };
+type Silent = { topic: string; queue: string | null; silent_ms: number; last_error: string | null };
 
 function describeSilence(rows: [Silent, ...Silent[]]): string {
-  const [{ topic, queue, silent_ms }] = rows;
+  const [{ topic, queue, silent_ms, last_error }] = rows;
   const names = rows.slice(0, MOST_QUEUES_NAMED).map((row) => oneLine(row.queue ?? ''));
   const more = rows.length - names.length;
   const queues = `${names.join(', ')}${more > 0 ? ` and ${plural(more, 'more queue')}` : ''}`;
-  return `${topic} has had no contact with ${queue === null ? 'its queue' : queues} for ${formatDuration(silent_ms)}. Failures there are not reaching Nixie.`;
+  return `${topic} has had no contact with ${queue === null ? 'its queue' : queues} for ${formatDuration(silent_ms)}. Failures there are not reaching Nixie. ${describeTrouble('silent', last_error)}`;
 }
 
 /** A collector's error stays in Nixie, since a broker's words can name what is hidden. */
 export const describeSilent: Describe = async (tx, { team, subjects, now }) => {
   const silent = await tx.execute<Silent>(
-    sql`select topic, queue, silent_ms from (${silentCollectors(now)}) s where team = ${team} order by 1, 3`,
+    sql`select topic, queue, silent_ms, last_error from (${silentCollectors(now)}) s where team = ${team} order by 1, 3`,
   );
   const found = [...groupBy(silent, ({ topic }) => topic)]
     .filter(([slug]) => subjects.has(slug))
@@ -35,7 +44,7 @@ export const describeSilent: Describe = async (tx, { team, subjects, now }) => {
       ? `${plural(found.length, 'collector')} are silent`
       : `Collector ${first.subject} ${state}`,
     ...listRows(found, ({ rows }) => describeSilence(rows)),
-    path: '/settings/collectors',
+    path: pathOf(found),
   };
 };
 
@@ -54,6 +63,6 @@ export const describeIncomplete: Describe = async (tx, { team, subjects }) => {
   return {
     title: `${second ? plural(found.length, 'collector') : `Collector ${first.subject}`} cannot see some failures`,
     ...listRows(found, ({ subject, text }) => `${subject}: ${text}`),
-    path: '/settings/collectors',
+    path: pathOf(found),
   };
 };
