@@ -14,7 +14,9 @@ import { addDiscoverCommand } from './commands/discover';
 import { addFileCommands } from './commands/files';
 import { addInspectCommands } from './commands/inspect';
 import { addLoginCommands } from './commands/login';
+import { addSendCommand } from './commands/send';
 import { addServeCommands } from './commands/serve';
+import { addTokenCommands } from './commands/token';
 import { StartError } from './start-error';
 
 /** As a shell reports a program that SIGPIPE has ended. */
@@ -38,7 +40,9 @@ function createProgram(options: ProgramOptions): Command {
   addBackupCommands(program);
   addAdminCommands(program);
   addLoginCommands(program);
+  addTokenCommands(program);
   addInspectCommands(program);
+  addSendCommand(program);
   addDiscoverCommand(program);
   addActCommands(program);
   addDecideCommands(program);

@@ -54,6 +54,11 @@ export function provideCelery() {
   return Boolean(findCelery());
 }
 
+export function provideCurl() {
+  if (!findOnPath('curl')) installFromDebian('curl');
+  return Boolean(findOnPath('curl'));
+}
+
 export function provideSidekiq() {
   if (!findSidekiq()) installFromDebian('ruby-sidekiq');
   return Boolean(findSidekiq());

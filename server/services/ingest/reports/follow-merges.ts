@@ -1,6 +1,7 @@
 import { sql } from 'drizzle-orm';
 import type { Queryable } from '@/db/database';
 import { can, type Actor } from '@/domain/access/abilities';
+import { reaches } from '@/domain/access/limits';
 import type { Report } from '@/domain/events/report';
 import { rowsTable } from '../../platform/bulk';
 
@@ -23,7 +24,10 @@ export async function followMerges(db: Queryable, actor: Actor, reports: Report[
     where (select id from dead_letters where (event_id, source, destination) = (r.id, r.source, r.destination)) is null`);
   for (const { position, slug, team } of rows) {
     const report = reports[position];
-    if (report && (actor.kind === 'service' || can(actor, 'operate', team)))
+    if (
+      report &&
+      (actor.kind === 'service' || (can(actor, 'operate', team) && reaches(actor, slug)))
+    )
       report.destination = slug;
   }
 }
