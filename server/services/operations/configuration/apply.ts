@@ -15,6 +15,7 @@ import { findCollector, loadPlanned, sampleChanged } from './collectors';
 import { recordComparison, spendOnComparison } from './compare-secrets';
 import { describeChange } from './describe';
 import { lockAll } from './lock';
+import { prepareMatches } from './matches';
 import {
   APPLY_ENTRY,
   archiveEntry,
@@ -109,6 +110,7 @@ export async function applyConfiguration(
   const compared = await spendOnComparison(ctx, actor, input as Entries);
   let result: AppliedConfiguration | undefined;
   let takeSamples: (() => ReturnType<typeof sampleChanged>) | undefined;
+  let findMatches = null as Awaited<ReturnType<typeof prepareMatches>>;
   try {
     await ctx.db.transaction(async (tx) => {
       const records = deferRecords(tx);
@@ -116,6 +118,7 @@ export async function applyConfiguration(
       result = { applied: !dryRun, ...plan };
       const planned = sample && (await loadPlanned(tx, input as Entries));
       if (planned) takeSamples = () => sampleChanged(ctx, actor, trials, planned);
+      if (dryRun) findMatches = await prepareMatches(ctx, tx, actor, trials);
       if (planHash !== undefined && planHash !== result.planHash) {
         throw new Problem(
           'conflict',
@@ -134,5 +137,6 @@ export async function applyConfiguration(
   for (const { section, slug } of result.changes)
     if (section === 'destinations') await finishSweeps(ctx, slug);
   signalWork(ctx);
+  if (findMatches) result.matches = await findMatches();
   return takeSamples ? { ...result, samples: await takeSamples() } : result;
 }
