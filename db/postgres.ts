@@ -1,6 +1,12 @@
 import { readFileSync } from 'node:fs';
 import postgres, { type Sql } from 'postgres';
-import { readPostgresQuery, readSslMode, toSslOption } from '@/domain/brokers/postgres/url';
+import {
+  readPostgresQuery,
+  readSslMode,
+  requireWholePassword,
+  toSslOption,
+} from '@/domain/brokers/postgres/url';
+import { describeWrongName } from '@/domain/brokers/tls';
 import type { Connection } from './database';
 import { StoreError } from './store-error';
 
@@ -28,11 +34,12 @@ export function checkServer({ major, encoding }: ServerFacts): void {
 function reasonOf(error: unknown): string {
   // A name with several addresses fails with one error for each, and no message of its own.
   if (error instanceof AggregateError) return reasonOf(error.errors[0]);
-  return error instanceof Error ? error.message : String(error);
+  return error instanceof Error ? (describeWrongName(error) ?? error.message) : String(error);
 }
 
 function createClient(databaseUrl: string): Sql {
   try {
+    requireWholePassword(databaseUrl);
     // `URL` cannot read one with several hosts, or with none.
     const [place = ''] = databaseUrl.split('?', 1);
     const query = readPostgresQuery(new URLSearchParams(databaseUrl.slice(place.length)));

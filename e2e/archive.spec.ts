@@ -49,6 +49,7 @@ test('an admin merges a mistyped placeholder, and retires what is no longer want
   await page.getByRole('button', { name: 'Show 2 archived' }).click();
   await expect(names).toHaveText(['biling', 'billing', 'legacy']);
   await names.last().click();
-  await choose('Restore');
+  await page.getByRole('button', { name: 'Restore' }).click();
+  await dialog.getByRole('button', { name: 'Restore' }).click();
   await expect(page.getByText('Nothing sent yet')).toBeVisible();
 });

@@ -30,7 +30,7 @@ interface Props {
     slug: string;
     name: string;
     archivedAt: string | null;
-    can: Record<'configure' | 'archive' | 'remove', Permission>;
+    can: Record<'configure' | 'archive' | 'remove', Permission> & { restore?: Permission };
   };
 }
 
@@ -86,6 +86,22 @@ function RemoveDialog({ kind, subject: { slug, name }, onClose }: DialogProps): 
   );
 }
 
+/** For the notice that says that it is archived. */
+export function RestoreButton({ kind, subject }: Props): ReactNode {
+  const [isOpen, setIsOpen] = useState(false);
+  const { can } = subject;
+  return (
+    <>
+      <Button size="sm" permission={can.restore ?? can.configure} onClick={() => setIsOpen(true)}>
+        Restore
+      </Button>
+      {isOpen && (
+        <ArchiveDialog {...{ kind, subject }} command="restore" onClose={() => setIsOpen(false)} />
+      )}
+    </>
+  );
+}
+
 export function ArchiveMenu({ kind, subject }: Props): ReactNode {
   const [command, setCommand] = useState<Command | null>(null);
   const { archivedAt, can } = subject;
@@ -100,7 +116,7 @@ export function ArchiveMenu({ kind, subject }: Props): ReactNode {
         ) : (
           <MenuItem
             icon={ArchiveRestore}
-            permission={can.configure}
+            permission={can.restore ?? can.configure}
             onSelect={() => setCommand('restore')}
           >
             Restore

@@ -41,6 +41,7 @@ export function TeamField({ form }: { form: FormWith<'team'> }): ReactNode {
 
 export function AddressSection({ form }: { form: Form }): ReactNode {
   const { values, stored } = form;
+  const takesAddress = !(stored?.placeholder && stored.archivedAt);
   return (
     <FormSection title="Address" description="Where replays go, and whose they are.">
       <div className="grid gap-5 sm:grid-cols-2">
@@ -54,9 +55,9 @@ export function AddressSection({ form }: { form: Form }): ReactNode {
         />
         <TextField form={form} field="name" label="Display name" optional />
       </div>
-      <WayField form={form} />
-      <QueueField form={form} />
-      {values.kind === 'http' && (
+      {takesAddress && <WayField form={form} />}
+      {takesAddress && <QueueField form={form} />}
+      {takesAddress && values.kind === 'http' && (
         <TextField
           form={form}
           field="url"

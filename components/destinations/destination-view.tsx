@@ -5,7 +5,7 @@ import { History, Pause, Play, Send } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { api, withQuery } from '@/components/api/client';
 import { useMe } from '@/components/api/use-me';
-import { ArchiveMenu, type ArchiveKind } from '@/components/archive/archive-menu';
+import { ArchiveMenu } from '@/components/archive/archive-menu';
 import { DESTINATIONS_HREF } from '@/components/links/destinations';
 import { useDestination } from '@/components/queries/destinations';
 import { SensitivityBadge } from '@/components/ui/badge';
@@ -19,6 +19,7 @@ import { permit, refused } from '@/domain/access/abilities';
 import type { Permission } from '@/domain/access/replies';
 import { formatNumber } from '@/domain/common/format';
 import type { DestinationDetail, TestResult } from '@/domain/setup/destination-replies';
+import { ARCHIVE_KIND } from './archive-kind';
 import { DestinationForm } from './destination-form';
 import { HealthBadge } from './health-badge';
 import { MergeButton } from './merge-button';
@@ -27,18 +28,6 @@ import { ReasonDialog, type Command } from './reason-dialog';
 import { TestOutcome } from './test-outcome';
 
 const CRUMBS = [{ href: DESTINATIONS_HREF, label: 'Destinations' }];
-const KIND: ArchiveKind = {
-  path: '/destinations',
-  href: DESTINATIONS_HREF,
-  words: {
-    archive:
-      'It leaves the list, and nothing more is sent to it. Its history is kept. A failure that arrives later is still stored and shown.',
-    restore:
-      'It returns to the list, with the settings that it had. If it was merged, new reports stay here again.',
-    remove:
-      'It has no history. Its settings and secrets are deleted for good, and its audit records stay.',
-  },
-};
 
 function Health({ destination }: { destination: DestinationDetail }): ReactNode {
   return (
@@ -109,15 +98,17 @@ function Stored({ destination }: { destination: DestinationDetail }): ReactNode 
             >
               {destination.kind === 'http' ? 'Send a test' : 'Check the queue'}
             </Button>
-            <Button
-              icon={pausedAt ? Play : Pause}
-              variant={pausedAt ? 'primary' : 'secondary'}
-              permission={can.pause}
-              onClick={() => setCommand(pausedAt ? 'resume' : 'pause')}
-            >
-              {pausedAt ? 'Resume' : 'Pause'}
-            </Button>
-            <ArchiveMenu kind={KIND} subject={destination} />
+            {destination.archivedAt === null && (
+              <Button
+                icon={pausedAt ? Play : Pause}
+                variant={pausedAt ? 'primary' : 'secondary'}
+                permission={can.pause}
+                onClick={() => setCommand(pausedAt ? 'resume' : 'pause')}
+              >
+                {pausedAt ? 'Resume' : 'Pause'}
+              </Button>
+            )}
+            <ArchiveMenu kind={ARCHIVE_KIND} subject={destination} />
           </>
         }
       />

@@ -46,7 +46,7 @@ export function Notices({ destination, onCommand }: Props): ReactNode {
         <AddressWanted destination={destination} />
       )}
       {!isArchived && isUnused && <BackToSteps />}
-      {pausedAt && (
+      {!isArchived && pausedAt && (
         <Callout tone="warning" title="Sending is paused">
           It was paused <Time at={pausedAt} />. Failures are still stored.{' '}
           {liveBatches.replays > 0 && (

@@ -1,29 +1,17 @@
 import { CircleOff, Pencil, Play } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { api, problemOf } from '@/components/api/client';
-import { ArchiveMenu, type ArchiveKind } from '@/components/archive/archive-menu';
+import { ArchiveMenu } from '@/components/archive/archive-menu';
 import { ReasonForm } from '@/components/forms/reason-form';
-import { ENDPOINTS_HREF } from '@/components/links/endpoints';
 import { useEndpointWrite } from '@/components/queries/endpoints';
 import { Button } from '@/components/ui/button';
 import { ErrorCallout } from '@/components/ui/callout';
 import { Dialog, DialogFooter } from '@/components/ui/dialog';
 import type { EndpointDetail } from '@/domain/setup/replies';
 import { SENDERS } from '@/domain/setup/senders';
+import { ARCHIVE_KIND } from './archive-kind';
 import { NameField, SettingFields, type Form } from './endpoint-fields';
 import { toChange, toValues } from './form-values';
-
-const KIND: ArchiveKind = {
-  path: '/endpoints',
-  href: ENDPOINTS_HREF,
-  words: {
-    archive:
-      'Every request gets a 404 and is not stored, so turn the sender off first. Its events are kept, and those that wait are still delivered.',
-    restore: 'It returns to the list, and accepts requests again unless it is disabled.',
-    remove:
-      'It has stored no event. Its settings and secrets are deleted for good, and its address answers with a 404.',
-  },
-};
 
 interface DialogProps {
   endpoint: EndpointDetail;
@@ -112,7 +100,7 @@ export function EndpointActions({ endpoint }: { endpoint: EndpointDetail }): Rea
           {endpoint.disabled ? 'Enable' : 'Disable'}
         </Button>
       )}
-      <ArchiveMenu kind={KIND} subject={endpoint} />
+      <ArchiveMenu kind={ARCHIVE_KIND} subject={endpoint} />
       {dialog === 'edit' && <EditDialog {...{ endpoint, onClose }} />}
       {dialog === 'switch' && <SwitchDialog {...{ endpoint, onClose }} />}
     </>

@@ -2,6 +2,7 @@
 
 import { Inbox } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { RestoreButton } from '@/components/archive/archive-menu';
 import { ENDPOINTS_HREF } from '@/components/links/endpoints';
 import { eventsHref } from '@/components/links/events';
 import { useEndpoint } from '@/components/queries/endpoints';
@@ -17,6 +18,7 @@ import { signsTime, usesBearerSecret } from '@/domain/setup/endpoint';
 import type { EndpointDetail } from '@/domain/setup/replies';
 import { SENDERS, UNCONFIRMED } from '@/domain/setup/senders';
 import { EndpointActions } from './actions';
+import { ARCHIVE_KIND } from './archive-kind';
 import { writeSource } from './form-values';
 import { DestinationLinks, EndpointBadge } from './parts';
 import { RefusalCounts } from './refusals';
@@ -86,6 +88,7 @@ function Detail({ endpoint }: Props): ReactNode {
           <Callout
             tone="warning"
             title={`This endpoint is ${endpoint.archivedAt ? 'archived' : 'disabled'}`}
+            action={endpoint.archivedAt && <RestoreButton kind={ARCHIVE_KIND} subject={endpoint} />}
           >
             Requests get a 404 and are not stored. Events that it already has are still delivered.
           </Callout>

@@ -21,7 +21,7 @@ const CAUSE_TEXT: Record<RefusalCause, { label: string; help: string }> = {
     help: '400 or 415 · The sender’s log has the reply, with the reason',
   },
   too_large: { label: 'Too large', help: '413 · Over 25 MiB, or 1,000 events in a batch' },
-  disabled: { label: 'Endpoint disabled', help: '404' },
+  disabled: { label: 'Endpoint disabled or archived', help: '404' },
   backlog: {
     label: 'Too much waiting',
     help: '503 · Mend or resume the destination, or raise the bound',

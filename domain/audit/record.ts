@@ -55,6 +55,7 @@ export const AUDIT_ACTIONS = [
   'destination.archived',
   'destination.restored',
   'destination.merged',
+  'destination.unmerged',
   'destination.removed',
   'destination.tested',
   'destination.items_lowered',

@@ -238,6 +238,8 @@ const SENTENCES: Record<AuditAction, (record: Described) => string> = {
   'destination.restored': (record) => `restored the destination ${place(record)}`,
   'destination.merged': ({ details }) =>
     `merged the placeholder ${say(details.from)} into ${say(details.to)}`,
+  'destination.unmerged': ({ details }) =>
+    `ended the merge of ${say(details.from)} into ${say(details.to)}`,
   'destination.removed': (record) => `removed the destination ${place(record)}`,
   'destination.tested': describeTest,
   'destination.items_arrived': (record) =>

@@ -14,7 +14,7 @@ function decodePart(part: string): string {
   }
 }
 
-/** Why a collector of this kind cannot connect to a URL, or null. It never quotes the URL. */
+/** Why a collector of this kind cannot connect to a URL, or null. Of the URL it quotes only a parameter's name. */
 export function refuseBrokerUrl(
   kind: CollectorKind,
   url: string,
@@ -32,10 +32,13 @@ export function refuseBrokerUrl(
   if (hash !== '' || pathname.includes('@') || [...searchParams].join().includes('@')) {
     return 'Write a /, ? or # in the password as %2F, %3F or %23, or give the password apart';
   }
-  if ([...searchParams.keys()].some((name) => !urlParameters.includes(name))) {
-    return urlParameters.length === 0
-      ? 'Must not have a query'
-      : `The query may hold only ${urlParameters.join(', ')}`;
+  const unknown = [...searchParams.keys()].find((name) => !urlParameters.includes(name));
+  if (unknown !== undefined) {
+    if (urlParameters.length === 0) return 'Must not have a query';
+    const name = /^[\w.-]{1,40}$/.test(unknown)
+      ? `the parameter ${unknown}`
+      : 'one of its parameters';
+    return `A collector cannot use ${name}. Leave it out`;
   }
   // Only HTTP's hosts are put in their usual form, in which 0x7f.1 is seen to be an address.
   if (hostname.includes(',') || !URL.canParse(`http://${hostname}`)) return 'Must name one host';

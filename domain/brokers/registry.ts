@@ -57,3 +57,14 @@ export function readsMessages(kind: CollectorKind): boolean {
 export function hasFlows({ kind }: { kind: DestinationKind }): boolean {
   return replayOf(kind)?.hasFlows ?? false;
 }
+
+/** Whether a collector signs with the server's key or identity, which may open any team's queues. */
+export function borrowsCredentials({
+  kind,
+  credentialNames,
+}: {
+  kind: CollectorKind;
+  credentialNames: string[];
+}): boolean {
+  return BROKER_KINDS[kind].borrowsCredentials === true && credentialNames.length === 0;
+}

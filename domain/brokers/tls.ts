@@ -28,3 +28,12 @@ export function refuseUnusedCa(
   const message = `It is used only with TLS. Start the URL with ${secureScheme}//`;
   return { field: 'options.caCertificate', message };
 }
+
+/** Null for any other error. Node's own words end in mid-sentence where a certificate names no address. */
+export function describeWrongName(
+  error: Error & { code?: string; host?: string; cert?: { subjectaltname?: string } },
+): string | null {
+  if (error.code !== 'ERR_TLS_CERT_ALTNAME_INVALID') return null;
+  const names = error.cert?.subjectaltname?.replaceAll(/DNS:|IP Address:/g, '');
+  return `The server’s certificate is for another name than ${error.host}${names ? `: ${names}` : ''}`;
+}

@@ -27,6 +27,8 @@ export interface Report {
   /** Left out when the sender itself reported it. */
   stopReason?: 'collected';
   destination: string;
+  /** The merged placeholder that it named, which a repeat will name too. */
+  mergedFrom?: string;
   event: EventFields & {
     /** Null when none was reported, which is not the same as an empty one. */
     body: Uint8Array | null;

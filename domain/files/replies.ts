@@ -19,7 +19,9 @@ export const fileImport = object({
 export type Import = z.infer<typeof fileImport>;
 
 export const importedReports = object({
-  destination: string.describe('Its slug, which the reports may have written in another case.'),
+  destination: string.describe(
+    'Its slug, which the reports may have written in another case, or that of the destination it is merged into.',
+  ),
   counts: importCounts,
   placeholder: boolean.describe('No admin has set the destination up yet.'),
 }).meta({

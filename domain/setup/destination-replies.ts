@@ -92,14 +92,14 @@ export const destinationDetail = object({
   liveBatches: object({ total: count, replays: number }).describe(
     'Submitted batches that have not ended, and how many of them are replays.',
   ),
-  can: can(['configure', 'pause', 'archive', 'remove', 'merge']),
+  can: can(['configure', 'pause', 'archive', 'restore', 'remove', 'merge']),
 }).meta({ id: 'DestinationDetail' });
 export type DestinationDetail = z.infer<typeof destinationDetail>;
 
 export const merge = object({
   destination: destinationDetail,
   batches: array(batchDetail).describe(
-    'A drafted move for each team that owns open items. Submit each.',
+    'A drafted move for each team that owns open items which can move. Submit each.',
   ),
 }).meta({ id: 'DestinationMerge' });
 export type Merge = z.infer<typeof merge>;

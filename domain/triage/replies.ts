@@ -48,7 +48,7 @@ export const deadLetterDetail = object({
   ...deadLetter.shape,
   stopReason: z.enum(STOP_REASONS),
   movedFrom: nullable(string).describe(
-    'The destination that it was first stored at, if it has been moved.',
+    'The destination that it was first reported for, if it was moved or followed a merge.',
   ),
   message: nullable(string).describe("The latest failure's text, less hidden values."),
   exceptions: array(exceptionView).describe(

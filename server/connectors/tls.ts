@@ -1,4 +1,5 @@
 import { X509Certificate } from 'node:crypto';
+import { describeWrongName } from '@/domain/brokers/tls';
 import { BrokerError, type Connection } from './broker';
 
 const UNTRUSTED = /SELF_SIGNED|^UNABLE_TO_(GET_ISSUER|VERIFY_LEAF)|^CERT_SIGNATURE_FAILURE$/;
@@ -18,11 +19,10 @@ export function readCa({ options }: Pick<Connection, 'options'>): string | undef
 /** Puts a failed handshake in words that say what to mend. Any other error is given back as it is. */
 export function explainTls<Thrown>(thrown: Thrown): Thrown | BrokerError {
   if (!(thrown instanceof Error)) return thrown;
-  const { code = '', reason, message } = thrown as NodeJS.ErrnoException & { reason?: string };
+  const { code = '', message } = thrown as NodeJS.ErrnoException;
   const refuse = (text: string): BrokerError => new BrokerError('configuration', text);
-  if (code === 'ERR_TLS_CERT_ALTNAME_INVALID') {
-    return refuse(`The server’s certificate is for another name. ${reason ?? message}`);
-  }
+  const wrongName = describeWrongName(thrown);
+  if (wrongName) return refuse(`${wrongName}.`);
   if (code === 'ERR_SSL_WRONG_VERSION_NUMBER') return refuse('This port does not speak TLS.');
   if (!UNTRUSTED.test(code)) return thrown;
   return refuse(

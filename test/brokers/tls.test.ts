@@ -58,12 +58,19 @@ describe.for([
       expect(await tryOut(secure, ca)).toMatchObject(refusal('not signed by a trusted authority'));
     }
     const byAddress = { ...settings, url: url.replace('localhost', '127.0.0.1') };
-    expect(await tryOut(byAddress, tls.ca)).toMatchObject(refusal('is for another name'));
+    expect(await tryOut(byAddress, tls.ca)).toMatchObject(
+      refusal('is for another name than 127.0.0.1: localhost.'),
+    );
     expect(await tryOut(secure, tls.ca.slice(0, 200))).toMatchObject(refusal('cannot be read'));
     expect((await tryOut(secure, tls.ca + stranger.key)).detail).toContain('holds a private key');
     expect((await tryOut(secure, tls.caFile)).detail).toContain('text of the PEM file');
     expect((await tryOut(settings, tls.ca)).detail).toContain('only with TLS');
   });
+});
+
+test('amqp:// at a port that speaks TLS is told of amqps://', async () => {
+  const url = `amqp://localhost:${tls.rabbitmqPort}`;
+  expect(await tryOut({ kind: 'rabbitmq', url, queue: 'dlq' })).toMatchObject(refusal('amqps://'));
 });
 
 test('RabbitMQ’s management API is checked against the same authority', async () => {
@@ -115,6 +122,7 @@ describe('PostgreSQL', () => {
   test.for([
     ['', { ssl: true }],
     ['sslmode=disable', { ssl: false }],
+    ['schema=public&socket_timeout=5', { ssl: true }],
     ['sslmode=require&channel_binding=require', { ssl: true }],
     ['pgbouncer=true&connection_limit=1&sslmode=require&supa=base-pooler.x', { ssl: true }],
     ['sslmode=no-verify&connect_timeout=15&gssencmode=disable&keepalives=1', { ssl: true }],
@@ -163,6 +171,12 @@ describe('PostgreSQL', () => {
     expect(await tryTable(url)).toMatchObject(refusal(words));
   });
 
+  test('a password that is not encoded is refused before any of it is taken for a host', async () => {
+    await expect(asStore('postgres://ann:p@localhost/w#rd@localhost/shop')).rejects.toThrow(
+      /^DATABASE_URL cannot be used: .*Percent-encode/,
+    );
+  });
+
   test('PGSSLMODE counts for the store, where its URL names no mode', async () => {
     stubEnvironment({ PGSSLMODE: 'verify-full' });
     await expect(asStore(at(''))).rejects.toThrow(/certificate/);
@@ -181,7 +195,8 @@ describe('PostgreSQL', () => {
   test.for([
     [`sslrootcert=${tls.caFile}`, 'does not read the file'],
     [`sslcert=${tls.certFile}&sslkey=${tls.keyFile}`, 'no client certificate'],
-    ['host=localhost', 'may hold only'],
+    ['host=localhost', 'the parameter host'],
+    ['schema=jobs', 'schema must be public'],
     ['gssencmode=require', 'gssencmode must be'],
     ['channel_binding=required', 'channel_binding must be'],
   ])('a collector’s URL is refused for what it cannot honour (%#)', async ([query, words]) => {

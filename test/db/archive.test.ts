@@ -1,4 +1,6 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import * as lock from '@/server/services/destinations/lock';
+import { createCaller } from '../support/client';
 import { bodyOf, createDriver, until } from '../support/driver';
 import { useIncident } from '../support/incident';
 import { endpointFor, sendEvent } from '../support/ledger';
@@ -53,10 +55,25 @@ describe('a destination', () => {
     await refusesRemoving('The token “App”');
     bodyOf(await admin.delete(`/tokens/${id}`));
 
+    const narrowed = await post('/tokens', { name: 'Mine', destinations: [t.slug] });
+    await refusesRemoving('The token “Mine”');
+    bodyOf(await admin.delete(`/tokens/${narrowed.id}`));
+
     await post(`${here()}/legal-hold`, { reason });
     await refusesRemoving('legal hold');
     await post(`${here()}/legal-hold/release`, { reason });
     expect((await admin.delete(here())).status).toBe(204);
+  });
+
+  test('that is removed while a report waits for it leaves a placeholder with that report', async () => {
+    const { ctx } = t.nixie;
+    const reads = vi.spyOn(lock, 'transactionFor').mockImplementationOnce(async (...given) => {
+      bodyOf(await t.nixie.admin.delete(here()));
+      return lock.transactionFor(ctx, given[1], given[2]);
+    });
+    onTestFinished(() => reads.mockRestore());
+    await t.driver.reportMany(1);
+    expect(await get(here())).toMatchObject({ placeholder: true, openCount: 1 });
   });
 
   test('is archived only once nothing waits, and keeps its history', async () => {
@@ -92,6 +109,18 @@ describe('a destination', () => {
     );
     await expectRefusal(admin.post(`${here()}/test`), 409, 'archived');
     await expectRefusal(admin.post('/endpoints', endpointFor(t.slug)), 422, 'archived');
+    const table = {
+      slug: 'late',
+      kind: 'postgres',
+      url: 'postgres://127.0.0.1/shop',
+      queue: 'late',
+      paused: true,
+    };
+    await expectRefusal(
+      admin.post('/collectors', { ...table, options: { destination: t.slug } }),
+      422,
+      'archived',
+    );
     const ids = await createDriver(admin, `${t.slug}-other`).reportMany(1);
     await expectRefusal(
       admin.post('/batches', { action: 'move', ids, to: t.slug, reason }),
@@ -116,7 +145,12 @@ describe('an endpoint', () => {
     await expectRefusal(t.nixie.admin.delete(endpoint()), 409, 'Archive it instead');
     await refusesArchiving(`The endpoint to-${t.slug}`);
     await post(`${endpoint()}/archive`, { reason });
-    expect(await send('b')).toBe(404);
+    const refused = await fetch(`${t.nixie.url}/in/to-${t.slug}`, { method: 'POST' });
+    expect(await refused.json()).toMatchObject({
+      status: 404,
+      detail: 'This endpoint is archived.',
+    });
+    await expectRefusal(t.nixie.admin.patch(endpoint(), { disabled: false }), 409, 'Restore it');
     expect(await get(endpoint())).toMatchObject({ refusedLastDay: 1, disabled: false });
     await refusesArchiving('waiting to be delivered');
 
@@ -177,6 +211,78 @@ describe('merging a placeholder', () => {
     );
     await post(`/destinations/${typo()}/restore`);
     expect(await placeOf((await wrong().reportMany(1, 'later'))[0])).toBe(typo());
+    expect(await wrong().report(wrong().failure('new'))).toEqual([fresh]);
+  });
+
+  test('takes confirmations along, under either name', async () => {
+    await t.configure({ completion: 'callback' });
+    await wrong().reportMany(1);
+    const asked = { name: 'App', scopes: ['report', 'confirm'], destination: typo() };
+    const app = createCaller(t.nixie.url, (await post('/tokens', asked)).token);
+    const confirm = (destination, id) =>
+      app.post('/confirmations', {
+        destination,
+        event: { source: wrong().failure(id).event.source, id },
+        outcome: 'processed',
+      });
+    expect((await confirm(t.slug, 'c0')).status).toBe(403);
+    bodyOf(await merge());
+    const ids = await wrong(app).reportMany(2, 'c');
+    await t.driver.submit('replay');
+    await until(() => expect(t.receiver.requests).toHaveLength(2));
+    expect([bodyOf(await confirm(typo(), 'c0')), bodyOf(await confirm(t.slug, 'c1'))]).toEqual(
+      ids.map((deadLetterId) => ({ status: 'applied', deadLetterId })),
+    );
+  });
+
+  test('takes imported rows along, and keeps apart those whose id is taken there', async () => {
+    await wrong().reportMany(1);
+    await t.driver.report(t.driver.failure('shared'));
+    bodyOf(await merge());
+    const shared = wrong().failure('shared');
+    const rows = [
+      wrong().failure('row'),
+      {
+        ...shared,
+        event: { ...shared.event, body: { other: true } },
+        row: { key: 'a', sharedId: true },
+      },
+    ];
+    const path = `/imports/${(await post('/imports', { fileName: 'a.csv' })).id}`;
+    const place = { destination: t.slug, placeholder: false };
+    expect(await post(`${path}/reports`, rows)).toMatchObject({ ...place, counts: { created: 2 } });
+    expect(await post(`${path}/reports`, rows)).toMatchObject({ ...place, counts: { created: 0 } });
+    expect(await t.driver.list()).toHaveLength(3);
+    expect(await listActions()).toContain('import.started');
+  });
+
+  test('is ended only by an admin of both teams, and in both trails', async () => {
+    const local = await t.nixie.person('admin', 'default');
+    await t.nixie.person('admin', 'shipping');
+    await t.configure({ team: 'shipping' });
+    await wrong().reportMany(1);
+    bodyOf(await merge());
+    const [path, to] = [`/destinations/${typo()}`, `${t.slug}-own`];
+    bodyOf(await local.post('/destinations', { slug: to, url: t.receiver.url }));
+    for (const replying of [
+      local.post(`${path}/restore`),
+      local.post(`${path}/merge`, { to, reason }),
+      local.post('/configuration', { destinations: [{ slug: typo(), archived: false }] }),
+      local.post('/tokens', { name: 'App', scopes: ['confirm'], destination: typo() }),
+    ]) {
+      await expectRefusal(replying, 403, 'team shipping');
+    }
+    expect(bodyOf(await local.get(path)).can.restore.allowed).toBe(false);
+    await post(`${path}/restore`);
+    expect(await listActions()).toContain('destination.unmerged');
+    expect(await listActions(typo())).toContain('destination.restored');
+  });
+
+  test('drafts no empty batch for an item that the other destination has too', async () => {
+    await wrong().reportMany(1);
+    await t.driver.reportMany(1);
+    expect(bodyOf(await merge())).toMatchObject({ destination: { openCount: 1 }, batches: [] });
+    await expectRefusal(merge(), 409, 'this source and id. Export any that you need, and discard');
   });
 
   test('lets nobody report to a team that they could not name', async () => {
@@ -222,7 +328,7 @@ test('apply archives and restores an endpoint together with its destination', as
   const apply = (archived) =>
     post('/configuration', {
       destinations: [{ slug, url: t.receiver.url, archived }],
-      endpoints: [{ ...endpointFor(slug), archived }],
+      endpoints: [{ ...endpointFor(slug), disabled: false, archived }],
     });
   const readStates = () =>
     Promise.all(

@@ -197,6 +197,19 @@ describe('settings', () => {
     expect(t.receiver.requests).toEqual([]);
   });
 
+  test('nor aim the key in the server’s environment, though a destination that has it stays theirs', async () => {
+    const local = await t.nixie.person('admin', 'default');
+    const destination = { slug: `${t.slug}-own`, collector: t.slug, queue: 'own' };
+    const path = `/destinations/${destination.slug}`;
+    bodyOf(await t.nixie.admin.post('/collectors', collector({ queue: 'keyless' })));
+    expect((await local.post('/destinations', destination)).status).toBe(403);
+    bodyOf(await t.nixie.admin.post('/destinations', destination));
+    expect((await local.patch(path, { queue: 'payroll' })).status).toBe(403);
+    bodyOf(await local.patch(path, { name: 'Ours', queue: 'own' }));
+    bodyOf(await t.nixie.admin.patch(`/collectors/${t.slug}`, { credentials: KEY }));
+    bodyOf(await local.patch(path, { queue: 'payroll' }));
+  });
+
   test.for([
     ['arn:aws:sns:eu-west-1:123456789012:orders', 'cannot replay to an SNS topic'],
     ['arn:aws:lambda:eu-west-1:123456789012:function:ship', 'cannot invoke a Lambda function'],

@@ -27,6 +27,7 @@ export function stubNames(addresses: Record<string, string> = {}) {
 /**
  * A proxy on loopback for one test. Whatever host it is asked for, it connects to that port of
  * 127.0.0.1, or to `port`. With a `status` other than 200, it answers with that and connects to nothing.
+ * With 0 it never answers.
  */
 export async function startForwardProxy({ status = 200, port = 0 } = {}) {
   const tunnels: { authority: string; authorization?: string }[] = [];
@@ -34,6 +35,7 @@ export async function startForwardProxy({ status = 200, port = 0 } = {}) {
   const server = createServer().on('connect', ({ url, headers }, client) => {
     tunnels.push({ authority: url, authorization: headers['proxy-authorization'] });
     sockets.add(client.on('error', () => {}));
+    if (status === 0) return;
     if (status !== 200) return void client.end(`HTTP/1.1 ${status} No\r\n\r\n`);
     const target = connect(port || Number(url.split(':').at(-1)), '127.0.0.1', () => {
       client.write('HTTP/1.1 200 Connection established\r\n\r\n');

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { requireWholePassword } from '@/domain/brokers/postgres/url';
 import { BROKER_KINDS } from '@/domain/brokers/registry';
 import { readSqsAddress } from '@/domain/brokers/sqs/address';
 
@@ -35,3 +36,20 @@ test.for([
 ] as const)('%s at %s with "%s" is at fault in: %s', ([kind, url, queue, field]) => {
   expect(BROKER_KINDS[kind].refuse({ url, queue, options: {} })?.field).toBe(field);
 });
+
+test.for(['p@ss/w#rd', 'p@ss?word', 'pa?s=s', '12/ss', 'p@s/s@'])(
+  'the password %s is refused unencoded',
+  (password) => {
+    const at = (written) => () =>
+      requireWholePassword(`postgres://ann:${written}@localhost/shop?sslmode=require`);
+    expect(at(password)).toThrow('Percent-encode the password');
+    expect(at(encodeURIComponent(password))).not.toThrow();
+  },
+);
+
+test.for(['ann@corp:p@s#s@localhost/shop', '/shop?host=/run/db&user=ann@corp&password=p@ss'])(
+  'postgres://%s is whole',
+  (rest) => {
+    expect(() => requireWholePassword(`postgres://${rest}`)).not.toThrow();
+  },
+);

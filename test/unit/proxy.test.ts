@@ -140,6 +140,18 @@ describe('a delivery through a proxy', () => {
     });
   });
 
+  test('a proxy that hangs is named too', async () => {
+    await setUp({ status: 0 });
+    const connector = createHttpConnector({ allowHosts: null });
+    onTestFinished(() => void connector.close());
+    const slow = outgoing('http://shop.test');
+    slow.destination.timeoutMs = 100;
+    expect(await connector.send(slow)).toMatchObject({
+      category: 'downstream_unavailable',
+      message: 'No connection through the proxy in HTTP_PROXY within 100ms',
+    });
+  });
+
   test('a tunnel that is cut once the request has left is an unknown outcome', async () => {
     const { receiver, url } = await setUp();
     receiver.respond(() => 'drop');

@@ -18,6 +18,9 @@ const FOR_OTHERS = [
   'uselibpqcompat',
   'connection_limit',
   'pool_timeout',
+  'socket_timeout',
+  'statement_cache_size',
+  'schema',
   'keepalives',
   'keepalives_idle',
   'keepalives_interval',
@@ -61,12 +64,28 @@ function requireOneOf(name: string, value: string | undefined, choices: string[]
   throw new Error(`${name} must be one of: ${choices.join(', ')}`);
 }
 
+/** A / or ? in a password ends the host early. Part of the password is then looked up, and shown, as the host. */
+export function requireWholePassword(url: string): void {
+  const [place = ''] = url.split('?', 1);
+  const path = place.split('/').slice(3);
+  const strays = [...new URLSearchParams(url.slice(place.length))].filter(
+    ([name]) => ![...URL_PARAMETERS, 'host', 'user', 'password', 'dbname'].includes(name),
+  );
+  if (![...path, ...strays].join().includes('@')) return;
+  throw new Error(
+    'it has an @ after its host. Percent-encode the password, with %40 for @, %2F for /, %3F for ? and %23 for #',
+  );
+}
+
 /** The one reading of a URL's query, for `DATABASE_URL` and for collectors. As in libpq, the last of a name counts. No error quotes it. */
 export function readPostgresQuery(query: URLSearchParams): PostgresQuery {
   const given: Record<string, string | undefined> = Object.fromEntries(query);
   requireOneOf('gssencmode', given.gssencmode, ['disable', 'prefer']);
   requireOneOf('channel_binding', given.channel_binding, ['disable', 'prefer', 'require']);
   requireOneOf('sslnegotiation', given.sslnegotiation, ['postgres', 'direct']);
+  // Prisma's. To ignore another would be to use the wrong tables.
+  if ((given.schema ?? 'public') !== 'public')
+    throw new Error('schema must be public, or left out');
   if (!/^\d{1,6}$/.test(given.connect_timeout ?? '0')) {
     throw new Error('connect_timeout must be a number of seconds');
   }

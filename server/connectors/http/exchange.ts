@@ -1,4 +1,5 @@
 import type { Dispatcher } from 'undici';
+import { findProxy } from '@/domain/destinations/proxy';
 
 /** More than an excerpt shows, so that a secret which straddles its end is still recognised. */
 const MAX_REPLY_BYTES = 16_384;
@@ -14,6 +15,11 @@ export type Exchange =
   | { kind: 'failed'; left: boolean; error: Error };
 
 const EXCERPT_LIMITS = { maxBytes: MAX_REPLY_BYTES, bodyWaitMs: REPLY_BODY_WAIT_MS };
+
+function describeNoConnection({ origin }: Dispatcher.DispatchOptions): string {
+  const proxy = origin && findProxy(process.env, new URL(origin));
+  return proxy ? `No connection through the proxy in ${proxy.setting}` : 'No connection';
+}
 
 /** One request and the start of its reply, within `timeoutMs` from now. Never rejects. */
 export function exchange(
@@ -51,7 +57,7 @@ export function exchange(
     }
 
     const timer = setTimeout(() => {
-      giveUp(`${underWay ? 'No reply' : 'No connection'} within ${timeoutMs}ms`);
+      giveUp(`${underWay ? 'No reply' : describeNoConnection(request)} within ${timeoutMs}ms`);
     }, timeoutMs);
 
     // Whatever goes wrong inside `dispatch` is handed to `onResponseError`.

@@ -1,3 +1,4 @@
+import { describeWrongName } from '@/domain/brokers/tls';
 import type { Category } from '@/domain/causes/category';
 import { AddressRefusedError } from './lookup';
 import { ProxyError } from './tunnel';
@@ -21,6 +22,7 @@ export function describeFailure(
   // A name with several addresses fails with one error for each, and no message of its own.
   const error: NodeJS.ErrnoException = thrown instanceof AggregateError ? thrown.errors[0] : thrown;
   const code = String(error.code ?? '');
-  const message = error.message.includes(code) ? error.message : `${error.message} (${code})`;
+  const words = describeWrongName(error) ?? error.message;
+  const message = words.includes(code) ? words : `${words} (${code})`;
   return { category: classify(error, code, left), message };
 }

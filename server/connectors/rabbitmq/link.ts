@@ -69,6 +69,11 @@ export async function openLink(connection: Connection, name: string): Promise<Li
     heartbeat: HEARTBEAT_SECONDS,
   };
   const model = await connect(address, options).catch((error: unknown) => {
+    if (protocol === 'amqp:' && /Socket closed abruptly/.test(String(error))) {
+      const message =
+        'The server closed the connection at once. If this port speaks TLS, start the URL with amqps://';
+      throw new BrokerError('downstream_unavailable', message);
+    }
     throw explain(explainTls(error));
   });
 

@@ -1,7 +1,7 @@
 import { and, count, eq, gt, inArray, sql } from 'drizzle-orm';
 import type { Queryable } from '@/db/database';
 import { batches, destinations, groups, groupTotals } from '@/db/schema';
-import { can, refused, requireAbility, type Actor } from '@/domain/access/abilities';
+import { can, permit, refused, requireAbility, type Actor } from '@/domain/access/abilities';
 import type { Permission } from '@/domain/access/replies';
 import { LIVE_STATUSES } from '@/domain/batches/batch';
 import { COUNT_CAP } from '@/domain/common/limits';
@@ -11,6 +11,7 @@ import type { Context } from '../platform/context';
 import { inTeamsWith } from '../platform/team-scope';
 import { readContracts } from './contracts/stored';
 import { measureAbove } from './items-above';
+import { findMergeTarget } from './merge-target';
 import { readBodyFormat } from './payloads/format';
 import { findObstacles } from './retirement';
 import { parseSlug } from './slug';
@@ -56,15 +57,19 @@ async function answersFor(db: Queryable, actor: Actor, destination: Destination)
 
 async function permitCommands(
   db: Queryable,
+  actor: Actor,
   destination: Destination,
 ): Promise<DestinationDetail['can']> {
   const { configure } = destination.can;
   const obstacles = configure.allowed ? await findObstacles(db, destination) : null;
-  const unless = (obstacle?: string | null): Permission =>
-    obstacle ? refused(obstacle) : configure;
+  const target =
+    configure.allowed && destination.mergedInto && (await findMergeTarget(db, destination.slug));
+  const atBoth = target ? permit(actor, 'configure', target.team) : configure;
+  const unless = (obstacle?: string | null): Permission => (obstacle ? refused(obstacle) : atBoth);
   return {
     ...destination.can,
     archive: unless(obstacles?.archive),
+    restore: atBoth,
     remove: unless(obstacles?.remove),
     merge: unless(obstacles?.merge),
   };
@@ -90,6 +95,6 @@ export async function getDestination(
     bodyFormat: readBodyFormat(stored),
     itemsAbove: await countItemsAbove(ctx.db, destination),
     liveBatches: await countLiveBatches(ctx.db, slug),
-    can: await permitCommands(ctx.db, destination),
+    can: await permitCommands(ctx.db, actor, destination),
   };
 }

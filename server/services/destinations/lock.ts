@@ -13,6 +13,8 @@ import { columnsOf, toRow } from '../platform/rows';
 
 const LOCKED = sql`${columnsOf(destinationActivity, '(activity)')}, ${columnsOf(destinations, '(destination)')}, won_at as "wonAt"`;
 
+export class NoDestination extends Problem {}
+
 /** A transaction that holds one destination's lock. Functions that need the lock take this. */
 export interface Locked {
   tx: Transaction;
@@ -28,7 +30,7 @@ export interface Locked {
  */
 export async function lockDestination(tx: Transaction, slug: string): Promise<Locked> {
   const [row] = await tx.execute(sql`select ${LOCKED} from nixie_lock_destination(${slug})`);
-  if (!row?.slug) throw new Problem('not_found', `There is no destination ${slug}.`);
+  if (!row?.slug) throw new NoDestination('not_found', `There is no destination ${slug}.`);
   const now = new Date(String(row.wonAt));
   return {
     tx,

@@ -4,12 +4,12 @@ import { collectors, destinations, type CollectorRow, type DestinationRow } from
 import { requireAbility, type Actor } from '@/domain/access/abilities';
 import { addressOfQueue } from '@/domain/brokers/collector-address';
 import {
+  borrowsCredentials,
   BROKER_KINDS,
   isQueueKind,
   listCompletions,
   readsMessages,
 } from '@/domain/brokers/registry';
-import { usesServerIdentity } from '@/domain/brokers/sqs/identity';
 import { invalidField } from '@/domain/common/problem';
 import { refuseArn } from '@/domain/destinations/arn';
 import type { DestinationChange } from '@/domain/setup/destination-input';
@@ -69,8 +69,7 @@ export async function lockCollector(
   if (name === null) throw invalidField('collector', 'Required with queue');
   const [row] = await tx.select().from(collectors).where(eq(collectors.slug, name)).for('share');
   if (!row) throw invalidField('collector', `There is no collector ${name}`);
-  // The server's identity may reach any team's queues.
-  requireAbility(actor, 'configure', usesServerIdentity(row) ? null : row.team);
+  requireAbility(actor, 'configure', borrowsCredentials(row) ? null : row.team);
   return row;
 }
 

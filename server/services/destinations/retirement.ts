@@ -1,6 +1,6 @@
 import { sql, type SQL } from 'drizzle-orm';
 import type { Queryable } from '@/db/database';
-import { collectors, NOW } from '@/db/schema';
+import { collectors, NOW, type DestinationRow } from '@/db/schema';
 import { LIVE_STATUSES } from '@/domain/batches/batch';
 
 /** Why each cannot be done to a destination, or null. */
@@ -51,7 +51,8 @@ async function readUses(db: Queryable, slug: string): Promise<Partial<Uses>> {
       (select min(slug) from destinations where merged_into = ${slug}) as merged,
       (
         select min(name) from tokens
-        where destination = ${slug} and revoked_at is null and coalesce(expires_at > ${NOW}, true)
+        where (destination = ${slug} or ${slug} = any(destinations))
+          and revoked_at is null and coalesce(expires_at > ${NOW}, true)
       ) as token`);
   return uses ?? {};
 }
@@ -63,7 +64,12 @@ function firstOf(...reasons: (string | false | null | undefined)[]): string | nu
 /** Under the destination's lock, no item or batch can come between this and what follows from it. */
 export async function findObstacles(
   db: Queryable,
-  { slug, url, legalHold }: { slug: string; url: string | null; legalHold: object | null },
+  {
+    slug,
+    url,
+    legalHold,
+    mergedInto,
+  }: Pick<DestinationRow, 'slug' | 'url' | 'mergedInto'> & { legalHold: object | null },
 ): Promise<Obstacles> {
   const uses = await readUses(db, slug);
   const all = await db
@@ -87,6 +93,7 @@ export async function findObstacles(
       uses.anyEndpoint && `The endpoint ${uses.anyEndpoint} names it. Change or remove that first.`,
       isNamed,
       isMergedInto,
+      mergedInto && `It is merged into ${mergedInto}. Restore it first.`,
       // It would be good for whichever team next took the slug.
       uses.token && `The token “${uses.token}” is for it. Revoke that first.`,
     ),

@@ -6,6 +6,7 @@ import type { ConfirmationResult } from '@/domain/batches/replies';
 import { parseInput } from '@/domain/common/input';
 import { Problem } from '@/domain/common/problem';
 import { underLock, type Locked } from '../destinations/lock';
+import { findMergeTarget } from '../destinations/merge-target';
 import { secretMaskerOf } from '../destinations/secrets';
 import { findByReference, referenceKey, type Reference } from '../lifecycle/items/reference';
 import { isAnyOf } from '../platform/bulk';
@@ -19,7 +20,10 @@ const SHARED_ID =
   'Several messages had this id. Give the replay’s whole nixie-replay header as event, with its revision.';
 
 async function requireConfirmer(ctx: Context, actor: Actor, slug: string): Promise<void> {
-  if (actor.kind === 'service' && actor.destination === slug) return;
+  if (actor.kind === 'service' && actor.destination !== null) {
+    if (actor.destination === slug) return;
+    if ((await findMergeTarget(ctx.db, actor.destination))?.slug === slug) return;
+  }
   const [destination] = await ctx.db
     .select({ team: destinations.team })
     .from(destinations)
@@ -111,7 +115,13 @@ export async function confirmEvent(
   const mayTry =
     actor.kind === 'service' ? actor.scopes.includes('confirm') : canAnywhere(actor, 'configure');
   if (!mayTry) throw new Problem('forbidden', NEEDS);
-  const { destination, event, webhookId = '', ...finding } = parseInput(confirmationSchema, input);
+  const {
+    destination: named,
+    event,
+    webhookId = '',
+    ...finding
+  } = parseInput(confirmationSchema, input);
+  const destination = (await findMergeTarget(ctx.db, named))?.slug ?? named;
   await requireConfirmer(ctx, actor, destination);
 
   const result = await underLock(ctx, destination, async (locked): Promise<ConfirmationResult> => {

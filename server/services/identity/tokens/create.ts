@@ -31,11 +31,13 @@ async function requireServiceAdmin(
   if (slug === null) return requireAbility(user, 'configure', null);
   requireAbilityAnywhere(user, 'configure');
   const [destination] = await tx
-    .select({ team: destinations.team })
+    .select({ team: destinations.team, mergedInto: destinations.mergedInto })
     .from(destinations)
     .where(eq(destinations.slug, slug));
   if (!destination) throw invalidField('destination', `There is no destination ${slug}`);
   requireAbility(user, 'configure', destination.team);
+  // It would report and confirm there.
+  if (destination.mergedInto !== null) await requireServiceAdmin(tx, user, destination.mergedInto);
 }
 
 async function requireDestinations(tx: Transaction, slugs: string[]): Promise<void> {

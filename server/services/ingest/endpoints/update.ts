@@ -5,6 +5,7 @@ import type { Actor } from '@/domain/access/abilities';
 import { requireExpected, withExpected } from '@/domain/common/expected';
 import { parseInput } from '@/domain/common/input';
 import type { Json } from '@/domain/common/json-value';
+import { Problem } from '@/domain/common/problem';
 import { updateEndpointSchema } from '@/domain/setup/endpoint';
 import type { EndpointDetail } from '@/domain/setup/replies';
 import { readClock } from '../../platform/clock';
@@ -40,6 +41,7 @@ export async function updateEndpoint(
   actor: Actor,
   slug: string,
   input: unknown,
+  { isFromFile = false } = {},
 ): Promise<EndpointDetail> {
   await ctx.db.transaction(async (tx) => {
     const { row, targets } = await lockEndpoint(tx, actor, slug);
@@ -48,6 +50,10 @@ export async function updateEndpoint(
     const shown = { ...row, destinations: targets.map((target) => target.slug) };
     const comparable = [...AUDITED, 'disabled' as const].map((field) => [field, shown[field]]);
     requireExpected(Object.fromEntries(comparable), expected, change);
+    // A file describes the settings that it would have once restored, and may restore it next.
+    if (row.archivedAt && settings.disabled === false && !isFromFile) {
+      throw new Problem('conflict', `${slug} is archived. Restore it to accept requests again.`);
+    }
     requireFit(row.scheme, settings);
     const subject = { slug, targets };
     const before = targets.map((target) => target.slug).sort();

@@ -8,8 +8,8 @@ import { recordAudit } from '../../audit/record';
 import { auditSubject } from '../../destinations/audit-subject';
 import { lockDestinations, lockOf, transactionFor, type Locked } from '../../destinations/lock';
 import type { Context } from '../../platform/context';
-import { slugsOf } from '../reports/report';
-import { readImportedReports } from './read-reports';
+import { despiteRemoval, slugsOf } from '../reports/report';
+import { describePlace, readImportedReports } from './read-reports';
 import { lockImport } from './row';
 import { keepSharedIdsApart } from './shared-ids';
 import { storeRows } from './store-rows';
@@ -30,8 +30,7 @@ async function addToCounts(
   return !before;
 }
 
-/** Stores every report in the request or none. */
-export async function addImportedReports(
+async function storeRequest(
   ctx: Context,
   actor: Actor,
   id: string,
@@ -39,7 +38,7 @@ export async function addImportedReports(
 ): Promise<ImportedReports> {
   const { slug, isUnknown, reports } = await readImportedReports(ctx, actor, request);
   const importId = parseId(id, 'import');
-  await keepSharedIdsApart(ctx.db, slug, reports);
+  await keepSharedIdsApart(ctx.db, actor, slug, reports);
   // A row whose item was moved goes to another destination than it names.
   const slugs = [slug, ...slugsOf(reports)];
   return transactionFor(ctx, slugs, async (tx) => {
@@ -53,23 +52,46 @@ export async function addImportedReports(
     const locks = await lockDestinations(tx, slugs);
     const locked = lockOf(locks, slug);
     const { fileName } = await lockImport(tx, actor, importId);
-    const statuses: RowStatus[] = [];
+    const statuses = new Map<Locked, RowStatus[]>();
     for (const at of locks) {
       const own = reports.filter(({ destination }) => destination === at.destination.slug);
-      if (own.length > 0) statuses.push(...(await storeRows(ctx, at, own)));
+      if (own.length === 0) continue;
+      // Rows that follow a merge are counted, and recorded, for the team that gets them.
+      const home = at.destination.slug === locked.destination.mergedInto ? at : locked;
+      statuses.set(home, [...(statuses.get(home) ?? []), ...(await storeRows(ctx, at, own))]);
     }
-    const counts = countStatuses(statuses);
-    const isFirst = await addToCounts(locked, importId, counts);
+    const firsts = [];
+    for (const [at, own] of statuses) {
+      if (await addToCounts(at, importId, countStatuses(own))) firsts.push(at.destination);
+    }
 
-    const subject = auditSubject(locked.destination);
-    if (placeholders.length > 0) {
+    for (const placeholder of placeholders) {
       const details = { placeholder: true };
-      await recordAudit(tx, actor, { action: 'destination.created', ...subject, details });
+      await recordAudit(tx, actor, {
+        action: 'destination.created',
+        ...auditSubject(placeholder),
+        details,
+      });
     }
-    if (isFirst) {
+    for (const destination of firsts) {
       const details = { importId: id, fileName };
-      await recordAudit(tx, actor, { action: 'import.started', ...subject, details });
+      await recordAudit(tx, actor, {
+        action: 'import.started',
+        ...auditSubject(destination),
+        details,
+      });
     }
-    return { destination: slug, counts, placeholder: locked.destination.url === null };
+    const counts = countStatuses([...statuses.values()].flat());
+    return { ...describePlace(locked.destination, reports), counts };
   });
+}
+
+/** Stores every report in the request or none. */
+export function addImportedReports(
+  ctx: Context,
+  actor: Actor,
+  id: string,
+  request: Uint8Array,
+): Promise<ImportedReports> {
+  return despiteRemoval(() => storeRequest(ctx, actor, id, request));
 }

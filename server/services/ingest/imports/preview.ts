@@ -10,7 +10,7 @@ import { referenceKey } from '../../lifecycle/items/reference';
 import { rowsTable } from '../../platform/bulk';
 import type { Context } from '../../platform/context';
 import { sha256 } from '../../platform/hash';
-import { readImportedReports } from './read-reports';
+import { describePlace, readImportedReports } from './read-reports';
 
 /** What tells a row from others of its call that share its id. */
 function describeSharer({ row, event: { body, type, headers } }: Report): string {
@@ -29,8 +29,8 @@ export async function previewImport(
   request: Uint8Array,
 ): Promise<ImportedReports> {
   const { slug, reports } = await readImportedReports(ctx, actor, request);
-  const [destination] = await ctx.db
-    .select({ url: destinations.url })
+  const [named = { url: null, mergedInto: null }] = await ctx.db
+    .select({ url: destinations.url, mergedInto: destinations.mergedInto })
     .from(destinations)
     .where(eq(destinations.slug, slug));
   const references = rowsTable(
@@ -54,5 +54,5 @@ export async function previewImport(
     told.set(message, [...earlier, failure]);
     return earlier.length === 0 ? 'created' : 'added';
   });
-  return { destination: slug, counts: countStatuses(statuses), placeholder: !destination?.url };
+  return { ...describePlace({ slug, ...named }, reports), counts: countStatuses(statuses) };
 }

@@ -1,9 +1,11 @@
 import { sql } from 'drizzle-orm';
-import { destinations } from '@/db/schema';
+import { destinations, type DestinationRow } from '@/db/schema';
 import type { Actor } from '@/domain/access/abilities';
 import { invalidField } from '@/domain/common/problem';
 import { parseReports, type Report } from '@/domain/events/report';
+import type { ImportedReports } from '@/domain/files/replies';
 import type { Context } from '../../platform/context';
+import { followMerges } from '../reports/follow-merges';
 import { followMoves } from '../reports/follow-moves';
 import { permitDestinations, requireReporter } from '../reports/report';
 
@@ -36,5 +38,16 @@ export async function readImportedReports(
   for (const report of reports) report.destination = slug;
   const { unknownSlugs, hasMoves } = await permitDestinations(ctx, actor, [slug]);
   if (hasMoves) await followMoves(ctx.db, reports);
+  if (hasMoves) await followMerges(ctx.db, actor, reports);
   return { slug, isUnknown: unknownSlugs.length > 0, reports };
+}
+
+/** Where a call's reports are said to be: at the destination named, unless all of them followed its merge. */
+export function describePlace(
+  { slug, url, mergedInto }: Pick<DestinationRow, 'slug' | 'url' | 'mergedInto'>,
+  reports: Report[],
+): Omit<ImportedReports, 'counts'> {
+  return mergedInto !== null && reports.every(({ destination }) => destination === mergedInto)
+    ? { destination: mergedInto, placeholder: false }
+    : { destination: slug, placeholder: url === null };
 }

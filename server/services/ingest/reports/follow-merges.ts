@@ -10,6 +10,7 @@ import { rowsTable } from '../../platform/bulk';
  * there stays with it, and so does one from a person who could not have named the other destination.
  */
 export async function followMerges(db: Queryable, actor: Actor, reports: Report[]): Promise<void> {
+  if (reports.length === 0) return;
   const named = reports.map(({ destination, event: { source, id } }, position) => ({
     position,
     destination,
@@ -27,7 +28,9 @@ export async function followMerges(db: Queryable, actor: Actor, reports: Report[
     if (
       report &&
       (actor.kind === 'service' || (can(actor, 'operate', team) && reaches(actor, slug)))
-    )
+    ) {
+      report.mergedFrom = report.destination;
       report.destination = slug;
+    }
   }
 }

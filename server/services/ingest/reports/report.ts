@@ -7,7 +7,7 @@ import { Problem } from '@/domain/common/problem';
 import type { ReportResult } from '@/domain/events/replies';
 import { parseReports, type Report } from '@/domain/events/report';
 import { recordAudit } from '../../audit/record';
-import { lockDestinations, transactionFor } from '../../destinations/lock';
+import { lockDestinations, NoDestination, transactionFor } from '../../destinations/lock';
 import { perContext, type Context } from '../../platform/context';
 import { createGroupCommit } from '../../platform/group-commit';
 import { createSharedRead } from '../../platform/shared-read';
@@ -111,6 +111,33 @@ const committerOf = perContext((ctx) =>
   }),
 );
 
+/** A destination that was known may be removed before its lock is won. A second try makes its placeholder. */
+export function despiteRemoval<Result>(store: () => Promise<Result>): Promise<Result> {
+  return store().catch((error: unknown) => {
+    if (error instanceof NoDestination) return store();
+    throw error;
+  });
+}
+
+async function storeRequest(
+  ctx: Context,
+  actor: Actor,
+  request: Uint8Array,
+): Promise<ReportResult[]> {
+  const reports = parseReports(request);
+  if (reports.length === 0) return [];
+  const { unknownSlugs, hasMoves } = await permitDestinations(ctx, actor, slugsOf(reports));
+  if (hasMoves) await followMoves(ctx.db, reports);
+  if (hasMoves) await followMerges(ctx.db, actor, reports);
+  return committerOf(ctx)({
+    actor,
+    reports,
+    sizeBytes: request.length,
+    slugs: slugsOf(reports),
+    unknownSlugs,
+  });
+}
+
 /** Stores every report in the request or none, and returns only after the commit. */
 export async function reportDeadLetters(
   ctx: Context,
@@ -118,18 +145,5 @@ export async function reportDeadLetters(
   request: Uint8Array,
 ): Promise<{ items: ReportResult[] }> {
   requireReporter(actor);
-  const reports = parseReports(request);
-  if (reports.length === 0) return { items: [] };
-  const { unknownSlugs, hasMoves } = await permitDestinations(ctx, actor, slugsOf(reports));
-  if (hasMoves) await followMoves(ctx.db, reports);
-  if (hasMoves) await followMerges(ctx.db, actor, reports);
-  return {
-    items: await committerOf(ctx)({
-      actor,
-      reports,
-      sizeBytes: request.length,
-      slugs: slugsOf(reports),
-      unknownSlugs,
-    }),
-  };
+  return { items: await despiteRemoval(() => storeRequest(ctx, actor, request)) };
 }

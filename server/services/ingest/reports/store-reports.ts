@@ -25,6 +25,7 @@ async function createFromReports(locked: Locked, reports: Report[]): Promise<num
       event: { key, source, id, type, time, orderingKey, headers, body: body ?? new Uint8Array() },
       failure: toAttempt(locked, report, key, 0),
       stopReason: report.stopReason ?? ('reported' as const),
+      movedFrom: report.mergedFrom,
     };
   });
   const failures = openings.map(({ failure }) => failure);

@@ -45,7 +45,10 @@ export async function requireEndpoint(ctx: Context, slug: string): Promise<OpenE
     throw new Problem('not_found', 'There is no such endpoint.');
   }
   seenSlugs.add(slug);
-  if (endpoint.disabled) throw new Refusal('disabled', 'not_found', 'This endpoint is disabled.');
+  if (endpoint.disabled) {
+    const state = endpoint.archivedAt ? 'archived' : 'disabled';
+    throw new Refusal('disabled', 'not_found', `This endpoint is ${state}.`);
+  }
   return endpoint;
 }
 

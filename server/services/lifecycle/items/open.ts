@@ -28,6 +28,7 @@ export interface Opening {
   /** The latest failure, whose `count` and `firstAt` cover all tries so far. */
   failure: FailedAttempt;
   stopReason: StopReason;
+  movedFrom?: string;
   /** For an event that Nixie received: what it was stored under, and what its own sends left behind. */
   sensitivity?: Sensitivity;
   eventMask?: EventMask;
@@ -50,6 +51,7 @@ async function readOpening(destination: DestinationRow, opening: Opening): Promi
     id: 0,
     groupId: 0,
     destination: destination.slug,
+    movedFrom: opening.movedFrom ?? null,
     owner: chooseOwner(destination, event),
     sensitivity: sensitivityOfItem(destination, stored),
     eventMask,
@@ -116,6 +118,7 @@ export async function openDeadLetters(locked: Locked, openings: Opening[]): Prom
   await insertRows(tx, deadLetters, rows, {
     id: 'bigint',
     destination: 'text',
+    movedFrom: 'text',
     owner: 'text',
     sensitivity: 'sensitivity',
     eventMask: 'text',

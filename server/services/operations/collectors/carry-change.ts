@@ -3,6 +3,7 @@ import type { Transaction } from '@/db/database';
 import { collectorDestinations, destinations, type CollectorRow } from '@/db/schema';
 import { can, requireAbility, type Actor } from '@/domain/access/abilities';
 import { addressOfQueue } from '@/domain/brokers/collector-address';
+import { invalidField } from '@/domain/common/problem';
 import { lockDestinations } from '../../destinations/lock';
 import { NO_ADDRESS_COLUMNS } from '../../destinations/queue';
 import { originKey } from '../../ingest/collectors/origins';
@@ -29,6 +30,7 @@ async function linkNamedDestination(
   const [named] = await tx.select().from(destinations).where(eq(destinations.slug, destination));
   if (!named) return;
   requireAbility(actor, 'configure', named.team);
+  if (named.archivedAt) throw invalidField('options.destination', `${destination} is archived`);
   await tx
     .insert(collectorDestinations)
     .values({ collector: collector.slug, origin: originKey({ destination }), destination })

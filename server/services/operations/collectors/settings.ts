@@ -7,7 +7,7 @@ import {
   refuseBrokerUrl,
   splitCredentials,
 } from '@/domain/brokers/collector-address';
-import { BROKER_KINDS } from '@/domain/brokers/registry';
+import { borrowsCredentials, BROKER_KINDS } from '@/domain/brokers/registry';
 import type { CollectorSettings } from '@/domain/brokers/replies';
 import { usesServerIdentity } from '@/domain/brokers/sqs/identity';
 import { invalidField, Problem } from '@/domain/common/problem';
@@ -117,12 +117,10 @@ function readAddress(
 
 /** The server's own key may open any team's queues, so one team's admin cannot aim it. */
 function requireOwnCredentials(actor: Actor, settings: StoredSettings): void {
-  const { kind, credentialNames } = settings;
-  if (usesServerIdentity(settings) && credentialNames.length > 0) {
+  if (usesServerIdentity(settings) && settings.credentialNames.length > 0) {
     throw invalidField('options.identity', 'Give a key or choose the server’s identity, not both');
   }
-  const borrows = BROKER_KINDS[kind].borrowsCredentials && credentialNames.length === 0;
-  if (!borrows || can(actor, 'configure', null)) return;
+  if (!borrowsCredentials(settings) || can(actor, 'configure', null)) return;
   throw new Problem(
     'forbidden',
     'Give this collector a key of its own. Using the server’s needs the admin role for all teams.',

@@ -67,7 +67,7 @@ export const APPLY_ENTRY: Record<Section, ApplyEntry> = {
     const { slug, scheme, ...settings } = entry;
     const [endpoint] = await ctx.db.select().from(endpoints).where(eq(endpoints.slug, slug));
     if (!endpoint) return createEndpoint(ctx, actor, entry);
-    await updateEndpoint(ctx, actor, slug, settings);
+    await updateEndpoint(ctx, actor, slug, settings, { isFromFile: true });
     if (archived === false) await archiveEndpoint(ctx, actor, { slug, archived }, {});
     if (scheme !== undefined && scheme !== endpoint.scheme) {
       throw invalidField('scheme', `It is ${endpoint.scheme}, and cannot be changed`);

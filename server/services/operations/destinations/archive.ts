@@ -10,6 +10,7 @@ import { auditedSettings } from '../../destinations/audit-details';
 import { auditSubject } from '../../destinations/audit-subject';
 import { getDestination } from '../../destinations/get';
 import { underLock, type Locked } from '../../destinations/lock';
+import { findMergeTarget } from '../../destinations/merge-target';
 import { findObstacles, type Obstacles } from '../../destinations/retirement';
 import { parseSlug } from '../../destinations/slug';
 import { maskAboutDestination } from '../../lifecycle/items/typed-text';
@@ -21,6 +22,23 @@ export async function refuseObstacle(
 ): Promise<void> {
   const obstacle = (await findObstacles(tx, destination))[command];
   if (obstacle) throw new Problem('conflict', `Cannot ${command} ${destination.slug}. ${obstacle}`);
+}
+
+/** A merge decides where another team's failures go, so ending it takes that team too, and is in its trail. */
+export async function endMerge(
+  { tx, destination }: Locked,
+  actor: Actor,
+  reason: string | undefined,
+): Promise<void> {
+  const target = await findMergeTarget(tx, destination.slug);
+  if (!target) return;
+  requireAbility(actor, 'configure', target.team);
+  await recordAudit(tx, actor, {
+    ...auditSubject(target),
+    action: 'destination.unmerged',
+    reason: await maskAboutDestination(tx, actor, destination.slug, reason),
+    details: { from: destination.slug, to: target.slug },
+  });
 }
 
 /** An archived destination keeps its history, and still stores failures. Restoring also ends a merge. */
@@ -37,6 +55,7 @@ export async function archiveDestination(
     requireAbility(actor, 'configure', destination.team);
     if ((destination.archivedAt !== null) === archived) return;
     if (archived) await refuseObstacle(locked, 'archive');
+    else await endMerge(locked, actor, reason);
     await tx
       .update(destinations)
       .set({ archivedAt: archived ? now : null, mergedInto: null })

@@ -9,7 +9,7 @@ import {
 } from '@/domain/access/abilities';
 import { whyNoMove } from '@/domain/batches/move';
 import { parseInput } from '@/domain/common/input';
-import { invalidField } from '@/domain/common/problem';
+import { invalidField, Problem } from '@/domain/common/problem';
 import { higherSensitivity, type Sensitivity } from '@/domain/destinations/delivery-policy';
 import { lowersSome } from '@/domain/destinations/sensitivity-rules';
 import { mergeDestinationSchema } from '@/domain/setup/destination-input';
@@ -21,10 +21,10 @@ import { auditSubject } from '../../destinations/audit-subject';
 import { getDestination } from '../../destinations/get';
 import { transactionFor } from '../../destinations/lock';
 import { parseSlug } from '../../destinations/slug';
-import { lockEnds, type Ends } from '../../lifecycle/items/move';
+import { lockEnds, whyItStays, type Ends } from '../../lifecycle/items/move';
 import { maskAboutDestination } from '../../lifecycle/items/typed-text';
 import type { Context } from '../../platform/context';
-import { refuseObstacle } from './archive';
+import { endMerge, refuseObstacle } from './archive';
 
 /** A moved item keeps its level and masks, but a report that follows has only those of where it lands. */
 function whyUnprotected(from: DestinationRow, to: DestinationRow): string | null {
@@ -33,20 +33,33 @@ function whyUnprotected(from: DestinationRow, to: DestinationRow): string | null
   return path === undefined ? null : `${from.slug} masks ${path}, and ${to.slug} does not`;
 }
 
-/** Gives the teams that own open items there. */
+/** Gives the teams that own open items there which can move. */
 async function checkMerge({ from, to }: Ends, actor: Actor): Promise<string[]> {
   const [source, target] = [from.destination, to.destination];
   for (const { team } of [source, target]) requireAbility(actor, 'configure', team);
   await refuseObstacle(from, 'merge');
+  const stays = whyItStays(target.slug);
   const parts = await from.tx
-    .select({ owner: deadLetters.owner, highest: sql<Sensitivity>`max(sensitivity)` })
+    .select({
+      owner: deadLetters.owner,
+      highest: sql<Sensitivity>`max(sensitivity)`,
+      canMove: sql<boolean>`bool_or(${stays} is null)`,
+      whyNot: sql<string | null>`min(${stays})`,
+    })
     .from(deadLetters)
     .where(and(eq(deadLetters.destination, source.slug), eq(deadLetters.state, 'open')))
     .groupBy(deadLetters.owner);
   const highest = parts.map((part) => part.highest).reduce(higherSensitivity, source.sensitivity);
   const refusal = whyNoMove(source, target, highest) ?? whyUnprotected(source, target);
   if (refusal) throw invalidField('to', refusal);
-  return parts.map(({ owner }) => owner);
+  const owners = parts.filter(({ canMove }) => canMove).map(({ owner }) => owner);
+  if (source.mergedInto === target.slug && owners.length === 0 && parts[0]) {
+    throw new Problem(
+      'conflict',
+      `The open items left in ${source.slug} cannot move. ${parts[0].whyNot}. Export any that you need, and discard them.`,
+    );
+  }
+  return owners;
 }
 
 /**
@@ -68,6 +81,7 @@ export async function mergeDestination(
     const found = await checkMerge(ends, actor);
     const { destination: source, now } = ends.from;
     if (source.mergedInto === to) return found;
+    await endMerge(ends.from, actor, reason);
     await tx
       .update(destinations)
       .set({ mergedInto: to, archivedAt: source.archivedAt ?? now })
