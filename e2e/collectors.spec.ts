@@ -48,6 +48,9 @@ test('a dead letter queue is connected from the first page, and replayed', async
   await expect(page.getByText('Choose one')).toBeVisible();
   await page.getByRole('radio', { name: /Standard Payloads/ }).check();
   await page.getByLabel('Masked paths').fill('/card');
+  await page.getByRole('button', { name: 'Look at a sample' }).click();
+  await expect(page.getByRole('list', { name: 'Sample' })).toContainText(/ord_1.*"card":"\[hidden\]"/);
+  await expectAccessible(page);
   await page.getByRole('button', { name: 'Add, and start moving messages' }).click();
   await expect(page.getByText('Collecting', { exact: true })).toBeVisible();
   expect(await page.content()).not.toContain(new URL(url).password);
@@ -73,6 +76,15 @@ test('a dead letter queue is connected from the first page, and replayed', async
   const { items } = (await nixie.admin.get('/dead-letters?q=id:ord_2')).body;
   await page.goto(`/dead-letters/${items[0].id}`);
   await expect(page.getByRole('group', { name: 'Body content' })).toContainText('[hidden]');
+  await page.getByRole('button', { name: 'Give back' }).click();
+  await page.getByRole('dialog').getByLabel('Reason').fill('The trial is over');
+  await page.getByRole('button', { name: 'Preview' }).click();
+  await expect(page.getByText('What giving back does')).toBeVisible();
+  await page.getByRole('button', { name: 'Give back 1 item' }).click();
+  await expect(batchStatus(page)).toContainText('Finished');
+  await page.goto('/settings/collectors/shop');
+  await page.getByRole('button', { name: 'Collect again' }).click();
+  await expect.poll(async () => (await nixie.admin.get(`/dead-letters/${items[0].id}`)).body.state).toBe('open');
   const draft = { action: 'replay', q: 'destination:shop.orders', reason: 'The consumer is fixed' };
   await page.goto(`/batches/${(await nixie.admin.post('/batches', draft)).body.id}`);
   await expect(page.getByRole('region', { name: 'Headers' })).toContainText(

@@ -7,7 +7,7 @@ import { api, problemOf } from '@/components/api/client';
 import { FormSection } from '@/components/destinations/form-parts';
 import { Button } from '@/components/ui/button';
 import { Callout, ErrorCallout } from '@/components/ui/callout';
-import { BROKER_KINDS } from '@/domain/brokers/registry';
+import { readsMessages } from '@/domain/brokers/registry';
 import type { CollectorSample } from '@/domain/brokers/sample';
 import { describeSample } from '@/domain/brokers/sample-words';
 import { MAPPED_FIELDS } from '@/domain/frameworks/mapping-fields';
@@ -79,7 +79,7 @@ export function SampleSection({ form, request, onStart, onError }: Props): React
       title="Sample"
       description="See what Nixie makes of real messages with these settings, before it collects any."
     >
-      {!stored && BROKER_KINDS[values.kind].removes && (
+      {!stored && readsMessages(values.kind) && (
         <Fold
           title="Map fields by hand"
           contents="If no known framework wrote them: name a header, or a JSON Pointer into the body"

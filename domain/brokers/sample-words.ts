@@ -7,10 +7,10 @@ export function countSampled({ groups }: CollectorSample): number {
 
 /** `20 of 1,400 messages, in 3 groups`. */
 export function describeSample(sample: CollectorSample): string {
-  const { groups, backlog } = sample;
+  const { groups, backlog, notes } = sample;
   const count = countSampled(sample);
   if (count === 0)
-    return backlog === 0 ? 'Nothing is waiting to be sampled' : 'No sample was taken';
+    return notes.length === 0 ? 'Nothing is waiting to be sampled' : 'No sample was taken';
   const all = Math.max(count, backlog ?? 0);
   const share = all > count ? `${formatNumber(count)} of ` : '';
   return `${share}${plural(all, 'message')}, in ${plural(groups.length, 'group')}`;

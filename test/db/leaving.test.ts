@@ -69,15 +69,15 @@ async function run({ id }: { id: string }) {
 }
 
 describe('a sample', () => {
-  const body = Buffer.from('{"iban":"sample-iban","order":"o1","why":"No such sample-iban"}');
+  const body = Buffer.from('{"iban":"sample-iban","order":"o1"}');
   const sampleNew = (rest = {}, as = nixie.admin) => as.post('/collector-samples', settings(rest));
 
   test('follows the typed mapping and masks, and stores only its record', async () => {
-    queue.add(dead({ body, headers: [['lock-token', 'sample-credential']] }));
-    const mapping = { error: '/why', id: '/order' };
+    queue.add(dead({ body, headers: [['lock-token', 'sample-credential'], ['why', 'No such sample-iban']] }));
+    const mapping = { error: 'why', id: '/order' };
     const sample = bodyOf(await sampleNew({ mapping, maskPaths: ['/iban'] }));
     expect(sample.groups).toMatchObject([
-      { title: 'No such [hidden]', destination: `${slug}.orders`, messages: [{ id: 'o1', origin: 'orders', masked: true }] },
+      { title: 'No such <n>', destination: `${slug}.orders`, messages: [{ id: 'o1', origin: 'orders', masked: true }] },
     ]);
     expect(JSON.stringify(sample)).not.toMatch(/sample-iban|sample-credential/);
     expect(queue.waiting()).toHaveLength(1);

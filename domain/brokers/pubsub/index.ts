@@ -19,7 +19,7 @@ export const PUBSUB: BrokerKind = {
   collecting:
     'Collecting acknowledges the messages of this subscription, each one only after Nixie has stored it. To leave it as it is, make a second subscription to the dead letter topic for Nixie.',
   giveBack: {
-    text: 'It is published to the dead letter topic again, with a new id and publish time. Every subscription of that topic gets it.',
+    text: 'It is published to the dead letter topic again, with a new id and publish time. Every subscription of that topic gets it. The collector leaves it there, and stops reading a subscription that is ordered or has a dead letter topic of its own.',
     sortHeaders: sortReturningHeaders,
   },
   ports: { 'https:': 443, 'http:': 80 },

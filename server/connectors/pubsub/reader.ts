@@ -110,6 +110,11 @@ async function startReading(client: Client, { queue: name, options }: Connection
     async putBack() {
       await leases.release([...ackIds.values()]);
       ackIds.clear();
+      // A pull that is still open takes them straight back, and would hold them until the next read.
+      const taken = pulling && (await withinMs(LAST_PULL_MS, pulling).catch(() => undefined));
+      if (!taken) return;
+      pulling = undefined;
+      await leases.release(taken.map(({ ackId }) => ackId));
     },
     checkNeeds: () => checkNeeds(client, subscription, options.originQueue),
     async close() {

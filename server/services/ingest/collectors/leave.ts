@@ -30,6 +30,8 @@ const LONGEST_PASS_MS = 600_000;
 const REST_FACTOR = 4;
 /** A queue that loses a message for each that it gains never grows. */
 const LONGEST_REST_MS = 600_000;
+/** Where a broker gives no count, the rest doubles after each pass that finds nothing new. */
+const BLIND_REST_MS = { first: 1000, most: 60_000 };
 
 export interface MarkedPage extends CollectedPage {
   /** Stored in the same commit as their messages. */
@@ -54,8 +56,9 @@ function beginPass(): Pass {
   return { startedAt, lastMessageAt: startedAt, end: null, ...found };
 }
 
-function describeStop(risk: string): BlindSpot {
-  const text = `Messages were given back to the queue, and Nixie cannot read past them. ${risk} Collecting goes on once the queue is empty, or when an admin has them collected again.`;
+function describeStop(risk: string, isCounted: boolean): BlindSpot {
+  const when = isCounted ? 'once the queue is empty, or when' : 'when';
+  const text = `Messages were given back to the queue, and Nixie cannot read past them. ${risk} Collecting goes on ${when} an admin has them collected again.`;
   return { text, count: null };
 }
 
@@ -75,7 +78,9 @@ export function leaveMessages(ctx: Context, lease: Lease, reader: Reader): Reade
   const store = <Value>(work: () => Promise<Value>): Promise<Value> => inStore(ctx, lease, work);
 
   let pass = beginPass();
-  let rest: { shortest: number; longest: number } | null = null;
+  let rest: { since: number; shortestMs: number } | null = null;
+  let blindRestMs = BLIND_REST_MS.first;
+  let isCounted = true;
   /** How many the last pass left, less any that have gone since. */
   let knownCount = 0;
   let risk: string | null = null;
@@ -92,8 +97,8 @@ export function leaveMessages(ctx: Context, lease: Lease, reader: Reader): Reade
     const now = performance.now();
     if (pass.hasMarks && pass.end === 'whole')
       await store(() => markGone(ctx.db, collector, { met, durationMs: now - startedAt }));
-    const shortest = now + Math.min(REST_FACTOR * (lastMessageAt - startedAt), LONGEST_REST_MS);
-    rest = keeps || leftCount > 0 ? { shortest, longest: now + LONGEST_REST_MS } : null;
+    const shortestMs = Math.min(REST_FACTOR * (lastMessageAt - startedAt), LONGEST_REST_MS);
+    rest = keeps || leftCount > 0 ? { since: now, shortestMs } : null;
     cut = pass.end === 'cut' && (keeps || leftCount >= MAX_LEFT) ? describeCut(pass) : null;
     knownCount = leftCount;
     pass = beginPass();
@@ -101,12 +106,14 @@ export function leaveMessages(ctx: Context, lease: Lease, reader: Reader): Reade
 
   async function isResting(cursor: Json): Promise<boolean> {
     if (rest === null) return false;
-    if (performance.now() < rest.shortest) return true;
-    const depth = (await reader.backlog(cursor)) ?? Infinity;
-    if (depth <= knownCount && performance.now() < rest.longest) {
-      knownCount = depth;
+    const restedMs = performance.now() - rest.since;
+    if (restedMs < rest.shortestMs) return true;
+    const depth = await reader.backlog(cursor);
+    if (depth === null ? restedMs < blindRestMs : depth <= knownCount && restedMs < LONGEST_REST_MS) {
+      knownCount = depth ?? knownCount;
       return true;
     }
+    blindRestMs = Math.min(2 * blindRestMs, BLIND_REST_MS.most);
     [rest, pass] = [null, beginPass()];
     return false;
   }
@@ -125,7 +132,9 @@ export function leaveMessages(ctx: Context, lease: Lease, reader: Reader): Reade
 
     if (pass.leftCount > 0) await reader.putBack?.();
     pass = beginPass();
-    if ((await reader.backlog(cursor)) === 0)
+    const depth = await reader.backlog(cursor);
+    isCounted = depth !== null;
+    if (depth === 0)
       await store(() => markGone(ctx.db, collector, { met: new Set(), durationMs: 0 }));
     return true;
   }
@@ -166,6 +175,7 @@ export function leaveMessages(ctx: Context, lease: Lease, reader: Reader): Reade
     for (const id of [...staying, ...[...marks.values()].map(({ id }) => id)]) pass.met.add(id);
     if (!page.more) pass.end = 'whole';
     const messages = sorted.fresh.filter(isNews);
+    if (messages.length > 0) blindRestMs = BLIND_REST_MS.first;
     if (page.messages.length > 0) {
       pass.lastMessageAt = performance.now();
       inHand = { ...sorted, count: page.messages.length };
@@ -186,6 +196,6 @@ export function leaveMessages(ctx: Context, lease: Lease, reader: Reader): Reade
       return Math.max(0, depth - Math.max(knownCount, pass.leftCount));
     },
     findBlindSpot: async () =>
-      risk === null ? (cut ?? (await reader.findBlindSpot?.()) ?? null) : describeStop(risk),
+      risk === null ? (cut ?? (await reader.findBlindSpot?.()) ?? null) : describeStop(risk, isCounted),
   };
 }
