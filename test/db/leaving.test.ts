@@ -1,6 +1,7 @@
-import { eq } from 'drizzle-orm';
+import { readdirSync, readFileSync } from 'node:fs';
+import { eq, sql } from 'drizzle-orm';
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test, vi } from 'vitest';
-import { collectors } from '@/db/schema';
+import { collectedFrom, collectors } from '@/db/schema';
 import { broker } from '@/server/connectors/rabbitmq';
 import { claimReturns } from '@/server/services/batches/give-back/claim';
 import { settleReturns } from '@/server/services/batches/give-back/settle';
@@ -222,6 +223,24 @@ describe('giving back', () => {
     const { items } = bodyOf(await nixie.admin.get(`/audit?batchId=${batch.id}`));
     expect(items.map(({ action }) => action)).toEqual(['batch.finished', 'batch.approved', 'batch.submitted']);
     expect(items[0].details.givesBackTo).toMatchObject([{ queue: `dead-${tests}`, count: 1 }]);
+  });
+
+  test('takes what was collected before the upgrade, unless the queue has changed since', async () => {
+    await trial([dead()]);
+    await nixie.store.advanceClock(1000);
+    await change({ queue: `next-${tests}` });
+    await nixie.store.advanceClock(1000);
+    queue.add(dead(), dead());
+    await collect();
+    await nixie.ctx.db.delete(collectedFrom);
+    const statements = readdirSync('drizzle')
+      .filter((name) => name.endsWith('.sql'))
+      .flatMap((name) => readFileSync(`drizzle/${name}`, 'utf8').split('--> statement-breakpoint'));
+    await nixie.ctx.db.execute(sql.raw(statements.find((one) => one.includes('INTO "collected_from"'))));
+    expect(bodyOf(await draft())).toMatchObject({
+      givesBackTo: [{ queue: `next-${tests}`, count: 2 }],
+      leftOut: [{ count: 1 }],
+    });
   });
 
   test('keeps to its rate', async () => {
