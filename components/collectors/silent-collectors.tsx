@@ -8,7 +8,7 @@ import { useCollectorStatuses } from '@/components/queries/collectors';
 import { LinkButton } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
 import { Time } from '@/components/ui/time';
-import { permit } from '@/domain/access/abilities';
+import { can } from '@/domain/access/abilities';
 import { isLost } from '@/domain/brokers/queue-status';
 import { BROKER_KINDS } from '@/domain/brokers/registry';
 import type { CollectorStatus } from '@/domain/brokers/replies';
@@ -42,14 +42,16 @@ function describeTrouble(collector: CollectorStatus): { state: string; text: Rea
 function Trouble({ collector }: { collector: CollectorStatus }): ReactNode {
   const { slug, name, team, health } = collector;
   const { state, text } = describeTrouble(collector);
-  const permission = permit(useMe(), 'configure', team);
+  const href = can(useMe(), 'configure', team)
+    ? collectorHref(slug)
+    : `/collector-health?slugs=${slug}`;
   return (
     <Callout
       tone="warning"
       icon={health === 'incomplete' ? EyeOff : Unplug}
       title={`The collector ${name} ${state}`}
       action={
-        <LinkButton size="sm" href={collectorHref(slug)} permission={permission}>
+        <LinkButton size="sm" href={href}>
           See why<span className="sr-only"> for {name}</span>
         </LinkButton>
       }
