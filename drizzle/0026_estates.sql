@@ -54,7 +54,10 @@ CREATE TABLE "trace_links" (
 	"team" text
 );
 --> statement-breakpoint
+ALTER TABLE "tokens" ADD COLUMN "access" text DEFAULT 'full' NOT NULL;--> statement-breakpoint
+ALTER TABLE "tokens" ADD COLUMN "destinations" text[];--> statement-breakpoint
 ALTER TABLE "alerts" ADD COLUMN "incident_key" uuid;--> statement-breakpoint
+ALTER TABLE "batches" ADD COLUMN "via" text;--> statement-breakpoint
 ALTER TABLE "collectors" ADD COLUMN "queues" text DEFAULT '[]' NOT NULL;--> statement-breakpoint
 ALTER TABLE "collectors" ADD COLUMN "pattern" text;--> statement-breakpoint
 ALTER TABLE "collectors" ADD COLUMN "except_queues" text DEFAULT '[]' NOT NULL;--> statement-breakpoint
@@ -89,8 +92,3 @@ FROM (
 WHERE EXISTS (
   SELECT FROM collector_destinations l WHERE l.collector = c.slug AND l.destination = coalesce(d.moved_from, d.destination))
 ON CONFLICT DO NOTHING;
-
---> statement-breakpoint
-UPDATE "alert_channels" SET "alerts" = "alerts" || '{rule.stopped}' WHERE 'batch.paused' = ANY ("alerts");
---> statement-breakpoint
-UPDATE "alert_channels" SET "alerts" = "alerts" || '{rule.requested}' WHERE 'approval.requested' = ANY ("alerts");

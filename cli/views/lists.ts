@@ -1,4 +1,5 @@
 import type { Batch, BatchItem } from '@/domain/batches/replies';
+import { nameRequester } from '@/domain/batches/requester';
 import { describeRival } from '@/domain/brokers/queue-choice';
 import type { CollectorStatus, DiscoveredQueue, QueueStatus } from '@/domain/brokers/replies';
 import { CATEGORY_TEXT } from '@/domain/causes/category';
@@ -100,7 +101,7 @@ export const BATCH_LIST: ListLayout<Batch> = {
     DESTINATION: ({ destination }) => destination,
     ITEMS: ({ total }) => total,
     OUTCOMES: describeCounts,
-    BY: ({ requestedBy }) => requestedBy.name,
+    BY: nameRequester,
     ASKED: ({ submittedAt, createdAt }) => ago(submittedAt ?? createdAt),
     REASON: ({ reason }) => oneLine(reason, TEXT_WIDTH),
   },

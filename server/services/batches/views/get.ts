@@ -1,10 +1,11 @@
 import { eq, sql } from 'drizzle-orm';
 import type { Queryable } from '@/db/database';
 import { batches, destinationActivity, destinations, NOW, users, type BatchRow } from '@/db/schema';
-import { requireAbility, type Actor } from '@/domain/access/abilities';
+import type { Actor } from '@/domain/access/abilities';
 import { isPaced, LIVE_STATUSES } from '@/domain/batches/batch';
 import { estimateDurationMs, lowestRate, startRamp } from '@/domain/batches/pace';
 import type { BatchDetail } from '@/domain/batches/replies';
+import { requireBatchAccess } from '@/domain/batches/requester';
 import { capOf } from '@/domain/batches/rules';
 import { queueInAddress } from '@/domain/brokers/collector-address';
 import { parseId } from '@/domain/common/input';
@@ -90,7 +91,7 @@ export async function getBatch(ctx: Context, actor: Actor, id: string): Promise<
   if (!row) throw new Problem('not_found', 'There is no such batch.');
   const { batch, destination, now } = row;
   const cap = capOf(batch.action, row.cap);
-  requireAbility(actor, 'view', batch.owner);
+  requireBatchAccess(actor, 'view', batch);
 
   const people = (await loadPeople(ctx.db, [batch]))(batch);
   return {
