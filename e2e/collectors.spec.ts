@@ -49,7 +49,9 @@ test('a dead letter queue is connected from the first page, and replayed', async
   await page.getByRole('radio', { name: /Standard Payloads/ }).check();
   await page.getByLabel('Masked paths').fill('/card');
   await page.getByRole('button', { name: 'Look at a sample' }).click();
-  await expect(page.getByRole('list', { name: 'Sample' })).toContainText(/ord_1.*"card":"\[hidden\]"/);
+  await expect(page.getByRole('list', { name: 'Sample' })).toContainText(
+    /ord_1.*"card":"\[hidden\]"/,
+  );
   await expectAccessible(page);
   await page.getByRole('button', { name: 'Add, and start moving messages' }).click();
   await expect(page.getByText('Collecting', { exact: true })).toBeVisible();
@@ -84,7 +86,9 @@ test('a dead letter queue is connected from the first page, and replayed', async
   await expect(batchStatus(page)).toContainText('Finished');
   await page.goto('/settings/collectors/shop');
   await page.getByRole('button', { name: 'Collect again' }).click();
-  await expect.poll(async () => (await nixie.admin.get(`/dead-letters/${items[0].id}`)).body.state).toBe('open');
+  await expect
+    .poll(async () => (await nixie.admin.get(`/dead-letters/${items[0].id}`)).body.state)
+    .toBe('open');
   const draft = { action: 'replay', q: 'destination:shop.orders', reason: 'The consumer is fixed' };
   await page.goto(`/batches/${(await nixie.admin.post('/batches', draft)).body.id}`);
   await expect(page.getByRole('region', { name: 'Headers' })).toContainText(

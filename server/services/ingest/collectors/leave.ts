@@ -109,7 +109,9 @@ export function leaveMessages(ctx: Context, lease: Lease, reader: Reader): Reade
     const restedMs = performance.now() - rest.since;
     if (restedMs < rest.shortestMs) return true;
     const depth = await reader.backlog(cursor);
-    if (depth === null ? restedMs < blindRestMs : depth <= knownCount && restedMs < LONGEST_REST_MS) {
+    if (
+      depth === null ? restedMs < blindRestMs : depth <= knownCount && restedMs < LONGEST_REST_MS
+    ) {
       knownCount = depth ?? knownCount;
       return true;
     }
@@ -196,6 +198,8 @@ export function leaveMessages(ctx: Context, lease: Lease, reader: Reader): Reade
       return Math.max(0, depth - Math.max(knownCount, pass.leftCount));
     },
     findBlindSpot: async () =>
-      risk === null ? (cut ?? (await reader.findBlindSpot?.()) ?? null) : describeStop(risk, isCounted),
+      risk === null
+        ? (cut ?? (await reader.findBlindSpot?.()) ?? null)
+        : describeStop(risk, isCounted),
   };
 }
