@@ -54,7 +54,10 @@ CREATE TABLE "trace_links" (
 	"team" text
 );
 --> statement-breakpoint
+ALTER TABLE "tokens" ADD COLUMN "access" text DEFAULT 'full' NOT NULL;--> statement-breakpoint
+ALTER TABLE "tokens" ADD COLUMN "destinations" text[];--> statement-breakpoint
 ALTER TABLE "alerts" ADD COLUMN "incident_key" uuid;--> statement-breakpoint
+ALTER TABLE "batches" ADD COLUMN "via" text;--> statement-breakpoint
 ALTER TABLE "collectors" ADD COLUMN "queues" text DEFAULT '[]' NOT NULL;--> statement-breakpoint
 ALTER TABLE "collectors" ADD COLUMN "pattern" text;--> statement-breakpoint
 ALTER TABLE "collectors" ADD COLUMN "except_queues" text DEFAULT '[]' NOT NULL;--> statement-breakpoint

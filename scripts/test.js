@@ -8,6 +8,7 @@ import { fail, install, packageCommand, ROOT, say } from './project.js';
 import {
   provideCelery,
   provideChromium,
+  provideCurl,
   provideKcat,
   provideMoto,
   provideNginx,
@@ -31,6 +32,7 @@ const TOOLS = {
     provide: provideChromium,
     remedy: 'Put `chromium` on the PATH, or run `npx playwright install --with-deps chromium`.',
   },
+  curl: { provide: provideCurl, remedy: 'Install curl (`apt-get install curl`).' },
   rabbitmq: {
     provide: provideRabbitmq,
     remedy: 'Install RabbitMQ (`apt-get install rabbitmq-server`), with `epmd` on the PATH.',
@@ -62,14 +64,14 @@ const TOOLS = {
 const NEEDS = {
   unit: [],
   'db-postgres': ['postgres'],
-  process: ['postgres'],
+  process: ['postgres', 'curl'],
   package: ['postgres'],
   brokers: ['postgres', 'rabbitmq', 'redis', 'moto', 'celery', 'kcat', 'sidekiq'],
   disk: ['strace'],
   chaos: ['postgres', 'rabbitmq'],
   nodes: ['postgres', 'pgbouncer', 'nginx'],
   promtool: ['promtool'],
-  console: ['postgres', 'chromium'],
+  console: ['postgres', 'chromium', 'curl'],
   demo: ['postgres', 'chromium'],
 };
 const IN_BROWSER = ['console', 'demo'];
