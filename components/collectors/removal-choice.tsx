@@ -9,7 +9,11 @@ import { BROKER_KINDS } from '@/domain/brokers/registry';
 import type { CollectorFormState } from './form-values';
 
 const WAYS = [
-  { value: 'move', label: 'Remove them from the queue', help: 'They move to Nixie. You can give them back later.' },
+  {
+    value: 'move',
+    label: 'Remove them from the queue',
+    help: 'They move to Nixie. You can give them back later.',
+  },
   {
     value: 'copy',
     label: 'Leave them in the queue',

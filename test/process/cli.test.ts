@@ -267,10 +267,10 @@ test('apply shows the difference first, hides secrets, and changes nothing the s
   });
   const preview = await apply(example, '--dry-run');
   expect(preview.out).toContain('+ destination billing');
+  expect(preview.out).toContain('6 changes would be made');
   expect(preview.out).toMatch(
     /! Collecting removes messages.*\n +Sample: No sample was taken\n +! .*refused/i,
   );
-  expect(preview.out).toContain('6 changes would be made');
   expect(preview.out).not.toContain('marker');
   expect((await admin.get('/destinations/billing')).status).toBe(404);
 
