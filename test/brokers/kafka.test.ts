@@ -247,6 +247,20 @@ describe('a collector', () => {
       expect(listHeaders(replay)).toEqual([...headers, ['nixie-replay', expect.any(Buffer)]]);
   });
 
+  test('is applied from a file, and a second time changes nothing', async (t) => {
+    const fixture = await forTest(t, openKafkaFixture());
+    await fill(fixture, sampleOrders(1));
+    const slug = uniqueName('applied');
+    const options = { saslMechanism: 'scram-sha-256' };
+    const file = { collectors: [{ ...fixture.settings, slug, options }] };
+    expect(bodyOf(await nixie.admin.post('/configuration', file)).changes).toHaveLength(1);
+    await until(async () =>
+      expect(await createDriver(nixie.admin, `${slug}.${fixture.origin}`).list()).toHaveLength(1),
+    );
+    expect(bodyOf(await nixie.admin.post('/configuration', file)).changes).toEqual([]);
+    bodyOf(await nixie.admin.post(`/collectors/${slug}/pause`));
+  });
+
   test('reads kcat’s own nulls as null', async (t) => {
     const { topic, open } = await openTopic(t);
     await mock.produce(topic, 'k:\n:v', '-p', '0', '-K', ':', '-Z', '-H', 'none', '-H', 'empty=');
