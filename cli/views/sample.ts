@@ -14,9 +14,8 @@ function formatMessage({ id, type, origin, body, unread }: SampledMessage): stri
     `type ${type ?? '(none)'}`,
     `origin ${origin ?? '(unknown)'}`,
   ];
-  const start = body === null ? '(not text)' : oneLine(body);
   const lines = [
-    start.length > BODY_LENGTH ? `${start.slice(0, BODY_LENGTH).toWellFormed()}…` : start,
+    body === null ? '(not text)' : oneLine(body, BODY_LENGTH),
     ...(unread.length > 0 ? [`! The mapping finds no usable ${unread.join(', ')}`] : []),
   ];
   return `${oneLine(facts.join(', '))}\n${indent(lines.join('\n'))}`;
