@@ -12,7 +12,7 @@ import {
   uuid,
 } from 'drizzle-orm/pg-core';
 import type { BatchAction, BatchStatus, ItemOutcome, Pace } from '../../domain/batches/batch';
-import type { BatchPreview, SentAgain, Stage } from '../../domain/batches/replies';
+import type { BatchPreview, RuleStamp, SentAgain, Stage } from '../../domain/batches/replies';
 import type { AmountSetting } from '../../domain/destinations/impact';
 import type { Impact } from '../../domain/destinations/replies';
 import { users } from './access';
@@ -42,6 +42,8 @@ export const batches = pgTable(
     requestedBy: uuid()
       .notNull()
       .references(() => users.id),
+    /** The rule that drafted it, as that was then. */
+    rule: jsonText<RuleStamp>(),
     preview: jsonText<BatchPreview>().notNull(),
 
     planHash: text().notNull(),

@@ -15,5 +15,6 @@ export * from './imports';
 export * from './idempotency';
 export * from './monitoring';
 export * from './overview';
+export * from './rules';
 export * from './triage';
 export * from './withheld-headers';

@@ -45,6 +45,17 @@ export const AUDIT_ACTIONS = [
   'batch.expired',
   'batch.finished',
 
+  'rule.created',
+  'rule.updated',
+  'rule.enabled',
+  'rule.disabled',
+  'rule.removed',
+  'rule.approved',
+  'rule.rejected',
+  'rule.approval_ended',
+  'rule.all_stopped',
+  'rule.all_started',
+
   'destination.created',
   'destination.updated',
   'destination.moved',

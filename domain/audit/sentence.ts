@@ -3,6 +3,7 @@ import { fieldsOf, nameAuditField } from './fields';
 import type { AuditAction } from './record';
 import type { AuditRecord } from './replies';
 import { IDENTITY_SENTENCES } from './sentence-identity';
+import { RULE_SENTENCES, sayForRule } from './sentence-rules';
 
 type Described = Pick<
   AuditRecord,
@@ -51,7 +52,7 @@ function batch(record: Described): string {
     : (BATCH_NOUNS.get(action) ?? action);
   const { total, to } = record.details;
   const where = action === 'move' ? `from ${place(record)} to ${say(to)}` : `at ${place(record)}`;
-  return `the ${noun} of ${deadLetters(total)} ${where}`;
+  return `the ${noun} of ${deadLetters(total)} ${where}${sayForRule(record)}`;
 }
 
 function rate(perSecond: Json | undefined): string {
@@ -196,7 +197,7 @@ const SENTENCES: Record<AuditAction, (record: Described) => string> = {
   'view.removed': (record) => `removed ${view(record)}`,
 
   'batch.submitted': (record) =>
-    `${record.details.approvalsRequired ? 'asked for approval of' : 'started'} ${batch(record)}`,
+    `${record.details.approvalsRequired && !record.details.approvedWithRule ? 'asked for approval of' : 'started'} ${batch(record)}`,
   'batch.approved': describeApproval,
   'batch.approval_lapsed': (record) =>
     `stopped counting the approval by ${say(record.details.email)} of ${batch(record)}`,
@@ -209,6 +210,7 @@ const SENTENCES: Record<AuditAction, (record: Described) => string> = {
   'batch.voided': (record) => `voided ${batch(record)}`,
   'batch.expired': (record) => `ended ${batch(record)}, which had expired`,
   'batch.finished': describeFinish,
+  ...RULE_SENTENCES,
 
   'destination.created': describeCreation,
   'destination.updated': (record) => describeChanges(record, `the destination ${place(record)}`),

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { idSchema, pageShape, reasonSchema, slugSchema, text } from '../common/input';
+import { idSchema, pageShape, reasonSchema, slugSchema, text, whole } from '../common/input';
 import { MAX_SELECTED_IDS } from '../common/limits';
 import type { State } from '../events/dead-letter';
 
@@ -108,6 +108,9 @@ export const draftBatchSchema = z
     /** With `ids` as well, only those of them that match. */
     q: text(2000).trim().min(1, 'Must not be empty; use state:open for every open item').optional(),
     ids: z.array(idSchema).min(1).max(MAX_SELECTED_IDS).optional(),
+    limit: whole(1, 100_000_000)
+      .optional()
+      .describe('Takes only this many of the selection: those that were stored first.'),
     pace: paceSchema.partial().optional(),
     to: slugSchema.optional().describe('The destination that a move takes the items to.'),
   })
@@ -146,6 +149,7 @@ export const listBatchesSchema = z.strictObject({
     .pipe(z.array(z.enum(BATCH_STATUSES)))
     .optional(),
   destination: slugSchema.optional(),
+  rule: slugSchema.optional().describe('Only the batches of this rule.'),
 });
 
 export const listBatchItemsSchema = z.strictObject({

@@ -18,6 +18,12 @@ export type BatchCounts = z.infer<typeof batchCounts>;
 const stage = z.enum(['canary', 'ramp', 'steady']);
 export type Stage = z.infer<typeof stage>;
 
+const ruleStamp = object({ slug: string, author: person, approver: nullable(person) }).meta({
+  id: 'RuleStamp',
+  description: 'A rule, with its author and its approver at the time.',
+});
+export type RuleStamp = z.infer<typeof ruleStamp>;
+
 export const batch = object({
   id,
   action: z.enum(BATCH_ACTIONS),
@@ -30,6 +36,7 @@ export const batch = object({
   reason: string,
   q: nullable(string).describe('What it was selected by; null for a list of ids.'),
   requestedBy: person,
+  rule: nullable(ruleStamp).describe('Set when a rule drafted it, with the role of `requestedBy`.'),
   planHash: string,
   total: count,
   counts: batchCounts.describe('They always add up to `total`.'),

@@ -11,6 +11,8 @@ export const ALERT_KINDS = [
   'collector.silent',
   'collector.incomplete',
   'destination.failing',
+  'rule.stopped',
+  'rule.requested',
 ] as const;
 export type AlertKind = (typeof ALERT_KINDS)[number];
 
@@ -24,6 +26,8 @@ export const ALERT_KIND_LABEL: Record<AlertKind, string> = {
   'collector.silent': 'Silent collector',
   'collector.incomplete': 'Incomplete collector',
   'destination.failing': 'Failing destination',
+  'rule.stopped': 'Rule turned itself off',
+  'rule.requested': 'Rule waiting for approval',
 };
 
 const MINUTE_MS = 60_000;
@@ -59,6 +63,8 @@ export const ALERT_TIMING: Record<AlertKind, AlertTiming> = {
   'collector.silent': STANDING,
   'collector.incomplete': STANDING,
   'destination.failing': OUTAGE,
+  'rule.stopped': DECISION,
+  'rule.requested': DECISION,
 };
 
 export const ALERT_STATES = ['waiting', 'sent', 'failed', 'cancelled'] as const;

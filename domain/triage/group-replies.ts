@@ -3,6 +3,7 @@ import { can, person } from '../access/replies';
 import { batch } from '../batches/replies';
 import { category, causeExplanation, variation } from '../causes/replies';
 import { boolean, count, id, instant, keyOf, number, string } from '../common/reply-parts';
+import { rulePromise } from '../rules/replies';
 import { WAKE_TEXT } from './arrivals';
 import { GROUP_SPLITS } from './group';
 
@@ -60,6 +61,7 @@ export const group = object({
     .describe(
       'The unfinished replays that hold some of its items. Their counts are of the whole batch.',
     ),
+  rule: nullable(rulePromise).describe('The rule that will take the most of its open items.'),
 }).meta({ id: 'Group' });
 export type Group = z.infer<typeof group>;
 

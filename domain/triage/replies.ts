@@ -164,5 +164,13 @@ export const overview = object({
   to: instant,
   stepMs: number,
   waiting,
+  resolution: object({
+    count: count.describe('The items that a replay resolved in this span.'),
+    meanMs: nullable(number).describe('From their first failure to their resolution.'),
+    maxMs: nullable(number),
+    byRules: object({ resolved: count, discarded: count, meanMs: nullable(number) }).describe(
+      'The items that needed nobody: a rule closed them without asking, and they have stayed closed.',
+    ),
+  }),
 }).meta({ id: 'Overview' });
 export type Overview = z.infer<typeof overview>;

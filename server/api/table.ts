@@ -15,6 +15,7 @@ import { inviteRoutes } from './invites';
 import { overviewRoutes } from './overview';
 import { retentionRoutes } from './retention';
 import type { Route } from './route';
+import { ruleRoutes } from './rules';
 import { teamRoutes } from './teams';
 import { tokenRoutes } from './tokens';
 import { groupRoutes, viewRoutes } from './triage';
@@ -28,6 +29,7 @@ export const ROUTES: Route[] = [
   ...viewRoutes,
   ...correctionRoutes,
   ...batchRoutes,
+  ...ruleRoutes,
   ...deliveryRoutes,
   ...eventRoutes,
   ...destinationRoutes,

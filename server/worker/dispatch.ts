@@ -38,11 +38,12 @@ export function startDispatch<Subject>(
   name: string,
   findSubjects: (ctx: Context) => Promise<Subject[]>,
   startRunner: (ctx: Context, subject: Subject, signal: AbortSignal) => Runner,
+  everyMs = LOOK_EVERY_MS,
 ): Loop {
   const runners = new Map<Subject, Runner>();
   const stopping = new AbortController();
 
-  const loop = startLoop(ctx, name, LOOK_EVERY_MS, async () => {
+  const loop = startLoop(ctx, name, everyMs, async () => {
     for (const subject of await findSubjects(ctx)) {
       if (runners.has(subject)) continue;
       const runner = startRunner(ctx, subject, stopping.signal);

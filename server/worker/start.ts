@@ -4,6 +4,7 @@ import { continueFullCheck } from '@/server/services/audit/verify';
 import { expireBatches } from '@/server/services/batches/commands/expire';
 import { reviewRequests } from '@/server/services/batches/commands/lapse';
 import { findDueJobs, stepBatch } from '@/server/services/batches/jobs/step';
+import { findRuledDestinations, stepRules } from '@/server/services/batches/rules/run';
 import { closeBrokerConnectors } from '@/server/services/destinations/brokers/send';
 import { findFreeCollectors } from '@/server/services/ingest/collectors/lease';
 import { pruneReceipts } from '@/server/services/ingest/collectors/receipts';
@@ -70,6 +71,7 @@ export function startWorker(ctx: Context): Worker {
     startLoop(ctx, 'expire', 1000, () => expireBatches(ctx)),
     startLoop(ctx, 'requests', 1000, () => reviewRequests(ctx)),
     stepping,
+    startDispatch(ctx, 'rules', findRuledDestinations, repeating(stepRules, 'A rule failed'), 1000),
     startDispatch(ctx, 'sweep', findSweeps, repeating(stepSweep, 'A sweep’s step failed')),
     startLoop(ctx, 'reroute', 1000, () => rerouteStored(ctx)),
     startLoop(ctx, 'reread', 1000, () => rereadStored(ctx)),

@@ -75,6 +75,8 @@ export async function raiseForBatch(
 ): Promise<void> {
   const kind = kindOfDecision(action, batch);
   if (kind === null) return;
+  // A rule is there so that nobody need hear of its batches.
+  if (batch.rule && actor.kind === 'system' && kind !== 'approval.requested') return;
   const cause = { team: batch.owner, topic: batch.destination, subject: String(batch.id) };
   await raiseAlerts(tx, kind, [{ ...cause, ...(actor.kind === 'user' && { actor: actor.name }) }]);
 }

@@ -29,7 +29,7 @@ import { listUndoings } from '../corrections/undone';
 import { loadCorrection, loadReusable } from '../corrections/view';
 import { seeThrough, type Patience } from '../jobs/step';
 import type { Scope } from '../planning/scope';
-import { beginDraft, type Selection } from './draft';
+import { beginDraft, type Complete, type Selection } from './draft';
 
 interface Steps {
   patch: PatchOperation[];
@@ -58,15 +58,17 @@ function requireSameMasks(
     throw invalidField('patchFrom', 'Those steps are for financial items only');
 }
 
-async function draftSteps(
+/** As `beginDraft`, for a batch that corrects. */
+export function beginCorrection(
   ctx: Context,
   actor: Actor,
   selection: Selection,
   steps: Steps,
-  patience: Patience | undefined,
-): Promise<BatchDetail> {
+  complete?: Complete,
+): Promise<number> {
   const { patch, undoes, source } = steps;
-  const id = await beginDraft(ctx, actor, selection, async ({ tx, destination }, batch, scope) => {
+  return beginDraft(ctx, actor, selection, async (locked, batch, scope) => {
+    const { tx, destination } = locked;
     const { sensitivity } = batch;
     if (source) requireSameMasks(batch, scope, source);
     const policy = maskPolicyAt(destination, sensitivity);
@@ -77,11 +79,21 @@ async function draftSteps(
     await tx
       .insert(corrections)
       .values({ batchId: batch.id, patch, undoes, sensitivity, samples: [] });
+    await complete?.(locked, batch, scope);
   });
-  return seeThrough(ctx, actor, id, patience);
 }
 
-function readSteps(request: Uint8Array): PatchOperation[] {
+async function draftSteps(
+  ctx: Context,
+  actor: Actor,
+  selection: Selection,
+  steps: Steps,
+  patience: Patience | undefined,
+): Promise<BatchDetail> {
+  return seeThrough(ctx, actor, await beginCorrection(ctx, actor, selection, steps), patience);
+}
+
+export function readSteps(request: Uint8Array): PatchOperation[] {
   const { patch } = readRequest(request).fields(['patch'], 'ignore');
   if (!patch) throw invalidField('patch', 'Required');
   if (Buffer.byteLength(patch.written) > MAX_BULK_PATCH_BYTES) {

@@ -25,6 +25,7 @@ import { inSnapshot } from '../../platform/snapshot';
 import { expectRows } from '../../platform/statistics';
 import { PREPARE } from '../jobs/prepare';
 import { seeThrough, type Patience } from '../jobs/step';
+import { takeFirst } from '../planning/first';
 import { loadTarget, requireMovable } from '../planning/move';
 import { beginPlan, EMPTY_PREVIEW } from '../planning/plan';
 import { findScope, listLeftOut, type Scope } from '../planning/scope';
@@ -45,13 +46,13 @@ async function requireEveryId(tx: Transaction, actor: Actor, ids: number[]): Pro
 export type Selection = z.output<typeof draftBatchSchema>;
 
 /** Adds to a batch that is about to be prepared, or refuses it, in the same transaction. */
-type Complete = (locked: Locked, batch: BatchRow, scope: Scope) => Promise<void>;
+export type Complete = (locked: Locked, batch: BatchRow, scope: Scope) => Promise<void>;
 
 /** Stores a batch that will freeze this selection, and gives its id. All that can be refused is refused here. */
 export async function beginDraft(
   ctx: Context,
   actor: Actor,
-  { action, reason, q, ids, pace, to }: Selection,
+  { action, reason, q, ids, limit, pace, to }: Selection,
   complete?: Complete,
 ): Promise<number> {
   const requester = requireUser(actor);
@@ -64,9 +65,11 @@ export async function beginDraft(
     await refuseIdleNegations(tx, actor, q ?? '');
     const found = await findScope(tx, selected, { action, to }, q ?? '');
     requireAbility(actor, 'operate', found.owner);
+    const first = await takeFirst(tx, selected, { action, to }, { scope: found, limit });
+    const unfit = found.isAll ? [] : await listLeftOut(tx, selected, { action, to });
     return {
-      scope: found,
-      leftOut: found.isAll ? [] : await listLeftOut(tx, selected, { action, to }),
+      scope: first.scope,
+      leftOut: [...first.rest, ...unfit],
       // Nothing about a draft is recorded, so only what its writer has revealed is looked for.
       mask: await loadTypedMasker(tx, requester, { items: selected }),
     };
@@ -101,7 +104,7 @@ export async function beginDraft(
     await complete?.(locked, batch, scope);
     const { count: size, firstId, lastId } = scope;
     await beginJob(locked, batch, PREPARE, {
-      input: { requester, q: q ?? '', ids, size, firstId, lastId },
+      input: { requester, q: q ?? '', ids, limit, size, firstId, lastId },
       state: beginPlan(),
       total: size,
     });

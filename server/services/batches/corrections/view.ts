@@ -88,9 +88,12 @@ export async function auditedCorrection(
   if (!dryRun)
     throw new Problem('conflict', 'The dry run has not finished. Draft the batch again.');
   if (undoes !== null) return { undoes: String(undoes) };
-  const steps = patch.slice(0, MAX_STEPS_AUDITED).map((step) => {
+  return { steps: nameSteps(patch), stepCount: patch.length };
+}
+
+export function nameSteps(patch: CorrectionRow['patch']): string[] {
+  return patch.slice(0, MAX_STEPS_AUDITED).map((step) => {
     const from = 'from' in step ? `${step.from} to ` : '';
     return toStorable(`${step.op} ${from}${step.path}`, 300);
   });
-  return { steps, stepCount: patch.length };
 }

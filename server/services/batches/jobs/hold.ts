@@ -15,6 +15,7 @@ import { ORDER } from '../planning/ordering';
 import { SURVEY, toPlan, type PlanState } from '../planning/plan';
 import { findBatchAhead } from '../planning/queue';
 import { skipChanged } from '../planning/skip';
+import { LEAVE_TO_PEOPLE, startOrAsk } from './by-rule';
 import { startBatch } from './start';
 
 export interface Submission {
@@ -53,7 +54,7 @@ const TAKE_HOLD: Pass = {
 /** Takes hold of a draft's items and fixes its plan. The batch is then submitted: it starts, or waits for approval. */
 export const HOLD: Job<Submission, PlanState> = {
   kind: 'hold',
-  passes: [TAKE_HOLD, ORDER, SURVEY],
+  passes: [LEAVE_TO_PEOPLE, TAKE_HOLD, ORDER, SURVEY],
   async finish(locked, run) {
     const { tx, now } = locked;
     const { input, state } = run;
@@ -83,6 +84,7 @@ export const HOLD: Job<Submission, PlanState> = {
         ...(batch.action === 'correct' && (await auditedCorrection(tx, batch))),
       },
     };
+    if (batch.rule) return startOrAsk(locked, batch, decision);
     await (approvalsRequired === 0 ? startBatch : auditBatch)(locked, batch, decision);
   },
 };

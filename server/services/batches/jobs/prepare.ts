@@ -23,6 +23,7 @@ export interface Freezing {
   requester: UserActor;
   q: string;
   ids: number[] | undefined;
+  limit?: number;
   /** How many matched then, and their least and greatest ids. */
   size: number;
   firstId: number;
@@ -50,7 +51,8 @@ const FREEZE: Pass<Freezing> = {
       select id::float8 from (
         select id from ${deadLetters} where ${selected} and id > ${afterId} and id <= ${throughId} offset 0
       ) matches order by matches.id limit ${FROZEN_PER_STEP}`);
-    const ids = rows.map(({ id }) => id);
+    // An item that has been freed since the request must not take the batch past its limit.
+    const ids = rows.map(({ id }) => id).slice(0, (input.limit ?? Infinity) - run.seen);
 
     return async (locked) => {
       await freezeItems(locked.tx, batch, sql`${and(isAnyOf(deadLetters.id, ids), inScope)}`);

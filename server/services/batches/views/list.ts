@@ -19,7 +19,7 @@ export async function listBatches(
   input: unknown,
 ): Promise<Page<Batch>> {
   requireAbilityAnywhere(actor, 'view');
-  const { status, destination, limit, cursor } = parseInput(listBatchesSchema, input);
+  const { status, destination, rule, limit, cursor } = parseInput(listBatchesSchema, input);
   const from = readCursor(cursor, z.int());
   const rows = await ctx.db
     .select({ batch: batches, ...listingColumns })
@@ -31,6 +31,9 @@ export async function listBatches(
         inTeamsWith(actor, 'view', batches.owner),
         status ? inArray(batches.status, status) : isNotNull(batches.submittedAt),
         destination === undefined ? undefined : eq(batches.destination, destination),
+        rule === undefined
+          ? undefined
+          : sql`${batches.id} = any(array(select batch_id from rule_runs where rule = ${rule}))`,
         from === undefined ? undefined : lt(batches.id, from),
       ),
     )

@@ -21,7 +21,7 @@ export interface BatchPeople extends BatchFacts {
 }
 
 /** Read afresh each time, since an owner may leave or lose the role while a request waits. */
-async function loadOwners(
+export async function loadOwners(
   db: Queryable,
   teams: string[],
 ): Promise<{ person: Person; team: string | null }[]> {
@@ -146,6 +146,7 @@ export function toBatch(
     sensitivity,
     ...(isRead ? { reason, q } : { reason: UNREAD_REASON, q: null }),
     requestedBy: requester,
+    rule: batch.rule,
     planHash,
     total,
     counts: countsOf(batch),

@@ -13,6 +13,7 @@ import { isAnyOf } from '../../platform/bulk';
 import { later, toIso } from '../../platform/clock';
 import { personColumns } from '../../platform/person';
 import { inTeamsWith } from '../../platform/team-scope';
+import { loadPromises } from './promises';
 import type { Tally } from './tally';
 
 /** The unfinished replays that hold items of these groups. */
@@ -52,10 +53,11 @@ async function loadReplays(
 export async function describeGroups(
   db: Queryable,
   actor: Actor,
-  { now }: Filter,
+  filter: Filter,
   tallies: Tally[],
   splitBy?: GroupSplit,
 ): Promise<Group[]> {
+  const { now } = filter;
   const idsOf = (some: Tally[]): number[] => some.map(({ id }) => Number(id));
   const rows = await db
     .select({
@@ -70,6 +72,8 @@ export async function describeGroups(
   const byId = new Map(rows.map((row) => [String(row.group.id), row]));
   const arrivingFor = await findArriving(db, idsOf(tallies), now);
   const replays = await loadReplays(db, actor, idsOf(tallies.filter(({ held }) => held > 0)));
+  const shown = rows.map(({ group }) => group);
+  const promiseOf = await loadPromises(db, filter, shown, splitBy);
 
   return tallies.flatMap(({ id, part, owners, open, held, overdue, total, trend }) => {
     const row = byId.get(id);
@@ -103,6 +107,7 @@ export async function describeGroups(
       snoozedUntil: snoozedUntil && snoozedUntil > now ? toIso(snoozedUntil) : null,
       wokeBecause: open + held > 0 ? group.wokeBecause : null,
       cameBackAt: open + held > 0 ? toIso(group.cameBackAt) : null,
+      rule: promiseOf(id, part),
       replays: replays
         .filter(({ groupId, owner }) => held > 0 && groupId === group.id && owners.includes(owner))
         .map(({ replay }) => replay),

@@ -16,6 +16,7 @@ import { startOfSpan } from '../../lifecycle/endings/buckets';
 import { readClock } from '../../platform/clock';
 import type { Context } from '../../platform/context';
 import { inTeamsWith } from '../../platform/team-scope';
+import { readResolution } from './resolution';
 import { readWaiting } from './waiting';
 
 type Counts = Omit<typeof endingCounts.$inferSelect, 'span' | 'destination'>;
@@ -105,6 +106,10 @@ function toSignals(rows: Counts[], samples: Sample[]): Signals {
   };
 }
 
+function isResolvedByReplay({ traffic, kind }: Counts): boolean {
+  return traffic === 'replay' && (kind === 'confirmed' || kind === 'accepted');
+}
+
 export async function getOverview(ctx: Context, actor: Actor, input: unknown): Promise<Overview> {
   requireAbilityAnywhere(actor, 'view');
   const { span, destination } = parseInput(overviewSchema, input);
@@ -141,6 +146,7 @@ export async function getOverview(ctx: Context, actor: Actor, input: unknown): P
     to: now.toISOString(),
     stepMs,
     waiting,
+    resolution: await readResolution(ctx.db, scope, from, counts.filter(isResolvedByReplay)),
     live: seriesOf('live'),
     replay: seriesOf('replay'),
     reported: seriesOf('reported'),

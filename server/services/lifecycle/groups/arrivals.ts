@@ -14,7 +14,8 @@ import { recordAudit } from '../../audit/record';
 import type { Locked } from '../../destinations/lock';
 import { isAnyOf, rowsTable, updateRows } from '../../platform/bulk';
 import { earlier, later } from '../../platform/clock';
-import { raiseAlerts, type AlertCause } from '../raise-alerts';
+import type { AlertCause } from '../raise-alerts';
+import { raiseUnlessRuled } from '../rules/alarms';
 
 /** An unfinished item that joins a group. */
 export interface Joiner {
@@ -181,9 +182,8 @@ export async function noteJoiners(
     news.flatMap(({ arrivals }) => arrivals),
   );
   await beginIncidents(locked, news);
-  await raiseAlerts(
-    locked.tx,
-    'group.opened',
+  await raiseUnlessRuled(
+    locked,
     news.flatMap((one) => toCauses(locked, one)),
   );
   for (const { id, wokeBecause } of news) if (wokeBecause) await wake(locked, id, wokeBecause);

@@ -4,7 +4,7 @@ import { batches, type BatchRow } from '@/db/schema';
 import type { Actor } from '@/domain/access/abilities';
 import type { AuditAction } from '@/domain/audit/record';
 import { ITEM_OUTCOMES } from '@/domain/batches/batch';
-import type { BatchCounts } from '@/domain/batches/replies';
+import type { BatchCounts, RuleStamp } from '@/domain/batches/replies';
 import type { Json } from '@/domain/common/json-value';
 import { Problem } from '@/domain/common/problem';
 import { withoutQuery } from '@/domain/setup/destination';
@@ -62,6 +62,11 @@ export function shownAddress({ address }: BatchRow): string | null {
   return address && withoutQuery(address);
 }
 
+/** As an audit record names a rule. */
+export function nameRule({ slug, author, approver }: RuleStamp): Json {
+  return { slug, author: author.email, approver: approver?.email ?? null };
+}
+
 export interface Decision {
   actor: Actor;
   action: AuditAction;
@@ -88,6 +93,7 @@ export async function auditBatch(
       total: batch.total,
       planHash: batch.planHash,
       ...(batch.moveTo !== null && { to: batch.moveTo }),
+      ...(batch.rule && { rule: nameRule(batch.rule) }),
       ...details,
     },
   });

@@ -103,7 +103,7 @@ export async function loadTypedMasker(
 }
 
 /** Takes from each destination in turn, so that a busy one does not crowd out the rest. */
-function newestAt(slugs: string[], limit: number, which = sql`true`): SQL {
+export function newestAt(slugs: string[], limit: number, which = sql`true`): SQL {
   return sql`select id from unnest(${sql.param(slugs)}::text[]) place, lateral (
       select id, owner, row_number() over (order by id desc) as turn from (
         select id, owner from dead_letters where destination = place order by id desc limit ${limit}) latest

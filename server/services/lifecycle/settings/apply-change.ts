@@ -14,6 +14,7 @@ import type { Locked } from '../../destinations/lock';
 import { outrunsApproval, voidBatches, voidOutgrown } from '../holders/void-batches';
 import { startReindex } from '../items/reindex';
 import { maskPolicyAt } from '../masks/payload';
+import { applyChangeToRules } from '../rules/decide';
 import { stopRepeats } from './stop-repeats';
 import { beginSweep } from './sweep';
 
@@ -74,6 +75,7 @@ export async function applyDestinationChange(
     .where(eq(destinationActivity.destination, after.slug));
 
   const changed = { ...locked, destination: after };
+  await applyChangeToRules(changed, actor, before);
   await voidBatches(changed, actor, (batch) => {
     if (batch.action === 'replay' && before.url !== after.url)
       return 'The destination’s address changed.';

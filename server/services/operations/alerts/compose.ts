@@ -15,6 +15,7 @@ import {
 import { describeIncomplete, describeSilent } from './describe-collectors';
 import { describeFailing } from './describe-destinations';
 import { describeOpened, describeOverdue } from './describe-groups';
+import { describeRuleRequested, describeRuleStopped } from './describe-rules';
 import type { Describe } from './words';
 
 /** More destinations than this, failing together, are one incident. */
@@ -30,6 +31,8 @@ const DESCRIBE: Record<AlertKind, Describe> = {
   'collector.silent': describeSilent,
   'collector.incomplete': describeIncomplete,
   'destination.failing': describeFailing,
+  'rule.stopped': describeRuleStopped,
+  'rule.requested': describeRuleRequested,
 };
 
 interface Pass {

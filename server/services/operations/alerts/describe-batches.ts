@@ -37,6 +37,11 @@ function describeDecision(batch: BatchRow, actor: string | null): string {
   return withReason(`${verb} by ${actor}`, batch, batch.statusReason);
 }
 
+function describeRequester({ rule }: BatchRow, actor: string | null): string {
+  if (rule) return `Requested by the rule ${rule.slug}`;
+  return actor ? `Requested by ${actor}` : 'An approval of it has lapsed. It was requested';
+}
+
 function describeWith({ only, one, several, path, detail }: Wording): Describe {
   return async (tx, { subjects }) => {
     const rows = await tx
@@ -73,11 +78,7 @@ export const describeRequested = describeWith({
   several: 'wait for approval',
   path: '/approvals',
   detail: (batch, actor) =>
-    withReason(
-      actor ? `Requested by ${actor}` : 'An approval of it has lapsed. It was requested',
-      batch,
-      batch.reason,
-    ),
+    withReason(describeRequester(batch, actor), batch, batch.reason),
 });
 
 export const describeDecided = describeWith({
