@@ -142,6 +142,17 @@ export const BREAKS = {
       },
     ],
   },
+  bounds: {
+    check: 'bounds',
+    drill: 'rule',
+    patches: [
+      {
+        file: 'server/services/lifecycle/rules/standing.ts',
+        from: 'rule.maxPerDay - takenToday',
+        to: 'rule.maxPerDay',
+      },
+    ],
+  },
   acknowledgement: {
     check: 'broker',
     drill: 'broker',

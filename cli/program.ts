@@ -13,6 +13,7 @@ import { addDecideCommands } from './commands/decide';
 import { addFileCommands } from './commands/files';
 import { addInspectCommands } from './commands/inspect';
 import { addLoginCommands } from './commands/login';
+import { addRuleCommands } from './commands/rules';
 import { addServeCommands } from './commands/serve';
 import { StartError } from './start-error';
 
@@ -41,6 +42,7 @@ function createProgram(options: ProgramOptions): Command {
   addActCommands(program);
   addDecideCommands(program);
   addBatchCommands(program);
+  addRuleCommands(program);
   addApplyCommand(program);
   addAuditCommands(program);
   addFileCommands(program);

@@ -34,7 +34,7 @@ const ROUNDS_DOWN: Record<number, number> = {
  * Lets `play` set the store's clock back. Inside the seed's transaction nobody else sees that, and a
  * failure undoes it with the rest.
  */
-async function inThePast(
+export async function inThePast(
   { db }: Context,
   play: (setClock: (atMs: number) => Promise<unknown>) => Promise<void>,
 ): Promise<void> {

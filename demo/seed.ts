@@ -20,6 +20,7 @@ import { toInstant } from './incidents/report';
 import { stageKnowledge } from './knowledge';
 import { playLiveHistory } from './live-history';
 import { createOrganisation, type People } from './organisation';
+import { stageRule } from './rule';
 import { createSampler, HOUR } from './sampler';
 import { CLOSED_COST_CENTRE, OPEN_COST_CENTRE } from './services';
 import { createSampleEndpoint } from './webhooks';
@@ -70,8 +71,9 @@ async function makeHistory(ctx: Context, people: People, nowMs: number): Promise
 
   await request(ctx, operator, {
     action: 'replay',
-    q: `state:open destination:search-index category:rate_limited ${before(72)}`,
-    reason: 'The indexing quota has reset. Sending the oldest product updates again.',
+    q: 'state:open destination:search-index category:rate_limited',
+    reason: 'The indexing quota has reset. Sending this week’s product updates again.',
+    pace: { ratePerSecond: 40, ramp: false },
   });
   await request(ctx, operator, {
     action: 'discard',
@@ -112,5 +114,6 @@ export async function seed(ctx: Context, receiverUrl: string): Promise<void> {
   const ids = await reportFailures(ctx, people.admin, nowMs);
   await makeHistory(ctx, people, nowMs);
   await stageKnowledge(ctx, people, nowMs);
+  await stageRule(ctx, people.operator, nowMs);
   await requestRefund(ctx, people.operator, ids.get(CORRECTED_REFUND) ?? '');
 }

@@ -33,6 +33,7 @@ test('every page loads with real data, and passes axe in light and dark @demo', 
     '/dead-letters/[id]': (await first('/dead-letters', { q })).id,
     '/events/[key]': (await first('/events')).key,
     '/groups/[id]': (await first('/groups')).id,
+    '/rules/[slug]': 'nightly-429',
     '/settings/destinations/[slug]': 'ledger',
     '/settings/endpoints/[slug]': (await first('/endpoints')).slug,
   };

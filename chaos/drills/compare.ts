@@ -14,6 +14,7 @@ export const DRILL_CHECKS = {
   approval: 'Nothing is sent before its approval',
   confirmed: 'Each item ends as its confirmation, or the lack of one, says',
   wait: 'Nothing claimed after a Retry-After was stored arrives before it ends',
+  bounds: 'Rules take no more than their bounds allow, for each item and each day',
   broker: 'Each message is collected once, and goes back to its queue',
   sound: 'Counters equal a recount, the audit chain verifies, and no process died by itself',
 };

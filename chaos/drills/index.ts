@@ -7,6 +7,7 @@ import { compare } from './compare';
 import { drillConfirmations } from './confirmations';
 import { drillCorrection } from './correction';
 import { drillRetryAfter } from './retry-after';
+import { drillRule } from './rule';
 import type { Stage } from './stage';
 import { drillSweeps } from './sweeps';
 import { drillTriage } from './triage';
@@ -19,6 +20,7 @@ export const DRILLS = {
   approval: drillApproval,
   confirmations: drillConfirmations,
   'retry-after': drillRetryAfter,
+  rule: drillRule,
   broker: drillBroker,
 };
 export type DrillName = keyof typeof DRILLS;

@@ -59,6 +59,11 @@ export const TRAPS = {
   confirmation: { on: ATTEMPT, when: `new.origin = 'confirmation'`, atCommit: true },
   'missed deadline': { on: ATTEMPT, when: `new.category = 'outcome_unknown'` },
   'Retry-After': { on: ATTEMPT, when: 'new.status = 429', atCommit: true },
+  'rule: spending': { on: 'insert on rule_runs', when: 'true' },
+  // The second batch, so that it is never the same transaction as the trap above.
+  'rule: spent': { on: 'insert on rule_runs', when: 'new.taken < 100', atCommit: true },
+  'rule: submitting': { on: 'insert on audit_records', when: `new.action = 'batch.submitted'` },
+  'rule: counting': { on: 'update of ended_at on rule_runs', when: 'true' },
   'broker: page read': LATER_PAGE,
   'broker: page stored': { ...LATER_PAGE, atCommit: true },
   'broker: published': { on: ATTEMPT, when: `new.origin = 'replay'` },

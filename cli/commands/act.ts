@@ -27,6 +27,7 @@ interface ActOptions extends FollowOptions {
   dryRun?: boolean;
   patch?: string;
   to?: string;
+  first?: number;
   rate?: Pick<Pace, 'ratePerSecond'>;
   canary?: number;
   ramp?: boolean;
@@ -46,7 +47,7 @@ function readPace(options: ActOptions): Partial<Pace> {
 }
 
 /** The steps go as they were written, so that a number in them keeps its digits. */
-async function readSteps(file: string): Promise<string> {
+export async function readSteps(file: string): Promise<string> {
   const steps = await readText(file, MAX_BULK_PATCH_BYTES);
   try {
     JSON.parse(steps);
@@ -86,7 +87,11 @@ async function act(action: BatchAction, words: string[], options: ActOptions): P
   const api = connect();
   const pace = action === 'replay' ? readPace(options) : undefined;
   const steps = options.patch === undefined ? undefined : await readSteps(options.patch);
-  const drafts = await draft(api, { action, reason, q, ids, pace, to }, steps);
+  const drafts = await draft(
+    api,
+    { action, reason, q, ids, limit: options.first, pace, to },
+    steps,
+  );
   for (const batch of drafts) await showPreview(api, batch, options);
 
   if (options.dryRun) {
@@ -134,6 +139,7 @@ export function addActCommands(program: Command): void {
     'nixie replay group:7 --reason "Fulfilment is back" --rate 50',
     'nixie replay --id 412,413 --reason "Corrected" --dry-run',
   ])
+    .option('--first <count>', 'take only this many, the oldest first', parseCount)
     .option('--rate <count>', `most a second, or “max” for the cap (${ratePerSecond})`, parseRate)
     .option('--canary <count>', `how many go first, alone; 0 for none (${canary})`, parseCount)
     .option('--no-ramp', 'start at the top rate')

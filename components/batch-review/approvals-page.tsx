@@ -6,7 +6,10 @@ import { StaleNotice } from '@/components/batches/stale-notice';
 import { describeBatch } from '@/components/batches/words';
 import { batchHref } from '@/components/links/batches';
 import { useBatch, useBatches } from '@/components/queries/batches';
+import { useRules } from '@/components/queries/rules';
+import { RuleRequest } from '@/components/rules/request';
 import { SensitivityBadge } from '@/components/ui/badge';
+import { ErrorCallout } from '@/components/ui/callout';
 import { Link } from '@/components/ui/link';
 import { LoadMore } from '@/components/ui/load-more';
 import { PageBody, PageHeader } from '@/components/ui/page';
@@ -57,6 +60,9 @@ function OthersRequest({ batch }: { batch: Batch }): ReactNode {
 }
 
 function Requests({ batches, isAll }: { batches: Batch[]; isAll: boolean }): ReactNode {
+  const listed = useRules();
+  const rules = listed.data?.filter(({ status }) => status === 'awaiting_approval') ?? [];
+  const hasNoRule = listed.isSuccess && !rules.some(({ can }) => can.approve.allowed);
   // Oldest first, so that a new request does not push down the one being read.
   const queue = batches.toReversed();
   const mine = queue.filter(({ can }) => can.approve.allowed);
@@ -70,11 +76,19 @@ function Requests({ batches, isAll }: { batches: Batch[]; isAll: boolean }): Rea
           ))}
         </Section>
       )}
-      {mine.length === 0 && isAll && (
+      {mine.length === 0 && isAll && hasNoRule && (
         <EmptyState icon={Stamp} title="Nothing waits for you">
           Sensitive and very large batches come here, for an owner other than the requester to
           approve.
         </EmptyState>
+      )}
+      <ErrorCallout error={listed.error} />
+      {rules.length > 0 && (
+        <Section title={`Rules (${rules.length})`} className="gap-3">
+          {rules.map((rule) => (
+            <RuleRequest key={rule.slug} rule={rule} />
+          ))}
+        </Section>
       )}
       {others.length > 0 && (
         <Section title={`Waiting for others (${others.length})`}>

@@ -1,6 +1,6 @@
 'use client';
 
-import { Ban, Gauge, Pause, Play } from 'lucide-react';
+import { Ban, Gauge, Pause, Play, Repeat } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { toast } from 'sonner';
 import { useMe } from '@/components/api/use-me';
@@ -10,8 +10,9 @@ import { StartBatchDialog } from '@/components/batches/start-batch-dialog';
 import { ACTION_TEXT } from '@/components/batches/words';
 import { NextSteps } from '@/components/correct-many/next-steps';
 import { batchItemsQuery } from '@/components/links/batches';
+import { newRuleHref } from '@/components/links/rules';
 import { useBatchCall } from '@/components/queries/batches';
-import { Button } from '@/components/ui/button';
+import { Button, LinkButton } from '@/components/ui/button';
 import { permit } from '@/domain/access/abilities';
 import { LIVE_STATUSES, type BatchAction, type ItemOutcome } from '@/domain/batches/batch';
 import type { BatchDetail } from '@/domain/batches/replies';
@@ -107,6 +108,19 @@ function FollowUp({ batch, action, outcome }: FollowUpProps): ReactNode {
   );
 }
 
+/** Offers a rule, after a person's replay in which most items got through. */
+function NextTime({ batch }: { batch: BatchDetail }): ReactNode {
+  const permission = permit(useMe(), 'operate', batch.owner);
+  const { accepted, confirmed, failed, unknown } = batch.counts;
+  const isOwnReplay = batch.status === 'finished' && !batch.rule && !batch.sendsAgain;
+  if (!isOwnReplay || accepted + confirmed <= failed + unknown) return null;
+  return (
+    <LinkButton icon={Repeat} href={newRuleHref(batch.id)} permission={permission}>
+      Do this next time
+    </LinkButton>
+  );
+}
+
 /** What can be done with a batch as it stands. */
 export function Controls({ batch }: { batch: BatchDetail }): ReactNode {
   if (batch.status === 'stopping') return null;
@@ -117,6 +131,7 @@ export function Controls({ batch }: { batch: BatchDetail }): ReactNode {
   if (batch.action === 'correct') return <NextSteps batch={batch} />;
   return (
     <>
+      <NextTime batch={batch} />
       <FollowUp batch={batch} action={batch.action} outcome="skipped" />
       <FollowUp batch={batch} action="replay" outcome="failed" />
       {batch.action === 'move' && <FollowUp batch={batch} action="replay" outcome="applied" />}

@@ -79,7 +79,7 @@ function Row({ batch }: { batch: Batch }): ReactNode {
   );
 }
 
-function BatchTable({ batches }: { batches: Batch[] }): ReactNode {
+export function BatchTable({ batches }: { batches: Batch[] }): ReactNode {
   return (
     <Table label="Batches" className="border-b">
       <thead>

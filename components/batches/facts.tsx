@@ -4,6 +4,7 @@ import type { ReactNode } from 'react';
 import { withQuery } from '@/components/api/client';
 import { useMe } from '@/components/api/use-me';
 import { deadLettersHref } from '@/components/links/dead-letters';
+import { ruleHref } from '@/components/links/rules';
 import { CopyButton } from '@/components/ui/copy-button';
 import { Description, DescriptionList } from '@/components/ui/description-list';
 import { Link } from '@/components/ui/link';
@@ -27,6 +28,17 @@ export function TargetFacts({ batch }: { batch: BatchDetail }): ReactNode {
           <Link href={`/events/${batch.sendsAgain.eventKey}`} className="link font-mono text-xs">
             {batch.sendsAgain.eventId}
           </Link>
+        </Description>
+      )}
+      {batch.rule && (
+        <Description term="Rule">
+          <Link href={ruleHref(batch.rule.slug)} className="link">
+            {batch.rule.slug}
+          </Link>
+          <p className="text-ink-faint">
+            Written by {batch.rule.author.name}
+            {batch.rule.approver && `, approved by ${batch.rule.approver.name}`}
+          </p>
         </Description>
       )}
       {batch.to && <Description term="To">{batch.to}</Description>}

@@ -9,6 +9,8 @@ import { ReasonForm } from '@/components/forms/reason-form';
 import { batchHref } from '@/components/links/batches';
 import { LinkButton } from '@/components/ui/button';
 import { Dialog, DialogFooter } from '@/components/ui/dialog';
+import { Field } from '@/components/ui/field';
+import { Input } from '@/components/ui/input';
 import type { BatchAction, DraftBatchInput } from '@/domain/batches/batch';
 import type { BatchDetail } from '@/domain/batches/replies';
 import { plural } from '@/domain/common/format';
@@ -95,15 +97,18 @@ export function PartList({ parts, leftOut }: Split): ReactNode {
   );
 }
 
-function StartBatch({ action, selection }: StartBatchProps): ReactNode {
+function StartBatch({ action, selection, count }: StartBatchProps): ReactNode {
   const router = useRouter();
   const [to, setTo] = useState<string>();
+  const [first, setFirst] = useState('');
+  // A slip becomes a number that the API refuses, and never no limit.
+  const limit = first.trim() === '' ? undefined : Number(first) || 0;
   const draft = useMutation({
-    mutationFn: (reason: string) => draftParts({ action, reason, to, ...selection }),
+    mutationFn: (reason: string) => draftParts({ action, reason, to, limit, ...selection }),
   });
 
-  function openOnlyPart({ parts: [first, ...others] }: Split): void {
-    if (first?.id && others.length === 0) router.push(batchHref(first.id));
+  function openOnlyPart({ parts: [only, ...others] }: Split): void {
+    if (only?.id && others.length === 0) router.push(batchHref(only.id));
   }
 
   if (draft.data && draft.data.parts.length > 1) return <PartList {...draft.data} />;
@@ -114,6 +119,26 @@ function StartBatch({ action, selection }: StartBatchProps): ReactNode {
       submitLabel="Preview"
       busy={draft.isPending || draft.isSuccess}
       error={draft.error}
+      after={
+        action === 'replay' &&
+        count !== 1 && (
+          <Field
+            label="Only the first"
+            name="limit"
+            help="How many of the oldest to take."
+            error={draft.error}
+            optional
+            className="mt-4"
+          >
+            <Input
+              inputMode="numeric"
+              placeholder="All"
+              value={first}
+              onChange={(event) => setFirst(event.target.value)}
+            />
+          </Field>
+        )
+      }
       onSubmit={(reason) => draft.mutate(reason, { onSuccess: openOnlyPart })}
     >
       {action === 'move' && <MoveTarget value={to ?? ''} error={draft.error} onChange={setTo} />}
@@ -129,7 +154,7 @@ export function StartBatchDialog(props: StartBatchProps): ReactNode {
   const title = `${verb} ${count === undefined ? 'everything that matches' : plural(count, 'item')}`;
   return (
     <Dialog open={open} onOpenChange={onOpenChange} title={title} description={effect}>
-      <StartBatch {...props} />
+      <StartBatch {...props} count={count} />
     </Dialog>
   );
 }

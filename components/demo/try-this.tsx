@@ -37,6 +37,11 @@ const STEPS = [
     how: `Set the authorization header to “${RENEWED_PARTNER_CREDENTIAL}” and send a test. Discard the stale sign-in codes, then replay the other 401s.`,
   },
   {
+    title: 'Watch a rule heal the nightly 429s',
+    href: '/rules',
+    how: 'It has replayed the first of tonight’s, and Triage says when it will take the rest.',
+  },
+  {
     title: 'Review as Sample Auditor',
     href: '/audit',
     how: 'See who looked, corrected, asked and approved.',

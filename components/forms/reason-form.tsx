@@ -19,6 +19,8 @@ interface ReasonFormProps {
   onSubmit: (reason: string) => void;
   /** Fields that come before the reason. */
   children?: ReactNode;
+  /** Fields that follow it. */
+  after?: ReactNode;
 }
 
 export function submitOnModifiedEnter(event: KeyboardEvent<HTMLTextAreaElement>): void {
@@ -49,7 +51,8 @@ export function ReasonForm(props: ReasonFormProps): ReactNode {
           onKeyDown={submitOnModifiedEnter}
         />
       </Field>
-      {!fieldError(error, 'reason') && !fieldError(error, 'to') && (
+      {props.after}
+      {!['reason', 'to', 'limit'].some((name) => fieldError(error, name)) && (
         <ErrorCallout error={error} className="mt-3" />
       )}
       <DialogFooter closeLabel={closeLabel}>

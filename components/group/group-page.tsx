@@ -24,6 +24,7 @@ import { GroupMarks, ReplayProgress } from './marks';
 import { NextStep } from './next-step';
 import { RegroupMenu } from './regroup';
 import { Overrulings, Parts } from './relatives';
+import { RulePromise } from './rule-promise';
 import { SpreadBy, Trend, Variations } from './shape';
 import { GroupFacts, Handling, Notes } from './side';
 import { SnoozeButton } from './snooze';
@@ -57,6 +58,7 @@ function Summary({ group, actions }: { group: GroupDetail; actions: GroupActions
           .
         </p>
       </div>
+      <RulePromise group={group} />
       <PlaceholderNotice only={group.destination} />
       {kind === 'contract' && group.openCount > 0 && (
         <Callout tone="warning" title="An unchanged replay will fail">

@@ -20,6 +20,7 @@ import type { Overview } from '@/domain/triage/replies';
 import { Backlog } from './backlog';
 import { BatchList } from './batch-lists';
 import { CompletionSignal } from './completion-signal';
+import { Resolution } from './resolution';
 import { AgeSignal, AttemptsSignal, ExhaustionSignal } from './signals';
 import { SPAN_TEXT, TRAFFIC_TEXT } from './words';
 
@@ -121,6 +122,7 @@ export function OverviewPage(): ReactNode {
             />
           )}
         </Loaded>
+        {query.data && <Resolution resolution={query.data.resolution} />}
         <div className="grid items-start gap-x-4 gap-y-6 md:grid-cols-2">
           <Backlog by="category" destination={destination} />
           <Backlog by="owner" destination={destination} />

@@ -3,6 +3,7 @@ import { usePathname } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { api } from '@/components/api/client';
 import { useMe } from '@/components/api/use-me';
+import { useRules } from '@/components/queries/rules';
 import { Link } from '@/components/ui/link';
 import { canAnywhere } from '@/domain/access/abilities';
 import type { Batch } from '@/domain/batches/replies';
@@ -13,13 +14,18 @@ import { placesFor } from './places';
 /** Undefined until it is known, and for those who never approve. */
 function useWaitingForMe(): number | undefined {
   const query = { status: 'awaiting_approval', limit: MAX_PAGE_SIZE };
-  return useQuery({
+  const enabled = canAnywhere(useMe(), 'approve');
+  const rules = useRules(enabled).data?.filter(
+    ({ status, can }) => status === 'awaiting_approval' && can.approve.allowed,
+  );
+  const batches = useQuery({
     queryKey: ['batches', 'waiting-for-me'],
     queryFn: ({ signal }) => api.get<Page<Batch>>('/batches', query, signal),
     select: ({ items }) => items.filter((batch) => batch.can.approve.allowed).length,
-    enabled: canAnywhere(useMe(), 'approve'),
+    enabled,
     refetchInterval: 10_000,
   }).data;
+  return batches === undefined ? undefined : batches + (rules?.length ?? 0);
 }
 
 export function Navigation({ onNavigate }: { onNavigate?: () => void }): ReactNode {

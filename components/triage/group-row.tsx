@@ -3,6 +3,7 @@ import { useEffect, useRef, useState, type ReactNode, type RefObject } from 'rea
 import { KIND_OF } from '@/components/group/kinds';
 import { GroupMarks, ReplayProgress } from '@/components/group/marks';
 import { NextStep } from '@/components/group/next-step';
+import { RulePromise } from '@/components/group/rule-promise';
 import { useGroupActions, type GroupActions } from '@/components/group/use-group-actions';
 import { deadLettersHref, groupHref } from '@/components/links/dead-letters';
 import { groupQuery, heldQuery } from '@/components/queries/groups';
@@ -21,10 +22,17 @@ function Step({ group, actions }: { group: Row; actions: GroupActions }): ReactN
   const [replay, ...more] = group.replays;
   if (group.gone) return <span className="text-xs text-ink-faint">No longer in this view</span>;
   if (replay) return <ReplayProgress replay={replay} more={more.length} />;
+  const isInHand = group.rule !== null;
   return (
     <>
-      <NextStep group={group} actions={actions} />
-      {KIND_OF[group.category] !== 'temporary' && (
+      {isInHand ? (
+        <div className="min-w-0 text-xs">
+          <RulePromise group={group} />
+        </div>
+      ) : (
+        <NextStep group={group} actions={actions} />
+      )}
+      {(isInHand || KIND_OF[group.category] !== 'temporary') && (
         <Button
           size="sm"
           variant="ghost"

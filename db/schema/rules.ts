@@ -1,5 +1,15 @@
 import { sql } from 'drizzle-orm';
-import { bigint, boolean, check, index, integer, pgTable, primaryKey, text, uuid } from 'drizzle-orm/pg-core';
+import {
+  bigint,
+  boolean,
+  check,
+  index,
+  integer,
+  pgTable,
+  primaryKey,
+  text,
+  uuid,
+} from 'drizzle-orm/pg-core';
 import type { PatchOperation } from '../../domain/payloads/replies';
 import type { RuleAction, RulePace } from '../../domain/rules/rule';
 import { teams, users } from './access';
@@ -63,7 +73,10 @@ export const rules = pgTable(
   },
   (table) => [
     index('rules_by_destination').on(table.destination),
-    check('rules_approval', sql`num_nulls(approved_by, approved_hash, approved_at, approval_expires_at) in (0, 4)`),
+    check(
+      'rules_approval',
+      sql`num_nulls(approved_by, approved_hash, approved_at, approval_expires_at) in (0, 4)`,
+    ),
   ],
 );
 export type RuleRow = typeof rules.$inferSelect;
@@ -100,7 +113,9 @@ export const ruleTries = pgTable(
     /** From its first failure to its end, while that try has closed it. */
     healedMs: bigint({ mode: 'number' }),
   },
-  (table) => [index('rule_tries_by_body').on(table.destination, table.sha256, table.at, table.count)],
+  (table) => [
+    index('rule_tries_by_body').on(table.destination, table.sha256, table.at, table.count),
+  ],
 );
 
 /** A row for each batch of a rule: what it spent of the day's bound, and what came of it. It outlives the rule. */

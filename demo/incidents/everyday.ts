@@ -23,21 +23,23 @@ export function stageEmailFaults(sample: Sampler): Report[] {
   });
 }
 
+export function overQuota(sample: Sampler, atMs: number): Report {
+  return buildReport(sample, {
+    destination: 'search-index',
+    source: 'catalogue',
+    type: 'product.updated',
+    atMs,
+    attempts: 4,
+    failure: refusedWith(REFUSALS.overQuota),
+    body: { ...sample.pick(PRODUCTS), in_stock: sample.int(0, 9) > 0 },
+  });
+}
+
 /** A nightly price import overruns the search index's quota. */
 export function stageRateLimits(sample: Sampler): Report[] {
   const nights = [134, 110, 86, 62, 38, 14];
   return nights.flatMap((hoursAgo) =>
-    sample.times(sample.int(30, 60), hoursAgo, hoursAgo - 1).map((atMs) =>
-      buildReport(sample, {
-        destination: 'search-index',
-        source: 'catalogue',
-        type: 'product.updated',
-        atMs,
-        attempts: 4,
-        failure: refusedWith(REFUSALS.overQuota),
-        body: { ...sample.pick(PRODUCTS), in_stock: sample.int(0, 9) > 0 },
-      }),
-    ),
+    sample.times(sample.int(30, 60), hoursAgo, hoursAgo - 1).map((atMs) => overQuota(sample, atMs)),
   );
 }
 

@@ -25,7 +25,8 @@ export const RULE_SENTENCES = {
   'rule.enabled': (record) => `turned on ${rule(record)}`,
   'rule.disabled': (record) => `turned off ${rule(record)}`,
   'rule.removed': (record) => `removed ${rule(record)}`,
-  'rule.approved': (record) => `approved ${rule(record)} until ${String(record.details.expiresAt).slice(0, 10)}`,
+  'rule.approved': (record) =>
+    `approved ${rule(record)} until ${String(record.details.expiresAt).slice(0, 10)}`,
   'rule.rejected': (record) => `rejected ${rule(record)}`,
   'rule.approval_ended': (record) => `ended the approval of ${rule(record)}`,
   'rule.all_stopped': () => 'stopped all rules',

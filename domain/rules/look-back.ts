@@ -32,7 +32,8 @@ export function playBack(
   let offMs: number | null = null;
   for (const item of items.toSorted((a, b) => a.storedMs - b.storedMs)) {
     const dueMs = item.storedMs + afterMs;
-    const day = days[Math.min(REACH_DAYS - 1, Math.max(0, Math.floor((item.storedMs - fromMs) / DAY_MS)))];
+    const day =
+      days[Math.min(REACH_DAYS - 1, Math.max(0, Math.floor((item.storedMs - fromMs) / DAY_MS)))];
     const isSooner = item.closedMs !== null && item.closedMs < dueMs;
     const left = item.left ?? (isSooner ? CLOSED_SOONER : offMs === null ? null : PAST_BOUND);
     if (day) day.matched += 1;
@@ -50,7 +51,10 @@ export function playBack(
     matched: items.length,
     taken: taken.length,
     since: { resolved: countIn('resolved'), discarded: countIn('discarded') },
-    openNow: Math.min(maxPerDay, items.filter(({ state, left }) => state === 'open' && left === null).length),
+    openNow: Math.min(
+      maxPerDay,
+      items.filter(({ state, left }) => state === 'open' && left === null).length,
+    ),
     left: [...groupBy(reasons, (reason) => reason)]
       .map(([reason, alike]) => ({ reason, count: alike.length }))
       .sort((a, b) => b.count - a.count),

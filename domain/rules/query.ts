@@ -1,6 +1,6 @@
 import { invalidField } from '../common/problem';
 import { mistake } from '../queries/pieces';
-import { parseQuery } from '../queries/query';
+import { formatQuery, parseQuery } from '../queries/query';
 import type { Term } from '../queries/term';
 import type { RuleAction } from './rule';
 
@@ -28,12 +28,16 @@ function findFault({ qualifier, values, negated }: Term, scope: Scope): string |
     case 'assignee':
       return 'A rule’s query cannot depend on who is assigned.';
     case 'is':
-      return values.join() === 'untyped' ? null : 'A rule’s query cannot depend on what changes with time.';
+      return values.join() === 'untyped'
+        ? null
+        : 'A rule’s query cannot depend on what changes with time.';
     case 'state':
       return admits('open') ? null : 'A rule takes only open items.';
     case 'destination':
     case 'owner':
-      return admits(scope[qualifier]) ? null : `This leaves out the rule’s own ${qualifier}, ${scope[qualifier]}.`;
+      return admits(scope[qualifier])
+        ? null
+        : `This leaves out the rule’s own ${qualifier}, ${scope[qualifier]}.`;
     default:
       return null;
   }
@@ -41,8 +45,10 @@ function findFault({ qualifier, values, negated }: Term, scope: Scope): string |
 
 /** Only exact, positive terms are left, and a slip in one of those makes it match less. */
 function findDiscardFault({ qualifier, negated, prefixes }: Term): string | null {
-  if (negated) return 'A rule that discards cannot negate a term, since a slip there would discard everything. Name what it should discard.';
-  if (qualifier === null) return 'A rule that discards cannot search for text, which also matches longer words. Use a group, a type, a status or a field.';
+  if (negated)
+    return 'A rule that discards cannot negate a term, since a slip there would discard everything. Name what it should discard.';
+  if (qualifier === null)
+    return 'A rule that discards cannot search for text, which also matches longer words. Use a group, a type, a status or a field.';
   return prefixes ? 'A rule that discards needs whole event types, with no *.' : null;
 }
 
@@ -54,9 +60,28 @@ export function checkRuleQuery(q: string, scope: Scope): void {
     if (fault) throw mistake(fault, term);
   }
   if (discards && terms.every(({ qualifier }) => SCOPING.includes(qualifier)))
-    throw invalidField('q', 'This would discard every failure. Add a group, a type, a status or a field.');
+    throw invalidField(
+      'q',
+      'This would discard every failure. Add a group, a type, a status or a field.',
+    );
 }
 
 export function listNamedGroups(q: string): number[] {
-  return parseQuery(q).flatMap(({ qualifier, values }) => (qualifier === 'group' ? values.map(Number) : []));
+  return parseQuery(q).flatMap(({ qualifier, values }) =>
+    qualifier === 'group' ? values.map(Number) : [],
+  );
+}
+
+/** A query for the failures like those of a replay: the lasting terms of its own, or else its items' groups. */
+export function suggestRuleQuery(
+  batch: Omit<Scope, 'action'> & { q: string | null },
+  groupIds: string[],
+): string {
+  const lasting = parseQuery(batch.q ?? '').filter(
+    (term) =>
+      !SCOPING.includes(term.qualifier) && findFault(term, { ...batch, action: 'replay' }) === null,
+  );
+  const groups = { qualifier: 'group' as const, values: [...new Set(groupIds)], negated: false };
+  const needsGroups = groupIds.length > 0 && lasting.every(({ negated }) => negated);
+  return formatQuery(needsGroups ? [groups, ...lasting] : lasting);
 }

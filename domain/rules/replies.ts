@@ -22,14 +22,20 @@ export const rule = object({
   statusReason: nullable(string).describe('Why it is off, or why its approval ended.'),
   waitsBecause: nullable(string).describe('Why it does nothing for now, though it is active.'),
   asks: boolean.describe('At a financial destination, an owner must approve each of its batches.'),
-  termsHash: string.describe('Stands for its terms, and the settings of its destination that an approval binds.'),
+  termsHash: string.describe(
+    'Stands for its terms, and the settings of its destination that an approval binds.',
+  ),
   approval: object({
     required: boolean,
     given: object({ by: person, at: instant, expiresAt: instant }).nullable(),
-    blocked: nullable(string).describe('Set while nobody could approve it: why, and how to mend that.'),
+    blocked: nullable(string).describe(
+      'Set while nobody could approve it: why, and how to mend that.',
+    ),
   }),
   takenToday: count.describe('Its tries in the last 24 hours.'),
-  next: object({ count, at: instant }).nullable().describe('The open items that it will take, and when the first is due.'),
+  next: object({ count, at: instant })
+    .nullable()
+    .describe('The open items that it will take, and when the first is due.'),
   batchId: nullable(id).describe('Its unfinished batch.'),
   createdAt: instant,
   can: can(['change', 'approve', 'reject']),
@@ -37,7 +43,9 @@ export const rule = object({
 export type Rule = z.infer<typeof rule>;
 
 export const ruleSwitch = object({
-  stopped: object({ by: person, at: instant }).nullable().describe('Set while all rules are stopped.'),
+  stopped: object({ by: person, at: instant })
+    .nullable()
+    .describe('Set while all rules are stopped.'),
   can: can(['switch']),
 }).meta({ id: 'RuleSwitch' });
 export type RuleSwitch = z.infer<typeof ruleSwitch>;
@@ -49,7 +57,9 @@ export const lookBack = object({
   matched: count,
   capped: boolean.describe('More match, and only the latest 10,000 were looked at.'),
   taken: count.describe('Those that it would have replayed or discarded.'),
-  since: object({ resolved: count, discarded: count }).describe('What has in fact become of those.'),
+  since: object({ resolved: count, discarded: count }).describe(
+    'What has in fact become of those.',
+  ),
   openNow: count.describe('The open items that it will take once it is active.'),
   left: object({ reason: string, count }).array(),
   days: object({ from: instant, matched: count, taken: count }).array(),

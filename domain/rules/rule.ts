@@ -37,16 +37,22 @@ export const RULE_DEFAULTS = {
 };
 
 export const createRuleSchema = z.strictObject({
-  slug: slugSchema.refine((slug) => slug !== 'new', 'Choose another name than new'),
+  slug: slugSchema,
   destination: slugSchema,
-  owner: slugSchema.optional().describe('The team whose items it takes; the destination’s unless given.'),
+  owner: slugSchema
+    .optional()
+    .describe('The team whose items it takes; the destination’s unless given.'),
   q: requiredText(2000).describe('What it takes, such as `status:429` or `group:12`.'),
   action: z.enum(RULE_ACTIONS),
   reason: reasonSchema.describe('The reason of each of its batches.'),
   afterMs: milliseconds(0, DAY_MS, 'a day')
     .optional()
-    .describe('The wait before an item’s first try, which doubles with each. 5 minutes unless given.'),
-  maxPerItem: whole(1, 10).optional().describe('Tries of one item, by all rules together. 3 unless given.'),
+    .describe(
+      'The wait before an item’s first try, which doubles with each. 5 minutes unless given.',
+    ),
+  maxPerItem: whole(1, 10)
+    .optional()
+    .describe('Tries of one item, by all rules together. 3 unless given.'),
   maxPerDay: whole(1, 100_000).optional().describe('Tries in any 24 hours. 1,000 unless given.'),
   pace: rulePaceSchema.partial().optional(),
   /** Read apart, from the request's own text. */
@@ -55,7 +61,9 @@ export const createRuleSchema = z.strictObject({
     .min(1, 'Give at least one step')
     .nullish()
     .describe('The steps of a correction to apply before the replay.'),
-  patchFrom: idSchema.optional().describe('A correct batch, such as a group’s saved one, whose steps are copied.'),
+  patchFrom: idSchema
+    .optional()
+    .describe('A correct batch, such as a group’s saved one, whose steps are copied.'),
   enabled: z.boolean().optional(),
 });
 export type CreateRuleInput = z.input<typeof createRuleSchema>;
@@ -68,7 +76,9 @@ export const lookBackSchema = updateRuleSchema;
 
 export const approveRuleSchema = z.strictObject({
   termsHash: text(100),
-  days: whole(1, APPROVAL_DAYS.most).default(APPROVAL_DAYS.usual).describe('How long the approval lasts.'),
+  days: whole(1, APPROVAL_DAYS.most)
+    .default(APPROVAL_DAYS.usual)
+    .describe('How long the approval lasts.'),
   reason: reasonSchema.optional(),
 });
 

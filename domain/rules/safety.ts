@@ -1,4 +1,4 @@
-import { ALLOWED, permit, refused, type Actor } from '../access/abilities';
+import { ALLOWED, canAnywhere, permit, refused, type Actor } from '../access/abilities';
 import type { Permission } from '../access/replies';
 import { countApprovalsNeeded } from '../batches/rules';
 import type { Sensitivity } from '../destinations/delivery-policy';
@@ -7,9 +7,18 @@ import type { RuleAction } from './rule';
 /** A rule is judged as one batch of all that it may take in a day, so that small batches dodge no threshold. */
 export function needsApproval(
   { action, maxPerDay }: { action: RuleAction; maxPerDay: number },
-  destination: { sensitivity: Sensitivity; approvalThreshold: number | null; approvalsRequired: number },
+  destination: {
+    sensitivity: Sensitivity;
+    approvalThreshold: number | null;
+    approvalsRequired: number;
+  },
 ): boolean {
-  return countApprovalsNeeded({ action, sensitivity: destination.sensitivity, size: maxPerDay }, destination) > 0;
+  return (
+    countApprovalsNeeded(
+      { action, sensitivity: destination.sensitivity, size: maxPerDay },
+      destination,
+    ) > 0
+  );
 }
 
 interface Written {
@@ -22,8 +31,11 @@ interface Written {
 export function permitApprover(actor: Actor, rule: Written): Permission {
   const byRole = permit(actor, 'approve', rule.owner);
   if (!byRole.allowed || actor.kind !== 'user') return byRole;
-  if (actor.id === rule.authorId) return refused('You wrote this rule, so another owner must approve it.');
-  return actor.id === rule.patchBy ? refused('You wrote this rule’s correction, so another owner must approve it.') : ALLOWED;
+  if (actor.id === rule.authorId)
+    return refused('You wrote this rule, so another owner must approve it.');
+  return actor.id === rule.patchBy
+    ? refused('You wrote this rule’s correction, so another owner must approve it.')
+    : ALLOWED;
 }
 
 /** One of a rule's batches. `healed` is of those that it sent and that stayed resolved. */
@@ -54,3 +66,9 @@ export function findFailingStreak(runs: RunCounts[]): { batches: number; failure
  * each replay within `withinMs`, for longer than a passing fault would.
  */
 export const ECHO = { withinMs: 60_000, batches: 5, forMs: 2 * 3_600_000 };
+
+export function permitWritingRules(holder: Parameters<typeof canAnywhere>[0]): Permission {
+  return canAnywhere(holder, 'operate')
+    ? ALLOWED
+    : refused('This needs the operator role in some team.');
+}

@@ -14,15 +14,22 @@ type Timing = Pick<Rule, 'action' | 'afterMs' | 'maxPerItem'>;
 export function describeWaits({ action, afterMs, maxPerItem }: Timing): string {
   const first = afterMs === 0 ? 'At once' : `After ${formatDuration(afterMs)}`;
   if (action === 'discard' || maxPerItem === 1) return first;
-  const later = Array.from({ length: maxPerItem - 1 }, (_, n) => formatDuration(waitBeforeTry(afterMs, n + 1)));
+  const later = Array.from({ length: maxPerItem - 1 }, (_, n) =>
+    formatDuration(waitBeforeTry(afterMs, n + 1)),
+  );
   return `${first}, and again after ${new Intl.ListFormat('en-GB').format(later)}`;
 }
 
 /** `A rule will replay these in 4 minutes`. */
-export function describePromise({ action, asks, count, at }: RulePromise, openCount: number, nowMs: number): string {
+export function describePromise(
+  { action, asks, count, at }: RulePromise,
+  openCount: number,
+  nowMs: number,
+): string {
   const minutes = Math.round((Date.parse(at) - nowMs) / 60_000);
   const span = minutes < 90 ? plural(minutes, 'minute') : plural(Math.round(minutes / 60), 'hour');
-  const which = count < openCount ? `${formatNumber(count)} of these` : count === 1 ? 'this' : 'these';
+  const which =
+    count < openCount ? `${formatNumber(count)} of these` : count === 1 ? 'this' : 'these';
   return `A rule will ${asks ? 'ask to ' : ''}${action} ${which} in ${minutes < 1 ? 'a moment' : span}`;
 }
 
@@ -30,7 +37,9 @@ export function summariseLookBack(past: LookBack, action: Rule['action']): strin
   const lead = `In the last ${REACH_DAYS} days`;
   if (past.matched === 0) return `${lead} no failure matched.`;
   const verb = past.asks ? `asked to ${action}` : `${action}ed`;
-  const matches = past.capped ? `the latest ${formatNumber(past.matched)}` : `the ${formatNumber(past.matched)}`;
+  const matches = past.capped
+    ? `the latest ${formatNumber(past.matched)}`
+    : `the ${formatNumber(past.matched)}`;
   return `${lead} it would have ${verb} ${formatNumber(past.taken)} of ${matches} that matched.`;
 }
 
@@ -38,9 +47,42 @@ export function summariseLookBack(past: LookBack, action: Rule['action']): strin
 export function listLookBackWarnings(past: LookBack, action: Rule['action']): string[] {
   const { resolved, discarded } = past.since;
   return [
-    action === 'discard' && resolved > 0 && `It would have discarded ${plural(resolved, 'item')} that went on to be resolved.`,
-    action === 'replay' && discarded > 0 && `It would have replayed ${plural(discarded, 'item')} that went on to be discarded.`,
-    past.turnsOffAt && `It would have reached its day’s bound at ${formatInstant(past.turnsOffAt, 'utc')}, and turned itself off.`,
-    past.openNow > 0 && `Once active, it takes ${plural(past.openNow, 'item that is', 'items that are')} open now.`,
+    action === 'discard' &&
+      resolved > 0 &&
+      `It would have discarded ${plural(resolved, 'item')} that went on to be resolved.`,
+    action === 'replay' &&
+      discarded > 0 &&
+      `It would have replayed ${plural(discarded, 'item')} that went on to be discarded.`,
+    past.turnsOffAt &&
+      `It would have reached its day’s bound at ${formatInstant(past.turnsOffAt, 'utc')}, and turned itself off.`,
+    past.openNow > 0 &&
+      `Once active, it takes ${plural(past.openNow, 'item that is', 'items that are')} open now.`,
   ].flatMap((warning) => warning || []);
+}
+
+/** `Corrects, then asks to replay`. */
+export function sayDeed({ action, asks, steps }: Rule): string {
+  const deed = asks ? `asks to ${action}` : `${action}s`;
+  return steps ? `Corrects, then ${deed}` : deed.replace(/^./, (first) => first.toUpperCase());
+}
+
+export function describeBounds({ action, maxPerItem, maxPerDay }: Rule): string {
+  const daily = `${plural(maxPerDay, 'item')} a day`;
+  return action === 'discard'
+    ? `At most ${daily}`
+    : `At most ${plural(maxPerItem, 'try', 'tries')} for each item, and ${daily}`;
+}
+
+export function describeRulePace({ pace }: Rule): string {
+  const { ratePerSecond, canary, ramp, pauseAboveFailureRate: brake } = pace;
+  return [
+    ratePerSecond === null
+      ? 'Up to the destination’s cap'
+      : `Up to ${formatNumber(ratePerSecond)}/s`,
+    canary > 0 && `a canary of ${formatNumber(canary)}`,
+    ramp && 'ramping up',
+    brake < 1 ? `stopping above ${formatNumber(brake * 100)}% failures` : 'with no brake',
+  ]
+    .filter(Boolean)
+    .join(', ');
 }

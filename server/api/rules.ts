@@ -1,7 +1,20 @@
 import { optionalReasonSchema, rejectSchema } from '@/domain/batches/batch';
 import { lookBack as lookBackReply, rule, ruleList, ruleSwitch } from '@/domain/rules/replies';
-import { approveRuleSchema, createRuleSchema, listRulesSchema, lookBackSchema, updateRuleSchema } from '@/domain/rules/rule';
-import { approveRule, disableRule, enableRule, rejectRule, removeRule, switchAllRules } from '@/server/services/batches/rules/control';
+import {
+  approveRuleSchema,
+  createRuleSchema,
+  listRulesSchema,
+  lookBackSchema,
+  updateRuleSchema,
+} from '@/domain/rules/rule';
+import {
+  approveRule,
+  disableRule,
+  enableRule,
+  rejectRule,
+  removeRule,
+  switchAllRules,
+} from '@/server/services/batches/rules/control';
 import { lookBack } from '@/server/services/batches/rules/look-back';
 import { createRule, updateRule } from '@/server/services/batches/rules/save';
 import { getRule, listRules } from '@/server/services/batches/rules/view';
@@ -12,17 +25,23 @@ const TERMS = { destination: 'billing', q: 'status:429', action: 'replay' };
 export const ruleRoutes = tagged('Rules', {
   createRule: route('POST /rules', {
     summary: 'Add a rule',
-    description: 'It is active at once, unless it needs approval. It also takes matching items that are open now.',
+    description:
+      'It is active at once, unless it needs approval. It also takes matching items that are open now.',
     access: 'operate',
     body: createRuleSchema,
-    example: { slug: 'nightly-429', ...TERMS, reason: 'Billing sheds load during its nightly close' },
+    example: {
+      slug: 'nightly-429',
+      ...TERMS,
+      reason: 'Billing sheds load during its nightly close',
+    },
     status: 201,
     reply: rule,
     handle: ({ ctx, actor, body, bytes }) => createRule(ctx, actor, body, { request: bytes }),
   }),
   previewRule: route('POST /rules/preview', {
     summary: 'Look back with a rule',
-    description: 'What these terms would have done in the last 7 days. With the slug of a rule, what is left out is taken from it.',
+    description:
+      'What these terms would have done in the last 7 days. With the slug of a rule, what is left out is taken from it.',
     access: 'operate',
     body: lookBackSchema,
     example: TERMS,
@@ -50,7 +69,8 @@ export const ruleRoutes = tagged('Rules', {
     body: updateRuleSchema,
     example: { maxPerDay: 2000 },
     reply: rule,
-    handle: ({ ctx, actor, params, body, bytes }) => updateRule(ctx, actor, params.slug, body, { request: bytes }),
+    handle: ({ ctx, actor, params, body, bytes }) =>
+      updateRule(ctx, actor, params.slug, body, { request: bytes }),
   }),
   removeRule: route('DELETE /rules/:slug', {
     summary: 'Remove a rule',
@@ -75,7 +95,8 @@ export const ruleRoutes = tagged('Rules', {
   }),
   approveRule: route('POST /rules/:slug/approve', {
     summary: 'Approve a rule',
-    description: 'Nobody approves their own rule. `termsHash` binds the approval to the terms that were read.',
+    description:
+      'Nobody approves their own rule. `termsHash` binds the approval to the terms that were read.',
     access: 'approve',
     body: approveRuleSchema,
     reply: rule,
@@ -91,7 +112,8 @@ export const ruleRoutes = tagged('Rules', {
   }),
   stopRules: route('POST /rules/stop', {
     summary: 'Stop all rules',
-    description: 'Their unfinished batches are voided. Each rule keeps its own setting and approval.',
+    description:
+      'Their unfinished batches are voided. Each rule keeps its own setting and approval.',
     access: 'operate:all',
     body: optionalReasonSchema,
     reply: ruleSwitch,

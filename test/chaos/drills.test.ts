@@ -25,11 +25,14 @@ test('every guarantee holds through a kill in every trap', () => {
   expect(stage.kills.map(({ trap }) => trap).sort()).toEqual(Object.keys(TRAPS).sort());
 });
 
-test('each pass of a batch’s jobs has a trap, but for one that is a single step', () => {
+test('each pass of a batch’s jobs has a trap, but for those that are a single step', () => {
   const passes = [PREPARE, HOLD, RUN, STOP].flatMap(({ kind, passes }) =>
     passes.map(({ name }) => `${kind}: ${name}`),
   );
-  expect(passes.filter((pass) => !(pass in TRAPS))).toEqual(['prepare: flows']);
+  expect(passes.filter((pass) => !(pass in TRAPS))).toEqual([
+    'prepare: flows',
+    'hold: leave to people',
+  ]);
 });
 
 test.each(Object.keys(DRILL_CHECKS))(

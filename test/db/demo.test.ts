@@ -95,8 +95,13 @@ test('the next start stages the incidents, and their history really runs', async
   expect(await count('')).toBeGreaterThan(2500);
 
   const statuses = async () => (await read('/batches')).items.map(({ status }) => status);
-  await expect.poll(statuses).toEqual(['awaiting_approval', 'finished', 'finished', 'finished']);
-  const [refund, ...finished] = (await read('/batches')).items;
+  await expect
+    .poll(statuses)
+    .toEqual(['finished', 'awaiting_approval', 'finished', 'finished', 'finished']);
+  const [healed, refund, ...finished] = (await read('/batches')).items;
+  expect(healed).toMatchObject({ rule: { slug: 'nightly-429' }, counts: { accepted: 18 } });
+  const [waiting] = (await read('/groups?q=category:rate_limited')).items;
+  expect(waiting).toMatchObject({ openCount: 24, rule: { slug: 'nightly-429', count: 24 } });
   for (const { counts, total } of finished) expect(counts.accepted + counts.applied).toBe(total);
   const { warnings, approvers } = await read(`/batches/${refund.id}`);
   expect(warnings).toContainEqual({ kind: 'corrected_after_unknown', count: 1 });

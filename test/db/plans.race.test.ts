@@ -2,6 +2,7 @@ import { sql } from 'drizzle-orm';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { COMMON_VALUE, customerOf, eventIdOf, orderOf, seedDeadLetters } from '@/bench/seed';
 import { FED_PER_STEP } from '@/server/services/batches/jobs/feed';
+import { findRuledDestinations, stepRules } from '@/server/services/batches/rules/run';
 import { loadUserActor } from '@/server/services/identity/people/load-actor';
 import { pruneCounters } from '@/server/services/insight/groups/prune-counters';
 import { readMetrics } from '@/server/services/insight/metrics/read';
@@ -199,6 +200,30 @@ describe('new work is stored and sent without a walk through a paused batch', ()
       expect(listHeavy(statements, COUNTERS)).toEqual([]);
     },
   );
+});
+
+test('a rule looks at each item once, in small steps, and then reads next to nothing', async () => {
+  const { ctx, admin } = nixie;
+  const terms = { destination: 'billing', action: 'replay', reason: 'A sample reason' };
+  const rules = { never: 'status:418', few: `${orderOf(7)} -status:418` };
+  for (const [slug, q] of Object.entries(rules))
+    bodyOf(await admin.post('/rules', { slug, q, ...terms }));
+  const catchingUp = await plans.watch(async () => {
+    while (await stepRules(ctx, 'billing'));
+  });
+  expect(listHeavy(catchingUp)).toEqual([]);
+
+  const idle = await plans.watch(async () => expect(await findRuledDestinations(ctx)).toEqual([]));
+  expect(idle.reduce((sum, { rows }) => sum + (rows.dead_letters ?? 0), 0)).toBe(0);
+  await driver.report(driver.failure('teapot', {}, { status: 418 }));
+  const reads = await plans.watch(async () => {
+    expect(await findRuledDestinations(ctx)).toEqual(['billing']);
+    await stepRules(ctx, 'billing');
+    expect((await read('/rules/never')).next.count).toBe(1);
+    for (const path of ['/rules', '/groups', '/overview', '/batches?rule=never']) await read(path);
+  });
+  expect(listHeavy(reads, COUNTERS)).toEqual([]);
+  for (const slug of Object.keys(rules)) await admin.delete(`/rules/${slug}`);
 });
 
 test('a new batch is previewed and submitted without comparing each item with every key', async () => {

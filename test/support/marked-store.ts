@@ -207,6 +207,14 @@ export async function workMarkedStore(scene: Scene) {
   const { groupId } = await driver.item(letter);
   bodyOf(await operator.put(`/groups/${groupId}/correction`, { batchId: correction.id }));
 
+  const rule = { slug: 'routine', destination: 'mailer', action: 'replay', enabled: false };
+  await post(operator, '/rules', {
+    ...rule,
+    q: `group:${groupId}`,
+    patchFrom: correction.id,
+    reason: `For ${mail.to}`,
+  });
+
   const [{ key }] = bodyOf(await admin.get('/events')).items;
   await post(operator, `/events/${key}/destinations/shop/redeliver`, { reason: `About ${card}` });
   for (const [slug, said] of [

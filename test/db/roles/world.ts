@@ -60,6 +60,15 @@ export async function createWorld() {
     }),
     collector: async (rest = {}) =>
       (await post('/collectors', { ...w.newCollector(), ...rest })).slug,
+    newRule: () => ({
+      slug: name(),
+      destination: slug,
+      q: 'status:429',
+      action: 'replay',
+      reason: OURS,
+      patch: PATCH,
+    }),
+    rule: async (rest = {}) => (await post('/rules', { ...w.newRule(), ...rest })).slug,
     newPerson: () => ({ email: `${name()}@example.com`, name: 'Sample Person', roles: [] }),
     person: async () => (await post('/users', w.newPerson())).id,
 

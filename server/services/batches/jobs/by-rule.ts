@@ -17,7 +17,9 @@ export const LEAVE_TO_PEOPLE: Pass = {
   appliesTo: ({ batch }) => batch.rule !== null,
   step: byPage(async (locked, { batch }, { waiting }) => {
     const standing = await findStanding(locked.tx, batch.rule?.slug ?? '');
-    const why = standing ? whyLeft(standing.rule, locked.destination) : sql`'Its rule was removed'::text`;
+    const why = standing
+      ? whyLeft(standing.rule, locked.destination)
+      : sql`'Its rule was removed'::text`;
     const left = await locked.tx.execute<{ id: number; outcome: 'skipped'; detail: string }>(sql`
       select * from (select dead_letters.id::float8, 'skipped' as outcome, ${why} as detail from ${someDeadLetters(waiting)}) items
       where detail is not null`);
@@ -26,7 +28,10 @@ export const LEAVE_TO_PEOPLE: Pass = {
 };
 
 /** The owner whose approval of the rule covers this batch, if it does. It never covers a financial one. */
-async function findStandingApprover({ tx, destination }: Locked, batch: BatchRow): Promise<string | null> {
+async function findStandingApprover(
+  { tx, destination }: Locked,
+  batch: BatchRow,
+): Promise<string | null> {
   const standing = await findStanding(tx, batch.rule?.slug ?? '');
   if (!standing || standing.status !== 'active' || !isApproved(standing)) return null;
   const { rule } = standing;
@@ -40,7 +45,11 @@ async function findStandingApprover({ tx, destination }: Locked, batch: BatchRow
 }
 
 /** Starts a rule's batch that has just been submitted, or leaves it to wait for an owner. */
-export async function startOrAsk(locked: Locked, batch: BatchRow, submission: Decision): Promise<void> {
+export async function startOrAsk(
+  locked: Locked,
+  batch: BatchRow,
+  submission: Decision,
+): Promise<void> {
   const { tx } = locked;
   const decision = { ...submission, actor: SYSTEM };
   if (batch.approvalsRequired === 0) return startBatch(locked, batch, decision);
@@ -50,5 +59,8 @@ export async function startOrAsk(locked: Locked, batch: BatchRow, submission: De
     return auditBatch(locked, batch, decision);
   }
   await tx.insert(approvals).values({ batchId: batch.id, userId, planHash: batch.planHash });
-  await startBatch(locked, batch, { ...decision, details: { ...decision.details, approvedWithRule: true } });
+  await startBatch(locked, batch, {
+    ...decision,
+    details: { ...decision.details, approvedWithRule: true },
+  });
 }

@@ -19,6 +19,14 @@ export async function takeFirst(
   const reason = `Beyond the first ${formatNumber(limit)}`;
   return {
     scope: await findScope(tx, sql`${selected} and id <= ${last?.id ?? 0}`, taken, ''),
-    rest: [{ reason, count: scope.count - limit, destination: scope.destination, batchId: null, ids: [] }],
+    rest: [
+      {
+        reason,
+        count: scope.count - limit,
+        destination: scope.destination,
+        batchId: null,
+        ids: [],
+      },
+    ],
   };
 }

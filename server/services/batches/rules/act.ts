@@ -7,7 +7,13 @@ import { toUserActor } from '../../identity/people/select';
 import { loadBatch, updateBatch } from '../../lifecycle/holders/batch-row';
 import { setRule, turnItselfOff } from '../../lifecycle/rules/decide';
 import { dueAt, isTakeable, someDeadLetters, TRIES } from '../../lifecycle/rules/left';
-import { findStanding, isApproved, mayAct, toPerson, type Standing } from '../../lifecycle/rules/standing';
+import {
+  findStanding,
+  isApproved,
+  mayAct,
+  toPerson,
+  type Standing,
+} from '../../lifecycle/rules/standing';
 import { after } from '../../platform/clock';
 import type { Context } from '../../platform/context';
 import { beginDraft } from '../commands/draft';
@@ -26,7 +32,11 @@ const PATIENCE = { waitMs: 500 };
 /** Another process, or a person, acted after the items were chosen. */
 class Overtaken extends Error {}
 
-async function areAllDue({ tx, destination, now }: Locked, rule: RuleRow, ids: number[]): Promise<boolean> {
+async function areAllDue(
+  { tx, destination, now }: Locked,
+  rule: RuleRow,
+  ids: number[],
+): Promise<boolean> {
   const [row] = await tx.execute<{ count: number }>(sql`
     select count(*)::int as count from ${someDeadLetters(ids)} ${TRIES}
     where ${isTakeable(rule, destination, now)} and ${dueAt(rule)} <= ${now.toISOString()}`);
@@ -34,7 +44,11 @@ async function areAllDue({ tx, destination, now }: Locked, rule: RuleRow, ids: n
 }
 
 /** Adds to the rule's run of echoes, or ends it. A batch of known items says nothing either way. */
-async function judgeEcho({ tx, now }: Locked, rule: RuleRow, ids: number[]): Promise<Partial<RuleRow>> {
+async function judgeEcho(
+  { tx, now }: Locked,
+  rule: RuleRow,
+  ids: number[],
+): Promise<Partial<RuleRow>> {
   const [row] = await tx.execute<{ isEcho: boolean | null }>(sql`
     select bool_and(dead_letters.stop_reason = 'collected' and coalesce((
       select dead_letters.created_at <= r.ended_at + ${ECHO.withinMs}::int * interval '1 ms' from rule_runs r
@@ -46,20 +60,30 @@ async function judgeEcho({ tx, now }: Locked, rule: RuleRow, ids: number[]): Pro
 }
 
 /** Runs in the transaction that stores the batch, so its bounds are spent if and only if it exists. */
-async function claimForRule(locked: Locked, chosenBy: Standing, { ids, corrects }: Choice, batch: BatchRow): Promise<void> {
+async function claimForRule(
+  locked: Locked,
+  chosenBy: Standing,
+  { ids, corrects }: Choice,
+  batch: BatchRow,
+): Promise<void> {
   const { tx, now } = locked;
   const standing = await findStanding(tx, chosenBy.rule.slug);
   if (standing?.termsHash !== chosenBy.termsHash) throw new Overtaken();
   const { rule, author, approver, allowance } = standing;
   const isFree = mayAct(standing) && rule.batchId === null && rule.restsUntil <= now;
-  if (!isFree || ids.length > allowance || !(await areAllDue(locked, rule, ids))) throw new Overtaken();
+  if (!isFree || ids.length > allowance || !(await areAllDue(locked, rule, ids)))
+    throw new Overtaken();
 
   const echo = batch.action === 'replay' && (await judgeEcho(locked, rule, ids));
   await spend(locked, standing, batch, ids);
   const restMs = corrects || ids.length === ITEMS_PER_BATCH ? 0 : Math.min(GATHER_MS, rule.afterMs);
   await setRule(locked, rule, { ...echo, batchId: batch.id, restsUntil: after(now, restMs) });
   await updateBatch(tx, batch.id, {
-    rule: { slug: rule.slug, author: toPerson(author), approver: approver && isApproved(standing) ? toPerson(approver) : null },
+    rule: {
+      slug: rule.slug,
+      author: toPerson(author),
+      approver: approver && isApproved(standing) ? toPerson(approver) : null,
+    },
   });
 }
 
@@ -67,21 +91,35 @@ async function draftForRule(ctx: Context, standing: Standing, choice: Choice): P
   const { action, reason, pace, patch } = standing.rule;
   const author = toUserActor(standing.author);
   const selection = { action, reason, pace, ids: choice.ids };
-  const claim = (locked: Locked, batch: BatchRow): Promise<void> => claimForRule(locked, standing, choice, batch);
+  const claim = (locked: Locked, batch: BatchRow): Promise<void> =>
+    claimForRule(locked, standing, choice, batch);
   const id = await (patch && choice.corrects
-    ? beginCorrection(ctx, author, { ...selection, action: 'correct' }, { patch, undoes: null }, claim)
+    ? beginCorrection(
+        ctx,
+        author,
+        { ...selection, action: 'correct' },
+        { patch, undoes: null },
+        claim,
+      )
     : beginDraft(ctx, author, selection, claim));
   await seeThrough(ctx, author, id, PATIENCE);
   return id;
 }
 
 /** A refusal would only be repeated, unless it came of another's having moved the batch or the rule on. */
-async function heedRefusal(ctx: Context, asked: Standing, batchId: number | null, problem: Problem): Promise<void> {
+async function heedRefusal(
+  ctx: Context,
+  asked: Standing,
+  batchId: number | null,
+  problem: Problem,
+): Promise<void> {
   await underLock(ctx, asked.destination.slug, async (locked) => {
     const standing = await findStanding(locked.tx, asked.rule.slug);
     if (standing?.termsHash !== asked.termsHash) return;
-    const isStuck = standing.rule.batchId === batchId && (batchId === null || standing.batchStatus === 'draft');
-    if (standing.rule.enabled && isStuck) await turnItselfOff(locked, standing, `Its batch was refused. ${problem.message}`);
+    const isStuck =
+      standing.rule.batchId === batchId && (batchId === null || standing.batchStatus === 'draft');
+    if (standing.rule.enabled && isStuck)
+      await turnItselfOff(locked, standing, `Its batch was refused. ${problem.message}`);
   });
 }
 

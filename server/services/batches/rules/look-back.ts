@@ -1,5 +1,10 @@
 import { sql } from 'drizzle-orm';
-import { requireAbility, requireAbilityAnywhere, requireUser, type Actor } from '@/domain/access/abilities';
+import {
+  requireAbility,
+  requireAbilityAnywhere,
+  requireUser,
+  type Actor,
+} from '@/domain/access/abilities';
 import { parseInput } from '@/domain/common/input';
 import { COUNT_CAP } from '@/domain/common/limits';
 import { formatQuery, parseQuery } from '@/domain/queries/query';
@@ -16,12 +21,18 @@ import { inSnapshot } from '../../platform/snapshot';
 import { checkTerms, findDestination, readTerms } from './terms';
 
 /** What a rule with these terms would have done in the last 7 days. It stores nothing. */
-export async function lookBack(ctx: Context, caller: Actor, input: unknown, request: Uint8Array): Promise<LookBack> {
+export async function lookBack(
+  ctx: Context,
+  caller: Actor,
+  input: unknown,
+  request: Uint8Array,
+): Promise<LookBack> {
   const actor = requireUser(caller);
   requireAbilityAnywhere(actor, 'operate');
   const change = parseInput(lookBackSchema, input);
   return inSnapshot(ctx, async (tx) => {
-    const before = change.slug === undefined ? undefined : (await findStanding(tx, change.slug))?.rule;
+    const before =
+      change.slug === undefined ? undefined : (await findStanding(tx, change.slug))?.rule;
     if (before) requireAbility(actor, 'operate', before.owner);
     const destination = await findDestination(tx, before?.destination ?? change.destination);
     const writing = { actor, change, request, destination, before };
@@ -30,7 +41,11 @@ export async function lookBack(ctx: Context, caller: Actor, input: unknown, requ
 
     // They were all open once.
     const q = formatQuery(parseQuery(terms.q).filter(({ qualifier }) => qualifier !== 'state'));
-    const filter = await buildFilter(tx, actor, `destination:${destination.slug} owner:${terms.owner} ${q}`);
+    const filter = await buildFilter(
+      tx,
+      actor,
+      `destination:${destination.slug} owner:${terms.owner} ${q}`,
+    );
     const { byState, byGroup } = await findCovers(tx, filter);
     const { ranges } = byGroup ?? byState;
     const matches = sql`${filter.items} and ${isInReach(filter.now)}`;

@@ -2,7 +2,15 @@ import { sql, type SQL } from 'drizzle-orm';
 import type { Locked } from '../../destinations/lock';
 import { toUserActor } from '../../identity/people/select';
 import { setRule } from '../../lifecycle/rules/decide';
-import { dueAt, followsEvent, followsLeftEvent, isInUse, isTakeable, someDeadLetters, TRIES } from '../../lifecycle/rules/left';
+import {
+  dueAt,
+  followsEvent,
+  followsLeftEvent,
+  isInUse,
+  isTakeable,
+  someDeadLetters,
+  TRIES,
+} from '../../lifecycle/rules/left';
 import type { Standing } from '../../lifecycle/rules/standing';
 import { buildFilter } from '../../lifecycle/search/filter';
 import { idsOf, isAnyOf } from '../../platform/bulk';
@@ -43,7 +51,9 @@ export async function sortChanges(locked: Locked, standing: Standing): Promise<b
     order by rule, due_at, dead_letter_id limit ${SORTED_PER_STEP}`);
   await sortItems(locked, standing, idsOf(changed));
 
-  const [queue] = await tx.execute<{ size: number }>(sql`select count(*)::int as size from rule_items where rule = ${rule.slug}`);
+  const [queue] = await tx.execute<{ size: number }>(
+    sql`select count(*)::int as size from rule_items where rule = ${rule.slug}`,
+  );
   const isFull = (queue?.size ?? 0) > rule.maxPerDay;
   // A destination's items get their ids under its lock, so none can still commit behind the last one seen.
   const fresh = isFull
@@ -54,7 +64,8 @@ export async function sortChanges(locked: Locked, standing: Standing): Promise<b
         order by destination, d.id limit ${SORTED_PER_STEP}`);
   await sortItems(locked, standing, idsOf(fresh.filter(({ isOpen }) => isOpen)));
   const seenThrough = fresh.at(-1)?.id ?? rule.seenThrough;
-  if (isFull !== rule.isFull || fresh.length > 0) await setRule(locked, rule, { isFull, seenThrough });
+  if (isFull !== rule.isFull || fresh.length > 0)
+    await setRule(locked, rule, { isFull, seenThrough });
   return changed.length === SORTED_PER_STEP || fresh.length === SORTED_PER_STEP;
 }
 
@@ -88,15 +99,27 @@ export async function chooseItems(locked: Locked, standing: Standing): Promise<C
   const free = due.filter((item) => !item.isInUse && !item.isBehind);
   // What is corrected goes first, so that no more is corrected than will be sent.
   const corrects = free.every(({ isUncorrected }) => isUncorrected);
-  const ids = idsOf(free.filter(({ isUncorrected }) => isUncorrected === corrects)).slice(0, Math.max(1, allowance));
+  const ids = idsOf(free.filter(({ isUncorrected }) => isUncorrected === corrects)).slice(
+    0,
+    Math.max(1, allowance),
+  );
   const overtakes = followsEvent(rule, sql`not ${isAnyOf(sql`earlier.id`, ids)}`);
   const early = corrects
     ? []
-    : idsOf(await tx.execute<{ id: number }>(sql`select dead_letters.id::float8 from ${someDeadLetters(ids)} where ${overtakes}`));
+    : idsOf(
+        await tx.execute<{ id: number }>(
+          sql`select dead_letters.id::float8 from ${someDeadLetters(ids)} where ${overtakes}`,
+        ),
+      );
 
-  const among = (some: number[]): SQL => sql`rule = ${rule.slug} and ${isAnyOf(sql`dead_letter_id`, some)}`;
+  const among = (some: number[]): SQL =>
+    sql`rule = ${rule.slug} and ${isAnyOf(sql`dead_letter_id`, some)}`;
   const putOff = [...early, ...idsOf(due.filter((item) => item.isInUse))];
-  await tx.execute(sql`update rule_items set due_at = ${after(now, PUT_OFF_MS).toISOString()} where ${among(putOff)}`);
-  await tx.execute(sql`delete from rule_items where ${among(idsOf(due.filter(({ isBehind }) => isBehind)))}`);
+  await tx.execute(
+    sql`update rule_items set due_at = ${after(now, PUT_OFF_MS).toISOString()} where ${among(putOff)}`,
+  );
+  await tx.execute(
+    sql`delete from rule_items where ${among(idsOf(due.filter(({ isBehind }) => isBehind)))}`,
+  );
   return { ids: ids.filter((id) => !early.includes(id)), corrects };
 }

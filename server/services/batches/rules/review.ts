@@ -7,7 +7,13 @@ import { ECHO, hasFailed } from '@/domain/rules/safety';
 import type { Locked } from '../../destinations/lock';
 import { loadBatch } from '../../lifecycle/holders/batch-row';
 import { judgeAlarms } from '../../lifecycle/rules/alarms';
-import { askForApproval, endApproval, setRule, turnItselfOff, voidRuleBatch } from '../../lifecycle/rules/decide';
+import {
+  askForApproval,
+  endApproval,
+  setRule,
+  turnItselfOff,
+  voidRuleBatch,
+} from '../../lifecycle/rules/decide';
 import { ALL_STOPPED, loadStandings, mayAct, type Standing } from '../../lifecycle/rules/standing';
 import { after, later } from '../../platform/clock';
 import { FOR_MANY_ROWS } from '../../platform/snapshot';
@@ -24,7 +30,10 @@ export const HAS_ENDED = sql`b.finished_at is not null and b.status <> 'stopping
 export const IS_BRAKED = sql`b.status = 'paused' and b.status_reason not like 'Paused by %'`;
 
 async function holds({ tx }: Locked, batchId: number, condition: SQL): Promise<boolean> {
-  return (await tx.execute(sql`select b.id from batches b where b.id = ${batchId} and ${condition}`)).length > 0;
+  return (
+    (await tx.execute(sql`select b.id from batches b where b.id = ${batchId} and ${condition}`))
+      .length > 0
+  );
 }
 
 function restAfter(batch: BatchRow, rule: RuleRow, failed: boolean): number {
@@ -37,16 +46,30 @@ async function reviewBatch(locked: Locked, { rule, isStopped }: Standing): Promi
   if (batchId === null) return;
   if (isStopped) await voidRuleBatch(locked, rule, SYSTEM, ALL_STOPPED);
   else if (await holds(locked, batchId, IS_BRAKED))
-    await voidRuleBatch(locked, rule, SYSTEM, 'Too many of its sends failed, so its rule will try again later.');
+    await voidRuleBatch(
+      locked,
+      rule,
+      SYSTEM,
+      'Too many of its sends failed, so its rule will try again later.',
+    );
   if (!(await holds(locked, batchId, HAS_ENDED))) return;
   const failed = hasFailed(await closeRun(locked, batchId));
   const restMs = restAfter(await loadBatch(locked.tx, batchId), rule, failed);
-  await setRule(locked, rule, { batchId: null, restsUntil: later(rule.restsUntil, after(locked.now, restMs)) });
+  await setRule(locked, rule, {
+    batchId: null,
+    restsUntil: later(rule.restsUntil, after(locked.now, restMs)),
+  });
 }
 
 /** A merge would have it take failures that nobody looked at when it was saved or approved. */
-async function hasOutgrownGroup({ tx }: Locked, { rule, needsApproval }: Standing): Promise<boolean> {
-  return (rule.action === 'discard' || needsApproval) && (await readGroupShape(tx, rule)) !== rule.groupShape;
+async function hasOutgrownGroup(
+  { tx }: Locked,
+  { rule, needsApproval }: Standing,
+): Promise<boolean> {
+  return (
+    (rule.action === 'discard' || needsApproval) &&
+    (await readGroupShape(tx, rule)) !== rule.groupShape
+  );
 }
 
 async function reviewTerms(locked: Locked, standing: Standing): Promise<void> {
@@ -54,16 +77,22 @@ async function reviewTerms(locked: Locked, standing: Standing): Promise<void> {
   if (!rule.enabled) return;
   if (fault) return turnItselfOff(locked, standing, fault);
   if (await hasOutgrownGroup(locked, standing))
-    return turnItselfOff(locked, standing, 'A group that it names was merged or regrouped, so it might take other failures.');
+    return turnItselfOff(
+      locked,
+      standing,
+      'A group that it names was merged or regrouped, so it might take other failures.',
+    );
   if (!lapse) return;
   await endApproval(locked, standing, SYSTEM, lapse);
   await askForApproval(locked, rule);
 }
 
 async function whyGiveUp(locked: Locked, { rule, takenToday }: Standing): Promise<string | null> {
-  if (takenToday >= rule.maxPerDay) return `It reached its bound of ${plural(rule.maxPerDay, 'item')} in a day.`;
+  if (takenToday >= rule.maxPerDay)
+    return `It reached its bound of ${plural(rule.maxPerDay, 'item')} in a day.`;
   const streak = await readFailingStreak(locked, rule);
-  if (streak) return `Its replays keep failing: ${formatNumber(streak.failures)} failures in its last ${streak.batches} batches.`;
+  if (streak)
+    return `Its replays keep failing: ${formatNumber(streak.failures)} failures in its last ${streak.batches} batches.`;
   const echoMs = locked.now.getTime() - (rule.echoSince ?? locked.now).getTime();
   return rule.echoCount >= ECHO.batches && echoMs >= ECHO.forMs
     ? 'For two hours new failures have followed each of its replays, so messages may be going round.'
@@ -93,7 +122,8 @@ async function planTask(locked: Locked, standing: Standing): Promise<Task[]> {
 export async function reviewRules(locked: Locked): Promise<{ tasks: Task[]; isBehind: boolean }> {
   const { tx, destination } = locked;
   await tx.execute(FOR_MANY_ROWS);
-  const load = (): Promise<Standing[]> => loadStandings(tx, eq(rules.destination, destination.slug));
+  const load = (): Promise<Standing[]> =>
+    loadStandings(tx, eq(rules.destination, destination.slug));
   for (const standing of await load()) {
     await reviewTerms(locked, standing);
     await reviewBatch(locked, standing);

@@ -9,7 +9,12 @@ import { isApproved, type Standing } from '../../lifecycle/rules/standing';
 /* What rules spend of their bounds, and what comes of it. */
 
 /** In the transaction that stores the batch. A correction sends nothing, and costs nothing. */
-export async function spend({ tx, destination, now }: Locked, standing: Standing, batch: BatchRow, ids: number[]): Promise<void> {
+export async function spend(
+  { tx, destination, now }: Locked,
+  standing: Standing,
+  batch: BatchRow,
+  ids: number[],
+): Promise<void> {
   const action = batch.action === 'correct' ? 'correct' : standing.rule.action;
   await tx.insert(ruleRuns).values({
     batchId: batch.id,
@@ -36,7 +41,9 @@ export async function spend({ tx, destination, now }: Locked, standing: Standing
 /** Counts what a batch that has ended closed. What it never sent because it was voided is given back. */
 export async function closeRun({ tx, now }: Locked, batchId: number): Promise<RunCounts> {
   const batch = await loadBatch(tx, batchId);
-  const itemsThat = (outcomes: string[]): SQL => sql`t.batch_id = ${batchId} and t.dead_letter_id = any(array(
+  const itemsThat = (
+    outcomes: string[],
+  ): SQL => sql`t.batch_id = ${batchId} and t.dead_letter_id = any(array(
     select dead_letter_id from batch_items where batch_id = ${batchId} and outcome in ${outcomes}))`;
   const [run] = await tx.execute<Pick<RunCounts, keyof RunCounts>>(sql`
     with healed as (
@@ -68,11 +75,20 @@ export async function countReturns({ tx }: Locked, ids: number[]): Promise<void>
     from (select batch_id, count(*), sum(healed_ms) as ms from returned group by 1) lost where r.batch_id = lost.batch_id`);
 }
 
-export async function readFailingStreak({ tx }: Locked, rule: RuleRow): Promise<ReturnType<typeof findFailingStreak>> {
+export async function readFailingStreak(
+  { tx }: Locked,
+  rule: RuleRow,
+): Promise<ReturnType<typeof findFailingStreak>> {
   const runs = await tx
     .select()
     .from(ruleRuns)
-    .where(and(eq(ruleRuns.rule, rule.slug), gte(ruleRuns.createdAt, rule.startedAt), gt(ruleRuns.sent, 0)))
+    .where(
+      and(
+        eq(ruleRuns.rule, rule.slug),
+        gte(ruleRuns.createdAt, rule.startedAt),
+        gt(ruleRuns.sent, 0),
+      ),
+    )
     .orderBy(desc(ruleRuns.createdAt))
     .limit(TO_TURN_OFF.failures);
   return findFailingStreak(runs);

@@ -1,18 +1,38 @@
 import { isDeepStrictEqual } from 'node:util';
 import { rules, type RuleRow } from '@/db/schema';
-import { requireAbility, requireAbilityAnywhere, requireUser, type Actor } from '@/domain/access/abilities';
+import {
+  requireAbility,
+  requireAbilityAnywhere,
+  requireUser,
+  type Actor,
+} from '@/domain/access/abilities';
 import { parseInput } from '@/domain/common/input';
 import type { Json } from '@/domain/common/json-value';
 import { invalidField, Problem } from '@/domain/common/problem';
 import type { Rule } from '@/domain/rules/replies';
 import { createRuleSchema, updateRuleSchema } from '@/domain/rules/rule';
 import { underLock, type Locked } from '../../destinations/lock';
-import { askForApproval, auditRule, endApproval, forgetItems, setRule } from '../../lifecycle/rules/decide';
+import {
+  askForApproval,
+  auditRule,
+  endApproval,
+  forgetItems,
+  setRule,
+} from '../../lifecycle/rules/decide';
 import type { Standing } from '../../lifecycle/rules/standing';
 import type { Context } from '../../platform/context';
 import { nameSteps } from '../corrections/view';
 import { freshStart, switchRule } from './control';
-import { checkTerms, findDestination, loadRuleMasker, readGroupShape, readTerms, TERM_NAMES, type RuleTerms, type Writing } from './terms';
+import {
+  checkTerms,
+  findDestination,
+  loadRuleMasker,
+  readGroupShape,
+  readTerms,
+  TERM_NAMES,
+  type RuleTerms,
+  type Writing,
+} from './terms';
 import { getRule, requireStanding } from './view';
 
 export interface Saving {
@@ -31,10 +51,15 @@ function toRecorded(terms: Shown, name: (typeof TERM_NAMES)[number]): Json {
 }
 
 /** All that is slow about new terms, which needs no lock. */
-async function prepareTerms(ctx: Context, writing: Writing, { mayBeUnrecorded }: Saving): Promise<Shown> {
+async function prepareTerms(
+  ctx: Context,
+  writing: Writing,
+  { mayBeUnrecorded }: Saving,
+): Promise<Shown> {
   const { change, before } = writing;
   const terms = await readTerms(ctx.db, writing);
-  if (before && TERM_NAMES.every((name) => isDeepStrictEqual(terms[name], before[name]))) return before;
+  if (before && TERM_NAMES.every((name) => isDeepStrictEqual(terms[name], before[name])))
+    return before;
   await checkTerms(ctx.db, writing, terms);
   const mask = await loadRuleMasker(ctx.db, writing, terms, !mayBeUnrecorded);
   return {
@@ -44,13 +69,22 @@ async function prepareTerms(ctx: Context, writing: Writing, { mayBeUnrecorded }:
   };
 }
 
-export async function createRule(ctx: Context, caller: Actor, input: unknown, saving: Saving): Promise<Rule> {
+export async function createRule(
+  ctx: Context,
+  caller: Actor,
+  input: unknown,
+  saving: Saving,
+): Promise<Rule> {
   const actor = requireUser(caller);
   requireAbilityAnywhere(actor, 'operate');
   const change = parseInput(createRuleSchema, input);
   const { slug, enabled = true } = change;
   const destination = await findDestination(ctx.db, change.destination);
-  const terms = await prepareTerms(ctx, { actor, change, request: saving.request, destination }, saving);
+  const terms = await prepareTerms(
+    ctx,
+    { actor, change, request: saving.request, destination },
+    saving,
+  );
 
   await underLock(ctx, destination.slug, async (locked) => {
     const { tx } = locked;
@@ -67,34 +101,66 @@ export async function createRule(ctx: Context, caller: Actor, input: unknown, sa
     await askForApproval(locked, rule);
     const settings = Object.fromEntries(TERM_NAMES.map((name) => [name, toRecorded(rule, name)]));
     const details = { destination: destination.slug, ...settings, enabled };
-    await auditRule(locked, await requireStanding(tx, slug), { actor, action: 'rule.created', reason: rule.reason, details });
+    await auditRule(locked, await requireStanding(tx, slug), {
+      actor,
+      action: 'rule.created',
+      reason: rule.reason,
+      details,
+    });
   });
   return getRule(ctx, actor, slug);
 }
 
 /** Whoever changes a rule becomes its author, and its approval and its unfinished batch end. */
-async function changeTerms(locked: Locked, standing: Standing, { actor }: Writing, terms: Shown): Promise<void> {
+async function changeTerms(
+  locked: Locked,
+  standing: Standing,
+  { actor }: Writing,
+  terms: Shown,
+): Promise<void> {
   const { tx, now } = locked;
   const { rule } = standing;
   const changed = TERM_NAMES.filter((name) => !isDeepStrictEqual(terms[name], rule[name]));
   if (changed.length === 0) return;
-  const kept = !changed.includes('patch') && { patchBy: rule.patchBy, patchSensitivity: rule.patchSensitivity };
+  const kept = !changed.includes('patch') && {
+    patchBy: rule.patchBy,
+    patchSensitivity: rule.patchSensitivity,
+  };
   const groupShape = await readGroupShape(tx, { ...rule, q: terms.q });
-  await setRule(locked, rule, { ...terms, ...kept, ...freshStart(now), groupShape, authorId: actor.id });
+  await setRule(locked, rule, {
+    ...terms,
+    ...kept,
+    ...freshStart(now),
+    groupShape,
+    authorId: actor.id,
+  });
   await forgetItems(locked, rule);
   await endApproval(locked, standing, actor, `The rule was changed by ${actor.name}.`);
   await askForApproval(locked, { ...rule, owner: terms.owner });
-  const changes = Object.fromEntries(changed.map((name) => [name, { from: toRecorded(rule, name), to: toRecorded(terms, name) }]));
-  await auditRule(locked, await requireStanding(tx, rule.slug), { actor, action: 'rule.updated', details: { changes } });
+  const changes = Object.fromEntries(
+    changed.map((name) => [name, { from: toRecorded(rule, name), to: toRecorded(terms, name) }]),
+  );
+  await auditRule(locked, await requireStanding(tx, rule.slug), {
+    actor,
+    action: 'rule.updated',
+    details: { changes },
+  });
 }
 
-export async function updateRule(ctx: Context, caller: Actor, slug: string, input: unknown, saving: Saving): Promise<Rule> {
+export async function updateRule(
+  ctx: Context,
+  caller: Actor,
+  slug: string,
+  input: unknown,
+  saving: Saving,
+): Promise<Rule> {
   const actor = requireUser(caller);
   requireAbilityAnywhere(actor, 'operate');
   const { rule: before, destination } = await requireStanding(ctx.db, slug);
   requireAbility(actor, 'operate', before.owner);
   const change = parseInput(updateRuleSchema, input);
-  if (change.slug !== undefined && change.slug !== slug) throw invalidField('slug', 'It cannot be changed');
+  if (change.slug !== undefined && change.slug !== slug)
+    throw invalidField('slug', 'It cannot be changed');
   const writing = { actor, change, request: saving.request, destination, before };
   const terms = await prepareTerms(ctx, writing, saving);
 
@@ -104,7 +170,10 @@ export async function updateRule(ctx: Context, caller: Actor, slug: string, inpu
       throw new Problem('conflict', 'The rule has just been changed. Read it again first.');
     await changeTerms(locked, standing, writing, terms);
     if (change.enabled !== undefined)
-      await switchRule(locked, await requireStanding(locked.tx, slug), { actor, enabled: change.enabled });
+      await switchRule(locked, await requireStanding(locked.tx, slug), {
+        actor,
+        enabled: change.enabled,
+      });
   });
   return getRule(ctx, actor, slug);
 }

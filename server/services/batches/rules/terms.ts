@@ -17,7 +17,17 @@ import { isAnyOf } from '../../platform/bulk';
 import { readSteps } from '../commands/draft-correction';
 import { loadReusable } from '../corrections/view';
 
-export const TERM_NAMES = ['owner', 'q', 'action', 'reason', 'afterMs', 'maxPerItem', 'maxPerDay', 'pace', 'patch'] as const;
+export const TERM_NAMES = [
+  'owner',
+  'q',
+  'action',
+  'reason',
+  'afterMs',
+  'maxPerItem',
+  'maxPerDay',
+  'pace',
+  'patch',
+] as const;
 export type RuleTerms = Pick<RuleRow, (typeof TERM_NAMES)[number] | 'patchBy' | 'patchSensitivity'>;
 
 /** A request for new terms. `request` is the text that `change` came from, which keeps the digits of its steps. */
@@ -29,7 +39,10 @@ export interface Writing {
   before?: RuleRow;
 }
 
-export async function findDestination(db: Queryable, slug: string | undefined): Promise<DestinationRow> {
+export async function findDestination(
+  db: Queryable,
+  slug: string | undefined,
+): Promise<DestinationRow> {
   if (slug === undefined) throw invalidField('destination', 'Required');
   const [destination] = await db.select().from(destinations).where(eq(destinations.slug, slug));
   if (!destination) throw invalidField('destination', `There is no destination ${slug}`);
@@ -38,19 +51,29 @@ export async function findDestination(db: Queryable, slug: string | undefined): 
 
 type Steps = Pick<RuleTerms, 'patch' | 'patchBy' | 'patchSensitivity'>;
 
-async function readCorrection(db: Queryable, { actor, change, request, destination, before }: Writing): Promise<Steps> {
+async function readCorrection(
+  db: Queryable,
+  { actor, change, request, destination, before }: Writing,
+): Promise<Steps> {
   const { sensitivity } = destination;
   if (change.patchFrom !== undefined) {
     if (change.patch) throw invalidField('patch', 'Give one of patch and patchFrom');
     const { batch, correction } = await loadReusable(db, actor, change.patchFrom, 'patchFrom');
-    if (batch.destination !== destination.slug) throw invalidField('patchFrom', `Those steps are for ${batch.destination}`);
+    if (batch.destination !== destination.slug)
+      throw invalidField('patchFrom', `Those steps are for ${batch.destination}`);
     if (correction.sensitivity === 'financial' && sensitivity !== 'financial')
       throw invalidField('patchFrom', 'Those steps are for financial items only');
     return { patch: correction.patch, patchBy: batch.requestedBy, patchSensitivity: sensitivity };
   }
-  if (change.patch) return { patch: readSteps(request), patchBy: actor.id, patchSensitivity: sensitivity };
-  if (change.patch === null || !before) return { patch: null, patchBy: null, patchSensitivity: sensitivity };
-  return { patch: before.patch, patchBy: before.patchBy, patchSensitivity: before.patchSensitivity };
+  if (change.patch)
+    return { patch: readSteps(request), patchBy: actor.id, patchSensitivity: sensitivity };
+  if (change.patch === null || !before)
+    return { patch: null, patchBy: null, patchSensitivity: sensitivity };
+  return {
+    patch: before.patch,
+    patchBy: before.patchBy,
+    patchSensitivity: before.patchSensitivity,
+  };
 }
 
 /** Lays a request over a rule's terms, or over the defaults. */
@@ -78,24 +101,34 @@ export async function readTerms(db: Queryable, writing: Writing): Promise<RuleTe
 }
 
 /** Refuses terms that could not run, or that would take more than they seem to. */
-export async function checkTerms(db: Queryable, { actor, destination, before }: Writing, terms: RuleTerms): Promise<void> {
+export async function checkTerms(
+  db: Queryable,
+  { actor, destination, before }: Writing,
+  terms: RuleTerms,
+): Promise<void> {
   const { q, action, owner, patch } = terms;
-  if (!hasItemsOf(destination, owner)) throw invalidField('owner', `${destination.slug} has no items of team ${owner}`);
+  if (!hasItemsOf(destination, owner))
+    throw invalidField('owner', `${destination.slug} has no items of team ${owner}`);
   if (action === 'replay' && destination.url === null) throw new Problem('conflict', NO_ADDRESS);
-  if (patch && action !== 'replay') throw invalidField('patch', 'Only a rule that replays can correct first');
+  if (patch && action !== 'replay')
+    throw invalidField('patch', 'Only a rule that replays can correct first');
   if (patch) refuseBlindSteps(patch, maskPolicyAt(destination, destination.sensitivity));
   checkRuleQuery(q, { action, owner, destination: destination.slug });
   if (q === before?.q) return;
   await buildFilter(db, actor, q);
   await refuseIdleNegations(db, actor, q);
   for (const id of listNamedGroups(q)) {
-    if (await db.$count(groups, and(eq(groups.id, id), eq(groups.destination, destination.slug)))) continue;
+    if (await db.$count(groups, and(eq(groups.id, id), eq(groups.destination, destination.slug))))
+      continue;
     throw invalidField('q', `${destination.slug} has no group ${id}`);
   }
 }
 
 /** Changes when a group that the query names is merged, takes in another, or is regrouped away. */
-export async function readGroupShape(db: Queryable, { q, destination }: Pick<RuleRow, 'q' | 'destination'>): Promise<string> {
+export async function readGroupShape(
+  db: Queryable,
+  { q, destination }: Pick<RuleRow, 'q' | 'destination'>,
+): Promise<string> {
   const ids = listNamedGroups(q);
   if (ids.length === 0) return '';
   const isMergedIn = sql`${groups.destination} = ${destination} and ${isAnyOf(groups.mergedInto, ids)}`;
@@ -108,7 +141,12 @@ export async function readGroupShape(db: Queryable, { q, destination }: Pick<Rul
 }
 
 /** For a rule's reason and query. What is not `recorded` is checked only against items that its writer has revealed. */
-export function loadRuleMasker(db: Queryable, { actor, destination }: Writing, { patch }: RuleTerms, recorded: boolean): Promise<TypedMasker> {
+export function loadRuleMasker(
+  db: Queryable,
+  { actor, destination }: Writing,
+  { patch }: RuleTerms,
+  recorded: boolean,
+): Promise<TypedMasker> {
   return loadTypedMasker(db, actor, {
     items: eq(deadLetters.destination, destination.slug),
     ...(recorded && {

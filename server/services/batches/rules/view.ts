@@ -2,7 +2,14 @@ import { and, eq, gt, sql } from 'drizzle-orm';
 import { z } from 'zod';
 import type { Queryable } from '@/db/database';
 import { rules } from '@/db/schema';
-import { can, permit, refused, requireAbility, requireAbilityAnywhere, type Actor } from '@/domain/access/abilities';
+import {
+  can,
+  permit,
+  refused,
+  requireAbility,
+  requireAbilityAnywhere,
+  type Actor,
+} from '@/domain/access/abilities';
 import type { Permission } from '@/domain/access/replies';
 import { parseInput, slugSchema } from '@/domain/common/input';
 import { Problem } from '@/domain/common/problem';
@@ -12,7 +19,14 @@ import { listRulesSchema } from '@/domain/rules/rule';
 import { permitApprover } from '@/domain/rules/safety';
 import { maskPolicyAt } from '../../lifecycle/masks/payload';
 import { promisedItems } from '../../lifecycle/rules/promises';
-import { findStanding, isApproved, loadStandings, readStop, toPerson, type Standing } from '../../lifecycle/rules/standing';
+import {
+  findStanding,
+  isApproved,
+  loadStandings,
+  readStop,
+  toPerson,
+  type Standing,
+} from '../../lifecycle/rules/standing';
 import type { Context } from '../../platform/context';
 import { readCursor, toPage } from '../../platform/paging';
 import { inSnapshot } from '../../platform/snapshot';
@@ -43,7 +57,8 @@ async function findNext(db: Queryable, standing: Standing): Promise<Rule['next']
 async function explainBlock(db: Queryable, { rule, status }: Standing): Promise<string | null> {
   if (status !== 'awaiting_approval') return null;
   const owners = await loadOwners(db, [rule.owner]);
-  if (owners.some(({ person }) => person.id !== rule.authorId && person.id !== rule.patchBy)) return null;
+  if (owners.some(({ person }) => person.id !== rule.authorId && person.id !== rule.patchBy))
+    return null;
   return `It needs an owner of team ${rule.owner} who did not write it, and there is none. An admin can give someone the owner role in that team.`;
 }
 
@@ -54,10 +69,15 @@ async function toRule(db: Queryable, actor: Actor, standing: Standing): Promise<
   const level = rule.patchSensitivity === 'financial' ? 'financial' : destination.sensitivity;
   const policy = can(actor, 'operate', owner) ? maskPolicyAt(destination, level) : null;
   const closed = whyUndecidable(standing);
-  const inState = (byRole: Permission): Permission => (byRole.allowed && closed ? refused(closed) : byRole);
+  const inState = (byRole: Permission): Permission =>
+    byRole.allowed && closed ? refused(closed) : byRole;
   const given =
     approver && approvedAt && approvalExpiresAt && isApproved(standing)
-      ? { by: toPerson(approver), at: approvedAt.toISOString(), expiresAt: approvalExpiresAt.toISOString() }
+      ? {
+          by: toPerson(approver),
+          at: approvedAt.toISOString(),
+          expiresAt: approvalExpiresAt.toISOString(),
+        }
       : null;
   const unstored = enabled ? (standing.fault ?? standing.lapse) : null;
   return {
@@ -79,7 +99,11 @@ async function toRule(db: Queryable, actor: Actor, standing: Standing): Promise<
     waitsBecause,
     asks: destination.sensitivity === 'financial',
     termsHash,
-    approval: { required: standing.needsApproval, given, blocked: await explainBlock(db, standing) },
+    approval: {
+      required: standing.needsApproval,
+      given,
+      blocked: await explainBlock(db, standing),
+    },
     takenToday,
     next: await findNext(db, standing),
     batchId: rule.batchId?.toString() ?? null,
@@ -116,7 +140,12 @@ export function listRules(ctx: Context, actor: Actor, input: unknown): Promise<R
     from === undefined ? undefined : gt(rules.slug, from),
   );
   return inSnapshot(ctx, async (tx) => {
-    const page = toPage(await loadStandings(tx, which, limit + 1), limit, ({ rule }) => rule.slug, (one) => one);
+    const page = toPage(
+      await loadStandings(tx, which, limit + 1),
+      limit,
+      ({ rule }) => rule.slug,
+      (one) => one,
+    );
     const items = [];
     for (const standing of page.items) items.push(await toRule(tx, actor, standing));
     return { items, nextCursor: page.nextCursor, ...(await describeSwitch(tx, actor)) };

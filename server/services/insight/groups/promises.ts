@@ -19,7 +19,10 @@ export async function loadPromises(
 ): Promise<(groupId: string, part: string | null) => RulePromise | null> {
   const slugs = [...new Set(groups.map(({ destination }) => destination))];
   const standings = await loadStandings(db, and(inArray(rules.destination, slugs), rules.enabled));
-  const isShown = sql`${isAnyOf(sql`dead_letters.group_id`, groups.map(({ id }) => id))} and ${filter.items}`;
+  const isShown = sql`${isAnyOf(
+    sql`dead_letters.group_id`,
+    groups.map(({ id }) => id),
+  )} and ${filter.items}`;
   const promised = promisedItems(standings, isShown);
   const partOf = { type: sql`event_type`, owner: sql`owner` };
   const rows = promised
@@ -33,6 +36,12 @@ export async function loadPromises(
     const standing = standings.find(({ rule }) => rule.slug === row?.rule);
     if (!row || !standing) return null;
     const asks = standing.destination.sensitivity === 'financial';
-    return { slug: row.rule, action: standing.rule.action, asks, count: row.count, at: new Date(row.at).toISOString() };
+    return {
+      slug: row.rule,
+      action: standing.rule.action,
+      asks,
+      count: row.count,
+      at: new Date(row.at).toISOString(),
+    };
   };
 }

@@ -1,4 +1,4 @@
-import { and, eq, gte, not, sql, sum, type SQL } from 'drizzle-orm';
+import { and, eq, gte, not, sum, type SQL } from 'drizzle-orm';
 import type { Queryable } from '@/db/database';
 import { destinations, ruleRuns } from '@/db/schema';
 import type { Overview } from '@/domain/triage/replies';
@@ -14,7 +14,12 @@ function mean(totalMs: number, count: number): number | null {
 }
 
 /** `resolved` has the counters of the replays that succeeded. What rules closed comes from a row for each of their batches. */
-export async function readResolution(db: Queryable, scope: SQL, from: Date, resolved: Resolved[]): Promise<Overview['resolution']> {
+export async function readResolution(
+  db: Queryable,
+  scope: SQL,
+  from: Date,
+  resolved: Resolved[],
+): Promise<Overview['resolution']> {
   const runs = await db
     .select({
       action: ruleRuns.action,
@@ -25,8 +30,11 @@ export async function readResolution(db: Queryable, scope: SQL, from: Date, reso
     .innerJoin(ruleRuns, eq(ruleRuns.destination, destinations.slug))
     .where(and(scope, gte(ruleRuns.createdAt, from), not(ruleRuns.isAsked)))
     .groupBy(ruleRuns.action);
-  const [replayed, discarded] = ['replay', 'discard'].map((wanted) => runs.find(({ action }) => action === wanted));
-  const add = (name: 'count' | 'ageMs'): number => resolved.reduce((total, row) => total + row[name], 0);
+  const [replayed, discarded] = ['replay', 'discard'].map((wanted) =>
+    runs.find(({ action }) => action === wanted),
+  );
+  const add = (name: 'count' | 'ageMs'): number =>
+    resolved.reduce((total, row) => total + row[name], 0);
   return {
     count: add('count'),
     meanMs: mean(add('ageMs'), add('count')),

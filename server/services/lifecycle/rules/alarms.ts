@@ -27,11 +27,21 @@ function withCounts(alarms: SQL, standings: Standing[]): SQL {
 }
 
 /** Raises the alerts of groups that items are about to join, but keeps back those that a rule may make needless. */
-export async function raiseUnlessRuled({ tx, destination }: Locked, causes: AlertCause[]): Promise<void> {
+export async function raiseUnlessRuled(
+  { tx, destination }: Locked,
+  causes: AlertCause[],
+): Promise<void> {
   if (causes.length === 0) return;
-  const standings = await loadStandings(tx, and(eq(rules.destination, destination.slug), rules.enabled));
+  const standings = await loadStandings(
+    tx,
+    and(eq(rules.destination, destination.slug), rules.enabled),
+  );
   const teams = standings.filter(mayAct).map(({ rule }) => rule.owner);
-  await raiseAlerts(tx, 'group.opened', causes.filter(({ team }) => !teams.includes(team)));
+  await raiseAlerts(
+    tx,
+    'group.opened',
+    causes.filter(({ team }) => !teams.includes(team)),
+  );
   const held = causes.filter(({ team }) => teams.includes(team));
   if (held.length === 0) return;
   const given = sql`select distinct on (1, 2) subject::bigint as group_id, team, topic
@@ -46,7 +56,13 @@ type Counted = Record<'group_id' | 'team' | 'topic', string> &
   Record<'left_before' | 'unfinished' | 'in_hand', number> &
   Record<'is_taken_up' | 'is_quiet', boolean>;
 
-function judgeAlarm({ unfinished, in_hand, left_before, is_taken_up, is_quiet }: Counted): 'raise' | 'keep' | 'drop' {
+function judgeAlarm({
+  unfinished,
+  in_hand,
+  left_before,
+  is_taken_up,
+  is_quiet,
+}: Counted): 'raise' | 'keep' | 'drop' {
   if (unfinished === 0) return 'drop';
   if (unfinished - in_hand > left_before) return 'raise';
   if (in_hand > 0) return 'keep';
@@ -56,9 +72,15 @@ function judgeAlarm({ unfinished, in_hand, left_before, is_taken_up, is_quiet }:
 }
 
 /** Raises each alert whose group has an item that no rule will take. The rules must have seen every change. */
-export async function judgeAlarms({ tx, destination, now }: Locked, standings: Standing[]): Promise<void> {
+export async function judgeAlarms(
+  { tx, destination, now }: Locked,
+  standings: Standing[],
+): Promise<void> {
   // A draft's items are spent, and not yet held.
-  if (standings.some(({ batchStatus }) => batchStatus && UNSUBMITTED_STATUSES.includes(batchStatus))) return;
+  if (
+    standings.some(({ batchStatus }) => batchStatus && UNSUBMITTED_STATUSES.includes(batchStatus))
+  )
+    return;
   if ((await tx.$count(heldAlarms, eq(heldAlarms.destination, destination.slug))) === 0) return;
   const own = sql`select h.*, not exists (
       select from group_arrivals g where (g.group_id, g.owner) = (h.group_id, h.team)
@@ -68,8 +90,15 @@ export async function judgeAlarms({ tx, destination, now }: Locked, standings: S
     const { team, topic, group_id: groupId } = alarm;
     const isIt = and(eq(heldAlarms.groupId, Number(groupId)), eq(heldAlarms.team, team));
     const verdict = judgeAlarm(alarm);
-    if (verdict === 'raise') await raiseAlerts(tx, 'group.opened', [{ team, topic, subject: String(groupId) }]);
-    const seen = { leftBefore: alarm.unfinished - alarm.in_hand, isTakenUp: true, lookAt: after(now, LOOK_EVERY_MS) };
-    await (verdict === 'keep' ? tx.update(heldAlarms).set(seen) : tx.delete(heldAlarms)).where(isIt);
+    if (verdict === 'raise')
+      await raiseAlerts(tx, 'group.opened', [{ team, topic, subject: String(groupId) }]);
+    const seen = {
+      leftBefore: alarm.unfinished - alarm.in_hand,
+      isTakenUp: true,
+      lookAt: after(now, LOOK_EVERY_MS),
+    };
+    await (verdict === 'keep' ? tx.update(heldAlarms).set(seen) : tx.delete(heldAlarms)).where(
+      isIt,
+    );
   }
 }

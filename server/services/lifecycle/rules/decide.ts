@@ -12,9 +12,18 @@ import { stopBatch } from '../holders/end';
 import { raiseAlerts } from '../raise-alerts';
 import { bindDestination, findStanding, loadStandings, type Standing } from './standing';
 
-export const NO_APPROVAL = { approvedBy: null, approvedHash: null, approvedAt: null, approvalExpiresAt: null };
+export const NO_APPROVAL = {
+  approvedBy: null,
+  approvedHash: null,
+  approvedAt: null,
+  approvalExpiresAt: null,
+};
 
-export async function setRule({ tx }: Locked, { slug }: RuleRow, change: Partial<RuleRow>): Promise<void> {
+export async function setRule(
+  { tx }: Locked,
+  { slug }: RuleRow,
+  change: Partial<RuleRow>,
+): Promise<void> {
   await tx.update(rules).set(change).where(eq(rules.slug, slug));
 }
 
@@ -34,10 +43,16 @@ export function auditRule(
 }
 
 /** Ends the rule's unfinished batch. It is voided, since one that is cancelled is a person's word on its items. */
-export async function voidRuleBatch(locked: Locked, rule: RuleRow, actor: Actor, reason: string): Promise<void> {
+export async function voidRuleBatch(
+  locked: Locked,
+  rule: RuleRow,
+  actor: Actor,
+  reason: string,
+): Promise<void> {
   if (rule.batchId === null) return;
   const batch = await loadBatch(locked.tx, rule.batchId);
-  if (STATUSES_TAKING.cancel.includes(batch.status)) await stopBatch(locked, batch, { status: 'voided', actor, reason });
+  if (STATUSES_TAKING.cancel.includes(batch.status))
+    await stopBatch(locked, batch, { status: 'voided', actor, reason });
 }
 
 /** Has the rule look at every item again. */
@@ -46,7 +61,11 @@ export async function forgetItems(locked: Locked, rule: RuleRow): Promise<void> 
   await setRule(locked, rule, { seenThrough: 0, isFull: false });
 }
 
-function alertOf({ tx }: Locked, kind: 'rule.stopped' | 'rule.requested', rule: RuleRow): Promise<void> {
+function alertOf(
+  { tx }: Locked,
+  kind: 'rule.stopped' | 'rule.requested',
+  rule: RuleRow,
+): Promise<void> {
   return raiseAlerts(tx, kind, [{ team: rule.owner, topic: rule.destination, subject: rule.slug }]);
 }
 
@@ -56,7 +75,12 @@ export async function askForApproval(locked: Locked, rule: RuleRow): Promise<voi
   if (standing?.status === 'awaiting_approval') await alertOf(locked, 'rule.requested', rule);
 }
 
-export async function turnOff(locked: Locked, standing: Standing, decision: Decision, statusReason: string): Promise<void> {
+export async function turnOff(
+  locked: Locked,
+  standing: Standing,
+  decision: Decision,
+  statusReason: string,
+): Promise<void> {
   const { rule } = standing;
   await setRule(locked, rule, { enabled: false, statusReason });
   await forgetItems(locked, rule);
@@ -64,13 +88,22 @@ export async function turnOff(locked: Locked, standing: Standing, decision: Deci
   await auditRule(locked, standing, decision);
 }
 
-export async function turnItselfOff(locked: Locked, standing: Standing, reason: string): Promise<void> {
+export async function turnItselfOff(
+  locked: Locked,
+  standing: Standing,
+  reason: string,
+): Promise<void> {
   await alertOf(locked, 'rule.stopped', standing.rule);
   await turnOff(locked, standing, { actor: SYSTEM, action: 'rule.disabled', reason }, reason);
 }
 
 /** Voids the rule's approval, if it has one, and any that is being given to the terms as they were. */
-export async function endApproval(locked: Locked, standing: Standing, actor: Actor, reason: string): Promise<void> {
+export async function endApproval(
+  locked: Locked,
+  standing: Standing,
+  actor: Actor,
+  reason: string,
+): Promise<void> {
   const { rule, approver } = standing;
   const told = approver && rule.enabled && { statusReason: reason };
   await setRule(locked, rule, { ...NO_APPROVAL, version: randomUUID(), ...told });
@@ -79,16 +112,24 @@ export async function endApproval(locked: Locked, standing: Standing, actor: Act
 }
 
 /** Carries a change of settings, from `before` to `locked.destination`, to the destination's rules. */
-export async function applyChangeToRules(locked: Locked, actor: Actor, before: DestinationRow): Promise<void> {
+export async function applyChangeToRules(
+  locked: Locked,
+  actor: Actor,
+  before: DestinationRow,
+): Promise<void> {
   const { tx, destination } = locked;
   const isRebound = bindDestination(before) !== bindDestination(destination);
   if (!isRebound && before.maxRatePerSecond === destination.maxRatePerSecond) return;
   for (const standing of await loadStandings(tx, eq(rules.destination, destination.slug))) {
     const { rule, approver } = standing;
-    const topAt = (place: DestinationRow): number | null => lowestRate(rule.pace.ratePerSecond, place.maxRatePerSecond);
-    const isOutrun = approver && rule.action === 'replay' && isFaster(topAt(destination), topAt(before));
+    const topAt = (place: DestinationRow): number | null =>
+      lowestRate(rule.pace.ratePerSecond, place.maxRatePerSecond);
+    const isOutrun =
+      approver && rule.action === 'replay' && isFaster(topAt(destination), topAt(before));
     if (!isRebound && !isOutrun) continue;
-    await setRule(locked, rule, { patchSensitivity: higherSensitivity(rule.patchSensitivity, destination.sensitivity) });
+    await setRule(locked, rule, {
+      patchSensitivity: higherSensitivity(rule.patchSensitivity, destination.sensitivity),
+    });
     await forgetItems(locked, rule);
     const what = before.url === destination.url ? 'settings' : 'address';
     await endApproval(locked, standing, actor, `The destination’s ${what} changed.`);

@@ -1,6 +1,15 @@
 import { eq, inArray, sql, type SQL } from 'drizzle-orm';
 import type { Queryable } from '@/db/database';
-import { batches, destinations, NOW, rules, storeFacts, users, type DestinationRow, type RuleRow } from '@/db/schema';
+import {
+  batches,
+  destinations,
+  NOW,
+  rules,
+  storeFacts,
+  users,
+  type DestinationRow,
+  type RuleRow,
+} from '@/db/schema';
 import { can } from '@/domain/access/abilities';
 import type { Person } from '@/domain/access/replies';
 import type { BatchStatus } from '@/domain/batches/batch';
@@ -55,15 +64,35 @@ export async function readStop(db: Queryable): Promise<RuleSwitch['stopped']> {
 
 /** The settings of a destination that the approval of a rule binds. */
 export function bindDestination(place: DestinationRow): string {
-  const { url, team, sensitivity, sensitivityRules, approvalThreshold, approvalsRequired, idempotent } = place;
-  return JSON.stringify([url, team, sensitivity, sensitivityRules, approvalThreshold, approvalsRequired, idempotent]);
+  const {
+    url,
+    team,
+    sensitivity,
+    sensitivityRules,
+    approvalThreshold,
+    approvalsRequired,
+    idempotent,
+  } = place;
+  return JSON.stringify([
+    url,
+    team,
+    sensitivity,
+    sensitivityRules,
+    approvalThreshold,
+    approvalsRequired,
+    idempotent,
+  ]);
 }
 
 export function hasItemsOf(destination: DestinationRow, team: string): boolean {
   return [destination, ...destination.ownerRules].some((one) => one.team === team);
 }
 
-export function describeLoss(user: UserRow, ability: 'operate' | 'approve', team: string): string | null {
+export function describeLoss(
+  user: UserRow,
+  ability: 'operate' | 'approve',
+  team: string,
+): string | null {
   if (user.disabledAt) return 'was disabled';
   const role = ability === 'operate' ? 'operator' : 'owner';
   return can(user, ability, team) ? null : `lost the ${role} role in team ${team}`;
@@ -74,9 +103,13 @@ type Facts = Pick<Standing, 'rule' | 'destination' | 'now' | 'isStopped' | 'batc
 function findFault({ rule, destination }: Facts, author: UserRow): string | null {
   const loss = describeLoss(author, 'operate', rule.owner);
   if (loss) return `${author.name}, who wrote it, ${loss}.`;
-  if (!hasItemsOf(destination, rule.owner)) return `Its destination no longer has items of team ${rule.owner}.`;
-  const wouldShow = rule.patch && rule.patchSensitivity === 'financial' && destination.sensitivity !== 'financial';
-  return wouldShow ? 'Its correction is for financial items, and its destination is no longer financial.' : null;
+  if (!hasItemsOf(destination, rule.owner))
+    return `Its destination no longer has items of team ${rule.owner}.`;
+  const wouldShow =
+    rule.patch && rule.patchSensitivity === 'financial' && destination.sensitivity !== 'financial';
+  return wouldShow
+    ? 'Its correction is for financial items, and its destination is no longer financial.'
+    : null;
 }
 
 function findLapse({ rule, now }: Facts, approver: UserRow, termsHash: string): string | null {
@@ -89,8 +122,10 @@ function findLapse({ rule, now }: Facts, approver: UserRow, termsHash: string): 
 function findWait({ rule, destination, isStopped, batchStatus }: Facts): string | null {
   if (isStopped) return ALL_STOPPED;
   if (destination.pausedAt) return 'Its destination is paused.';
-  if (destination.reindexedThrough !== null) return 'Its destination’s items are being indexed again.';
-  if (destination.legalHold && (rule.action === 'discard' || rule.patch)) return 'Its destination is under a legal hold.';
+  if (destination.reindexedThrough !== null)
+    return 'Its destination’s items are being indexed again.';
+  if (destination.legalHold && (rule.action === 'discard' || rule.patch))
+    return 'Its destination is under a legal hold.';
   if (batchStatus === 'awaiting_approval') return `Its batch ${rule.batchId} waits for approval.`;
   return batchStatus === 'paused' ? `Its batch ${rule.batchId} is paused.` : null;
 }
@@ -101,7 +136,11 @@ function takenInDay(which: SQL): SQL<number> {
 }
 
 /** In order of slug. What it says holds for as long as the destination's lock is held. */
-export async function loadStandings(db: Queryable, which: SQL | undefined, limit = 100_000): Promise<Standing[]> {
+export async function loadStandings(
+  db: Queryable,
+  which: SQL | undefined,
+  limit = 100_000,
+): Promise<Standing[]> {
   const rows = await db
     .select({
       rule: rules,

@@ -77,8 +77,7 @@ export const describeRequested = describeWith({
   one: () => 'waits for approval',
   several: 'wait for approval',
   path: '/approvals',
-  detail: (batch, actor) =>
-    withReason(describeRequester(batch, actor), batch, batch.reason),
+  detail: (batch, actor) => withReason(describeRequester(batch, actor), batch, batch.reason),
 });
 
 export const describeDecided = describeWith({

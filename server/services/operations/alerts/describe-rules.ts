@@ -19,12 +19,18 @@ function describeWith({ only, one, several, path, detail }: Wording): Describe {
   return async (tx, { subjects }) => {
     const found = (await loadStandings(tx, inArray(rules.slug, [...subjects.keys()])))
       .filter(({ status }) => status === only)
-      .map((standing) => ({ standing, subject: standing.rule.slug, destination: standing.rule.destination }));
+      .map((standing) => ({
+        standing,
+        subject: standing.rule.slug,
+        destination: standing.rule.destination,
+      }));
     const [first, second] = found;
     if (!first) return null;
     const where = `at ${nameDestinations(found)}`;
     return {
-      title: second ? `${plural(found.length, 'rule')} ${where} ${several}` : `Rule ${first.subject} ${where} ${one}`,
+      title: second
+        ? `${plural(found.length, 'rule')} ${where} ${several}`
+        : `Rule ${first.subject} ${where} ${one}`,
       ...listRows(found, ({ standing, subject }) => `${subject}: ${oneLine(detail(standing))}`),
       path: second ? path : `/rules/${first.subject}`,
     };
@@ -33,7 +39,9 @@ function describeWith({ only, one, several, path, detail }: Wording): Describe {
 
 /** A person may have turned it on and off again since, with a reason of their own. */
 function whyOff({ rule: { statusReason } }: Standing): string {
-  return statusReason === null || /^(Turned off|Rejected) by /.test(statusReason) ? 'It is off.' : statusReason;
+  return statusReason === null || /^(Turned off|Rejected) by /.test(statusReason)
+    ? 'It is off.'
+    : statusReason;
 }
 
 export const describeRuleStopped = describeWith({
