@@ -191,6 +191,7 @@ export const approveRule = thenRead(
         approvedAt: now,
         approvalExpiresAt,
         statusReason: null,
+        ...(standing.status === 'awaiting_approval' && { restsUntil: now }),
       });
       const details = { termsHash, expiresAt: approvalExpiresAt.toISOString() };
       await auditRule(locked, await requireStanding(tx, rule.slug), {

@@ -23,6 +23,8 @@ import { readGroupShape } from './terms';
 
 /** After a person has turned its batch down, a rule does not come straight back with another. */
 const REST_AFTER_REFUSAL_MS = 3_600_000;
+/** So that items which are due do not have it take the lock every second. An approval ends the rest. */
+const REST_FOR_OWNER_MS = 30_000;
 
 /** Of a batch `b`. The last sends of a stopped batch still get their outcomes. */
 export const HAS_ENDED = sql`b.finished_at is not null and b.status <> 'stopping' and b.waiting + b.unconfirmed = 0`;
@@ -115,6 +117,8 @@ async function planTask(locked: Locked, standing: Standing): Promise<Task[]> {
     why = `Rules with no approval have together taken ${threshold} in a day, which is the destination’s approval threshold.`;
   }
   if (why) await turnItselfOff(locked, standing, why);
+  else if (standing.status === 'awaiting_approval' && rule.restsUntil <= locked.now)
+    await setRule(locked, rule, { restsUntil: after(locked.now, REST_FOR_OWNER_MS) });
   return [];
 }
 

@@ -143,15 +143,14 @@ export async function readGroupShape(
 /** For a rule's reason and query. What is not `recorded` is checked only against items that its writer has revealed. */
 export function loadRuleMasker(
   db: Queryable,
-  { actor, destination }: Writing,
+  { actor, change, destination }: Writing,
   { patch }: RuleTerms,
   recorded: boolean,
 ): Promise<TypedMasker> {
+  const steps = recorded || change.patch ? (patch ?? []) : [];
   return loadTypedMasker(db, actor, {
     items: eq(deadLetters.destination, destination.slug),
-    ...(recorded && {
-      newest: (limit) => newestAt([destination.slug], limit),
-      coming: (policy) => listHiddenInSteps(patch ?? [], policy),
-    }),
+    newest: recorded ? (limit) => newestAt([destination.slug], limit) : undefined,
+    coming: (policy) => listHiddenInSteps(steps, policy),
   });
 }
