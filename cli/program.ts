@@ -10,6 +10,7 @@ import { addAuditCommands } from './commands/audit';
 import { addBackupCommands } from './commands/backup';
 import { addBatchCommands } from './commands/batch';
 import { addDecideCommands } from './commands/decide';
+import { addDiscoverCommand } from './commands/discover';
 import { addFileCommands } from './commands/files';
 import { addInspectCommands } from './commands/inspect';
 import { addLoginCommands } from './commands/login';
@@ -39,6 +40,7 @@ function createProgram(options: ProgramOptions): Command {
   addAdminCommands(program);
   addLoginCommands(program);
   addInspectCommands(program);
+  addDiscoverCommand(program);
   addActCommands(program);
   addDecideCommands(program);
   addBatchCommands(program);

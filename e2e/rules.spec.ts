@@ -31,7 +31,6 @@ test('a replay of the first few becomes a rule, which is approved and heals the 
   await press(page, 'Add rule');
   await expect(status).toHaveText('Awaiting approval');
 
-  await page.context().clearCookies();
   await signIn(page, owner);
   await page.goto('/approvals');
   await expect(page.getByText('it takes 3 items that are open now')).toBeVisible();

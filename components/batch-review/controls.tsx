@@ -14,7 +14,7 @@ import { newRuleHref } from '@/components/links/rules';
 import { useBatchCall } from '@/components/queries/batches';
 import { Button, LinkButton } from '@/components/ui/button';
 import { permit } from '@/domain/access/abilities';
-import { LIVE_STATUSES, type BatchAction, type ItemOutcome } from '@/domain/batches/batch';
+import { isPaced, LIVE_STATUSES, type BatchAction, type ItemOutcome } from '@/domain/batches/batch';
 import type { BatchDetail } from '@/domain/batches/replies';
 import { formatNumber, plural } from '@/domain/common/format';
 
@@ -50,7 +50,7 @@ function LiveControls({ batch }: { batch: BatchDetail }): ReactNode {
       <Button icon={Ban} permission={batch.can.cancel} onClick={() => setDialog('cancel')}>
         Cancel batch
       </Button>
-      {batch.action === 'replay' && batch.status !== 'holding' && (
+      {isPaced(batch.action) && batch.status !== 'holding' && (
         <Button icon={Gauge} permission={batch.can.changeRate} onClick={() => setDialog('rate')}>
           Change rate
         </Button>
@@ -133,7 +133,11 @@ export function Controls({ batch }: { batch: BatchDetail }): ReactNode {
     <>
       <NextTime batch={batch} />
       <FollowUp batch={batch} action={batch.action} outcome="skipped" />
-      <FollowUp batch={batch} action="replay" outcome="failed" />
+      <FollowUp
+        batch={batch}
+        action={batch.action === 'give_back' ? 'give_back' : 'replay'}
+        outcome="failed"
+      />
       {batch.action === 'move' && <FollowUp batch={batch} action="replay" outcome="applied" />}
       {batch.action === 'discard' && <FollowUp batch={batch} action="restore" outcome="applied" />}
     </>

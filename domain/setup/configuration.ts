@@ -27,13 +27,17 @@ function listOf<Entry extends z.ZodType<{ slug: string }>>(
     .nullish();
 }
 
+const retirable = { slug: slugSchema, archived: z.boolean().optional() };
+
 /** An entry is what `POST` takes; one that exists already needs only its slug and what to set. */
 export const applyConfigurationSchema = z.strictObject({
   teams: listOf(createTeamSchema),
-  destinations: listOf(updateDestinationSchema.omit({ reason: true }).extend({ slug: slugSchema })),
-  endpoints: listOf(createEndpointSchema.partial().extend({ slug: slugSchema })),
+  destinations: listOf(updateDestinationSchema.omit({ reason: true }).extend(retirable)),
+  endpoints: listOf(createEndpointSchema.partial().extend(retirable)),
   collectors: listOf(updateCollectorSchema.omit({ reason: true }).extend({ slug: slugSchema })),
   dryRun: z.boolean().default(false),
+  /** In a dry run, also looks at the messages of each collector that would be added or changed. */
+  sample: z.boolean().default(false),
   /** From a dry run. If the difference is no longer that one, nothing is changed. */
   planHash: text(100).optional(),
   reason: reasonSchema.optional(),

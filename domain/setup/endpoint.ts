@@ -91,6 +91,8 @@ export const updateEndpointSchema = settingsSchema.extend({ reason: reasonSchema
 export type EndpointChange = z.output<typeof updateEndpointSchema>;
 
 export const addSecretSchema = z.strictObject({ secret: secretSchema });
+export const HAS_EVENTS = 'It has events, which are kept. Archive it instead.';
+
 export const listEndpointsSchema = z.strictObject(pageShape);
 
 /** Stored encrypted. `value` is never returned. */

@@ -1,11 +1,11 @@
 import { eq, sql } from 'drizzle-orm';
-import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { collectors, storeFacts } from '@/db/schema';
 import { MAX_BODY_BYTES } from '@/domain/common/limits';
 import type { Collected } from '@/server/connectors/broker';
 import { openCredentials } from '@/server/services/destinations/brokers/connection';
+import { StoreFailed } from '@/server/services/ingest/collectors/in-store';
 import { failLease, LeaseLost, takeLease } from '@/server/services/ingest/collectors/lease';
-import { StoreFailed } from '@/server/services/ingest/collectors/session';
 import { readClock } from '@/server/services/platform/clock';
 import { startSender } from '@/server/worker/send';
 import { dead, openSession } from '../support/collecting';
@@ -25,6 +25,11 @@ beforeAll(async () => {
 beforeEach(() => {
   tests += 1;
   slug = `source-${tests}`;
+});
+// A queue has only one collector.
+afterEach(async () => {
+  for (const one of (await get('/collectors')).items)
+    await nixie.admin.delete(`/collectors/${one.slug}`);
 });
 afterAll(() => nixie.close());
 
@@ -91,7 +96,7 @@ describe('settings', () => {
   test.each([
     [{ queue: '' }, 'queue'],
     [{ queue: 'a\0b' }, 'queue'],
-    [{ kind: 'kafka' }, 'kind'],
+    [{ kind: 'nats' }, 'kind'],
     [{ url: 'redis://broker.invalid' }, 'url'],
     [{ url: 'amqp://sam:100%@broker.invalid' }, 'url'],
     [{ options: { prefix: 'x' } }, 'options.prefix'],

@@ -31,7 +31,7 @@ async function administer(clusterUrl: string, statement: string) {
 }
 
 /** Starts a private PostgreSQL server on a free loopback port, with a migrated template. */
-export async function startCluster({ durable = false } = {}) {
+export async function startCluster({ durable = false, tls = undefined } = {}) {
   const bin = findPostgres();
   if (!bin) throw new Error('These tests need PostgreSQL 15 or later. `npm test` installs it.');
   const folder = mkdtempSync(join(tmpdir(), 'nixie-cluster-'));
@@ -57,6 +57,16 @@ export async function startCluster({ durable = false } = {}) {
     'max_prepared_transactions = 2',
     ...(durable ? [] : ['fsync = off', 'full_page_writes = off']),
   ];
+  if (tls) {
+    settings.push('ssl = on');
+    for (const [name, text] of [
+      ['server.crt', tls.cert],
+      ['server.key', tls.key],
+    ]) {
+      writeFileSync(join(folder, 'data', name), text, { mode: 0o600 });
+      if (owner) chownSync(join(folder, 'data', name), owner.uid, owner.gid);
+    }
+  }
   appendFileSync(join(folder, 'data', 'postgresql.conf'), settings.join('\n'));
   const restart = () => run('pg_ctl', '--log=log', '--wait', 'start');
   const crash = () => run('pg_ctl', '--mode=immediate', '--wait', 'stop');

@@ -94,6 +94,7 @@ export async function auditBatch(
       planHash: batch.planHash,
       ...(batch.moveTo !== null && { to: batch.moveTo }),
       ...(batch.rule && { rule: nameRule(batch.rule) }),
+      ...(batch.preview.givesBackTo && { givesBackTo: batch.preview.givesBackTo }),
       ...details,
     },
   });
