@@ -2,7 +2,11 @@ import { batchStatus, expectAccessibleInBothSchemes, giveReason, press } from '.
 import { addOrders } from './console-steps';
 import { expect, signIn, test } from './support/fixtures';
 
-test('a replay of the first few becomes a rule, which is approved and heals the rest', async ({ page, nixie, receiver }) => {
+test('a replay of the first few becomes a rule, which is approved and heals the rest', async ({
+  page,
+  nixie,
+  receiver,
+}) => {
   const [operator, owner] = [await nixie.person('operator'), await nixie.person('owner')];
   await addOrders(nixie, receiver.url, { approvalThreshold: 10 });
   const reports = Array.from({ length: 5 }, (_, n) => ({

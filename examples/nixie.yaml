@@ -26,3 +26,11 @@ collectors:
     url: ${RABBITMQ_URL}
     queue: orders.dlq
     team: payments
+
+rules:
+  - slug: billing-429
+    destination: billing
+    q: status:429
+    action: replay
+    reason: Billing sheds load during its nightly close.
+    maxPerDay: 100

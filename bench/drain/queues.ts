@@ -21,7 +21,12 @@ export const RABBITMQ: Source = {
         settings: { kind: 'rabbitmq', url, queue },
         async add(events) {
           for (const { id, type, body } of events.map(messageFor))
-            channel.sendToQueue(queue, Buffer.from(body), { messageId: id, type, headers, persistent: true });
+            channel.sendToQueue(queue, Buffer.from(body), {
+              messageId: id,
+              type,
+              headers,
+              persistent: true,
+            });
           await channel.waitForConfirms();
         },
         async take() {
@@ -70,7 +75,13 @@ export const AMAZON_SQS: Source = {
         return Entries.length;
       }
       return {
-        settings: { kind: 'sqs', url: endpoint, queue, credentials, options: { originQueue: ORIGIN } },
+        settings: {
+          kind: 'sqs',
+          url: endpoint,
+          queue,
+          credentials,
+          options: { originQueue: ORIGIN },
+        },
         async add(events) {
           for (const chunk of inChunks(events.map(messageFor), SQS_BATCH)) {
             const Entries = chunk.map(({ body }, n) => ({ Id: String(n), MessageBody: body }));
@@ -89,7 +100,9 @@ export const PUBSUB: Source = {
     const url = await startPubsub(folder);
     const api = createPubsubApi(url);
     async function subscribe(name: string) {
-      const [topic, subscription] = ['topics', 'subscriptions'].map((kind) => `projects/shop/${kind}/${name}`);
+      const [topic, subscription] = ['topics', 'subscriptions'].map(
+        (kind) => `projects/shop/${kind}/${name}`,
+      );
       await api.call('PUT', topic, {});
       await api.call('PUT', subscription, { topic });
       return { topic, subscription };

@@ -29,7 +29,13 @@ export const BULLMQ: Source = {
           for (const n of events) {
             const { id, type, body, error } = messageFor(n);
             const finishedOn = failedAtMs(startMs, n);
-            const job = { name: type, data: body, opts: '{}', timestamp: finishedOn - 1000, atm: 1 };
+            const job = {
+              name: type,
+              data: body,
+              opts: '{}',
+              timestamp: finishedOn - 1000,
+              atm: 1,
+            };
             commands.hset(queue.toKey(id), { ...job, finishedOn, failedReason: error });
             commands.zadd(queue.toKey('failed'), finishedOn, id);
           }
@@ -66,7 +72,12 @@ export const SIDEKIQ: Source = {
             const at = failedAtMs(startMs, n) / 1000;
             const job = { class: 'OrderJob', jid: id, queue: ORIGIN, retry: 0, retry_count: 0 };
             const failure = { failed_at: at, error_class: 'RuntimeError', error_message: error };
-            const rest = JSON.stringify({ ...job, created_at: at - 1, enqueued_at: at - 1, ...failure });
+            const rest = JSON.stringify({
+              ...job,
+              created_at: at - 1,
+              enqueued_at: at - 1,
+              ...failure,
+            });
             return [at, `{"args":[${body}],${rest.slice(1)}`];
           });
           await redis.zadd(dead, ...members);
@@ -91,12 +102,18 @@ export const POSTGRES: Source = {
         serial bigserial PRIMARY KEY, id text, type text, body text, error text, failed_at timestamptz DEFAULT now())`;
     let last = 0;
     return {
-      settings: { kind: 'postgres', url: database.url, queue: table, options: { destination: DESTINATION } },
+      settings: {
+        kind: 'postgres',
+        url: database.url,
+        queue: table,
+        options: { destination: DESTINATION },
+      },
       async add(events) {
         await sql`INSERT INTO ${sql(table)} ${sql(events.map(messageFor), 'id', 'type', 'body', 'error')}`;
       },
       async take() {
-        const rows = await sql`SELECT * FROM ${sql(table)} WHERE serial > ${last} ORDER BY serial LIMIT ${PAGE_SIZE}`;
+        const rows =
+          await sql`SELECT * FROM ${sql(table)} WHERE serial > ${last} ORDER BY serial LIMIT ${PAGE_SIZE}`;
         last = rows.at(-1)?.serial ?? last;
         return rows.length;
       },

@@ -61,7 +61,11 @@ async function drainBare(queue: DeadQueue, count: number, holds?: number) {
   return count / (elapsedMs / 1000);
 }
 
-async function followDrain(operator: Operator, count: number, feed: (read: number) => Promise<number>) {
+async function followDrain(
+  operator: Operator,
+  count: number,
+  feed: (read: number) => Promise<number>,
+) {
   let [seen, seenAt] = [0, nowMs()];
   for (;;) {
     const { collectedCount, lastError } = await operator.get('/collectors/drain');
@@ -78,10 +82,13 @@ async function drainWithNixie(bench: Bench, queue: DeadQueue, count: number, hol
   return withNixie(bench, { engine: 'PostgreSQL' }, async ({ store, server, operator }) => {
     await store.settle();
     const readCpu = watchCpu(bench, server.pid);
-    const { seconds, memory } = await watchMemory({ server: () => megabytesOf(server.pid) }, async () => {
-      await operator.post('/collectors', { slug: 'drain', ...queue.settings });
-      await followDrain(operator, count, feed);
-    });
+    const { seconds, memory } = await watchMemory(
+      { server: () => megabytesOf(server.pid) },
+      async () => {
+        await operator.post('/collectors', { slug: 'drain', ...queue.settings });
+        await followDrain(operator, count, feed);
+      },
+    );
     const cpu = readCpu();
     const missing = count - (await operator.get('/dead-letters/summary')).total;
     const tally = { lost: Math.max(0, missing), repeated: Math.max(0, -missing) };
@@ -100,7 +107,9 @@ async function measureSource(bench: Bench, source: Source) {
       return work(queue).finally(() => queue.close?.());
     }
     const bare = await withQueue('bare', (queue) => drainBare(queue, count, source.holds));
-    const own = await withQueue('dead', (queue) => drainWithNixie(bench, queue, count, source.holds));
+    const own = await withQueue('dead', (queue) =>
+      drainWithNixie(bench, queue, count, source.holds),
+    );
     return { count, bare, ...own };
   } finally {
     await folder.stop();

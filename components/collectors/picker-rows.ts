@@ -4,7 +4,7 @@ import {
   judgeMatch,
   matchesPattern,
 } from '@/domain/brokers/queue-choice';
-import { readsMessages, BROKER_KINDS } from '@/domain/brokers/registry';
+import { readsMessages } from '@/domain/brokers/registry';
 import type { DiscoveredQueue } from '@/domain/brokers/replies';
 import type { CollectorValues } from './form-values';
 

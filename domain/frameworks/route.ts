@@ -2,7 +2,15 @@ import { z } from 'zod';
 
 /** What a message went through or was for, where that is no queue. An admin says once where it leads. */
 export const routeSchema = z.object({
-  kind: z.enum(['exchange', 'transport', 'topic', 'subscription', 'function', 'target', 'dead_letter_queue']),
+  kind: z.enum([
+    'exchange',
+    'transport',
+    'topic',
+    'subscription',
+    'function',
+    'target',
+    'dead_letter_queue',
+  ]),
   name: z.string(),
   key: z.string().optional().describe('The routing key, for an exchange.'),
 });

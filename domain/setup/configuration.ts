@@ -2,11 +2,12 @@ import { z } from 'zod';
 import { createTeamSchema } from '../access/team';
 import { updateCollectorSchema } from '../brokers/collector';
 import { reasonSchema, slugSchema, text } from '../common/input';
+import { updateRuleSchema } from '../rules/rule';
 import { updateDestinationSchema } from './destination-input';
 import { createEndpointSchema } from './endpoint';
 
 /** In the order in which their changes are shown. */
-export const SECTIONS = ['teams', 'destinations', 'endpoints', 'collectors'] as const;
+export const SECTIONS = ['teams', 'destinations', 'endpoints', 'collectors', 'rules'] as const;
 export type Section = (typeof SECTIONS)[number];
 
 export const MAX_CONFIGURATION_BYTES = 4 * 1024 * 1024;
@@ -35,6 +36,7 @@ export const applyConfigurationSchema = z.strictObject({
   destinations: listOf(updateDestinationSchema.omit({ reason: true }).extend(retirable)),
   endpoints: listOf(createEndpointSchema.partial().extend(retirable)),
   collectors: listOf(updateCollectorSchema.omit({ reason: true }).extend({ slug: slugSchema })),
+  rules: listOf(updateRuleSchema.extend({ slug: slugSchema })),
   dryRun: z.boolean().default(false),
   /** In a dry run, also looks at the messages of each collector that would be added or changed. */
   sample: z.boolean().default(false),

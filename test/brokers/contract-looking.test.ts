@@ -25,7 +25,9 @@ describe.for(COLLECTOR_KINDS)('a first look at %s', { concurrent: true }, (kind)
 
     const tried = await post('/collector-tests', settings);
     expect(tried).toMatchObject({ ok: true, message: null });
-    expect(tried.checks).toContainEqual(expect.objectContaining({ need: 'read', result: 'passed' }));
+    expect(tried.checks).toContainEqual(
+      expect.objectContaining({ need: 'read', result: 'passed' }),
+    );
 
     const reader = await openReader(fixture);
     const mayLose = removes && (await (reader.findReturnRisk?.() ?? { mayLose: true }))?.mayLose;
@@ -40,7 +42,10 @@ describe.for(COLLECTOR_KINDS)('a first look at %s', { concurrent: true }, (kind)
     const [{ title, category }] = await driver.groups();
     expect(sample.groups).toMatchObject([{ title, category, messages: { length: 3 } }]);
     for (const { id, body, masked } of sample.groups[0].messages) {
-      expect({ body, masked }).toEqual({ body: expect.stringContaining(kind === 'sidekiq' ? '2.0' : '2.50'), masked: true });
+      expect({ body, masked }).toEqual({
+        body: expect.stringContaining(kind === 'sidekiq' ? '2.0' : '2.50'),
+        masked: true,
+      });
       if (id !== null) expect(items.map(({ event }) => event.id)).toContain(id);
     }
   });
@@ -50,7 +55,9 @@ describe.for(COLLECTOR_KINDS)('a first look at %s', { concurrent: true }, (kind)
       const fixture = await forTest(t, FIXTURES[kind]());
       await fill(fixture, withTwins());
       const options = { ...fixture.settings.options, remove: false };
-      const { slug, driver, finds, reaches, restart } = await collectFrom(t, nixie, fixture, { options });
+      const { slug, driver, finds, reaches, restart } = await collectFrom(t, nixie, fixture, {
+        options,
+      });
       const [first] = await finds(4);
       await reaches({ removes: false, health: 'healthy', backlog: 0 });
 
@@ -84,7 +91,11 @@ describe.for(COLLECTOR_KINDS)('a first look at %s', { concurrent: true }, (kind)
       const { slug, finds, reaches } = collecting;
       const [first] = await finds(4);
       const patch = [{ op: 'replace', path: '/fee', value: 3 }];
-      await post(`/dead-letters/${first.id}/revisions`, { baseRevision: 0, reason: 'Wrong', patch });
+      await post(`/dead-letters/${first.id}/revisions`, {
+        baseRevision: 0,
+        reason: 'Wrong',
+        patch,
+      });
 
       expect(await collecting.giveBack()).toMatchObject({
         counts: { applied: 4 },

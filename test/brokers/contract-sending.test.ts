@@ -132,7 +132,9 @@ describe.for(DESTINATION_KINDS)('sending over %s', (kind) => {
     line.proxy.mute();
     // Only over HTTP does it send its message before it has heard from the server.
     const possible =
-      kind === 'http' || kind === 'pubsub' ? /outcome_unknown|downstream_unavailable/ : /downstream_unavailable/;
+      kind === 'http' || kind === 'pubsub'
+        ? /outcome_unknown|downstream_unavailable/
+        : /downstream_unavailable/;
     expect(await line.send({}, { timeoutMs: 300 })).toMatch(possible);
     await line.proxy.cut();
   });

@@ -56,7 +56,10 @@ describe('RabbitMQ', { concurrent: true }, () => {
     await restart();
     await fill(fixture, ['{"id":"later"}']);
     await restart();
-    await reaches({ health: 'incomplete', unseen: { text: expect.stringContaining('given back') } });
+    await reaches({
+      health: 'incomplete',
+      unseen: { text: expect.stringContaining('given back') },
+    });
 
     for (let count = 0; count < 4; count += 1) {
       const message = await channel.get(settings.queue, { noAck: true });
@@ -109,7 +112,11 @@ describe('RabbitMQ', { concurrent: true }, () => {
     await finds(3);
     await post(`/collectors/${slug}/pause`, {});
     await fixture.channel.deleteQueue(fixture.settings.queue);
-    const draft = await post('/batches', { action: 'give_back', q: `source:${slug}`, reason: 'Over' });
+    const draft = await post('/batches', {
+      action: 'give_back',
+      q: `source:${slug}`,
+      reason: 'Over',
+    });
     await driver.reaches(await driver.command(draft, 'submit'), {
       status: 'paused',
       statusReason: expect.stringContaining('no queue'),
@@ -128,7 +135,10 @@ describe('RabbitMQ', { concurrent: true }, () => {
   });
 
   test('a queue with a single active consumer passes the test, and is collected', async (t) => {
-    const fixture = await forTest(t, openRabbitmqFixture({ ...FRAGILE, 'x-single-active-consumer': true }));
+    const fixture = await forTest(
+      t,
+      openRabbitmqFixture({ ...FRAGILE, 'x-single-active-consumer': true }),
+    );
     await fill(fixture, sampleOrders(45));
     expect(await tryIt(fixture.settings)).toMatchObject({ ok: true, backlog: 45 });
     const { finds, reaches } = await collectFrom(t, nixie, fixture);
@@ -212,14 +222,28 @@ describe('SQS', { concurrent: true }, () => {
   test('a queue with a redrive policy of its own is never received from for a look', async (t) => {
     const { sqs, settings, deadUrl: QueueUrl } = await forTest(t, openSqsFixture());
     const last = await sqs.createQueue({ QueueName: uniqueName('last') });
-    const { Attributes } = await sqs.getQueueAttributes({ QueueUrl: last.QueueUrl, AttributeNames: ['QueueArn'] });
+    const { Attributes } = await sqs.getQueueAttributes({
+      QueueUrl: last.QueueUrl,
+      AttributeNames: ['QueueArn'],
+    });
     const policy = { deadLetterTargetArn: Attributes.QueueArn, maxReceiveCount: 1 };
-    await sqs.setQueueAttributes({ QueueUrl, Attributes: { RedrivePolicy: JSON.stringify(policy) } });
+    await sqs.setQueueAttributes({
+      QueueUrl,
+      Attributes: { RedrivePolicy: JSON.stringify(policy) },
+    });
     await sqs.sendMessage({ QueueUrl, MessageBody: '{}' });
 
-    expect(await sample(settings)).toMatchObject({ groups: [], notes: [expect.stringContaining('redrive')] });
-    expect(await tryIt({ ...settings, options: { remove: false } })).toMatchObject(failure(/redrive/));
-    const { Messages } = await sqs.receiveMessage({ QueueUrl, MessageSystemAttributeNames: ['All'] });
+    expect(await sample(settings)).toMatchObject({
+      groups: [],
+      notes: [expect.stringContaining('redrive')],
+    });
+    expect(await tryIt({ ...settings, options: { remove: false } })).toMatchObject(
+      failure(/redrive/),
+    );
+    const { Messages } = await sqs.receiveMessage({
+      QueueUrl,
+      MessageSystemAttributeNames: ['All'],
+    });
     expect(Messages).toMatchObject([{ Attributes: { ApproximateReceiveCount: '1' } }]);
   });
 
@@ -229,7 +253,11 @@ describe('SQS', { concurrent: true }, () => {
     for (const MessageBody of sampleOrders(3))
       await sqs.sendMessage({ QueueUrl, MessageBody, MessageGroupId: 'customer-7' });
     expect((await sample(settings)).groups).toMatchObject([{ messages: { length: 3 } }]);
-    const refused = await nixie.admin.post('/collectors', { ...settings, slug: 'fifo', options: { remove: false } });
+    const refused = await nixie.admin.post('/collectors', {
+      ...settings,
+      slug: 'fifo',
+      options: { remove: false },
+    });
     expect(refused.body.errors).toMatchObject([{ field: 'options.remove' }]);
 
     const { slug, finds, giveBack } = await collectFrom(t, nixie, fixture);
@@ -237,7 +265,11 @@ describe('SQS', { concurrent: true }, () => {
     await post(`/collectors/${slug}/pause`, {});
     await giveBack();
     await until(async () => {
-      const { Messages = [] } = await sqs.receiveMessage({ QueueUrl, MaxNumberOfMessages: 10, VisibilityTimeout: 0 });
+      const { Messages = [] } = await sqs.receiveMessage({
+        QueueUrl,
+        MaxNumberOfMessages: 10,
+        VisibilityTimeout: 0,
+      });
       expect(Messages.map(({ Body }) => Body)).toEqual(sampleOrders(3));
     });
   });

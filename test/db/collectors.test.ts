@@ -1,5 +1,14 @@
 import { eq, sql } from 'drizzle-orm';
-import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
+import {
+  afterAll,
+  afterEach,
+  beforeAll,
+  beforeEach,
+  describe,
+  expect,
+  onTestFinished,
+  test,
+} from 'vitest';
 import { collectors, storeFacts } from '@/db/schema';
 import { MAX_BODY_BYTES } from '@/domain/common/limits';
 import type { Collected } from '@/server/connectors/broker';

@@ -1,7 +1,6 @@
 import { eq } from 'drizzle-orm';
 import { afterAll, beforeAll, beforeEach, describe, expect, test, vi } from 'vitest';
 import { collectors } from '@/db/schema';
-import { createMemoryQueue, type MemoryQueue } from '../support/memory-queue';
 import { claimReturns } from '@/server/services/batches/give-back/claim';
 import { settleReturns } from '@/server/services/batches/give-back/settle';
 import { stepBatch } from '@/server/services/batches/jobs/step';
@@ -10,6 +9,7 @@ import { takeLease } from '@/server/services/ingest/collectors/lease';
 import { startSession } from '@/server/services/ingest/collectors/session';
 import { dead } from '../support/collecting';
 import { bodyOf, createDriver, until } from '../support/driver';
+import { createMemoryQueue, type MemoryQueue } from '../support/memory-queue';
 import { startNixie, type Nixie } from '../support/nixie';
 
 let nixie: Nixie;
@@ -37,7 +37,12 @@ const post = async (path: string, body = {}) => bodyOf(await nixie.admin.post(pa
 const change = async (body: object) => bodyOf(await nixie.admin.patch(`/collectors/${slug}`, body));
 const desk = (origin = 'orders') => createDriver(nixie.admin, `${slug}.${origin}`);
 const draft = (rest = {}, as = nixie.admin) =>
-  as.post('/batches', { action: 'give_back', q: `source:${slug}`, reason: 'The trial is over', ...rest });
+  as.post('/batches', {
+    action: 'give_back',
+    q: `source:${slug}`,
+    reason: 'The trial is over',
+    ...rest,
+  });
 
 /** As a process that has just started. Gives a function that reads until there is nothing more. */
 async function start() {
@@ -74,7 +79,11 @@ describe('a sample', () => {
     const mapping = { error: '/why', id: '/order' };
     const sample = bodyOf(await sampleNew({ mapping, maskPaths: ['/iban'] }));
     expect(sample.groups).toMatchObject([
-      { title: 'No such [hidden]', destination: `${slug}.orders`, messages: [{ id: 'o1', origin: 'orders', masked: true }] },
+      {
+        title: 'No such [hidden]',
+        destination: `${slug}.orders`,
+        messages: [{ id: 'o1', origin: 'orders', masked: true }],
+      },
     ]);
     expect(JSON.stringify(sample)).not.toMatch(/sample-iban|sample-credential/);
     expect(queue.waiting()).toHaveLength(1);
@@ -92,7 +101,10 @@ describe('a sample', () => {
   });
 
   test('shows a team’s admin nothing that is another team’s', async () => {
-    const [own, stranger] = [await nixie.person('admin', 'north'), await nixie.person('admin', 'south')];
+    const [own, stranger] = [
+      await nixie.person('admin', 'north'),
+      await nixie.person('admin', 'south'),
+    ];
     await trial([dead()], { team: 'north' });
     queue.add(dead({ body }));
     const theirs = { team: 'south', slug: undefined };
@@ -110,7 +122,9 @@ describe('a sample', () => {
 
   test('in a dry run has the masks of the file’s destinations too', async () => {
     queue.add(dead({ body }));
-    const destinations = [{ slug: 'planned', collector: slug, queue: 'orders', maskPaths: ['/iban'] }];
+    const destinations = [
+      { slug: 'planned', collector: slug, queue: 'orders', maskPaths: ['/iban'] },
+    ];
     const file = { collectors: [settings()], destinations, dryRun: true, sample: true };
     const { samples } = await post('/configuration', file);
     expect(samples).toMatchObject([{ slug, groups: [{ destination: 'planned' }] }]);
@@ -127,7 +141,9 @@ test('apply says when a collector would begin to remove messages', async () => {
   expect(await removalOf({ queue: '', pattern: `${slug}.*` })).toMatch(/now or later/);
   expect(await removalOf({ slug: `${slug}-b` })).toMatch(/removes messages/);
   const refused = await nixie.admin.patch(`/collectors/${slug}`, { options: { remove: 'no' } });
-  expect(refused.body.errors).toEqual([{ field: 'options.remove', message: 'Must be true or false' }]);
+  expect(refused.body.errors).toEqual([
+    { field: 'options.remove', message: 'Must be true or false' },
+  ]);
 });
 
 describe('collecting without removing', () => {
@@ -184,7 +200,9 @@ describe('collecting without removing', () => {
 
   test('its items can be given back only once their messages have been removed', async () => {
     await trial([dead()], keeping);
-    expect(bodyOf(await draft()).leftOut).toMatchObject([{ reason: 'No collector removed it from a queue' }]);
+    expect(bodyOf(await draft()).leftOut).toMatchObject([
+      { reason: 'No collector removed it from a queue' },
+    ]);
     await change({ options: { remove: null } });
     await collect();
     expect(await run(await submit())).toMatchObject({ status: 'finished', counts: { applied: 1 } });
@@ -215,9 +233,15 @@ describe('giving back', () => {
 
     bodyOf(await owner.post(`/batches/${batch.id}/approve`, { planHash: batch.planHash }));
     expect(await run(batch)).toMatchObject({ status: 'finished' });
-    expect(await desk('unrouted').list()).toMatchObject([{ resolution: 'given_back', attemptCount: 1 }]);
+    expect(await desk('unrouted').list()).toMatchObject([
+      { resolution: 'given_back', attemptCount: 1 },
+    ]);
     const { items } = bodyOf(await nixie.admin.get(`/audit?batchId=${batch.id}`));
-    expect(items.map(({ action }) => action)).toEqual(['batch.finished', 'batch.approved', 'batch.submitted']);
+    expect(items.map(({ action }) => action)).toEqual([
+      'batch.finished',
+      'batch.approved',
+      'batch.submitted',
+    ]);
     expect(items[0].details.givesBackTo).toMatchObject([{ queue: `dead-${tests}`, count: 1 }]);
   });
 
@@ -251,16 +275,23 @@ describe('giving back', () => {
   test('what a dead worker had claimed is unknown, and is not sent twice', async () => {
     await trial();
     const batch = await submit({ pace: { ratePerSecond: 1 } });
-    await underLock(nixie.ctx, batch.destination, (locked) => claimReturns(locked, Number(batch.id)));
+    await underLock(nixie.ctx, batch.destination, (locked) =>
+      claimReturns(locked, Number(batch.id)),
+    );
     await nixie.store.advanceClock(31_000);
-    expect(await run(batch)).toMatchObject({ status: 'finished', counts: { unknown: 1, applied: 1 } });
+    expect(await run(batch)).toMatchObject({
+      status: 'finished',
+      counts: { unknown: 1, applied: 1 },
+    });
     expect(queue.waiting()).toHaveLength(1);
   });
 
   test('a message that was leaving at a cancel still gets its result', async () => {
     await trial();
     const { id, destination } = await submit({ pace: { ratePerSecond: 1 } });
-    const [claimed] = await underLock(nixie.ctx, destination, (locked) => claimReturns(locked, Number(id)));
+    const [claimed] = await underLock(nixie.ctx, destination, (locked) =>
+      claimReturns(locked, Number(id)),
+    );
     expect((await post(`/batches/${id}/cancel`)).counts).toMatchObject({ unknown: 1, skipped: 1 });
     await underLock(nixie.ctx, destination, (locked) =>
       settleReturns(locked, Number(id), [{ ...claimed, outcome: 'applied' }]),

@@ -550,6 +550,35 @@ test('the look back counts a week, says what it would leave, and stores nothing'
   expect(sent()).toEqual(['e2', 'fresh']);
 });
 
+test('apply adds a rule beside its destination, leaves it alone, and says when an approval ends', async () => {
+  const destination = `${t.slug}-new`;
+  const apply = async (rule: object, rest = {}) => {
+    const destinations = [
+      { slug: destination, url: t.receiver.url, sensitivity: 'customer_facing' },
+    ];
+    const patch = [{ op: 'add', path: '/a', value: 1 }];
+    const file = { rules: [r.terms({ destination, patch, ...rule })], destinations, ...rest };
+    return bodyOf(await t.nixie.admin.post('/configuration', file)).changes;
+  };
+  expect(await apply({}, { dryRun: true })).toMatchObject([
+    {},
+    { section: 'rules', action: 'create' },
+  ]);
+  expect((await t.operator.get(`/rules/${t.slug}`)).status).toBe(404);
+  await apply({});
+  await r.approve();
+  expect([await apply({}), (await r.read()).status]).toEqual([[], 'active']);
+  expect(await apply({ maxPerDay: 5 })).toMatchObject([
+    {
+      fields: [{ name: 'maxPerDay', from: 1000, to: 5 }],
+      consequences: [expect.stringContaining('ended the approval')],
+    },
+  ]);
+  expect((await t.nixie.admin.delete(`/destinations/${destination}`)).body.detail).toContain(
+    'The rule',
+  );
+});
+
 test('a replay takes the first N that it can, and accounts for the rest', async () => {
   const ids = await t.driver.reportMany(6);
   await t.driver.submit('discard', { ids: ids.slice(0, 1) });

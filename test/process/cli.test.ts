@@ -289,15 +289,35 @@ test('apply shows the difference first, hides secrets, and changes nothing the s
 test('a rule is looked back with, added, approved and stopped, and a replay takes the first few', async () => {
   const { operator, owner, nixie, slug, driver, receiver } = incident;
   await driver.reportMany(3);
-  const first = await as(operator, 'replay', `destination:${slug}`, '--first', '1', '--reason', 'A try', '--yes');
+  const first = await as(
+    operator,
+    'replay',
+    `destination:${slug}`,
+    '--first',
+    '1',
+    '--reason',
+    'A try',
+    '--yes',
+  );
   expect([first.code, idsSent(receiver)], first.err).toEqual([0, ['e0']]);
 
   await incident.configure({ sensitivity: 'customer_facing' });
-  const add = ['rules', 'add', 'routine', 'status:503', '--destination', slug, '--reason', 'It passes'];
+  const add = [
+    'rules',
+    'add',
+    'routine',
+    'status:503',
+    '--destination',
+    slug,
+    '--reason',
+    'It passes',
+  ];
   const dry = await as(operator, ...add, '--after', '0s', '--dry-run');
   expect(dry.out).toContain('it would have replayed 3 of the 3 that matched');
   expect((await as(operator, ...add, '--yes')).code).toBe(7);
-  expect((await as(operator, 'rules', 'change', 'routine', '--after', '0s', '--yes')).out).toMatch(/When +At once/);
+  expect((await as(operator, 'rules', 'change', 'routine', '--after', '0s', '--yes')).out).toMatch(
+    /When +At once/,
+  );
   expect((await as(owner, 'rules', 'approve', 'routine', '--yes')).out).toMatch(/Status +Active/);
   await receiver.waitFor(3);
   expect((await as(nixie.admin, 'rules', 'stop')).code).toBe(0);

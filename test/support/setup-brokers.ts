@@ -1,5 +1,11 @@
 import type { TestProject } from 'vitest/node';
-import { startMoto, startPubsub, startRabbitmq, startRedis, type BrokerTls } from './broker-servers';
+import {
+  startMoto,
+  startPubsub,
+  startRabbitmq,
+  startRedis,
+  type BrokerTls,
+} from './broker-servers';
 import { createCertificates } from './certificates';
 import { freePort } from './free-port';
 import { createServerFolder } from './server-process';

@@ -22,14 +22,30 @@ test('one bad item, or failures before a success, do not turn a rule off', () =>
 });
 
 test('waits and promises are said as they are', () => {
-  expect(describeWaits({ action: 'replay', afterMs: 300_000, maxPerItem: 3 })).toBe('After 5 min, and again after 10 min and 20 min');
-  const promise = { slug: 'a', action: 'replay', asks: false, count: 3, at: new Date(240_000).toISOString() } as const;
+  expect(describeWaits({ action: 'replay', afterMs: 300_000, maxPerItem: 3 })).toBe(
+    'After 5 min, and again after 10 min and 20 min',
+  );
+  const promise = {
+    slug: 'a',
+    action: 'replay',
+    asks: false,
+    count: 3,
+    at: new Date(240_000).toISOString(),
+  } as const;
   expect(describePromise(promise, 3, 0)).toBe('A rule will replay these in 4 minutes');
-  expect(describePromise({ ...promise, asks: true }, 9, 300_000)).toBe('A rule will ask to replay 3 of these in a moment');
+  expect(describePromise({ ...promise, asks: true }, 9, 300_000)).toBe(
+    'A rule will ask to replay 3 of these in a moment',
+  );
 });
 
 test('the form sends only what was edited, and never takes a slip for no limit', () => {
   const stored = toValues({ slug: 'a', q: 'status:429 [hidden]', steps: [] });
-  expect(toRequest({ ...stored, maxPerDay: '2,000', rate: '2O' }, stored)).toEqual({ maxPerDay: 2000, pace: { ratePerSecond: '2O' } });
-  expect(toRequest({ ...stored, action: 'discard' }, stored)).toEqual({ action: 'discard', patch: null });
+  expect(toRequest({ ...stored, maxPerDay: '2,000', rate: '2O' }, stored)).toEqual({
+    maxPerDay: 2000,
+    pace: { ratePerSecond: '2O' },
+  });
+  expect(toRequest({ ...stored, action: 'discard' }, stored)).toEqual({
+    action: 'discard',
+    patch: null,
+  });
 });

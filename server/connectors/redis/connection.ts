@@ -22,7 +22,10 @@ export function explainRefusal(error: Error): never {
 function explainStranger(error: Error): Error {
   if (error instanceof ReplyError || error instanceof BrokerError) return error;
   if (error.name === 'ParserError')
-    return new BrokerError('configuration', 'What answers on this port is not Redis. Check the port.');
+    return new BrokerError(
+      'configuration',
+      'What answers on this port is not Redis. Check the port.',
+    );
   const message =
     'The port took the connection, and did not answer as Redis does. It may not be Redis, or it may need rediss:// for TLS.';
   return new BrokerError('downstream_unavailable', message);

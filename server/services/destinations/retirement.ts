@@ -20,6 +20,7 @@ type Uses = {
   filler: string | null;
   merged: string | null;
   token: string | null;
+  rule: string | null;
 };
 
 /** One step into an index. With `exists`, the planner could scan a large table in the hope of an early match. */
@@ -48,6 +49,7 @@ async function readUses(db: Queryable, slug: string): Promise<Partial<Uses>> {
       ) as endpoint,
       (select min(endpoint) from endpoint_destinations where destination = ${slug}) as "anyEndpoint",
       (select min(collector) from collector_destinations where destination = ${slug}) as filler,
+      (select min(slug) from rules where destination = ${slug}) as rule,
       (select min(slug) from destinations where merged_into = ${slug}) as merged,
       (
         select min(name) from tokens
@@ -87,6 +89,7 @@ export async function findObstacles(
       uses.anyEndpoint && `The endpoint ${uses.anyEndpoint} names it. Change or remove that first.`,
       isNamed,
       isMergedInto,
+      uses.rule && `The rule ${uses.rule} is for it. Remove that first.`,
       // It would be good for whichever team next took the slug.
       uses.token && `The token “${uses.token}” is for it. Revoke that first.`,
     ),

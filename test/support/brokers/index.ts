@@ -116,7 +116,11 @@ export async function collectFrom(t: TestContext, nixie: Nixie, fixture: Fixture
       ),
     /** Gives back every open item, and waits for the end. */
     async giveBack(rest = {}) {
-      const draft = { action: 'give_back', q: `source:${slug} state:open`, reason: 'The trial is over' };
+      const draft = {
+        action: 'give_back',
+        q: `source:${slug} state:open`,
+        reason: 'The trial is over',
+      };
       const batch = bodyOf(await nixie.admin.post('/batches', { ...draft, ...rest }));
       return driver.reaches(await driver.command(batch, 'submit'), { status: 'finished' });
     },

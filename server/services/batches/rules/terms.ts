@@ -2,12 +2,12 @@ import { and, asc, eq, or, sql } from 'drizzle-orm';
 import type { Queryable } from '@/db/database';
 import { deadLetters, destinations, groups, type DestinationRow, type RuleRow } from '@/db/schema';
 import { requireAbility, type UserActor } from '@/domain/access/abilities';
-import { invalidField, Problem } from '@/domain/common/problem';
+import { invalidField } from '@/domain/common/problem';
 import { refuseBlindSteps } from '@/domain/masking/patch';
 import { listHiddenInSteps } from '@/domain/masking/steps';
 import { checkRuleQuery, listNamedGroups } from '@/domain/rules/query';
 import { RULE_DEFAULTS, type RuleChange } from '@/domain/rules/rule';
-import { NO_ADDRESS } from '@/domain/setup/destination';
+import { requireReplayable } from '@/domain/setup/destination';
 import { loadTypedMasker, newestAt, type TypedMasker } from '../../lifecycle/items/typed-text';
 import { maskPolicyAt } from '../../lifecycle/masks/payload';
 import { hasItemsOf } from '../../lifecycle/rules/standing';
@@ -109,7 +109,7 @@ export async function checkTerms(
   const { q, action, owner, patch } = terms;
   if (!hasItemsOf(destination, owner))
     throw invalidField('owner', `${destination.slug} has no items of team ${owner}`);
-  if (action === 'replay' && destination.url === null) throw new Problem('conflict', NO_ADDRESS);
+  if (action === 'replay') requireReplayable(destination);
   if (patch && action !== 'replay')
     throw invalidField('patch', 'Only a rule that replays can correct first');
   if (patch) refuseBlindSteps(patch, maskPolicyAt(destination, destination.sensitivity));

@@ -75,7 +75,10 @@ export function chooseOrigin(
 }
 
 /** The plain one, then one that no other origin can have. */
-export function listSlugs({ slug, kind }: Pick<CollectorRow, 'slug' | 'kind'>, origin: ReadOrigin | null): string[] {
+export function listSlugs(
+  { slug, kind }: Pick<CollectorRow, 'slug' | 'kind'>,
+  origin: ReadOrigin | null,
+): string[] {
   const whole = origin ? nameOrigin(origin) : 'unrouted';
   const short = BROKER_KINDS[kind].shortenQueue?.(whole) ?? whole;
   const name = short.replaceAll(/[^A-Za-z0-9._-]+/g, '-');

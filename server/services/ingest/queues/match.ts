@@ -10,7 +10,7 @@ import {
   type PassedOver,
   type QueueChoice,
 } from '@/domain/brokers/queue-choice';
-import { readsMessages, BROKER_KINDS } from '@/domain/brokers/registry';
+import { readsMessages } from '@/domain/brokers/registry';
 import type { Reachable } from '../../destinations/brokers/connection';
 import type { Claims } from './claims';
 

@@ -5,7 +5,7 @@ import type { ConfigurationChange } from '@/domain/setup/replies';
 import type { DraftRecord } from '../../audit/record';
 
 /** Details that say which thing a record is about. */
-const NOT_SETTINGS = ['slug', 'endpoint', 'collector'];
+const NOT_SETTINGS = ['slug', 'endpoint', 'collector', 'rule'];
 
 function listFields({ details }: DraftRecord): ConfigurationChange['fields'] {
   if (details.changes === undefined) {

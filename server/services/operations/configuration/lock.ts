@@ -6,6 +6,7 @@ import {
   destinationActivity,
   destinations,
   endpoints,
+  rules,
   teams,
 } from '@/db/schema';
 import { slugSchema } from '@/domain/common/input';
@@ -50,6 +51,11 @@ export async function lockAll(tx: Transaction, entries: Entries): Promise<void> 
     .select({ slug: destinations.slug })
     .from(destinations)
     .where(inArray(destinations.collector, slugs('collectors')));
+  const ruled = tx
+    .select({ slug: rules.destination })
+    .from(rules)
+    .where(inArray(rules.slug, slugs('rules')));
+  const newlyRuled = keepSlugs((entries.rules ?? []).map(({ destination }) => destination));
   const named = keepSlugs(
     (entries.collectors ?? []).map(
       ({ options }) => (options as { destination?: unknown } | null)?.destination,
@@ -60,7 +66,12 @@ export async function lockAll(tx: Transaction, entries: Entries): Promise<void> 
     .from(destinationActivity)
     .where(
       or(
-        inArray(destinationActivity.destination, [...slugs('destinations'), ...named]),
+        inArray(destinationActivity.destination, [
+          ...slugs('destinations'),
+          ...named,
+          ...newlyRuled,
+        ]),
+        inArray(destinationActivity.destination, ruled),
         inArray(destinationActivity.destination, filled),
         inArray(destinationActivity.destination, reached),
       ),

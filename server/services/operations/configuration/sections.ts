@@ -1,8 +1,9 @@
 import { eq } from 'drizzle-orm';
-import { collectors, destinations, endpoints, teams } from '@/db/schema';
+import { collectors, destinations, endpoints, rules, teams } from '@/db/schema';
 import type { Actor } from '@/domain/access/abilities';
 import { invalidField } from '@/domain/common/problem';
 import type { Section } from '@/domain/setup/configuration';
+import { createRule, updateRule } from '../../batches/rules/save';
 import { createTeam } from '../../identity/teams/create';
 import { updateTeam } from '../../identity/teams/update';
 import { archiveEndpoint } from '../../ingest/endpoints/archive';
@@ -37,6 +38,7 @@ export function listSteps(entries: Entries): Step[] {
     ...of('collectors'),
     ...of('destinations').filter(isQueue),
     ...of('endpoints'),
+    ...of('rules'),
   ];
 }
 
@@ -56,6 +58,13 @@ export const APPLY_ENTRY: Record<Section, ApplyEntry> = {
     if (!exists) return createDestination(ctx, actor, entry);
     if (archived === false) await archiveDestination(ctx, actor, { ...entry, archived }, {});
     return updateDestination(ctx, actor, entry.slug, { ...entry, keepSecrets });
+  },
+
+  async rules(ctx, actor, entry) {
+    const saving = { request: Buffer.from(JSON.stringify(entry)), mayBeUnrecorded: true };
+    const exists = await ctx.db.$count(rules, eq(rules.slug, entry.slug));
+    if (!exists) return createRule(ctx, actor, entry, saving);
+    return updateRule(ctx, actor, entry.slug, entry, saving);
   },
 
   async endpoints(ctx, actor, { archived, ...entry }) {
