@@ -34,3 +34,14 @@ rules:
     action: replay
     reason: Billing sheds load during its nightly close.
     maxPerDay: 100
+
+alertChannels:
+  - slug: payments-chat
+    kind: teams
+    url: ${TEAMS_WEBHOOK_URL}
+    team: payments
+
+traceLinks:
+  - slug: jaeger
+    name: Trace in Jaeger
+    url: https://jaeger.example.com/trace/{traceId}

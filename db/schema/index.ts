@@ -17,5 +17,6 @@ export * from './left-messages';
 export * from './monitoring';
 export * from './overview';
 export * from './rules';
+export * from './trace-links';
 export * from './triage';
 export * from './withheld-headers';

@@ -3,12 +3,33 @@ import { createTeamSchema } from '../access/team';
 import { updateCollectorSchema } from '../brokers/collector';
 import { reasonSchema, slugSchema, text } from '../common/input';
 import { updateRuleSchema } from '../rules/rule';
+import { updateAlertChannelSchema } from './alert-channel';
 import { updateDestinationSchema } from './destination-input';
 import { createEndpointSchema } from './endpoint';
+import { updateTraceLinkSchema } from './trace-link';
 
 /** In the order in which their changes are shown. */
-export const SECTIONS = ['teams', 'destinations', 'endpoints', 'collectors', 'rules'] as const;
+export const SECTIONS = [
+  'teams',
+  'destinations',
+  'endpoints',
+  'collectors',
+  'rules',
+  'alertChannels',
+  'traceLinks',
+] as const;
 export type Section = (typeof SECTIONS)[number];
+
+/** With an underscore for the space, each is also the start of its audit actions. */
+export const SECTION_NOUNS: Record<Section, string> = {
+  teams: 'team',
+  destinations: 'destination',
+  endpoints: 'endpoint',
+  collectors: 'collector',
+  rules: 'rule',
+  alertChannels: 'alert channel',
+  traceLinks: 'trace link',
+};
 
 export const MAX_CONFIGURATION_BYTES = 4 * 1024 * 1024;
 const MAX_ENTRIES = 1000;
@@ -37,6 +58,8 @@ export const applyConfigurationSchema = z.strictObject({
   endpoints: listOf(createEndpointSchema.partial().extend(retirable)),
   collectors: listOf(updateCollectorSchema.omit({ reason: true }).extend({ slug: slugSchema })),
   rules: listOf(updateRuleSchema.extend({ slug: slugSchema })),
+  alertChannels: listOf(updateAlertChannelSchema.extend({ slug: slugSchema })),
+  traceLinks: listOf(updateTraceLinkSchema.extend({ slug: slugSchema })),
   dryRun: z.boolean().default(false),
   /** In a dry run, also looks at the messages of each collector that would be added or changed. */
   sample: z.boolean().default(false),

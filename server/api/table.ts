@@ -18,6 +18,7 @@ import type { Route } from './route';
 import { ruleRoutes } from './rules';
 import { teamRoutes } from './teams';
 import { tokenRoutes } from './tokens';
+import { traceLinkRoutes } from './trace-links';
 import { groupRoutes, viewRoutes } from './triage';
 import { accountRoutes, userRoutes } from './users';
 
@@ -36,6 +37,7 @@ export const ROUTES: Route[] = [
   ...endpointRoutes,
   ...collectorRoutes,
   ...alertRoutes,
+  ...traceLinkRoutes,
   ...configurationRoutes,
   ...auditRoutes,
   ...retentionRoutes,

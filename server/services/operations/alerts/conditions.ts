@@ -25,7 +25,7 @@ export function overdueGroups(now: Date): SQL {
 }
 
 /**
- * Rows of (team, topic, subject, queue, silent_ms), for the collectors that `judgeHealth` calls silent,
+ * Rows of (team, topic, subject, queue, silent_ms, last_error), for the collectors that `judgeHealth` calls silent,
  * and the silent queues of the others. Each queue is a subject, so that one hides no later one.
  */
 export function silentCollectors(now: Date): SQL {
@@ -34,10 +34,10 @@ export function silentCollectors(now: Date): SQL {
   const ofCollector = since('c.started_at, c.last_contact_at');
   const ofQueue = since('c.started_at, q.taken_at, q.last_contact_at');
   return sql`
-    select team, slug as topic, slug as subject, null as queue, ${ofCollector} as silent_ms
+    select team, slug as topic, slug as subject, null as queue, ${ofCollector} as silent_ms, last_error
     from collectors c where paused_at is null and ${ofCollector} > ${SILENT_AFTER_MS}
     union all
-    select team, slug, slug || ' ' || q.name, q.name, ${ofQueue}
+    select team, slug, slug || ' ' || q.name, q.name, ${ofQueue}, q.last_error
     from collectors c join collector_queues q on q.collector = c.slug and q.passed_over is null
     where paused_at is null and ${ofCollector} <= ${SILENT_AFTER_MS} and ${ofQueue} > ${SILENT_AFTER_MS}`;
 }
