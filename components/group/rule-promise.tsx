@@ -15,7 +15,7 @@ export function RulePromise({ group: { rule, openCount } }: { group: Group }): R
   return (
     <Link
       href={ruleHref(rule.slug)}
-      className="relative flex min-h-6 min-w-0 items-center gap-1.5 font-medium text-accent hover:underline"
+      className="relative flex min-h-6 min-w-0 items-center gap-1.5 font-medium text-balance text-accent hover:underline"
     >
       <Repeat aria-hidden className="size-3.5 shrink-0" />
       {describePromise(rule, openCount, now)}

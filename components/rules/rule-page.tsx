@@ -137,9 +137,7 @@ function RuleView({ rule }: { rule: Rule }): ReactNode {
           <RuleReason rule={rule} />
           <RuleTerms rule={rule} />
           {approval.given && can.reject.allowed && (
-            <div className="flex gap-2">
-              <RuleDecision rule={rule} />
-            </div>
+            <RuleDecision rule={rule} />
           )}
         </Card>
         <Card flush className="divide-y *:p-4">

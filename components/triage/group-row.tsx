@@ -133,7 +133,7 @@ export function GroupRow({ group }: { group: Row }): ReactNode {
         <Time at={group.lastFailureAt} className="relative" />
         {arriving && <span className="block text-xs font-medium text-danger">Still arriving</span>}
       </div>
-      <div className="relative col-span-full flex gap-1 @4xl:col-span-1 @4xl:pl-3">
+      <div className="relative col-span-full flex items-center gap-1 @4xl:col-span-1 @4xl:pl-3">
         <Step group={group} actions={actions} />
       </div>
       {actions.dialog}

@@ -5,7 +5,7 @@ import { DAY_MS, REACH_DAYS } from './rule';
 
 /** An item that matches, as it is now. */
 export interface PastItem {
-  storedMs: number;
+  failedMs: number;
   closedMs: number | null;
   state: State;
   /** Why a rule leaves it to people, if it does. */
@@ -30,10 +30,10 @@ export function playBack(
   const taken: PastItem[] = [];
   const reasons: string[] = [];
   let offMs: number | null = null;
-  for (const item of items.toSorted((a, b) => a.storedMs - b.storedMs)) {
-    const dueMs = item.storedMs + afterMs;
+  for (const item of items.toSorted((a, b) => a.failedMs - b.failedMs)) {
+    const dueMs = item.failedMs + afterMs;
     const day =
-      days[Math.min(REACH_DAYS - 1, Math.max(0, Math.floor((item.storedMs - fromMs) / DAY_MS)))];
+      days[Math.min(REACH_DAYS - 1, Math.max(0, Math.floor((item.failedMs - fromMs) / DAY_MS)))];
     const isSooner = item.closedMs !== null && item.closedMs < dueMs;
     const left = item.left ?? (isSooner ? CLOSED_SOONER : offMs === null ? null : PAST_BOUND);
     if (day) day.matched += 1;
@@ -44,7 +44,7 @@ export function playBack(
     if (day) day.taken += 1;
     taken.push(item);
     const first = taken.at(-maxPerDay);
-    if (first && item.storedMs - first.storedMs < DAY_MS) offMs = dueMs;
+    if (first && item.failedMs - first.failedMs < DAY_MS) offMs = dueMs;
   }
   const countIn = (state: State): number => taken.filter((item) => item.state === state).length;
   return {

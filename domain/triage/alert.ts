@@ -29,6 +29,7 @@ export const INCIDENT_KINDS = [
   'collector.silent',
   'collector.incomplete',
   'destination.failing',
+  'rule.stopped',
 ] as const;
 export type IncidentKind = (typeof INCIDENT_KINDS)[number];
 

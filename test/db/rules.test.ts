@@ -130,7 +130,7 @@ test('what was given up last night does not make tonight’s failures alarm', as
 });
 
 test('at its day’s bound it turns itself off and alerts, and removing it buys nothing', async () => {
-  await alerts.addChannel({ alerts: ['rule.stopped'] });
+  await alerts.addChannel({ alerts: ['rule.stopped', 'incident.closed'] });
   await r.add({ maxPerDay: 4 });
   await t.driver.reportMany(6);
   await r.after(0);
@@ -153,6 +153,7 @@ test('at its day’s bound it turns itself off and alerts, and removing it buys 
   bodyOf(await t.operator.post(`/rules/${t.slug}/enable`));
   await r.after(0);
   expect(sent()).toHaveLength(6);
+  expect((await alerts.after(0)).at(-1).data.lines).toEqual([`Rule ${t.slug} is on again.`]);
 });
 
 test('a braked batch is given up, unsent items keep their tries, and three in a row turn it off', async () => {
@@ -577,6 +578,14 @@ test('apply adds a rule beside its destination, leaves it alone, and says when a
   expect((await t.nixie.admin.delete(`/destinations/${destination}`)).body.detail).toContain(
     'The rule',
   );
+});
+
+test('the look back places a failure that was reported late on its own day', async () => {
+  const { to } = bodyOf(await t.operator.get('/overview'));
+  const lastAttemptAt = new Date(Date.parse(to) - 60 * HOUR);
+  await t.driver.report(t.driver.failure('late', {}, { lastAttemptAt }));
+  const { days } = bodyOf(await t.operator.post('/rules/preview', r.terms()));
+  expect(days.map(({ taken }) => taken)).toEqual([0, 0, 0, 0, 1, 0, 0]);
 });
 
 test('a replay takes the first N that it can, and accounts for the rest', async () => {

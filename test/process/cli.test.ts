@@ -267,12 +267,12 @@ test('apply shows the difference first, hides secrets, and changes nothing the s
   });
   const preview = await apply(example, '--dry-run');
   expect(preview.out).toContain('+ destination billing');
-  expect(preview.out).toContain('6 changes would be made');
+  expect(preview.out).toContain('7 changes would be made');
   expect(preview.out).not.toContain('marker');
   expect((await admin.get('/destinations/billing')).status).toBe(404);
 
-  expect((await apply(example, '--yes')).out).toContain('Made 6 changes');
-  expect((await apply(example, '--yes')).out).toContain('Nothing to change: all 6');
+  expect((await apply(example, '--yes')).out).toContain('Made 7 changes');
+  expect((await apply(example, '--yes')).out).toContain('Nothing to change: all 7');
   expect((await apply(example, '--check')).code).toBe(0);
 
   const edited = join(folder, 'nixie.yaml');

@@ -20,6 +20,11 @@ import type { Context } from '../../platform/context';
 import { inSnapshot } from '../../platform/snapshot';
 import { checkTerms, findDestination, readTerms } from './terms';
 
+/** A failure that was imported or reported late counts when it happened, as the next one will be stored then. */
+const FAILED_AT = sql`least(created_at, (
+  select max(at) from attempts a
+  where (a.event_key, a.destination) = (dead_letters.event_key, dead_letters.destination) and a.origin in ('reported', 'live')))`;
+
 /** What a rule with these terms would have done in the last 7 days. It stores nothing. */
 export async function lookBack(
   ctx: Context,
@@ -53,7 +58,7 @@ export async function lookBack(
       ranges.length === 0
         ? []
         : await tx.execute<Pick<PastItem, keyof PastItem>>(sql`
-            select date_part('epoch', created_at) * 1000 as "storedMs", date_part('epoch', closed_at) * 1000 as "closedMs",
+            select date_part('epoch', ${FAILED_AT}) * 1000 as "failedMs", date_part('epoch', closed_at) * 1000 as "closedMs",
               state, ${whyLeft(terms, destination)} as "left"
             from ${mergeRanges(ranges, matches, 'desc', COUNT_CAP + 1)}`);
     return {

@@ -48,6 +48,11 @@ function batchOutcome(status: string, otherwise: string): () => SQL {
     sql`case when not exists (select from batches where id = ${ID} and status = ${status}) then ${otherwise} end`;
 }
 
+function ruleOutcome(): SQL {
+  return sql`case (select enabled from rules where slug = i.subject)
+    when true then 'is on again' when false then null else 'was removed' end`;
+}
+
 /** `well` is of the collector `c`. */
 function collectorOutcome(well: SQL): SQL {
   return sql`(
@@ -89,6 +94,7 @@ export const ENDINGS: Record<IncidentKind, Ending> = {
     outcome: batchOutcome('paused', 'is no longer paused'),
     settleMs: 0,
   },
+  'rule.stopped': { noun: 'Rule', outcome: ruleOutcome, settleMs: 0 },
   'collector.silent': { noun: 'Collector', outcome: silenceOutcome, settleMs: ARRIVING_WITHIN_MS },
   'collector.incomplete': { noun: 'Collector', outcome: incompleteOutcome, settleMs: 0 },
   'destination.failing': {
