@@ -432,7 +432,7 @@ describe('a message that dies again', () => {
       slug: t.slug,
       kind: 'rabbitmq',
       url: 'amqp://127.0.0.1:9',
-      queue: 'dead',
+      queue: t.slug,
       team: 'default',
     };
     bodyOf(await t.nixie.admin.post('/collectors', settings));

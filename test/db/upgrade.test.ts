@@ -232,7 +232,7 @@ describe('a store of 0008', () => {
     expect(Object.fromEntries(channels.map(({ slug, alerts }) => [slug, alerts]))).toEqual({
       failures: ['group.opened', 'destination.failing'],
       collectors: ['collector.silent', 'collector.incomplete'],
-      pauses: ['batch.paused'],
+      pauses: ['batch.paused', 'rule.stopped'],
     });
   });
 
