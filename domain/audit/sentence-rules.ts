@@ -5,7 +5,12 @@ import type { AuditRecord } from './replies';
 type Described = Pick<AuditRecord, 'details' | 'destination'>;
 
 function rule({ details, destination }: Described): string {
-  return `the rule ${String(fieldsOf(details.rule).slug)} at ${destination}`;
+  const { slug } = fieldsOf(details.rule);
+  return `${typeof slug === 'string' ? `the rule ${slug}` : 'a rule'} at ${destination ?? 'a destination'}`;
+}
+
+function until({ details: { expiresAt } }: Described): string {
+  return typeof expiresAt === 'string' ? ` until ${expiresAt.slice(0, 10)}` : '';
 }
 
 /** Ends a sentence about a rule's batch. Empty for any other. */
@@ -26,7 +31,7 @@ export const RULE_SENTENCES = {
   'rule.disabled': (record) => `turned off ${rule(record)}`,
   'rule.removed': (record) => `removed ${rule(record)}`,
   'rule.approved': (record) =>
-    `approved ${rule(record)} until ${String(record.details.expiresAt).slice(0, 10)}`,
+    `approved ${rule(record)}${until(record)}`,
   'rule.rejected': (record) => `rejected ${rule(record)}`,
   'rule.approval_ended': (record) => `ended the approval of ${rule(record)}`,
   'rule.all_stopped': () => 'stopped all rules',

@@ -14,7 +14,7 @@ import { startReceiver } from '../support/receiver';
 import { cookiesOf, postSignIn } from '../support/session';
 
 /** Where the bodies, and the errors that quote them, are kept as they came. */
-const TABLES_OF_PAYLOADS = ['attempts', 'conflicts', 'corrections', 'events', 'revisions'];
+const TABLES_OF_PAYLOADS = ['attempts', 'conflicts', 'corrections', 'events', 'revisions', 'rules'];
 /** The other forms of a route's reply. */
 const QUERIES = {
   '/dead-letters/:id/body': ['revision=0', 'revision=1', 'conflict=1'],
