@@ -15,7 +15,9 @@ import { addFileCommands } from './commands/files';
 import { addInspectCommands } from './commands/inspect';
 import { addLoginCommands } from './commands/login';
 import { addRuleCommands } from './commands/rules';
+import { addSendCommand } from './commands/send';
 import { addServeCommands } from './commands/serve';
+import { addTokenCommands } from './commands/token';
 import { StartError } from './start-error';
 
 /** As a shell reports a program that SIGPIPE has ended. */
@@ -39,7 +41,9 @@ function createProgram(options: ProgramOptions): Command {
   addBackupCommands(program);
   addAdminCommands(program);
   addLoginCommands(program);
+  addTokenCommands(program);
   addInspectCommands(program);
+  addSendCommand(program);
   addDiscoverCommand(program);
   addActCommands(program);
   addDecideCommands(program);

@@ -24,6 +24,12 @@ const ruleStamp = object({ slug: string, author: person, approver: nullable(pers
   description: 'A rule, with its author and its approver at the time.',
 });
 export type RuleStamp = z.infer<typeof ruleStamp>;
+const via = object({ kind: z.enum(['assistant', 'token']), id, name: string }).meta({
+  id: 'Via',
+  description:
+    "The program that drafted a batch in its requester's name: an assistant with their personal token, or a service token that they made. `id` and `name` are the token's.",
+});
+export type Via = z.infer<typeof via>;
 
 export const batch = object({
   id,
@@ -38,6 +44,7 @@ export const batch = object({
   q: nullable(string).describe('What it was selected by; null for a list of ids.'),
   requestedBy: person,
   rule: nullable(ruleStamp).describe('Set when a rule drafted it, with the role of `requestedBy`.'),
+  via: nullable(via),
   planHash: string,
   total: count,
   counts: batchCounts.describe('They always add up to `total`.'),

@@ -79,5 +79,5 @@ export async function raiseForBatch(
   // A rule is there so that nobody need hear of its batches.
   if (batch.rule && actor.kind === 'system' && kind !== 'approval.requested') return;
   const cause = { team: batch.owner, topic: batch.destination, subject: String(batch.id) };
-  await raiseAlerts(tx, kind, [{ ...cause, ...(actor.kind === 'user' && { actor: actor.name }) }]);
+  await raiseAlerts(tx, kind, [{ ...cause, ...('name' in actor && { actor: actor.name }) }]);
 }

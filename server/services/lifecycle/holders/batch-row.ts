@@ -94,6 +94,8 @@ export async function auditBatch(
       planHash: batch.planHash,
       ...(batch.moveTo !== null && { to: batch.moveTo }),
       ...(batch.rule && { rule: nameRule(batch.rule) }),
+      ...(batch.via && { via: batch.via.kind, viaToken: batch.via.name }),
+      ...(actor.kind === 'service' && actor.maker && { tokenMaker: actor.maker.email }),
       ...(batch.preview.givesBackTo && { givesBackTo: batch.preview.givesBackTo }),
       ...details,
     },
