@@ -62,7 +62,11 @@ function Buttons({ rule }: { rule: Rule }): ReactNode {
 
 /** A change of terms closes any dialog, so that nobody approves what they have not read. */
 export function RuleDecision({ rule }: { rule: Rule }): ReactNode {
-  return <div className="flex gap-2"><Buttons key={rule.termsHash} rule={rule} /></div>;
+  return (
+    <div className="flex gap-2">
+      <Buttons key={rule.termsHash} rule={rule} />
+    </div>
+  );
 }
 
 /** Everything that an owner needs in order to decide on a rule. */

@@ -136,9 +136,7 @@ function RuleView({ rule }: { rule: Rule }): ReactNode {
         <Card className="flex flex-col gap-4">
           <RuleReason rule={rule} />
           <RuleTerms rule={rule} />
-          {approval.given && can.reject.allowed && (
-            <RuleDecision rule={rule} />
-          )}
+          {approval.given && can.reject.allowed && <RuleDecision rule={rule} />}
         </Card>
         <Card flush className="divide-y *:p-4">
           <dl className="grid grid-cols-2 gap-4">

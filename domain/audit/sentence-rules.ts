@@ -30,8 +30,7 @@ export const RULE_SENTENCES = {
   'rule.enabled': (record) => `turned on ${rule(record)}`,
   'rule.disabled': (record) => `turned off ${rule(record)}`,
   'rule.removed': (record) => `removed ${rule(record)}`,
-  'rule.approved': (record) =>
-    `approved ${rule(record)}${until(record)}`,
+  'rule.approved': (record) => `approved ${rule(record)}${until(record)}`,
   'rule.rejected': (record) => `rejected ${rule(record)}`,
   'rule.approval_ended': (record) => `ended the approval of ${rule(record)}`,
   'rule.all_stopped': () => 'stopped all rules',

@@ -36,7 +36,11 @@ export function requireBatchAccess(
 }
 
 /** Who asked, for a list or a line of history. */
-export function nameRequester({ requestedBy, via, rule }: Pick<Batch, 'requestedBy' | 'via' | 'rule'>): string {
+export function nameRequester({
+  requestedBy,
+  via,
+  rule,
+}: Pick<Batch, 'requestedBy' | 'via' | 'rule'>): string {
   if (rule) return `${requestedBy.name}’s rule ${rule.slug}`;
   if (via?.kind === 'token') return `${requestedBy.name}’s token “${via.name}”`;
   return via ? `${requestedBy.name} (with an assistant)` : requestedBy.name;

@@ -1,5 +1,13 @@
 import { eq } from 'drizzle-orm';
-import { alertChannels, collectors, destinations, endpoints, rules, teams, traceLinks } from '@/db/schema';
+import {
+  alertChannels,
+  collectors,
+  destinations,
+  endpoints,
+  rules,
+  teams,
+  traceLinks,
+} from '@/db/schema';
 import type { Actor } from '@/domain/access/abilities';
 import { invalidField } from '@/domain/common/problem';
 import type { Section } from '@/domain/setup/configuration';
