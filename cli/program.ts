@@ -14,6 +14,7 @@ import { addDiscoverCommand } from './commands/discover';
 import { addFileCommands } from './commands/files';
 import { addInspectCommands } from './commands/inspect';
 import { addLoginCommands } from './commands/login';
+import { addRuleCommands } from './commands/rules';
 import { addSendCommand } from './commands/send';
 import { addServeCommands } from './commands/serve';
 import { addTokenCommands } from './commands/token';
@@ -47,6 +48,7 @@ function createProgram(options: ProgramOptions): Command {
   addActCommands(program);
   addDecideCommands(program);
   addBatchCommands(program);
+  addRuleCommands(program);
   addApplyCommand(program);
   addAuditCommands(program);
   addFileCommands(program);

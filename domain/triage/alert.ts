@@ -12,6 +12,8 @@ export const ALERT_KINDS = [
   'collector.silent',
   'collector.incomplete',
   'destination.failing',
+  'rule.stopped',
+  'rule.requested',
   'incident.closed',
 ] as const;
 export type AlertKind = (typeof ALERT_KINDS)[number];
@@ -27,6 +29,7 @@ export const INCIDENT_KINDS = [
   'collector.silent',
   'collector.incomplete',
   'destination.failing',
+  'rule.stopped',
 ] as const;
 export type IncidentKind = (typeof INCIDENT_KINDS)[number];
 
@@ -60,6 +63,8 @@ export const ALERT_KIND_LABEL: Record<AlertKind, string> = {
   'collector.silent': 'Silent collector',
   'collector.incomplete': 'Incomplete collector',
   'destination.failing': 'Failing destination',
+  'rule.stopped': 'Rule turned itself off',
+  'rule.requested': 'Rule waiting for approval',
   'incident.closed': 'End of any other incident',
 };
 
@@ -96,6 +101,8 @@ export const ALERT_TIMING: Record<RaisedKind, AlertTiming> = {
   'collector.silent': STANDING,
   'collector.incomplete': STANDING,
   'destination.failing': OUTAGE,
+  'rule.stopped': DECISION,
+  'rule.requested': DECISION,
 };
 
 export const ALERT_STATES = ['waiting', 'sent', 'failed', 'cancelled'] as const;
