@@ -9,11 +9,15 @@ import { BROKER_KINDS } from '@/domain/brokers/registry';
 import type { CollectorFormState } from './form-values';
 
 const WAYS = [
-  { value: 'move', label: 'Move them', help: 'The queue empties. You can give them back later.' },
+  {
+    value: 'move',
+    label: 'Remove them from the queue',
+    help: 'They move to Nixie. You can give them back later.',
+  },
   {
     value: 'copy',
     label: 'Leave them in the queue',
-    help: 'For a trial, or if something else needs them.',
+    help: 'For a trial, or to keep the queue as it is.',
   },
 ];
 
