@@ -205,3 +205,8 @@ ON CONFLICT DO NOTHING;
 UPDATE "alert_channels" SET "alerts" = "alerts" || '{rule.stopped}' WHERE 'batch.paused' = ANY ("alerts");
 --> statement-breakpoint
 UPDATE "alert_channels" SET "alerts" = "alerts" || '{rule.requested}' WHERE 'approval.requested' = ANY ("alerts");
+
+--> statement-breakpoint
+-- An error inside a masked body is hidden too, so those items are indexed again.
+UPDATE destinations d SET reindexed_through = 0
+WHERE mask_paths <> '[]' AND EXISTS (SELECT FROM dead_letters WHERE destination = d.slug);
