@@ -3,7 +3,7 @@ import { and, eq, gt, inArray, lt, sql } from 'drizzle-orm';
 import type { Transaction } from '@/db/database';
 import { collectorReceipts, NOW, unstampedReplays, type CollectorRow } from '@/db/schema';
 import { readsMany } from '@/domain/brokers/queue-choice';
-import { isAnyOf } from '../../platform/bulk';
+import { idsOf, isAnyOf, rowsTable } from '../../platform/bulk';
 import type { Context } from '../../platform/context';
 import type { Identified } from './identify';
 import { pruneMarks } from './marks';
@@ -57,12 +57,12 @@ export async function writeReceipts(
     used.push(...unused.splice(index, 1));
     return false;
   });
-  const rows = fresh.map(({ digest }) => ({ collector, digest }));
-  const written =
-    rows.length > 0 ? await tx.insert(collectorReceipts).values(rows).returning() : [];
+  const written = await tx.execute<{ id: number }>(sql`
+    insert into collector_receipts (collector, digest)
+    select ${collector}, digest from ${rowsTable(fresh, { digest: 'bytea' })} returning id::float8`);
   return {
     fresh: fresh.map(({ one }) => one),
-    receiptIds: [...used, ...written].map(({ id }) => id),
+    receiptIds: idsOf([...used, ...written]),
   };
 }
 

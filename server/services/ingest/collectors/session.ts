@@ -16,7 +16,7 @@ import { dropReceipts } from './receipts';
 import { storePage } from './store-page';
 import { isOverLimit } from './to-report';
 
-const PAGE_SIZE = 200;
+const PAGE_SIZE = 500;
 export const CALL_TIMEOUT_MS = 45_000;
 const COUNT_EVERY_MS = 3000;
 
