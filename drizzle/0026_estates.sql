@@ -47,6 +47,85 @@ CREATE TABLE "left_messages" (
 	"gone_at" timestamp (3) with time zone
 );
 --> statement-breakpoint
+CREATE TABLE "held_alarms" (
+	"group_id" bigint NOT NULL,
+	"team" text NOT NULL,
+	"destination" text NOT NULL,
+	"topic" text NOT NULL,
+	"left_before" integer NOT NULL,
+	"is_taken_up" boolean DEFAULT false NOT NULL,
+	"look_at" timestamp (3) with time zone DEFAULT nixie_now() NOT NULL,
+	CONSTRAINT "held_alarms_group_id_team_pk" PRIMARY KEY("group_id","team")
+);
+--> statement-breakpoint
+CREATE TABLE "rule_items" (
+	"rule" text NOT NULL,
+	"dead_letter_id" bigint NOT NULL,
+	"due_at" timestamp (3) with time zone,
+	CONSTRAINT "rule_items_rule_dead_letter_id_pk" PRIMARY KEY("rule","dead_letter_id")
+);
+--> statement-breakpoint
+CREATE TABLE "rule_runs" (
+	"batch_id" bigint PRIMARY KEY NOT NULL,
+	"rule" text NOT NULL,
+	"destination" text NOT NULL,
+	"action" text NOT NULL,
+	"taken" integer NOT NULL,
+	"is_approved" boolean NOT NULL,
+	"is_asked" boolean DEFAULT false NOT NULL,
+	"sent" integer DEFAULT 0 NOT NULL,
+	"healed" integer DEFAULT 0 NOT NULL,
+	"healed_ms" bigint DEFAULT 0 NOT NULL,
+	"created_at" timestamp (3) with time zone DEFAULT nixie_now() NOT NULL,
+	"ended_at" timestamp (3) with time zone
+);
+--> statement-breakpoint
+CREATE TABLE "rule_tries" (
+	"dead_letter_id" bigint PRIMARY KEY NOT NULL,
+	"destination" text NOT NULL,
+	"count" integer NOT NULL,
+	"at" timestamp (3) with time zone NOT NULL,
+	"batch_id" bigint NOT NULL,
+	"sha256" "bytea",
+	"is_corrected" boolean NOT NULL,
+	"healed_ms" bigint
+);
+--> statement-breakpoint
+CREATE TABLE "rules" (
+	"slug" text PRIMARY KEY NOT NULL,
+	"destination" text NOT NULL,
+	"owner" text NOT NULL,
+	"q" text NOT NULL,
+	"shown_q" text NOT NULL,
+	"action" text NOT NULL,
+	"reason" text NOT NULL,
+	"after_ms" integer NOT NULL,
+	"max_per_item" integer NOT NULL,
+	"max_per_day" integer NOT NULL,
+	"pace" text NOT NULL,
+	"patch" text,
+	"patch_by" uuid,
+	"patch_sensitivity" "sensitivity" DEFAULT 'standard' NOT NULL,
+	"author_id" uuid NOT NULL,
+	"version" uuid DEFAULT gen_random_uuid() NOT NULL,
+	"group_shape" text NOT NULL,
+	"enabled" boolean NOT NULL,
+	"status_reason" text,
+	"started_at" timestamp (3) with time zone DEFAULT nixie_now() NOT NULL,
+	"approved_by" uuid,
+	"approved_hash" text,
+	"approved_at" timestamp (3) with time zone,
+	"approval_expires_at" timestamp (3) with time zone,
+	"seen_through" bigint DEFAULT 0 NOT NULL,
+	"is_full" boolean DEFAULT false NOT NULL,
+	"batch_id" bigint,
+	"rests_until" timestamp (3) with time zone DEFAULT nixie_now() NOT NULL,
+	"echo_count" integer DEFAULT 0 NOT NULL,
+	"echo_since" timestamp (3) with time zone,
+	"created_at" timestamp (3) with time zone DEFAULT nixie_now() NOT NULL,
+	CONSTRAINT "rules_approval" CHECK (num_nulls(approved_by, approved_hash, approved_at, approval_expires_at) in (0, 4))
+);
+--> statement-breakpoint
 CREATE TABLE "trace_links" (
 	"slug" text PRIMARY KEY NOT NULL,
 	"name" text NOT NULL,
@@ -58,6 +137,7 @@ ALTER TABLE "tokens" ADD COLUMN "access" text DEFAULT 'full' NOT NULL;--> statem
 ALTER TABLE "tokens" ADD COLUMN "destinations" text[];--> statement-breakpoint
 ALTER TABLE "alerts" ADD COLUMN "incident_key" uuid;--> statement-breakpoint
 ALTER TABLE "batches" ADD COLUMN "via" text;--> statement-breakpoint
+ALTER TABLE "batches" ADD COLUMN "rule" text;--> statement-breakpoint
 ALTER TABLE "collectors" ADD COLUMN "queues" text DEFAULT '[]' NOT NULL;--> statement-breakpoint
 ALTER TABLE "collectors" ADD COLUMN "pattern" text;--> statement-breakpoint
 ALTER TABLE "collectors" ADD COLUMN "except_queues" text DEFAULT '[]' NOT NULL;--> statement-breakpoint
@@ -66,6 +146,12 @@ ALTER TABLE "destinations" ADD COLUMN "merged_into" text;--> statement-breakpoin
 ALTER TABLE "endpoints" ADD COLUMN "archived_at" timestamp (3) with time zone;--> statement-breakpoint
 ALTER TABLE "collected_from" ADD CONSTRAINT "collected_from_dead_letter_id_dead_letters_id_fk" FOREIGN KEY ("dead_letter_id") REFERENCES "public"."dead_letters"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "collector_queues" ADD CONSTRAINT "collector_queues_collector_collectors_slug_fk" FOREIGN KEY ("collector") REFERENCES "public"."collectors"("slug") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "rule_items" ADD CONSTRAINT "rule_items_rule_rules_slug_fk" FOREIGN KEY ("rule") REFERENCES "public"."rules"("slug") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "rules" ADD CONSTRAINT "rules_destination_destinations_slug_fk" FOREIGN KEY ("destination") REFERENCES "public"."destinations"("slug") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "rules" ADD CONSTRAINT "rules_owner_teams_slug_fk" FOREIGN KEY ("owner") REFERENCES "public"."teams"("slug") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "rules" ADD CONSTRAINT "rules_patch_by_users_id_fk" FOREIGN KEY ("patch_by") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "rules" ADD CONSTRAINT "rules_author_id_users_id_fk" FOREIGN KEY ("author_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "rules" ADD CONSTRAINT "rules_approved_by_users_id_fk" FOREIGN KEY ("approved_by") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "trace_links" ADD CONSTRAINT "trace_links_team_teams_slug_fk" FOREIGN KEY ("team") REFERENCES "public"."teams"("slug") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 CREATE INDEX "alert_incidents_by_key" ON "alert_incidents" USING btree ("key","subject");--> statement-breakpoint
 CREATE INDEX "alert_incidents_by_subject" ON "alert_incidents" USING btree ("subject");--> statement-breakpoint
@@ -74,7 +160,29 @@ CREATE INDEX "left_messages_by_item" ON "left_messages" USING btree ("dead_lette
 CREATE INDEX "left_messages_by_queue" ON "left_messages" USING btree ("collector","queue","gone_at","batch_id");--> statement-breakpoint
 CREATE INDEX "left_messages_gone" ON "left_messages" USING btree ("gone_at") WHERE gone_at is not null;--> statement-breakpoint
 CREATE INDEX "left_messages_leaving" ON "left_messages" USING btree ("batch_id") WHERE not is_sent;--> statement-breakpoint
+CREATE INDEX "rule_items_due" ON "rule_items" USING btree ("rule","due_at","dead_letter_id");--> statement-breakpoint
+CREATE INDEX "rule_runs_by_rule" ON "rule_runs" USING btree ("rule","created_at");--> statement-breakpoint
+CREATE INDEX "rule_runs_by_destination" ON "rule_runs" USING btree ("destination","created_at");--> statement-breakpoint
+CREATE INDEX "rule_tries_by_body" ON "rule_tries" USING btree ("destination","sha256","at","count");--> statement-breakpoint
+CREATE INDEX "rules_by_destination" ON "rules" USING btree ("destination");--> statement-breakpoint
 CREATE INDEX "alerts_of_incident" ON "alerts" USING btree ("incident_key");
+--> statement-breakpoint
+-- New dead letters need no row, since a rule finds them by their ids.
+CREATE OR REPLACE FUNCTION show_changes_to_rules() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+  IF EXISTS (SELECT FROM rules WHERE enabled) THEN
+    INSERT INTO rule_items (rule, dead_letter_id)
+    SELECT r.slug, n.id FROM new_rows n JOIN rules r USING (destination, owner)
+    WHERE n.state = 'open' AND r.enabled AND n.id <= r.seen_through
+    ON CONFLICT (rule, dead_letter_id) DO UPDATE SET due_at = NULL;
+  END IF;
+  RETURN NULL;
+END $$;
+
+CREATE OR REPLACE TRIGGER show_to_rules AFTER UPDATE ON dead_letters
+REFERENCING NEW TABLE AS new_rows
+FOR EACH STATEMENT EXECUTE FUNCTION show_changes_to_rules();
+
 --> statement-breakpoint
 -- What RabbitMQ and SQS collectors have removed so far can be given back, unless their address or queue has changed since.
 INSERT INTO "collected_from" ("dead_letter_id", "collector", "queue", "url", "is_removed")
@@ -97,3 +205,8 @@ ON CONFLICT DO NOTHING;
 UPDATE "alert_channels" SET "alerts" = "alerts" || '{rule.stopped}' WHERE 'batch.paused' = ANY ("alerts");
 --> statement-breakpoint
 UPDATE "alert_channels" SET "alerts" = "alerts" || '{rule.requested}' WHERE 'approval.requested' = ANY ("alerts");
+
+--> statement-breakpoint
+-- An error inside a masked body is hidden too, so those items are indexed again.
+UPDATE destinations d SET reindexed_through = 0
+WHERE mask_paths <> '[]' AND EXISTS (SELECT FROM dead_letters WHERE destination = d.slug);

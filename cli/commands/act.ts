@@ -29,6 +29,7 @@ interface ActOptions extends FollowOptions {
   allowEmpty?: boolean;
   patch?: string;
   to?: string;
+  first?: number;
   rate?: Pick<Pace, 'ratePerSecond'>;
   canary?: number;
   ramp?: boolean;
@@ -48,7 +49,7 @@ function readPace(options: ActOptions): Partial<Pace> {
 }
 
 /** The steps go as they were written, so that a number in them keeps its digits. */
-async function readSteps(file: string): Promise<string> {
+export async function readSteps(file: string): Promise<string> {
   const steps = await readText(file, MAX_BULK_PATCH_BYTES);
   try {
     JSON.parse(steps);
@@ -107,7 +108,7 @@ async function act(action: BatchAction, words: string[], options: ActOptions): P
   const api = connect();
   const pace = isPaced(action) ? readPace(options) : undefined;
   const steps = options.patch === undefined ? undefined : await readSteps(options.patch);
-  const request = { action, reason, q, ids, pace, to };
+  const request = { action, reason, q, ids, limit: options.first, pace, to };
   const drafts = await (options.allowEmpty ? draftUnlessEmpty : draft)(api, request, steps);
   if (drafts.length === 0)
     return json ? printJson({ items: [] }) : print('There is nothing to do.');
@@ -159,6 +160,7 @@ export function addActCommands(program: Command): void {
     'nixie replay group:7 --reason "Fulfilment is back" --rate 50',
     'nixie replay --id 412,413 --reason "Corrected" --dry-run',
   ])
+    .option('--first <count>', 'take only this many, the oldest first', parseCount)
     .option('--rate <count>', `most a second, or “max” for the cap (${ratePerSecond})`, parseRate)
     .option('--canary <count>', `how many go first, alone; 0 for none (${canary})`, parseCount)
     .option('--no-ramp', 'start at the top rate')

@@ -16,6 +16,7 @@ export * from './idempotency';
 export * from './left-messages';
 export * from './monitoring';
 export * from './overview';
+export * from './rules';
 export * from './trace-links';
 export * from './triage';
 export * from './withheld-headers';

@@ -19,6 +19,11 @@ export type BatchCounts = z.infer<typeof batchCounts>;
 const stage = z.enum(['canary', 'ramp', 'steady']);
 export type Stage = z.infer<typeof stage>;
 
+const ruleStamp = object({ slug: string, author: person, approver: nullable(person) }).meta({
+  id: 'RuleStamp',
+  description: 'A rule, with its author and its approver at the time.',
+});
+export type RuleStamp = z.infer<typeof ruleStamp>;
 const via = object({ kind: z.enum(['assistant', 'token']), id, name: string }).meta({
   id: 'Via',
   description:
@@ -38,6 +43,7 @@ export const batch = object({
   reason: string,
   q: nullable(string).describe('What it was selected by; null for a list of ids.'),
   requestedBy: person,
+  rule: nullable(ruleStamp).describe('Set when a rule drafted it, with the role of `requestedBy`.'),
   via: nullable(via),
   planHash: string,
   total: count,

@@ -15,6 +15,7 @@ import { inviteRoutes } from './invites';
 import { overviewRoutes } from './overview';
 import { retentionRoutes } from './retention';
 import type { Route } from './route';
+import { ruleRoutes } from './rules';
 import { teamRoutes } from './teams';
 import { tokenRoutes } from './tokens';
 import { traceLinkRoutes } from './trace-links';
@@ -29,6 +30,7 @@ export const ROUTES: Route[] = [
   ...viewRoutes,
   ...correctionRoutes,
   ...batchRoutes,
+  ...ruleRoutes,
   ...deliveryRoutes,
   ...eventRoutes,
   ...destinationRoutes,
