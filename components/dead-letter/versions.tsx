@@ -62,7 +62,7 @@ export function Headers({
       {headers.length === 0 ? (
         <p className="text-ink-faint">None were stored.</p>
       ) : (
-        <dl className="grid grid-cols-[fit-content(40%)_minmax(0,1fr)] gap-x-5 font-mono text-xs leading-5.5 wrap-anywhere">
+        <dl className="grid grid-cols-[fit-content(60%)_minmax(0,1fr)] gap-x-5 font-mono text-xs leading-5.5 wrap-anywhere">
           {headers.map(([name, value], index) => {
             const { text, type } = describeHeaderValue(value);
             return (

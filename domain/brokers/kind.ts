@@ -117,6 +117,8 @@ export interface BrokerReplay {
   hasFlows?: boolean;
   /** A replay cannot be addressed to the one consumer that failed. */
   reachesEveryGroup?: boolean;
+  /** Whether a queue is the broker's own, which no message may name as its origin. */
+  isReserved?(queue: string): boolean;
   sortHeaders(headers: readonly Header[], queue: string): SortedHeaders;
 }
 

@@ -1,4 +1,4 @@
-/** A database's error is its first sentence, with the constraint or column. The rest is the row and the statement. */
+/** A database's error is its first sentence, with the constraint or column. The rest is the row and the statement. Nixie's own advice follows `Hint:` too. */
 const OF_DATABASES: [RegExp, string][] = [
   [/\n\nPlease make sure [^]*/, ''],
   [/^Invalid `[^`]{1,100}` invocation[^]*\n(?=.+$)/, ''],

@@ -3,7 +3,7 @@ import { readString } from '../json/scan';
 import { TextBuilder } from '../json/text-builder';
 import { encodeText, inspectBody } from '../payloads/body';
 import type { Header } from '../payloads/header';
-import { KEY_HEADER } from '../payloads/record-key';
+import { isKeyHeader } from '../payloads/record-key';
 import { withoutCredentials } from './error-headers';
 import { findScope, hidesAnything, MASK, type MaskPolicy, type Scope } from './policy';
 import { createValueMasker, UNKNOWN_VALUES, type Masker } from './text';
@@ -134,7 +134,7 @@ export function maskHeaders(
   };
   return headers.map(([name, value]): Header => {
     if (value === null || HARMLESS_HEADER.test(name)) return [name, value];
-    if (name === KEY_HEADER && hidesAnything(policy)) return [name, MASK];
+    if (isKeyHeader(name) && hidesAnything(policy)) return [name, MASK];
     if (typeof value === 'string') return [name, policy.hideAll ? MASK : mask(value)];
     if (value.type === 'redacted') return [name, value];
     const text = value.type === 'bytes' ? decodeBytes(value.value) : value.value;

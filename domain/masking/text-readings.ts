@@ -6,7 +6,7 @@ import { MASK } from './policy';
 /** As JSON and programming languages write a character, or the bytes of one. */
 const BACKSLASH_ESCAPE = new RegExp(
   [
-    /\\[bfnrt -/:-@[-`{-~]/,
+    /\\[abefnrtv -/:-@[-`{-~]/,
     /\\u[\da-fA-F]{4}|\\U[\da-fA-F]{8}|\\[ux]\{[\da-fA-F]{1,6}\}/,
     /\\x[c-fC-F][\da-fA-F](?:\\x[89abAB][\da-fA-F]){1,3}|\\x[\da-fA-F]{2}/,
     /\\3[0-7]{2}(?:\\2[0-7]{2}){1,3}|\\[0-3][0-7]{2}/,
@@ -17,7 +17,7 @@ const BACKSLASH_ESCAPE = new RegExp(
 );
 const URL_ESCAPE = /%[c-f][\da-f](?:%[89ab][\da-f]){1,3}|%[\da-f]{2}|%u[\da-f]{4}/gi;
 const HTML_ESCAPE = /&(?:[a-z][a-z\d]{1,31}|#\d{1,7}|#x[\da-f]{1,6});/gi;
-const CONTROLS: Record<string, string> = { b: '\b', f: '\f', n: '\n', r: '\r', t: '\t' };
+const CONTROLS: Record<string, string> = { a: '\x07', b: '\b', e: '\x1b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v' };
 const HEX_DIGITS = /[\da-f]+/gi;
 const MAX_CODE_POINT = 0x10ffff;
 
@@ -92,8 +92,11 @@ function listReadings(text: string): Set<Reading> {
     plain,
     once,
     twice,
-    ...unescapeTwice(once, URL_ESCAPE, decodeUrl),
-    ...unescapeTwice(once, HTML_ESCAPE, decodeHtml),
+    // A backslash in HTML or a URL may be no escape, as in CORP\adam.
+    ...[...new Set([plain, once])].flatMap((reading) => [
+      ...unescapeTwice(reading, URL_ESCAPE, decodeUrl),
+      ...unescapeTwice(reading, HTML_ESCAPE, decodeHtml),
+    ]),
   ]);
 }
 

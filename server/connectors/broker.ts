@@ -49,7 +49,10 @@ export interface Collected extends DeadMessage {
 
 export interface CollectedPage {
   messages: Collected[];
-  /** Stored in the same commit as the messages, and handed to the next `read`. */
+  /**
+   * Stored in the same commit as the messages, and handed to the next `read`. Where nothing is removed,
+   * an object may have an `identity`: a text that is equal for one queue at any address.
+   */
   cursor: Json;
   /** Whether to read again at once, rather than in a second. */
   more: boolean;

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { afterAll, beforeAll, describe, expect, test, type TestContext } from 'vitest';
+import { describeCause } from '@/domain/causes/fingerprint';
 import type { Header } from '@/domain/payloads/header';
 import type { KafkaRecord } from '@/server/connectors/kafka/batches';
 import { WireWriter } from '@/server/connectors/kafka/wire';
@@ -158,7 +159,11 @@ describe('sending', () => {
       [':partition', '9'],
       ['kafka_dlt-original-topic', origin],
     ];
-    expect(await send(from(topic))).toMatchObject({
+    const refused = await send(from(topic));
+    expect(describeCause({ status: null, message: null, ...refused }).title).toBe(
+      'The topic no longer has the partition that the record failed in.',
+    );
+    expect(refused).toMatchObject({
       category: 'configuration',
       message: expect.stringMatching(/partition 9.*only 4 partitions/),
     });
@@ -259,6 +264,44 @@ describe('a collector', () => {
     );
     expect(bodyOf(await nixie.admin.post('/configuration', file)).changes).toEqual([]);
     bodyOf(await nixie.admin.post(`/collectors/${slug}/pause`));
+  });
+
+  test.for(['queue', 'queues'])(
+    'stores nothing from a topic that another reads through another broker, as its %s',
+    async (field, t) => {
+      const { topic, front } = await openTopic(t);
+      const other = await forTest(t, startFront(mock.ports[0]));
+      // Another cluster, with the same id and a topic of the same name
+      const twin = await forTest(t, startFront(mock.ports[0]));
+      twin.settings.describe = (one) => ({ ...one, id: 'twin' });
+      await mock.produce(topic, 'one');
+      const named = field === 'queue' ? { queue: topic } : { queues: [topic] };
+      const add = (slug: string, url: string, options = {}) => {
+        t.onTestFinished(async () => void (await nixie.admin.post(`/collectors/${slug}/pause`)));
+        return nixie.admin.post('/collectors', { slug, kind: 'kafka', url, options, ...named });
+      };
+      const read = async (slug: string) => bodyOf(await nixie.admin.get(`/collectors/${slug}`));
+      const [first, second, third] = ['first', 'second', 'third'].map((name) => uniqueName(name));
+      bodyOf(await add(first, front.url));
+      await until(async () => expect((await read(first)).collectedCount).toBe(1));
+
+      const brokers = `127.0.0.1:${front.port}`;
+      expect((await add(second, other.url, { brokers })).status).toBe(409);
+      bodyOf(await add(second, other.url));
+      bodyOf(await add(third, twin.url));
+      await until(async () =>
+        expect(JSON.stringify(await read(second))).toContain(`${first} already reads ${topic}`),
+      );
+      await until(async () => expect((await read(third)).collectedCount).toBe(1));
+      expect((await read(second)).collectedCount).toBe(0);
+    },
+  );
+
+  test('keeps a record that names an internal topic in the placeholder', async (t) => {
+    const fixture = await forTest(t, openKafkaFixture());
+    const headers = listSpringHeaders('__consumer_offsets', { partition: 0, offset: 0, ts: 1000 });
+    await fixture.writer.write(fixture.settings.queue, 0, { value: bytes(1), headers });
+    await (await collectFrom(t, nixie, { ...fixture, origin: 'unrouted' })).finds(1);
   });
 
   test('reads kcat’s own nulls as null', async (t) => {

@@ -36,7 +36,7 @@ describe('a replay', { concurrent: true }, () => {
     const [{ id }] = await finds(1);
     expect(await driver.item(id)).toMatchObject({
       attemptCount: 5,
-      event: { type: 'order.placed', orderingKey: 'customer-7' },
+      event: { type: 'order.placed', orderingKey: expect.stringMatching(/^key~\d+$/) },
     });
 
     fixture.consumer.accepts = () => true;
@@ -52,6 +52,21 @@ describe('a replay', { concurrent: true }, () => {
     const [{ message }] = await api.pull(audit);
     expect(message).toMatchObject({ data: DATA, orderingKey: 'customer-7' });
     expect(message.attributes).toEqual({ ...attributes, 'nixie-replay': expect.any(String) });
+  });
+
+  test('keeps an ordering key that is hidden from view', async (t) => {
+    const fixture = await forTest(t, openPubsubFixture());
+    const { api, origin } = fixture;
+    const orderingKey = 'marker@example.com';
+    await api.publish(origin, [{ data: btoa('{}'), orderingKey }]);
+    const audit = await fixture.subscribe('audit', origin);
+    const { driver, finds } = await collectFrom(t, nixie, fixture, { maskPaths: ['/email'] });
+    const [{ id }] = await finds(1);
+    expect(JSON.stringify([await driver.item(id), await driver.list()])).not.toContain('marker');
+    await finds(0, 'marker');
+    fixture.consumer.accepts = () => true;
+    await driver.replay();
+    expect(await api.pull(audit)).toMatchObject([{ message: { orderingKey } }]);
   });
 
   test('still warns of other subscriptions where they cannot be listed', async (t) => {

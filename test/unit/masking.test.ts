@@ -291,3 +291,13 @@ test.each([
   const rest = String.raw`in C:\temp\u{110000} &unknown; 100%`;
   expect(maskText(`Bad (${spelling}) ${rest}`, ["Zqørn O'Zqrien"])).toBe(`Bad (${MASK}) ${rest}`);
 });
+
+test.each([
+  ['first.last\x1b@secret.example', String.raw`first.last\e@secret.example`],
+  ['q#{x}\x1bw@secret.example', String.raw`q\#{x}\ew@secret.example`],
+  ['q#{x}', String.raw`q\#{x}`],
+  ['a\x07b\vc\x7fd\u{e0001}e', String.raw`a\ab\vc\x7Fd\u{E0001}e`],
+  [String.raw`CORP\adam & co`, String.raw`CORP\adam &amp; co`],
+])('text loses %j when it is written as %s', (value, spelling) => {
+  expect(maskText(`bad "${spelling}"`, [value])).toBe(`bad "${MASK}"`);
+});

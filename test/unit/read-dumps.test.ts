@@ -16,7 +16,7 @@ test.each([
     'kafka',
     {},
     [7, 8].map((n) => ({
-      ...{ destination: 'orders', source: 'kafka', id: `orders.dlq:0:${n}`, orderingKey: `k${n}` },
+      ...{ destination: 'orders', source: 'kafka', id: `orders.dlq:0:${n}` },
       ...{ body: `{"order":${n}`, message: 'Could not read the value as JSON', lastAttemptAt: AT },
     })),
   ],

@@ -13,6 +13,11 @@ export function isTopicName(name: string): boolean {
   return /^[\w.-]{1,249}$/.test(name) && name !== '.' && name !== '..';
 }
 
+/** Kafka's own topics, and those of Confluent's and other servers, which only their names mark. */
+export function isInternalTopic(name: string): boolean {
+  return /^(__|_confluent|_redpanda|_schemas$)/.test(name);
+}
+
 export function nameServer({ host, port }: Server): string {
   return `${host}:${port}`;
 }

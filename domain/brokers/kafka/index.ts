@@ -6,6 +6,7 @@ import { refuseUrl } from '../../destinations/address';
 import { QUEUE_COMPLETIONS, type BrokerAddress, type BrokerKind } from '../kind';
 import { CA_CERTIFICATE, refuseUnusedCa } from '../tls';
 import {
+  isInternalTopic,
   isSecure,
   isTopicName,
   KAFKA_PORTS,
@@ -18,7 +19,7 @@ import { sortKafkaHeaders } from './headers';
 import { MECHANISMS, readExtensions, refuseLogin } from './sasl';
 
 const NAME_HELP = 'A topic’s name has up to 249 letters, digits, dots, dashes and underscores';
-const topicSchema = requiredText(249).refine(isTopicName, NAME_HELP);
+const topicSchema = requiredText(249).refine(isTopicName, NAME_HELP).refine((name) => !isInternalTopic(name), 'This is one of the cluster’s own topics');
 
 function refuse(address: BrokerAddress): FieldError | null {
   const { url, queue, options } = address;
@@ -164,6 +165,7 @@ export const KAFKA: BrokerKind = {
     text: 'A replay writes the record to this topic with its key and partition, and counts once every in-sync replica has it. Every consumer group of the topic will see it.',
     completions: QUEUE_COMPLETIONS,
     reachesEveryGroup: true,
+    isReserved: isInternalTopic,
     sortHeaders: sortKafkaHeaders,
   },
 };

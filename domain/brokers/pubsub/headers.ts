@@ -6,14 +6,14 @@ import {
   type Header,
   type HeaderValue,
 } from '../../payloads/header';
-import { propertyHeader, sortBrokerHeaders } from '../headers';
+import { ORDERING_KEY_HEADER } from '../../payloads/record-key';
+import { sortBrokerHeaders } from '../headers';
 import type { SortedHeaders } from '../kind';
 
 export const MAX_ATTRIBUTES = 100;
 const MAX_NAME_BYTES = 256;
 const MAX_VALUE_BYTES = 1024;
 
-export const ORDERING_KEY_HEADER = propertyHeader('orderingKey');
 /** What the attributes that Pub/Sub adds to a dead letter begin with. */
 export const DEATH_PREFIX = 'CloudPubSubDeadLetterSource';
 /** Google keeps these names, but for those under which its own clients publish, such as a trace's. */

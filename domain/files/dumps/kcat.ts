@@ -55,7 +55,6 @@ export const KCAT_DUMP: Dump = {
       origin: null,
       type: null,
       time,
-      orderingKey: key !== null && key.length <= 255 && /^\P{C}+$/u.test(key) ? key : null,
       headers,
       body: readBody({ body: given(fields.payload) }),
       failure: { ...UNTOLD_FAILURE, lastAttemptAt: time },

@@ -166,6 +166,6 @@ export async function replay(target: Target, outgoing: Outgoing, attempt: Attemp
   if (!isOwnJob || target.addsRemovedJobs) return addCopy(target, outgoing, attempt);
   throw new BrokerError(
     'configuration',
-    'The job has been removed from Redis, and may have run since it failed. To add such jobs again, set the collector’s “Removed jobs” (whenRemoved) to add.',
+    'The job has been removed from Redis, and may have run since it failed.\nHint: To add such jobs again, set the collector’s “Removed jobs” (whenRemoved) to add.',
   );
 }

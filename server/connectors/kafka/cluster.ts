@@ -21,6 +21,8 @@ export interface Cluster {
   listTopics(): Promise<Topic[]>;
   /** As it was a moment ago. Throws if it is not there. */
   findTopic(name: string): Promise<Topic>;
+  /** The same at any broker. Clusters that were set up from one example share an id, and their topics do not. */
+  identify(topic: Topic): string | null;
   /** Has the next `findTopic` ask the cluster. */
   forget(name: string): void;
   linkToLeader(topic: Topic, partition: number): Promise<Link>;
@@ -34,6 +36,7 @@ export function createCluster(connection: Connection): Cluster {
   const topics = new Map<string, { asking: Promise<Topic>; at: number }>();
   let brokers = new Map<number, Server | null>();
   let lastAsked: Server[] = [];
+  let clusterId: string | null = null;
   let isClosed = false;
 
   async function connect(server: Server): Promise<Link> {
@@ -73,6 +76,7 @@ export function createCluster(connection: Connection): Cluster {
         const metadata = await askMetadata(await linkTo(server), names);
         brokers = new Map(metadata.brokers.map(({ id, host, port }) => [id, toServer(host, port)]));
         lastAsked = [server];
+        clusterId = metadata.clusterId;
         return metadata.topics;
       } catch (error) {
         if (error instanceof BrokerError && error.category === 'authentication') throw error;
@@ -99,6 +103,7 @@ export function createCluster(connection: Connection): Cluster {
       asking.catch(() => topics.delete(name));
       return asking;
     },
+    identify: ({ id }) => [clusterId, id].filter(Boolean).join(' ') || null,
     forget: (name) => void topics.delete(name),
     async linkToLeader({ name, leaders }, partition) {
       const server = brokers.get(leaders[partition] ?? -1);

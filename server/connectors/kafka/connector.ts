@@ -59,7 +59,7 @@ function choosePartition(
   if (partition !== null && isReturnTo(name, headers)) {
     throw new BrokerError(
       'configuration',
-      `The record failed in partition ${partition}, and ${name} now has only ${plural(leaders.length, 'partition')}. To let its key choose one, remove the header ${PARTITION_HEADER} in a correction.`,
+      `The topic no longer has the partition that the record failed in.\nHint: That was partition ${partition}, and ${name} now has only ${plural(leaders.length, 'partition')}. To let the record’s key choose one, remove the header ${PARTITION_HEADER} in a correction.`,
     );
   }
   return partitionOfKey(key, leaders.length);

@@ -5,6 +5,7 @@ import type { Json } from '@/domain/common/json-value';
 import type { Topic } from './metadata';
 
 const cursorSchema = z.object({
+  identity: z.string().nullable(),
   topicId: z.string().nullable(),
   /** The next offset of each partition. Null for wherever it now starts, with nothing counted as missed. */
   offsets: z.array(z.number().nullable()),
@@ -17,7 +18,7 @@ export type Cursor = z.infer<typeof cursorSchema>;
 
 /** A copy, which its caller may change. */
 export function readCursor(stored: Json): Cursor {
-  return cursorSchema.safeParse(stored).data ?? { topicId: null, offsets: [], unreadable: null };
+  return cursorSchema.safeParse(stored).data ?? { identity: null, topicId: null, offsets: [], unreadable: null };
 }
 
 /** A topic never loses a partition or changes its id. */
@@ -26,7 +27,7 @@ export function isMadeAnew({ topicId, offsets }: Cursor, { id, leaders }: Topic)
 }
 
 export function startOver(cursor: Cursor): void {
-  Object.assign(cursor, readCursor(null));
+  Object.assign(cursor, readCursor(null), { identity: cursor.identity });
 }
 
 /** All of a partition that was added later is owed, from its first offset on. */

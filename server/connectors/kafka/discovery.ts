@@ -1,15 +1,15 @@
+import { isInternalTopic } from '@/domain/brokers/kafka/address';
 import type { FoundQueue } from '@/domain/brokers/kind';
 import { hasDeadLetterWord } from '@/domain/brokers/queue-choice';
 import type { Cluster } from './cluster';
 import type { Topic } from './metadata';
 import { countUnread } from './offsets';
 
-/** Confluent's and other servers' own topics are marked only by their underscore. */
 export async function listUsersTopics(cluster: Cluster): Promise<Topic[]> {
   const topics = await cluster.listTopics();
   return topics.filter(
     ({ name, isInternal, errorCode }) =>
-      errorCode === 0 && !isInternal && !/^(__|_confluent|_redpanda|_schemas$)/.test(name),
+      errorCode === 0 && !isInternal && !isInternalTopic(name),
   );
 }
 

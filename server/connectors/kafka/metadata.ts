@@ -20,6 +20,7 @@ export interface Topic {
 }
 
 export interface Metadata {
+  clusterId: string | null;
   brokers: { id: number; host: string; port: number }[];
   topics: Topic[];
 }
@@ -69,10 +70,10 @@ export function readMetadata(reply: WireReader, version: number): Metadata {
     reply.skipTags();
     return broker;
   });
-  // The cluster's id, and its controller
-  reply.string();
+  const clusterId = reply.string();
+  // The controller
   reply.int32();
-  return { brokers, topics: reply.array(() => readTopic(reply, version)) };
+  return { clusterId, brokers, topics: reply.array(() => readTopic(reply, version)) };
 }
 
 /** Of these topics, or with null of all. It never has a topic created. */

@@ -1,3 +1,4 @@
+import { isInternalTopic } from '@/domain/brokers/kafka/address';
 import type { Check } from '@/domain/brokers/kind';
 import { BrokerError, type Connection, type Reader } from '../broker';
 import type { Cluster } from './cluster';
@@ -56,6 +57,7 @@ export async function checkNeeds(
   const named = messages.map(({ origin }) => (origin && 'queue' in origin ? origin.queue : null));
   const targets = [...new Set([options.retryTopic ?? options.originQueue, ...named])]
     .filter((name) => typeof name === 'string')
+    .filter((name) => !isInternalTopic(name))
     .slice(0, MAX_TARGETS);
   if (targets.length > 0)
     return [reading, ...(await Promise.all(targets.map((name) => checkTarget(cluster, name))))];

@@ -33,6 +33,7 @@ export async function fetchRound(
   turn: number,
 ): Promise<Round> {
   const topic = await cluster.findTopic(name);
+  cursor.identity = cluster.identify(topic);
   if (isMadeAnew(cursor, topic)) return beginAnew(cursor);
   takeUpPartitions(cursor, topic);
   const positions = cursor.offsets.map((_, at, all) => {

@@ -1,10 +1,11 @@
 import { z } from 'zod';
 import { escapeHeaderName } from '@/domain/brokers/headers';
-import { DEATH_PREFIX, ORDERING_KEY_HEADER } from '@/domain/brokers/pubsub/headers';
+import { DEATH_PREFIX } from '@/domain/brokers/pubsub/headers';
 import { isTopic } from '@/domain/brokers/pubsub/names';
 import { toCount } from '@/domain/frameworks/reading';
 import type { ReadOrigin } from '@/domain/frameworks/route';
 import type { Header } from '@/domain/payloads/header';
+import { ORDERING_KEY_HEADER } from '@/domain/payloads/record-key';
 import type { Collected } from '../broker';
 import { nullIf, type Client } from './client';
 import { findSubscription } from './resources';
@@ -56,7 +57,8 @@ export function toCollected(message: Message, origin: ReadOrigin | null): Collec
     origin,
     type: TYPE_ATTRIBUTES.map((name) => message.attributes[name]).find(Boolean) ?? null,
     time: toDate(readDeath(message, 'TopicPublishTime') ?? message.publishTime),
-    orderingKey: message.orderingKey || null,
+    // Everyone sees an ordering key, so Nixie makes one from the message's that gives nothing away.
+    orderingKey: null,
     headers: listHeaders(message),
     body: Buffer.from(message.data, 'base64'),
     failure: {

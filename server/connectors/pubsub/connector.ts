@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import {
   MAX_ATTRIBUTES,
-  ORDERING_KEY_HEADER,
   sortPubsubHeaders,
   sortReturningHeaders,
   toAttribute,
 } from '@/domain/brokers/pubsub/headers';
+import { ORDERING_KEY_HEADER } from '@/domain/payloads/record-key';
 import { readHeaderName, type Header } from '@/domain/payloads/header';
 import { attemptWithin, type Attempt } from '../attempt';
 import { BrokerError, type BrokerConnector, type Connection } from '../broker';

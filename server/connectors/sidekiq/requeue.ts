@@ -46,11 +46,11 @@ const TO_ADD = 'To queue such jobs again, set the collector’s “Removed jobs�
 const REFUSALS: Record<string, ConstructorParameters<typeof BrokerError>> = {
   gone: [
     'configuration',
-    `The job is no longer in the dead set: it was trimmed, deleted or retried in Sidekiq, and may have run. ${TO_ADD}`,
+    `The job is no longer in the dead set, and may have run.\nHint: It was trimmed, deleted or retried in Sidekiq. ${TO_ADD}`,
   ],
   queuedEarlier: [
     'configuration',
-    `The job is no longer in the dead set, and an earlier replay did queue it. ${TO_ADD}`,
+    `The job is no longer in the dead set, and an earlier replay did queue it.\nHint: ${TO_ADD}`,
   ],
   diedAgain: [
     'processing_error',
@@ -100,7 +100,7 @@ function planOtherEvent(target: Target, outgoing: Outgoing): Plan {
   if (jobClass === undefined) {
     throw new BrokerError(
       'configuration',
-      'This event is not one of this Sidekiq’s jobs. To send it, set the collector’s “Class for other events” (jobClass).',
+      'This event is not one of this Sidekiq’s jobs.\nHint: To send it, set the collector’s “Class for other events” (jobClass).',
     );
   }
   const text = decodeText(body);

@@ -13,7 +13,7 @@ export interface PackedBody {
   eventType: string | null;
   /** Where a record of a failure has what a replay sends. */
   payloadAt?: string;
-  /** The key of the Kafka record that it is the value of. */
+  /** The key of the Kafka record or Pub/Sub message that it came in. */
   key?: string;
   /** Null where the destination has no schemas. */
   format: FormatColumns | null;

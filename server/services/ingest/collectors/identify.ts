@@ -102,7 +102,7 @@ export async function identifyMessages(
     const mayShareId = removes || (isLog && read.id !== message.id);
     if (mayShareId && !replayed) firstDeaths.push({ report, destination, origin });
   }
-  if (isLog) await orderByKeys(ctx.db, identified);
+  if (isLog || removes) await orderByKeys(ctx.db, identified);
   const reports = identified.map(({ report }) => report);
   await followMoves(ctx.db, reports);
   const jobs = identified.flatMap(({ message, report }) => (message.isIdReusable ? report : []));

@@ -16,11 +16,16 @@ interface Entry {
  * Records with one key are replayed in order. A key may be personal data and an ordering key is shown
  * to everyone, so that is a keyed digest of it.
  */
-export async function orderByKeys(db: Queryable, records: Entry[]): Promise<void> {
-  const secret = await loadKey(db);
+export async function orderByKeys(
+  db: Queryable,
+  records: { message: Pick<Collected, 'headers'>; report: Report }[],
+): Promise<void> {
+  let secret: string | undefined;
   for (const { message, report } of records) {
     const key = findKeyText(message.headers, 'exact');
-    if (key !== undefined) report.event.orderingKey = `key~${markOf(secret, 'key', sha256(key))}`;
+    if (key === undefined) continue;
+    secret ??= await loadKey(db);
+    report.event.orderingKey = `key~${markOf(secret, 'key', sha256(key))}`;
   }
 }
 

@@ -71,7 +71,9 @@ export function chooseOrigin(
   if (origin === null) return destination === undefined ? unknown : { destination };
   if ('destination' in origin)
     return slugSchema.safeParse(origin.destination).success ? origin : null;
-  return isUsable(origin) && BROKER_KINDS[kind].replay ? origin : unknown;
+  const { replay } = BROKER_KINDS[kind];
+  const isReserved = 'queue' in origin && replay?.isReserved?.(origin.queue);
+  return isUsable(origin) && replay && !isReserved ? origin : unknown;
 }
 
 /** The plain one, then one that no other origin can have. */

@@ -6,6 +6,7 @@ import type { CollectedPage, Reader } from '@/server/connectors/broker';
 import { withinMs } from '@/server/connectors/broker-failure';
 import { survey } from '../../destinations/brokers/connection';
 import type { Context } from '../../platform/context';
+import { claimIdentity } from '../queues/identity';
 import { identifyMessages, type Identified } from './identify';
 import { inStore as guardStore } from './in-store';
 import { renewLease, type Lease } from './lease';
@@ -124,6 +125,7 @@ export function startSession(
     const held = inHand ?? {
       page: await withinMs(CALL_TIMEOUT_MS, reader.read(cursor, PAGE_SIZE)),
     };
+    if (!inHand) await claimIdentity(ctx, lease, { stored: cursor, next: held.page.cursor });
     inHand = held;
     // A crash before this commit leaves the messages with the broker, which hands them out again.
     const { stored, receiptIds } = await inStore(() => sharing.inTurn(() => commit(held)));

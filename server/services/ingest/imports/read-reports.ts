@@ -5,6 +5,7 @@ import { invalidField } from '@/domain/common/problem';
 import { parseReports, type Report } from '@/domain/events/report';
 import type { ImportedReports } from '@/domain/files/replies';
 import type { Context } from '../../platform/context';
+import { orderByKeys } from '../collectors/log-records';
 import { followMerges } from '../reports/follow-merges';
 import { followMoves } from '../reports/follow-moves';
 import { permitDestinations, requireReporter } from '../reports/report';
@@ -39,6 +40,11 @@ export async function readImportedReports(
   const { unknownSlugs, hasMoves } = await permitDestinations(ctx, actor, [slug]);
   if (hasMoves) await followMoves(ctx.db, reports);
   if (hasMoves) await followMerges(ctx.db, actor, reports);
+  const unordered = reports.filter(({ event }) => event.orderingKey === null);
+  await orderByKeys(
+    ctx.db,
+    unordered.map((report) => ({ message: report.event, report })),
+  );
   return { slug, isUnknown: unknownSlugs.length > 0, reports };
 }
 
