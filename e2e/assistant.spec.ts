@@ -28,6 +28,8 @@ test('an engineer debugs with a copy, and submits what their assistant drafted',
   await page.getByLabel('Reason').fill('Reproducing the crash');
   await press('Reveal');
   await expect(page.getByText('Masks apply to this item')).toBeHidden();
+  await expect(page.getByText('a copy has its hidden values')).toBeVisible();
+  await expect(page.getByRole('checkbox', { name: 'Send masks in their place' })).toBeVisible();
   await press('Copy as curl');
   await expect(page.getByRole('status').getByText('Copied')).toBeAttached();
   await promisify(execFile)('sh', [

@@ -2,10 +2,11 @@ import { Option, type Command } from 'commander';
 import { formatNumber, plural } from '@/domain/common/format';
 import type { Json } from '@/domain/common/json-value';
 import { SECTION_NOUNS } from '@/domain/setup/configuration';
-import type { AppliedConfiguration, ConfigurationChange } from '@/domain/setup/replies';
+import type { AppliedConfiguration, ConfigurationChange, Unlisted } from '@/domain/setup/replies';
 import { ApiError } from '../client/api';
 import { requireConsent } from '../client/ask';
 import { clientCommand } from '../client/command';
+import { hidePaths } from '../client/configuration/hide-paths';
 import type { ConfigurationFile } from '../client/configuration/read';
 import { connect } from '../client/connect';
 import { CommandError, EXIT } from '../client/exit';
@@ -40,6 +41,8 @@ function formatChange(
     ...fields
       .filter(({ to }) => !isNew || !isEmpty(to))
       .map(({ name, from, to }) => {
+        if (typeof to === 'string' && from === to)
+          return `${name}: a change in a part that is not shown`;
         const before = isNew ? '' : `${JSON.stringify(from)} → `;
         return `${name}: ${before}${JSON.stringify(to)}`;
       }),
@@ -50,6 +53,12 @@ function formatChange(
     ...samples.filter(isOwn).map(formatSample),
   ];
   return `${isNew ? '+' : '~'} ${SECTION_NOUNS[section]} ${slug}\n${indent(indent(lines.join('\n')))}`;
+}
+
+function formatUnlisted({ section, slug, names }: Unlisted): string {
+  const lines = names.map((name) => `${oneLine(name)}: on the server, and not in the file`);
+  const advice = 'This stays as it is. Add it to the file, or set it to null there to remove it.';
+  return `? ${SECTION_NOUNS[section]} ${slug}\n${indent(indent([...lines, advice].join('\n')))}`;
 }
 
 /** A refusal of a whole entry names no field, and begins with the entry's place. */
@@ -74,6 +83,7 @@ async function apply(file: string, options: ApplyOptions): Promise<void> {
         reason: options.reason,
         ...rest,
       })
+      .then((result) => hidePaths(result, configuration))
       .catch((error: unknown) => {
         throw withLines(error, configuration);
       });
@@ -85,8 +95,12 @@ async function apply(file: string, options: ApplyOptions): Promise<void> {
   });
   const count = plural(result.changes.length, 'change');
   for (const change of result.changes) show(formatChange(change, result));
-  if (result.changes.length === 0) {
+  for (const entry of result.unlisted) show(formatUnlisted(entry));
+  const differs = result.changes.length + result.unlisted.length > 0;
+  if (!differs) {
     show(`Nothing to change: all ${formatNumber(result.unchanged)} are as the file has them.`);
+  } else if (result.changes.length === 0) {
+    show('\nNothing to change, but the server has more than the file.');
   } else if (options.dryRun || options.check) {
     show(`\nThis was a dry run: ${count} would be made.`);
   } else {
@@ -96,7 +110,7 @@ async function apply(file: string, options: ApplyOptions): Promise<void> {
   }
   if (options.json) printJson(result);
   // Unlike an error, this lets a pipe take all of the output first.
-  if (options.check && result.changes.length > 0) process.exitCode = EXIT.drift;
+  if (options.check && differs) process.exitCode = EXIT.drift;
 }
 
 export function addApplyCommand(program: Command): void {

@@ -43,6 +43,11 @@ function readVariable(name: string): string {
   );
 }
 
+/** A queue's name must not be read as a reference to the environment. */
+function asText(name: string): string {
+  return name.replaceAll('${', '$$$&');
+}
+
 /** An entry for `nixie apply`. A password in the URL is left to the environment. */
 async function formatEntry(
   { kind, url = '' }: { kind?: string; url?: string },
@@ -57,10 +62,7 @@ async function formatEntry(
     url: hasPassword ? '${BROKER_URL}' : url,
     options: option,
     credentials: mapValues(credential, (name) => `\${${name}}`),
-    // A queue's name must not be read as a reference to the environment.
-    ...(pattern
-      ? { pattern }
-      : { queues: free.map(({ name }) => name.replaceAll(/\$\{(?=[A-Za-z_]\w*\})/g, '$$$&')) }),
+    ...(pattern ? { pattern: asText(pattern) } : { queues: free.map(({ name }) => asText(name)) }),
   };
   return stringify({ collectors: [entry] }).trimEnd();
 }

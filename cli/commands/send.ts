@@ -9,7 +9,7 @@ import { ApiError, type Api } from '../client/api';
 import { clientCommand, parseCount, parseId } from '../client/command';
 import { connect } from '../client/connect';
 import { CommandError, EXIT } from '../client/exit';
-import { print, printJson, say } from '../client/output';
+import { oneLine, print, printJson, say } from '../client/output';
 import type { Answer } from '../client/post-copy';
 
 type Pair = [string, string];
@@ -102,7 +102,7 @@ async function send(id: string, options: SendOptions): Promise<void> {
   const headers = addToBuilt(copy.headers, { own, signing, body, now: new Date() });
   const lacking = copy.withheld.filter((name) => !own.some(([one]) => one.toLowerCase() === name));
   if (copy.masked) say('Hidden values are masked or left out, so this is not what a replay sends.');
-  if (lacking.length > 0) say(`Withheld: ${lacking.join(', ')}. --header gives your own.`);
+  if (lacking.length > 0) say(`Withheld: ${oneLine(lacking.join(', '))}. --header gives your own.`);
   if (copy.signingScheme && !signing) say('A replay would be signed, and this is not. See --sign.');
 
   const answer = await postCopy(target, { headers, body }, options.timeout);
@@ -120,7 +120,11 @@ export function addSendCommand(program: Command): void {
     .requiredOption('--to <address>', 'where to post it; the dead letter stays as it is')
     .option('--revision <number>', 'an earlier revision; 0 is the original', parseCount)
     .option('--reveal <reason>', 'send its hidden values; this is audited')
-    .addOption(new Option('--masked', 'send masks in their place').conflicts('reveal'))
+    .addOption(
+      new Option('--masked', 'send masks in their place, even while they are revealed').conflicts(
+        'reveal',
+      ),
+    )
     .option('--sign [secret]', 'sign it with your own secret, or with NIXIE_SIGNING_SECRET')
     .addOption(
       new Option(

@@ -73,7 +73,8 @@ function Commands({ item }: { item: DeadLetterDetail }): ReactNode {
   const [acceptsMasks, setAcceptsMasks] = useState(false);
   const target = parseTarget(typed);
   const hides = item.payload.access === 'masked';
-  const masked = hides && acceptsMasks;
+  const isRevealed = item.payload.revealedUntil !== null;
+  const masked = (hides || isRevealed) && acceptsMasks;
   return (
     <div className="flex flex-col gap-4">
       <Field label="Your handler’s address" error={target ? undefined : TARGET_HINT}>
@@ -83,11 +84,18 @@ function Commands({ item }: { item: DeadLetterDetail }): ReactNode {
           onChange={(event) => setTyped(event.target.value)}
         />
       </Field>
-      {hides && (
-        <Callout tone="warning" title="Masks apply to this item">
-          <p>Hidden values go with a copy only while you have revealed them.</p>
+      {(hides || isRevealed) && (
+        <Callout
+          tone="warning"
+          title={isRevealed ? 'You have revealed this item' : 'Masks apply to this item'}
+        >
+          <p>
+            {isRevealed
+              ? 'Unless you choose masks, a copy has its hidden values. So will the curl command, and your shell’s history.'
+              : 'Hidden values go with a copy only while you have revealed them.'}
+          </p>
           <div className="mt-2 flex flex-wrap items-center gap-x-4 gap-y-2">
-            <RevealButton item={item} />
+            {hides && <RevealButton item={item} />}
             <Checkbox
               label="Send masks in their place"
               checked={acceptsMasks}

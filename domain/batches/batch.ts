@@ -76,7 +76,8 @@ export function stateTakenBy(action: BatchAction): State {
   return action === 'restore' ? 'discarded' : 'open';
 }
 
-export const rateSchema = z.number().min(0.01).max(1_000_000);
+const RATE_RANGE = 'Must be a number from 0.01 to 1000000, with no commas or units';
+export const rateSchema = z.number(RATE_RANGE).min(0.01, RATE_RANGE).max(1_000_000, RATE_RANGE);
 
 export const paceSchema = z.strictObject({
   ratePerSecond: rateSchema

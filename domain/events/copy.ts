@@ -29,7 +29,7 @@ export const takeCopySchema = z.strictObject({
   masked: z
     .boolean()
     .default(false)
-    .describe('Accepts a body with masks in place of its hidden values.'),
+    .describe('Puts masks in place of its hidden values, even while they are revealed.'),
 });
 export type TakeCopyInput = z.input<typeof takeCopySchema>;
 
@@ -39,7 +39,7 @@ export const copy = object({
   revision: number,
   masked: boolean,
   withheld: array(string).describe(
-    'Headers that a replay would have and this lacks: the destination’s secret ones, and those with a credential or a hidden value.',
+    'The destination’s secret headers, and the stored ones that this lacks, but for those of the old connection.',
   ),
   signingScheme: nullable(z.enum(SIGNING_SCHEMES)).describe('How a replay would be signed.'),
 }).meta({ id: 'Copy', description: 'A dead letter as a replay would post it.' });

@@ -48,12 +48,50 @@ function listOf<Entry extends z.ZodType<{ slug: string }>>(
 
 const retirable = { slug: slugSchema, archived: z.boolean().optional() };
 
+/** Lists and maps that an entry may set to null, which empties them. */
+export const CLEARABLE = {
+  destinations: [
+    'maskPaths',
+    'visiblePaths',
+    'ownerRules',
+    'sensitivityRules',
+    'statusMap',
+    'headers',
+    'retry',
+  ],
+  collectors: [
+    'maskPaths',
+    'visiblePaths',
+    'queues',
+    'exceptQueues',
+    'options',
+    'credentials',
+    'mapping',
+  ],
+} as const;
+
+function allowNull<Name extends string>(
+  { shape }: { shape: Record<NoInfer<Name>, z.ZodType> },
+  names: readonly Name[],
+): Record<Name, z.ZodType> {
+  const fields = names.map((name) => [name, shape[name].nullish()]);
+  return Object.fromEntries(fields) as Record<Name, z.ZodType>;
+}
+
 /** An entry is what `POST` takes; one that exists already needs only its slug and what to set. */
 export const applyConfigurationSchema = z.strictObject({
   teams: listOf(createTeamSchema),
-  destinations: listOf(updateDestinationSchema.omit({ reason: true }).extend(retirable)),
+  destinations: listOf(
+    updateDestinationSchema
+      .omit({ reason: true })
+      .extend({ ...allowNull(updateDestinationSchema, CLEARABLE.destinations), ...retirable }),
+  ),
   endpoints: listOf(createEndpointSchema.partial().extend(retirable)),
-  collectors: listOf(updateCollectorSchema.omit({ reason: true }).extend({ slug: slugSchema })),
+  collectors: listOf(
+    updateCollectorSchema
+      .omit({ reason: true })
+      .extend({ ...allowNull(updateCollectorSchema, CLEARABLE.collectors), slug: slugSchema }),
+  ),
   alertChannels: listOf(updateAlertChannelSchema.extend({ slug: slugSchema })),
   traceLinks: listOf(updateTraceLinkSchema.extend({ slug: slugSchema })),
   dryRun: z.boolean().default(false),

@@ -115,10 +115,20 @@ const configurationChange = object({
 }).meta({ id: 'ConfigurationChange' });
 export type ConfigurationChange = z.infer<typeof configurationChange>;
 
+const unlisted = object({
+  section: z.enum(SECTIONS),
+  slug: string,
+  names: array(string).describe('Such as `headers.x-tenant`.'),
+}).meta({ id: 'Unlisted' });
+export type Unlisted = z.infer<typeof unlisted>;
+
 export const appliedConfiguration = object({
   applied: boolean.describe('False for a dry run.'),
   changes: array(configurationChange),
   unchanged: number,
+  unlisted: array(unlisted).describe(
+    'What an entry leaves out of a field that it gives and that is merged by name. It stays.',
+  ),
   planHash: string,
   matches: object({ slug: string, ...discovery.shape })
     .array()

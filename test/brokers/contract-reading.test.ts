@@ -1,12 +1,15 @@
 import { describe, expect, test } from 'vitest';
 import { BROKER_KINDS, COLLECTOR_KINDS } from '@/domain/brokers/registry';
+import { describeTrouble } from '@/domain/brokers/trouble';
 import type { Collected } from '@/server/connectors/broker';
+import { describeBrokerFailure } from '@/server/connectors/broker-failure';
 import { AddressRefusedError } from '@/server/connectors/http/lookup';
 import { createPager, fill, FIXTURES, forTest, openReader } from '../support/brokers';
 import { backlogOf, sampleOrders } from '../support/brokers/fixture';
 import { createKeyFile } from '../support/brokers/pubsub-gate';
 import { until } from '../support/driver';
 import { startLossyProxy } from '../support/lossy-proxy';
+import { startReceiver } from '../support/receiver';
 
 function bodiesOf(messages: Collected[]) {
   return [...new Set(messages.map(({ body }) => Buffer.from(body).toString()))].sort();
@@ -78,6 +81,16 @@ describe.for(COLLECTOR_KINDS)('reading from %s', (kind) => {
     const lookup = (_host, _options, done) =>
       process.nextTick(done, new AddressRefusedError('Refused'), []);
     await expect(openReader(fixture, { url, lookup })).rejects.toThrow('Refused');
+  });
+
+  test('the port of a web server is a trouble that an operator can be told', async (t) => {
+    const fixture = await forTest(t, FIXTURES[kind]());
+    const web = await forTest(t, startReceiver());
+    const url = new URL(fixture.settings.url);
+    url.port = new URL(web.url).port;
+    const error = await openReader(fixture, { url: url.href }).catch((thrown) => thrown);
+    const { message } = describeBrokerFailure(error, { credentials: {} });
+    expect(describeTrouble('silent', message), message).toMatch(/port.* may be wrong/);
   });
 
   test('a lost connection is an error, never an empty queue', async (t) => {

@@ -8,7 +8,8 @@ import { reportDeadLetters } from '@/server/services/ingest/reports/report';
 import { readClock } from '@/server/services/platform/clock';
 import { startWorker } from '@/server/worker/start';
 import { HOUR, MINUTE, SECOND, useAlerts } from '../support/alerts';
-import { bodyOf, until } from '../support/driver';
+import { createClient } from '../support/client';
+import { bodyOf, createDriver, until } from '../support/driver';
 
 const alerts = useAlerts();
 const { incident } = alerts;
@@ -61,7 +62,7 @@ describe('groups', () => {
     await more();
     const [first] = await alerts.after(GATHER);
     expect(first.data.title).toBe(title(10));
-    expect(first.data.lines.at(-1)).toBe('And 5 more.');
+    expect(first.data.lines).toEqual([expect.stringContaining(': 10 dead letters in 10 groups.')]);
     await more();
     expect(await alerts.after(10 * MINUTE)).toEqual([]);
     await more();
@@ -87,6 +88,41 @@ describe('groups', () => {
     expect(await alerts.titlesAfter(GATHER)).toEqual(['New failures at unknown-1: 1 dead letter']);
     bodyOf(await nixie.admin.post('/dead-letters', failAt('unknown-2')));
     expect(await alerts.after(GATHER)).toEqual([]);
+  });
+
+  test('each destination has a line before any has a second', async () => {
+    const { driver, nixie, receiver, slug } = incident;
+    await alerts.addChannel();
+    const statuses = [400, 401, 403, 404, 409, 422];
+    const many = [...statuses, ...statuses].map((status, n) =>
+      driver.failure(`e${n}`, {}, { status, message: word(status) }),
+    );
+    await driver.report(...many);
+    const others = ['small', 'smaller', 'smallest'];
+    for (const other of others)
+      bodyOf(await nixie.admin.post('/destinations', { slug: other, url: receiver.url }));
+    await driver.report(...others.map((destination) => ({ ...driver.failure('e'), destination })));
+    const [{ data }] = await alerts.after(GATHER);
+    expect(data.lines.map((line) => / at (\S+):/.exec(line)?.[1] ?? line)).toEqual([
+      slug,
+      ...others,
+      slug,
+      'And 4 more.',
+    ]);
+  });
+
+  test('a token that asks for approval is named with its maker', async () => {
+    const { driver, nixie, slug } = incident;
+    await incident.configure({ sensitivity: 'customer_facing' });
+    await alerts.addChannel({ alerts: ['approval.requested'] });
+    await driver.reportMany(1);
+    const made = { name: 'Deploy', scopes: ['replay'], destination: slug };
+    const { id, token, user } = bodyOf(await nixie.admin.post('/tokens', made));
+    await createDriver(createClient(nixie.url, { id, email: user.email, token }), slug).submit(
+      'replay',
+    );
+    const [{ data }] = await alerts.after(0);
+    expect(data.lines[0]).toContain(`Requested by ${user.name}’s token “Deploy”`);
   });
 
   test('a group that comes back is said to, unless it is then snoozed or dealt with in time', async () => {

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { auditAllowances } from '@/db/schema';
+import { CLEARABLE } from '@/domain/setup/configuration';
 import { MOST_AN_HOUR } from '@/server/services/audit/allowance';
 import { bodyOf } from '../support/driver';
 import { useIncident } from '../support/incident';
@@ -171,4 +172,49 @@ test('alert channels are made, compared by their secrets too, and shown without 
   expect((await apply(file(old, { kind: 'teams' }))).body.errors).toMatchObject([
     { field: 'alertChannels[0].kind' },
   ]);
+});
+
+test('what a merged field has beyond the file is named and kept, and null empties a list or a map', async () => {
+  const slug = 'merged';
+  const file = (destination: object, collector: object) => ({
+    destinations: [{ slug, url: incident.receiver.url, ...destination }],
+    collectors: [
+      { slug, kind: 'rabbitmq', url: 'amqp://a@127.0.0.1:1', queue: slug, ...collector },
+    ],
+  });
+  const lists = { maskPaths: ['/card'], visiblePaths: ['/id'] };
+  const full = file(
+    {
+      ...lists,
+      headers: { 'X-A': '1', 'x-b': '2' },
+      retry: { maxAttempts: 2 },
+      statusMap: { 409: 'already_processed' },
+    },
+    {
+      ...lists,
+      credentials: { password: 'sample' },
+      mapping: { id: 'x-id', type: 'x-type' },
+      options: { originQueue: 'work' },
+    },
+  );
+  expect(bodyOf(await apply(full)).unlisted).toEqual([]);
+  const less = file({ headers: { 'X-A': '1' } }, { mapping: { id: 'x-id' } });
+  expect(bodyOf(await apply(less))).toMatchObject({
+    changes: [],
+    unlisted: [
+      { section: 'destinations', slug, names: ['headers.x-b'] },
+      { section: 'collectors', slug, names: ['mapping.type'] },
+    ],
+  });
+
+  const nulls = (names: readonly string[]) => Object.fromEntries(names.map((name) => [name, null]));
+  const cleared = file(nulls(CLEARABLE.destinations), nulls(CLEARABLE.collectors));
+  const { changes } = bodyOf(await apply(cleared));
+  expect(
+    changes.map(({ fields }) => Object.fromEntries(fields.map(({ name, to }) => [name, to]))),
+  ).toEqual([
+    { maskPaths: [], visiblePaths: [], headerNames: [], retry: {}, statusMap: {} },
+    { maskPaths: [], visiblePaths: [], credentialNames: ['username'], mapping: {}, options: {} },
+  ]);
+  expect(bodyOf(await apply(cleared))).toMatchObject({ changes: [], unlisted: [] });
 });

@@ -72,13 +72,27 @@ test('it holds no secret of the destination, and no credential or mask in a head
     'x-tenant': 'stored',
     'x-debug': `sk_live_${'a1'.repeat(12)}`,
     'x-kept': 'yes',
+    Authorization: 'Bearer sample-secret',
+    'x-api-key': 'sample-secret',
+    'x-price': '5 €',
+    'x-lines': 'a\nb',
+    'bad name': 'a',
+    host: 'example.com',
   };
   const [id] = await t.driver.report(t.driver.failure('a', { headers }));
   const reply = await take(id);
   expect(reply.bytes.toString()).not.toMatch(/sample-secret|sk_live|hidden|sha256=|stored/);
   expect(reply.body).toMatchObject({
     masked: false,
-    withheld: ['x-tenant', 'x-debug'],
+    withheld: [
+      'x-tenant',
+      'x-debug',
+      'authorization',
+      'x-api-key',
+      'x-price',
+      'x-lines',
+      'bad name',
+    ],
     signingScheme: 'github',
   });
   expect(reply.body.headers).toContainEqual(['x-kept', 'yes']);
@@ -92,7 +106,7 @@ test('hidden values need a reveal, and masks are given only when asked for', asy
     t.driver.failure('b', {
       body: undefined,
       bodyBase64: gzipSync(body).toString('base64'),
-      headers: { 'content-encoding': 'gzip' },
+      headers: { 'content-encoding': 'gzip', 'content-type': 'application/json' },
     }),
     t.driver.failure('c'),
   );
@@ -104,14 +118,18 @@ test('hidden values need a reveal, and masks are given only when asked for', asy
     expect(JSON.stringify(masked.headers)).not.toMatch(/4242424242|hidden|gzip/);
   }
 
+  expect(bodyOf(await take(packed, { masked: true })).withheld).toEqual(['content-encoding']);
+
+  const unrevealed = bodyOf(await take(id, { masked: true }));
   bodyOf(await t.operator.post(`/dead-letters/${id}/reveal`, { reason }));
+  expect(bodyOf(await take(id, { masked: true }))).toEqual(unrevealed);
   const whole = bodyOf(await take(id));
   expect([textOf(whole), whole.headers[0]]).toEqual([body, ['x-card', CARD]]);
   expect((await t.owner.post(`/dead-letters/${id}/copies`, { to })).status).toBe(409);
   const { items } = bodyOf(
     await t.nixie.admin.get(`/audit?deadLetterId=${id}&action=dead_letter.copied`),
   );
-  expect(items.map(({ details }) => details.masked)).toEqual([false, true]);
+  expect(items.map(({ details }) => details.masked)).toEqual([false, true, true, true]);
 });
 
 test('a hidden header alone makes a copy a masked one, and does not come back as its id', async () => {

@@ -54,6 +54,16 @@ describe('a personal token', () => {
     expect((await token.post('/batches', { action: 'replay', ids, reason })).status).toBe(403);
   });
 
+  test('names no destination of another team, unless a rule gives its person’s team items there', async () => {
+    const outsider = await t.nixie.person('operator', 'outside');
+    const make = () => outsider.post('/tokens', { name: 'Sample', destinations: [t.slug] });
+    expect((await make()).body.errors).toEqual([
+      { field: 'destinations', message: `There is no destination ${t.slug}` },
+    ]);
+    await t.configure({ ownerRules: [{ type: 'order.*', team: 'outside' }] });
+    expect((await make()).status).toBe(201);
+  });
+
   test('that drafts leaves the submitting to its person, and its attempt on record', async () => {
     const token = await tokenOf(t.operator, { access: 'draft' });
     await t.driver.reportMany(2);
@@ -191,12 +201,11 @@ describe('a service token that replays', () => {
     expect([await job.list('mauve'), await job.list('body.colour:mauve')]).toEqual([[], []]);
     expect(await t.driver.list('mauve')).toHaveLength(1);
     expect((await job.draft('replay')).impact).toBeNull();
-    const byField = await token.post('/batches', {
-      action: 'replay',
-      q: 'body.colour:mauve',
-      reason,
-    });
-    expect(byField.body.detail).toContain('cannot select by their fields');
+    for (const q of ['body.colour:mauve', 'mauve', 'state:open -mauve']) {
+      const { body } = await token.post('/batches', { action: 'replay', q, reason });
+      expect(body.detail).toContain('cannot select by their fields or by words');
+      expect(body.leftOut).toBeUndefined();
+    }
   });
 
   test('waits for approval, which its maker cannot give', async () => {

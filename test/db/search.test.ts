@@ -185,6 +185,9 @@ describe('fields', () => {
     await t.configure({ maskPaths: ['/country'] });
     await expectFound({ 'body.country:NO': '', '-body.country:SE': '' });
     expect(await unsearched('body.country:NO')).toEqual(['reindexing']);
+    const replay = { action: 'replay', q: `destination:${t.slug} 0150`, reason: 'A sample reason' };
+    const { body } = await t.operator.post('/batches', replay);
+    expect([body.detail, body.leftOut]).toEqual([expect.stringContaining('rebuilt'), undefined]);
     expect((await read('/dead-letters/fields', '')).items).toEqual([]);
     while (await reindexDestinations(t.nixie.ctx));
     await expectFound({ 'body.country:NO': '', 'body.zip:0150 header.v:one': 'a' });

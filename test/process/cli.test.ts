@@ -263,7 +263,7 @@ test('apply shows the difference first, hides secrets, and changes nothing the s
 
   expect(await apply(example, '--yes', { STRIPE_SECRET: '' })).toMatchObject({
     code: 2,
-    err: `nixie: ${example}:20: STRIPE_SECRET is not set.\n`,
+    err: `nixie: ${example}:20: STRIPE_SECRET is empty.\n`,
   });
   const preview = await apply(example, '--dry-run');
   expect(preview.out).toContain('+ destination billing');
@@ -281,9 +281,9 @@ test('apply shows the difference first, hides secrets, and changes nothing the s
     edited,
     `\uFEFF${text.replace('Second: 50', 'Second: ${RATE}').replaceAll('\n', '\r\n')}`,
   );
-  expect(await apply(edited, '--check', { RATE: 'fast' })).toMatchObject({
+  expect(await apply(edited, '--check', { RATE: '1,000' })).toMatchObject({
     code: 2,
-    err: expect.stringMatching(/:11: destinations\[0].maxRatePerSecond: .*number.*RATE/),
+    err: expect.stringMatching(/:11: destinations\[0].maxRatePerSecond: .*no commas.*RATE/),
   });
   expect((await apply(edited, '--check', { RATE: '5' })).code).toBe(9);
   expect((await apply(edited, '--yes', { RATE: '5', BILLING_TOKEN: '123' })).out).toContain(
@@ -291,4 +291,34 @@ test('apply shows the difference first, hides secrets, and changes nothing the s
   );
   writeFileSync(edited, text.replace('maskPaths', 'maskedPaths').replaceAll('\n', '\r'));
   expect((await apply(edited, '--yes')).err).toContain(`${edited}:12: destinations[0].maskedPaths`);
+});
+
+test('apply prints no path from the environment, and --check finds a header added by hand', async () => {
+  const { nixie, receiver } = incident;
+  const file = join(folder, 'drift.yaml');
+  const write = (query: string) =>
+    writeFileSync(
+      file,
+      `destinations:
+  - { slug: drift, url: "${receiver.url}/in?key=${query}", headers: { X-Key: a } }
+alertChannels:
+  - { slug: drift, kind: webhook, url: "${receiver.url}/wh/\${KEY}", secret: whsec_c2FtcGxlc2FtcGxl }`,
+    );
+  const apply = (KEY: string, ...flags: string[]) =>
+    runCommand(['apply', file, ...flags], { env: { ...envOf(nixie.admin), KEY } });
+  write('marker1');
+  const made = await apply('marker1', '--yes');
+  expect(made.out).toContain(`url: "${receiver.url}/…"`);
+
+  bodyOf(await nixie.admin.patch('/destinations/drift', { headers: { 'x-extra': 'marker' } }));
+  const drift = await apply('marker1', '--check');
+  expect(drift).toMatchObject({
+    code: 9,
+    out: expect.stringContaining('? destination drift\n    headers.x-extra: on the server'),
+  });
+
+  write('marker2');
+  const changed = await apply('marker2', '--yes', '--json');
+  expect(changed.err.match(/url: a change in a part that is not shown/g)).toHaveLength(2);
+  expect(JSON.stringify([made, drift, changed])).not.toContain('marker');
 });

@@ -51,7 +51,11 @@ test.each([
   ['Redis answered NOPERM this user has no permissions', /not permitted/],
   ['No answer within 10000ms', /does not answer/],
   ['Nixie could not store what it read (53100). Nothing is lost.', /cannot store/],
-  ['Something else at broker.example.com', /an admin can see/],
+  ['Something else at broker.example.com', /address, port or options/],
+  ['The secrets of collector orders do not open with NIXIE_SECRET. Enter them again.', /again/],
+  ['Redis has no BullMQ queue named orders under the prefix bull.', /does not exist/],
+  ['sorry, too many clients already', /limits/],
+  ['Redis answered LOADING Redis is loading the dataset in memory', /not working/],
   [null, /No worker/],
 ])('a collector’s error %j is put in Nixie’s own words', (error, words) => {
   expect(describeTrouble('silent', error)).toMatch(words);

@@ -44,6 +44,14 @@ alertChannels:
   });
 });
 
+test('$${ is text, null is null, and a section may be empty', async () => {
+  const text = "    name: $${A} $${B:-c} $${ $ {\n    probeUrl: null\n    queue: ''\nteams:\n";
+  expect((await read(START + text)).sections).toEqual({
+    destinations: [{ slug: 'billing', name: '${A} ${B:-c} ${ $ {', probeUrl: null, queue: '' }],
+    teams: null,
+  });
+});
+
 test.each([
   ['\tname: x', 3, /tab/],
   ['\u00A0\u00A0\u00A0\u00A0name: x', 3, /no-break space/],
@@ -61,10 +69,18 @@ test.each([
   ['    retry: { maxAttempts: ${N} }', 3, /put \$\{NAME\} in quotes/],
   ['    team: a\n    slug: other', 4, /“slug” is given twice/],
   ['    maxRatePerSecond: .nan', 3, /finite/],
+  ['    name: ${A:-marker}', 3, /no default/],
+  ['    name: ${ marker }', 3, /no spaces/],
+  ['    name: a ${marker', 3, /write \$\$\{/],
+  ['    name: ${UNSET}', 3, /UNSET is not set/],
+  ['    name: ${EMPTY}', 3, /EMPTY is empty/],
+  ['    maxRatePerSecond:\n    team: a', 3, /write null/],
+  ['    headers:\n      x-key: #marker', 4, /starts with #/],
+  ['    retry: { maxAttempts }', 3, /no value/],
   ['---\nteams: []', 3, /second document/],
   ['\nalert_channels: []', 4, /Did you mean alertChannels/],
 ])('%j is refused with its line and cause, and no value', async (text, line, cause) => {
-  const { message } = await read(START + text).catch((error) => error);
+  const { message } = await read(START + text, { EMPTY: '' }).catch((error) => error);
   expect(message).toMatch(cause);
   expect(message).toContain(`${file}:${line}: `);
   expect(message).not.toContain('marker');

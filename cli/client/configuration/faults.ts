@@ -7,6 +7,8 @@ export interface Fault {
 
 const QUOTE = 'If it is text, put it in quotes.';
 const NO_BREAK = 'This line has a no-break space, as text from a web page may. Use plain ones.';
+const BLANK =
+  'This field has no value. To clear it, write null. A value that starts with # needs quotes.';
 const INDENT = 'Check the indentation here and in the line above';
 
 /** The parser's own messages can repeat a value, which may be a secret. */
@@ -58,10 +60,17 @@ function explain(document: Document, text: string, { code, pos, message }: YAMLE
 /** What parses, and would not mean what it seems to. */
 function findMisreading(document: Document): Fault | undefined {
   let fault: Fault | undefined;
+  let blank: Fault | undefined;
   const anchors = new Set<string>();
   visit(document, {
     Value(_key, node) {
       if (node.anchor) anchors.add(node.anchor);
+    },
+    // YAML makes null of it, which clears a setting. A section may be left empty.
+    Pair(_key, { key, value }, path) {
+      const isBlank = value === null || (isScalar(value) && value.value === null && !value.source);
+      if (isBlank && isScalar(key) && path.at(-1) !== document.contents)
+        blank ??= { offset: key.range?.[0] ?? 0, cause: BLANK };
     },
     Alias(_key, { source, range }) {
       const cause = `The value starts with *, and no anchor above has that name. ${QUOTE}`;
@@ -77,7 +86,7 @@ function findMisreading(document: Document): Fault | undefined {
         fault ??= { offset, cause: 'This is not a finite number. For no limit, write null.' };
     },
   });
-  return fault;
+  return fault ?? blank;
 }
 
 /** The first thing that is wrong with the YAML itself. */

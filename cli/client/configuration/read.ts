@@ -11,33 +11,43 @@ export interface ConfigurationFile {
   sections: Record<string, unknown>;
   /** Puts the file and line of a field such as `destinations[0].url` before what is wrong with it. */
   blame(field: string, message: string): string;
+  /** The `${NAME}`s that a field takes from the environment. */
+  listVariables(field: string): string[];
 }
 
 type Environment = Record<string, string | undefined>;
 
-/** `${NAME}`; with one more `$` before it, it stands for itself. */
-const REFERENCE = /\$(\$?)\{([A-Za-z_]\w*)\}/g;
+/** `${NAME}`, or a `${` that begins none. With one more `$` before it, it stands for itself. */
+const REFERENCE = /\$(\$?)\{(?:([A-Za-z_]\w*)\})?/g;
+const MALFORMED =
+  'Write a variable as ${NAME}, with no spaces and no default. For the characters ${ themselves, write $${.';
 const KNOWN = `The sections are ${SECTIONS.join(', ')}.`;
 
 function refuse(message: string): CommandError {
   return new CommandError('invalid', message);
 }
 
-/** Values go in after parsing, so that no secret can be read as YAML. Gives those that are missing. */
+function refuseReference(name: string | undefined, environment: Environment): string | null {
+  if (name === undefined) return MALFORMED;
+  if (!Object.hasOwn(environment, name)) return `${name} is not set.`;
+  return environment[name] ? null : `${name} is empty.`;
+}
+
+/** Values go in after parsing, so that no secret can be read as YAML. Gives the references that have none. */
 function substitute(document: Document, environment: Environment): Fault[] {
-  const missing: Fault[] = [];
+  const faults: Fault[] = [];
   visit(document, {
     Scalar(_key, node) {
       if (typeof node.value !== 'string') return;
-      node.value = node.value.replace(REFERENCE, (whole, escaped: string, name: string) => {
+      node.value = node.value.replace(REFERENCE, (whole, escaped: string, name?: string) => {
         if (escaped) return whole.slice(1);
-        if (!environment[name])
-          missing.push({ offset: node.range?.[0] ?? 0, cause: `${name} is not set.` });
-        return environment[name] ?? '';
+        const cause = refuseReference(name, environment);
+        if (cause) faults.push({ offset: node.range?.[0] ?? 0, cause });
+        return environment[name ?? ''] ?? '';
       });
     },
   });
-  return missing;
+  return faults;
 }
 
 /** Through JSON, so that what an alias repeats is a copy, whose values can take other types. */
@@ -71,9 +81,13 @@ export async function readConfigurationFile(
     return isScalar(node) ? node.source : undefined;
   }
 
-  function blame(field: string, message: string): string {
+  function listVariables(field: string): string[] {
     const references = [...(asWritten(field) ?? '').matchAll(REFERENCE)];
-    const names = references.filter(([, escaped]) => !escaped).map(([whole]) => whole);
+    return references.filter(([, escaped]) => !escaped).map(([whole]) => whole);
+  }
+
+  function blame(field: string, message: string): string {
+    const names = listVariables(field);
     const from = names.length > 0 ? ` (from ${names.join(', ')})` : '';
     return `${at(locate(document, field).offset)}: ${message}${from}`;
   }
@@ -91,5 +105,5 @@ export async function readConfigurationFile(
   }
   const sections = Object.fromEntries(entries);
   fitTypes(sections, asWritten);
-  return { sections, blame };
+  return { sections, blame, listVariables };
 }

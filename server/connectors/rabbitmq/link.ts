@@ -14,6 +14,11 @@ export const PRECONDITION_FAILED = 406;
 export const STREAM_REFUSAL =
   'This is a stream, from which messages cannot be taken one by one or removed. Bind a classic or quorum queue to the dead letter exchange, and collect from that.';
 
+/** What the client makes of another protocol's bytes. */
+const NOT_AMQP = /^(Frame size \d+ exceeds|Invalid frame|Unknown frame type)/;
+const WRONG_PORT =
+  'What answers on this port is not RabbitMQ’s AMQP, which is usually on 5672. Check the port.';
+
 /** The call that was refused hears of it, and may go on in another way on a new channel. */
 export function isLocked(error: unknown): boolean {
   return (error as { code?: unknown }).code === RESOURCE_LOCKED;
@@ -69,6 +74,8 @@ export async function openLink(connection: Connection, name: string): Promise<Li
     heartbeat: HEARTBEAT_SECONDS,
   };
   const model = await connect(address, options).catch((error: unknown) => {
+    if (error instanceof Error && NOT_AMQP.test(error.message))
+      throw new BrokerError('configuration', WRONG_PORT);
     throw explain(explainTls(error));
   });
 

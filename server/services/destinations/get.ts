@@ -1,14 +1,14 @@
-import { and, count, eq, gt, inArray, sql } from 'drizzle-orm';
+import { and, count, eq, inArray, sql } from 'drizzle-orm';
 import type { Queryable } from '@/db/database';
-import { batches, destinations, groups, groupTotals } from '@/db/schema';
-import { can, refused, requireAbility, type Actor } from '@/domain/access/abilities';
+import { batches, destinations } from '@/db/schema';
+import { refused, requireAbility, type Actor } from '@/domain/access/abilities';
 import type { Permission } from '@/domain/access/replies';
 import { LIVE_STATUSES } from '@/domain/batches/batch';
 import { COUNT_CAP } from '@/domain/common/limits';
 import { Problem } from '@/domain/common/problem';
 import type { Destination, DestinationDetail } from '@/domain/setup/destination-replies';
+import { answersFor } from '../identity/answers-for';
 import type { Context } from '../platform/context';
-import { inTeamsWith } from '../platform/team-scope';
 import { readContracts } from './contracts/stored';
 import { measureAbove } from './items-above';
 import { readBodyFormat } from './payloads/format';
@@ -33,25 +33,6 @@ async function countLiveBatches(
     .from(batches)
     .where(and(eq(batches.destination, slug), inArray(batches.status, LIVE_STATUSES)));
   return live;
-}
-
-/** A team that a rule gives items to, or once did, has to see where they were going. */
-async function answersFor(db: Queryable, actor: Actor, destination: Destination): Promise<boolean> {
-  const teams = [destination, ...destination.ownerRules].map(({ team }) => team);
-  if (teams.some((team) => can(actor, 'view', team))) return true;
-  const owned = await db
-    .select({ id: groups.id })
-    .from(groups)
-    .innerJoin(groupTotals, eq(groupTotals.groupId, groups.id))
-    .where(
-      and(
-        eq(groups.destination, destination.slug),
-        gt(groupTotals.count, 0),
-        inTeamsWith(actor, 'view', groupTotals.owner),
-      ),
-    )
-    .limit(1);
-  return owned.length > 0;
 }
 
 async function permitCommands(

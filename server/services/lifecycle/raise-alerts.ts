@@ -3,6 +3,7 @@ import type { Transaction } from '@/db/database';
 import { NOW, type BatchRow } from '@/db/schema';
 import type { Actor } from '@/domain/access/abilities';
 import type { AuditAction } from '@/domain/audit/record';
+import { nameRequester, viaOf } from '@/domain/batches/requester';
 import { ALERT_TIMING, ENDING_KINDS, type RaisedKind } from '@/domain/triage/alert';
 import { rowsTable } from '../platform/bulk';
 
@@ -67,6 +68,15 @@ function kindOfDecision(action: AuditAction, batch: BatchRow): RaisedKind | null
   }
 }
 
+/** As the batch's page names them, so that a token does not pass for a person. */
+function nameActor(actor: Actor, batch: BatchRow, action: AuditAction): string | undefined {
+  if (actor.kind === 'system') return undefined;
+  const person = actor.kind === 'service' ? actor.maker : actor;
+  if (!person) return actor.name;
+  const isRequest = action === 'batch.submitted' && person.id === batch.requestedBy;
+  return nameRequester({ requestedBy: person, via: isRequest ? batch.via : viaOf(actor) });
+}
+
 /** Raises the alert that a decision on a batch calls for, if any. */
 export async function raiseForBatch(
   tx: Transaction,
@@ -77,5 +87,5 @@ export async function raiseForBatch(
   const kind = kindOfDecision(action, batch);
   if (kind === null) return;
   const cause = { team: batch.owner, topic: batch.destination, subject: String(batch.id) };
-  await raiseAlerts(tx, kind, [{ ...cause, ...('name' in actor && { actor: actor.name }) }]);
+  await raiseAlerts(tx, kind, [{ ...cause, actor: nameActor(actor, batch, action) }]);
 }

@@ -10,14 +10,17 @@ import { requireRequester, viaOf } from '@/domain/batches/requester';
 import { changePace } from '@/domain/batches/rules';
 import { parseInput } from '@/domain/common/input';
 import { invalidField, Problem } from '@/domain/common/problem';
+import { UNSEARCHED_TEXT } from '@/domain/events/dead-letter';
+import { mistake } from '@/domain/queries/pieces';
 import { parseQuery } from '@/domain/queries/query';
-import { isFieldTerm } from '@/domain/queries/term';
+import { isSearchTerm } from '@/domain/queries/term';
 import { requireReplayable } from '@/domain/setup/destination';
 import { underLock, type Locked } from '../../destinations/lock';
 import { beginJob } from '../../lifecycle/holders/job';
 import { loadTypedMasker } from '../../lifecycle/items/typed-text';
 import { buildFilter } from '../../lifecycle/search/filter';
 import { refuseIdleNegations } from '../../lifecycle/search/idle-negations';
+import { findUnsearched } from '../../lifecycle/search/unsearched';
 import { isAnyOf } from '../../platform/bulk';
 import type { Context } from '../../platform/context';
 import { inSnapshot } from '../../platform/snapshot';
@@ -43,6 +46,19 @@ async function requireEveryId(tx: Transaction, actor: Actor, ids: number[]): Pro
   if (missing !== undefined) throw invalidField('ids', `There is no dead letter ${missing}`);
 }
 
+/** A script takes an empty selection for success, so it is none where the index has yet to be rebuilt. */
+async function explainEmpty(
+  tx: Transaction,
+  actor: Actor,
+  q: string,
+  error: unknown,
+): Promise<never> {
+  const isEmpty = error instanceof Problem && error.extras.leftOut && !error.extras.destinations;
+  if (isEmpty && (await findUnsearched(tx, actor, q)).includes('reindexing'))
+    throw invalidField('q', UNSEARCHED_TEXT.reindexing.slice(0, -1));
+  throw error;
+}
+
 export type Selection = z.output<typeof draftBatchSchema>;
 
 /** Adds to a batch that is about to be prepared, or refuses it, in the same transaction. */
@@ -63,7 +79,9 @@ export async function beginDraft(
   const { scope, leftOut, mask } = await inSnapshot(ctx, async (tx) => {
     if (ids) await requireEveryId(tx, actor, ids);
     await refuseIdleNegations(tx, actor, q ?? '');
-    const found = await findScope(tx, selected, { action, to }, q ?? '');
+    const found = await findScope(tx, selected, { action, to }, q ?? '').catch((error: unknown) =>
+      explainEmpty(tx, actor, q ?? '', error),
+    );
     requireAbility(requester, 'operate', found.owner);
     return {
       scope: found,
@@ -112,11 +130,15 @@ export async function beginDraft(
   });
 }
 
-/** A field would match nothing for a token that reads no payloads, which a script would take for success. */
+/** Without payloads a word or a field misses items, and a negated word takes in those that it should keep out. */
 function requirePlainReplay({ action, q = '' }: Selection): void {
   if (action !== 'replay') throw new Problem('forbidden', 'This token can draft only replays.');
-  if (parseQuery(q).some(isFieldTerm))
-    throw invalidField('q', 'This token reads no payloads, so it cannot select by their fields');
+  const searched = parseQuery(q).find(isSearchTerm);
+  if (!searched) return;
+  throw mistake(
+    'This token reads no payloads, so it cannot select by their fields or by words. Use qualifiers such as group:, category: and type:',
+    searched,
+  );
 }
 
 /** Freezes a selection as a preview. A draft holds nothing, and is no decision. */

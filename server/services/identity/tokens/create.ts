@@ -16,6 +16,7 @@ import { invalidField, Problem } from '@/domain/common/problem';
 import { recordAudit } from '../../audit/record';
 import type { Context } from '../../platform/context';
 import { sha256 } from '../../platform/hash';
+import { answersFor } from '../answers-for';
 import { lockTokensOf, selectTokens, toAuditSubject, toToken } from './select';
 
 /** Lets people and secret scanners recognise a token. */
@@ -38,11 +39,21 @@ async function requireServiceAdmin(
   requireAbility(user, 'configure', destination.team);
 }
 
-async function requireDestinations(tx: Transaction, slugs: string[]): Promise<void> {
-  const { slug } = destinations;
-  const found = await tx.select({ slug }).from(destinations).where(inArray(slug, slugs));
-  const missing = slugs.find((named) => !found.some((row) => row.slug === named));
-  if (missing) throw invalidField('destinations', `There is no destination ${missing}`);
+async function requireDestinations(
+  tx: Transaction,
+  user: UserActor,
+  slugs: string[],
+): Promise<void> {
+  const { slug, team, ownerRules } = destinations;
+  const found = await tx
+    .select({ slug, team, ownerRules })
+    .from(destinations)
+    .where(inArray(slug, slugs));
+  for (const named of slugs) {
+    const destination = found.find((row) => row.slug === named);
+    if (!destination || !(await answersFor(tx, user, destination)))
+      throw invalidField('destinations', `There is no destination ${named}`);
+  }
 }
 
 /** A token that was made with another ends when that one does, at the latest. */
@@ -84,7 +95,7 @@ export async function createToken(
 
   return ctx.db.transaction(async (tx) => {
     if (scopes) await requireServiceAdmin(tx, user, destination);
-    if (slugs) await requireDestinations(tx, slugs);
+    if (slugs) await requireDestinations(tx, user, slugs);
     await lockTokensOf(tx, user.id);
     await tx.insert(tokens).values({
       name,

@@ -8,6 +8,7 @@ import { parseId, parseInput } from '@/domain/common/input';
 import { Problem } from '@/domain/common/problem';
 import { takeCopySchema, withoutSecrets, type Copy } from '@/domain/events/copy';
 import { findPayload } from '@/domain/frameworks/payload';
+import { hidesAnything } from '@/domain/masking/policy';
 import type { Header } from '@/domain/payloads/header';
 import { sortHeaders } from '@/domain/payloads/wire-headers';
 import type { Outgoing } from '@/server/connectors/connector';
@@ -20,6 +21,7 @@ import {
   accessItem,
   loadHidden,
   loadRevision,
+  maskPolicyOf,
   type ItemAccess,
 } from '../../lifecycle/masks/payload';
 import { maskHeaderLists, showStored } from '../../lifecycle/masks/tasks';
@@ -49,6 +51,19 @@ async function loadEvent(db: Queryable, id: number, revision: number): Promise<O
 
 function listSent(headers: Header[]): string[] {
   return sortHeaders(headers).kept.map(([name]) => name.toLowerCase());
+}
+
+/** What no replay sends either. The connection's own headers are set anew, and Nixie's note was never one. */
+function listDropped(headers: Header[]): string[] {
+  return sortHeaders(headers)
+    .dropped.filter(({ reason }) => reason !== 'hop_by_hop' && reason !== 'record')
+    .map(({ name }) => name.toLowerCase());
+}
+
+/** A reveal lets a person have hidden values, and does not force them on one who asks for masks. */
+function withMasks(access: ItemAccess): ItemAccess {
+  const policy = maskPolicyOf(access.destination, access.item);
+  return hidesAnything(policy) ? { ...access, mask: policy } : access;
 }
 
 /** A header that cannot be shown whole is left out, so that no mask is sent as its value. */
@@ -87,13 +102,17 @@ async function buildCopy(db: Queryable, access: ItemAccess, revision: number): P
     headers,
     body,
   };
-  const lacking = listSent(stored.headers).filter((name) => !sent.includes(name));
+  const built = buildHeaders(outgoing, new Date());
+  const carried = listSent(built);
+  const lacking = listSent(stored.headers).filter((name) => !carried.includes(name));
   return {
-    headers: buildHeaders(outgoing, new Date()),
+    headers: built,
     bodyBase64: Buffer.from(body).toString('base64'),
     revision,
     masked,
-    withheld: [...new Set([...destination.headerNames, ...lacking])],
+    withheld: [
+      ...new Set([...destination.headerNames, ...lacking, ...listDropped(stored.headers)]),
+    ],
     signingScheme: destination.signingScheme,
   };
 }
@@ -109,7 +128,7 @@ export async function takeCopy(
   const { item } = access;
   requireAbility(actor, 'operate', item.owner);
   const { to, as, revision = item.revision, masked } = parseInput(takeCopySchema, input);
-  const copy = await buildCopy(ctx.db, access, revision);
+  const copy = await buildCopy(ctx.db, masked ? withMasks(access) : access, revision);
   if (copy.masked && !masked) {
     const message =
       'This dead letter has hidden values. Reveal them first, or ask for a masked copy.';

@@ -65,7 +65,7 @@ async function close(pass: Pass, ended: Ended): Promise<void> {
   const [opening] = told;
   if (!opening || told.some(({ kind }) => isEndingKind(kind))) return;
 
-  const { kind, content } = await describeEnding(tx, ended, opening, now);
+  const { kind, content } = await describeEnding(tx, ended, opening);
   const columns = { channelId: sql`${channel.id}`, kind: sql`${kind}::text`, team: sql`${team}` };
   const [wanted] = await tx.execute(sql`select 1 where ${isWanted(columns)}`);
   if (!wanted) return;

@@ -41,12 +41,11 @@ async function describeRecovery(
 export async function describeEnding(
   tx: Transaction,
   ended: Ended,
-  { content: { title, path }, createdAt }: AlertRow,
-  now: Date,
+  { content: { title, path } }: AlertRow,
 ): Promise<{ kind: EndingKind; content: AlertContent }> {
   const { kind, outcomes } = ended;
   if (outcomes.some(({ outcome }) => outcome === RECOVERED)) {
-    const began = `It began ${formatDuration(now.getTime() - createdAt.getTime())} ago, with “${title}”.`;
+    const began = `It began with “${title}”.`;
     return {
       kind: 'group.recovered',
       content: capSubjects(await describeRecovery(tx, ended, began)),

@@ -3,7 +3,9 @@ import type { Transaction } from '@/db/database';
 import { groups } from '@/db/schema';
 import { CATEGORY_TEXT, type Category } from '@/domain/causes/category';
 import { formatNumber, plural } from '@/domain/common/format';
+import { groupBy } from '@/domain/common/group-by';
 import { WAKE_TEXT, type WakeReason } from '@/domain/triage/arrivals';
+import type { AlertContent } from '@/domain/triage/replies';
 import { countOverdue } from '../../lifecycle/search/overdue';
 import { isInGroupRange } from '../../lifecycle/search/ranges';
 import { isAnyOf } from '../../platform/bulk';
@@ -43,12 +45,35 @@ function totalOf(found: Found[]): number {
   return found.reduce((sum, group) => sum + group.count, 0);
 }
 
-function describeGroup({ category, status, destination }: Found, items: string): string {
-  const { label, nextStep } = CATEGORY_TEXT[category];
-  return `${label}${status === null ? '' : ` (${status})`} at ${destination}: ${items}. ${nextStep}.`;
+/** Groups that an alert cannot tell apart, since it holds no titles. */
+type Alike = Found & { groupCount: number };
+
+/** A line for each set of alike groups. Every destination has its first before any has a second. */
+function listGroups(
+  found: Found[],
+  describe: (alike: Alike) => string,
+): Pick<AlertContent, 'lines' | 'subjects'> {
+  const sets = groupBy(found, (one) =>
+    [one.destination, one.category, one.status, one.woke].join(),
+  );
+  const merged = [...sets.values()]
+    .map((set) => ({ ...set[0], count: totalOf(set), groupCount: set.length }))
+    .sort((a, b) => b.count - a.count);
+  const places = [...groupBy(merged, ({ destination }) => destination).values()];
+  const rows = [...places.map(([first]) => first), ...places.flatMap(([, ...rest]) => rest)];
+  return { ...listRows(rows, describe), subjects: found.map(({ subject }) => subject) };
 }
 
-function describeOpenedGroup(group: Found): string {
+function describeGroup(
+  { category, status, destination, groupCount }: Alike,
+  items: string,
+): string {
+  const { label, nextStep } = CATEGORY_TEXT[category];
+  const spread = groupCount > 1 ? ` in ${plural(groupCount, 'group')}` : '';
+  return `${label}${status === null ? '' : ` (${status})`} at ${destination}: ${items}${spread}. ${nextStep}.`;
+}
+
+function describeOpenedGroup(group: Alike): string {
   const line = describeGroup(group, plural(group.count, 'dead letter'));
   return group.woke ? `${line} It was snoozed, and woke because ${WAKE_TEXT[group.woke]}.` : line;
 }
@@ -71,7 +96,7 @@ export const describeOpened: Describe = async (tx, gathered) => {
   const spread = second ? ` in ${plural(found.length, 'group')}` : '';
   return linkGroups(gathered.team, {
     title: `${leadOf(found)} at ${nameDestinations(found)}: ${plural(totalOf(found), 'dead letter')}${spread}`,
-    ...listRows(found, describeOpenedGroup),
+    ...listGroups(found, describeOpenedGroup),
   });
 };
 
@@ -87,7 +112,7 @@ export const describeOverdue: Describe = async (tx, gathered) => {
   if (found.length === 0) return null;
   const content = {
     title: `${plural(totalOf(found), 'dead letter')} overdue at ${nameDestinations(found)}`,
-    ...listRows(found, (group) => describeGroup(group, `${formatNumber(group.count)} overdue`)),
+    ...listGroups(found, (group) => describeGroup(group, `${formatNumber(group.count)} overdue`)),
   };
   return linkGroups(team, content, 'overdue');
 };

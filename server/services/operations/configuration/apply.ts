@@ -5,7 +5,7 @@ import { warnOfRemoval } from '@/domain/brokers/effect';
 import { parseInput } from '@/domain/common/input';
 import { invalidField, Problem } from '@/domain/common/problem';
 import { applyConfigurationSchema, SECTIONS } from '@/domain/setup/configuration';
-import type { AppliedConfiguration, ConfigurationChange } from '@/domain/setup/replies';
+import type { AppliedConfiguration, ConfigurationChange, Unlisted } from '@/domain/setup/replies';
 import { appendRecords, deferRecords, type DraftRecord } from '../../audit/record';
 import { finishSweeps } from '../../lifecycle/settings/sweep';
 import { signalWork, type Context } from '../../platform/context';
@@ -16,6 +16,7 @@ import { recordComparison, spendOnComparison } from './compare-secrets';
 import { describeChange } from './describe';
 import { lockAll } from './lock';
 import { prepareMatches } from './matches';
+import { findUnlisted, spellOutNulls } from './merged';
 import {
   APPLY_ENTRY,
   archiveEntry,
@@ -51,9 +52,11 @@ async function applyEntries(
   const trials: Trial[] = [];
 
   async function take(
-    { section, index, entry }: Step,
-    work = (): Promise<unknown> => APPLY_ENTRY[section](inside, actor, entry),
+    step: Step,
+    work = async (): Promise<unknown> =>
+      APPLY_ENTRY[step.section](inside, actor, await spellOutNulls(tx, step)),
   ): Promise<ConfigurationChange | null> {
+    const { section, index, entry } = step;
     const earlier = records.length;
     const before = section === 'collectors' ? await findCollector(tx, entry.slug) : null;
     await work().catch((error: unknown) => {
@@ -95,7 +98,15 @@ async function applyEntries(
 
   changes.sort((a, b) => SECTIONS.indexOf(a.section) - SECTIONS.indexOf(b.section));
   const unchanged = steps.length - changes.length;
-  return { changes, unchanged, trials, planHash: sha256(JSON.stringify(changes)).toString('hex') };
+  const unlisted: Unlisted[] = [];
+  for (const step of steps) unlisted.push(...(await findUnlisted(tx, step)));
+  return {
+    changes,
+    unchanged,
+    unlisted,
+    trials,
+    planHash: sha256(JSON.stringify(changes)).toString('hex'),
+  };
 }
 
 /** Makes or changes all that is named, or none of it. A dry run does the same and rolls it back. */
