@@ -27,6 +27,14 @@ collectors:
     queue: orders.dlq
     team: payments
 
+rules:
+  - slug: billing-429
+    destination: billing
+    q: status:429
+    action: replay
+    reason: Billing sheds load during its nightly close.
+    maxPerDay: 100
+
 alertChannels:
   - slug: payments-chat
     kind: teams

@@ -3,6 +3,7 @@ import { fieldsOf, nameAuditField } from './fields';
 import type { AuditAction } from './record';
 import type { AuditRecord } from './replies';
 import { IDENTITY_SENTENCES } from './sentence-identity';
+import { RULE_SENTENCES, sayForRule } from './sentence-rules';
 
 type Described = Pick<
   AuditRecord,
@@ -52,7 +53,7 @@ function batch(record: Described): string {
     : (BATCH_NOUNS.get(action) ?? action);
   const { total, to } = record.details;
   const where = action === 'move' ? `from ${place(record)} to ${say(to)}` : `at ${place(record)}`;
-  return `the ${noun} of ${deadLetters(total)} ${where}`;
+  return `the ${noun} of ${deadLetters(total)} ${where}${sayForRule(record)}`;
 }
 
 function rate(perSecond: Json | undefined): string {
@@ -212,7 +213,7 @@ const SENTENCES: Record<AuditAction, (record: Described) => string> = {
   'view.removed': (record) => `removed ${view(record)}`,
 
   'batch.submitted': (record) =>
-    `${record.details.approvalsRequired ? 'asked for approval of' : 'started'} ${batch(record)}${record.details.via === 'assistant' ? ', which an assistant drafted' : ''}`,
+    `${record.details.approvalsRequired && !record.details.approvedWithRule ? 'asked for approval of' : 'started'} ${batch(record)}${record.details.via === 'assistant' ? ', which an assistant drafted' : ''}`,
   'batch.drafted': (record) =>
     `had an assistant draft a batch to ${say(record.details.action, 'act on')} ${deadLetters(record.details.total)} at ${place(record)}`,
   'batch.approved': describeApproval,
@@ -227,6 +228,7 @@ const SENTENCES: Record<AuditAction, (record: Described) => string> = {
   'batch.voided': (record) => `voided ${batch(record)}`,
   'batch.expired': (record) => `ended ${batch(record)}, which had expired`,
   'batch.finished': describeFinish,
+  ...RULE_SENTENCES,
 
   'destination.created': describeCreation,
   'destination.updated': (record) => describeChanges(record, `the destination ${place(record)}`),

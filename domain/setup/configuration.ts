@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { createTeamSchema } from '../access/team';
 import { updateCollectorSchema } from '../brokers/collector';
 import { reasonSchema, slugSchema, text } from '../common/input';
+import { updateRuleSchema } from '../rules/rule';
 import { updateAlertChannelSchema } from './alert-channel';
 import { updateDestinationSchema } from './destination-input';
 import { createEndpointSchema } from './endpoint';
@@ -13,6 +14,7 @@ export const SECTIONS = [
   'destinations',
   'endpoints',
   'collectors',
+  'rules',
   'alertChannels',
   'traceLinks',
 ] as const;
@@ -24,6 +26,7 @@ export const SECTION_NOUNS: Record<Section, string> = {
   destinations: 'destination',
   endpoints: 'endpoint',
   collectors: 'collector',
+  rules: 'rule',
   alertChannels: 'alert channel',
   traceLinks: 'trace link',
 };
@@ -92,6 +95,7 @@ export const applyConfigurationSchema = z.strictObject({
       .omit({ reason: true })
       .extend({ ...allowNull(updateCollectorSchema, CLEARABLE.collectors), slug: slugSchema }),
   ),
+  rules: listOf(updateRuleSchema.extend({ slug: slugSchema })),
   alertChannels: listOf(updateAlertChannelSchema.extend({ slug: slugSchema })),
   traceLinks: listOf(updateTraceLinkSchema.extend({ slug: slugSchema })),
   dryRun: z.boolean().default(false),

@@ -1,6 +1,7 @@
-import { eq } from 'drizzle-orm';
+import { readdirSync, readFileSync } from 'node:fs';
+import { eq, sql } from 'drizzle-orm';
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test, vi } from 'vitest';
-import { collectors } from '@/db/schema';
+import { collectedFrom, collectors } from '@/db/schema';
 import { broker } from '@/server/connectors/rabbitmq';
 import { claimReturns } from '@/server/services/batches/give-back/claim';
 import { settleReturns } from '@/server/services/batches/give-back/settle';
@@ -74,16 +75,24 @@ async function run({ id }: { id: string }) {
 }
 
 describe('a sample', () => {
-  const body = Buffer.from('{"iban":"sample-iban","order":"o1","why":"No such sample-iban"}');
+  const body = Buffer.from('{"iban":"sample-iban","order":"o1"}');
   const sampleNew = (rest = {}, as = nixie.admin) => as.post('/collector-samples', settings(rest));
 
   test('follows the typed mapping and masks, and stores only its record', async () => {
-    queue.add(dead({ body, headers: [['lock-token', 'sample-credential']] }));
-    const mapping = { error: '/why', id: '/order' };
+    queue.add(
+      dead({
+        body,
+        headers: [
+          ['lock-token', 'sample-credential'],
+          ['why', 'No such sample-iban'],
+        ],
+      }),
+    );
+    const mapping = { error: 'why', id: '/order' };
     const sample = bodyOf(await sampleNew({ mapping, maskPaths: ['/iban'] }));
     expect(sample.groups).toMatchObject([
       {
-        title: 'No such [hidden]',
+        title: 'No such <n>',
         destination: `${slug}.orders`,
         messages: [{ id: 'o1', origin: 'orders', masked: true }],
       },
@@ -246,6 +255,26 @@ describe('giving back', () => {
       'batch.submitted',
     ]);
     expect(items[0].details.givesBackTo).toMatchObject([{ queue: `dead-${tests}`, count: 1 }]);
+  });
+
+  test('takes what was collected before the upgrade, unless the queue has changed since', async () => {
+    await trial([dead()]);
+    await nixie.store.advanceClock(1000);
+    await change({ queue: `next-${tests}` });
+    await nixie.store.advanceClock(1000);
+    queue.add(dead(), dead());
+    await collect();
+    await nixie.ctx.db.delete(collectedFrom);
+    const statements = readdirSync('drizzle')
+      .filter((name) => name.endsWith('.sql'))
+      .flatMap((name) => readFileSync(`drizzle/${name}`, 'utf8').split('--> statement-breakpoint'));
+    await nixie.ctx.db.execute(
+      sql.raw(statements.find((one) => one.includes('INTO "collected_from"'))),
+    );
+    expect(bodyOf(await draft())).toMatchObject({
+      givesBackTo: [{ queue: `next-${tests}`, count: 2 }],
+      leftOut: [{ count: 1 }],
+    });
   });
 
   test('keeps to its rate', async () => {

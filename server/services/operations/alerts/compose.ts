@@ -15,6 +15,7 @@ import {
 import { describeIncomplete, describeSilent } from './describe-collectors';
 import { describeFailing } from './describe-destinations';
 import { describeOpened, describeOverdue } from './describe-groups';
+import { describeRuleRequested, describeRuleStopped } from './describe-rules';
 import { openIncident } from './open-incident';
 import { capSubjects, type Describe } from './words';
 
@@ -31,6 +32,8 @@ const DESCRIBE: Record<RaisedKind, Describe> = {
   'collector.silent': describeSilent,
   'collector.incomplete': describeIncomplete,
   'destination.failing': describeFailing,
+  'rule.stopped': describeRuleStopped,
+  'rule.requested': describeRuleRequested,
 };
 
 interface Pass {
