@@ -28,7 +28,10 @@ const TROUBLES: [RegExp, string][] = [
     /ETIMEDOUT|E(HOST|NET)UNREACH|timed? ?out|no (answer|reply) (with)?in/i,
     'Its source does not answer.',
   ],
-  [/ECONNRESET|EPIPE|closed|hang up/i, 'Its source drops the connection. If it has never connected, the port may be wrong.'],
+  [
+    /ECONNRESET|EPIPE|closed|hang up/i,
+    'Its source drops the connection. If it has never connected, the port may be wrong.',
+  ],
   [
     /too many|throttl|rate exceeded|quota|RESOURCE.EXHAUSTED|out of memory|\bOOM\b/i,
     'Its source is at one of its limits, such as of connections, memory or requests.',
