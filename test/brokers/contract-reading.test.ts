@@ -84,6 +84,7 @@ describe.for(COLLECTOR_KINDS)('reading from %s', (kind) => {
   });
 
   test('the port of a web server is a trouble that an operator can be told', async (t) => {
+    t.skip(kind === 'postgres', 'Its client connects again until its time is up');
     const fixture = await forTest(t, FIXTURES[kind]());
     const web = await forTest(t, startReceiver());
     const url = new URL(fixture.settings.url);

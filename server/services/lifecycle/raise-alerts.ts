@@ -74,7 +74,11 @@ function nameActor(actor: Actor, batch: BatchRow, action: AuditAction): string |
   const person = actor.kind === 'service' ? actor.maker : actor;
   if (!person) return actor.name;
   const isRequest = action === 'batch.submitted' && person.id === batch.requestedBy;
-  return nameRequester({ requestedBy: person, via: isRequest ? batch.via : viaOf(actor), rule: null });
+  return nameRequester({
+    requestedBy: person,
+    via: isRequest ? batch.via : viaOf(actor),
+    rule: null,
+  });
 }
 
 /** Raises the alert that a decision on a batch calls for, if any. */
