@@ -17,7 +17,16 @@ const BACKSLASH_ESCAPE = new RegExp(
 );
 const URL_ESCAPE = /%[c-f][\da-f](?:%[89ab][\da-f]){1,3}|%[\da-f]{2}|%u[\da-f]{4}/gi;
 const HTML_ESCAPE = /&(?:[a-z][a-z\d]{1,31}|#\d{1,7}|#x[\da-f]{1,6});/gi;
-const CONTROLS: Record<string, string> = { a: '\x07', b: '\b', e: '\x1b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v' };
+const CONTROLS: Record<string, string> = {
+  a: '\x07',
+  b: '\b',
+  e: '\x1b',
+  f: '\f',
+  n: '\n',
+  r: '\r',
+  t: '\t',
+  v: '\v',
+};
 const HEX_DIGITS = /[\da-f]+/gi;
 const MAX_CODE_POINT = 0x10ffff;
 

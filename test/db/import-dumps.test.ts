@@ -126,3 +126,13 @@ test.each([{}, { message_id: 'fan' }])(
     expect(await read(dump('c', 'b'))).toMatchObject({ duplicate: 2 });
   },
 );
+
+test('a Kafka record’s key orders it, and is hidden wherever anything is', async () => {
+  bodyOf(await t.nixie.admin.patch(`/destinations/${t.slug}`, { maskPaths: ['/email'] }));
+  const record = { topic: 'dead', partition: 0, key: 'marker@example.com', payload: '{}' };
+  await read(toJsonLines([1, 2].map((offset) => ({ ...record, offset }))));
+  const items = await Promise.all((await t.driver.list()).map(({ id }) => t.driver.item(id)));
+  expect(JSON.stringify(items)).not.toContain('marker');
+  expect(items[0].event.orderingKey).toMatch(/^key~/);
+  expect(items[1].event.orderingKey).toBe(items[0].event.orderingKey);
+});

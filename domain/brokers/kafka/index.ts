@@ -19,7 +19,9 @@ import { sortKafkaHeaders } from './headers';
 import { MECHANISMS, readExtensions, refuseLogin } from './sasl';
 
 const NAME_HELP = 'A topic’s name has up to 249 letters, digits, dots, dashes and underscores';
-const topicSchema = requiredText(249).refine(isTopicName, NAME_HELP).refine((name) => !isInternalTopic(name), 'This is one of the cluster’s own topics');
+const topicSchema = requiredText(249)
+  .refine(isTopicName, NAME_HELP)
+  .refine((name) => !isInternalTopic(name), 'This is one of the cluster’s own topics');
 
 function refuse(address: BrokerAddress): FieldError | null {
   const { url, queue, options } = address;

@@ -18,7 +18,14 @@ export type Cursor = z.infer<typeof cursorSchema>;
 
 /** A copy, which its caller may change. */
 export function readCursor(stored: Json): Cursor {
-  return cursorSchema.safeParse(stored).data ?? { identity: null, topicId: null, offsets: [], unreadable: null };
+  return (
+    cursorSchema.safeParse(stored).data ?? {
+      identity: null,
+      topicId: null,
+      offsets: [],
+      unreadable: null,
+    }
+  );
 }
 
 /** A topic never loses a partition or changes its id. */

@@ -8,8 +8,7 @@ import { countUnread } from './offsets';
 export async function listUsersTopics(cluster: Cluster): Promise<Topic[]> {
   const topics = await cluster.listTopics();
   return topics.filter(
-    ({ name, isInternal, errorCode }) =>
-      errorCode === 0 && !isInternal && !isInternalTopic(name),
+    ({ name, isInternal, errorCode }) => errorCode === 0 && !isInternal && !isInternalTopic(name),
   );
 }
 

@@ -5,8 +5,8 @@ import {
   sortReturningHeaders,
   toAttribute,
 } from '@/domain/brokers/pubsub/headers';
-import { ORDERING_KEY_HEADER } from '@/domain/payloads/record-key';
 import { readHeaderName, type Header } from '@/domain/payloads/header';
+import { ORDERING_KEY_HEADER } from '@/domain/payloads/record-key';
 import { attemptWithin, type Attempt } from '../attempt';
 import { BrokerError, type BrokerConnector, type Connection } from '../broker';
 import type { Outgoing } from '../connector';
