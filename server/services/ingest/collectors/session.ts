@@ -6,7 +6,7 @@ import type { CollectedPage, Reader } from '@/server/connectors/broker';
 import { withinMs } from '@/server/connectors/broker-failure';
 import { survey } from '../../destinations/brokers/connection';
 import type { Context } from '../../platform/context';
-import { claimIdentity } from '../queues/identity';
+import { claimIdentity } from './claim-identity';
 import { identifyMessages, type Identified } from './identify';
 import { inStore as guardStore } from './in-store';
 import { renewLease, type Lease } from './lease';

@@ -7,16 +7,6 @@ import { BROKER_KINDS } from '@/domain/brokers/registry';
 import { openCredentials, type Reachable } from '../../destinations/brokers/connection';
 import type { Context } from '../../platform/context';
 
-/** Any number that no other advisory lock has. */
-const CLAIMS_LOCK = 7_265_117;
-
-/**
- * Held by whatever gives a collector a queue, and taken before any row's lock. An index could not do
- * this: addresses are equal in more ways than by their text, and a store may have two on one queue.
- */
-export async function lockClaims(tx: Transaction): Promise<void> {
-  await tx.execute(sql`select pg_advisory_xact_lock(${CLAIMS_LOCK}::bigint)`);
-}
 
 export function sharesPlace(ctx: Context, a: Reachable, b: Reachable): boolean {
   const [signer = ''] = Object.keys(BROKER_KINDS[a.kind].credentials);

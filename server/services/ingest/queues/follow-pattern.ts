@@ -9,7 +9,8 @@ import { BrokerError, type SharedConnection } from '@/server/connectors/broker';
 import type { Context } from '../../platform/context';
 import { inStore } from '../collectors/in-store';
 import { renewLease, type Lease } from '../collectors/lease';
-import { lockClaims, readClaims } from './claims';
+import { lockClaims } from '../collectors/lock-claims';
+import { readClaims } from './claims';
 import { judgeQueues, readQueueRows } from './match';
 
 const LONGEST_TRUST_MS = 600_000;

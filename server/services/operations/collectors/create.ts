@@ -6,7 +6,7 @@ import { parseInput } from '@/domain/common/input';
 import { Problem } from '@/domain/common/problem';
 import { auditCollector } from '../../destinations/brokers/collector-row';
 import { requireTeam } from '../../destinations/lay-over';
-import { lockClaims } from '../../ingest/queues/claims';
+import { lockClaims } from '../../ingest/collectors/lock-claims';
 import type { Context } from '../../platform/context';
 import { carryToDestinations } from './carry-change';
 import { refuseSecondCollector, writeQueueRows } from './choose-queues';

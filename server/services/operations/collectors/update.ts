@@ -20,7 +20,7 @@ import { auditCollector, loadCollector } from '../../destinations/brokers/collec
 import { openCredentials } from '../../destinations/brokers/connection';
 import { requireTeam } from '../../destinations/lay-over';
 import { countGivenBack, releaseGivenBack, retireMarks } from '../../ingest/collectors/marks';
-import { lockClaims } from '../../ingest/queues/claims';
+import { lockClaims } from '../../ingest/collectors/lock-claims';
 import type { Context } from '../../platform/context';
 import { carryToDestinations, detachDestinations } from './carry-change';
 import { carryCursors, refuseSecondCollector, writeQueueRows } from './choose-queues';

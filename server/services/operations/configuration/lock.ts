@@ -12,7 +12,7 @@ import {
 } from '@/db/schema';
 import { slugSchema } from '@/domain/common/input';
 import type { Section } from '@/domain/setup/configuration';
-import { lockClaims } from '../../ingest/queues/claims';
+import { lockClaims } from '../../ingest/collectors/lock-claims';
 import type { Entries } from './sections';
 
 /** An entry has not been parsed yet, so its fields may hold anything. */

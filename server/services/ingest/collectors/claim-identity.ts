@@ -5,10 +5,10 @@ import { describeRival } from '@/domain/brokers/queue-choice';
 import type { Json } from '@/domain/common/json-value';
 import { BrokerError } from '@/server/connectors/broker';
 import type { Context } from '../../platform/context';
-import { inStore } from '../collectors/in-store';
-import { renewLease, type Lease } from '../collectors/lease';
-import { saveProgress } from '../collectors/progress';
-import { lockClaims } from './claims';
+import { inStore } from './in-store';
+import { renewLease, type Lease } from './lease';
+import { saveProgress } from './progress';
+import { lockClaims } from './lock-claims';
 
 function fieldsOf(cursor: Json): Record<string, Json> {
   return Object(cursor) as Record<string, Json>;
