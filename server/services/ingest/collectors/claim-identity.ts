@@ -7,8 +7,8 @@ import { BrokerError } from '@/server/connectors/broker';
 import type { Context } from '../../platform/context';
 import { inStore } from './in-store';
 import { renewLease, type Lease } from './lease';
-import { saveProgress } from './progress';
 import { lockClaims } from './lock-claims';
+import { saveProgress } from './progress';
 
 function fieldsOf(cursor: Json): Record<string, Json> {
   return Object(cursor) as Record<string, Json>;

@@ -1,12 +1,11 @@
-import { and, eq, inArray, isNull, ne, sql } from 'drizzle-orm';
-import type { Queryable, Transaction } from '@/db/database';
+import { and, eq, inArray, isNull, ne } from 'drizzle-orm';
+import type { Queryable } from '@/db/database';
 import { collectorQueues, collectors, destinations, type CollectorRow } from '@/db/schema';
 import { isSamePlace, locateQueue } from '@/domain/brokers/place';
 import { readsMany } from '@/domain/brokers/queue-choice';
 import { BROKER_KINDS } from '@/domain/brokers/registry';
 import { openCredentials, type Reachable } from '../../destinations/brokers/connection';
 import type { Context } from '../../platform/context';
-
 
 export function sharesPlace(ctx: Context, a: Reachable, b: Reachable): boolean {
   const [signer = ''] = Object.keys(BROKER_KINDS[a.kind].credentials);
