@@ -197,7 +197,7 @@ plainTest('behind a reverse proxy, links and writes use NIXIE_URL', async ({ pag
 
     await nixie.admin.post('/alert-channels', { slug: 'chat', kind: 'slack', url: inbox.url });
     await nixie.admin.post('/alert-channels/chat/test');
-    expect(inbox.requests[0].body.toString()).toContain(`${proxy.url}/settings/alerts`);
+    expect(inbox.requests[0].body.toString()).toContain(`<${proxy.url}/|Open in Nixie>`);
   } finally {
     proxy.close();
     await inbox.close();
