@@ -11,7 +11,7 @@ import { connect } from '../client/connect';
 import { CommandError } from '../client/exit';
 import { print, printJson, say } from '../client/output';
 import { readText } from '../client/read-text';
-import { describeAction } from '../views/batch';
+import { describeAction, describeGiveBacks, formatGiveBacks } from '../views/batch';
 import {
   awaitStatus,
   describeNextStep,
@@ -20,6 +20,8 @@ import {
   showPreview,
   type FollowOptions,
 } from './follow-batch';
+
+const MAX_PREVIEWS = 3;
 
 interface ActOptions extends FollowOptions {
   reason: string;
@@ -112,15 +114,19 @@ async function act(action: BatchAction, words: string[], options: ActOptions): P
   const drafts = await (options.allowEmpty ? draftUnlessEmpty : draft)(api, request, steps);
   if (drafts.length === 0)
     return json ? printJson({ items: [] }) : print('There is nothing to do.');
-  for (const batch of drafts) await showPreview(api, batch, options);
+  const isSummed = action === 'give_back' && drafts.length > MAX_PREVIEWS;
+  if (isSummed) (json ? say : print)(`${formatGiveBacks(drafts)}\n`);
+  else for (const batch of drafts) await showPreview(api, batch, options);
 
   if (options.dryRun) {
-    for (const batch of drafts) say(describeNextStep(api, batch));
+    if (isSummed) say('To run exactly one of these previews: nixie batch submit ID');
+    else for (const batch of drafts) say(describeNextStep(api, batch));
     return json ? printJson({ items: drafts }) : say('This was a dry run. Nothing was changed.');
   }
   const { can } = drafts.find((batch) => !batch.can.submit.allowed) ?? {};
   if (can && !can.submit.allowed) throw new CommandError('conflict', can.submit.reason);
-  await requireConsent(`Go ahead and ${drafts.map(describeAction).join(', and ')}?`, options);
+  const what = isSummed ? describeGiveBacks(drafts) : drafts.map(describeAction).join(', and ');
+  await requireConsent(`Go ahead and ${what}?`, options);
 
   const submitted = [];
   for (const { id, planHash } of drafts) {
@@ -191,7 +197,7 @@ export function addActCommands(program: Command): void {
   addAction(program, 'discard', 'close dead letters without sending them', [
     'nixie discard type:sign_in.code before:2026-03-01T00:00:00Z --reason "Too old"',
   ]);
-  addAction(program, 'restore', 'reopen discarded dead letters', [
+  addAction(program, 'restore', 'reopen dead letters that were discarded or given back', [
     'nixie restore batch:12 --reason "Discarded by mistake"',
   ]);
   addAction(program, 'resolve', 'mark dead letters as dealt with outside Nixie', [

@@ -121,6 +121,36 @@ function listPlan(batch: BatchDetail): Fact[] {
   ];
 }
 
+export function describeGiveBacks(drafts: BatchDetail[]): string {
+  const count = drafts.reduce((sum, { counts }) => sum + counts.waiting, 0);
+  return `give back ${plural(count, 'item')}, in ${formatNumber(drafts.length)} batches`;
+}
+
+const COUNTED = ['Goes back to', 'Corrected', 'Left out', 'Skipped', 'Warning'];
+
+/** Many previews as one: what they have in common is said once, and the rest under each batch. */
+export function formatGiveBacks(drafts: BatchDetail[]): string {
+  const plans = drafts.map((batch) => ({
+    batch,
+    facts: [
+      ['Reason', batch.reason] satisfies Fact,
+      ['Owner', `${batch.owner} (${batch.sensitivity})`] satisfies Fact,
+      ...listPlan({ ...batch, estimatedDurationMs: null }),
+    ].filter(([, value]) => value),
+  }));
+  // A count that is the same in each batch would pass for their sum.
+  const isCommon = ([name, value]: Fact): boolean =>
+    !COUNTED.includes(name) &&
+    plans.every(({ facts }) => facts.some((fact) => fact[0] === name && fact[1] === value));
+  const own = plans.map(({ batch, facts }) =>
+    section(`Batch ${batch.id}: ${describeAction(batch)}`, [
+      formatFacts(facts.filter((fact) => !isCommon(fact))),
+    ]),
+  );
+  const common = formatFacts(plans[0]?.facts.filter(isCommon) ?? []);
+  return paragraphs(own.join('\n'), section(`In all: ${describeGiveBacks(drafts)}`, [common]));
+}
+
 function toUndoneFact({ batchId, count }: Undoing): Fact {
   return [
     'Undone',

@@ -24,6 +24,8 @@ interface StartBatchProps {
   selection: Selection;
   /** How many items `q` matches, if that is known. */
   count?: number;
+  /** What `q` matches, in words, for when it is not on the page. */
+  subject?: string;
   open: boolean;
   onOpenChange: (open: boolean) => void;
 }
@@ -148,10 +150,10 @@ function StartBatch({ action, selection, count }: StartBatchProps): ReactNode {
 
 /** Asks for the reason, drafts a batch of the selection, and goes to its preview. */
 export function StartBatchDialog(props: StartBatchProps): ReactNode {
-  const { action, selection, open, onOpenChange } = props;
+  const { action, selection, subject = 'everything that matches', open, onOpenChange } = props;
   const count = 'ids' in selection ? selection.ids.length : props.count;
   const { verb, effect } = ACTION_TEXT[action];
-  const title = `${verb} ${count === undefined ? 'everything that matches' : plural(count, 'item')}`;
+  const title = `${verb} ${count === undefined ? subject : plural(count, 'item')}`;
   return (
     <Dialog open={open} onOpenChange={onOpenChange} title={title} description={effect}>
       <StartBatch {...props} count={count} />

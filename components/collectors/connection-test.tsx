@@ -44,7 +44,7 @@ function Outcome({ result }: { result: CollectorTest }): ReactNode {
   if (!ok) {
     return (
       <Callout tone="danger" title="The test failed">
-        {checks.length === 0 && result.message}
+        {checks.length === 0 ? result.message : notice}
         <Checks checks={checks} />
       </Callout>
     );

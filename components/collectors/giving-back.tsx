@@ -18,7 +18,7 @@ const { icon, verb } = ACTION_TEXT.give_back;
 /** Undoes a trial: starts a give-back of all of the collector's open items. */
 export function GiveBackButton({ collector }: Props): ReactNode {
   const [open, setOpen] = useState(false);
-  const { slug, kind, removes, collectedCount } = collector;
+  const { slug, name, kind, removes, collectedCount } = collector;
   if (!BROKER_KINDS[kind].giveBack || !removes || collectedCount === 0) return null;
   return (
     <>
@@ -28,6 +28,7 @@ export function GiveBackButton({ collector }: Props): ReactNode {
       <StartBatchDialog
         action="give_back"
         selection={{ q: `source:${slug} state:open` }}
+        subject={`the open items of ${name}`}
         open={open}
         onOpenChange={setOpen}
       />
@@ -53,7 +54,8 @@ export function GivenBack({ collector: { slug, givenBackCount, removes } }: Prop
         }
       >
         The collector leaves what was given back. Collecting again{' '}
-        {removes && 'removes those messages from the queue, and '}reopens their items.
+        {removes && 'removes those messages from the queue, and '}reopens their items. If a message
+        has left the queue unprocessed, restore its item.
       </Callout>
     </>
   );

@@ -35,11 +35,13 @@ function Outcome({ sample, hidesAll }: { sample: CollectorSample; hidesAll: bool
           <span className="text-ink-muted">Values are hidden until you choose a sensitivity.</span>
         )}
       </p>
-      {notes.map((note) => (
-        <p key={note} className="text-xs text-ink-muted">
-          {note}
-        </p>
-      ))}
+      {notes.length > 0 && (
+        <Callout tone="warning" title="Before you collect">
+          {notes.map((note) => (
+            <p key={note}>{note}</p>
+          ))}
+        </Callout>
+      )}
     </>
   );
 }

@@ -57,7 +57,7 @@ export function Actions({
   );
   return (
     <div role="group" aria-label="Actions" className="grid grid-cols-2 flex-wrap gap-1.5 sm:flex">
-      {item.state === 'discarded' ? (
+      {item.state === 'discarded' || item.resolution === 'given_back' ? (
         button('restore', true)
       ) : (
         <>

@@ -13,10 +13,10 @@ const MAX_PATHS = 200;
 
 const pathsSchema = z.array(pointerPatternSchema).max(MAX_PATHS, `Give at most ${MAX_PATHS} paths`);
 
-/** An option is text, and JSON and YAML have their own way to write `false`. */
+/** An option is text, and JSON and YAML have their own way to write `false` or a number. */
 const optionSchema = z.union(
-  [text(10_000), z.boolean().transform(String)],
-  'Must be text, true or false',
+  [text(10_000), z.boolean().transform(String), z.int().transform(String)],
+  'Must be text, a whole number, true or false',
 );
 const queuesSchema = z
   .array(requiredText(500))

@@ -1,5 +1,5 @@
 import type { BrokerAddress } from './kind';
-import type { QueueChoice } from './queue-choice';
+import { nameQueues, readsMany, type QueueChoice } from './queue-choice';
 import { BROKER_KINDS, type CollectorKind } from './registry';
 import { isKeeping } from './removal';
 
@@ -21,13 +21,25 @@ export function warnOfRemoval(before: Source | null, after: Source): string | nu
   if (!removesMessages(after)) return null;
   const wasRemoving = before !== null && removesMessages(before);
   if (wasRemoving && isSameQueues(before, after)) return null;
+  const had = wasRemoving && before.url === after.url ? before : null;
+  const added = after.queues.filter((name) => !had?.queues.includes(name));
+  const collecting = describeCollecting(after);
   const sentences = [
-    describeCollecting(after),
-    after.queues.length > 1 && `That holds for each of its ${after.queues.length} queues.`,
-    after.pattern && `That holds for every queue that ${after.pattern} takes up, now or later.`,
+    readsMany(after) ? collecting.replace('from this ', 'from each ') : collecting,
+    added.length > 0 && `That holds for ${nameQueues(added)}.`,
+    !(had && isSamePattern(had, after)) &&
+      after.pattern &&
+      `That holds for every queue that ${after.pattern} takes up, now or later.`,
     before !== null && !wasRemoving && 'The messages that it has read and left are removed too.',
   ];
   return sentences.filter(Boolean).join(' ');
+}
+
+function isSamePattern(before: Source, after: Source): boolean {
+  return (
+    after.pattern === before.pattern &&
+    before.exceptQueues.every((name) => after.exceptQueues.includes(name))
+  );
 }
 
 /** Whether `after` reads no queue that `before` did not. */
@@ -36,10 +48,16 @@ function isSameQueues(before: Source, after: Source): boolean {
     before.url === after.url &&
     before.queue === after.queue &&
     after.queues.every((name) => before.queues.includes(name)) &&
-    (after.pattern === null ||
-      (after.pattern === before.pattern &&
-        before.exceptQueues.every((name) => after.exceptQueues.includes(name))))
+    (after.pattern === null || isSamePattern(before, after))
   );
+}
+
+/** For a queue that shows this sign of use. One slip in a name would drain it. */
+export function warnOfUse(collector: Settings, sign: string): string {
+  const harm = removesMessages(collector)
+    ? 'remove its messages before its consumer gets them'
+    : 'hold its messages back from its consumer';
+  return `This looks like a live work queue. ${sign} Check the name, since collecting would ${harm}.`;
 }
 
 /** Why a collector cannot leave the messages of a queue with this risk, and what to do instead. */

@@ -16,6 +16,14 @@ export function readsMany({ queues, pattern }: Pick<QueueChoice, 'queues' | 'pat
   return queues.length > 0 || pattern !== null;
 }
 
+const MAX_NAMED = 3;
+
+/** `a, b, c and 2 more`. */
+export function nameQueues(names: string[]): string {
+  const more = names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : '';
+  return `${names.slice(0, MAX_NAMED).join(', ')}${more}`;
+}
+
 /** `*` stands for any text, and every other character for itself. */
 export function matchesPattern(pattern: string, name: string): boolean {
   const [first = '', ...rest] = pattern.split('*');

@@ -110,7 +110,9 @@ export const collectorTest = object({
   backlog: nullable(number).describe(
     'How many messages collecting would take in. Null when that is not known.',
   ),
-  notice: nullable(string).describe('Why collecting would not see everything.'),
+  notice: nullable(string).describe(
+    'Why collecting would not see everything, or that the queue looks like a work queue.',
+  ),
   message: nullable(string).describe('Why it failed. Null when it succeeded.'),
   checks: object({
     need: z.enum(['read', 'remove', 'replay']),

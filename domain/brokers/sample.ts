@@ -35,8 +35,10 @@ export type SampledGroup = z.infer<typeof sampledGroup>;
 
 export const collectorSample = object({
   groups: array(sampledGroup).describe('The largest first.'),
-  backlog: nullable(number).describe('How many wait in the queues that were tried.'),
-  notes: array(string).describe('Why a queue was not sampled, or some messages are not shown.'),
+  backlog: nullable(number).describe('How many wait in all of its queues, if each could be asked.'),
+  notes: array(string).describe(
+    'Why a queue was not sampled or looks like a work queue, or some messages are not shown.',
+  ),
   sources: array(string).describe('The headers and pointers that a mapping could name.'),
 }).meta({ id: 'CollectorSample' });
 export type CollectorSample = z.infer<typeof collectorSample>;

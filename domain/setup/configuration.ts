@@ -56,7 +56,11 @@ export const applyConfigurationSchema = z.strictObject({
   teams: listOf(createTeamSchema),
   destinations: listOf(updateDestinationSchema.omit({ reason: true }).extend(retirable)),
   endpoints: listOf(createEndpointSchema.partial().extend(retirable)),
-  collectors: listOf(updateCollectorSchema.omit({ reason: true }).extend({ slug: slugSchema })),
+  collectors: listOf(
+    updateCollectorSchema
+      .omit({ reason: true })
+      .extend({ slug: slugSchema, paused: z.boolean().optional() }),
+  ),
   rules: listOf(updateRuleSchema.extend({ slug: slugSchema })),
   alertChannels: listOf(updateAlertChannelSchema.extend({ slug: slugSchema })),
   traceLinks: listOf(updateTraceLinkSchema.extend({ slug: slugSchema })),

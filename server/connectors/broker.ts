@@ -109,6 +109,8 @@ export interface Reader {
   findBlindSpot?(): Promise<BlindSpot | null>;
   /** Where there are delay queues: the queue that a message with these stored headers was for. */
   findOrigin?(headers: Header[]): Promise<string | null>;
+  /** What shows that this is a work queue and no dead letter queue, in a sentence. It takes no message. */
+  findUse?(): Promise<string | null>;
   /** Whether something else consumes the queue just now. A pattern asks before each read. */
   hasConsumers?(): Promise<boolean>;
   /** Gives back whatever was not acknowledged. Never throws, and may be called during a read. */
@@ -123,6 +125,8 @@ export interface Returning {
   body: Uint8Array;
   /** Its own, for a broker that drops repeats. */
   key: string;
+  /** The most of the queue's messages that its collector may be holding. Null where that is not reading. */
+  heldCount: number | null;
   timeoutMs: number;
 }
 
@@ -153,6 +157,7 @@ export interface SharedConnection {
 export interface BrokerConnector extends Pick<Connector, 'send' | 'close'> {
   /**
    * Where the kind has `giveBack`: sends as `send` does, but with the failure's headers and no stamp.
+   * It fails where the queue would drop a message for it.
    * Where the broker gives the message a new id, that is the result's `unstampedId`.
    */
   giveBack?(message: Returning): Promise<SendResult>;

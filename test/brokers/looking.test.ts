@@ -1,5 +1,8 @@
+import { eq } from 'drizzle-orm';
 import { Redis } from 'ioredis';
-import { afterAll, beforeAll, describe, expect, inject, test, type TestContext } from 'vitest';
+import { afterAll, beforeAll, describe, expect, inject, test, vi, type TestContext } from 'vitest';
+import { collectors } from '@/db/schema';
+import { broker } from '@/server/connectors/rabbitmq';
 import { startRedis } from '../support/broker-servers';
 import { collectFrom, fill, forTest, openReader } from '../support/brokers';
 import { openBullmqFixture } from '../support/brokers/bullmq';
@@ -128,6 +131,85 @@ describe('RabbitMQ', { concurrent: true }, () => {
     expect(await fixture.countDead()).toBe(2);
   });
 
+  // A paused collector lets go a moment later.
+  const beingRead = new Set<string>();
+  beforeAll(() => {
+    const open = broker.openReader;
+    const spy = vi.spyOn(broker, 'openReader').mockImplementation(async (connection) => {
+      const reader = await open(connection);
+      beingRead.add(connection.queue);
+      return {
+        ...reader,
+        close: () => reader.close().then(() => void beingRead.delete(connection.queue)),
+      };
+    });
+    return () => spy.mockRestore();
+  });
+
+  const NO_API = { options: {} };
+  test.for([
+    ['a length', { 'x-max-length': 5, 'x-message-ttl': 1e9 }, null, NO_API, 2, /only 5 messages/],
+    ['a quorum length', { 'x-max-length': 5, 'x-queue-type': 'quorum' }, null, {}, 2, /only 5/],
+    ['a size', { 'x-max-length-bytes': 9000 }, null, NO_API, 0, /in bytes/],
+    ['a TTL', { 'x-message-ttl': 600_000 }, null, NO_API, 0, /drops each message/],
+    ['a refusal', { 'x-max-length': 5, 'x-overflow': 'reject-publish' }, null, NO_API, 2, /full/],
+    ['a policy', {}, { 'max-length': 5 }, {}, 2, /only 5 messages/],
+    ['an unseen policy', {}, { 'max-length': 5 }, NO_API, 2, /did not grow/],
+  ] as const)(
+    'a give-back stops at %s',
+    async ([name, limits, policy, change, applied, why], t) => {
+      const fixture = await forTest(t, openRabbitmqFixture(limits));
+      const { queue, credentials } = fixture.settings;
+      if (policy) {
+        const api = `http://127.0.0.1:${inject('rabbitmqManagementPort')}/api`;
+        const login = btoa(`${credentials.username}:${credentials.password}`);
+        const headers = { authorization: `Basic ${login}` };
+        const body = JSON.stringify({ pattern: `^${queue}$`, definition: policy });
+        await fetch(`${api}/policies/%2F/${queue}`, { method: 'PUT', headers, body });
+        await until(async () => {
+          const reply = await fetch(`${api}/queues/%2F/${queue}`, { headers });
+          expect(await reply.json()).toMatchObject({ effective_policy_definition: policy });
+        });
+      }
+      await fill(fixture, sampleOrders(4));
+      const { slug, driver, finds } = await collectFrom(t, nixie, fixture, change);
+      await finds(4);
+      await post(`/collectors/${slug}/pause`, {});
+      const paused = nixie.ctx.db.update(collectors).set({ pausedAt: new Date(0) });
+      await paused.where(eq(collectors.slug, slug));
+      await until(async () => expect(beingRead).not.toContain(queue));
+      await fill(fixture, ['1', '2', '3']);
+
+      const draft = await post('/batches', {
+        action: 'give_back',
+        q: `source:${slug}`,
+        reason: 'Over',
+      });
+      await driver.reaches(await driver.command(draft, 'submit'), {
+        status: 'paused',
+        statusReason: expect.stringMatching(why),
+        counts: { applied },
+      });
+      await finds(applied, 'resolution:given_back');
+      const first = await fixture.channel.get(queue);
+      expect(first && String(first.content)).toBe(name === 'an unseen policy' ? '2' : '1');
+    },
+  );
+
+  test('the test and the sample warn of a work queue', async (t) => {
+    const { settings, origin, channel } = await forTest(t, openRabbitmqFixture());
+    const idle = uniqueName('idle');
+    await channel.assertQueue(idle, { deadLetterExchange: '' });
+    expect(await tryIt(settings)).toMatchObject({ notice: null });
+    expect((await tryIt({ ...settings, queue: origin })).notice).toMatch(/work queue.*a consumer/);
+    const many = { ...settings, options: {}, queue: '', queues: [settings.queue, idle] };
+    const warning = new RegExp(`^${idle}: .*work queue.*dead letter exchange`);
+    const { notice, checks } = await tryIt(many);
+    expect(notice).toMatch(warning);
+    expect(checks[0].text).toContain(settings.queue);
+    expect((await sample(many)).notes).toEqual([expect.stringMatching(warning)]);
+  });
+
   test('a stream fails the test', async (t) => {
     const { settings } = await forTest(t, openRabbitmqFixture({ 'x-queue-type': 'stream' }));
     expect(await tryIt(settings)).toMatchObject(failure(/This is a stream/));
@@ -245,6 +327,24 @@ describe('SQS', { concurrent: true }, () => {
       MessageSystemAttributeNames: ['All'],
     });
     expect(Messages).toMatchObject([{ Attributes: { ApproximateReceiveCount: '1' } }]);
+  });
+
+  test('the test and the sample warn of a work queue', async (t) => {
+    const { settings, origin } = await forTest(t, openSqsFixture());
+    const live = { ...settings, queue: origin, options: {} };
+    expect(await tryIt(settings)).toMatchObject({ notice: null });
+    expect((await tryIt(live)).notice).toMatch(/work queue/);
+    expect((await sample(live)).notes).toEqual([expect.stringMatching(/work queue/)]);
+  });
+
+  test('being sampled gives a message no cause', async (t) => {
+    const { sqs, settings } = await forTest(t, openSqsFixture());
+    const queue = uniqueName('parked');
+    const { QueueUrl } = await sqs.createQueue({ QueueName: queue });
+    await sqs.sendMessage({ QueueUrl, MessageBody: '{}' });
+    const { groups } = await sample({ ...settings, queue });
+    expect(groups).toMatchObject([{ title: 'No error text' }]);
+    expect(await sample({ ...settings, queue })).toMatchObject({ groups });
   });
 
   test('a FIFO queue can be sampled and given back to in order, and not read without removing', async (t) => {

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { eq, sql } from 'drizzle-orm';
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test, vi } from 'vitest';
+import { formatGiveBacks } from '@/cli/views/batch';
 import { collectedFrom, collectors } from '@/db/schema';
 import { broker } from '@/server/connectors/rabbitmq';
 import { claimReturns } from '@/server/services/batches/give-back/claim';
@@ -112,6 +113,16 @@ describe('a sample', () => {
     expect(groups[0].messages[0].body).toMatch(/^\{"iban":"\[hidden\]","order":"\[hidden\]"/);
   });
 
+  test('hides every value of a message that would wait in a placeholder', async () => {
+    queue.add(dead({ body, origin: null }));
+    const { groups } = bodyOf(await sampleNew({ visiblePaths: ['/order'] }));
+    expect(groups[0].messages[0].body).toBe('{"iban":"[hidden]","order":"o1"}');
+    await trial([]);
+    queue.add(dead({ body, origin: null }));
+    const stored = await post(`/collectors/${slug}/sample`, { visiblePaths: ['/iban'] });
+    expect(stored.groups[0].messages[0].body).toBe('{"iban":"[hidden]","order":"[hidden]"}');
+  });
+
   test('shows a team’s admin nothing that is another team’s', async () => {
     const [own, stranger] = [
       await nixie.person('admin', 'north'),
@@ -151,11 +162,42 @@ test('apply says when a collector would begin to remove messages', async () => {
   expect(await removalOf({ options: { remove: true } })).toMatch(/removes messages.*read and left/);
   expect(await removalOf({ name: 'Shop' })).toBeUndefined();
   expect(await removalOf({ queue: '', pattern: `${slug}.*` })).toMatch(/now or later/);
+  const added = await removalOf({ queue: '', pattern: `${slug}.*`, queues: ['w1'] });
+  expect(added).toMatch(/from each queue.* holds for w1\.$/);
   expect(await removalOf({ slug: `${slug}-b` })).toMatch(/removes messages/);
   const refused = await nixie.admin.patch(`/collectors/${slug}`, { options: { remove: 'no' } });
   expect(refused.body.errors).toEqual([
     { field: 'options.remove', message: 'Must be true or false' },
   ]);
+});
+
+test('apply pauses and resumes a collector, and takes a port as a number', async () => {
+  const options = { managementPort: 15_673 };
+  for (const paused of [true, false, true]) {
+    const { changes } = await post('/configuration', {
+      collectors: [settings({ paused, options })],
+    });
+    const collector = bodyOf(await nixie.admin.get(`/collectors/${slug}`));
+    expect([changes.length, collector.health === 'paused']).toEqual([1, paused]);
+    expect(collector.options).toEqual({ managementPort: '15673' });
+  }
+});
+
+test('an SQS queue in an account that is not named may be another collector’s, whatever the key', async () => {
+  const url = 'https://sqs.invalid';
+  const key = (accessKeyId: string) => ({
+    credentials: { accessKeyId, secretAccessKey: 'sample' },
+  });
+  await post('/collectors', settings({ kind: 'sqs', url, ...key('one') }));
+  const other = settings({
+    slug: `${slug}-b`,
+    kind: 'sqs',
+    url: `${url}/2/dead-${tests}`,
+    ...key('two'),
+  });
+  expect((await nixie.admin.post('/collectors', other)).status).toBe(409);
+  await change({ url: `${url}/1/dead-${tests}` });
+  await post('/collectors', other);
 });
 
 describe('collecting without removing', () => {
@@ -275,6 +317,31 @@ describe('giving back', () => {
       givesBackTo: [{ queue: `next-${tests}`, count: 2 }],
       leftOut: [{ count: 1 }],
     });
+  });
+
+  test('an item whose message has gone can be restored, unlike any other that is resolved', async () => {
+    await trial([dead()]);
+    await run(await submit());
+    queue.clear();
+    queue.add(dead());
+    await collect();
+    await desk().submit('resolve');
+    expect(await run(await submit({ action: 'restore' }))).toMatchObject({
+      counts: { applied: 1 },
+    });
+    expect(await desk().list('state:open')).toMatchObject([{ resolution: null }]);
+  });
+
+  test('many previews are printed as one, which says what they share once', async () => {
+    const origins = ['a', 'b', 'c', 'd'];
+    await trial(origins.map((name) => dead({ origin: { queue: name } })));
+    const drafts = [];
+    for (const name of origins)
+      drafts.push(bodyOf(await draft({ q: `destination:${slug}.${name}` })));
+    const text = formatGiveBacks(drafts);
+    expect(text.match(/^Batch \d+: /gm)).toHaveLength(4);
+    expect(text.match(/Each item goes to the end/g)).toHaveLength(1);
+    expect(text).toContain('In all: give back 4 items, in 4 batches');
   });
 
   test('keeps to its rate', async () => {

@@ -152,7 +152,7 @@ export const RABBITMQ: BrokerKind = {
       'Declare a second queue, bind it to the dead letter exchange with the same routing key, and collect from that. It gets a copy of each new dead letter, and the first queue stays as it is.',
   },
   giveBack: {
-    text: 'RabbitMQ gets it as a persistent message, with x-death and with the routing key that its consumer saw, or else the queue’s name. The collector leaves it there. It stops reading a quorum queue until that is empty.',
+    text: 'RabbitMQ gets it as a persistent message, with x-death and with the routing key that its consumer saw, or else the queue’s name. The collector leaves it there. It stops reading a quorum queue until that is empty. The batch pauses where the queue would drop a message, but sees a policy’s limit beforehand only with the collector’s management port.',
     sortHeaders: sortReturnedRabbitmqHeaders,
     // The key depends on how the message came, and a broker may be set to write the rest on all that it takes.
     unstable: /^(:routingKey|:timestamp|timestamp_in_ms|x-routed-by)$/,
@@ -174,7 +174,7 @@ export const RABBITMQ: BrokerKind = {
     },
     managementPort: {
       label: 'Management port',
-      hint: 'Of the management API on the same host, if it is not 15672, or 15671 with TLS. Once it is given, Nixie also lists the queues behind an exchange that a message names.',
+      hint: 'Of the management API on the same host, if it is not 15672, or 15671 with TLS. Once it is given, Nixie also lists the queues behind an exchange that a message names, and sees a policy’s limits before it gives back.',
       schema: requiredText(5).refine(isPort, 'Must be a port, from 1 to 65535'),
     },
     caCertificate: CA_CERTIFICATE,

@@ -51,12 +51,12 @@ function toDate(epochMs: string | undefined): Date | null {
   return Number(epochMs) > 0 ? new Date(Number(epochMs)) : null;
 }
 
-function readFailure(message: SqsMessage, namesSources: boolean): Failure {
+function readFailure(message: SqsMessage, needsSource: boolean): Failure {
   const { Attributes = {} } = message;
   // The count takes in our own receive.
   const receives = Number(Attributes.ApproximateReceiveCount ?? 1) - 1;
   // One that SQS did not move here has been received only by those who looked at it here.
-  const wasReceived = receives > 0 && (!namesSources || findSqsOrigin(message) !== undefined);
+  const wasReceived = receives > 0 && (!needsSource || findSqsOrigin(message) !== undefined);
   return {
     status: null,
     message: wasReceived ? RECEIVED_TOO_OFTEN : null,
@@ -80,7 +80,7 @@ function findSqsOrigin({ Attributes = {} }: SqsMessage): string | undefined {
 export function describeSqsMessage(
   message: SqsMessage,
   isFifo: boolean,
-  namesSources = false,
+  needsSource = false,
 ): SqsFacts {
   const { Attributes = {} } = message;
   const queue = findSqsOrigin(message);
@@ -91,7 +91,7 @@ export function describeSqsMessage(
     // On a standard queue a group is a tenant, and promises no order.
     orderingKey: (isFifo && Attributes.MessageGroupId) || null,
     headers: listHeaders(message),
-    failure: readFailure(message, namesSources),
+    failure: readFailure(message, needsSource),
     guessed: ['time', 'failure'],
   };
 }

@@ -15,6 +15,7 @@ import { writeStamp } from '../stamp';
 import { writeOptions } from './headers';
 import { explain, openLink, PRECONDITION_FAILED, type Link } from './link';
 import { createQueueLookup, onOwnChannel, type LookAtQueue } from './queues';
+import { createRoomCheck, type WithRoom } from './room';
 import { chooseRoute, refuseDelayQueue, type Route } from './route';
 
 /** RabbitMQ allows a connection 2,047 channels by default, and can be set to far fewer. */
@@ -30,6 +31,7 @@ interface Publisher {
 interface Session {
   link: Link;
   look: LookAtQueue;
+  withRoom: WithRoom;
   idle: Publisher[];
   /** Why the broker is taking no messages, while it is not. */
   blockedBy: string | null;
@@ -37,7 +39,13 @@ interface Session {
 
 async function openSession(connection: Connection): Promise<Session> {
   const link = await openLink(connection, 'Nixie replaying');
-  const session: Session = { link, look: createQueueLookup(link), idle: [], blockedBy: null };
+  const session: Session = {
+    link,
+    look: createQueueLookup(link),
+    withRoom: createRoomCheck(connection, link),
+    idle: [],
+    blockedBy: null,
+  };
   link.model.on('blocked', (reason) => (session.blockedBy = reason));
   link.model.on('unblocked', () => (session.blockedBy = null));
   return session;
@@ -157,6 +165,7 @@ export function createConnector(connection: Connection): BrokerConnector {
   async function send(
     timeoutMs: number,
     prepare: (session: Session) => Promise<Publication>,
+    returning?: Returning,
   ): Promise<SendResult> {
     const startedAt = performance.now();
     const state = { hasLeft: false, isOver: false, isSettled: false };
@@ -171,9 +180,12 @@ export function createConnector(connection: Connection): BrokerConnector {
       }
       const publication = await prepare(session);
       const publisher = session.idle.pop() ?? (await openPublisher(session));
-      try {
+      async function leave(): Promise<void> {
         // It has been reported as never sent, so a connection that comes late must not send it.
         if (!state.isOver) await publish(publisher, publication, () => (state.hasLeft = true));
+      }
+      try {
+        await (returning ? session.withRoom(returning, leave) : leave());
       } finally {
         state.isSettled = true;
         if (publisher.fault === null && session.idle.length < MAX_IDLE_CHANNELS)
@@ -199,8 +211,10 @@ export function createConnector(connection: Connection): BrokerConnector {
     send: (outgoing) =>
       send(outgoing.destination.timeoutMs, (session) => prepareReplay(session, outgoing)),
     giveBack: (message) =>
-      send(message.timeoutMs, (session) =>
-        prepareReturn(session, message, connection.credentials.username),
+      send(
+        message.timeoutMs,
+        (session) => prepareReturn(session, message, connection.credentials.username),
+        message,
       ),
     async check(queue) {
       const { link, look } = await getSession();

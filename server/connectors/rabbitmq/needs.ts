@@ -1,7 +1,9 @@
 import type { Check } from '@/domain/brokers/kind';
+import { hasDeadLetterWord } from '@/domain/brokers/queue-choice';
 import type { Connection } from '../broker';
 import { withinMs } from '../broker-failure';
 import { ACCESS_REFUSED, STREAM_REFUSAL, type Link } from './link';
+import { readQueueSettings } from './queue-settings';
 import { findQueueType } from './queue-type';
 import type { LookAtQueue } from './queues';
 
@@ -50,6 +52,19 @@ async function checkPublishing(link: Link): Promise<Check> {
       'This user may not publish, so nothing could be replayed or given back. Give it write permission on amq.default.';
     return { need, result: 'failed', text };
   }
+}
+
+export async function findUse(
+  { link, look }: { link: Link; look: LookAtQueue },
+  connection: Connection,
+): Promise<string | null> {
+  const { queue } = connection;
+  if ((await look(queue)) === 'read') return 'It has a consumer.';
+  const { arguments: own, policy } = await readQueueSettings(connection, link, queue);
+  // A policy for every queue gives dead letter queues an exchange too.
+  const byPolicy = hasDeadLetterWord(queue) ? undefined : policy?.['dead-letter-exchange'];
+  const exchange = own['x-dead-letter-exchange'] ?? byPolicy;
+  return exchange === undefined ? null : 'It has a dead letter exchange of its own.';
 }
 
 export async function checkNeeds(

@@ -6,7 +6,7 @@ import type { Collected, Connection, Reader } from '../broker';
 import { watchHeaders } from './field-table';
 import { readHeaders } from './headers';
 import { explain, isLocked, openLink, type Link } from './link';
-import { checkNeeds } from './needs';
+import { checkNeeds, findUse } from './needs';
 import { traceOrigin } from './origin';
 import { findReturnRisk } from './queue-type';
 import { createQueueLookup } from './queues';
@@ -102,6 +102,7 @@ function createReader(link: Link, opened: Channel, connection: Connection): Read
     hasConsumers: () =>
       explained(async () => !inBursts && (await channel.checkQueue(queue)).consumerCount > 0),
     findReturnRisk: () => explained(() => findReturnRisk(link, queue)),
+    findUse: () => explained(() => findUse({ link, look }, connection)),
     putBack: () =>
       explained(async () => {
         channel.nackAll(true);

@@ -12,10 +12,10 @@ function withBase64({ Attributes, MessageAttributes = {} }: Message): SqsMessage
 
 export function toCollected(
   received: Message,
-  { isFifo, namesSources }: { isFifo: boolean; namesSources: boolean },
+  { isFifo, trustsCount }: { isFifo: boolean; trustsCount: boolean },
 ): Collected {
   return {
-    ...describeSqsMessage(withBase64(received), isFifo, namesSources),
+    ...describeSqsMessage(withBase64(received), isFifo, !trustsCount),
     id: received.MessageId ?? null,
     body: Buffer.from(received.Body ?? ''),
     redelivered: true,

@@ -1,7 +1,6 @@
 import {
   ChangeMessageVisibilityBatchCommand,
   DeleteMessageBatchCommand,
-  ListDeadLetterSourceQueuesCommand,
   ReceiveMessageCommand,
   SendMessageBatchCommand,
 } from '@aws-sdk/client-sqs';
@@ -9,7 +8,7 @@ import type { Check } from '@/domain/brokers/kind';
 import { readSqsAddress } from '@/domain/brokers/sqs/address';
 import { BrokerError, type Connection } from '../broker';
 import { explainRefusal, findQueueUrl } from './client';
-import { bounded, readAttributes, type Queue } from './queue';
+import { bounded, listSourceUrls, readAttributes, type Queue } from './queue';
 
 /* Each permission is tried with a request that SQS cannot carry out, and is taken as given unless it is denied. */
 
@@ -61,12 +60,7 @@ async function checkOrigin(
 
 /** The queues that replays would go to. Listing them takes a permission that nothing else needs. */
 async function checkOrigins(queue: Queue, connection: Connection): Promise<Check[]> {
-  const { client, QueueUrl } = queue;
-  const listing = new ListDeadLetterSourceQueuesCommand({ QueueUrl });
-  const urls = await client.send(listing, bounded()).then(
-    ({ queueUrls = [] }) => queueUrls,
-    () => [],
-  );
+  const urls = await listSourceUrls(queue);
   const names = [connection.options.originQueue, ...urls.map((url) => url.split('/').at(-1))];
   const origins = [...new Set(names.flatMap((name) => name ?? []))].slice(0, MAX_ORIGINS);
   if (origins.length > 0)

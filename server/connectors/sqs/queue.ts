@@ -1,5 +1,6 @@
 import {
   GetQueueAttributesCommand,
+  ListDeadLetterSourceQueuesCommand,
   type QueueAttributeName,
   type SQSClient,
 } from '@aws-sdk/client-sqs';
@@ -29,6 +30,20 @@ export async function countMessages(queue: Queue): Promise<number> {
   const names = ['ApproximateNumberOfMessages', 'ApproximateNumberOfMessagesNotVisible'] as const;
   const counts = await readAttributes(queue, ...names);
   return names.reduce((sum, name) => sum + Number(counts[name] ?? 0), 0);
+}
+
+/** The URLs of the queues whose redrive policy names this one. None where the key may not list them. */
+export function listSourceUrls({ client, QueueUrl }: Queue): Promise<string[]> {
+  return client.send(new ListDeadLetterSourceQueuesCommand({ QueueUrl }), bounded()).then(
+    ({ queueUrls = [] }) => queueUrls,
+    () => [],
+  );
+}
+
+export async function findUse(queue: Queue): Promise<string | null> {
+  const { RedrivePolicy } = await readAttributes(queue, 'All');
+  if (!RedrivePolicy || (await listSourceUrls(queue)).length > 0) return null;
+  return 'It has a redrive policy of its own, and SQS names no queue that sends dead letters to it.';
 }
 
 export async function findReturnRisk(queue: Queue): Promise<ReturnRisk | null> {

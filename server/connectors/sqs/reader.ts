@@ -9,7 +9,15 @@ import type { Collected, Connection, Reader } from '../broker';
 import { createClient, explainRefusal, findQueueUrl } from './client';
 import { toCollected } from './collect';
 import { checkNeeds } from './needs';
-import { bounded, countMessages, findReturnRisk, readAttributes, type Queue } from './queue';
+import {
+  bounded,
+  countMessages,
+  findReturnRisk,
+  findUse,
+  listSourceUrls,
+  readAttributes,
+  type Queue,
+} from './queue';
 import { BATCH_SIZE, hideFor, toBatches } from './visibility';
 
 /** A message can be 1 MiB. */
@@ -59,6 +67,10 @@ async function deleteMessages(queue: Queue, handles: string[]): Promise<void> {
     throw new Error(`SQS did not delete a stored message: ${failed.Message ?? failed.Code}`);
 }
 
+function hasOnlyCount({ Attributes = {} }: Message): boolean {
+  return Number(Attributes.ApproximateReceiveCount) > 1 && !Attributes.DeadLetterQueueSourceArn;
+}
+
 /** Its closing leaves the client open. */
 export async function startReading(client: SQSClient, connection: Connection): Promise<Reader> {
   const { queue: name, accountId } = readSqsAddress(connection);
@@ -68,7 +80,7 @@ export async function startReading(client: SQSClient, connection: Connection): P
     (await readAttributes(queue, 'VisibilityTimeout')).VisibilityTimeout ?? 0,
   );
   const hiddenSeconds = Math.min(Math.max(ownSeconds, HIDDEN_SECONDS.least), HIDDEN_SECONDS.most);
-  const traits = { isFifo: name.endsWith('.fifo'), namesSources: isAmazons(connection) };
+  const traits = { isFifo: name.endsWith('.fifo'), trustsCount: false };
   /** The latest receipt of each message that was read and not deleted, by its id. */
   const handles = new Map<string | null, string>();
   let page: Collected[] = [];
@@ -87,6 +99,9 @@ export async function startReading(client: SQSClient, connection: Connection): P
       const unseen = received.filter(({ MessageId = null }) => !handles.has(MessageId));
       for (const { MessageId = null, ReceiptHandle = '' } of received)
         handles.set(MessageId, ReceiptHandle);
+      // Another service names no message's source, so there a redrive policy is all that shows one.
+      if (!traits.trustsCount && !isAmazons(connection) && unseen.some(hasOnlyCount))
+        traits.trustsCount = (await listSourceUrls(queue)).length > 0;
       page = unseen.map((message) => toCollected(message, traits));
       return { messages: page, cursor: null, more: page.length > 0 };
     },
@@ -97,6 +112,7 @@ export async function startReading(client: SQSClient, connection: Connection): P
     },
     backlog: () => countMessages(queue),
     findReturnRisk: () => findReturnRisk(queue),
+    findUse: () => findUse(queue),
     putBack,
     checkNeeds: () => checkNeeds(queue, connection),
     close: () => putBack(CLOSE_TIMEOUT_MS).catch(() => undefined),

@@ -4,7 +4,7 @@ import { batches, NOW, type BatchRow } from '@/db/schema';
 import { SYSTEM } from '@/domain/access/abilities';
 import { giveBackToBroker, loadBrokerOf } from '../../destinations/brokers/send';
 import { underLock } from '../../destinations/lock';
-import { digestWithId } from '../../ingest/collectors/marks';
+import { countHeld, digestWithId } from '../../ingest/collectors/marks';
 import { loadBatch } from '../../lifecycle/holders/batch-row';
 import { finishIfDone } from '../../lifecycle/holders/end';
 import type { Pass } from '../../lifecycle/holders/job';
@@ -34,6 +34,7 @@ interface Sent {
 }
 
 async function sendInTurn(ctx: Context, batch: BatchRow, returns: Return[]): Promise<Sent> {
+  const heldIn = new Map<string, number | null>();
   const leaveByMs = performance.now() + LEAVE_WITHIN_MS;
   const sent: Sent = { results: [], fault: null };
   for (const { id, markId, digest, url, event, queue, headers, body, ...from } of returns) {
@@ -43,7 +44,12 @@ async function sendInTurn(ctx: Context, batch: BatchRow, returns: Return[]): Pro
       sent.results.push({ id, markId, outcome: 'waiting' });
       continue;
     }
-    const message = { queue, headers, body, key: markId, timeoutMs: TIMEOUT_MS };
+    const place = JSON.stringify([collector.slug, queue]);
+    const own = returns.map((one) => one.markId);
+    if (!heldIn.has(place)) heldIn.set(place, await countHeld(ctx.db, collector.slug, queue, own));
+    const heldCount = heldIn.get(place) ?? null;
+    if (heldCount !== null) heldIn.set(place, heldCount + 1);
+    const message = { queue, headers, body, heldCount, key: markId, timeoutMs: TIMEOUT_MS };
     const item = { destination: { slug: batch.destination }, event };
     const result = await giveBackToBroker(ctx, collector, item, message);
     if (result.kind === 'failed') {

@@ -28,6 +28,13 @@ export const stateInWords = sql`case
     order by b.id desc limit 1), '')
   end`;
 
+/** The state of the dead letter with this alias, for an action. One that was given back is restored like a discarded one. */
+export function stateFor(action: BatchAction, alias: 'd' | 'dead_letters'): SQL {
+  const item = sql.raw(alias);
+  if (action !== 'restore') return sql`${item}.state`;
+  return sql`(case when ${item}.resolution = 'given_back' then 'discarded' else ${item}.state end)`;
+}
+
 interface Action {
   action: BatchAction;
   to?: string;
@@ -42,7 +49,7 @@ function whyUnfit({ action, to }: Action): SQL {
 
 /** The condition that a `dead_letters` row can take the action. */
 export function canTake(taken: Action): SQL {
-  return sql`(state = ${stateTakenBy(taken.action)} and (${whyUnfit(taken)}) is null)`;
+  return sql`(${stateFor(taken.action, 'dead_letters')} = ${stateTakenBy(taken.action)} and (${whyUnfit(taken)}) is null)`;
 }
 
 export async function listLeftOut(
@@ -56,7 +63,7 @@ export async function listLeftOut(
       (array_agg(id::text order by id))[1:${IDS_PER_REASON}] as ids
     from (
       select d.id, d.batch_id, d.destination,
-        case when d.state = ${state} then d.unfit else ${stateInWords} end as reason
+        case when ${stateFor(taken.action, 'd')} = ${state} then d.unfit else ${stateInWords} end as reason
       from (select *, ${whyUnfit(taken)} as unfit from ${deadLetters} where ${selected} and not ${canTake(taken)}) d
     ) items
     group by reason, destination, batch_id order by 2 desc, 1, 3`);

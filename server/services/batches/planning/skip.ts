@@ -6,7 +6,7 @@ import { hasLiveDeliveries } from '../../lifecycle/endings/end-live';
 import { settleItems, waitingItems } from '../../lifecycle/holders/items';
 import { whyNotGiveBack } from '../../lifecycle/items/returnable';
 import { GONE_IN_WORDS, needsBody } from '../../lifecycle/masks/gone';
-import { stateInWords } from './scope';
+import { stateFor, stateInWords } from './scope';
 
 /**
  * An endpoint has since received the event that `d` was reported for, and is delivering it. With `exists`,
@@ -24,13 +24,14 @@ export async function skipChanged(
   ids: number[],
 ): Promise<Set<number>> {
   const state = stateTakenBy(batch.action);
+  const current = stateFor(batch.action, 'd');
   const isGone = sql`(${needsBody(batch.action)} and d.body_gone is not null)`;
   const isLive = (await hasLiveDeliveries(locked)) ? IS_LIVE : sql`false`;
   const unfit = batch.action === 'give_back' ? whyNotGiveBack('d') : sql`null::text`;
   const skipped = await locked.tx.execute<{ id: number; outcome: 'skipped'; detail: string }>(sql`
     select d.id::float8, 'skipped' as outcome, case
       when d.destination <> ${batch.destination} then 'Moved to another destination after the preview'
-      when d.state <> ${state} then ${stateInWords}
+      when ${current} <> ${state} then ${stateInWords}
       when ${isGone} then ${GONE_IN_WORDS}
       when ${unfit} is not null then ${unfit}
       when d.owner <> ${batch.owner} then 'Moved to another team after the preview'
@@ -38,7 +39,7 @@ export async function skipChanged(
       when d.revision <> i.revision then 'Corrected after the preview'
       else 'Failed again after the preview' end as detail
     from ${waitingItems(batch.id, ids)}
-    where (d.destination, d.state, d.owner, d.revision, d.attempt_count)
+    where (d.destination, ${current}, d.owner, d.revision, d.attempt_count)
           <> (${batch.destination}, ${state}, ${batch.owner}, i.revision, i.attempt_count)
         or ${isGone} or ${unfit} is not null or (${batch.action === 'replay'} and ${isLive})`);
   await settleItems(locked, batch.id, skipped);

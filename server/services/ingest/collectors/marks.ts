@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
-import { and, eq, inArray, isNotNull, isNull, lt, sql, type SQL } from 'drizzle-orm';
+import { and, eq, inArray, isNotNull, isNull, lt, notInArray, sql, type SQL } from 'drizzle-orm';
 import type { Queryable, Transaction } from '@/db/database';
-import { leftMessages, NOW, type CollectorRow } from '@/db/schema';
+import { collectors, leftMessages, NOW, type CollectorRow } from '@/db/schema';
 import { locateQueue } from '@/domain/brokers/place';
 import { BROKER_KINDS, type CollectorKind } from '@/domain/brokers/registry';
 import { withhold } from '@/domain/masking/withhold';
@@ -58,6 +58,25 @@ export async function readPresence(db: Queryable, collector: CollectorRow): Prom
   const [row] = await db.execute<{ hasMarks: boolean; hasGivenBack: boolean }>(sql`
     select exists (${present}) as "hasMarks", exists (${present} and ${IS_GIVEN_BACK}) as "hasGivenBack"`);
   return row ?? { hasMarks: false, hasGivenBack: false };
+}
+
+/**
+ * The most of a queue's messages that its collector may be holding in a pass, these marks' apart. Null
+ * once it has been paused for long enough to have let go.
+ */
+export async function countHeld(
+  db: Queryable,
+  slug: string,
+  queue: string,
+  apart: string[],
+): Promise<number | null> {
+  const isAtRest = lt(collectors.pausedAt, sql`${NOW} - interval '10 seconds'`);
+  if ((await db.$count(collectors, and(eq(collectors.slug, slug), isAtRest))) > 0) return null;
+  const { id, collector, goneAt } = leftMessages;
+  return db.$count(
+    leftMessages,
+    and(eq(collector, slug), eq(leftMessages.queue, queue), isNull(goneAt), notInArray(id, apart)),
+  );
 }
 
 export async function hasAnyMark(db: Queryable, collector: CollectorRow): Promise<boolean> {

@@ -32,7 +32,7 @@ export function sharesPlace(ctx: Context, a: Reachable, b: Reachable): boolean {
 /** What others have to do with the queues at a collector's address. */
 export interface Claims {
   /** The other collector that reads each queue, paused or not. */
-  rivals: Map<string, Pick<CollectorRow, 'slug' | 'team'>>;
+  rivals: Map<string, CollectorRow>;
   /** The queues that replays are sent to, by any collector there. */
   replayTargets: Set<string>;
 }
@@ -46,7 +46,8 @@ export async function readClaims(
     .select()
     .from(collectors)
     .where(and(eq(collectors.kind, collector.kind), ne(collectors.slug, collector.slug)));
-  const neighbours = alike.filter((other) => sharesPlace(ctx, collector, other));
+  // Two keys may be of one account, so an account that is not named may be any.
+  const neighbours = alike.filter((other) => isSamePlace(collector, other, () => true));
   const slugs = neighbours.map(({ slug }) => slug);
   const taken = await db
     .select({ of: collectorQueues.collector, name: collectorQueues.name })

@@ -70,7 +70,10 @@ function permitActions(
     discard: inState('open'),
     resolve: inState('open'),
     restore: withBody(
-      unless(item.state !== 'discarded', 'Only a discarded dead letter can be restored.'),
+      unless(
+        item.state !== 'discarded' && item.resolution !== 'given_back',
+        'Only a dead letter that was discarded or given back can be restored.',
+      ),
     ),
     correct: withBody(inState('open')),
     move: withBody(inState('open')),

@@ -3,12 +3,12 @@ import type { Queryable, Transaction } from '@/db/database';
 import { collectorQueues, type CollectorRow } from '@/db/schema';
 import { can, type Actor } from '@/domain/access/abilities';
 import { isSameSource } from '@/domain/brokers/collector-address';
-import { locateQueue } from '@/domain/brokers/place';
+import { isSamePlace, locateQueue } from '@/domain/brokers/place';
 import { describeRival, isMatched, readsMany } from '@/domain/brokers/queue-choice';
 import { plural } from '@/domain/common/format';
 import type { Json } from '@/domain/common/json-value';
 import { Problem } from '@/domain/common/problem';
-import { readClaims, sharesPlace } from '../../ingest/queues/claims';
+import { readClaims } from '../../ingest/queues/claims';
 import { readQueueRows } from '../../ingest/queues/match';
 import type { Context } from '../../platform/context';
 import type { StoredSettings } from './settings';
@@ -27,7 +27,12 @@ export async function refuseSecondCollector(
   actor: Actor,
   { before, after }: { before: StoredSettings | null; after: StoredSettings },
 ): Promise<void> {
-  const had = before && sharesPlace(ctx, before, after) ? listNamed(before) : [];
+  // A new key is no move, while naming no account any more may be one.
+  const { account } = locateQueue(after);
+  const stays =
+    before &&
+    isSamePlace(before, after, () => account !== null || locateQueue(before).account === null);
+  const had = stays ? listNamed(before) : [];
   const { rivals } = await readClaims(ctx, tx, after);
   const [first, ...others] = listNamed(after).flatMap((queue) => {
     const rival = rivals.get(queue);
@@ -38,7 +43,11 @@ export async function refuseSecondCollector(
   const who = describeRival({ slug: can(actor, 'configure', rival.team) ? rival.slug : null });
   const more = others.length > 0 ? ` So it is with ${plural(others.length, 'more queue')}.` : '';
   const what = readsMany(after) ? queue : after.queue || 'this source';
-  const message = `${who} already reads ${what}.${more}`;
+  const hint =
+    account === null || locateQueue(rival).account === null
+      ? ' If they are in two accounts, give each collector its queue’s full URL.'
+      : '';
+  const message = `${who} already reads ${what}.${more}${hint}`;
   const field = readsMany(after) ? 'queues' : after.queue === '' ? 'url' : 'queue';
   throw new Problem('conflict', message, { errors: [{ field, message }] });
 }

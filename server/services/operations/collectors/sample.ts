@@ -21,7 +21,14 @@ import type { Context } from '../../platform/context';
 import { refuseSecondCollector } from './choose-queues';
 import type { StoredSettings } from './settings';
 import { showSample, type Taken } from './show-sample';
-import { listTriedQueues, tryChange, tryNew, withReaders, type Trial } from './trial';
+import {
+  findUseWarning,
+  listTriedQueues,
+  tryChange,
+  tryNew,
+  withReaders,
+  type Trial,
+} from './trial';
 
 const SAMPLE_SIZE = 20;
 /** Of many queues, this many give a few messages each. */
@@ -54,6 +61,7 @@ async function readSome(reader: Reader, limit: number): Promise<Collected[]> {
 /** Nothing is taken from a queue that might lose it. */
 async function lookInto(settings: StoredSettings, reader: Reader, limit: number): Promise<Look> {
   const backlog = await reader.backlog(null);
+  if (limit === 0) return { backlog, messages: [], refusal: null };
   const risk = BROKER_KINDS[settings.kind].removes ? await findReturnRisk(reader) : null;
   if (risk && isKeeping(settings))
     return { backlog, messages: [], refusal: refuseKeeping(settings.kind, risk.text) };
@@ -71,35 +79,47 @@ async function gather(ctx: Context, actor: Actor, trial: Trial): Promise<Gathere
   const explain = (error: unknown): string => describeBrokerFailure(error, secrets).message;
   const looks: (Look & { queue: string })[] = [];
   const notes: string[] = [];
+  const warnings: string[] = [];
+  const about = (queue: string, text: string): string =>
+    readsMany(settings) ? `${queue}: ${text}` : text;
+  let isCounted = false;
   try {
     const queues = await listTriedQueues(ctx, actor, trial);
     const limit = Math.ceil(SAMPLE_SIZE / Math.min(queues.length, MAX_QUEUES));
     const until = performance.now() + LOOK_FOR_MS;
+    let unread = 0;
     await withReaders(ctx, settings, async (withReader) => {
       for (const queue of queues) {
         const isEnough = looks.filter(({ messages }) => messages.length > 0).length >= MAX_QUEUES;
-        if (isEnough || performance.now() > until) break;
+        if (performance.now() > until) break;
+        async function tryOne(reader: Reader): Promise<Look> {
+          const warning = await findUseWarning(settings, queue, reader);
+          if (warning) warnings.push(about(queue, warning));
+          return lookInto(settings, reader, isEnough ? 0 : limit);
+        }
         const look = await withReader(queue, (reader) =>
-          withinMs(QUEUE_TIMEOUT_MS, lookInto(settings, reader, limit)),
+          withinMs(QUEUE_TIMEOUT_MS, tryOne(reader)),
         ).catch((error: unknown) => ({ backlog: null, messages: [], refusal: explain(error) }));
         looks.push({ queue, ...look });
+        if (isEnough && look.backlog !== 0) unread += 1;
       }
     });
     if (queues.length === 0) notes.push('The pattern takes up no queue yet.');
-    if (looks.length < queues.length)
-      notes.push(`The sample leaves out ${plural(queues.length - looks.length, 'more queue')}.`);
+    unread += queues.length - looks.length;
+    if (unread > 0) notes.push(`The sample leaves out ${plural(unread, 'more queue')}.`);
+    isCounted = looks.length === queues.length && looks.every(({ backlog }) => backlog !== null);
   } catch (error) {
     notes.push(explain(error));
   }
 
   const refusals = looks.flatMap(({ queue, refusal }) =>
-    refusal === null ? [] : readsMany(settings) ? `${queue}: ${refusal}` : refusal,
+    refusal === null ? [] : about(queue, refusal),
   );
   const backlogs = looks.flatMap(({ backlog }) => backlog ?? []);
   return {
     taken: looks.flatMap(({ queue, messages }) => messages.map((message) => ({ queue, message }))),
-    backlog: backlogs.length > 0 ? backlogs.reduce((sum, count) => sum + count) : null,
-    notes: [...refusals, ...notes],
+    backlog: isCounted && backlogs.length > 0 ? backlogs.reduce((sum, count) => sum + count) : null,
+    notes: [...warnings, ...refusals, ...notes],
   };
 }
 

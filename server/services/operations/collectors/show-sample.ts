@@ -70,6 +70,14 @@ function findPolicy(
   return strictest([...own, ...theirs]);
 }
 
+/** A placeholder shows no value but those at its visible paths, until it has an address. */
+function hideAsStored({ settings, before }: Trial, home: Foreseen, policy: MaskPolicy): MaskPolicy {
+  if (!home.isPlaceholder) return policy;
+  const levels = [settings, ...(before ? [before] : []), ...home.rows];
+  const closed = levels.map(({ visiblePaths }) => ({ hideAll: true, maskPaths: [], visiblePaths }));
+  return { ...strictest([policy, ...closed]), undecided: !hidesAnything(policy) };
+}
+
 /** As in collecting, the mapping loses each field that would show a value which is hidden where it lands. */
 async function place(
   ctx: Context,
@@ -87,7 +95,7 @@ async function place(
     const format = home.rows.find(({ slug }) => slug === home.slug) ?? null;
     const safe = await withoutHidden(mapping, policy, { ...message, type: read.type }, format);
     if (Object.keys(safe).length === Object.keys(mapping).length)
-      return { read, origin, home, policy, format };
+      return { read, origin, home, policy: hideAsStored(trial, home, policy), format };
     mapping = safe;
   }
 }

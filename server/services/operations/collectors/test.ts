@@ -1,7 +1,7 @@
 import type { Actor } from '@/domain/access/abilities';
 import { refuseKeeping } from '@/domain/brokers/effect';
 import type { Check } from '@/domain/brokers/kind';
-import { readsMany } from '@/domain/brokers/queue-choice';
+import { nameQueues, readsMany } from '@/domain/brokers/queue-choice';
 import { isKeeping } from '@/domain/brokers/removal';
 import type { CollectorTest } from '@/domain/brokers/replies';
 import { plural } from '@/domain/common/format';
@@ -19,13 +19,19 @@ import { findLeavingRisk } from '../../destinations/brokers/risk';
 import type { Context } from '../../platform/context';
 import { carryCursors } from './choose-queues';
 import type { StoredSettings } from './settings';
-import { listTriedQueues, tryChange, tryNew, withReaders, type Trial } from './trial';
+import {
+  findUseWarning,
+  listTriedQueues,
+  tryChange,
+  tryNew,
+  withReaders,
+  type Trial,
+} from './trial';
 
 const QUEUE_TIMEOUT_MS = 20_000;
 const QUEUES_AT_ONCE = 10;
 /** No further queue is begun after this. */
 const TRY_FOR_MS = 20_000;
-const MAX_NAMED = 3;
 
 interface Tried {
   queue: string;
@@ -38,6 +44,7 @@ type Outcome = Omit<CollectorTest, 'durationMs'>;
 
 async function tryQueue(
   settings: StoredSettings,
+  queue: string,
   reader: Reader,
   cursor: Json,
 ): Promise<Omit<Tried, 'queue'>> {
@@ -49,18 +56,20 @@ async function tryQueue(
   const risk = keeps && mayRead ? await findLeavingRisk(reader) : null;
   if (risk)
     checks.push({ need: 'read', result: 'failed', text: refuseKeeping(settings.kind, risk) });
-  return { backlog, notice: blindSpot?.text ?? null, checks };
+  const warning = mayRead ? await findUseWarning(settings, queue, reader) : null;
+  return { backlog, notice: warning ?? blindSpot?.text ?? null, checks };
 }
 
-/** What many queues have in common is said once, and with their names unless it is so of all. */
-function mergeChecks(tried: Tried[]): Check[] {
-  const all = tried.flatMap(({ queue, checks }) => checks.map((check) => ({ queue, check })));
-  return [...groupBy(all, ({ check }) => check.text).values()].map((alike) => {
-    const [{ check }] = alike;
-    if (alike.length === tried.length || check.result === 'passed') return check;
-    const names = alike.slice(0, MAX_NAMED).map(({ queue }) => queue);
-    const more = alike.length > MAX_NAMED ? ` and ${alike.length - MAX_NAMED} more` : '';
-    return { ...check, text: `${names.join(', ')}${more}: ${check.text}` };
+/** What many queues have in common is said once, with their names. */
+function mergeByText<Said extends { text: string }>(
+  tried: Tried[],
+  read: (one: Tried) => Said[],
+): Said[] {
+  const all = tried.flatMap((one) => read(one).map((said) => ({ queue: one.queue, said })));
+  return [...groupBy(all, ({ said }) => said.text).values()].map((alike) => {
+    const [{ said }] = alike;
+    if (tried.length === 1) return said;
+    return { ...said, text: `${nameQueues(alike.map(({ queue }) => queue))}: ${said.text}` };
   });
 }
 
@@ -76,7 +85,7 @@ async function tryQueues(ctx: Context, actor: Actor, trial: Trial): Promise<Outc
     await withReaders(ctx, settings, async (withReader) => {
       async function tryOne(queue: string): Promise<Tried> {
         const trying = withReader(queue, (reader) =>
-          withinMs(QUEUE_TIMEOUT_MS, tryQueue(settings, reader, cursors.get(queue) ?? null)),
+          withinMs(QUEUE_TIMEOUT_MS, tryQueue(settings, queue, reader, cursors.get(queue) ?? null)),
         );
         if (!readsMany(settings)) return { queue, ...(await trying) };
         const result = await trying.catch((error: unknown): Omit<Tried, 'queue'> => {
@@ -97,7 +106,7 @@ async function tryQueues(ctx: Context, actor: Actor, trial: Trial): Promise<Outc
     return { ok: false, backlog: null, notice: null, message, checks: [] };
   }
 
-  const checks = mergeChecks(tried).map((check) => ({
+  const checks = mergeByText(tried, (one) => one.checks).map((check) => ({
     ...check,
     text: withoutCredentials(check.text, secrets),
   }));
@@ -108,11 +117,12 @@ async function tryQueues(ctx: Context, actor: Actor, trial: Trial): Promise<Outc
   const failures = checks.filter(({ result }) => result === 'failed').map(({ text }) => text);
   const backlogs = tried.flatMap(({ backlog }) => backlog ?? []);
   const isCounted = backlogs.length === tried.length + untried.length;
+  const notices = mergeByText(tried, ({ notice }) => (notice ? [{ text: notice }] : []));
   const noMatch = tried.length === 0 ? 'The pattern takes up no queue yet.' : null;
   return {
     ok: failures.length === 0,
     backlog: isCounted ? backlogs.reduce((sum, count) => sum + count, 0) : null,
-    notice: tried.find(({ notice }) => notice)?.notice ?? noMatch,
+    notice: notices.map(({ text }) => text).join(' ') || noMatch,
     message: failures.join(' ') || null,
     checks,
   };

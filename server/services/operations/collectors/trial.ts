@@ -1,6 +1,7 @@
 import type { CollectorRow } from '@/db/schema';
 import { requireAbility, requireAbilityAnywhere, type Actor } from '@/domain/access/abilities';
 import { tryCollectorSchema, updateCollectorSchema } from '@/domain/brokers/collector';
+import { warnOfUse } from '@/domain/brokers/effect';
 import { locateQueue } from '@/domain/brokers/place';
 import { readsMany } from '@/domain/brokers/queue-choice';
 import { parseInput } from '@/domain/common/input';
@@ -55,6 +56,17 @@ export async function listTriedQueues(
     .filter(({ wouldRead }) => wouldRead)
     .sort((a, b) => (b.depth ?? 0) - (a.depth ?? 0));
   return [...new Set([...settings.queues, ...matched.map(({ name }) => name)])];
+}
+
+/** A warning where a queue that was given by name looks like a work queue. A pattern passes over those. */
+export async function findUseWarning(
+  settings: StoredSettings,
+  queue: string,
+  reader: Reader,
+): Promise<string | null> {
+  const isNamed = !readsMany(settings) || settings.queues.includes(queue);
+  const sign = isNamed ? await reader.findUse?.() : null;
+  return sign ? warnOfUse(settings, sign) : null;
 }
 
 /** Opens one of the queues, and closes it after the work. */

@@ -21,7 +21,7 @@ import type { Context } from '../../platform/context';
 import { createAlertChannel } from '../alert-channels/create';
 import { updateAlertChannel } from '../alert-channels/update';
 import { createCollector } from '../collectors/create';
-import { updateCollector } from '../collectors/update';
+import { pauseCollector, updateCollector } from '../collectors/update';
 import { archiveDestination } from '../destinations/archive';
 import { createDestination } from '../destinations/create';
 import { updateDestination } from '../destinations/update';
@@ -91,10 +91,12 @@ export const APPLY_ENTRY: Record<Section, ApplyEntry> = {
     }
   },
 
-  async collectors(ctx, actor, { keepSecrets, ...entry }) {
+  async collectors(ctx, actor, { keepSecrets, paused, ...entry }) {
     const exists = await ctx.db.$count(collectors, eq(collectors.slug, entry.slug));
-    if (!exists) return createCollector(ctx, actor, entry);
-    return updateCollector(ctx, actor, entry.slug, { ...entry, keepSecrets });
+    if (!exists) return createCollector(ctx, actor, { ...entry, paused });
+    await updateCollector(ctx, actor, entry.slug, { ...entry, keepSecrets });
+    if (typeof paused === 'boolean')
+      await pauseCollector(ctx, actor, { slug: entry.slug, paused }, {});
   },
 
   async alertChannels(ctx, actor, { keepSecrets, ...entry }) {
