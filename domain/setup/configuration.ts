@@ -91,13 +91,11 @@ export const applyConfigurationSchema = z.strictObject({
   ),
   endpoints: listOf(createEndpointSchema.partial().extend(retirable)),
   collectors: listOf(
-    updateCollectorSchema
-      .omit({ reason: true })
-      .extend({
-        ...allowNull(updateCollectorSchema, CLEARABLE.collectors),
-        slug: slugSchema,
-        paused: z.boolean().optional(),
-      }),
+    updateCollectorSchema.omit({ reason: true }).extend({
+      ...allowNull(updateCollectorSchema, CLEARABLE.collectors),
+      slug: slugSchema,
+      paused: z.boolean().optional(),
+    }),
   ),
   rules: listOf(updateRuleSchema.extend({ slug: slugSchema })),
   alertChannels: listOf(updateAlertChannelSchema.extend({ slug: slugSchema })),

@@ -22,6 +22,11 @@ describe.for(COLLECTOR_KINDS)('a first look at %s', { concurrent: true }, (kind)
     const fixture = await forTest(t, FIXTURES[kind]());
     await fill(fixture, sampleOrders(3, kind));
     const settings = { ...fixture.settings, maskPaths: ['/ledger'] };
+    // A row names no origin, and a placeholder would show no value.
+    if (kind === 'postgres') {
+      await post('/destinations', { slug: 'sampled', kind: 'http', url: fixture.origin });
+      settings.options = { ...settings.options, destination: 'sampled' };
+    }
 
     const tried = await post('/collector-tests', settings);
     expect(tried).toMatchObject({ ok: true, message: null });
