@@ -5,7 +5,7 @@ import { requireConsent } from '../client/ask';
 import { clientCommand, parseCount, parseId, parseRate, QUERY_HELP } from '../client/command';
 import { connect } from '../client/connect';
 import { CommandError, EXIT } from '../client/exit';
-import { print, printJson, say } from '../client/output';
+import { oneLine, print, printJson, say } from '../client/output';
 import { printList, readList } from '../client/read-list';
 import { formatLookBack, formatRule, RULE_LIST } from '../views/rules';
 import { readSteps } from './act';
@@ -113,8 +113,9 @@ async function list(options: Options): Promise<void> {
   );
   if (options.json) return printJson({ ...all, ...page });
   printList(page, RULE_LIST, options);
-  if (all.stopped)
-    say(`${all.stopped.by.name} has stopped all rules. “nixie rules start” lets them run.`);
+  if (!all.stopped) return;
+  const why = all.stopped.reason ? ` (${oneLine(all.stopped.reason)})` : '';
+  say(`${all.stopped.by.name} has stopped all rules${why}. “nixie rules start” lets them run.`);
 }
 
 async function approve(

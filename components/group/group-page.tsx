@@ -49,7 +49,9 @@ function Summary({ group, actions }: { group: GroupDetail; actions: GroupActions
           At <b className="font-medium text-ink">{group.destination}</b>. It began{' '}
           <Time at={group.beganAt} /> and{' '}
           {arriving ? (
-            <b className="font-medium text-danger">is still arriving</b>
+            <b className={group.inHand ? 'font-normal' : 'font-medium text-danger'}>
+              is still arriving
+            </b>
           ) : (
             <>
               last failed <Time at={group.lastFailureAt} />

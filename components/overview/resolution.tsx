@@ -20,7 +20,10 @@ export function Resolution({ resolution }: Pick<Overview, 'resolution'>): ReactN
     <Section title="Resolution">
       <Card>
         <dl className="grid grid-cols-2 gap-4 md:grid-cols-4">
-          <Fact term="Resolved by a replay">{formatNumber(count)}</Fact>
+          <Fact term="Resolutions by a replay">
+            {formatNumber(count)}
+            <Aside>An item that came back counts each time</Aside>
+          </Fact>
           <Fact term="From failure to resolution">
             <Span ms={meanMs} />
             {maxMs !== null && <Aside>On average; at most {formatDuration(maxMs)}</Aside>}

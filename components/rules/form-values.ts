@@ -2,6 +2,7 @@ import type { BatchDetail } from '@/domain/batches/replies';
 import type { Rule } from '@/domain/rules/replies';
 import { RULE_DEFAULTS, type RuleAction } from '@/domain/rules/rule';
 
+const SECOND_MS = 1000;
 const MINUTE_MS = 60_000;
 /** For `steps`, which otherwise is empty or the id of a correct batch. */
 export const OWN_STEPS = 'own';
@@ -48,7 +49,10 @@ export function toValues(start: Start): RuleValues {
     q,
     reason,
     action,
-    minutes: String(rule.afterMs / MINUTE_MS),
+    minutes:
+      rule.afterMs % MINUTE_MS === 0
+        ? String(rule.afterMs / MINUTE_MS)
+        : `${rule.afterMs / SECOND_MS} s`,
     maxPerItem: String(rule.maxPerItem),
     maxPerDay: String(rule.maxPerDay),
     rate: String(rule.pace.ratePerSecond ?? ''),
@@ -73,6 +77,13 @@ function toNumber(typed: string, unit = 1): number | string {
   return unit === 1 ? value : Math.round(value * unit);
 }
 
+function toDelay(typed: string): number | string {
+  const delay = typed.trim();
+  return delay.endsWith('s')
+    ? toNumber(delay.slice(0, -1).trim(), SECOND_MS)
+    : toNumber(delay, MINUTE_MS);
+}
+
 function toFields({
   minutes,
   maxPerItem,
@@ -86,7 +97,7 @@ function toFields({
   return {
     ...texts,
     owner: owner || undefined,
-    afterMs: toNumber(minutes, MINUTE_MS),
+    afterMs: toDelay(minutes),
     maxPerItem: toNumber(maxPerItem),
     maxPerDay: toNumber(maxPerDay),
     pace: { ratePerSecond: rate.trim() === '' ? null : toNumber(rate) },

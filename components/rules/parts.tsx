@@ -13,6 +13,7 @@ import {
   describeBounds,
   describeRulePace,
   describeWaits,
+  hasTurnedItselfOff,
   RULE_STATUS_LABEL,
   sayDeed,
 } from '@/domain/rules/words';
@@ -28,6 +29,12 @@ export function RuleBadge({ rule }: { rule: Rule }): ReactNode {
     return (
       <Badge tone="warning" icon={Hourglass}>
         Waiting
+      </Badge>
+    );
+  if (hasTurnedItselfOff(rule))
+    return (
+      <Badge tone="danger" icon={Power}>
+        Turned itself off
       </Badge>
     );
   return <Badge {...LOOK[rule.status]}>{RULE_STATUS_LABEL[rule.status]}</Badge>;

@@ -159,9 +159,9 @@ export function RuleForm({ start, stored }: { start: RuleValues; stored?: Rule }
           label="Delay, in minutes"
           name="afterMs"
           error={error}
-          help={replays && 'It doubles after each try.'}
+          help={`For seconds, write 30 s.${replays ? ' It doubles after each try.' : ''}`}
         >
-          <Input inputMode="decimal" {...bind('minutes')} />
+          <Input {...bind('minutes')} />
         </Field>
         {replays && (
           <Field

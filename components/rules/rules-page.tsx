@@ -140,7 +140,8 @@ export function RulesPage(): ReactNode {
         <StaleNotice query={query} />
         {all?.stopped && (
           <Callout tone="warning" title="All rules are stopped">
-            {all.stopped.by.name} stopped them <Time at={all.stopped.at} />.
+            {all.stopped.by.name} stopped them <Time at={all.stopped.at} />
+            {all.stopped.reason ? `: ${all.stopped.reason}` : '.'}
           </Callout>
         )}
         <Card flush>

@@ -63,6 +63,7 @@ function useFocusWithin(): [RefObject<HTMLLIElement | null>, boolean] {
 export function GroupRow({ group }: { group: Row }): ReactNode {
   const [row, focused] = useFocusWithin();
   const { arriving } = group;
+  const alarm = group.inHand ? 'font-normal text-ink-faint' : 'font-medium text-danger';
   const actions = useGroupActions(group, focused);
   return (
     <li
@@ -92,11 +93,7 @@ export function GroupRow({ group }: { group: Row }): ReactNode {
             </span>
           )}
           <span className="text-ink-faint @4xl:hidden">
-            {arriving ? (
-              <b className="font-medium text-danger">still arriving</b>
-            ) : (
-              <Time at={group.lastFailureAt} />
-            )}
+            {arriving ? <b className={alarm}>still arriving</b> : <Time at={group.lastFailureAt} />}
           </span>
         </p>
       </div>
@@ -131,7 +128,7 @@ export function GroupRow({ group }: { group: Row }): ReactNode {
       <div className="text-right text-ink-muted @max-4xl:hidden">
         <span className="sr-only">Latest failure </span>
         <Time at={group.lastFailureAt} className="relative" />
-        {arriving && <span className="block text-xs font-medium text-danger">Still arriving</span>}
+        {arriving && <span className={`block text-xs ${alarm}`}>Still arriving</span>}
       </div>
       <div className="relative col-span-full flex items-center gap-1 @4xl:col-span-1 @4xl:pl-3">
         <Step group={group} actions={actions} />

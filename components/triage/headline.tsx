@@ -89,7 +89,15 @@ function Paused({ ids }: { ids: string[] }): ReactNode {
   );
 }
 
-function Arriving({ count, only }: { count: number; only: string }): ReactNode {
+function Arriving({
+  count,
+  inHand,
+  only,
+}: {
+  count: number;
+  inHand: number;
+  only: string;
+}): ReactNode {
   const dot = <span className="size-1.5 rounded-full bg-current" />;
   if (count === 0)
     return (
@@ -100,10 +108,14 @@ function Arriving({ count, only }: { count: number; only: string }): ReactNode {
   return (
     <Link
       href={showHref('arriving', only)}
-      className="flex items-center gap-1.5 font-medium text-danger hover:underline"
+      className={clsx(
+        'flex items-center gap-1.5 hover:underline',
+        inHand < count ? 'font-medium text-danger' : 'text-ink-muted',
+      )}
     >
       {dot}
       {plural(count, 'group')} still arriving
+      {inHand > 0 && `, ${inHand < count ? `${formatNumber(inHand)} ` : ''}handled by rules`}
     </Link>
   );
 }
@@ -112,6 +124,7 @@ function Snoozed({
   groupCount,
   openCount,
   arrivingCount,
+  inHandCount,
   only,
 }: GroupSummary['snoozed'] & { only: string }): ReactNode {
   return (
@@ -125,7 +138,7 @@ function Snoozed({
         {arrivingCount > 0 && (
           <>
             ,{' '}
-            <b className="font-medium text-danger">
+            <b className={inHandCount < arrivingCount ? 'font-medium text-danger' : 'font-normal'}>
               {groupCount === 1 ? 'which is' : `${formatNumber(arrivingCount)} of them`} still
               arriving
             </b>
@@ -159,7 +172,7 @@ export function Headline({ scope, only }: { scope: Scope; only: string }): React
               </h2>
               <div className="flex flex-wrap gap-x-4">
                 <Paused ids={summary.pausedReplayIds} />
-                <Arriving count={arrivingCount} only={only} />
+                <Arriving count={arrivingCount} inHand={summary.inHandCount} only={only} />
               </div>
             </div>
             {scope !== 'snoozed' && snoozed.groupCount > 0 && <Snoozed {...snoozed} only={only} />}

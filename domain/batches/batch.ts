@@ -122,7 +122,7 @@ export const draftBatchSchema = z
     ids: z.array(idSchema).min(1).max(MAX_SELECTED_IDS).optional(),
     limit: whole(1, 100_000_000)
       .optional()
-      .describe('Takes only this many of the selection: those that were stored first.'),
+      .describe('Takes only this many of the selection: those whose events are earliest.'),
     pace: paceSchema.partial().optional(),
     to: slugSchema.optional().describe('The destination that a move takes the items to.'),
   })

@@ -18,7 +18,7 @@ const PAST_BOUND = 'The rule would have turned itself off by then';
 /** Plays a week's failures through a rule, as though each first try succeeded. */
 export function playBack(
   items: PastItem[],
-  { afterMs, maxPerDay }: { afterMs: number; maxPerDay: number },
+  { afterMs, maxPerDay, takenToday }: Record<'afterMs' | 'maxPerDay' | 'takenToday', number>,
   nowMs: number,
 ): Omit<LookBack, 'capped' | 'needsApproval' | 'asks'> {
   const fromMs = nowMs - REACH_DAYS * DAY_MS;
@@ -47,14 +47,15 @@ export function playBack(
     if (first && item.failedMs - first.failedMs < DAY_MS) offMs = dueMs;
   }
   const countIn = (state: State): number => taken.filter((item) => item.state === state).length;
+  const openNow = items.filter(({ state, left }) => state === 'open' && left === null).length;
+  const allowance = Math.max(0, maxPerDay - takenToday);
+  if (openNow >= allowance) offMs ??= nowMs;
   return {
     matched: items.length,
     taken: taken.length,
     since: { resolved: countIn('resolved'), discarded: countIn('discarded') },
-    openNow: Math.min(
-      maxPerDay,
-      items.filter(({ state, left }) => state === 'open' && left === null).length,
-    ),
+    openNow,
+    allowance,
     left: [...groupBy(reasons, (reason) => reason)]
       .map(([reason, alike]) => ({ reason, count: alike.length }))
       .sort((a, b) => b.count - a.count),

@@ -11,6 +11,7 @@ interface Scope {
 }
 
 const SCOPING: Term['qualifier'][] = ['destination', 'owner', 'state'];
+const OF_FAILURE: Term['qualifier'][] = ['group', 'category', 'status'];
 
 /** A rule's query must mean the same tomorrow, and be about the failure. */
 function findFault({ qualifier, values, negated }: Term, scope: Scope): string | null {
@@ -72,7 +73,7 @@ export function listNamedGroups(q: string): number[] {
   );
 }
 
-/** A query for the failures like those of a replay: the lasting terms of its own, or else its items' groups. */
+/** A query for the failures like those of a replay: the lasting terms of its own, and its items' groups unless those name a failure. */
 export function suggestRuleQuery(
   batch: Omit<Scope, 'action'> & { q: string | null },
   groupIds: string[],
@@ -82,6 +83,9 @@ export function suggestRuleQuery(
       !SCOPING.includes(term.qualifier) && findFault(term, { ...batch, action: 'replay' }) === null,
   );
   const groups = { qualifier: 'group' as const, values: [...new Set(groupIds)], negated: false };
-  const needsGroups = groupIds.length > 0 && lasting.every(({ negated }) => negated);
+  const namesFailure = lasting.some(
+    ({ qualifier, negated }) => !negated && OF_FAILURE.includes(qualifier),
+  );
+  const needsGroups = groupIds.length > 0 && !namesFailure;
   return formatQuery(needsGroups ? [groups, ...lasting] : lasting);
 }

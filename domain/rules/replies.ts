@@ -43,7 +43,7 @@ export const rule = object({
 export type Rule = z.infer<typeof rule>;
 
 export const ruleSwitch = object({
-  stopped: object({ by: person, at: instant })
+  stopped: object({ by: person, at: instant, reason: nullable(string) })
     .nullable()
     .describe('Set while all rules are stopped.'),
   can: can(['switch']),
@@ -60,10 +60,17 @@ export const lookBack = object({
   since: object({ resolved: count, discarded: count }).describe(
     'What has in fact become of those.',
   ),
-  openNow: count.describe('The open items that it will take once it is active.'),
+  openNow: count.describe(
+    'The open items that it would take once it is active, but for its bound.',
+  ),
+  allowance: count.describe(
+    'What is left of its day’s bound. If `openNow` is as many, it turns itself off at once.',
+  ),
   left: object({ reason: string, count }).array(),
   days: object({ from: instant, matched: count, taken: count }).array(),
-  turnsOffAt: nullable(instant).describe('When it would have reached its day’s bound.'),
+  turnsOffAt: nullable(instant).describe(
+    'When it would have reached its day’s bound, or else now if the open items reach it.',
+  ),
   needsApproval: boolean,
   asks: boolean,
 }).meta({ id: 'LookBack', description: 'What a rule would have done in the last 7 days.' });

@@ -36,8 +36,14 @@ export const RULE_DEFAULTS = {
   pace: { ratePerSecond, canary, ramp, pauseAboveFailureRate },
 };
 
+/** These follow `/rules/` in a route or a page. */
+const RESERVED_SLUGS = ['new', 'preview', 'start', 'stop'];
+
 export const createRuleSchema = z.strictObject({
-  slug: slugSchema,
+  slug: slugSchema.refine(
+    (slug) => !RESERVED_SLUGS.includes(slug),
+    `Choose another name: ${RESERVED_SLUGS.join(', ')} are reserved`,
+  ),
   destination: slugSchema,
   owner: slugSchema
     .optional()

@@ -8,6 +8,20 @@ export const RULE_STATUS_LABEL: Record<RuleStatus, string> = {
   off: 'Off',
 };
 
+/** As against one that a person turned off, rejected, or added as off. */
+export function hasTurnedItselfOff({
+  status,
+  statusReason,
+}: Pick<Rule, 'status' | 'statusReason'>): boolean {
+  return (
+    status === 'off' && statusReason !== null && !/^(Turned off|Rejected) by /.test(statusReason)
+  );
+}
+
+export function sayBoundReached(maxPerDay: number): string {
+  return `It reached its bound of ${plural(maxPerDay, 'item')} in a day.`;
+}
+
 type Timing = Pick<Rule, 'action' | 'afterMs' | 'maxPerItem'>;
 
 /** `After 5 min, and again after 10 min and 20 min`. */
@@ -43,6 +57,20 @@ export function summariseLookBack(past: LookBack, action: Rule['action']): strin
   return `${lead} it would have ${verb} ${formatNumber(past.taken)} of ${matches} that matched.`;
 }
 
+function warnOfBound({ openNow, allowance, turnsOffAt }: LookBack): string[] {
+  if (allowance === 0) return ['Its day’s bound is used up, so it will turn itself off at once.'];
+  if (openNow >= allowance) {
+    const open = `${plural(openNow, 'item is', 'items are')} open now, ${openNow > allowance ? 'more than' : 'as many as'} its day’s bound allows.`;
+    return [`${open} It will take ${formatNumber(allowance)} and turn itself off at once.`];
+  }
+  return [
+    turnsOffAt &&
+      `It would have reached its day’s bound at ${formatInstant(turnsOffAt, 'utc')}, and turned itself off.`,
+    openNow > 0 &&
+      `Once active, it takes ${plural(openNow, 'item that is', 'items that are')} open now.`,
+  ].flatMap((warning) => warning || []);
+}
+
 /** What someone who saves or approves a rule should weigh. */
 export function listLookBackWarnings(past: LookBack, action: Rule['action']): string[] {
   const { resolved, discarded } = past.since;
@@ -53,10 +81,7 @@ export function listLookBackWarnings(past: LookBack, action: Rule['action']): st
     action === 'replay' &&
       discarded > 0 &&
       `It would have replayed ${plural(discarded, 'item')} that went on to be discarded.`,
-    past.turnsOffAt &&
-      `It would have reached its day’s bound at ${formatInstant(past.turnsOffAt, 'utc')}, and turned itself off.`,
-    past.openNow > 0 &&
-      `Once active, it takes ${plural(past.openNow, 'item that is', 'items that are')} open now.`,
+    ...warnOfBound(past),
   ].flatMap((warning) => warning || []);
 }
 

@@ -12,6 +12,7 @@ const groupCounts = object({
   openCount: count,
   destinationCount: count.describe('Those with an open item.'),
   arrivingCount: count.describe('The groups that are still arriving.'),
+  inHandCount: count.describe('Those of them that rules have in hand.'),
 }).meta({ id: 'GroupCounts' });
 export type GroupCounts = z.infer<typeof groupCounts>;
 
@@ -38,6 +39,9 @@ export const group = object({
   ),
   arriving: boolean.describe(
     'Whether Nixie stored such a failure for one of `owners` in the last five minutes.',
+  ),
+  inHand: boolean.describe(
+    'It is arriving, and rules will see to all of its unfinished items without asking.',
   ),
   beganAt: instant.describe(
     'The start of its latest incident: its first failure since it was empty, or quiet.',

@@ -178,7 +178,9 @@ export const overview = object({
   stepMs: number,
   waiting,
   resolution: object({
-    count: count.describe('The items that a replay resolved in this span.'),
+    count: count.describe(
+      'The times that a replay resolved an item in this span. One that came back counts each time.',
+    ),
     meanMs: nullable(number).describe('From their first failure to their resolution.'),
     maxMs: nullable(number),
     byRules: object({ resolved: count, discarded: count, meanMs: nullable(number) }).describe(

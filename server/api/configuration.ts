@@ -12,6 +12,6 @@ export const configurationRoutes = tagged('Configuration', {
     body: applyConfigurationSchema,
     maxBytes: MAX_CONFIGURATION_BYTES,
     reply: appliedConfiguration,
-    handle: ({ ctx, actor, body }) => applyConfiguration(ctx, actor, body),
+    handle: ({ ctx, actor, body, bytes }) => applyConfiguration(ctx, actor, body, bytes),
   }),
 });

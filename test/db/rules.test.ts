@@ -1,6 +1,7 @@
 import { afterEach, describe, expect, test } from 'vitest';
 import { rules } from '@/db/schema';
 import { describeAuditRecord } from '@/domain/audit/sentence';
+import { listLookBackWarnings } from '@/domain/rules/words';
 import { performTask } from '@/server/services/batches/rules/act';
 import { reviewRules } from '@/server/services/batches/rules/review';
 import { underLock } from '@/server/services/destinations/lock';
@@ -361,9 +362,10 @@ test('a paused destination, and the one switch, stop it and let the alarm throug
   await t.nixie.admin.post(`/destinations/${t.slug}/resume`);
   await r.after(0, { sends: false });
 
-  expect(bodyOf(await t.nixie.admin.post('/rules/stop', { reason })).stopped.by.id).toBe(
-    t.nixie.admin.id,
-  );
+  expect(bodyOf(await t.nixie.admin.post('/rules/stop', { reason })).stopped).toMatchObject({
+    by: { id: t.nixie.admin.id },
+    reason,
+  });
   expect(await r.batches()).toMatchObject([{ status: 'voided' }]);
   await r.after(HOUR);
   expect(sent()).toEqual([]);
@@ -448,7 +450,10 @@ describe('a message that dies again', () => {
       await t.driver.reportMany(1);
       await r.after(HOUR);
     }
-    expect([sent().length, (await overview()).byRules.resolved]).toEqual([3, 0]);
+    expect([sent().length, await overview()]).toMatchObject([
+      3,
+      { count: 3, byRules: { resolved: 0 } },
+    ]);
   });
 
   test('as a new item with the same bytes inherits them', async () => {
@@ -563,7 +568,11 @@ test('apply adds a rule beside its destination, leaves it alone, and says when a
   };
   expect(await apply({}, { dryRun: true })).toMatchObject([
     {},
-    { section: 'rules', action: 'create' },
+    {
+      section: 'rules',
+      action: 'create',
+      consequences: [expect.stringContaining('waiting for an owner')],
+    },
   ]);
   expect((await t.operator.get(`/rules/${t.slug}`)).status).toBe(404);
   await apply({});
@@ -572,7 +581,10 @@ test('apply adds a rule beside its destination, leaves it alone, and says when a
   expect(await apply({ maxPerDay: 5 })).toMatchObject([
     {
       fields: [{ name: 'maxPerDay', from: 1000, to: 5 }],
-      consequences: [expect.stringContaining('ended the approval')],
+      consequences: [
+        expect.stringContaining('ended the approval'),
+        expect.stringContaining('waiting for an owner'),
+      ],
     },
   ]);
   expect((await t.nixie.admin.delete(`/destinations/${destination}`)).body.detail).toContain(
@@ -597,4 +609,73 @@ test('a replay takes the first N that it can, and accounts for the rest', async 
   await r.after(0);
   expect(sent()).toEqual(['e1', 'e2']);
   expect((await t.driver.draft('replay', { limit: 50 })).total).toBe(3);
+});
+
+test('the first N do not overtake an earlier event of their key that was stored later', async () => {
+  await t.driver.report(
+    ...[3, 2, 1].map((n) =>
+      t.driver.failure(`e${n}`, { orderingKey: 'k', time: `2020-01-0${n}T00:00:00Z` }),
+    ),
+  );
+  expect((await t.driver.submit('replay', { limit: 1 })).total).toBe(1);
+  await r.after(0);
+  expect(sent()).toEqual(['e1']);
+});
+
+test('the look back says when the open items alone reach the bound', async () => {
+  for (const day of ['a', 'b', 'c']) {
+    await t.driver.reportMany(2, day);
+    await r.after(25 * HOUR);
+  }
+  const past = bodyOf(await t.operator.post('/rules/preview', r.terms({ maxPerDay: 4 })));
+  expect(past).toMatchObject({ openNow: 6, allowance: 4, turnsOffAt: expect.any(String) });
+  expect(listLookBackWarnings(past, 'replay')).toEqual([
+    '6 items are open now, more than its day’s bound allows. It will take 4 and turn itself off at once.',
+  ]);
+});
+
+test('a rule that used exactly its bound claims nothing waits, and a raised bound is not quoted', async () => {
+  await alerts.addChannel({ alerts: ['rule.stopped'] });
+  await r.add({ maxPerDay: 3 });
+  await t.driver.reportMany(3);
+  await r.after(5 * MINUTE);
+  expect(JSON.stringify(await alerts.after(0))).toContain('any failure that it would take');
+  expect((await r.change({ maxPerDay: 9 })).statusReason).toContain('an earlier bound');
+  expect(bodyOf(await t.operator.post('/rules/preview', { slug: t.slug })).allowance).toBe(6);
+});
+
+test('a batch that a change of its rule voids sends no alert', async () => {
+  await alerts.addChannel({ alerts: ['batch.finished', 'approval.decided'] });
+  await r.add();
+  await t.driver.reportMany(1);
+  await r.after(5 * MINUTE, { sends: false });
+  await r.change({ reason });
+  expect(await r.batches()).toMatchObject([{ status: 'voided' }]);
+  expect(await alerts.after(2 * MINUTE)).toEqual([]);
+});
+
+test.each(['new', 'preview', 'start', 'stop'])('no rule is named %s', async (slug) => {
+  const { status, body } = await t.operator.post('/rules', r.terms({ slug }));
+  expect([status, body.errors[0].field]).toEqual([422, 'slug']);
+});
+
+test('an arriving group is in hand only while rules will take all of it', async () => {
+  const look = async () => [
+    (await t.driver.groups())[0].inHand,
+    bodyOf(await t.operator.get(`/groups/summary?q=destination:${t.slug}`)).inHandCount,
+  ];
+  await r.add({ maxPerDay: 3 });
+  await t.driver.reportMany(2);
+  await r.after(0);
+  expect(await look()).toEqual([true, 1]);
+  await t.driver.reportMany(2, 'more');
+  await r.after(0);
+  expect(await look()).toEqual([false, 0]);
+});
+
+test('a configuration sent to the API keeps the digits of a rule’s steps', async () => {
+  const patch = '[{"op":"add","path":"/n","value":[12345678901234567890,19.90]}]';
+  const rule = `{"patch":${patch},${JSON.stringify(r.terms()).slice(1)}`;
+  bodyOf(await t.nixie.admin.post('/configuration', `{"rules":[${rule}]}`));
+  expect((await r.read()).steps[0].valueText).toBe('[12345678901234567890,19.90]');
 });

@@ -109,3 +109,15 @@ ${START}    <<: *usual
     ':4: Bad',
   ]);
 });
+
+test('a number in a rule’s steps is sent as written, or refused with its line', async () => {
+  const withValue = (value: string) =>
+    read(
+      `x-n: &n 1.50\nrules:\n  - slug: a\n    patch:\n      - { op: add, path: /n, value: ${value} }`,
+    );
+  for (const value of ['12345678901234567890', '19.90', '007', '{ a.b: [1, 1.0] }', '*n'])
+    await expect(withValue(value)).rejects.toThrow(/nixie.yaml:5: This number would become/);
+  expect((await withValue('[19.9, -3, "19.90"]')).sections).toMatchObject({
+    rules: [{ patch: [{ value: [19.9, -3, '19.90'] }] }],
+  });
+});

@@ -8,6 +8,8 @@ test.each([
   ['state:open destination:billing status:429 before:1h', 'status:429'],
   ['batch:3 outcome:failed', 'group:4,7'],
   ['destination:billing -item:5 -type:refund', 'group:4,7 -type:refund'],
+  ['type:email.dispatched', 'group:4,7 type:email.dispatched'],
+  ['source:shop -status:400', 'group:4,7 source:shop -status:400'],
   [null, 'group:4,7'],
 ])('a replay of %s suggests the rule %s', (q, suggested) => {
   const batch = { q, destination: 'billing', owner: 'payments' };
@@ -36,6 +38,21 @@ test('waits and promises are said as they are', () => {
   expect(describePromise({ ...promise, asks: true }, 9, 300_000)).toBe(
     'A rule will ask to replay 3 of these in a moment',
   );
+});
+
+test('the form shows and takes a delay in seconds', () => {
+  expect([1000, 90_000, 0, 300_000].map((afterMs) => toValues({ afterMs }).minutes)).toEqual([
+    '1 s',
+    '90 s',
+    '0',
+    '5',
+  ]);
+  const stored = toValues({});
+  expect(
+    ['1 s', '30s', '0.5', 'x s'].map(
+      (minutes) => toRequest({ ...stored, minutes }, stored).afterMs,
+    ),
+  ).toEqual([1000, 30_000, 30_000, 'x']);
 });
 
 test('the form sends only what was edited, and never takes a slip for no limit', () => {

@@ -6,6 +6,7 @@ import { readText } from '../read-text';
 import { findFault, type Fault } from './faults';
 import { fitTypes } from './fit-types';
 import { locate } from './locate';
+import { listChangedNumbers } from './patch-numbers';
 
 export interface ConfigurationFile {
   sections: Record<string, unknown>;
@@ -104,6 +105,9 @@ export async function readConfigurationFile(
     );
   }
   const sections = Object.fromEntries(entries);
+  const changed = listChangedNumbers(sections.rules, asWritten);
+  if (changed.length > 0)
+    throw refuse(changed.map(({ field, message }) => blame(field, message)).join('\n'));
   fitTypes(sections, asWritten);
   return { sections, blame, listVariables };
 }

@@ -90,8 +90,9 @@ export async function raiseForBatch(
 ): Promise<void> {
   const kind = kindOfDecision(action, batch);
   if (kind === null) return;
-  // A rule is there so that nobody need hear of its batches.
-  if (batch.rule && actor.kind === 'system' && kind !== 'approval.requested') return;
+  // A rule is there so that nobody need hear of its batches, but whoever was asked hears the answer.
+  const isAnswer = kind === 'approval.decided' && batch.sensitivity === 'financial';
+  if (batch.rule && kind !== 'approval.requested' && !isAnswer) return;
   const cause = { team: batch.owner, topic: batch.destination, subject: String(batch.id) };
   await raiseAlerts(tx, kind, [{ ...cause, actor: nameActor(actor, batch, action) }]);
 }

@@ -77,7 +77,7 @@ export async function beginDraft(
   const { newestId, now } = filter;
   const selected = sql`(${and(filter.items, lte(deadLetters.id, newestId), ids && isAnyOf(deadLetters.id, ids))})`;
 
-  const { scope, leftOut, mask } = await inSnapshot(ctx, async (tx) => {
+  const { scope, cut, leftOut, mask } = await inSnapshot(ctx, async (tx) => {
     if (ids) await requireEveryId(tx, actor, ids);
     await refuseIdleNegations(tx, actor, q ?? '');
     const found = await findScope(tx, selected, { action, to }, q ?? '').catch((error: unknown) =>
@@ -88,6 +88,7 @@ export async function beginDraft(
     const unfit = found.isAll ? [] : await listLeftOut(tx, selected, { action, to });
     return {
       scope: first.scope,
+      cut: first.cut,
       leftOut: [...first.rest, ...unfit],
       // Nothing about a draft is recorded, so only what its writer has revealed is looked for.
       mask: await loadTypedMasker(tx, actor, { items: selected }),
@@ -124,7 +125,7 @@ export async function beginDraft(
     await complete?.(locked, batch, scope);
     const { count: size, firstId, lastId } = scope;
     await beginJob(locked, batch, PREPARE, {
-      input: { requester: actor, q: q ?? '', ids, limit, size, firstId, lastId },
+      input: { requester: actor, q: q ?? '', ids, limit, cut, size, firstId, lastId },
       state: beginPlan(),
       total: size,
     });

@@ -10,6 +10,7 @@ import { isAnyOf } from '../../platform/bulk';
 import { after } from '../../platform/clock';
 import { expectRows } from '../../platform/statistics';
 import { DRY_RUN, type DryRunState } from '../corrections/dry-run';
+import { isUpTo, type Cut } from '../planning/first';
 import { FLOWS } from '../planning/flows';
 import { ORDER } from '../planning/ordering';
 import { SURVEY, toPlan, type PlanState } from '../planning/plan';
@@ -25,6 +26,7 @@ export interface Freezing {
   q: string;
   ids: number[] | undefined;
   limit?: number;
+  cut?: Cut;
   /** How many matched then, and their least and greatest ids. */
   size: number;
   firstId: number;
@@ -47,7 +49,12 @@ const FREEZE: Pass<Freezing> = {
       eq(deadLetters.owner, batch.owner),
       canTake({ action: batch.action, to: batch.moveTo ?? undefined }),
     );
-    const selected = and(filter.items, inScope, named && isAnyOf(deadLetters.id, named));
+    const selected = and(
+      filter.items,
+      inScope,
+      named && isAnyOf(deadLetters.id, named),
+      input.cut && isUpTo(input.cut),
+    );
     const rows = await db.execute<{ id: number }>(sql`
       select id::float8 from (
         select id from ${deadLetters} where ${selected} and id > ${afterId} and id <= ${throughId} offset 0

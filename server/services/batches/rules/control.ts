@@ -241,7 +241,12 @@ export async function switchAllRules(
   requireAbility(actor, 'operate', null);
   const { reason } = parseInput(optionalReasonSchema, input);
   await ctx.db.transaction(async (tx) => {
-    const value = JSON.stringify({ by: toPerson(actor), at: await readClock(tx) });
+    const masked = reason && (await (await loadTeamMasker(tx, actor, null))(reason));
+    const value = JSON.stringify({
+      by: toPerson(actor),
+      at: await readClock(tx),
+      reason: masked ?? null,
+    });
     const changed = await (stops
       ? tx
           .insert(storeFacts)
@@ -250,7 +255,6 @@ export async function switchAllRules(
           .returning()
       : tx.delete(storeFacts).where(eq(storeFacts.name, STOPPED_FACT)).returning());
     if (changed.length === 0) return;
-    const masked = reason && (await (await loadTeamMasker(tx, actor, null))(reason));
     await recordAudit(tx, actor, {
       action: stops ? 'rule.all_stopped' : 'rule.all_started',
       reason: masked,

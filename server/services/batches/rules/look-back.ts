@@ -36,8 +36,8 @@ export async function lookBack(
   requireAbilityAnywhere(actor, 'operate');
   const change = parseInput(lookBackSchema, input);
   return inSnapshot(ctx, async (tx) => {
-    const before =
-      change.slug === undefined ? undefined : (await findStanding(tx, change.slug))?.rule;
+    const standing = change.slug === undefined ? undefined : await findStanding(tx, change.slug);
+    const { rule: before, takenToday = 0 } = standing ?? {};
     if (before) requireAbility(actor, 'operate', before.owner);
     const destination = await findDestination(tx, before?.destination ?? change.destination);
     const writing = { actor, change, request, destination, before };
@@ -62,7 +62,7 @@ export async function lookBack(
               state, ${whyLeft(terms, destination)} as "left"
             from ${mergeRanges(ranges, matches, 'desc', COUNT_CAP + 1)}`);
     return {
-      ...playBack(items.slice(0, COUNT_CAP), terms, filter.now.getTime()),
+      ...playBack(items.slice(0, COUNT_CAP), { ...terms, takenToday }, filter.now.getTime()),
       capped: items.length > COUNT_CAP,
       needsApproval: needsApproval(terms, destination),
       asks: destination.sensitivity === 'financial',

@@ -4,6 +4,7 @@ import { SYSTEM } from '@/domain/access/abilities';
 import { formatNumber, plural } from '@/domain/common/format';
 import { waitBeforeTry } from '@/domain/rules/rule';
 import { ECHO, hasFailed } from '@/domain/rules/safety';
+import { sayBoundReached } from '@/domain/rules/words';
 import type { Locked } from '../../destinations/lock';
 import { loadBatch } from '../../lifecycle/holders/batch-row';
 import { judgeAlarms } from '../../lifecycle/rules/alarms';
@@ -90,8 +91,7 @@ async function reviewTerms(locked: Locked, standing: Standing): Promise<void> {
 }
 
 async function whyGiveUp(locked: Locked, { rule, takenToday }: Standing): Promise<string | null> {
-  if (takenToday >= rule.maxPerDay)
-    return `It reached its bound of ${plural(rule.maxPerDay, 'item')} in a day.`;
+  if (takenToday >= rule.maxPerDay) return sayBoundReached(rule.maxPerDay);
   const streak = await readFailingStreak(locked, rule);
   if (streak)
     return `Its replays keep failing: ${formatNumber(streak.failures)} failures in its last ${streak.batches} batches.`;

@@ -11,6 +11,7 @@ import type { Json } from '@/domain/common/json-value';
 import { invalidField, Problem } from '@/domain/common/problem';
 import type { Rule } from '@/domain/rules/replies';
 import { createRuleSchema, updateRuleSchema } from '@/domain/rules/rule';
+import { sayBoundReached } from '@/domain/rules/words';
 import { underLock, type Locked } from '../../destinations/lock';
 import {
   askForApproval,
@@ -126,10 +127,15 @@ async function changeTerms(
     patchBy: rule.patchBy,
     patchSensitivity: rule.patchSensitivity,
   };
+  const outdated = changed.includes('maxPerDay') &&
+    rule.statusReason === sayBoundReached(rule.maxPerDay) && {
+      statusReason: 'It reached an earlier bound, and stays off until someone turns it on.',
+    };
   const groupShape = await readGroupShape(tx, { ...rule, q: terms.q });
   await setRule(locked, rule, {
     ...terms,
     ...kept,
+    ...outdated,
     ...freshStart(now),
     groupShape,
     authorId: actor.id,

@@ -6,6 +6,7 @@ import { invalidField } from '@/domain/common/problem';
 import { UNFINISHED } from '@/domain/events/dead-letter';
 import { summariseGroupsSchema } from '@/domain/triage/group';
 import type { Group, GroupCounts, GroupSummary } from '@/domain/triage/group-replies';
+import { listArrivingInHand } from '../../lifecycle/rules/alarms';
 import { buildFilter, withGroups, type Filter } from '../../lifecycle/search/filter';
 import { isArriving } from '../../lifecycle/search/is-arriving';
 import type { Context } from '../../platform/context';
@@ -22,22 +23,33 @@ async function countGroups(
   db: Queryable,
   { counters, now }: Filter,
 ): Promise<GroupCounts & { snoozed: GroupCounts }> {
+  const arrives = isArriving({ groupId: sql`c.group_id`, owner: sql`c.owner` }, now);
+  const inHand = await listArrivingInHand(db, now);
+  const isInHand =
+    inHand.length > 0 ? sql`(c.group_id || '/' || c.owner) in ${inHand}` : sql`false`;
   const rows = await db.execute<Counts>(sql`
     with each_group as (
       select destination, (snoozed_until > ${now.toISOString()}::timestamptz) is true as is_snoozed,
         sum(c.count * (c.state = 'open')::int) as open,
-        bool_or(${isArriving({ groupId: sql`c.group_id`, owner: sql`c.owner` }, now)}) as is_arriving
+        bool_or(${arrives}) as is_arriving, bool_and(${isInHand}) filter (where ${arrives}) as is_in_hand
       from ${withGroups('group_totals')}
       where ${counters} group by groups.id
     )
     select is_snoozed as "isSnoozed", count(*)::int as "groupCount", coalesce(sum(open), 0)::int as "openCount",
       (count(distinct destination) filter (where open > 0))::int as "destinationCount",
-      (count(*) filter (where is_arriving))::int as "arrivingCount"
+      (count(*) filter (where is_arriving))::int as "arrivingCount",
+      (count(*) filter (where is_in_hand))::int as "inHandCount"
     from each_group group by rollup (is_snoozed)`);
   const countsOf = (wanted: true | null): GroupCounts => {
     const row = rows.find(({ isSnoozed }) => isSnoozed === wanted);
     const { groupCount = 0, openCount = 0, destinationCount = 0, arrivingCount = 0 } = row ?? {};
-    return { groupCount, openCount, destinationCount, arrivingCount };
+    return {
+      groupCount,
+      openCount,
+      destinationCount,
+      arrivingCount,
+      inHandCount: row?.inHandCount ?? 0,
+    };
   };
   return { ...countsOf(null), snoozed: countsOf(true) };
 }

@@ -7,6 +7,7 @@ import { TREND_BUCKETS, type GroupSplit } from '@/domain/triage/group';
 import type { Group } from '@/domain/triage/group-replies';
 import { groupTitle, groupTitleWithValue } from '../../lifecycle/group-title';
 import { countsOf } from '../../lifecycle/holders/batch-row';
+import { listArrivingInHand, namePart } from '../../lifecycle/rules/alarms';
 import type { Filter } from '../../lifecycle/search/filter';
 import { findArriving } from '../../lifecycle/search/is-arriving';
 import { isAnyOf } from '../../platform/bulk';
@@ -71,6 +72,7 @@ export async function describeGroups(
     .where(isAnyOf(groups.id, idsOf(tallies)));
   const byId = new Map(rows.map((row) => [String(row.group.id), row]));
   const arrivingFor = await findArriving(db, idsOf(tallies), now);
+  const inHand = await listArrivingInHand(db, now);
   const replays = await loadReplays(db, actor, idsOf(tallies.filter(({ held }) => held > 0)));
   const shown = rows.map(({ group }) => group);
   const promiseOf = await loadPromises(db, filter, shown, splitBy);
@@ -80,6 +82,7 @@ export async function describeGroups(
     if (!row) return [];
     const { group, assignee } = row;
     const { category, destination, runbookUrl, ticketUrl, snoozedUntil } = group;
+    const arriving = owners.filter((owner) => arrivingFor.get(id)?.includes(owner));
     return {
       id,
       title: owners.some((owner) => can(actor, 'operate', owner)) ? row.titleWithValue : row.title,
@@ -95,7 +98,9 @@ export async function describeGroups(
       firstFailureAt: group.firstFailureAt.toISOString(),
       lastFailureAt: group.lastFailureAt.toISOString(),
       lastArrivalAt: group.lastArrivalAt?.toISOString() ?? null,
-      arriving: owners.some((owner) => arrivingFor.get(id)?.includes(owner)),
+      arriving: arriving.length > 0,
+      inHand:
+        arriving.length > 0 && arriving.every((owner) => inHand.includes(namePart(id, owner))),
       beganAt: later(group.beganAt ?? group.firstFailureAt, group.firstFailureAt).toISOString(),
       trend: Array.from(
         { length: TREND_BUCKETS },

@@ -1,7 +1,8 @@
 import { and, eq, sql, type SQL } from 'drizzle-orm';
+import type { Queryable } from '@/db/database';
 import { heldAlarms, rules } from '@/db/schema';
 import { UNSUBMITTED_STATUSES } from '@/domain/batches/batch';
-import { QUIET_MS } from '@/domain/triage/arrivals';
+import { ARRIVING_WITHIN_MS, QUIET_MS } from '@/domain/triage/arrivals';
 import type { Locked } from '../../destinations/lock';
 import { rowsTable } from '../../platform/bulk';
 import { after } from '../../platform/clock';
@@ -24,6 +25,28 @@ function withCounts(alarms: SQL, standings: Standing[]): SQL {
       where (c.group_id, c.owner) = (a.group_id, a.team) and c.state in ('open', 'held', 'unconfirmed')) totals
     left join (select group_id, owner, count(*) from (${promised}) items group by 1, 2) p
       on (p.group_id, p.owner) = (a.group_id, a.team)`;
+}
+
+/** Names a team's part of a group, as `listArrivingInHand` does. */
+export function namePart(groupId: string, team: string): string {
+  return `${groupId}/${team}`;
+}
+
+/** The parts of groups that are still arriving, and whose unfinished items rules will all see to without asking. */
+export async function listArrivingInHand(db: Queryable, now: Date): Promise<string[]> {
+  const acting = (await loadStandings(db, eq(rules.enabled, true))).filter(
+    (standing) => mayAct(standing) && standing.destination.sensitivity !== 'financial',
+  );
+  if (acting.length === 0) return [];
+  const arriving = sql`select g.group_id, g.owner as team from group_arrivals g join groups on groups.id = g.group_id
+    where g.last_at > ${after(now, -ARRIVING_WITHIN_MS).toISOString()} and groups.destination in ${acting.map(({ rule }) => rule.destination)}`;
+  // In a steady stream there is always an item that the rules have yet to see, so their last verdict counts too.
+  const rows = await db.execute<Record<'group_id' | 'team', string>>(sql`
+    select group_id::text, team from (${withCounts(arriving, acting)}) counted
+    where in_hand > 0 and (in_hand >= unfinished or exists (
+      select from held_alarms h
+      where (h.group_id, h.team) = (counted.group_id, counted.team) and h.is_taken_up and h.left_before = 0))`);
+  return rows.map(({ group_id, team }) => namePart(group_id, team));
 }
 
 /** Raises the alerts of groups that items are about to join, but keeps back those that a rule may make needless. */

@@ -2,6 +2,7 @@ import { inArray } from 'drizzle-orm';
 import { rules } from '@/db/schema';
 import { plural } from '@/domain/common/format';
 import type { RuleStatus } from '@/domain/rules/rule';
+import { hasTurnedItselfOff } from '@/domain/rules/words';
 import { loadStandings, type Standing } from '../../lifecycle/rules/standing';
 import { listRows, nameDestinations, oneLine, type Describe } from './words';
 
@@ -38,10 +39,8 @@ function describeWith({ only, one, several, path, detail }: Wording): Describe {
 }
 
 /** A person may have turned it on and off again since, with a reason of their own. */
-function whyOff({ rule: { statusReason } }: Standing): string {
-  return statusReason === null || /^(Turned off|Rejected) by /.test(statusReason)
-    ? 'It is off.'
-    : statusReason;
+function whyOff({ status, rule: { statusReason } }: Standing): string {
+  return statusReason && hasTurnedItselfOff({ status, statusReason }) ? statusReason : 'It is off.';
 }
 
 export const describeRuleStopped = describeWith({
@@ -49,7 +48,8 @@ export const describeRuleStopped = describeWith({
   one: 'turned itself off',
   several: 'turned themselves off',
   path: '/rules',
-  detail: (standing) => `${whyOff(standing)} Its failures now wait for a person.`,
+  detail: (standing) =>
+    `${whyOff(standing)} Until it is on again, any failure that it would take is left to people.`,
 });
 
 export const describeRuleRequested = describeWith({

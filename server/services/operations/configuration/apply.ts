@@ -7,6 +7,7 @@ import { invalidField, Problem } from '@/domain/common/problem';
 import { applyConfigurationSchema, SECTIONS } from '@/domain/setup/configuration';
 import type { AppliedConfiguration, ConfigurationChange, Unlisted } from '@/domain/setup/replies';
 import { appendRecords, deferRecords, type DraftRecord } from '../../audit/record';
+import { findStanding } from '../../lifecycle/rules/standing';
 import { finishSweeps } from '../../lifecycle/settings/sweep';
 import { signalWork, type Context } from '../../platform/context';
 import { sha256 } from '../../platform/hash';
@@ -22,6 +23,7 @@ import {
   archiveEntry,
   listArchivings,
   listSteps,
+  readRuleTexts,
   type Entries,
   type Step,
 } from './sections';
@@ -42,6 +44,7 @@ async function applyEntries(
   tx: Transaction,
   actor: Actor,
   entries: Entries,
+  ruleTexts: string[],
   records: DraftRecord[],
 ): Promise<Omit<AppliedConfiguration, 'applied'> & { trials: Trial[] }> {
   await lockAll(tx, entries);
@@ -54,7 +57,7 @@ async function applyEntries(
   async function take(
     step: Step,
     work = async (): Promise<unknown> =>
-      APPLY_ENTRY[step.section](inside, actor, await spellOutNulls(tx, step)),
+      APPLY_ENTRY[step.section](inside, actor, await spellOutNulls(tx, step), step.section === 'rules' ? ruleTexts[step.index] : undefined),
   ): Promise<ConfigurationChange | null> {
     const { section, index, entry } = step;
     const earlier = records.length;
@@ -67,7 +70,12 @@ async function applyEntries(
     const settings = section === 'collectors' ? await findCollector(tx, entry.slug) : null;
     if (settings) trials.push({ settings, before });
     const removal = settings && warnOfRemoval(before, settings);
-    return { ...describeChange(section, entry.slug, own), ...(removal && { removal }) };
+    const change = describeChange(section, entry.slug, own);
+    if (section === 'rules' && (await findStanding(tx, entry.slug))?.status === 'awaiting_approval')
+      change.consequences.push(
+        'left the rule waiting for an owner’s approval, without which it does nothing',
+      );
+    return { ...change, ...(removal && { removal }) };
   }
 
   const steps = listSteps(entries);
@@ -114,10 +122,12 @@ export async function applyConfiguration(
   ctx: Context,
   actor: Actor,
   input: unknown,
+  request: Uint8Array,
 ): Promise<AppliedConfiguration> {
   requireAbilityAnywhere(actor, 'configure');
   const { dryRun, sample, planHash, reason } = parseInput(applyConfigurationSchema, input);
   if (sample && !dryRun) throw invalidField('sample', 'Only a dry run takes a sample');
+  const ruleTexts = readRuleTexts(input as Entries, request);
   const compared = await spendOnComparison(ctx, actor, input as Entries);
   let result: AppliedConfiguration | undefined;
   let takeSamples: (() => ReturnType<typeof sampleChanged>) | undefined;
@@ -125,7 +135,7 @@ export async function applyConfiguration(
   try {
     await ctx.db.transaction(async (tx) => {
       const records = deferRecords(tx);
-      const { trials, ...plan } = await applyEntries(ctx, tx, actor, input as Entries, records);
+      const { trials, ...plan } = await applyEntries(ctx, tx, actor, input as Entries, ruleTexts, records);
       result = { applied: !dryRun, ...plan };
       const planned = sample && (await loadPlanned(tx, input as Entries));
       if (planned) takeSamples = () => sampleChanged(ctx, actor, trials, planned);
