@@ -57,7 +57,12 @@ async function applyEntries(
   async function take(
     step: Step,
     work = async (): Promise<unknown> =>
-      APPLY_ENTRY[step.section](inside, actor, await spellOutNulls(tx, step), step.section === 'rules' ? ruleTexts[step.index] : undefined),
+      APPLY_ENTRY[step.section](
+        inside,
+        actor,
+        await spellOutNulls(tx, step),
+        step.section === 'rules' ? ruleTexts[step.index] : undefined,
+      ),
   ): Promise<ConfigurationChange | null> {
     const { section, index, entry } = step;
     const earlier = records.length;
@@ -135,7 +140,14 @@ export async function applyConfiguration(
   try {
     await ctx.db.transaction(async (tx) => {
       const records = deferRecords(tx);
-      const { trials, ...plan } = await applyEntries(ctx, tx, actor, input as Entries, ruleTexts, records);
+      const { trials, ...plan } = await applyEntries(
+        ctx,
+        tx,
+        actor,
+        input as Entries,
+        ruleTexts,
+        records,
+      );
       result = { applied: !dryRun, ...plan };
       const planned = sample && (await loadPlanned(tx, input as Entries));
       if (planned) takeSamples = () => sampleChanged(ctx, actor, trials, planned);
