@@ -1,12 +1,12 @@
 import { z } from 'zod';
 import {
   MAX_ATTRIBUTES,
-  ORDERING_KEY_HEADER,
   sortPubsubHeaders,
   sortReturningHeaders,
   toAttribute,
 } from '@/domain/brokers/pubsub/headers';
 import { readHeaderName, type Header } from '@/domain/payloads/header';
+import { ORDERING_KEY_HEADER } from '@/domain/payloads/record-key';
 import { attemptWithin, type Attempt } from '../attempt';
 import { BrokerError, type BrokerConnector, type Connection } from '../broker';
 import type { Outgoing } from '../connector';
