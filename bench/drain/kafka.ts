@@ -15,8 +15,8 @@ const HEADERS = [
 
 /** The client is Nixie's own, so the bare consumer is its reader with nothing stored. */
 export const KAFKA: Source = {
-  // The mock keeps about 5 MB of each partition.
-  holds: 8000,
+  // The mock keeps about 5 MB of each partition, and all that is unread may be in one.
+  holds: 4000,
   provide: provideKcat,
   start: async () => async (queue) => {
     const mock = await startMock();

@@ -128,8 +128,9 @@ export interface Returning {
   body: Uint8Array;
   /** Its own, for a broker that drops repeats. */
   key: string;
-  /** The most of the queue's messages that its collector may be holding. Null where that is not reading. */
-  heldCount: number | null;
+  /** How many of the queue's messages Nixie has stored and left there. A collector that reads may be holding them. */
+  leftCount: number;
+  isBeingRead: boolean;
   timeoutMs: number;
 }
 

@@ -154,12 +154,20 @@ describe('RabbitMQ', { concurrent: true }, () => {
     ['a TTL', { 'x-message-ttl': 600_000 }, null, NO_API, 0, /drops each message/],
     ['a refusal', { 'x-max-length': 5, 'x-overflow': 'reject-publish' }, null, NO_API, 2, /full/],
     ['a policy', {}, { 'max-length': 5 }, {}, 2, /only 5 messages/],
-    ['an unseen policy', {}, { 'max-length': 5 }, NO_API, 2, /did not grow/],
+    ['an unseen policy', {}, { 'max-length': 5 }, NO_API, 0, /not collected/],
+    ['a queue that does not grow', {}, { 'max-length': 2 }, NO_API, 2, /did not grow/, []],
   ] as const)(
     'a give-back stops at %s',
-    async ([name, limits, policy, change, applied, why], t) => {
+    async ([, limits, policy, change, applied, why, arrivals = ['1', '2', '3']], t) => {
       const fixture = await forTest(t, openRabbitmqFixture(limits));
       const { queue, credentials } = fixture.settings;
+      await fill(fixture, sampleOrders(4));
+      const { slug, driver, finds } = await collectFrom(t, nixie, fixture, change);
+      await finds(4);
+      await post(`/collectors/${slug}/pause`, {});
+      const paused = nixie.ctx.db.update(collectors).set({ pausedAt: new Date(0) });
+      await paused.where(eq(collectors.slug, slug));
+      await until(async () => expect(beingRead).not.toContain(queue));
       if (policy) {
         const api = `http://127.0.0.1:${inject('rabbitmqManagementPort')}/api`;
         const login = btoa(`${credentials.username}:${credentials.password}`);
@@ -171,14 +179,7 @@ describe('RabbitMQ', { concurrent: true }, () => {
           expect(await reply.json()).toMatchObject({ effective_policy_definition: policy });
         });
       }
-      await fill(fixture, sampleOrders(4));
-      const { slug, driver, finds } = await collectFrom(t, nixie, fixture, change);
-      await finds(4);
-      await post(`/collectors/${slug}/pause`, {});
-      const paused = nixie.ctx.db.update(collectors).set({ pausedAt: new Date(0) });
-      await paused.where(eq(collectors.slug, slug));
-      await until(async () => expect(beingRead).not.toContain(queue));
-      await fill(fixture, ['1', '2', '3']);
+      await fill(fixture, [...arrivals]);
 
       const draft = await post('/batches', {
         action: 'give_back',
@@ -192,7 +193,7 @@ describe('RabbitMQ', { concurrent: true }, () => {
       });
       await finds(applied, 'resolution:given_back');
       const first = await fixture.channel.get(queue);
-      expect(first && String(first.content)).toBe(name === 'an unseen policy' ? '2' : '1');
+      expect(first && String(first.content)).toBe(arrivals[0] ?? sampleOrders(4)[1]);
     },
   );
 

@@ -291,7 +291,8 @@ test('a message that is given back has its attributes and its key again', async 
     .messages;
   const connector = await forTest(t, openConnector(fixture));
   const result = await connector.giveBack({
-    heldCount: null,
+    leftCount: 0,
+    isBeingRead: false,
     queue: fixture.settings.queue,
     headers,
     body,

@@ -16,8 +16,15 @@ function findLimit(settings: QueueSettings, name: string): number {
   return Math.min(...both.filter((value) => typeof value === 'number'));
 }
 
-/** Why one more message could cost one, in a queue that holds up to `count`. Null if nothing says so. */
-export function refuseOneMore(settings: QueueSettings, count: number): string | null {
+/**
+ * Why one more message could cost one, in a queue that holds up to `count`. Null if nothing says so.
+ * `hasUnstored` where its oldest message may be one of which Nixie has no copy.
+ */
+export function refuseOneMore(
+  settings: QueueSettings,
+  count: number,
+  hasUnstored: boolean,
+): string | null {
   const ttlMs = findLimit(settings, 'message-ttl');
   if (ttlMs < SHORTEST_TTL_MS)
     return `The queue drops each message after ${formatDuration(ttlMs)}, so nothing is given back to it.`;
@@ -26,6 +33,8 @@ export function refuseOneMore(settings: QueueSettings, count: number): string | 
   if (findLimit(settings, 'max-length-bytes') < Infinity)
     return `The queue drops its oldest messages at a limit in bytes, and RabbitMQ does not say how near that is. Lift the limit, or ${REJECT}.`;
   const most = findLimit(settings, 'max-length');
+  if (most === Infinity && settings.policy === null && hasUnstored)
+    return 'The queue holds messages that are not collected, and a policy that Nixie cannot see could push them out. Resume the collector, or give it the management port.';
   return count < most
     ? null
     : `The queue keeps only ${plural(most, 'message')}, and one more could push out the oldest. Pause the collector and make room, or ${REJECT}.`;

@@ -34,29 +34,31 @@ export function createRoomCheck(connection: Connection, link: Link): WithRoom {
   }
 
   /** A collector's reading lowers the count too. Beside one, only a count that stands still is a sign. */
-  async function hasDropped({ queue, heldCount }: Returning, before: number): Promise<boolean> {
+  async function hasDropped({ queue, isBeingRead }: Returning, before: number): Promise<boolean> {
     const after = await count(queue);
     if (after === null || after > before) return false;
-    if (heldCount === null) return true;
+    if (!isBeingRead) return true;
     if (after === 0 || after < before) return false;
     await delay(SECOND_LOOK_MS);
     return (await count(queue)) === after;
   }
 
   const giveBack: WithRoom = async (message, publish) => {
-    const { queue, heldCount } = message;
+    const { queue, leftCount, isBeingRead } = message;
     const settings = await settingsOf(queue);
     const before = await checkQueue(link, queue);
     const depth = typeof before === 'string' ? null : before.messageCount;
+    const ready = depth ?? Number.MAX_VALUE;
     // What is held is not counted, and pushes out the oldest when it is put back.
-    const refusal = refuseOneMore(settings, (depth ?? Number.MAX_VALUE) + (heldCount ?? 0));
+    const count = ready + (isBeingRead ? leftCount : 0);
+    const refusal = refuseOneMore(settings, count, !isBeingRead && ready > leftCount);
     if (refusal !== null) {
       known.delete(queue);
       throw new BrokerError('configuration', refusal);
     }
     await publish();
     // With every limit known and the collector reading, the count could only mislead.
-    if (depth === null || (settings.policy !== null && heldCount !== null)) return;
+    if (depth === null || (settings.policy !== null && isBeingRead)) return;
     // It is in the queue or was dropped, and either way must not be reported as unsent.
     if (await hasDropped(message, depth).catch(() => true))
       throw new BrokerError('outcome_unknown', NOT_GROWN);

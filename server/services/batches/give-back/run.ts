@@ -4,7 +4,7 @@ import { batches, NOW, type BatchRow } from '@/db/schema';
 import { SYSTEM } from '@/domain/access/abilities';
 import { giveBackToBroker, loadBrokerOf } from '../../destinations/brokers/send';
 import { underLock } from '../../destinations/lock';
-import { countHeld, digestWithId } from '../../ingest/collectors/marks';
+import { countLeft, digestWithId, isReading } from '../../ingest/collectors/marks';
 import { loadBatch } from '../../lifecycle/holders/batch-row';
 import { finishIfDone } from '../../lifecycle/holders/end';
 import type { Pass } from '../../lifecycle/holders/job';
@@ -34,7 +34,7 @@ interface Sent {
 }
 
 async function sendInTurn(ctx: Context, batch: BatchRow, returns: Return[]): Promise<Sent> {
-  const heldIn = new Map<string, number | null>();
+  const leftIn = new Map<string, number>();
   const leaveByMs = performance.now() + LEAVE_WITHIN_MS;
   const sent: Sent = { results: [], fault: null };
   for (const { id, markId, digest, url, event, queue, headers, body, ...from } of returns) {
@@ -46,10 +46,10 @@ async function sendInTurn(ctx: Context, batch: BatchRow, returns: Return[]): Pro
     }
     const place = JSON.stringify([collector.slug, queue]);
     const own = returns.map((one) => one.markId);
-    if (!heldIn.has(place)) heldIn.set(place, await countHeld(ctx.db, collector.slug, queue, own));
-    const heldCount = heldIn.get(place) ?? null;
-    if (heldCount !== null) heldIn.set(place, heldCount + 1);
-    const message = { queue, headers, body, heldCount, key: markId, timeoutMs: TIMEOUT_MS };
+    const leftCount = leftIn.get(place) ?? (await countLeft(ctx.db, collector.slug, queue, own));
+    leftIn.set(place, leftCount + 1);
+    const standing = { leftCount, isBeingRead: await isReading(ctx.db, collector.slug) };
+    const message = { queue, headers, body, ...standing, key: markId, timeoutMs: TIMEOUT_MS };
     const item = { destination: { slug: batch.destination }, event };
     const result = await giveBackToBroker(ctx, collector, item, message);
     if (result.kind === 'failed') {

@@ -60,18 +60,19 @@ export async function readPresence(db: Queryable, collector: CollectorRow): Prom
   return row ?? { hasMarks: false, hasGivenBack: false };
 }
 
-/**
- * The most of a queue's messages that its collector may be holding in a pass, these marks' apart. Null
- * once it has been paused for long enough to have let go.
- */
-export async function countHeld(
+/** False once it has been paused for long enough to have let go of what it held. */
+export async function isReading(db: Queryable, slug: string): Promise<boolean> {
+  const isAtRest = lt(collectors.pausedAt, sql`${NOW} - interval '10 seconds'`);
+  return (await db.$count(collectors, and(eq(collectors.slug, slug), isAtRest))) === 0;
+}
+
+/** How many of a queue's messages are stored and left in it, these marks' apart. */
+export async function countLeft(
   db: Queryable,
   slug: string,
   queue: string,
   apart: string[],
-): Promise<number | null> {
-  const isAtRest = lt(collectors.pausedAt, sql`${NOW} - interval '10 seconds'`);
-  if ((await db.$count(collectors, and(eq(collectors.slug, slug), isAtRest))) > 0) return null;
+): Promise<number> {
   const { id, collector, goneAt } = leftMessages;
   return db.$count(
     leftMessages,
