@@ -77,7 +77,7 @@ const NEEDS = {
 const IN_BROWSER = ['console', 'demo'];
 
 /** `npm run test:slow` runs these, and `npm test` the others. */
-const SLOW = ['package', 'disk', 'chaos', 'nodes', 'brokers', 'demo'];
+const SLOW = ['process', 'package', 'disk', 'chaos', 'nodes', 'brokers', 'demo'];
 
 /** Tells whether the runner succeeded, and gives the JSON report that it wrote to `reportFile`. */
 async function runWithReport(name, args, reportFile, options) {
