@@ -11,7 +11,7 @@ const QUEUE = 'orders';
 const DEAD = 'orders.dlq';
 const SLUG = `shop.${QUEUE}`;
 /** Over two pages. They have no message id, so nothing but a receipt keeps one from being stored twice. */
-const BODIES = makeIds('order', 450).map((id) => bodyOf(id));
+const BODIES = makeIds('order', 1050).map((id) => bodyOf(id));
 /** A page that a dead process held may come back after the last one. If it never does, a check says so. */
 const REDELIVERY_MS = 30_000;
 

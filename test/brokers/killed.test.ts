@@ -7,9 +7,9 @@ import { until } from '../support/driver';
 import { startNixie } from '../support/nixie';
 import { startNixieProcess } from '../support/process';
 
-const TOTAL = 260;
+const TOTAL = 560;
 /** More than a page, so that some are committed and some are in hand. */
-const STALL_AFTER = 220;
+const STALL_AFTER = 520;
 const CLIENTS = {
   rabbitmq: ['amqplib'],
   sqs: ['@aws-sdk/client-sqs'],

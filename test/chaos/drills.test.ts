@@ -31,7 +31,10 @@ test('each pass of a batch’s jobs has a trap, but for those that are a single 
   );
   expect(passes.filter((pass) => !(pass in TRAPS))).toEqual([
     'prepare: flows',
+    'prepare: subscriptions',
     'hold: leave to people',
+    // It has steps, but no drill. A lost reply and a worker's death are tested in db/leaving.test.ts.
+    'run: give back',
   ]);
 });
 
