@@ -1,5 +1,6 @@
+import { eq } from 'drizzle-orm';
 import { afterEach, describe, expect, test } from 'vitest';
-import { rules } from '@/db/schema';
+import { batches, rules } from '@/db/schema';
 import { describeAuditRecord } from '@/domain/audit/sentence';
 import { listLookBackWarnings } from '@/domain/rules/words';
 import { performTask } from '@/server/services/batches/rules/act';
@@ -678,4 +679,17 @@ test('a configuration sent to the API keeps the digits of a rule’s steps', asy
   const rule = `{"patch":${patch},${JSON.stringify(r.terms()).slice(1)}`;
   bodyOf(await t.nixie.admin.post('/configuration', `{"rules":[${rule}]}`));
   expect((await r.read()).steps[0].valueText).toBe('[12345678901234567890,19.90]');
+});
+
+test('a rule spends no try on an item that another rule has drafted', async () => {
+  await t.driver.reportMany(1);
+  const draft = await t.driver.draft('replay');
+  const rule = { slug: 'other', author: draft.requestedBy, approver: null };
+  await t.nixie.ctx.db
+    .update(batches)
+    .set({ rule })
+    .where(eq(batches.id, Number(draft.id)));
+  await r.add({ afterMs: 0 });
+  await r.after(SECOND);
+  expect(await r.batches()).toMatchObject([{ id: draft.id }]);
 });

@@ -80,7 +80,7 @@ type Due = { id: number } & Record<'isUncorrected' | 'isInUse' | 'isBehind', boo
 async function listDue({ tx, now }: Locked, { rule }: Standing): Promise<Due[]> {
   return tx.execute<Due>(sql`
     select dead_letters.id::float8, ${rule.patch !== null} and dead_letters.revision = 0 as "isUncorrected",
-      ${isInUse(now)} as "isInUse", ${followsLeftEvent(rule)} as "isBehind"
+      ${isInUse(rule, now)} as "isInUse", ${followsLeftEvent(rule)} as "isBehind"
     from (
       select * from rule_items where rule = ${rule.slug} and due_at <= ${now.toISOString()}
       order by due_at, dead_letter_id limit ${ITEMS_PER_BATCH}) q

@@ -82,9 +82,9 @@ export function dueAt({ afterMs }: Terms): SQL {
   return sql`(greatest(dead_letters.created_at, ${failedAgain}, tries.at) + ${waitMs} * interval '1 ms')`;
 }
 
-/** Someone has it in a draft, or has revealed it and may be writing a correction. */
-export function isInUse(now: Date): SQL {
-  return sql`(${wasInBatch(sql`b.rule is null and b.status in ${UNSUBMITTED_STATUSES}`)} or (
+/** A person or another rule has it in a draft, or someone has revealed it and may be writing a correction. */
+export function isInUse({ slug }: RuleRow, now: Date): SQL {
+  return sql`(${wasInBatch(sql`b.rule::json ->> 'slug' is distinct from ${slug} and b.status in ${UNSUBMITTED_STATUSES}`)} or (
     select user_id from reveals where dead_letter_id = dead_letters.id and expires_at > ${now.toISOString()} limit 1) is not null)`;
 }
 

@@ -9,7 +9,7 @@ function promisedBy({ rule, allowance, now }: Standing, which: SQL): SQL {
       select dead_letters.*, q.due_at
       from (select * from rule_items where rule = ${rule.slug} and due_at is not null order by due_at, dead_letter_id) q
       cross join lateral (select * from dead_letters where id = q.dead_letter_id limit 1) dead_letters
-      where dead_letters.state = 'open' and not ${isInUse(now)} and not ${followsLeftEvent(rule)}
+      where dead_letters.state = 'open' and not ${isInUse(rule, now)} and not ${followsLeftEvent(rule)}
       order by q.due_at, q.dead_letter_id limit ${allowance}) dead_letters
     where ${which}`;
 }
