@@ -63,7 +63,7 @@ test.concurrent.for(COLLECTOR_KINDS)(
     expect(first.output()).toContain('imports hono\n');
     expect(listClients(first.output())).toEqual([]);
 
-    const { finds, reaches } = await collectFrom(t, nixie, fixture);
+    const { reaches } = await collectFrom(t, nixie, fixture);
     await until(async () => {
       const stalled = await sql`
         SELECT FROM pg_stat_activity WHERE wait_event = 'advisory' AND datname = current_database()`;
@@ -77,7 +77,7 @@ test.concurrent.for(COLLECTOR_KINDS)(
     expect(storedCount).toBeLessThan(TOTAL);
 
     await startWorker();
-    await finds(TOTAL);
+    await until(async () => expect(await sql`SELECT FROM dead_letters`).toHaveLength(TOTAL));
     await reaches({ health: 'healthy', backlog: backlogOf(kind, 0) });
     expect(await readBodies()).toEqual(orders.toSorted());
     await until(async () =>
