@@ -691,5 +691,5 @@ test('a rule spends no try on an item that another rule has drafted', async () =
     .where(eq(batches.id, Number(draft.id)));
   await r.add({ afterMs: 0 });
   await r.after(SECOND);
-  expect(await r.batches()).toMatchObject([{ id: draft.id }]);
+  expect(await r.batches()).toEqual([]);
 });
