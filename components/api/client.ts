@@ -1,11 +1,14 @@
 import type { ProblemBody } from '@/domain/common/replies';
+import { describeProblem, fieldErrorsOf } from './field-errors';
 
 /** What every failed call throws, a lost connection included. */
 export class ApiError extends Error {
   constructor(readonly problem: ProblemBody) {
     // A fault's cause is only in the log, where the id finds it.
     const id = problem.code === 'internal' && problem.requestId;
-    super(id ? `${problem.detail} Look for ${id}.` : problem.detail);
+    super(
+      id ? `${problem.detail} Look for ${id}.` : describeProblem(problem.detail, problem.errors),
+    );
     this.name = 'ApiError';
   }
 }
@@ -22,7 +25,9 @@ export function isRefusal(error: unknown): boolean {
 
 /** A sentence to show for any error. */
 export function errorMessage(error: unknown): string {
-  return error instanceof Error ? error.message : 'Something went wrong.';
+  return error instanceof Error
+    ? describeProblem(error.message, fieldErrorsOf(error))
+    : 'Something went wrong.';
 }
 
 /** Null and undefined values are left out. */

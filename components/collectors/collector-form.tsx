@@ -4,7 +4,8 @@ import { useMutation } from '@tanstack/react-query';
 import { useRouter } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { toast } from 'sonner';
-import { api, problemOf } from '@/components/api/client';
+import { api } from '@/components/api/client';
+import { fieldErrorsOf } from '@/components/api/field-errors';
 import { useEdits } from '@/components/api/use-edits';
 import { useMe } from '@/components/api/use-me';
 import { useSettingsWrite } from '@/components/api/use-settings-write';
@@ -67,14 +68,14 @@ function listConsequences(request: object, { destinations, kind }: Collector): s
 export function CollectorForm({ stored }: { stored: Collector | null }): ReactNode {
   const me = useMe();
   const router = useRouter();
-  const { element, errors, setErrors } = useFormErrors();
+  const [errors, setErrors] = useFormErrors();
   const edits = useEdits(stored ? toCollectorValues(stored) : blankFor(me, BLANK_COLLECTOR));
   const { values } = edits;
   const request = toCollectorRequest(values, stored);
   const permission = stored?.can.configure ?? permitAdding(me);
   const maySave = permitSaving(edits, permission);
   const path = stored && `/collectors/${stored.slug}`;
-  const onError = (error: Error): void => setErrors(problemOf(error)?.errors ?? []);
+  const onError = (error: Error): void => setErrors(fieldErrorsOf(error));
 
   const save = useSettingsWrite('collectors', (body: object) =>
     stored
@@ -151,7 +152,7 @@ export function CollectorForm({ stored }: { stored: Collector | null }): ReactNo
     : 'Add, and start reading';
 
   return (
-    <LongForm ref={element} label="Collector settings" onSubmit={submit}>
+    <LongForm label="Collector settings" onSubmit={submit}>
       <fieldset disabled={!permission.allowed} className="min-w-0">
         <SourceSection form={form} />
         <ConnectionSection form={form} />

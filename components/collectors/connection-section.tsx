@@ -1,11 +1,12 @@
 'use client';
 
 import type { ReactNode } from 'react';
-import { FormError, FormSection } from '@/components/destinations/form-parts';
+import { FormSection } from '@/components/destinations/form-parts';
 import { Button } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
 import { Checkbox } from '@/components/ui/checkbox';
 import { Field } from '@/components/ui/field';
+import { FieldMessage } from '@/components/ui/field-message';
 import { Input, Textarea } from '@/components/ui/input';
 import type { BrokerOption, FieldText } from '@/domain/brokers/kind';
 import { BROKER_KINDS } from '@/domain/brokers/registry';
@@ -74,7 +75,7 @@ export function OptionSetting({
           checked={options[name] === whenTicked}
           onCheckedChange={(checked) => onChange(checked ? whenTicked : '')}
         />
-        <FormError message={error} />
+        <FieldMessage message={error} />
       </div>
     );
   }
@@ -178,7 +179,7 @@ export function ConnectionSection({ form }: Props): ReactNode {
               checked={values.keepSecrets}
               onCheckedChange={(checked) => set({ keepSecrets: checked === true })}
             />
-            <FormError message={form.errorAt('keepSecrets') && 'Tick this, or replace them'} />
+            <FieldMessage message={form.errorAt('keepSecrets') && 'Tick this, or replace them'} />
           </div>
         </Callout>
       )}

@@ -3,9 +3,10 @@
 import type { UseMutationResult } from '@tanstack/react-query';
 import { Radar } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { FormError, FormSection } from '@/components/destinations/form-parts';
+import { FormSection } from '@/components/destinations/form-parts';
 import { Button } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
+import { FieldMessage } from '@/components/ui/field-message';
 import { Segmented } from '@/components/ui/tabs';
 import type { BrokerDiscovery } from '@/domain/brokers/kind';
 import { MAX_QUEUES } from '@/domain/brokers/queue-choice';
@@ -82,7 +83,7 @@ function ManyQueues({
           </Callout>
         )}
         {found?.ok && <QueuePicker {...{ form, found, noun }} />}
-        <FormError message={error} />
+        <FieldMessage message={error} />
       </div>
       <Fold
         title="Type names"

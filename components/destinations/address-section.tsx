@@ -6,11 +6,12 @@ import { usePaged } from '@/components/api/use-paged';
 import { Callout } from '@/components/ui/callout';
 import { Checkbox } from '@/components/ui/checkbox';
 import { Field } from '@/components/ui/field';
+import { FieldMessage } from '@/components/ui/field-message';
 import { Select } from '@/components/ui/input';
 import { can } from '@/domain/access/abilities';
 import type { Team } from '@/domain/access/replies';
 import { MAX_PAGE_SIZE } from '@/domain/common/limits';
-import { FormError, FormSection, TextField, type Form, type FormWith } from './form-parts';
+import { FormSection, TextField, type Form, type FormWith } from './form-parts';
 import { movesSecrets } from './form-request';
 import { QueueField, WayField } from './queue-fields';
 
@@ -76,7 +77,7 @@ export function AddressSection({ form }: { form: Form }): ReactNode {
               checked={values.keepSecrets}
               onCheckedChange={(checked) => form.set({ keepSecrets: checked === true })}
             />
-            <FormError message={form.errorAt('keepSecrets')} />
+            <FieldMessage message={form.errorAt('keepSecrets')} />
           </div>
         </Callout>
       )}

@@ -4,8 +4,9 @@ import { Plus, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Button } from '@/components/ui/button';
 import { Field } from '@/components/ui/field';
+import { FieldMessage } from '@/components/ui/field-message';
 import { Input, Textarea } from '@/components/ui/input';
-import { FormError, FormSection, replaceRow, type Form } from './form-parts';
+import { FormSection, replaceRow, type Form } from './form-parts';
 import { nextKey, type SchemaRow } from './form-values';
 
 interface SchemaBoxProps {
@@ -82,7 +83,7 @@ export function ContractSection({ form }: { form: Form }): ReactNode {
           Add a schema for one event type
         </Button>
         <p className="mt-1.5 text-xs text-ink-faint">It is used in place of the one above.</p>
-        <FormError message={form.errorAt('schemas')} />
+        <FieldMessage message={form.errorAt('schemas')} />
       </div>
     </FormSection>
   );

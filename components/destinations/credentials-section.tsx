@@ -4,8 +4,9 @@ import { Plus, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Button } from '@/components/ui/button';
 import { Field } from '@/components/ui/field';
+import { FieldMessage } from '@/components/ui/field-message';
 import { Input, Select } from '@/components/ui/input';
-import { FormError, FormSection, replaceRow, TextField, type Form } from './form-parts';
+import { FormSection, replaceRow, TextField, type Form } from './form-parts';
 import { headerName } from './form-request';
 import { nextKey, type FormValues, type HeaderRow } from './form-values';
 
@@ -59,7 +60,7 @@ function HeaderFields({ form, row }: { form: Form; row: HeaderRow }): ReactNode 
           }
         />
       </div>
-      <FormError message={error} />
+      <FieldMessage message={error} />
     </div>
   );
 }

@@ -4,7 +4,8 @@ import { Lock } from 'lucide-react';
 import { useRouter } from 'next/navigation';
 import { useEffect, type ReactNode } from 'react';
 import { toast } from 'sonner';
-import { api, problemOf } from '@/components/api/client';
+import { api } from '@/components/api/client';
+import { fieldErrorsOf } from '@/components/api/field-errors';
 import { useEdits } from '@/components/api/use-edits';
 import { useMe } from '@/components/api/use-me';
 import { useSettingsWrite } from '@/components/api/use-settings-write';
@@ -43,7 +44,7 @@ interface Props {
 export function DestinationForm({ stored, permission, onEdited, onSaved }: Props): ReactNode {
   const me = useMe();
   const router = useRouter();
-  const { element, errors, setErrors } = useFormErrors();
+  const [errors, setErrors] = useFormErrors();
   const edits = useEdits(stored ? toFormValues(stored) : blankFor(me, BLANK_FORM));
   const { values } = edits;
   const maySave = permitSaving(edits, permission);
@@ -73,7 +74,7 @@ export function DestinationForm({ stored, permission, onEdited, onSaved }: Props
     setErrors(mistakes);
     if (mistakes.length > 0 || !edited || !maySave.allowed || save.isPending) return;
     save.mutate(values, {
-      onError: (error) => setErrors(problemOf(error)?.errors ?? []),
+      onError: (error) => setErrors(fieldErrorsOf(error)),
       onSuccess: ({ slug, name }) => {
         toast.success(`${stored ? 'Saved' : 'Added'} ${name}`);
         if (!stored) return router.push(destinationHref(slug));
@@ -92,7 +93,7 @@ export function DestinationForm({ stored, permission, onEdited, onSaved }: Props
   };
 
   return (
-    <LongForm ref={element} label="Destination settings" onSubmit={submit}>
+    <LongForm label="Destination settings" onSubmit={submit}>
       {!permission.allowed && (
         <Callout icon={Lock} className="mb-6">
           You cannot change these settings. {permission.reason}

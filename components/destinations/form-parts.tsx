@@ -3,6 +3,7 @@
 import clsx from 'clsx';
 import { useId, type ComponentProps, type ReactNode } from 'react';
 import { Field } from '@/components/ui/field';
+import { FieldMessage } from '@/components/ui/field-message';
 import { Input } from '@/components/ui/input';
 import type { DestinationDetail } from '@/domain/setup/destination-replies';
 import type { FormValues } from './form-values';
@@ -115,17 +116,8 @@ export function Choices<Value extends string>(props: ChoicesProps<Value>): React
           </label>
         ))}
       </div>
-      <FormError id={`${id}-error`} message={error} />
+      <FieldMessage id={`${id}-error`} message={error} />
     </fieldset>
-  );
-}
-
-export function FormError({ id, message }: { id?: string; message?: string }): ReactNode {
-  if (!message) return null;
-  return (
-    <p id={id} role="alert" className="mt-1.5 text-xs text-danger">
-      {message}
-    </p>
   );
 }
 

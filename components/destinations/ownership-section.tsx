@@ -5,9 +5,10 @@ import type { ReactNode } from 'react';
 import { useMe } from '@/components/api/use-me';
 import { useTeams } from '@/components/queries/teams';
 import { Button } from '@/components/ui/button';
+import { FieldMessage } from '@/components/ui/field-message';
 import { Input, Select } from '@/components/ui/input';
 import { ALLOWED, can, refused } from '@/domain/access/abilities';
-import { FormError, FormSection, replaceRow, TextField, type Form } from './form-parts';
+import { FormSection, replaceRow, TextField, type Form } from './form-parts';
 import { nextKey, type RuleRow } from './form-values';
 
 const PATTERNS = [
@@ -68,7 +69,7 @@ function RuleFields({ form, row, index }: { form: Form; row: RuleRow; index: num
           onClick={() => form.set({ ownerRules: others })}
         />
       </div>
-      <FormError message={error} />
+      <FieldMessage message={error} />
     </div>
   );
 }

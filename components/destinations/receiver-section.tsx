@@ -4,9 +4,10 @@ import { Plus, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Button } from '@/components/ui/button';
 import { Checkbox } from '@/components/ui/checkbox';
+import { FieldMessage } from '@/components/ui/field-message';
 import { Input, Select } from '@/components/ui/input';
 import { CATEGORIES, CATEGORY_TEXT } from '@/domain/causes/category';
-import { Choices, FormError, FormSection, replaceRow, type Form } from './form-parts';
+import { Choices, FormSection, replaceRow, type Form } from './form-parts';
 import { nextKey, type StatusRow } from './form-values';
 
 const IDEMPOTENT = [
@@ -57,7 +58,7 @@ function StatusFields({ form, row }: { form: Form; row: StatusRow }): ReactNode 
           onClick={() => form.set({ statusMap: statusMap.filter(({ key }) => key !== row.key) })}
         />
       </div>
-      <FormError message={error} />
+      <FieldMessage message={error} />
     </div>
   );
 }

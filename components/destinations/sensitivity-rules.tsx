@@ -3,9 +3,10 @@
 import { Plus, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Button } from '@/components/ui/button';
+import { FieldMessage } from '@/components/ui/field-message';
 import { Input, Select } from '@/components/ui/input';
 import { SENSITIVITY_LABEL } from '@/domain/destinations/delivery-policy';
-import { FormError, replaceRow, type Form } from './form-parts';
+import { replaceRow, type Form } from './form-parts';
 import { nextKey, type LevelRow } from './form-values';
 
 const LEVELS: LevelRow['sensitivity'][] = ['customer_facing', 'financial'];
@@ -53,7 +54,7 @@ function LevelFields({
           onClick={() => form.set({ sensitivityRules: rows.filter(({ key }) => key !== row.key) })}
         />
       </div>
-      <FormError message={error} />
+      <FieldMessage message={error} />
     </div>
   );
 }

@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
-import { FormError } from '@/components/destinations/form-parts';
 import { NEW_DESTINATION_HREF } from '@/components/links/destinations';
 import { useDestinations } from '@/components/queries/destinations';
 import { Checkbox } from '@/components/ui/checkbox';
+import { FieldMessage } from '@/components/ui/field-message';
 import { Link } from '@/components/ui/link';
 import { Loaded } from '@/components/ui/states';
 import type { Destination } from '@/domain/setup/destination-replies';
@@ -51,7 +51,7 @@ export function DestinationChoice({ chosen, onChange, error }: Props): ReactNode
           </div>
         )}
       </Loaded>
-      <FormError message={error} />
+      <FieldMessage message={error} />
     </fieldset>
   );
 }

@@ -1,4 +1,4 @@
-import type { ReactNode, Ref } from 'react';
+import type { ReactNode } from 'react';
 import type { Edits } from '@/components/api/use-edits';
 import { Button } from '@/components/ui/button';
 import { Callout, ErrorCallout } from '@/components/ui/callout';
@@ -13,17 +13,15 @@ export function blankFor<Values extends { team: string }>(me: Me, blank: Values)
 }
 
 interface LongFormProps {
-  ref: Ref<HTMLFormElement>;
   label: string;
   onSubmit: () => void;
   children: ReactNode;
 }
 
 /** A form that ends in a `SaveBar`. A focused field scrolls clear of the bar. */
-export function LongForm({ ref, label, onSubmit, children }: LongFormProps): ReactNode {
+export function LongForm({ label, onSubmit, children }: LongFormProps): ReactNode {
   return (
     <form
-      ref={ref}
       noValidate
       aria-label={label}
       className="[&_:is(input,select,textarea,button)]:scroll-mb-32"

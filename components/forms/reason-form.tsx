@@ -4,7 +4,7 @@ import { useState, type FormEvent, type KeyboardEvent, type ReactNode } from 're
 import { Button } from '@/components/ui/button';
 import { ErrorCallout } from '@/components/ui/callout';
 import { DialogFooter } from '@/components/ui/dialog';
-import { Field, fieldError } from '@/components/ui/field';
+import { Field } from '@/components/ui/field';
 import { Textarea } from '@/components/ui/input';
 
 interface ReasonFormProps {
@@ -52,9 +52,7 @@ export function ReasonForm(props: ReasonFormProps): ReactNode {
         />
       </Field>
       {props.after}
-      {!['reason', 'to', 'limit'].some((name) => fieldError(error, name)) && (
-        <ErrorCallout error={error} className="mt-3" />
-      )}
+      <ErrorCallout error={error} className="mt-3" />
       <DialogFooter closeLabel={closeLabel}>
         <Button type="submit" variant={danger ? 'danger' : 'primary'} busy={busy}>
           {submitLabel}

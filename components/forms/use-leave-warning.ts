@@ -1,10 +1,7 @@
 import { useEffect } from 'react';
+import { holdWork } from '@/components/ui/unsaved-work';
 
-export function useLeaveWarning(unsaved: boolean): void {
-  useEffect(() => {
-    if (!unsaved) return;
-    const warn = (event: Event): void => event.preventDefault();
-    window.addEventListener('beforeunload', warn);
-    return () => window.removeEventListener('beforeunload', warn);
-  }, [unsaved]);
+/** While `unsaved` holds, every way of leaving the page asks first. `loss` says what is at stake. */
+export function useLeaveWarning(unsaved: boolean, loss?: string): void {
+  useEffect(() => (unsaved ? holdWork(loss) : undefined), [unsaved, loss]);
 }

@@ -6,6 +6,7 @@ import { Tooltip } from 'radix-ui';
 import { Suspense, useState, type ReactNode } from 'react';
 import { Toaster } from 'sonner';
 import { createQueryClient } from '@/components/api/query-client';
+import { FormGuards } from '@/components/forms/form-guards';
 
 export function Providers({ children }: { children: ReactNode }): ReactNode {
   const [queryClient] = useState(createQueryClient);
@@ -13,7 +14,9 @@ export function Providers({ children }: { children: ReactNode }): ReactNode {
     <QueryClientProvider client={queryClient}>
       <NuqsAdapter>
         <Tooltip.Provider delayDuration={300}>
-          <Suspense>{children}</Suspense>
+          <FormGuards>
+            <Suspense>{children}</Suspense>
+          </FormGuards>
           <Toaster
             theme="system"
             toastOptions={{

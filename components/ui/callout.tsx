@@ -2,6 +2,8 @@ import clsx from 'clsx';
 import { CircleAlert, CircleCheck, Info, TriangleAlert, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { errorMessage } from '@/components/api/client';
+import { describeFieldError, fieldErrorsOf } from '@/components/api/field-errors';
+import { useShownMessages } from './field-message';
 import { TONE_TEXT, type Tone } from './tone';
 
 const ICONS: Record<Tone, LucideIcon> = {
@@ -53,7 +55,7 @@ export function Callout({
   );
 }
 
-/** A failed action's message; nothing while `error` is null. */
+/** A failed action's message, less what stands under its own field; nothing while `error` is null. */
 export function ErrorCallout({
   error,
   className,
@@ -61,10 +63,13 @@ export function ErrorCallout({
   error: unknown;
   className?: string;
 }): ReactNode {
-  if (!error) return null;
+  const shown = useShownMessages();
+  const named = fieldErrorsOf(error);
+  const left = named.filter(({ message }) => !shown.some((text) => text.endsWith(message)));
+  if (!error || (named.length > 0 && left.length === 0)) return null;
   return (
     <Callout tone="danger" className={className}>
-      {errorMessage(error)}
+      {left.length < named.length ? left.map(describeFieldError).join('; ') : errorMessage(error)}
     </Callout>
   );
 }

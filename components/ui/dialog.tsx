@@ -5,6 +5,7 @@ import { X } from 'lucide-react';
 import { Dialog as Primitive } from 'radix-ui';
 import { useRef, type ReactNode } from 'react';
 import { Button } from './button';
+import { closeOrAsk } from './unsaved-work';
 
 interface DialogProps {
   open: boolean;
@@ -27,7 +28,7 @@ export function Dialog({
 }: DialogProps): ReactNode {
   const opener = useRef<Element>(null);
   return (
-    <Primitive.Root open={open} onOpenChange={onOpenChange}>
+    <Primitive.Root open={open} onOpenChange={(next) => closeOrAsk(() => onOpenChange(next))}>
       <Primitive.Portal>
         <Primitive.Overlay className="fixed inset-0 z-50 flex items-start justify-center overflow-y-auto bg-black/45 p-3 sm:pt-[12vh]">
           <Primitive.Content

@@ -2,7 +2,8 @@
 
 import clsx from 'clsx';
 import { createContext, use, useId, type ReactNode } from 'react';
-import { problemOf } from '@/components/api/client';
+import { fieldErrorsOf } from '@/components/api/field-errors';
+import { FieldMessage } from './field-message';
 
 interface ControlProps {
   id?: string;
@@ -20,7 +21,7 @@ export function useFieldControl(): ControlProps {
 
 /** The message that a failed call holds for one field, or for anything inside it. */
 export function fieldError(error: unknown, name: string): string | undefined {
-  return problemOf(error)?.errors?.find(
+  return fieldErrorsOf(error).find(
     ({ field }) => field === name || field.startsWith(`${name}.`) || field.startsWith(`${name}[`),
   )?.message;
 }
@@ -57,11 +58,7 @@ export function Field(props: FieldProps): ReactNode {
         {optional && <span className="text-xs text-ink-faint">Optional</span>}
       </div>
       <FieldContext value={control}>{children}</FieldContext>
-      {message && (
-        <p id={`${id}-error`} role="alert" className="text-xs text-danger">
-          {message}
-        </p>
-      )}
+      <FieldMessage id={`${id}-error`} message={message} className="" />
       {help && (
         <p id={`${id}-help`} className="text-xs text-ink-faint">
           {help}
