@@ -4,7 +4,7 @@ import {
   CONSOLE_BRIDGE,
   type BridgeHolder,
   type ConsoleBridge,
-} from '@/domain/access/session';
+} from '@/domain/access/console-bridge';
 
 /** The running server, and the address of whoever asked. Calling this makes a page dynamic. */
 export async function reachServer(): Promise<{ server: ConsoleBridge; address: string }> {

@@ -12,17 +12,21 @@ export const metadata: Metadata = {
   robots: { index: false },
 };
 
+async function readClock(): Promise<number> {
+  // A page made at build time could not carry the nonce that its scripts need, nor the time.
+  await connection();
+  return Date.now();
+}
+
 export default async function RootLayout({
   children,
 }: {
   children: ReactNode;
 }): Promise<ReactNode> {
-  // A page made at build time could not carry the nonce that its scripts need.
-  await connection();
   return (
     <html lang="en" className={`${GeistSans.variable} ${GeistMono.variable}`}>
       <body>
-        <Providers>{children}</Providers>
+        <Providers drawnAt={await readClock()}>{children}</Providers>
       </body>
     </html>
   );

@@ -5,6 +5,7 @@ import { noteClientAddress } from '@/server/api/console-bridge';
 import { createHealth } from '@/server/api/health';
 import { createIntake, INTAKE_PATH } from '@/server/api/intake';
 import { createMcp, MCP_PATH } from '@/server/api/mcp';
+import { withPageRequest } from '@/server/api/page-request';
 import { traceRequest } from '@/server/api/trace';
 import type { Context } from '@/server/services/platform/context';
 import { isLoopbackHost, redirectToPublicName } from './request-host';
@@ -15,7 +16,8 @@ const HEALTH_PATH = /^\/(healthz|readyz|metrics)(\?|$)/;
 
 /** The API is answered beside Next.js, not through it, which is many times faster. */
 export function routeRequests(ctx: Context, pages?: RequestListener): RequestListener {
-  const api = getRequestListener(createApi(ctx).fetch);
+  const app = createApi(ctx);
+  const api = getRequestListener(app.fetch);
   const intake = getRequestListener(createIntake(ctx).fetch);
   const mcp = getRequestListener(createMcp(ctx).fetch);
   const health = getRequestListener(createHealth(ctx).fetch);
@@ -43,6 +45,8 @@ export function routeRequests(ctx: Context, pages?: RequestListener): RequestLis
     noteClientAddress(request);
     // Next.js would let a shared cache keep a page for a year, long after its scripts are gone.
     if (!path.startsWith('/_next/')) response.setHeader('cache-control', 'no-store');
-    pages(request, response);
+    withPageRequest(ctx, app, { incoming: request, outgoing: response }, () =>
+      pages(request, response),
+    );
   };
 }

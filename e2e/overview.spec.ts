@@ -52,7 +52,9 @@ test('the Overview shows each signal, leads to the items, and never shows a fail
   await expect(page.getByRole('row', { name: /reported/ })).toHaveCount(0);
 
   await page.route('**/api/v1/overview*', (route) => route.fulfill({ status: 502 }));
-  await page.goto('/overview');
+  await page.route('/overview', (route) => route.abort());
+  await page.goto('/batches');
+  await page.getByRole('link', { name: 'Overview' }).click();
   await expect(page.getByText('This could not be loaded')).toBeVisible();
   await expect(region('Retry exhaustion')).toHaveCount(0);
   await expect(region('Open dead letters by category')).toContainText('Rate limited');

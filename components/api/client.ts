@@ -1,5 +1,6 @@
 import type { ProblemBody } from '@/domain/common/replies';
 import { describeProblem, fieldErrorsOf } from './field-errors';
+import { isServer, readForPage } from './page-read';
 
 /** What every failed call throws, a lost connection included. */
 export class ApiError extends Error {
@@ -53,10 +54,14 @@ function unavailable(detail: string): ApiError {
   });
 }
 
+export function signInHref(callbackUrl: string): string {
+  return withQuery('/sign-in', { callbackUrl });
+}
+
 function goToSignIn(): void {
   const { pathname, search, hash } = window.location;
   if (pathname === '/sign-in' || pathname === '/setup') return;
-  window.location.assign(withQuery('/sign-in', { callbackUrl: pathname + search + hash }));
+  window.location.assign(signInHref(pathname + search + hash));
 }
 
 interface RequestOptions {
@@ -72,6 +77,7 @@ export async function request(
   path: string,
   { query, json, signal }: RequestOptions = {},
 ): Promise<Response> {
+  if (isServer) throw unavailable('This is left to the browser.');
   const response = await fetch(apiUrl(path, query), {
     method,
     signal,
@@ -97,7 +103,7 @@ async function call<Reply>(method: string, path: string, options: RequestOptions
 /** JSON calls under /api/v1: `api.get<Page<Batch>>('/batches', { cursor })`. */
 export const api = {
   get: <Reply>(path: string, query?: QueryParams, signal?: AbortSignal): Promise<Reply> =>
-    call('GET', path, { query, signal }),
+    isServer ? readForPage(apiUrl(path, query)) : call('GET', path, { query, signal }),
   post: <Reply>(path: string, body: unknown = {}): Promise<Reply> =>
     call('POST', path, { json: JSON.stringify(body) }),
   patch: <Reply>(path: string, body: unknown): Promise<Reply> =>

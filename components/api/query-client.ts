@@ -1,6 +1,10 @@
 import { MutationCache, QueryCache, QueryClient } from '@tanstack/react-query';
 import { isRefusal, problemOf } from './client';
+import { forgetPageData, isFirstData, startFromPageData } from './page-data';
 import { isMeQuery } from './use-me';
+
+/** For this long, what came with the page is not read again. */
+const FIRST_DATA_FRESH_MS = 2000;
 
 export function createQueryClient(): QueryClient {
   const client: QueryClient = new QueryClient({
@@ -11,6 +15,7 @@ export function createQueryClient(): QueryClient {
       },
     }),
     mutationCache: new MutationCache({
+      onSettled: forgetPageData,
       onError(error) {
         if (problemOf(error)?.changedFields) void client.invalidateQueries();
       },
@@ -19,10 +24,12 @@ export function createQueryClient(): QueryClient {
       // The server is often on this machine or network, so the browser's "offline" means nothing.
       queries: {
         networkMode: 'always',
+        staleTime: (query) => (isFirstData(query) ? FIRST_DATA_FRESH_MS : 0),
         retry: (failures, error) => failures < 1 && (problemOf(error)?.status ?? 500) >= 500,
       },
       mutations: { networkMode: 'always' },
     },
   });
+  startFromPageData(client.getQueryCache());
   return client;
 }

@@ -1,4 +1,4 @@
-import { useQuery, type QueryKey, type UseQueryResult } from '@tanstack/react-query';
+import { queryOptions, useQuery, type QueryKey } from '@tanstack/react-query';
 import type { Me } from '@/domain/access/replies';
 import { api } from './client';
 
@@ -9,20 +9,15 @@ export function isMeQuery({ queryKey }: { queryKey: QueryKey }): boolean {
   return queryKey[0] === ME_KEY[0];
 }
 
-/** With `everyMs`, it is asked again that often, and whenever the tab comes back into view. */
-export function useMeQuery(everyMs?: number): UseQueryResult<Me> {
-  return useQuery({
-    queryKey: ME_KEY,
-    queryFn: () => api.get<Me>('/me', {}, AbortSignal.timeout(TIMEOUT_MS)),
-    staleTime: 30_000,
-    refetchInterval: everyMs,
-    refetchOnWindowFocus: everyMs !== undefined && 'always',
-  });
-}
+export const ME_QUERY = queryOptions({
+  queryKey: ME_KEY,
+  queryFn: () => api.get<Me>('/me', {}, AbortSignal.timeout(TIMEOUT_MS)),
+  staleTime: 30_000,
+});
 
-/** Who is signed in. Only for use inside the console's shell, which waits for the answer. */
+/** Who is signed in. Only for use inside the console's shell, which starts with the answer. */
 export function useMe(): Me {
-  const { data } = useMeQuery();
+  const { data } = useQuery(ME_QUERY);
   if (!data) throw new Error('useMe was called outside the console shell.');
   return data;
 }

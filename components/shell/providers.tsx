@@ -1,29 +1,46 @@
 'use client';
 
 import { QueryClientProvider } from '@tanstack/react-query';
+import { useServerInsertedHTML } from 'next/navigation';
 import { NuqsAdapter } from 'nuqs/adapters/next/app';
-import { Tooltip } from 'radix-ui';
-import { Suspense, useState, type ReactNode } from 'react';
+import { useEffect, useState, type ReactNode } from 'react';
 import { Toaster } from 'sonner';
+import { isServer } from '@/components/api/page-read';
 import { createQueryClient } from '@/components/api/query-client';
+import { createServerQueries, type ServerQueries } from '@/components/api/server-query-client';
 import { FormGuards } from '@/components/forms/form-guards';
+import { DrawnAt } from '@/components/ui/clock';
+import { loadAheadWhenIdle } from '@/components/ui/on-demand';
 
-export function Providers({ children }: { children: ReactNode }): ReactNode {
-  const [queryClient] = useState(createQueryClient);
+function createQueries(): ServerQueries {
+  return isServer
+    ? createServerQueries()
+    : { client: createQueryClient(), takeScripts: () => null };
+}
+
+/** There is no Suspense boundary here: a page is sent whole, with its first data. */
+export function Providers({
+  drawnAt,
+  children,
+}: {
+  drawnAt: number;
+  children: ReactNode;
+}): ReactNode {
+  const [{ client, takeScripts }] = useState(createQueries);
+  useServerInsertedHTML(takeScripts);
+  useEffect(loadAheadWhenIdle, []);
   return (
-    <QueryClientProvider client={queryClient}>
+    <QueryClientProvider client={client}>
       <NuqsAdapter>
-        <Tooltip.Provider delayDuration={300}>
-          <FormGuards>
-            <Suspense>{children}</Suspense>
-          </FormGuards>
-          <Toaster
-            theme="system"
-            toastOptions={{
-              className: 'border-line-strong! bg-raised! font-sans text-ink! shadow-overlay!',
-            }}
-          />
-        </Tooltip.Provider>
+        <DrawnAt value={drawnAt}>
+          <FormGuards>{children}</FormGuards>
+        </DrawnAt>
+        <Toaster
+          theme="system"
+          toastOptions={{
+            className: 'border-line-strong! bg-raised! font-sans text-ink! shadow-overlay!',
+          }}
+        />
       </NuqsAdapter>
     </QueryClientProvider>
   );

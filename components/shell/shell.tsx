@@ -1,23 +1,28 @@
 'use client';
 
+import { useQuery } from '@tanstack/react-query';
 import { Menu, Search } from 'lucide-react';
+import dynamic from 'next/dynamic';
 import { useState, type ReactNode } from 'react';
-import { errorMessage, problemOf } from '@/components/api/client';
-import { useMe, useMeQuery } from '@/components/api/use-me';
-import { DemoPanel } from '@/components/demo/demo-panel';
+import { problemOf } from '@/components/api/client';
+import { ME_QUERY, useMe } from '@/components/api/use-me';
 import { Button } from '@/components/ui/button';
 import { Dialog } from '@/components/ui/dialog';
 import { Kbd } from '@/components/ui/kbd';
 import { Link } from '@/components/ui/link';
-import { Mark, Wordmark } from '@/components/ui/mark';
+import { Wordmark } from '@/components/ui/mark';
 import { focusFilter, moveRowFocus } from '@/components/ui/move-focus';
+import { onDemand } from '@/components/ui/on-demand';
 import { useHotkeys } from '@/components/ui/use-hotkeys';
-import { DeadEnd } from './dead-end';
+import type { Me } from '@/domain/access/replies';
+import { InertUntilHydrated } from './inert-until-hydrated';
 import { Navigation } from './navigation';
-import { Palette } from './palette';
-import { Shortcuts } from './shortcuts';
 import { ACCESS_CHECK_MS, useAccessWatch } from './use-access-watch';
 import { UserMenu } from './user-menu';
+
+const DemoPanel = dynamic(async () => (await import('@/components/demo/demo-panel')).DemoPanel);
+const Palette = onDemand(async () => (await import('./palette')).Palette);
+const Shortcuts = onDemand(async () => (await import('./shortcuts')).Shortcuts);
 
 type Overlay = 'menu' | 'palette' | 'help';
 
@@ -37,7 +42,7 @@ function Frame({ children }: { children: ReactNode }): ReactNode {
   );
 
   return (
-    <div className="flex h-dvh flex-col lg:flex-row">
+    <InertUntilHydrated className="flex h-dvh flex-col lg:flex-row">
       <a
         href="#main"
         className="fixed -top-20 left-2 z-50 rounded-md bg-raised px-3 py-2 focus:top-2"
@@ -88,27 +93,20 @@ function Frame({ children }: { children: ReactNode }): ReactNode {
       <Dialog open={overlay === 'help'} onOpenChange={close} title="Keyboard shortcuts">
         <Shortcuts />
       </Dialog>
-    </div>
+    </InertUntilHydrated>
   );
 }
 
-/** The frame around every signed-in page. Pages are drawn once it is known who is looking. */
-export function Shell({ children }: { children: ReactNode }): ReactNode {
-  const query = useMeQuery(ACCESS_CHECK_MS);
+/** The frame around every signed-in page. `me` is who the server found to be looking. */
+export function Shell({ me, children }: { me: Me; children: ReactNode }): ReactNode {
+  const query = useQuery({
+    ...ME_QUERY,
+    initialData: me,
+    refetchInterval: ACCESS_CHECK_MS,
+    refetchOnWindowFocus: 'always',
+  });
   const generation = useAccessWatch(query);
-  const { data, error } = query;
-  const signedOut = problemOf(error)?.code === 'unauthenticated';
-  if (data && !signedOut) return <Frame key={generation}>{children}</Frame>;
-  if (error && !signedOut) {
-    return (
-      <DeadEnd title="The console could not start" reload>
-        {errorMessage(error)}
-      </DeadEnd>
-    );
-  }
-  return (
-    <div role="status" aria-label="Loading" className="flex h-dvh items-center justify-center">
-      <Mark className="size-8 animate-pulse" />
-    </div>
-  );
+  // The browser is on its way to the sign-in page.
+  if (problemOf(query.error)?.code === 'unauthenticated') return null;
+  return <Frame key={generation}>{children}</Frame>;
 }

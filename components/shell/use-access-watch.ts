@@ -1,9 +1,9 @@
 import { useQueryClient, type Query, type UseQueryResult } from '@tanstack/react-query';
 import { useEffect, useRef, useState } from 'react';
+import { forgetPageData } from '@/components/api/page-data';
 import { isMeQuery } from '@/components/api/use-me';
 import { losesAbility } from '@/domain/access/abilities';
 import type { Me } from '@/domain/access/replies';
-import { isSameValue } from '@/domain/common/expected';
 
 export const ACCESS_CHECK_MS = 5000;
 
@@ -37,14 +37,16 @@ export function useAccessWatch(query: UseQueryResult<Me>): number {
     const isOther = (one: Query): boolean => !isMeQuery(one);
 
     function readAgain(predicate: (one: Query) => boolean): void {
+      forgetPageData();
       client.removeQueries({ type: 'inactive', predicate });
       void client.invalidateQueries({ predicate });
     }
 
     if (lapsedCount > 0 || me.id !== before.id || losesAbility(before, me)) {
+      forgetPageData();
       void client.resetQueries({ predicate: isOther });
       setGeneration((old) => old + 1);
-    } else if (me.accessVersion !== before.accessVersion || !isSameValue(me.roles, before.roles)) {
+    } else if (me.accessVersion !== before.accessVersion || me.roles !== before.roles) {
       readAgain(isOther);
     } else if (endsReveal(before, me)) {
       // A reveal reaches no list, and a list's rows should not move under their reader.

@@ -1,38 +1,22 @@
-import { Braces, Check, ChevronsUpDown, Keyboard, LogOut, UserRound } from 'lucide-react';
-import { signOut } from 'next-auth/react';
+import { Braces, ChevronsUpDown, Keyboard, LogOut, UserRound } from 'lucide-react';
 import { useRouter } from 'next/navigation';
-import { DropdownMenu } from 'radix-ui';
 import type { ReactNode } from 'react';
 import { useMe } from '@/components/api/use-me';
 import { describeGrant } from '@/components/people/roles';
 import { Badge } from '@/components/ui/badge';
 import { setZone, useZone } from '@/components/ui/clock';
-import { Menu, MENU_ITEM, MenuItem, MenuSeparator } from '@/components/ui/menu';
+import { Menu, MenuChoice, MenuItem, MenuSeparator } from '@/components/ui/menu';
 
 function ZoneChoice(): ReactNode {
-  const zones = [
-    { zone: 'local', label: `Local time (${Intl.DateTimeFormat().resolvedOptions().timeZone})` },
-    { zone: 'utc', label: 'UTC' },
+  const options = [
+    { value: 'local', label: `Local time (${Intl.DateTimeFormat().resolvedOptions().timeZone})` },
+    { value: 'utc', label: 'UTC' },
   ] as const;
-  return (
-    <DropdownMenu.RadioGroup aria-label="Time zone" value={useZone()}>
-      {zones.map(({ zone, label }) => (
-        <DropdownMenu.RadioItem
-          key={zone}
-          value={zone}
-          onSelect={() => setZone(zone)}
-          className={MENU_ITEM}
-        >
-          <span className="w-3.5">
-            <DropdownMenu.ItemIndicator>
-              <Check aria-hidden className="size-3.5" />
-            </DropdownMenu.ItemIndicator>
-          </span>
-          {label}
-        </DropdownMenu.RadioItem>
-      ))}
-    </DropdownMenu.RadioGroup>
-  );
+  return <MenuChoice label="Time zone" options={options} value={useZone()} onChange={setZone} />;
+}
+
+async function signOut(): Promise<void> {
+  await (await import('next-auth/react')).signOut({ callbackUrl: '/sign-in' });
 }
 
 export function UserMenu({ onHelp }: { onHelp: () => void }): ReactNode {
@@ -57,7 +41,7 @@ export function UserMenu({ onHelp }: { onHelp: () => void }): ReactNode {
   );
   return (
     <Menu trigger={trigger} align="start">
-      <DropdownMenu.Label className="px-2 py-1.5">
+      <div className="px-2 py-1.5">
         <p className="truncate text-ink-muted">{email}</p>
         <p className="mt-1.5 flex flex-wrap gap-1">
           {roles.map(describeGrant).map((grant) => (
@@ -65,7 +49,7 @@ export function UserMenu({ onHelp }: { onHelp: () => void }): ReactNode {
           ))}
           {roles.length === 0 && <Badge>No roles</Badge>}
         </p>
-      </DropdownMenu.Label>
+      </div>
       <MenuSeparator />
       <ZoneChoice />
       <MenuSeparator />
@@ -78,7 +62,7 @@ export function UserMenu({ onHelp }: { onHelp: () => void }): ReactNode {
       <MenuItem icon={Keyboard} onSelect={onHelp}>
         Keyboard shortcuts
       </MenuItem>
-      <MenuItem icon={LogOut} onSelect={() => void signOut({ callbackUrl: '/sign-in' })}>
+      <MenuItem icon={LogOut} onSelect={() => void signOut()}>
         Sign out
       </MenuItem>
     </Menu>

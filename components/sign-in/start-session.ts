@@ -22,8 +22,10 @@ export async function startSession(proof: Proof): Promise<void> {
 }
 
 function wantedPage(): string {
-  const { search, origin } = window.location;
-  return returnUrl(new URLSearchParams(search).get('callbackUrl') ?? undefined, origin);
+  const { search, hash, origin } = window.location;
+  const wanted = new URLSearchParams(search).get('callbackUrl');
+  // The server never saw a link's fragment, but the browser carried it through the redirect.
+  return returnUrl(wanted ? wanted + hash : undefined, origin);
 }
 
 /** A whole page load, so that nothing fetched for the previous person stays in memory. */

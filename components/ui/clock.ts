@@ -1,4 +1,4 @@
-import { useSyncExternalStore } from 'react';
+import { createContext, use, useSyncExternalStore } from 'react';
 import type { Zone } from '@/domain/common/format';
 
 const TICK_MS = 5000;
@@ -31,9 +31,13 @@ function readZone(): Zone {
   return localStorage.getItem(ZONE_KEY) === 'utc' ? 'utc' : 'local';
 }
 
+/** When the server drew the page. The browser starts from the same time, so that their pages agree. */
+export const DrawnAt = createContext(0);
+
 /** The present, in milliseconds, refreshed every few seconds. */
 export function useNow(): number {
-  return useSyncExternalStore(subscribe, readNow, () => 0);
+  const drawnAt = use(DrawnAt);
+  return useSyncExternalStore(subscribe, readNow, () => drawnAt);
 }
 
 /** The zone in which this browser shows exact times. */

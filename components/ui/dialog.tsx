@@ -2,10 +2,10 @@
 
 import clsx from 'clsx';
 import { X } from 'lucide-react';
-import { Dialog as Primitive } from 'radix-ui';
 import { useRef, type ReactNode } from 'react';
 import { Button } from './button';
 import { closeOrAsk } from './unsaved-work';
+import { loadedOverlays, useOverlays } from './overlays';
 
 interface DialogProps {
   open: boolean;
@@ -27,6 +27,8 @@ export function Dialog({
   children,
 }: DialogProps): ReactNode {
   const opener = useRef<Element>(null);
+  const Primitive = useOverlays(open)?.Dialog;
+  if (!Primitive) return null;
   return (
     <Primitive.Root open={open} onOpenChange={(next) => closeOrAsk(() => onOpenChange(next))}>
       <Primitive.Portal>
@@ -71,6 +73,7 @@ export function DialogFooter({
   closeLabel?: string;
   children?: ReactNode;
 }): ReactNode {
+  const { Dialog: Primitive } = loadedOverlays();
   return (
     <div className="mt-5 flex flex-wrap justify-end gap-2">
       <Primitive.Close asChild>

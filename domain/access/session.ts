@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { Grant, Person, WaysIn } from './replies';
-import type { Claims, SsoEndpoints, SsoRefusal, SsoSettings } from './sso';
+import type { Grant, Person } from './replies';
+import type { SsoRefusal } from './sso';
 
 export const SESSION_SECONDS = 7 * 24 * 60 * 60;
 
@@ -18,37 +18,6 @@ export type SsoResult = { session: Session } | { refusal: SsoRefusal };
 
 export interface SamplePerson extends Person {
   roles: Grant[];
-}
-
-/** The server writes this on every request that it hands to Next.js, over any that was sent. */
-export const CLIENT_ADDRESS_HEADER = 'x-nixie-client-address';
-
-/** What the running server lends to Next.js, whose bundle must not open a database of its own. */
-export interface ConsoleBridge {
-  url: string;
-  demo: boolean;
-  sessionSecret: string;
-  waysIn: WaysIn;
-  sso: {
-    settings: SsoSettings;
-    httpOptions(endpoints: SsoEndpoints): { timeout: number };
-    discover(): Promise<SsoEndpoints | null>;
-    signIn(claims: Claims, address: string): Promise<SsoResult>;
-  } | null;
-  logFault(code: string, cause: string): void;
-  needsSetup(): Promise<boolean>;
-  signInWithPassword(credentials: unknown, address: string): Promise<SignInResult>;
-  isSignedIn(session: Session): Promise<boolean>;
-  /** False when the session could not be ended. */
-  signOut(session: Session, address: string): Promise<boolean>;
-  /** Empty but in the demo, asked from this computer. */
-  listSamplePeople(address: string): Promise<SamplePerson[]>;
-  signInAsSample(email: string, address: string): Promise<SignInResult>;
-}
-
-export const CONSOLE_BRIDGE = Symbol.for('nixie.console-bridge');
-export interface BridgeHolder {
-  [CONSOLE_BRIDGE]?: ConsoleBridge;
 }
 
 type CookiePurpose = 'session-token' | 'csrf-token' | 'callback-url';

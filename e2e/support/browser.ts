@@ -27,6 +27,12 @@ export async function watchContext(context: BrowserContext) {
       console.error(`${mark} ${blockedURI} (${effectiveDirective}) in ${sourceFile}`),
     );
   }, BLOCKED);
+  // What the server drew takes no input until it has hydrated. Hidden, it is what tests wait for.
+  await context.addInitScript(() => {
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync('body > [inert] { visibility: hidden }');
+    document.adoptedStyleSheets.push(sheet);
+  });
   context.on('console', (message) => {
     if (message.text().startsWith(BLOCKED)) faults.push(message.text());
   });

@@ -4,9 +4,8 @@ import {
   CONSOLE_BRIDGE,
   type BridgeHolder,
   type ConsoleBridge,
-  type Session,
-  type SignInResult,
-} from '@/domain/access/session';
+} from '@/domain/access/console-bridge';
+import type { Session, SignInResult } from '@/domain/access/session';
 import { Problem } from '@/domain/common/problem';
 import { sessionSecret } from '@/server/services/identity/credentials/session-secret';
 import { hasAdmin } from '@/server/services/identity/people/roles';
@@ -23,6 +22,7 @@ import { describeWaysIn } from '@/server/services/identity/users/describe-me';
 import type { Context } from '@/server/services/platform/context';
 import { describeFault } from '@/server/services/platform/fault';
 import { clientAddress } from './client-address';
+import { currentPage } from './page-request';
 
 /** next-auth shows the message of whatever is thrown at it, so only safe ones cross over. */
 async function toResult(ctx: Context, signingIn: Promise<Session>): Promise<SignInResult> {
@@ -57,6 +57,7 @@ export function publishToConsole(ctx: Context): void {
     sessionSecret: sessionSecret(ctx.secret),
     waysIn: describeWaysIn(ctx),
     sso: lendSso(ctx),
+    currentPage,
     logFault: (code, cause) => ctx.log.warn({ code, cause }, 'next-auth reported a fault'),
     // With single sign-on the first admin may come from a group, so the page has to offer it.
     needsSetup: async () => !ctx.sso && !(await hasAdmin(ctx.db)),

@@ -1,4 +1,3 @@
-import { Tooltip } from 'radix-ui';
 import { renderToStaticMarkup } from 'react-dom/server';
 import { expect, test } from 'vitest';
 import { TimelineList } from '@/components/dead-letter/timeline';
@@ -19,9 +18,7 @@ test.each([
 ])('a line of %s, %s and %i tries says “%s”, beside %s', (origin, category, count, words, icon) => {
   const attempt = { ...BLANK, origin, category, count, revision: 0 };
   const html = renderToStaticMarkup(
-    <Tooltip.Provider>
-      <TimelineList entries={[{ kind: 'attempt', at: '2026-03-01T10:00:00Z', attempt }]} />
-    </Tooltip.Provider>,
+    <TimelineList entries={[{ kind: 'attempt', at: '2026-03-01T10:00:00Z', attempt }]} />,
   );
   expect(html).toContain(words);
   expect(html).toContain(`lucide-${icon} `);

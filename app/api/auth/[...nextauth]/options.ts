@@ -1,12 +1,12 @@
 import type { AuthOptions, CookieOption, User } from 'next-auth';
 import credentialsProvider from 'next-auth/providers/credentials';
+import type { ConsoleBridge } from '@/domain/access/console-bridge';
 import {
   cookieName,
   cookieOptions,
   returnUrl,
   SESSION_SECONDS,
   sessionSchema,
-  type ConsoleBridge,
   type SignInResult,
 } from '@/domain/access/session';
 import { SSO_PROVIDER_ID, type SsoEndpoints } from '@/domain/access/sso';

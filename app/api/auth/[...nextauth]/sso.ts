@@ -1,5 +1,5 @@
 import type { OAuthConfig } from 'next-auth/providers/oauth';
-import type { ConsoleBridge } from '@/domain/access/session';
+import type { ConsoleBridge } from '@/domain/access/console-bridge';
 import {
   hasEveryClaim,
   joinClaims,
