@@ -1,8 +1,9 @@
 import { Problem } from '@/domain/common/problem';
 import { quote } from '@/domain/queries/pieces';
-import { resolveInstant, type Qualifier } from '@/domain/queries/qualifiers';
+import type { Qualifier } from '@/domain/queries/qualifiers';
 import { formatQuery, parseQuery } from '@/domain/queries/query';
 import type { Term } from '@/domain/queries/term';
+import { isSpan, isTimeQualifier, resolveInstant } from '@/domain/queries/times';
 
 export interface Mistake {
   message: string;
@@ -38,18 +39,66 @@ export function withValues(q: string, qualifier: Qualifier, values: string[]): s
   );
 }
 
-function isTime({ qualifier }: Term): boolean {
-  return qualifier === 'after' || qualifier === 'before';
+function listTimes(q: string): string[] {
+  if (findMistake(q)) return [];
+  return parseQuery(q).flatMap(({ qualifier, values }) =>
+    isTimeQualifier(qualifier) ? values : [],
+  );
+}
+
+function replaceTimes(q: string, replace: (value: string) => string): string {
+  if (listTimes(q).length === 0) return q;
+  return formatQuery(
+    parseQuery(q).map((term) =>
+      isTimeQualifier(term.qualifier) ? { ...term, values: term.values.map(replace) } : term,
+    ),
+  );
+}
+
+function pin(value: string, now: Date): string {
+  return resolveInstant(value, now).toISOString().replace('.000Z', 'Z');
 }
 
 /** Turns `after:2h` into the instant that it means now, so that a link always shows the same span. */
 export function pinTimes(q: string, now: Date): string {
-  if (findMistake(q) || !parseQuery(q).some(isTime)) return q;
-  const pin = (value: string): string =>
-    resolveInstant(value, now).toISOString().replace('.000Z', 'Z');
-  return formatQuery(
-    parseQuery(q).map((term) => (isTime(term) ? { ...term, values: term.values.map(pin) } : term)),
+  return replaceTimes(q, (value) => pin(value, now));
+}
+
+/** The spans of a query, by the instants that `pinTimes` makes of them. */
+export function listSpans(q: string, now: Date): Record<string, string> {
+  return Object.fromEntries(
+    listTimes(q)
+      .filter(isSpan)
+      .map((span) => [pin(span, now), span]),
   );
+}
+
+/** Gives a pinned query its spans back, for a view that counts from each time that it is opened. */
+export function unpinTimes(q: string, spans: Record<string, string>): string {
+  return replaceTimes(q, (value) => spans[value] ?? value);
+}
+
+/** The others take their values from a fixed list, or a number, and a slip there is refused. */
+const TAKE_ANY_NAME: Term['qualifier'][] = [
+  null,
+  'type',
+  'source',
+  'id',
+  'destination',
+  'owner',
+  'field',
+  'has',
+];
+
+/** Each name or text that a valid query leaves out, as a query that finds it. */
+export function listExcluded(q: string): string[] {
+  const parts = parseQuery(q)
+    .filter(({ negated, qualifier }) => negated && TAKE_ANY_NAME.includes(qualifier))
+    .flatMap(({ values, prefixes = [], ...term }) => [
+      ...values.map((value) => ({ ...term, values: [value] })),
+      ...prefixes.map((prefix) => ({ ...term, values: [], prefixes: [prefix] })),
+    ]);
+  return [...new Set(parts.map((part) => formatQuery([{ ...part, negated: false }])))];
 }
 
 /** A query with a mistake, as text to search for. Its first terms are kept while they are sound qualifiers. */

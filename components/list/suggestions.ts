@@ -32,8 +32,10 @@ const MEANINGS: Record<Qualifier, string> = {
   origin: 'Reported, live or replayed',
   stop: 'Why delivery stopped',
   resolution: 'How it was resolved',
-  after: 'A time, a date in UTC, or a span such as 2h',
-  before: 'A time, a date in UTC, or a span such as 2h',
+  after: 'Latest attempt since a time, a date or 2h ago',
+  before: 'Latest attempt before a time, a date or 2h ago',
+  first_after: 'First failed since a time, a date or 2h ago',
+  first_before: 'First failed before a time, a date or 2h ago',
 };
 
 /** What the store holds, as far as it has been loaded. */
@@ -67,6 +69,8 @@ function valuesFor(qualifier: string, { facets, fields = [] }: Known): Choice[] 
       return facets?.[qualifier].map(({ value }) => ({ label: value })) ?? [];
     case 'after':
     case 'before':
+    case 'first_after':
+    case 'first_before':
       return ['15m', '1h', '24h', '7d'].map((label) => ({ label, hint: `${label} ago` }));
     case 'has':
       return listFieldNames(fields);

@@ -1,12 +1,10 @@
 import { ITEM_OUTCOMES } from '../batches/batch';
 import { CATEGORIES, STOP_REASONS } from '../causes/category';
 import { readIdRange } from '../common/id-range';
-import { idSchema } from '../common/input';
-import { parseInstant } from '../common/instant';
-import { invalidField } from '../common/problem';
 import { suggest, suggestWithin } from '../common/suggest';
 import { ATTEMPT_ORIGINS, RESOLUTIONS, STATES } from '../events/dead-letter';
 import { FIELD_ROOTS } from './field-name';
+import { findTimeFault, isTimeQualifier } from './times';
 
 export const QUALIFIERS = [
   'state',
@@ -31,6 +29,8 @@ export const QUALIFIERS = [
   'resolution',
   'after',
   'before',
+  'first_after',
+  'first_before',
 ] as const;
 export type Qualifier = (typeof QUALIFIERS)[number];
 
@@ -47,22 +47,6 @@ const CHOICES: Partial<Record<Qualifier, readonly string[]>> = {
   resolution: RESOLUTIONS,
   is: FLAGS,
 };
-const UNIT_MS = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };
-const TIME_HELP = 'Use a time such as 2026-03-01T10:00:00Z, a date, or a span such as 30m or 7d';
-
-function readInstant(value: string, now: Date): Date | null {
-  const span = /^(\d{1,6})([smhdw])$/.exec(value);
-  if (!span) return parseInstant(/^\d{4}-\d\d-\d\d$/.test(value) ? `${value}T00:00:00Z` : value);
-  const spanMs = Number(span[1]) * UNIT_MS[span[2] as keyof typeof UNIT_MS];
-  return new Date(Math.max(0, now.getTime() - spanMs));
-}
-
-/** The instant that an `after:` or `before:` value names. A span counts back from `now`. */
-export function resolveInstant(value: string, now: Date): Date {
-  const instant = readInstant(value, now);
-  if (!instant) throw invalidField('q', TIME_HELP);
-  return instant;
-}
 
 function describeUnknown(noun: string, word: string, choices: readonly string[]): string {
   const near = suggest(word, choices);
@@ -83,11 +67,12 @@ export function findFault(qualifier: Qualifier, value: string): string | null {
     return 'A count of attempts is a whole number, as in attempts:1';
   if (qualifier === 'item' && !readIdRange(value))
     return 'An item is named by its number, or by a range, as in item:3,7-12';
-  if (['group', 'batch', 'correction'].includes(qualifier) && !idSchema.safeParse(value).success)
+  if (
+    ['group', 'batch', 'correction'].includes(qualifier) &&
+    (value.includes('-') || !readIdRange(value))
+  )
     return `A ${qualifier} is named by its number, as in ${qualifier}:12`;
-  if ((qualifier === 'after' || qualifier === 'before') && !readInstant(value, new Date(0)))
-    return TIME_HELP;
-  return null;
+  return isTimeQualifier(qualifier) ? findTimeFault(value) : null;
 }
 
 export function findQualifier(name: string): Qualifier | undefined {

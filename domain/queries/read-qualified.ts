@@ -2,6 +2,7 @@ import { MAX_FIELD_NAME_LENGTH, MAX_FIELD_VALUE_LENGTH, nameField, rootOf } from
 import { matchAt, mistake, readPiece, type Piece } from './pieces';
 import { findFault, findQualifier, type Qualifier } from './qualifiers';
 import type { Term } from './term';
+import { isTimeQualifier } from './times';
 
 const VALUE = /[^\s",]*/y;
 const FIELD_HELP = 'Name a field of the body or a header, as in body.ship.country or header.x-id';
@@ -81,7 +82,7 @@ function readQualifier(q: string, from: Start, qualifier: Qualifier, colon: numb
       (term.prefixes ??= []).push(readPrefix(piece));
     else term.values.push(piece.value);
   }
-  if ((qualifier === 'after' || qualifier === 'before') && pieces.length > 1)
+  if (isTimeQualifier(qualifier) && pieces.length > 1)
     throw mistake(`${qualifier}: takes one time`, term);
   return term;
 }
@@ -94,7 +95,7 @@ export function readQualified(q: string, from: Start): Term | null {
     if (q[name.end] !== ':') throw mistake('A colon and a value must follow this name', name);
     return readField(q, from, name);
   }
-  const name = matchAt(/[a-z]+(?=:)/iy, q, at);
+  const name = matchAt(/[a-z_]+(?=:)/iy, q, at);
   const qualifier = findQualifier(name);
   return qualifier ? readQualifier(q, from, qualifier, at + name.length) : null;
 }

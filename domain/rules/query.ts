@@ -19,6 +19,8 @@ function findFault({ qualifier, values, negated }: Term, scope: Scope): string |
   switch (qualifier) {
     case 'after':
     case 'before':
+    case 'first_after':
+    case 'first_before':
       return 'A rule’s query cannot name a time. Its delay says when it acts.';
     case 'item':
     case 'batch':

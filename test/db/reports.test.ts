@@ -285,6 +285,23 @@ describe('finding', () => {
       expect(await found(q), q).toEqual(['evt_0']);
   });
 
+  test('a range of time is of the latest attempt, or of the first', async () => {
+    const tried = (id, first, last) =>
+      t.driver.failure(
+        id,
+        {},
+        { attempts: 2, firstAttemptAt: `${first}T00:00:00Z`, lastAttemptAt: `${last}T00:00:00Z` },
+      );
+    await t.driver.report(
+      tried('long', '2026-03-01', '2026-03-09'),
+      tried('short', '2026-03-03', '2026-03-04'),
+    );
+    const found = async (q) => (await t.driver.list(q)).map(({ event }) => event.id);
+    expect(await found('after:2026-03-05T00:00Z')).toEqual(['long']);
+    expect(await found('first_after:2026-03-03T00:00Z')).toEqual(['short']);
+    expect(await found('first_before:2026-03-03T00:00Z')).toEqual(['long']);
+  });
+
   test.each([
     '?q=stat:open',
     '?state=open',

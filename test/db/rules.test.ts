@@ -502,6 +502,7 @@ test('a rule discards only what it names, and stops when its group takes in anot
 
 test.each([
   ['replay', 'after:1h', 'cannot name a time'],
+  ['replay', 'first_after:1h', 'cannot name a time'],
   ['replay', 'is:overdue', 'changes with time'],
   ['replay', 'state:resolved', 'only open'],
   ['replay', 'destination:other', 'own destination'],

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { maskQuery } from '@/domain/queries/mask-typed';
-import { resolveInstant } from '@/domain/queries/qualifiers';
 import { formatQuery, parseQuery } from '@/domain/queries/query';
+import { resolveInstant } from '@/domain/queries/times';
 import { collectTokens, tokenize } from '@/domain/queries/search-tokens';
 import { problemOf } from '../support/bytes';
 import { holds } from '../support/property';
@@ -60,7 +60,11 @@ describe('queries', () => {
     ['-item:4-', '4-', 'range'],
     ['group:0', '0', 'number'],
     ['after:2026-02-30', '2026-02-30', 'Use a time'],
-    ['after:2026-03-01T10:00:00', '2026-03-01T10:00:00', 'Use a time'],
+    ['after:2026-03-01T10:00:00', '2026-03-01T10:00:00', 'Use a time with its zone'],
+    ['after:2026-03-01T24:00Z', '2026-03-01T24:00Z', 'Use a time'],
+    ['first_after:2026-03-01T10:00+25', '2026-03-01T10:00+25', 'Use a time'],
+    ['first_before:1h,2h', 'first_before:1h,2h', 'one time'],
+    ['first-after:1h', 'first-after', 'Did you mean "first_after"'],
     ['before:1h,2h', 'before:1h,2h', 'one time'],
     ['outcome:failed', 'outcome:failed', 'one batch'],
     ['outcome:failed -batch:1', 'outcome:failed', 'one batch'],
@@ -117,6 +121,21 @@ describe('queries', () => {
     expect(at('2026-03-29')).toBe('2026-03-29T00:00:00.000Z');
     expect(at('24h')).toBe('2026-03-28T12:00:00.000Z');
     expect(at('999999w')).toBe('1970-01-01T00:00:00.000Z');
+  });
+
+  test.each([
+    '2026-03-01T01:30Z',
+    '2026-03-01t01:30:00.0004z',
+    '20260301T013000Z',
+    '2026-03-01T02:30+01:00',
+    '2026-03-01T02:30+0100',
+    '2026-02-28T20:30-05',
+    '2026-03-01T07+05:30',
+    '"2026-03-01 01:30:00 UTC"',
+    '"2026-03-01 07:00:00 GMT+5:30"',
+  ])('take the time %s', (written) => {
+    const [{ values }] = parseQuery(`after:${written}`);
+    expect(resolveInstant(values[0], new Date()).toISOString()).toBe('2026-03-01T01:30:00.000Z');
   });
 
   test('come back the same from formatting', () => {

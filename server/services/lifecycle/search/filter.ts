@@ -5,9 +5,10 @@ import type { Actor } from '@/domain/access/abilities';
 import { readIdRange, type IdRange } from '@/domain/common/id-range';
 import { COUNT_CAP } from '@/domain/common/limits';
 import { invalidField } from '@/domain/common/problem';
-import { resolveInstant, type Flag } from '@/domain/queries/qualifiers';
+import type { Flag } from '@/domain/queries/qualifiers';
 import { parseQuery } from '@/domain/queries/query';
 import { isSearchTerm, type Term } from '@/domain/queries/term';
+import { resolveInstant } from '@/domain/queries/times';
 import { inReachOf, inTeamsWith } from '../../platform/team-scope';
 import { listSuccessors } from './group-successors';
 import { isArriving } from './is-arriving';
@@ -139,6 +140,10 @@ function matchItems(actor: Actor, term: Term, now: Date): SQL {
       return signed(term, sql`${deadLetters.lastAttemptAt} >= ${instant()}`);
     case 'before':
       return signed(term, sql`${deadLetters.lastAttemptAt} < ${instant()}`);
+    case 'first_after':
+      return signed(term, sql`${deadLetters.firstAttemptAt} >= ${instant()}`);
+    case 'first_before':
+      return signed(term, sql`${deadLetters.firstAttemptAt} < ${instant()}`);
     case 'assignee':
       return matchAssignee(actor, term, deadLetters.groupId);
     case 'is':
