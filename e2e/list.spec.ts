@@ -47,15 +47,15 @@ test('triage leads to rows that stay still, and an action hits what was chosen',
   await page.keyboard.press('j');
   await page.keyboard.press('Enter');
   await page.getByRole('region', { name: 'Trend' }).getByRole('link', { name: '120 open' }).click();
-  await expect(rows(page)).toHaveCount(100);
   await expect(rows(page).nth(19)).toBeInViewport();
 
-  const before = await rows(page).allTextContents();
+  const firstRows = async () => (await rows(page).allTextContents()).slice(0, 20);
+  const before = await firstRows();
   for (const key of ['j', 'j', 'x', 'Enter']) await page.keyboard.press(key);
   await expect(page.getByRole('complementary')).toContainText('no healthy upstream');
   await report(nixie, 'late', 30, outage);
   await expect(page.getByRole('button', { name: '30 new' })).toBeVisible();
-  expect(await rows(page).allTextContents()).toEqual(before);
+  expect(await firstRows()).toEqual(before);
   await expectAccessibleInBothSchemes(page);
   await page.getByRole('button', { name: '30 new' }).click();
   await expect(rows(page).first()).toContainText('late_');
@@ -69,7 +69,7 @@ test('triage leads to rows that stay still, and an action hits what was chosen',
   await page.getByRole('combobox', { name: 'Filter' }).fill('category:inv');
   await page.getByRole('option', { name: 'invalid_contract' }).click();
   await page.keyboard.press('Enter');
-  await expect(rows(page)).toHaveCount(50);
+  await expect(page.getByRole('table')).toHaveAttribute('aria-rowcount', '51');
   await page.getByRole('checkbox').nth(1).click();
   await page
     .getByRole('checkbox')
@@ -83,7 +83,7 @@ test('triage leads to rows that stay still, and an action hits what was chosen',
 
   await test.step('unticking after Select all keeps the rows that are not loaded', async () => {
     await page.goto('/dead-letters?q=status:503');
-    await expect(rows(page)).toHaveCount(100);
+    await expect(rows(page).nth(19)).toBeVisible();
     const ids = (await rows(page).allTextContents()).map((text) => text.replace('shop/', ''));
     const box = (n) => page.getByRole('checkbox', { name: `Select ${ids[n]}`, exact: true });
     await box(0).click();
@@ -149,7 +149,27 @@ test('odd items open, and a link means the same in every time zone', async ({
   const berlin = await openAs(operator, '/dead-letters', { timezoneId: 'Europe/Berlin' });
   await filter(berlin, 'after:1h');
   await expect(berlin.getByRole('combobox', { name: 'Filter' })).toHaveValue(/^after:\d{4}-.*Z$/);
-  await filter(berlin, 'status:503 after:2025-10-26T02:45:00+02:00');
+  await test.step('a saved span stays relative, and a range says which time it means', async () => {
+    const choose = async (menu, role, name) => {
+      await berlin.getByRole('button', { name: menu, exact: true }).click();
+      await berlin.getByRole(role, { name }).click();
+    };
+    await choose('Time', 'menuitemradio', 'Last 24 hours');
+    await choose('Views', 'menuitem', 'Save this view');
+    await expect(berlin.getByLabel('Query')).toHaveValue('after:24h');
+    await berlin.getByRole('button', { name: 'Cancel' }).click();
+    await choose('Time', 'menuitem', 'From and to');
+    await berlin.getByLabel('From (local)').fill('2025-10-26T01:00');
+    await berlin.getByLabel('To (local)').fill('2025-10-26T02:45');
+    await berlin.getByRole('dialog').getByLabel('Go by').selectOption('First failure');
+    await expectAccessibleInBothSchemes(berlin);
+    await berlin.getByRole('button', { name: 'Apply' }).click();
+    await expect(berlin.getByRole('combobox', { name: 'Filter' })).toHaveValue(
+      'first_after:2025-10-25T23:00:00Z first_before:2025-10-26T00:45:00Z',
+    );
+    await expect(rows(berlin)).toHaveText(['shop/summer_0']);
+  });
+  await filter(berlin, 'status:503 after:2025-10-26T02:45+02:00');
   await expect(rows(berlin)).toHaveText(['shop/winter_0']);
   await berlin.waitForURL(/status/);
   await page.goto(berlin.url());
@@ -198,6 +218,9 @@ test('the filter bar suggests fields, takes pasted text, and says what it did no
   await filter(page, 'state:open failed with status: 501');
   await page.getByRole('button', { name: 'Search for it as text' }).click();
   await expect(rows(page)).toHaveText(['shop/e1']);
+
+  await filter(page, '-source:shpo -id:e0');
+  await expect(page.getByText('leaves nothing out')).toHaveText(/^-source:shpo/);
 
   await filter(page, 'w3999');
   await expect(page.getByText('Some items are only partly indexed')).toBeVisible();

@@ -202,4 +202,19 @@ test('a trace is folded to its cause, and a mute group is explained, split and m
   await expectAccessibleInBothSchemes(page);
   await press(page, 'Merge');
   await expect(page.getByRole('link', { name: '20 open' })).toBeVisible();
+
+  await test.step('a group with nowhere to go offers no replay, and follows its arrivals', async () => {
+    const stray = (id: string) => ({ ...failure(id), destination: 'stray' });
+    await report(nixie, stray('first'));
+    const [{ id }] = (await nixie.admin.get('/groups?q=destination:stray')).body.items;
+    await page.mouse.move(0, 0);
+    await page.goto(`/groups/${id}`);
+    const actions = page.getByRole('group', { name: 'Actions' });
+    await expect(actions.getByRole('button').first()).toHaveText('Complete the destination');
+    await expect(actions.getByRole('button', { name: 'Replay' })).toBeDisabled();
+    const latest = page.getByRole('table', { name: 'Latest items' }).getByRole('link');
+    await expect(latest).toHaveText(['first']);
+    await report(nixie, stray('second'));
+    await expect(latest).toHaveText(['second', 'first']);
+  });
 });

@@ -26,6 +26,8 @@ interface StartBatchProps {
   count?: number;
   /** What `q` matches, in words, for when it is not on the page. */
   subject?: string;
+  /** Which items these are, since a key may have been pressed for others. */
+  named?: string;
   open: boolean;
   onOpenChange: (open: boolean) => void;
 }
@@ -156,6 +158,9 @@ export function StartBatchDialog(props: StartBatchProps): ReactNode {
   const title = `${verb} ${count === undefined ? subject : plural(count, 'item')}`;
   return (
     <Dialog open={open} onOpenChange={onOpenChange} title={title} description={effect}>
+      {props.named && (
+        <p className="mb-4 rounded-md border bg-sunken px-3 py-2 wrap-anywhere">{props.named}</p>
+      )}
       <StartBatch {...props} count={count} />
     </Dialog>
   );

@@ -1,25 +1,23 @@
 import { Pencil } from 'lucide-react';
 import { useRouter } from 'next/navigation';
 import { useState, type ReactNode } from 'react';
-import { toast } from 'sonner';
-import { StartBatchDialog } from '@/components/batches/start-batch-dialog';
 import { ACTION_TEXT } from '@/components/batches/words';
 import { correctHref } from '@/components/links/dead-letters';
 import { Button, LinkButton } from '@/components/ui/button';
 import { useHotkeys } from '@/components/ui/use-hotkeys';
-import type { Permission } from '@/domain/access/replies';
 import type { BatchAction } from '@/domain/batches/batch';
 import type { DeadLetterDetail } from '@/domain/triage/replies';
+import { AssignDialog, nameItems, SHORTCUT, StartBatchDialog, whenAllowed } from './keys';
 
-export const SHORTCUT: Partial<Record<BatchAction, string>> = {
-  replay: 'r',
-  discard: 'd',
-  correct: 'e',
-};
-
-/** A key that is refused says why, as its button does. */
-export function whenAllowed(permission: Permission, act: () => void): () => void {
-  return permission.allowed ? act : () => toast(permission.reason);
+/** Binds `a` to assigning the item's group. */
+export function AssignKey({ item }: { item: DeadLetterDetail }): ReactNode {
+  const [isOpen, setOpen] = useState(false);
+  useHotkeys({ a: () => setOpen(true) });
+  return (
+    isOpen && (
+      <AssignDialog groupId={item.groupId} cause={item.cause} onClose={() => setOpen(false)} />
+    )
+  );
 }
 
 export function Actions({
@@ -38,6 +36,7 @@ export function Actions({
       ? {
           r: whenAllowed(can.replay, () => setAction('replay')),
           d: whenAllowed(can.discard, () => setAction('discard')),
+          u: whenAllowed(can.restore, () => setAction('restore')),
           e: whenAllowed(can.correct, () => router.push(correctHref(id))),
         }
       : {},
@@ -48,7 +47,7 @@ export function Actions({
     <Button
       variant={primary && permissions[name].allowed ? 'primary' : 'secondary'}
       icon={ACTION_TEXT[name].icon}
-      shortcut={SHORTCUT[name]}
+      shortcut={hotkeys ? SHORTCUT[name] : undefined}
       permission={permissions[name]}
       onClick={() => setAction(name)}
     >
@@ -65,7 +64,7 @@ export function Actions({
           <LinkButton
             variant={correctFirst && can.correct.allowed ? 'primary' : 'secondary'}
             icon={Pencil}
-            shortcut="e"
+            shortcut={hotkeys ? SHORTCUT.correct : undefined}
             permission={can.correct}
             href={correctHref(id)}
           >
@@ -81,6 +80,7 @@ export function Actions({
         <StartBatchDialog
           action={action}
           selection={{ ids: [id] }}
+          named={nameItems([item])}
           open
           onOpenChange={() => setAction(undefined)}
         />

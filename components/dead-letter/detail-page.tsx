@@ -4,7 +4,7 @@ import { Maximize2, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { problemOf } from '@/components/api/client';
 import { ContractStanding } from '@/components/contract/violations';
-import { deadLetterHref, deadLettersHref } from '@/components/links/dead-letters';
+import { DEAD_LETTERS_HREF, deadLetterHref } from '@/components/links/dead-letters';
 import { useDeadLetter } from '@/components/queries/dead-letter';
 import { ItemRetention } from '@/components/retention/item-retention';
 import { Button, LinkButton } from '@/components/ui/button';
@@ -17,7 +17,7 @@ import { Facts, Summary } from './summary';
 import { Timeline } from './timeline';
 import { Conflicts, Headers, Revisions } from './versions';
 
-export const LIST_CRUMB = { href: deadLettersHref('state:open'), label: 'Dead letters' };
+export const LIST_CRUMB = { href: DEAD_LETTERS_HREF, label: 'Dead letters' };
 
 function Detail({ id, hotkeys }: { id: string; hotkeys: boolean }): ReactNode {
   const query = useDeadLetter(id);

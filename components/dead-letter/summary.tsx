@@ -4,7 +4,6 @@ import { PlaceholderNotice } from '@/components/destinations/placeholder-notice'
 import { batchHref } from '@/components/links/batches';
 import { groupHref } from '@/components/links/dead-letters';
 import { destinationHref } from '@/components/links/destinations';
-import { AssignKey } from '@/components/people/assign-dialog';
 import { useBatches } from '@/components/queries/batches';
 import { Badge, SensitivityBadge } from '@/components/ui/badge';
 import { Callout } from '@/components/ui/callout';
@@ -20,7 +19,7 @@ import { formatNumber } from '@/domain/common/format';
 import type { Resolution } from '@/domain/events/dead-letter';
 import type { DeliveryState } from '@/domain/events/replies';
 import type { DeadLetterDetail } from '@/domain/triage/replies';
-import { Actions } from './actions';
+import { Actions, AssignKey } from './actions';
 import { FailureMessage } from './failure';
 import { TraceLinks } from './trace-links';
 
@@ -146,7 +145,7 @@ export function Summary({ item, hotkeys }: Props & { hotkeys: boolean }): ReactN
         </Callout>
       )}
       {item.state !== 'resolved' && <Actions item={item} hotkeys={hotkeys} />}
-      <AssignKey groupId={item.groupId} />
+      {hotkeys && <AssignKey item={item} />}
     </div>
   );
 }

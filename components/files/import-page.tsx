@@ -3,7 +3,7 @@
 import { useState, type ReactNode } from 'react';
 import { useMe } from '@/components/api/use-me';
 import { useLeaveWarning } from '@/components/forms/use-leave-warning';
-import { deadLettersHref } from '@/components/links/dead-letters';
+import { DEAD_LETTERS_HREF } from '@/components/links/dead-letters';
 import { useFileImport, usePreview, type Preview } from '@/components/queries/files';
 import { Button } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
@@ -107,10 +107,7 @@ export function ImportPage(): ReactNode {
   const mayImport = canAnywhere(useMe(), 'operate');
   return (
     <>
-      <PageHeader
-        title="Import"
-        crumbs={[{ href: deadLettersHref('state:open'), label: 'Dead letters' }]}
-      />
+      <PageHeader title="Import" crumbs={[{ href: DEAD_LETTERS_HREF, label: 'Dead letters' }]} />
       <PageBody width={file ? 'wide' : 'narrow'}>
         {file ? (
           <FileImporter file={file} onClear={() => setFile(null)} />

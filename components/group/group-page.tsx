@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 import { problemOf } from '@/components/api/client';
 import { ACTION_TEXT } from '@/components/batches/words';
 import { SavedCorrection } from '@/components/correct-many/saved-correction';
-import { SHORTCUT } from '@/components/dead-letter/actions';
+import { SHORTCUT } from '@/components/dead-letter/keys';
 import { PlaceholderNotice } from '@/components/destinations/placeholder-notice';
 import { useGroup, useGroupSample } from '@/components/queries/group';
 import { Button } from '@/components/ui/button';
@@ -21,7 +21,7 @@ import { Fingerprint } from './fingerprint';
 import { GroupItems } from './items';
 import { KIND_OF } from './kinds';
 import { GroupMarks, ReplayProgress } from './marks';
-import { NextStep } from './next-step';
+import { nextActionOf, NextStep } from './next-step';
 import { RegroupMenu } from './regroup';
 import { Overrulings, Parts } from './relatives';
 import { RulePromise } from './rule-promise';
@@ -33,9 +33,9 @@ import { useGroupActions, type GroupActions } from './use-group-actions';
 function Summary({ group, actions }: { group: GroupDetail; actions: GroupActions }): ReactNode {
   const { arriving } = group;
   const kind = KIND_OF[group.category];
+  const next = nextActionOf(group);
   const others = (['replay', 'correct', 'discard', 'move'] as const).filter(
-    (name) =>
-      !(name === 'replay' && kind === 'temporary') && !(name === 'correct' && kind === 'contract'),
+    (name) => name !== next,
   );
   return (
     <div className="flex flex-col gap-3">

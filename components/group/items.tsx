@@ -1,8 +1,9 @@
 import { ArrowRight } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import { usePaged } from '@/components/api/use-paged';
 import { ItemState } from '@/components/dead-letter/item-state';
 import { deadLetterHref, deadLettersHref } from '@/components/links/dead-letters';
+import { REFRESH_MS } from '@/components/queries/groups';
 import { LinkButton } from '@/components/ui/button';
 import { Link } from '@/components/ui/link';
 import { Card, Section } from '@/components/ui/section';
@@ -16,11 +17,19 @@ import type { Group } from '@/domain/triage/group-replies';
 
 const SHOWN = 10;
 
-/** A first look, which does not reload by itself. The list is where items are searched and chosen. */
+/** A first look, which follows arrivals except while the pointer or the focus is on it. */
 export function GroupItems({ group }: { group: Group }): ReactNode {
   const unfinished = group.openCount + group.heldCount;
   const q = unfinished > 0 ? `group:${group.id} ${UNFINISHED}` : `group:${group.id}`;
-  const query = usePaged<DeadLetter>(['group-items'], '/dead-letters', { q, limit: SHOWN });
+  const query = usePaged<DeadLetter>(
+    ['group-items'],
+    '/dead-letters',
+    { q, limit: SHOWN },
+    { refetchInterval: REFRESH_MS },
+  );
+  const [still, setStill] = useState<DeadLetter[]>();
+  const shown = still?.map((item) => query.data?.find(({ id }) => id === item.id) ?? item);
+  const hold = (): void => setStill(still ?? query.data);
   return (
     <Section
       title="Latest items"
@@ -30,7 +39,19 @@ export function GroupItems({ group }: { group: Group }): ReactNode {
         </LinkButton>
       }
     >
-      <Card flush>
+      <Card
+        flush
+        onPointerEnter={hold}
+        onFocus={hold}
+        onPointerLeave={({ currentTarget }) =>
+          currentTarget.matches(':focus-within') || setStill(undefined)
+        }
+        onBlur={({ currentTarget, relatedTarget }) =>
+          currentTarget.matches(':hover') ||
+          currentTarget.contains(relatedTarget) ||
+          setStill(undefined)
+        }
+      >
         <Loaded query={query}>
           {(items) => (
             <Table label="Latest items">
@@ -46,7 +67,7 @@ export function GroupItems({ group }: { group: Group }): ReactNode {
                 </tr>
               </thead>
               <tbody>
-                {items.map((item) => (
+                {(shown ?? items).map((item) => (
                   <Tr key={item.id} className="text-ink-muted">
                     <Td className="max-w-64">
                       <Link

@@ -1,7 +1,8 @@
 import { ArrowRight, Pencil, Send } from 'lucide-react';
-import type { ReactNode } from 'react';
+import type { ComponentProps, ReactNode } from 'react';
 import { correctManyHref, deadLettersHref } from '@/components/links/dead-letters';
 import { destinationHref } from '@/components/links/destinations';
+import { useDestinations } from '@/components/queries/destinations';
 import { groupQuery } from '@/components/queries/groups';
 import { Button, LinkButton } from '@/components/ui/button';
 import { CATEGORY_TEXT } from '@/domain/causes/category';
@@ -16,18 +17,50 @@ interface NextStepProps {
   primary?: boolean;
 }
 
+/** The action that is the group's next step, unless that step is on another page. */
+export function nextActionOf({ category, replayRefusal }: Group): 'replay' | 'correct' | null {
+  if (replayRefusal) return null;
+  if (KIND_OF[category] === 'temporary') return 'replay';
+  return KIND_OF[category] === 'contract' ? 'correct' : null;
+}
+
+type Look = Pick<ComponentProps<typeof LinkButton>, 'variant' | 'size'>;
+
+/** For a group whose destination can take no replay, whatever its category. */
+function DestinationStep({ group, look }: { group: Group; look: Look }): ReactNode {
+  const destination = useDestinations().data?.find(({ slug }) => slug === group.destination);
+  if (destination?.unroutedFrom) {
+    return (
+      <LinkButton icon={ArrowRight} href={deadLettersHref(groupQuery(group))} {...look}>
+        Choose what to move
+      </LinkButton>
+    );
+  }
+  return (
+    <LinkButton
+      icon={ArrowRight}
+      href={destinationHref(group.destination)}
+      permission={destination?.can.configure}
+      {...look}
+    >
+      {destination?.archivedAt ? 'Restore' : 'Complete'} the destination
+    </LinkButton>
+  );
+}
+
 export function NextStep({ group, actions, primary }: NextStepProps): ReactNode {
   const { category, destination } = group;
   const look = {
     ...(primary ? ({ variant: 'primary' } as const) : ({ size: 'sm' } as const)),
     children: CATEGORY_TEXT[category].nextStep,
   };
-  if (KIND_OF[category] === 'temporary') {
+  if (group.replayRefusal) return <DestinationStep group={group} look={look} />;
+  if (nextActionOf(group) === 'replay') {
     return (
       <Button icon={Send} shortcut={primary ? 'r' : undefined} {...look} {...actions.replay} />
     );
   }
-  if (KIND_OF[category] === 'contract') {
+  if (nextActionOf(group) === 'correct') {
     return (
       <LinkButton
         icon={Pencil}

@@ -1,10 +1,8 @@
 import { useRouter } from 'next/navigation';
 import { useState, type ReactNode } from 'react';
 import { useMe } from '@/components/api/use-me';
-import { StartBatchDialog } from '@/components/batches/start-batch-dialog';
-import { whenAllowed } from '@/components/dead-letter/actions';
+import { AssignDialog, StartBatchDialog, whenAllowed } from '@/components/dead-letter/keys';
 import { correctManyHref } from '@/components/links/dead-letters';
-import { AssignDialog } from '@/components/people/assign-dialog';
 import { groupScope } from '@/components/queries/groups';
 import { useHotkeys } from '@/components/ui/use-hotkeys';
 import { permit, refused } from '@/domain/access/abilities';
@@ -23,6 +21,11 @@ export interface GroupActions extends Record<DialogName | 'correct', Action> {
   dialog: ReactNode;
 }
 
+function nameOpenItems({ title, destination, part }: Group): string {
+  const only = part ? `, with ${part.value ? `the ${part.by} ${part.value}` : 'no type'}` : '';
+  return `What is open in the group “${title}” at ${destination}${only}`;
+}
+
 /** What can be done with a group's open items, by button or, while `hotkeys` is set, by key. */
 export function useGroupActions(
   group: Group,
@@ -37,10 +40,12 @@ export function useGroupActions(
     group.owners.map((owner) => permit(me, 'operate', owner)).find(({ allowed }) => allowed) ??
     permit(me, 'operate', group.owner);
   const permission = group.openCount > 0 ? byRole : refused('Nothing in this group is open.');
+  const mayReplay =
+    permission.allowed && group.replayRefusal ? refused(group.replayRefusal) : permission;
   const selection = { q: `${groupScope(group)} state:open` };
 
   const actions = {
-    replay: { permission, onClick: () => setOpen('replay') },
+    replay: { permission: mayReplay, onClick: () => setOpen('replay') },
     discard: { permission, onClick: () => setOpen('discard') },
     move: { permission, onClick: () => setOpen('move') },
     correct: { permission, onClick: () => router.push(correctManyHref(selection)) },
@@ -48,17 +53,20 @@ export function useGroupActions(
   };
   const key = (action: Action): (() => void) => whenAllowed(action.permission, action.onClick);
   const { replay, discard, correct, assign } = actions;
-  useHotkeys(hotkeys ? { r: key(replay), d: key(discard), e: key(correct), a: key(assign) } : {});
+  useHotkeys(
+    hotkeys && !open ? { r: key(replay), d: key(discard), e: key(correct), a: key(assign) } : {},
+  );
 
   const dialog =
     open === 'assign' ? (
-      <AssignDialog groupId={group.id} onClose={close} />
+      <AssignDialog groupId={group.id} cause={group.title} onClose={close} />
     ) : (
       open && (
         <StartBatchDialog
           action={open}
           selection={selection}
           count={group.openCount}
+          named={nameOpenItems(group)}
           open
           onOpenChange={close}
         />

@@ -1,9 +1,12 @@
 import { withQuery } from '@/components/api/client';
 import { writeIds } from '@/components/api/id-list';
 
-/** The list, filtered by `q`. */
+/** The list as it opens, on unfinished work. */
+export const DEAD_LETTERS_HREF = '/dead-letters';
+
+/** The list, filtered by `q`. An empty one shows everything. */
 export function deadLettersHref(q: string): string {
-  return withQuery('/dead-letters', { q });
+  return withQuery(DEAD_LETTERS_HREF, { q });
 }
 
 export function deadLetterHref(id: string): string {

@@ -1,49 +1,65 @@
 import { Check, ChevronDown } from 'lucide-react';
-import { DropdownMenu } from 'radix-ui';
-import type { ReactElement, ReactNode } from 'react';
+import type { ComponentProps, ReactElement, ReactNode } from 'react';
 import { useSummary } from '@/components/queries/dead-letters';
 import { Button } from '@/components/ui/button';
 import { CategoryBadge } from '@/components/ui/category-badge';
-import { Menu, MENU_ITEM, MenuItem } from '@/components/ui/menu';
+import { Menu, MENU_ITEM } from '@/components/ui/menu';
+import { loadedOverlays } from '@/components/ui/overlays';
 import { STATE_LOOK } from '@/components/ui/state-badge';
 import { Loaded } from '@/components/ui/states';
 import { Tabs } from '@/components/ui/tabs';
 import type { Category } from '@/domain/causes/category';
 import { formatNumber } from '@/domain/common/format';
-import { STATES } from '@/domain/events/dead-letter';
+import { STATES, UNFINISHED_STATES } from '@/domain/events/dead-letter';
 import type { Facet } from '@/domain/events/replies';
 import { valuesOf, withValues } from './filter';
 
-interface FilterProps {
+export interface FilterProps {
   /** A valid query. */
   q: string;
   onChange: (q: string) => void;
 }
 
 const FACETS = { category: 'Category', destination: 'Destination', owner: 'Owner' } as const;
-const SPANS = { '1h': 'Last hour', '24h': 'Last 24 hours', '7d': 'Last 7 days' };
+
+const STATE_TABS: { label: string; states: readonly string[] }[] = [
+  { label: 'Unfinished', states: UNFINISHED_STATES },
+  ...STATES.map((state) => ({ label: STATE_LOOK[state].label, states: [state] })),
+  { label: 'All', states: [] },
+];
 
 export function StateTabs({ q, onChange }: FilterProps): ReactNode {
   const { data, isError } = useSummary(withValues(q, 'state', []));
-  const show = (count = 0): string | undefined =>
-    isError ? '?' : data && formatNumber(count, data.capped);
-  const states = STATES.map((state) => ({
-    value: state as string,
-    label: STATE_LOOK[state].label,
-    count: show(data?.facets.state.find(({ value }) => value === state)?.count),
-  }));
+  function countIn(states: readonly string[]): string | undefined {
+    if (isError || !data) return isError ? '?' : undefined;
+    const parts = data.facets.state.filter(
+      ({ value }) => states.length === 0 || states.includes(value),
+    );
+    return formatNumber(
+      parts.reduce((sum, { count }) => sum + count, 0),
+      data.capped,
+    );
+  }
+
+  const chosen = valuesOf(q, 'state');
   return (
     <Tabs
       label="State"
-      value={valuesOf(q, 'state').join() || 'all'}
-      options={[...states, { value: 'all', label: 'All', count: show(data?.total) }]}
-      onChange={(state) => onChange(withValues(q, 'state', state === 'all' ? [] : [state]))}
+      value={STATES.filter((state) => chosen.includes(state)).join()}
+      options={STATE_TABS.map(({ label, states }) => ({
+        label,
+        value: states.join(),
+        count: countIn(states),
+      }))}
+      onChange={(states) => onChange(withValues(q, 'state', states ? states.split(',') : []))}
+      className="border-b px-2 md:px-3"
     />
   );
 }
 
 /** Counts leave out this facet's own choice, so they say what ticking a value would add. */
 function FacetValues({ facet, q, onChange }: FilterProps & { facet: Facet }): ReactNode {
+  const { DropdownMenu } = loadedOverlays();
   const chosen = valuesOf(q, facet);
   const toggle = (value: string, on: boolean): void =>
     onChange(
@@ -84,7 +100,7 @@ function FacetValues({ facet, q, onChange }: FilterProps & { facet: Facet }): Re
   );
 }
 
-function triggerFor(label: string, active: boolean): ReactElement {
+export function triggerFor(label: string, active: boolean): ReactElement<ComponentProps<'button'>> {
   return (
     <Button variant="ghost" className={active ? 'bg-selected text-accent!' : undefined}>
       {label}
@@ -94,24 +110,9 @@ function triggerFor(label: string, active: boolean): ReactElement {
 }
 
 export function FacetMenus({ q, onChange }: FilterProps): ReactNode {
-  const anyTime = withValues(withValues(q, 'after', []), 'before', []);
-  return (
-    <div className="flex flex-wrap gap-0.5">
-      {(['category', 'destination', 'owner'] as const).map((facet) => (
-        <Menu key={facet} trigger={triggerFor(FACETS[facet], valuesOf(q, facet).length > 0)}>
-          <FacetValues {...{ facet, q, onChange }} />
-        </Menu>
-      ))}
-      <Menu
-        trigger={triggerFor('Time', valuesOf(q, 'after').length + valuesOf(q, 'before').length > 0)}
-      >
-        {Object.entries(SPANS).map(([span, label]) => (
-          <MenuItem key={span} onSelect={() => onChange(withValues(anyTime, 'after', [span]))}>
-            {label}
-          </MenuItem>
-        ))}
-        <MenuItem onSelect={() => onChange(anyTime)}>Any time</MenuItem>
-      </Menu>
-    </div>
-  );
+  return (['category', 'destination', 'owner'] as const).map((facet) => (
+    <Menu key={facet} trigger={triggerFor(FACETS[facet], valuesOf(q, facet).length > 0)}>
+      <FacetValues {...{ facet, q, onChange }} />
+    </Menu>
+  ));
 }

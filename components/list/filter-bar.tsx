@@ -5,9 +5,12 @@ import { useFields, useSummary } from '@/components/queries/dead-letters';
 import { Button } from '@/components/ui/button';
 import { Input } from '@/components/ui/input';
 import { Kbd } from '@/components/ui/kbd';
+import { moduleOnDemand } from '@/components/ui/on-demand';
 import { useHotkeys } from '@/components/ui/use-hotkeys';
 import { findMistake } from './filter';
-import { splitTyped, suggestFor, type Suggestion } from './suggestions';
+import type { Suggestion } from './suggestions';
+
+const { useModule: useSuggester } = moduleOnDemand(() => import('./suggestions'));
 
 export const MISTAKE_ID = 'filter-mistake';
 
@@ -28,9 +31,11 @@ export function FilterBar({
   const text = draft ?? q;
   const facets = useSummary('', { enabled: suggesting }).data?.facets;
   const typed = text.slice(0, caret);
-  const { before: scope, word } = splitTyped(typed);
+  const suggester = useSuggester(suggesting);
+  const { before: scope = '', word = '' } = suggester?.splitTyped(typed) ?? {};
   const fields = useFields(findMistake(scope) ? '' : scope.trim(), suggesting && word !== '').data;
-  const suggestions = suggesting ? suggestFor(typed, { facets, fields: fields?.items }) : [];
+  const suggestions =
+    suggesting && suggester ? suggester.suggestFor(typed, { facets, fields: fields?.items }) : [];
   const wrong = findMistake(q) !== null;
 
   function edit(before: string, after = ''): void {

@@ -2,19 +2,22 @@
 
 import { FileUp, Search } from 'lucide-react';
 import { parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
-import type { ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import { IMPORT_HREF } from '@/components/links/files';
 import { SORTS } from '@/components/queries/dead-letters';
 import { Button, LinkButton } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
 import { ViewsMenu } from '@/components/views/views-menu';
-import { FacetMenus } from './facets';
-import { asText, findMistake, pinTimes, type Mistake } from './filter';
+import { UNFINISHED } from '@/domain/events/dead-letter';
+import { FacetMenus, StateTabs } from './facets';
+import { asText, findMistake, listSpans, pinTimes, unpinTimes, type Mistake } from './filter';
 import { FilterBar, MISTAKE_ID } from './filter-bar';
 import { Results } from './results';
+import { TimeMenu } from './time-menu';
 
 const VIEW = {
-  q: parseAsString.withDefault(''),
+  /** Everything is `?q=`. */
+  q: parseAsString.withDefault(UNFINISHED),
   sort: parseAsStringLiteral(SORTS).withDefault('newest'),
   open: parseAsString,
 };
@@ -50,8 +53,15 @@ function PointedMistake({ q, message, start, end, onFilter }: PointedProps): Rea
 export function ListPage(): ReactNode {
   const [{ q, sort, open }, setView] = useQueryStates(VIEW);
   const mistake = findMistake(q);
-  const onFilter = (next: string): void =>
-    void setView({ q: pinTimes(next, new Date()), open: null }, { history: 'push' });
+  // The address holds instants, so a copied link and a batch mean what was on the screen.
+  const [spans, setSpans] = useState<Record<string, string>>({});
+  const relativeQ = unpinTimes(q, spans);
+
+  function onFilter(next: string): void {
+    const now = new Date();
+    setSpans({ ...spans, ...listSpans(next, now) });
+    void setView({ q: pinTimes(next, now), open: null }, { history: 'push' });
+  }
 
   return (
     <>
@@ -60,8 +70,13 @@ export function ListPage(): ReactNode {
       >
         <h1 className="font-semibold">Dead letters</h1>
         <FilterBar q={q} onChange={onFilter} />
-        {!mistake && <FacetMenus q={q} onChange={onFilter} />}
-        <ViewsMenu q={q} onChange={onFilter} />
+        {!mistake && (
+          <div className="flex flex-wrap gap-0.5">
+            <FacetMenus q={q} onChange={onFilter} />
+            <TimeMenu q={q} spans={spans} onChange={onFilter} />
+          </div>
+        )}
+        <ViewsMenu q={relativeQ} onChange={onFilter} />
         <LinkButton href={IMPORT_HREF} variant="ghost" icon={FileUp}>
           Import
         </LinkButton>
@@ -69,14 +84,21 @@ export function ListPage(): ReactNode {
       {mistake ? (
         <PointedMistake q={q} onFilter={onFilter} {...mistake} />
       ) : (
-        // A selection belongs to one filter, and ends with it.
-        <Results
-          key={q}
-          {...{ q, sort, onFilter }}
-          openId={open}
-          onSort={(next) => void setView({ sort: next })}
-          onOpen={(id) => void setView({ open: id }, { history: id && !open ? 'push' : 'replace' })}
-        />
+        <div className="grid min-h-0 flex-1 grid-cols-[minmax(0,1fr)_auto] grid-rows-[auto_minmax(0,1fr)]">
+          <div className={open ? 'max-xl:hidden' : undefined}>
+            <StateTabs q={q} onChange={onFilter} />
+          </div>
+          {/* A selection belongs to one filter, and ends with it. The tabs stay, and keep the focus. */}
+          <Results
+            key={q}
+            {...{ q, sort, onFilter }}
+            openId={open}
+            onSort={(next) => void setView({ sort: next })}
+            onOpen={(id) =>
+              void setView({ open: id }, { history: id && !open ? 'push' : 'replace' })
+            }
+          />
+        </div>
       )}
     </>
   );

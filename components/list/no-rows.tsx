@@ -4,15 +4,17 @@ import { useSummary } from '@/components/queries/dead-letters';
 import { Button, LinkButton } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
 import { EmptyState, Loaded } from '@/components/ui/states';
-import { UNSEARCHED_TEXT, type Unsearched } from '@/domain/events/dead-letter';
+import { formatNumber } from '@/domain/common/format';
+import { UNFINISHED, UNSEARCHED_TEXT, type Unsearched } from '@/domain/events/dead-letter';
 import { parseQuery } from '@/domain/queries/query';
 import { isFieldTerm } from '@/domain/queries/term';
+import { withValues } from './filter';
 
 interface NoRowsProps {
   /** A valid query. */
   q: string;
   unsearched: Unsearched[];
-  onClear: () => void;
+  onFilter: (q: string) => void;
 }
 
 function explainMatching(q: string): string | null {
@@ -24,10 +26,20 @@ function explainMatching(q: string): string | null {
   return rules.length > 0 ? `${rules.join(' ')} Hidden values are never searched.` : null;
 }
 
-function NoMatch({ q, unsearched, onClear }: NoRowsProps): ReactNode {
-  const action = <Button onClick={onClear}>Show everything</Button>;
-  if (q === 'state:open') {
-    return <EmptyState icon={CircleCheck} title="Nothing is open" action={action} />;
+function NoMatch({ q, unsearched, onFilter }: NoRowsProps): ReactNode {
+  const anyState = withValues(q, 'state', []);
+  const elsewhere = useSummary(anyState).data;
+  const action =
+    anyState && anyState !== q && elsewhere?.total ? (
+      <Button onClick={() => onFilter(anyState)}>
+        Show {formatNumber(elsewhere.total, elsewhere.capped)} in other states
+      </Button>
+    ) : (
+      <Button onClick={() => onFilter('')}>Show everything</Button>
+    );
+  if (q === 'state:open' || q === UNFINISHED) {
+    const title = q === UNFINISHED ? 'Nothing is unfinished' : 'Nothing is open';
+    return <EmptyState icon={CircleCheck} title={title} action={action} />;
   }
   return (
     <>
@@ -48,12 +60,12 @@ function NoMatch({ q, unsearched, onClear }: NoRowsProps): ReactNode {
 }
 
 /** Tells a store with nothing in it from a filter that matches nothing. */
-export function NoRows({ q, unsearched, onClear }: NoRowsProps): ReactNode {
+export function NoRows({ q, unsearched, onFilter }: NoRowsProps): ReactNode {
   return (
     <Loaded query={useSummary('')}>
       {({ total }) =>
         q && total > 0 ? (
-          <NoMatch q={q} unsearched={unsearched} onClear={onClear} />
+          <NoMatch q={q} unsearched={unsearched} onFilter={onFilter} />
         ) : (
           <EmptyState
             icon={Mails}

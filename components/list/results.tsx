@@ -1,19 +1,29 @@
+import clsx from 'clsx';
 import { RefreshCw } from 'lucide-react';
-import { useState, type ReactNode } from 'react';
-import { DetailPanel } from '@/components/dead-letter/detail-page';
-import { AssignKey } from '@/components/people/assign-dialog';
+import { useEffect, useEffectEvent, useState, useSyncExternalStore, type ReactNode } from 'react';
+import { flushSync } from 'react-dom';
 import { useRows, useSummary, type Sort } from '@/components/queries/dead-letters';
 import { Button } from '@/components/ui/button';
 import { LoadMore } from '@/components/ui/load-more';
-import { moveRowFocus } from '@/components/ui/move-focus';
+import { focusRowLink } from '@/components/ui/move-focus';
+import { onDemand } from '@/components/ui/on-demand';
 import { Loaded } from '@/components/ui/states';
 import { useHotkeys } from '@/components/ui/use-hotkeys';
 import { formatNumber } from '@/domain/common/format';
+import type { DeadLetter } from '@/domain/events/replies';
 import { ActionBar } from './action-bar';
-import { StateTabs } from './facets';
+import { IdleNegations } from './idle-negations';
 import { NoRows } from './no-rows';
 import { RowTable } from './rows';
+import { useRememberPlace, useReturn } from './use-return';
 import { useSelection } from './use-selection';
+
+const DetailPanel = onDemand(
+  async () => (await import('@/components/dead-letter/detail-page')).DetailPanel,
+);
+const ReadAhead = onDemand(async () => (await import('./read-ahead')).ReadAhead);
+
+const NO_ITEMS: DeadLetter[] = [];
 
 interface ResultsProps {
   /** A valid query. */
@@ -25,40 +35,28 @@ interface ResultsProps {
   onOpen: (id: string | null) => void;
 }
 
-export function Results({ q, sort, openId, onFilter, onSort, onOpen }: ResultsProps): ReactNode {
-  const query = useRows(q, sort);
-  const { items = [], newestId, unsearched = [] } = query.data ?? {};
+function subscribeToNothing(): () => void {
+  return () => undefined;
+}
+
+function focusRow(id: string | null): void {
+  focusRowLink(document.querySelector<HTMLElement>(`[data-row-link="${CSS.escape(id ?? '')}"]`));
+}
+
+function Reload({
+  q,
+  query,
+  isLive,
+}: {
+  q: string;
+  query: ReturnType<typeof useRows>;
+  isLive: boolean;
+}): ReactNode {
+  const afterId = query.data?.newestId;
   const arrivals = useSummary(q, {
-    afterId: newestId ?? '0',
-    enabled: newestId !== undefined,
+    afterId: afterId ?? '0',
+    enabled: isLive && afterId !== undefined,
   }).data;
-  const selection = useSelection(q, items);
-  const [focusedId, setFocusedId] = useState<string | null>(null);
-  const currentId = openId ?? focusedId;
-  const current = items.find(({ id }) => id === currentId);
-
-  function move(step: 1 | -1): void {
-    const id = moveRowFocus(step, document.getElementById(`row-${currentId}`))?.dataset.rowLink;
-    if (id && openId) onOpen(id);
-    if (!id && step === 1 && query.hasNextPage && !query.isFetching) void query.fetchNextPage();
-  }
-
-  function close(): void {
-    onOpen(null);
-    // On a narrow screen the row can take focus only once the panel has gone.
-    requestAnimationFrame(() =>
-      document.querySelector<HTMLElement>(`[data-row-link="${current?.id}"]`)?.focus(),
-    );
-  }
-
-  useHotkeys({
-    j: () => move(1),
-    k: () => move(-1),
-    x: () => current && selection.toggle(current),
-    Enter: () => focusedId && onOpen(focusedId),
-    Escape: () => (openId ? close() : selection.tick([])),
-  });
-
   const reload = {
     size: 'sm',
     icon: RefreshCw,
@@ -66,44 +64,132 @@ export function Results({ q, sort, openId, onFilter, onSort, onOpen }: ResultsPr
     onClick: () => void query.refetch(),
   } as const;
   return (
-    <div className="flex min-h-0 flex-1">
+    <>
+      {query.isRefetchError && <span className="text-xs text-danger">Could not reload</span>}
+      {arrivals && arrivals.total > 0 ? (
+        <Button variant="primary" {...reload}>
+          {formatNumber(arrivals.total, arrivals.capped)} new
+        </Button>
+      ) : (
+        <Button variant="ghost" aria-label="Reload the rows" {...reload} />
+      )}
+    </>
+  );
+}
+
+/** Two cells of the page's grid: the end of the row of tabs, and all that is below it. */
+export function Results({ q, sort, openId, onFilter, onSort, onOpen }: ResultsProps): ReactNode {
+  const query = useRows(q, sort);
+  const { items = NO_ITEMS, unsearched = [] } = query.data ?? {};
+  // The first view does not wait for the counts that it does not show.
+  const isLive = useSyncExternalStore(
+    subscribeToNothing,
+    () => true,
+    () => false,
+  );
+  const summary = useSummary(q, { enabled: isLive }).data;
+  const left = useReturn(q, sort);
+  const selection = useSelection(q, items, summary?.total ?? 0, left?.choice);
+  const [focusedId, setFocusedId] = useState(left?.focusedId ?? openId);
+  const [pointedId, setPointedId] = useState<string>();
+  useRememberPlace(q, sort, { choice: selection.choice, focusedId });
+
+  const focusedIndex = items.findIndex(({ id }) => id === focusedId);
+  const focused = items[focusedIndex];
+  const neighbours =
+    openId && focused ? items.slice(Math.max(0, focusedIndex - 1), focusedIndex + 3) : [focused];
+  const likelyIds = [...new Set([...neighbours.map((item) => item?.id), pointedId])].filter(
+    (id) => id !== undefined,
+  );
+
+  const hasRows = items.length > 0;
+  const onRows = useEffectEvent(() => focusRow(focusedId));
+  useEffect(() => {
+    if (hasRows) onRows();
+  }, [hasRows]);
+
+  function move(step: 1 | -1): void {
+    const next = items[focused ? focusedIndex + step : 0] ?? focused;
+    if (!next) return;
+    if (openId) onOpen(next.id);
+    // That draws the row, however far it is from the window.
+    flushSync(() => setFocusedId(next.id));
+    focusRow(next.id);
+  }
+
+  function close(): void {
+    onOpen(null);
+    // On a narrow screen the row can take focus only once the panel has gone.
+    requestAnimationFrame(() => focusRow(focusedId));
+  }
+
+  function clear(): void {
+    if (selection.count > 0) focusRow(focusedId ?? items[0]?.id ?? null);
+    selection.tick([]);
+  }
+
+  useHotkeys({
+    j: () => move(1),
+    k: () => move(-1),
+    x: () => focused && selection.toggle(focused),
+    'mod+a': hasRows ? selection.selectAll : undefined,
+    Enter: () => focused && onOpen(focused.id),
+    Escape: () => (openId ? close() : clear()),
+  });
+
+  const mayLoad = query.hasNextPage && !query.isFetching && !query.isFetchNextPageError;
+  const behindPanel = openId && 'max-xl:hidden';
+  return (
+    <>
       <div
-        className={`@container relative flex min-w-0 flex-1 flex-col ${openId ? 'max-xl:hidden' : ''}`}
+        aria-live="polite"
+        className={clsx('flex items-start gap-2 border-b pt-1.25 pr-2 md:pr-3', behindPanel)}
       >
-        <div className="flex shrink-0 items-center justify-between gap-2 border-b px-2 md:px-3">
-          <StateTabs q={q} onChange={onFilter} />
-          <div aria-live="polite" className="flex shrink-0 items-center gap-2">
-            {query.isRefetchError && <span className="text-xs text-danger">Could not reload</span>}
-            {arrivals && arrivals.total > 0 ? (
-              <Button variant="primary" {...reload}>
-                {formatNumber(arrivals.total, arrivals.capped)} new
-              </Button>
-            ) : (
-              <Button variant="ghost" aria-label="Reload the rows" {...reload} />
-            )}
-          </div>
-        </div>
-        <div className="relative min-h-0 flex-1 overflow-y-auto pb-20">
+        <Reload {...{ q, query, isLive }} />
+      </div>
+      <div className="col-span-2 row-start-2 flex min-h-0">
+        <div
+          className={clsx(
+            '@container relative flex min-w-0 flex-1 flex-col',
+            behindPanel,
+            openId && 'xl:max-w-[max(50%,100%-48rem)]',
+          )}
+        >
+          <IdleNegations q={q} />
           <Loaded query={query} rows={12}>
             {() =>
-              items.length === 0 ? (
-                <NoRows q={q} unsearched={unsearched} onClear={() => onFilter('')} />
-              ) : (
+              hasRows ? (
                 <RowTable
-                  {...{ items, currentId, selection, sort, onSort, onOpen }}
+                  {...{ q, sort, items, focusedIndex, selection, onSort, onOpen }}
+                  isComplete={!query.hasNextPage}
+                  currentId={openId ?? focusedId}
                   onFocus={setFocusedId}
-                />
+                  onPoint={setPointedId}
+                  onMove={move}
+                  onNearEnd={mayLoad ? query.fetchNextPage : undefined}
+                >
+                  {(query.isFetchingNextPage || query.isFetchNextPageError) && (
+                    <LoadMore query={query} />
+                  )}
+                </RowTable>
+              ) : (
+                <div className="overflow-y-auto">
+                  <NoRows {...{ q, unsearched, onFilter }} />
+                </div>
               )
             }
           </Loaded>
-          <LoadMore query={query} />
+          <ActionBar
+            {...{ summary, selection }}
+            current={openId ? undefined : focused}
+            onClear={clear}
+          />
         </div>
-        <AssignKey groupId={openId ? undefined : current?.groupId} />
-        <ActionBar q={q} selection={selection} current={openId ? undefined : current} />
+        {openId && (
+          <DetailPanel key={openId} id={openId} hotkeys={selection.count === 0} onClose={close} />
+        )}
+        {likelyIds.length > 0 && <ReadAhead ids={likelyIds} />}
       </div>
-      {openId && (
-        <DetailPanel key={openId} id={openId} hotkeys={selection.count === 0} onClose={close} />
-      )}
-    </div>
+    </>
   );
 }

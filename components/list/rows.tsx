@@ -1,194 +1,185 @@
-import clsx from 'clsx';
-import { ArrowDown, ArrowUp, GitFork, Pencil } from 'lucide-react';
-import { memo, useDeferredValue, type MouseEvent, type ReactNode } from 'react';
-import { ItemState } from '@/components/dead-letter/item-state';
-import { deadLetterHref } from '@/components/links/dead-letters';
-import type { Sort } from '@/components/queries/dead-letters';
-import { CategoryBadge, CategoryIcon } from '@/components/ui/category-badge';
+import { ArrowDown, ArrowUp } from 'lucide-react';
+import {
+  useEffect,
+  useRef,
+  useState,
+  type KeyboardEvent,
+  type MouseEvent,
+  type ReactNode,
+  type SyntheticEvent,
+} from 'react';
+import { useFreshRows, type Sort } from '@/components/queries/dead-letters';
 import { Checkbox } from '@/components/ui/checkbox';
-import { Time } from '@/components/ui/time';
-import { CATEGORY_TEXT } from '@/domain/causes/category';
-import { formatNumber } from '@/domain/common/format';
 import type { DeadLetter } from '@/domain/events/replies';
+import { COLUMN, Row } from './row';
+import { useRowWindow } from './use-row-window';
 import type { RowSelection } from './use-selection';
 
-/** Columns give way as the list narrows, beside the panel or on a phone. */
-const COLUMN = {
-  category: 'w-36 @max-5xl:hidden',
-  event: 'w-61 @max-xl:w-auto',
-  cause: '@max-xl:hidden',
-  destination: 'w-30 @max-3xl:hidden',
-  owner: 'w-22 @max-6xl:hidden',
-  first: 'w-19 text-right @max-4xl:hidden',
-  latest: 'w-19 text-right',
-  attempts: 'w-18 text-right @max-4xl:hidden',
-  state: 'w-30  @max-3xl:hidden',
-};
+/** Rows that only scroll past are not read again. */
+const SETTLE_MS = 400;
+const ARROW_STEPS: Record<string, 1 | -1> = { ArrowDown: 1, ArrowUp: -1 };
 
-/** As many as a laptop's window shows. These are drawn first, and the others just after. */
-const FIRST_ROWS = 32;
-
-/** Remembered, since each move of the focus or tick of a box draws every row again. */
-const Cells = memo(function Cells({ item }: { item: DeadLetter }): ReactNode {
-  const { id, event, category } = item;
-  return (
-    <>
-      <td className={COLUMN.category}>
-        <CategoryBadge category={category} plain />
-      </td>
-      <td className={clsx(COLUMN.event, '@max-xl:py-1')}>
-        <div className="flex items-center gap-1.5">
-          <span role="img" aria-label={CATEGORY_TEXT[category].label} className="@5xl:hidden">
-            <CategoryIcon category={category} />
-          </span>
-          <a
-            data-row-link={id}
-            href={deadLetterHref(id)}
-            title={`${event.source} / ${event.id}`}
-            className="flex min-w-0 font-mono text-xs leading-6 -outline-offset-2"
-          >
-            <span className="min-w-6 shrink-1000 truncate font-sans text-ink-faint">
-              {event.source}
-            </span>
-            <span className="px-0.5 font-sans text-ink-faint">/</span>
-            <span className="truncate text-ink">{event.id}</span>
-          </a>
-          {item.revision > 0 && (
-            <Pencil role="img" aria-label="Corrected" className="size-3 shrink-0 text-accent" />
-          )}
-          {item.conflict && (
-            <GitFork
-              role="img"
-              aria-label="Conflicting bodies"
-              className="size-3 shrink-0 text-warning"
-            />
-          )}
-        </div>
-        <p className="truncate text-xs @xl:hidden">{item.cause}</p>
-      </td>
-      <td title={item.cause} className={clsx(COLUMN.cause, 'text-ink')}>
-        {item.cause}
-      </td>
-      <td title={item.destination} className={COLUMN.destination}>
-        {item.destination}
-      </td>
-      <td title={item.owner} className={COLUMN.owner}>
-        {item.owner}
-      </td>
-      <td className={clsx(COLUMN.first, 'text-ink-faint')}>
-        <Time at={item.firstAttemptAt} />
-      </td>
-      <td className={COLUMN.latest}>
-        <Time at={item.lastAttemptAt} />
-      </td>
-      <td className={COLUMN.attempts}>{formatNumber(item.attemptCount)}</td>
-      <td className={clsx(COLUMN.state, 'pl-4!')}>
-        <ItemState item={item} />
-      </td>
-    </>
-  );
-});
-
-interface RowProps {
-  item: DeadLetter;
-  current: boolean;
-  selection: RowSelection;
-  onFocus: (id: string) => void;
-  onOpen: (id: string) => void;
-}
-
-function Row({ item, current, selection, onFocus, onOpen }: RowProps): ReactNode {
-  const { id, event } = item;
-  const ticked = selection.has(id);
-
-  function onClick(click: MouseEvent): void {
-    // With these keys the link opens in a new tab.
-    if (click.metaKey || click.ctrlKey) return;
-    click.preventDefault();
-    if (click.shiftKey) selection.toggle(item, true);
-    else onOpen(id);
-  }
-
-  return (
-    <tr
-      id={`row-${id}`}
-      aria-current={current || undefined}
-      onClick={onClick}
-      onMouseDown={(press) => press.shiftKey && press.preventDefault()}
-      onFocus={() => onFocus(id)}
-      className={clsx(
-        'h-8 cursor-pointer scroll-mt-8 scroll-mb-16 border-b text-ink-muted *:truncate *:px-2',
-        ticked ? 'bg-selected' : 'hover:bg-sunken aria-[current]:bg-hover',
-      )}
-    >
-      <td
-        onClick={(click) => click.stopPropagation()}
-        className={clsx(
-          'pr-0! pl-4! text-clip! md:pl-5!',
-          current && 'shadow-[inset_2px_0_var(--color-accent)]',
-        )}
-      >
-        <Checkbox
-          aria-label={`Select ${event.id}`}
-          checked={ticked}
-          onClick={(click) => selection.toggle(item, click.shiftKey)}
-        />
-      </td>
-      <Cells item={item} />
-    </tr>
-  );
-}
-
-interface RowTableProps extends Pick<RowProps, 'selection' | 'onFocus' | 'onOpen'> {
-  items: DeadLetter[];
-  currentId: string | null;
+interface RowTableProps {
+  q: string;
   sort: Sort;
+  items: DeadLetter[];
+  isComplete: boolean;
+  currentId: string | null;
+  /** This row is drawn wherever the list is scrolled to, so that it keeps the focus. */
+  focusedIndex: number;
+  selection: RowSelection;
   onSort: (sort: Sort) => void;
+  onFocus: (id: string) => void;
+  onPoint: (id: string | undefined) => void;
+  onMove: (step: 1 | -1) => void;
+  onOpen: (id: string) => void;
+  /** Unset while no further page can be asked for. */
+  onNearEnd?: () => unknown;
+  /** What follows the rows. */
+  children: ReactNode;
 }
 
-export function RowTable({ items, currentId, sort, onSort, ...row }: RowTableProps): ReactNode {
-  const { all, count, has, tick, selectAll } = row.selection;
+function Head({ items, selection, sort, onSort }: RowTableProps): ReactNode {
+  const { all, count, has, tick, selectAll } = selection;
   const every = items.every(({ id }) => has(id));
-  const isFirstDraw = useDeferredValue(false, true);
   const Arrow = sort === 'newest' ? ArrowDown : ArrowUp;
   return (
-    <table aria-label="Dead letters" className="w-full table-fixed text-left">
-      <thead className="sticky top-0 z-10 bg-surface text-xs text-ink-faint shadow-[0_1px_var(--color-line)]">
-        <tr className="h-8 *:px-2 *:font-medium">
-          <th className="w-10 pr-0! pl-4! md:w-11 md:pl-5!">
-            <Checkbox
-              aria-label="Select the rows shown"
-              checked={every || (count > 0 && 'indeterminate')}
-              onCheckedChange={() => (all && !every ? selectAll() : tick(every ? [] : items))}
-            />
-          </th>
-          <th className={COLUMN.category}>Category</th>
-          <th className={COLUMN.event}>Event</th>
-          <th className={COLUMN.cause}>Cause</th>
-          <th className={COLUMN.destination}>Destination</th>
-          <th className={COLUMN.owner}>Owner</th>
-          <th className={COLUMN.first}>
-            First<span className="sr-only"> attempt</span>
-          </th>
-          <th className={COLUMN.latest} aria-sort={sort === 'newest' ? 'descending' : 'ascending'}>
-            <button
-              type="button"
-              onClick={() => onSort(sort === 'newest' ? 'oldest' : 'newest')}
-              className="inline-flex h-6 items-center gap-1 text-ink"
-            >
-              <Arrow aria-hidden className="size-3" />
-              Latest<span className="sr-only"> attempt</span>
-            </button>
-          </th>
-          <th className={COLUMN.attempts}>Attempts</th>
-          <th className={clsx(COLUMN.state, 'pl-4!')}>State</th>
-        </tr>
-      </thead>
-      <tbody>
-        {(isFirstDraw ? items.slice(0, FIRST_ROWS) : items).map((item) => (
-          <Row key={item.id} item={item} current={item.id === currentId} {...row} />
-        ))}
-      </tbody>
-    </table>
+    <thead className="sticky top-0 z-10 bg-surface text-xs text-ink-faint">
+      <tr aria-rowindex={1} className="h-8 *:border-b *:px-2 *:font-medium">
+        <th className={COLUMN.tick}>
+          <Checkbox
+            aria-label="Select the rows shown"
+            checked={every || (count > 0 && 'indeterminate')}
+            onCheckedChange={() => (all && !every ? selectAll() : tick(every ? [] : items))}
+          />
+        </th>
+        <th className={COLUMN.event}>Event</th>
+        <th className={COLUMN.cause}>Cause</th>
+        <th className={COLUMN.category}>Category</th>
+        <th className={COLUMN.destination}>Destination</th>
+        <th className={COLUMN.owner}>Owner</th>
+        <th className={COLUMN.first}>
+          First<span className="sr-only"> attempt</span>
+        </th>
+        <th className={COLUMN.latest} aria-sort={sort === 'newest' ? 'descending' : 'ascending'}>
+          <button
+            type="button"
+            onClick={() => onSort(sort === 'newest' ? 'oldest' : 'newest')}
+            className="inline-flex h-6 items-center gap-1 text-ink"
+          >
+            <Arrow aria-hidden className="size-3" />
+            Latest<span className="sr-only"> attempt</span>
+          </button>
+        </th>
+        <th className={COLUMN.attempts}>Attempts</th>
+        <th className={COLUMN.state}>
+          <span className="@max-3xl:sr-only">State</span>
+        </th>
+      </tr>
+    </thead>
+  );
+}
+
+/** Takes the room of the rows from `start` up to `end`, which are not drawn. */
+function gap(start: number, end: number): ReactNode {
+  if (end <= start) return null;
+  return (
+    <tr key={`gap ${start}`} aria-hidden style={{ height: `calc(${end - start} * var(--row))` }} />
+  );
+}
+
+/** Draws only the rows near the window, however many are loaded. */
+export function RowTable(props: RowTableProps): ReactNode {
+  const { q, sort, items, currentId, focusedIndex, selection, onNearEnd } = props;
+  const scroller = useRef<HTMLDivElement>(null);
+  const wanted = useRowWindow(scroller);
+  // A reload can leave fewer rows than were scrolled past.
+  const start = Math.min(wanted.start, items.length - 1);
+  const end = Math.min(wanted.end, items.length);
+  const indexes = Array.from({ length: end - start }, (_, offset) => start + offset);
+  if (focusedIndex >= end) indexes.push(focusedIndex);
+  else if (focusedIndex >= 0 && focusedIndex < start) indexes.unshift(focusedIndex);
+
+  const [settledIds, setSettledIds] = useState<string[]>([]);
+  useFreshRows(q, sort, settledIds);
+  useEffect(() => {
+    const settle = (): void => setSettledIds(items.slice(start, end).map(({ id }) => id));
+    const timer = setTimeout(settle, SETTLE_MS);
+    return () => clearTimeout(timer);
+  }, [items, start, end]);
+
+  const isNearEnd = end === items.length;
+  useEffect(() => {
+    if (isNearEnd) onNearEnd?.();
+  }, [isNearEnd, end, onNearEnd]);
+
+  function itemOf({ target }: SyntheticEvent): DeadLetter | undefined {
+    return items[Number((target as Element).closest('tr')?.dataset.index)];
+  }
+
+  function onClick(click: MouseEvent): void {
+    const item = itemOf(click);
+    const isTick = (click.target as Element).closest('[data-tick]') !== null;
+    // With these keys the link opens in a new tab.
+    if (!item || (!isTick && (click.metaKey || click.ctrlKey))) return;
+    click.preventDefault();
+    props.onFocus(item.id);
+    if (isTick || click.shiftKey) selection.toggle(item, click.shiftKey);
+    else props.onOpen(item.id);
+  }
+
+  function onKeyDown(event: KeyboardEvent): void {
+    const step = ARROW_STEPS[event.key];
+    if (!step) return;
+    event.preventDefault();
+    props.onMove(step);
+  }
+
+  const rows = indexes.flatMap((index, place) => {
+    const item = items[index];
+    if (!item) return [];
+    const tabbable = focusedIndex === -1 ? place === 0 : index === focusedIndex;
+    return [
+      gap((indexes[place - 1] ?? -1) + 1, index),
+      <Row
+        key={item.id}
+        {...{ item, index, tabbable }}
+        ticked={selection.has(item.id)}
+        current={item.id === currentId}
+      />,
+    ];
+  });
+  return (
+    <div
+      ref={scroller}
+      className="relative min-h-0 flex-1 overflow-y-auto pb-20 [--row:2rem] [overflow-anchor:none] @max-lg:pb-40 @max-lg:[--row:3rem]"
+    >
+      <table
+        aria-label="Dead letters"
+        aria-rowcount={props.isComplete ? items.length + 1 : -1}
+        className="w-full table-fixed border-separate border-spacing-0 text-left"
+      >
+        <Head
+          {...props}
+          onSort={(next) => {
+            scroller.current?.scrollTo(0, 0);
+            props.onSort(next);
+          }}
+        />
+        <tbody
+          {...{ onClick, onKeyDown }}
+          onMouseDown={(press) => press.shiftKey && press.preventDefault()}
+          onFocus={(event) => {
+            const item = itemOf(event);
+            if (item) props.onFocus(item.id);
+          }}
+          onPointerMove={(event) => props.onPoint(itemOf(event)?.id)}
+        >
+          {rows}
+          {gap((indexes.at(-1) ?? -1) + 1, items.length)}
+        </tbody>
+      </table>
+      {props.children}
+    </div>
   );
 }

@@ -1,16 +1,23 @@
-import { useRef, useState } from 'react';
+import { useMemo, useRef, useState } from 'react';
 import { toast } from 'sonner';
 import { writeIds } from '@/components/api/id-list';
-import { useSummary } from '@/components/queries/dead-letters';
 import { STATES } from '@/domain/events/dead-letter';
 import type { DeadLetter } from '@/domain/events/replies';
 
 /** The API's limit, less room for the terms that split a selection by destination and owner. */
 const MAX_QUERY_LENGTH = 1750;
 
-export interface RowSelection {
-  /** The rows that were ticked one by one. By id, so that reloading cannot change them. */
+/** By id, so that reloading cannot change it. */
+export interface Choice {
   ticked: ReadonlyMap<string, DeadLetter>;
+  /** Null unless everything else that matches is selected. */
+  unticked: ReadonlySet<string> | null;
+}
+
+export interface RowSelection {
+  choice: Choice;
+  /** The rows that were ticked one by one, as they were last read. */
+  ticked: DeadLetter[];
   /** Set when everything that matches the filter is selected, loaded or not, but for unticked rows. */
   all: { q: string; unticked: number } | null;
   count: number;
@@ -25,16 +32,24 @@ function allBut(q: string, unticked: ReadonlySet<string>): string {
   return unticked.size > 0 ? `${matching} -item:${writeIds([...unticked])}` : matching;
 }
 
-export function useSelection(q: string, items: DeadLetter[]): RowSelection {
-  const total = useSummary(q).data?.total ?? 0;
-  const [ticked, setTicked] = useState(new Map<string, DeadLetter>());
-  const [unticked, setUnticked] = useState<ReadonlySet<string> | null>(null);
+export function useSelection(
+  q: string,
+  items: DeadLetter[],
+  total: number,
+  initial: Choice = { ticked: new Map(), unticked: null },
+): RowSelection {
+  const [choice, setChoice] = useState(initial);
+  const { ticked, unticked } = choice;
+  const latest = useMemo(() => {
+    const byId = new Map(ticked);
+    for (const item of items) if (byId.has(item.id)) byId.set(item.id, item);
+    return [...byId.values()];
+  }, [items, ticked]);
   const anchor = useRef<string>(null);
   const has = (id: string): boolean => (unticked ? !unticked.has(id) : ticked.has(id));
 
   function tick(chosen: DeadLetter[]): void {
-    setTicked(new Map(chosen.map((item) => [item.id, item])));
-    setUnticked(null);
+    setChoice({ ticked: new Map(chosen.map((item) => [item.id, item])), unticked: null });
   }
 
   function untick(ids: string[]): void {
@@ -43,7 +58,7 @@ export function useSelection(q: string, items: DeadLetter[]): RowSelection {
       if (items.length >= total) return tick(items.filter(({ id }) => !left.has(id)));
       return void toast.error('That is too many rows to leave out. Narrow the filter instead.');
     }
-    setUnticked(left);
+    setChoice({ ticked, unticked: left });
   }
 
   function toggle(item: DeadLetter, range = false): void {
@@ -55,17 +70,15 @@ export function useSelection(q: string, items: DeadLetter[]): RowSelection {
     if (unticked) {
       untick(has(item.id) ? [...unticked, ...ids] : [...unticked].filter((id) => !ids.has(id)));
     } else {
-      const current = [...ticked.values()];
-      tick(has(item.id) ? current.filter(({ id }) => !ids.has(id)) : [...current, ...span]);
+      tick(has(item.id) ? latest.filter(({ id }) => !ids.has(id)) : [...latest, ...span]);
     }
   }
 
   function selectAll(): void {
-    setTicked(new Map());
-    setUnticked(new Set());
+    setChoice({ ticked: new Map(), unticked: new Set() });
   }
 
   const all = unticked && { q: allBut(q, unticked), unticked: unticked.size };
   const count = unticked ? Math.max(0, total - unticked.size) : ticked.size;
-  return { ticked, all, count, has, toggle, tick, selectAll };
+  return { choice, ticked: latest, all, count, has, toggle, tick, selectAll };
 }

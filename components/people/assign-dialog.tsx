@@ -7,17 +7,18 @@ import { useGroupChange } from '@/components/queries/group';
 import { ErrorCallout } from '@/components/ui/callout';
 import { Dialog } from '@/components/ui/dialog';
 import { Input } from '@/components/ui/input';
-import { useHotkeys } from '@/components/ui/use-hotkeys';
 import type { Person } from '@/domain/access/replies';
 
 const MAX_CHOICES = 8;
 
 interface AssignProps {
   groupId: string;
+  /** The group's title. */
+  cause: string;
   onClose: () => void;
 }
 
-export function AssignDialog({ groupId, onClose }: AssignProps): ReactNode {
+export function AssignDialog({ groupId, cause, onClose }: AssignProps): ReactNode {
   const me = useMe();
   const [text, setText] = useState('');
   const people = useWholeList<Person>(['assignees', groupId], `/groups/${groupId}/assignees`);
@@ -50,7 +51,11 @@ export function AssignDialog({ groupId, onClose }: AssignProps): ReactNode {
       open
       onOpenChange={onClose}
       title={`Assign group ${groupId}`}
-      description="The assignee looks after every dead letter with this cause."
+      description={
+        <span className="wrap-anywhere">
+          The assignee looks after every dead letter with the cause “{cause}”.
+        </span>
+      }
     >
       <Command label="Assignee" shouldFilter={false} loop vimBindings={false}>
         <Command.Input asChild value={text} onValueChange={setText}>
@@ -78,11 +83,4 @@ export function AssignDialog({ groupId, onClose }: AssignProps): ReactNode {
       <ErrorCallout error={change.error ?? people.error} className="mt-4" />
     </Dialog>
   );
-}
-
-/** Binds `a` to assigning the group of the item in hand, if there is one. */
-export function AssignKey({ groupId }: { groupId: string | undefined }): ReactNode {
-  const [assigning, setAssigning] = useState<string>();
-  useHotkeys({ a: groupId ? () => setAssigning(groupId) : undefined });
-  return assigning && <AssignDialog groupId={assigning} onClose={() => setAssigning(undefined)} />;
 }

@@ -1,4 +1,4 @@
-import { useQuery, type UseQueryResult } from '@tanstack/react-query';
+import { useQuery, type UseQueryOptions, type UseQueryResult } from '@tanstack/react-query';
 import { api, request, type QueryParams } from '@/components/api/client';
 import { inspectBody, type BodyKind } from '@/domain/payloads/body';
 import { readUnpacking, type Unpacking } from '@/domain/payloads/packing';
@@ -13,14 +13,20 @@ export function detailKey(id: string): string[] {
   return ['dead-letter', id];
 }
 
-/** Polling also ends a reveal on screen when it ends on the server. */
-export function useDeadLetter(id: string): UseQueryResult<DeadLetterDetail> {
-  return useQuery({
+export function deadLetterQuery(id: string): UseQueryOptions<DeadLetterDetail> {
+  return {
     queryKey: detailKey(id),
     queryFn: ({ signal }) =>
       api.get<DeadLetterDetail>(`/dead-letters/${encodeURIComponent(id)}`, {}, signal),
-    refetchInterval: ({ state }) => state.data !== undefined && 5000,
     gcTime: 0,
+  };
+}
+
+/** Polling also ends a reveal on screen when it ends on the server. */
+export function useDeadLetter(id: string): UseQueryResult<DeadLetterDetail> {
+  return useQuery({
+    ...deadLetterQuery(id),
+    refetchInterval: ({ state }) => state.data !== undefined && 5000,
   });
 }
 

@@ -24,7 +24,7 @@ export interface Place {
 const PLACES: Place[] = [
   { path: '/', label: 'Triage', icon: Radar },
   { path: '/overview', label: 'Overview', icon: Activity },
-  { path: '/dead-letters', href: '/dead-letters?q=state:open', label: 'Dead letters', icon: Mails },
+  { path: '/dead-letters', label: 'Dead letters', icon: Mails },
   { path: '/batches', label: 'Batches', icon: Layers },
   { path: '/rules', label: 'Rules', icon: Repeat },
   { path: '/approvals', label: 'Approvals', icon: Stamp },

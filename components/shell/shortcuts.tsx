@@ -5,6 +5,8 @@ const SHORTCUTS: Record<string, [keys: string[], does: string][]> = {
   Everywhere: [
     [['⌘K', 'Ctrl K'], 'Go anywhere'],
     [['/'], 'Filter this page, or else search'],
+    [['⌘Enter', 'Ctrl Enter'], 'Submit a reason, a correction or a preview'],
+    [['Esc'], 'Close a dialog or a menu'],
     [['?'], 'Show this list'],
   ],
   'In a list': [
@@ -12,13 +14,17 @@ const SHORTCUTS: Record<string, [keys: string[], does: string][]> = {
     [['Enter'], 'Open'],
   ],
   'In the list of dead letters': [
+    [['↓', '↑'], 'Move down or up from a row'],
     [['x'], 'Select; shift-click selects a range'],
+    [['⌘A', 'Ctrl A'], 'Select all that match'],
+    [['b'], 'Go to the selection’s buttons'],
     [['Esc'], 'Close the item, then clear the selection'],
   ],
   'On the selection, or else the current item or group': [
     [['r'], 'Replay'],
     [['e'], 'Correct'],
     [['d'], 'Discard'],
+    [['u'], 'Restore discarded items'],
     [['a'], 'Assign the group'],
   ],
 };
@@ -31,7 +37,7 @@ export function Shortcuts(): ReactNode {
         {shortcuts.map(([keys, does]) => (
           <div key={does} className="flex items-center justify-between gap-3 py-1">
             <dt>{does}</dt>
-            <dd className="flex gap-1">
+            <dd className="flex shrink-0 gap-1">
               {keys.map((key) => (
                 <Kbd key={key}>{key}</Kbd>
               ))}

@@ -32,7 +32,7 @@ function Step({ group, actions }: { group: Row; actions: GroupActions }): ReactN
       ) : (
         <NextStep group={group} actions={actions} />
       )}
-      {(isInHand || KIND_OF[group.category] !== 'temporary') && (
+      {(isInHand || KIND_OF[group.category] !== 'temporary') && !group.replayRefusal && (
         <Button
           size="sm"
           variant="ghost"
@@ -68,7 +68,7 @@ export function GroupRow({ group }: { group: Row }): ReactNode {
   return (
     <li
       ref={row}
-      className={`${GROUP_GRID} relative min-h-14.5 border-t py-2 hover:bg-sunken has-[[data-row-link]:focus-visible]:bg-selected`}
+      className={`${GROUP_GRID} relative min-h-14.5 border-t py-2 focus-within:bg-selected hover:not-focus-within:bg-sunken`}
     >
       <div className="min-w-0">
         <div className="flex items-center gap-x-2 @max-4xl:flex-wrap">

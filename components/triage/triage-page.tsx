@@ -5,6 +5,7 @@ import { parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
 import { useEffect, useState, type ReactNode } from 'react';
 import { FailingChannels } from '@/components/alerts/failing-channels';
 import { PlaceholderNotice } from '@/components/destinations/placeholder-notice';
+import { deadLettersHref } from '@/components/links/dead-letters';
 import { FirstSteps } from '@/components/onboarding/checklist';
 import { useSummary } from '@/components/queries/dead-letters';
 import { useGroups, useGroupSummary } from '@/components/queries/groups';
@@ -49,7 +50,7 @@ function NothingOpen({ onEmptyStore }: { onEmptyStore: (empty: true) => void }):
           <EmptyState
             icon={CircleCheck}
             title="Nothing needs a decision"
-            action={<LinkButton href="/dead-letters">See past dead letters</LinkButton>}
+            action={<LinkButton href={deadLettersHref('')}>See past dead letters</LinkButton>}
           >
             Every dead letter has been resolved or discarded.
           </EmptyState>

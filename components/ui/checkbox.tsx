@@ -2,7 +2,6 @@
 
 import clsx from 'clsx';
 import { Check, Minus } from 'lucide-react';
-import { Checkbox as CheckboxPrimitive, Switch as SwitchPrimitive } from 'radix-ui';
 import { useId, type ComponentProps, type ReactNode } from 'react';
 
 interface Labels {
@@ -33,32 +32,64 @@ function Labelled({
   );
 }
 
+type Ticked = boolean | 'indeterminate';
+type ButtonProps = Omit<ComponentProps<'button'>, 'children'>;
+
+/** The box alone, for a long list that handles the clicks of all its rows in one place. */
+export function TickBox({
+  checked,
+  className,
+  ...rest
+}: ButtonProps & { checked: Ticked }): ReactNode {
+  const Icon = checked === 'indeterminate' ? Minus : Check;
+  return (
+    <button
+      type="button"
+      role="checkbox"
+      aria-checked={checked === 'indeterminate' ? 'mixed' : checked}
+      className={clsx(
+        '-m-1 flex size-6 shrink-0 items-center justify-center rounded-md -outline-offset-2 disabled:opacity-50',
+        className,
+      )}
+      {...rest}
+    >
+      <span
+        className={clsx(
+          'flex size-3.5 items-center justify-center rounded-sm border text-white',
+          checked ? 'border-accent-solid bg-accent-solid' : 'border-control bg-surface',
+        )}
+      >
+        {checked && <Icon aria-hidden className="size-3" strokeWidth={3} />}
+      </span>
+    </button>
+  );
+}
+
+interface ToggleProps<Value> extends Labels, Omit<ButtonProps, 'onClick'> {
+  checked: Value;
+  onCheckedChange: (checked: boolean) => void;
+}
+
 /** A tick box: `checked` (or "indeterminate") and `onCheckedChange`. */
 export function Checkbox({
   label,
   help,
-  className,
+  onCheckedChange,
   ...rest
-}: Labels & ComponentProps<typeof CheckboxPrimitive.Root>): ReactNode {
+}: ToggleProps<Ticked>): ReactNode {
   const id = useId();
-  const Icon = rest.checked === 'indeterminate' ? Minus : Check;
   return (
     <Labelled {...{ id, label, help }}>
-      <CheckboxPrimitive.Root
+      <TickBox
         id={id}
         aria-describedby={help ? `${id}-help` : undefined}
-        className={clsx(
-          'group/box -m-1 flex size-6 shrink-0 items-center justify-center rounded-md -outline-offset-2 disabled:opacity-50',
-          className,
-        )}
+        onClick={() => onCheckedChange(rest.checked !== true)}
+        // Only the space bar ticks a box.
+        onKeyDown={(event) =>
+          event.key === 'Enter' && !event.metaKey && !event.ctrlKey && event.preventDefault()
+        }
         {...rest}
-      >
-        <span className="flex size-3.5 items-center justify-center rounded-sm border border-accent-solid bg-accent-solid text-white group-aria-[checked=false]/box:border-control group-aria-[checked=false]/box:bg-surface">
-          <CheckboxPrimitive.Indicator>
-            <Icon aria-hidden className="size-3" strokeWidth={3} />
-          </CheckboxPrimitive.Indicator>
-        </span>
-      </CheckboxPrimitive.Root>
+      />
     </Labelled>
   );
 }
@@ -67,19 +98,30 @@ export function Checkbox({
 export function Switch({
   label,
   help,
+  checked,
+  onCheckedChange,
   ...rest
-}: Labels & Omit<ComponentProps<typeof SwitchPrimitive.Root>, 'className'>): ReactNode {
+}: Omit<ToggleProps<boolean>, 'className'>): ReactNode {
   const id = useId();
   return (
     <Labelled {...{ id, label, help }}>
-      <SwitchPrimitive.Root
+      <button
         id={id}
+        type="button"
+        role="switch"
+        aria-checked={checked}
         aria-describedby={help ? `${id}-help` : undefined}
+        onClick={() => onCheckedChange(!checked)}
         className="h-4.5 w-8 shrink-0 rounded-full bg-control p-0.5 disabled:opacity-50 aria-checked:bg-accent-solid"
         {...rest}
       >
-        <SwitchPrimitive.Thumb className="block size-3.5 rounded-full bg-white transition-transform data-[state=checked]:translate-x-3.5" />
-      </SwitchPrimitive.Root>
+        <span
+          className={clsx(
+            'block size-3.5 rounded-full bg-white transition-transform',
+            checked && 'translate-x-3.5',
+          )}
+        />
+      </button>
     </Labelled>
   );
 }

@@ -104,6 +104,8 @@ interface MenuChoiceProps<Value> {
   value: Value;
   onChange: (value: Value) => void;
   options: readonly { value: Value; label: ReactNode }[];
+  /** For a choice that qualifies the menu's other items. */
+  staysOpen?: boolean;
 }
 
 /** Items of which one has a tick. */
@@ -112,6 +114,7 @@ export function MenuChoice<Value extends string>({
   value,
   onChange,
   options,
+  staysOpen,
 }: MenuChoiceProps<Value>): ReactNode {
   const { DropdownMenu } = loadedOverlays();
   return (
@@ -120,7 +123,10 @@ export function MenuChoice<Value extends string>({
         <DropdownMenu.RadioItem
           key={option.value}
           value={option.value}
-          onSelect={() => onChange(option.value)}
+          onSelect={(event) => {
+            if (staysOpen) event.preventDefault();
+            onChange(option.value);
+          }}
           className={MENU_ITEM}
         >
           <Check aria-hidden className={clsx('size-3.5', option.value !== value && 'invisible')} />

@@ -6,7 +6,7 @@ import { Button } from './button';
 
 const WIDTHS = ['w-2/3', 'w-5/6', 'w-1/2', 'w-3/4'];
 
-/** Grey lines in place of what is on its way. */
+/** Grey lines in place of what is on its way. They wait a moment, so a prompt answer flashes none. */
 export function LoadingState({
   rows = 5,
   label = 'Loading',
@@ -17,7 +17,13 @@ export function LoadingState({
   return (
     <div role="status" aria-label={label} className="flex animate-pulse flex-col gap-5 p-4">
       {Array.from({ length: rows }, (_, row) => (
-        <div key={row} className={clsx('h-3 rounded-sm bg-hover', WIDTHS[row % WIDTHS.length])} />
+        <div
+          key={row}
+          className={clsx(
+            'h-3 rounded-sm bg-hover transition-opacity delay-150 starting:opacity-0',
+            WIDTHS[row % WIDTHS.length],
+          )}
+        />
       ))}
     </div>
   );

@@ -4,7 +4,8 @@ import clsx from 'clsx';
 import type { ReactNode } from 'react';
 import { Link } from './link';
 
-const ROW = 'flex gap-1 overflow-x-auto';
+/** It wraps, since a tab cut by the edge of the screen would show 180 as 1. */
+const ROW = 'flex flex-wrap gap-x-1';
 const TAB =
   'flex h-9 shrink-0 items-center gap-1.5 border-b-2 px-2 font-medium whitespace-nowrap -outline-offset-2';
 
@@ -58,20 +59,13 @@ interface LinkTabsProps {
   className?: string;
 }
 
-/** Where the row is wider than the screen, scrolls it until the tab is in the middle. */
-function centre(tab: HTMLElement | null): void {
-  const row = tab?.parentElement;
-  if (tab && row) row.scrollLeft = tab.offsetLeft - (row.clientWidth - tab.clientWidth) / 2;
-}
-
 /** The same look, for tabs that are pages. */
 export function LinkTabs({ label, tabs, className }: LinkTabsProps): ReactNode {
   return (
-    <nav aria-label={label} className={clsx(ROW, 'relative', className)}>
+    <nav aria-label={label} className={clsx(ROW, className)}>
       {tabs.map((tab) => (
         <Link
           key={tab.href}
-          ref={tab.current ? centre : undefined}
           href={tab.href}
           aria-current={tab.current ? 'page' : undefined}
           className={tabClasses(tab.current)}
@@ -95,7 +89,10 @@ export function Segmented<Value extends string>({
     <div
       role="group"
       aria-label={label}
-      className={clsx('inline-flex shrink-0 rounded-md bg-hover p-px', className)}
+      className={clsx(
+        'inline-flex max-w-full shrink-0 flex-wrap rounded-md bg-hover p-px',
+        className,
+      )}
     >
       {options.map((option) => (
         <button

@@ -6,8 +6,8 @@ const PRESSABLE = 'a, button:not([role="checkbox"]), summary';
 
 /**
  * Binds keys for as long as the component is mounted: `{ j: next, Enter: open, 'mod+k': search }`.
- * Plain keys are ignored while typing, and all keys inside a dialog or menu. A `fallback` gets only
- * the keys that nothing else on the page has taken.
+ * Plain keys and `mod+a` are ignored while typing, and all keys inside a dialog or menu. A `fallback`
+ * gets only the keys that nothing else on the page has taken.
  */
 export function useHotkeys(
   bindings: Record<string, ((event: KeyboardEvent) => void) | undefined>,
@@ -18,7 +18,7 @@ export function useHotkeys(
     const modified = event.metaKey || event.ctrlKey;
     const handler = bindings[modified ? `mod+${event.key}` : event.key];
     if (!handler || event.altKey || event.target.closest(OVERLAY)) return;
-    if (!modified && event.target.closest(TYPING)) return;
+    if ((!modified || event.key === 'a') && event.target.closest(TYPING)) return;
     if (!modified && event.key === 'Enter' && event.target.closest(PRESSABLE)) return;
     event.preventDefault();
     handler(event);

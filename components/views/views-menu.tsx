@@ -3,9 +3,13 @@ import { useState, type ReactNode } from 'react';
 import { useViews } from '@/components/queries/views';
 import { Button } from '@/components/ui/button';
 import { Menu, MenuItem, MenuSeparator } from '@/components/ui/menu';
+import { onDemand } from '@/components/ui/on-demand';
 import { ALLOWED, refused } from '@/domain/access/abilities';
-import { ManageViewsDialog } from './manage-views-dialog';
-import { SaveViewDialog } from './save-view-dialog';
+
+const ManageViewsDialog = onDemand(
+  async () => (await import('./manage-views-dialog')).ManageViewsDialog,
+);
+const SaveViewDialog = onDemand(async () => (await import('./save-view-dialog')).SaveViewDialog);
 
 export function ViewsMenu({
   q,

@@ -65,6 +65,7 @@ export const group = object({
     .describe(
       'The unfinished replays that hold some of its items. Their counts are of the whole batch.',
     ),
+  replayRefusal: nullable(string).describe('Why its destination can take no replay, if it cannot.'),
   rule: nullable(rulePromise).describe('The rule that will take the most of its open items.'),
 }).meta({ id: 'Group' });
 export type Group = z.infer<typeof group>;

@@ -1,8 +1,9 @@
 import { and, asc, eq, inArray, sql } from 'drizzle-orm';
 import type { Queryable } from '@/db/database';
-import { batches, groups, users } from '@/db/schema';
+import { batches, destinations, groups, users } from '@/db/schema';
 import { can, type Actor } from '@/domain/access/abilities';
 import { LIVE_STATUSES } from '@/domain/batches/batch';
+import { whyNoReplay } from '@/domain/setup/destination';
 import { TREND_BUCKETS, type GroupSplit } from '@/domain/triage/group';
 import type { Group } from '@/domain/triage/group-replies';
 import { groupTitle, groupTitleWithValue } from '../../lifecycle/group-title';
@@ -66,8 +67,10 @@ export async function describeGroups(
       title: groupTitle,
       titleWithValue: groupTitleWithValue,
       assignee: personColumns,
+      target: { url: destinations.url, archivedAt: destinations.archivedAt },
     })
     .from(groups)
+    .innerJoin(destinations, eq(destinations.slug, groups.destination))
     .leftJoin(users, eq(users.id, groups.assigneeId))
     .where(isAnyOf(groups.id, idsOf(tallies)));
   const byId = new Map(rows.map((row) => [String(row.group.id), row]));
@@ -112,6 +115,7 @@ export async function describeGroups(
       snoozedUntil: snoozedUntil && snoozedUntil > now ? toIso(snoozedUntil) : null,
       wokeBecause: open + held > 0 ? group.wokeBecause : null,
       cameBackAt: open + held > 0 ? toIso(group.cameBackAt) : null,
+      replayRefusal: whyNoReplay(row.target),
       rule: promiseOf(id, part),
       replays: replays
         .filter(({ groupId, owner }) => held > 0 && groupId === group.id && owners.includes(owner))
