@@ -63,8 +63,14 @@ function Terms({ batch }: { batch: BatchDetail }): ReactNode {
   );
 }
 
+interface RequestProps {
+  batch: BatchDetail;
+  /** It is the only request on its page, so a key can mean no other. */
+  isAlone?: boolean;
+}
+
 /** Everything that an owner needs in order to decide, above the buttons that decide. */
-export function ApprovalRequest({ batch }: { batch: BatchDetail }): ReactNode {
+export function ApprovalRequest({ batch, isAlone }: RequestProps): ReactNode {
   const { approve } = batch.can;
   return (
     <Card flush role="article" aria-label={`Batch ${batch.id}`}>
@@ -111,7 +117,7 @@ export function ApprovalRequest({ batch }: { batch: BatchDetail }): ReactNode {
             <p className="text-ink-muted">{approve.reason}</p>
           )}
         </div>
-        <Decision batch={batch} />
+        <Decision {...{ batch, isAlone }} />
       </div>
     </Card>
   );

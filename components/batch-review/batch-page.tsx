@@ -102,7 +102,7 @@ function Preview({ batch }: { batch: BatchDetail }): ReactNode {
 function Request({ batch }: { batch: BatchDetail }): ReactNode {
   return (
     <>
-      <ApprovalRequest batch={batch} />
+      <ApprovalRequest batch={batch} isAlone />
       <LeftOut batch={batch} />
       <Items batch={batch} />
       <Headers batch={batch} />

@@ -6,6 +6,7 @@ import { toast } from 'sonner';
 import { useMe } from '@/components/api/use-me';
 import { ChangeRateDialog } from '@/components/batches/change-rate-dialog';
 import { CommandDialog } from '@/components/batches/command-dialog';
+import { KeyButton } from '@/components/batches/key-button';
 import { StartBatchDialog } from '@/components/batches/start-batch-dialog';
 import { ACTION_TEXT } from '@/components/batches/words';
 import { NextSteps } from '@/components/correct-many/next-steps';
@@ -28,12 +29,12 @@ function QuickButton({
 }): ReactNode {
   const { mutate, isPending } = useBatchCall(batch.id);
   const looks = {
-    pause: { icon: Pause, children: 'Pause' },
-    resume: { icon: Play, children: 'Resume', variant: 'primary' },
+    pause: { icon: Pause, children: 'Pause', shortcut: 'mod+.' },
+    resume: { icon: Play, children: 'Resume', variant: 'primary', shortcut: 'mod+Enter' },
     cancel: { children: 'Drop this preview', variant: 'ghost' },
   } as const;
   return (
-    <Button
+    <KeyButton
       {...looks[command]}
       permission={batch.can[command]}
       busy={isPending}

@@ -3,6 +3,7 @@
 import { Check } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { CommandDialog } from '@/components/batches/command-dialog';
+import { KeyButton } from '@/components/batches/key-button';
 import { ACTION_TEXT } from '@/components/batches/words';
 import { Button } from '@/components/ui/button';
 import { useZone } from '@/components/ui/clock';
@@ -24,7 +25,7 @@ function describeEffect(batch: BatchDetail, zone: Zone): string {
 }
 
 /** Approves the plan that is on the screen, by its hash, or rejects it with a reason. */
-export function Decision({ batch }: { batch: BatchDetail }): ReactNode {
+export function Decision({ batch, isAlone }: { batch: BatchDetail; isAlone?: boolean }): ReactNode {
   const [seen, setSeen] = useState<BatchDetail | null>(null);
   const [rejecting, setRejecting] = useState(false);
   const zone = useZone();
@@ -34,7 +35,8 @@ export function Decision({ batch }: { batch: BatchDetail }): ReactNode {
       <Button size="lg" permission={can.reject} onClick={() => setRejecting(true)}>
         Reject
       </Button>
-      <Button
+      <KeyButton
+        shortcut={isAlone ? 'mod+Enter' : undefined}
         size="lg"
         variant="primary"
         icon={Check}
@@ -42,7 +44,7 @@ export function Decision({ batch }: { batch: BatchDetail }): ReactNode {
         onClick={() => setSeen(batch)}
       >
         Approve
-      </Button>
+      </KeyButton>
       {seen && (
         <CommandDialog
           batchId={id}

@@ -1,8 +1,7 @@
 'use client';
 
-import { useEffect, useState, type ReactNode } from 'react';
+import { useEffect, useRef, useState, type ReactNode } from 'react';
 import { useBatchCall } from '@/components/queries/batches';
-import { Button } from '@/components/ui/button';
 import { ErrorCallout } from '@/components/ui/callout';
 import { Field, fieldError } from '@/components/ui/field';
 import { Textarea } from '@/components/ui/input';
@@ -14,10 +13,13 @@ import { isPaced } from '@/domain/batches/batch';
 import { formatEstimate } from '@/domain/batches/pace-words';
 import type { BatchDetail } from '@/domain/batches/replies';
 import { Approvers } from './approvers';
+import { KeyButton } from './key-button';
 import { PaceFields, RateField, readPace, toPaceText, type PaceText } from './pace-fields';
 import { ACTION_TEXT, describeBatch } from './words';
 
 const SAVE_AFTER_MS = 400;
+/** A touch screen would cover the plan with its keyboard. */
+const IS_TOUCH = '(pointer: coarse)';
 
 function permitSubmit(batch: BatchDetail, paceText: PaceText): Permission {
   if (batch.total === 0) return refused('No item in this selection can take this action.');
@@ -39,6 +41,15 @@ export function SubmitPanel({ batch }: { batch: BatchDetail }): ReactNode {
   const hasPace = isPaced(batch.action);
   const needsApproval = batch.approval.required > 0;
   const disabled = !batch.can.submit.allowed;
+
+  const reasonBox = useRef<HTMLTextAreaElement>(null);
+  useEffect(() => {
+    const box = reasonBox.current;
+    if (!box || matchMedia(IS_TOUCH).matches) return;
+    // The count and the warnings stay in sight, even where this panel comes below them.
+    box.focus({ preventScroll: true });
+    box.setSelectionRange(box.value.length, box.value.length);
+  }, []);
 
   // The server works out the duration, so the pace is saved as it is typed.
   useEffect(() => {
@@ -108,13 +119,15 @@ export function SubmitPanel({ batch }: { batch: BatchDetail }): ReactNode {
       <div className="flex flex-col gap-3 bg-sunken">
         <Field label="Reason" name="reason" error={error}>
           <Textarea
+            ref={reasonBox}
             value={reason}
             disabled={disabled}
             onChange={(event) => setReason(event.target.value)}
           />
         </Field>
         {!fieldError(error, 'reason') && <ErrorCallout error={error} />}
-        <Button
+        <KeyButton
+          shortcut="mod+Enter"
           size="lg"
           variant="primary"
           icon={needsApproval ? undefined : ACTION_TEXT[batch.action].icon}
@@ -125,7 +138,7 @@ export function SubmitPanel({ batch }: { batch: BatchDetail }): ReactNode {
           {needsApproval
             ? 'Request approval'
             : describeBatch({ ...batch, total: batch.counts.waiting })}
-        </Button>
+        </KeyButton>
         <p className="text-center text-xs text-ink-faint">
           {!batch.can.submit.allowed && `${batch.can.submit.reason} `}
           {batch.expiresAt && (

@@ -2,7 +2,7 @@
 
 import clsx from 'clsx';
 import { LoaderCircle, type LucideIcon } from 'lucide-react';
-import type { ComponentProps, ReactNode } from 'react';
+import { useSyncExternalStore, type ComponentProps, type ReactNode } from 'react';
 import { ALLOWED } from '@/domain/access/abilities';
 import type { Permission } from '@/domain/access/replies';
 import { Kbd } from './kbd';
@@ -27,7 +27,7 @@ interface Look {
   size?: keyof typeof SIZES;
   /** With no children, give an `aria-label`, which is also the tooltip. */
   icon?: LucideIcon;
-  /** The key that does the same; bind it with `useHotkeys`. */
+  /** The key that does the same, such as `r` or `mod+Enter`; bind it with `useHotkeys`. */
   shortcut?: string;
   /** When refused, the control does nothing, can still be focused, and says why. */
   permission?: Permission;
@@ -45,6 +45,15 @@ function classesFor({ variant = 'secondary', size = 'md', className, children }:
   );
 }
 
+function Keys({ shortcut }: { shortcut: string }): ReactNode {
+  const mod = useSyncExternalStore(
+    () => () => undefined,
+    () => (/Mac|iPad/.test(navigator.userAgent) ? '⌘' : 'Ctrl '),
+    () => 'Ctrl ',
+  );
+  return <Kbd>{shortcut.replace('mod+', mod)}</Kbd>;
+}
+
 function Content({ icon: Icon, shortcut, children, busy }: Look & { busy?: boolean }): ReactNode {
   return (
     <>
@@ -53,7 +62,7 @@ function Content({ icon: Icon, shortcut, children, busy }: Look & { busy?: boole
       {children}
       {shortcut && (
         <span aria-hidden className="hidden md:flex">
-          <Kbd>{shortcut}</Kbd>
+          <Keys shortcut={shortcut} />
         </span>
       )}
     </>
@@ -81,7 +90,7 @@ export function Button({
         type="button"
         aria-disabled={inert || undefined}
         aria-description={reason}
-        aria-keyshortcuts={shortcut}
+        aria-keyshortcuts={shortcut?.replace(/^mod(.+)/, 'Control$1 Meta$1')}
         className={classesFor({ variant, size, className, children })}
         onClick={inert ? (event) => event.preventDefault() : onClick}
         {...rest}

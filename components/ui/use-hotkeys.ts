@@ -20,8 +20,11 @@ export function useHotkeys(
     if (!handler || event.altKey || event.target.closest(OVERLAY)) return;
     if ((!modified || event.key === 'a') && event.target.closest(TYPING)) return;
     if (!modified && event.key === 'Enter' && event.target.closest(PRESSABLE)) return;
+    // On a link, `mod+Enter` opens a new tab.
+    if (event.key === 'Enter' && event.target.closest('a')) return;
     event.preventDefault();
-    handler(event);
+    // A chord that is held down must not go on to act on the next screen.
+    if (!(modified && event.repeat)) handler(event);
   });
 
   useEffect(() => {
