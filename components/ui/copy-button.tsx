@@ -4,6 +4,7 @@ import { Check, Copy } from 'lucide-react';
 import { useEffect, useState, type ReactNode } from 'react';
 import { toast } from 'sonner';
 import { Button } from './button';
+import { ExactText } from './exact-text';
 
 interface CopyButtonProps {
   value: string | (() => Promise<string>);
@@ -61,7 +62,9 @@ export function CopyButton({ value, label, className, children }: CopyButtonProp
 export function Copyable({ value, label }: { value: string; label: string }): ReactNode {
   return (
     <span className="inline-flex max-w-full items-baseline gap-0.5">
-      <span className="min-w-0 font-mono text-xs wrap-anywhere">{value}</span>
+      <span className="min-w-0 font-mono text-xs wrap-anywhere">
+        <ExactText>{value}</ExactText>
+      </span>
       <CopyButton value={value} label={label} className="-my-1.5 self-center" />
     </span>
   );
