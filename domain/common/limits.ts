@@ -14,6 +14,7 @@ export const MAX_JSON_DEPTH = 200;
 export const MAX_REFERENCE_BYTES = 1024;
 /** Longer error text is cut, never refused. */
 export const MAX_MESSAGE_LENGTH = 8192;
+export const MAX_SEARCH_LENGTH = MAX_REFERENCE_BYTES;
 export const MAX_PAGE_SIZE = 500;
 export const MAX_SELECTED_IDS = 100_000;
 /** Counts that must scan items stop here, and say that they did. */

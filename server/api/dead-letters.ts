@@ -13,6 +13,7 @@ import { suggestedFields } from '@/domain/queries/replies';
 import { reportsShape } from '@/domain/setup/request-shapes';
 import { noteSchema } from '@/domain/triage/group';
 import { deadLetterDetail } from '@/domain/triage/replies';
+import { searchResults, searchSchema } from '@/domain/triage/search';
 import { reportDeadLetters, requireReporter } from '@/server/services/ingest/reports/report';
 import { takeCopy } from '@/server/services/insight/dead-letters/copy';
 import { getDeadLetter } from '@/server/services/insight/dead-letters/get';
@@ -20,6 +21,7 @@ import { listDeadLetters } from '@/server/services/insight/dead-letters/list';
 import { noteDeadLetter } from '@/server/services/insight/dead-letters/note';
 import { readBody } from '@/server/services/insight/dead-letters/read-body';
 import { revealDeadLetter } from '@/server/services/insight/dead-letters/reveal';
+import { search } from '@/server/services/insight/search/search';
 import { suggestFields } from '@/server/services/lifecycle/search/suggest-fields';
 import { summariseDeadLetters } from '@/server/services/lifecycle/search/summarise';
 import { replyWithBody } from './body-reply';
@@ -76,6 +78,15 @@ export const deadLetterRoutes = tagged('Dead letters', {
     access: 'view',
     reply: deadLetterDetail,
     handle: ({ ctx, actor, params }) => getDeadLetter(ctx, actor, params.id),
+  }),
+  search: route('GET /search', {
+    summary: 'Search everything',
+    description:
+      'Finds dead letters, received events, groups, batches, destinations and rules, at most five of each kind.',
+    access: 'view',
+    query: searchSchema,
+    reply: searchResults,
+    handle: ({ ctx, actor, query }) => search(ctx, actor, query),
   }),
   readDeadLetterBody: route('GET /dead-letters/:id/body', {
     summary: 'Download a dead letter’s body',

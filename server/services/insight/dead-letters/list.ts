@@ -5,7 +5,7 @@ import { deadLetters, groups } from '@/db/schema';
 import { requireAbilityAnywhere, type Actor } from '@/domain/access/abilities';
 import { parseInput } from '@/domain/common/input';
 import { listDeadLettersSchema } from '@/domain/events/dead-letter';
-import type { DeadLetterPage } from '@/domain/events/replies';
+import type { DeadLetter, DeadLetterPage } from '@/domain/events/replies';
 import { buildFilter, type Filter } from '../../lifecycle/search/filter';
 import { listedColumns, toDeadLetter, type Listed } from '../../lifecycle/search/listed';
 import {
@@ -78,6 +78,19 @@ async function findItems(db: Queryable, filter: Filter, wanted: Wanted): Promise
     if (rows.length === count || size <= length) return rows;
   }
   return firstOf(allMatches(isCovered(covers)));
+}
+
+/** The first rows of the list for `q`. */
+export async function findLatest(
+  db: Queryable,
+  actor: Actor,
+  q: string,
+  count: number,
+): Promise<DeadLetter[]> {
+  const filter = await buildFilter(db, actor, q);
+  return (await findItems(db, filter, { beyond: sql`true`, direction: 'desc', count })).map(
+    toDeadLetter,
+  );
 }
 
 export async function listDeadLetters(

@@ -102,6 +102,28 @@ function listShortcuts(db: Queryable, slugs: string[] | null, { state }: Filter)
   return shortcuts;
 }
 
+/** Newest first, each with the deliveries that the actor may view. */
+export async function findEvents(
+  db: Queryable,
+  actor: Actor,
+  where: SQL | undefined,
+  count: number,
+  filter: Filter = {},
+): Promise<ReceivedEvent[]> {
+  const found = await readEvents(db, and(where, hasRoute(db, actor, filter)), count);
+  const routes = await loadRoutes(
+    db,
+    found.map(({ key }) => Number(key)),
+  );
+  const visible = routes.filter((route) => mayView(actor, route));
+  return found.map((event) => ({
+    ...event,
+    deliveries: visible
+      .filter(({ routing }) => routing.eventKey === Number(event.key))
+      .map(toEventDelivery),
+  }));
+}
+
 /** What endpoints received for the destinations that the actor may view. */
 export async function listEvents(
   ctx: Context,
@@ -118,24 +140,13 @@ export async function listEvents(
     filter.type === undefined ? undefined : eq(events.type, filter.type),
     filter.after && gte(events.storedAt, filter.after),
     filter.before && lt(events.storedAt, filter.before),
-    hasRoute(ctx.db, actor, filter),
     ...listShortcuts(ctx.db, await findDestinations(ctx.db, actor, filter), filter),
   );
-  const found = await readEvents(ctx.db, where, limit + 1);
-  const routes = await loadRoutes(
-    ctx.db,
-    found.map(({ key }) => Number(key)),
-  );
-  const visible = routes.filter((route) => mayView(actor, route));
+  const found = await findEvents(ctx.db, actor, where, limit + 1, filter);
   return toPage(
     found,
     limit,
     ({ key }) => key,
-    (event) => ({
-      ...event,
-      deliveries: visible
-        .filter(({ routing }) => routing.eventKey === Number(event.key))
-        .map(toEventDelivery),
-    }),
+    (event) => event,
   );
 }
