@@ -1,6 +1,6 @@
 import { exec } from 'node:child_process';
 import { promisify } from 'node:util';
-import { bodyOf, createDriver } from '@/test/support/driver';
+import { bodyOf, createDriver, until } from '@/test/support/driver';
 import { endpointFor, sendEvent } from '@/test/support/ledger';
 import { batchStatus, expectAccessibleInBothSchemes } from './batch-steps';
 import { expect, signIn, test } from './support/fixtures';
@@ -47,7 +47,8 @@ test('the Overview shows each signal, leads to the items, and never shows a fail
   await page.getByRole('link', { name: '1 waiting now' }).click();
   await expect(page.getByRole('table')).toContainText('stuck');
   await page.goBack();
-  await page.getByRole('link', { name: '1 of 2 ran out of retries' }).click();
+  await expect(region('Retry exhaustion')).toContainText('1 of 2 ran out of retries');
+  await page.getByRole('link', { name: 'Open dead letters that ran out of retries' }).click();
   await expect(page.getByRole('row', { name: /lost/ })).toBeVisible();
   await expect(page.getByRole('row', { name: /reported/ })).toHaveCount(0);
 
@@ -58,6 +59,70 @@ test('the Overview shows each signal, leads to the items, and never shows a fail
   await expect(page.getByText('This could not be loaded')).toBeVisible();
   await expect(region('Retry exhaustion')).toHaveCount(0);
   await expect(region('Open dead letters by category')).toContainText('Rate limited');
+});
+
+test('each number that is a link on the Overview opens exactly what it counted', async ({
+  page,
+  nixie,
+  receiver,
+}) => {
+  const { admin } = nixie;
+  receiver.respond(({ body }) => ({ status: body.includes('fine') ? 202 : 429 }));
+  const slowly = { baseDelayMs: 3_000_000, maxDelayMs: 3_000_000 };
+  for (const [slug, retry] of Object.entries({
+    shop: { maxAttempts: 2, baseDelayMs: 1 },
+    mail: slowly,
+  })) {
+    bodyOf(await admin.post('/teams', { slug, name: slug }));
+    const settings = { slug, team: slug, url: receiver.url, completion: 'callback', retry };
+    bodyOf(await admin.post('/destinations', settings));
+    bodyOf(await admin.post('/endpoints', endpointFor(slug)));
+    for (const id of ['fine', 'limited-1', 'limited-2']) await sendEvent(nixie.url, slug, id);
+    const driver = createDriver(admin, slug);
+    const ids = await driver.report(
+      ...[429, 429, 429, 503, 422].map((status, n) =>
+        driver.failure(`e${n}`, {}, { status, attempts: n + 1 }),
+      ),
+      driver.failure(
+        'old',
+        {},
+        { status: 429, attempts: 9, lastAttemptAt: '2025-01-01T00:00:00Z' },
+      ),
+    );
+    await driver.submit('discard', { ids: [ids[1]] });
+    if (slug === 'shop') await driver.replay({ ids: [ids[2]] });
+  }
+  await until(async () =>
+    expect(bodyOf(await admin.get('/overview')).waiting).toMatchObject({
+      count: 4,
+      retrying: 2,
+      unconfirmed: 2,
+    }),
+  );
+
+  await signIn(page, admin, '/overview');
+  const counted = new Map<string, number>();
+  for (const slug of ['', 'shop']) {
+    await page.getByLabel('Destination').selectOption(slug);
+    await expect(page.getByRole('region', { name: 'by owner' }).getByRole('link')).toHaveCount(
+      slug ? 1 : 2,
+    );
+    for (const name of [/^Live deliveries/, /^Replays/, /^Reported/]) {
+      await page.getByRole('button', { name }).click();
+      await expect(page).toHaveURL(new RegExp(`traffic=${name.source.slice(1, 5).toLowerCase()}`));
+      await page
+        .getByRole('button', { name: 'Show table' })
+        .evaluateAll((all) => all.forEach((one) => one.click()));
+      const links = await page
+        .getByRole('main')
+        .getByRole('link', { name: /\d/ })
+        .evaluateAll((all) => all.map((link) => [link.getAttribute('href'), link.textContent]));
+      for (const [href, text] of links) counted.set(href, Number(/\d+/.exec(text)[0]));
+    }
+  }
+  expect(counted.size).toBeGreaterThanOrEqual(14);
+  for (const [href, count] of counted)
+    expect(bodyOf(await admin.get(href)).items, href).toHaveLength(count);
 });
 
 test('a callback is set up in the console, and the command that it gives confirms an event', async ({

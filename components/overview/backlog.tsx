@@ -1,7 +1,7 @@
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
 import { StaleNotice } from '@/components/batches/stale-notice';
-import { itemsHref } from '@/components/links/overview';
+import { openItemsHref } from '@/components/links/overview';
 import { useSummary } from '@/components/queries/dead-letters';
 import { CATEGORY_LOOK, CategoryBadge } from '@/components/ui/category-badge';
 import { Link } from '@/components/ui/link';
@@ -31,7 +31,7 @@ export function Backlog({ by, destination }: BacklogProps): ReactNode {
                 {facets[by].map(({ value, count }) => (
                   <li key={value}>
                     <Link
-                      href={itemsHref(destination, `state:open ${by}:${value}`)}
+                      href={openItemsHref(destination, `${by}:${value}`)}
                       className="grid h-7 grid-cols-[9rem_1fr_3.5rem] items-center gap-2 px-4 -outline-offset-2 hover:bg-sunken"
                     >
                       {by === 'category' ? (

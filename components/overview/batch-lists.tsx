@@ -6,6 +6,7 @@ import { describeBatch } from '@/components/batches/words';
 import { batchHref } from '@/components/links/batches';
 import { useBatches } from '@/components/queries/batches';
 import { SensitivityBadge } from '@/components/ui/badge';
+import { ExactText } from '@/components/ui/exact-text';
 import { Link } from '@/components/ui/link';
 import { Card, Section } from '@/components/ui/section';
 import { Loaded } from '@/components/ui/states';
@@ -48,7 +49,7 @@ function Row({ batch }: { batch: Batch }): ReactNode {
         {isRequest ? (
           <p className="truncate text-xs text-ink-faint">
             {nameRequester(batch)} asked <Time at={batch.submittedAt ?? batch.createdAt} />:{' '}
-            {batch.reason}
+            <ExactText>{batch.reason}</ExactText>
           </p>
         ) : (
           <OutcomeBar batch={batch} />

@@ -1,8 +1,6 @@
 import clsx from 'clsx';
-import { useRouter } from 'next/navigation';
 import { useState, type ReactNode } from 'react';
 import { useZone } from '@/components/ui/clock';
-import { Link } from '@/components/ui/link';
 import { Table, Td, Th, Tr } from '@/components/ui/table';
 import { formatDuration, formatInstant, formatNumber } from '@/domain/common/format';
 import type { Overview, Signals, SignalSeries } from '@/domain/triage/replies';
@@ -26,7 +24,6 @@ interface ChartProps {
   unit: 'count' | 'ratio' | 'duration';
   /** Said in place of bars when there are none. */
   empty: string;
-  hrefOf?: (bucketAt: string) => string;
 }
 
 const TICKS = 4;
@@ -56,7 +53,7 @@ function Readout({ bucket, series, unit }: ChartProps & { bucket: Bucket }): Rea
 }
 
 /** The same figures for a keyboard or a screen reader, newest first. */
-function Figures({ title, buckets, series, unit, hrefOf }: ChartProps): ReactNode {
+function Figures({ title, buckets, series, unit }: ChartProps): ReactNode {
   const zone = useZone();
   const filled = buckets.filter((bucket) => series.some(({ valueOf }) => valueOf(bucket)));
   return (
@@ -74,15 +71,7 @@ function Figures({ title, buckets, series, unit, hrefOf }: ChartProps): ReactNod
       <tbody>
         {filled.toReversed().map((bucket) => (
           <Tr key={bucket.at}>
-            <Td className="whitespace-nowrap">
-              {hrefOf ? (
-                <Link href={hrefOf(bucket.at)} className="link">
-                  {formatInstant(bucket.at, zone)}
-                </Link>
-              ) : (
-                formatInstant(bucket.at, zone)
-              )}
-            </Td>
+            <Td className="whitespace-nowrap">{formatInstant(bucket.at, zone)}</Td>
             {series.map(({ label, valueOf }) => (
               <Td key={label} numeric className="whitespace-nowrap">
                 {formatValue(valueOf(bucket), unit)}
@@ -120,9 +109,8 @@ function Bars({
 
 /** One signal over the span, as a bar for each bucket. */
 export function Chart(props: ChartProps): ReactNode {
-  const { title, overview, buckets, series, unit, empty, hrefOf } = props;
+  const { title, overview, buckets, series, unit, empty } = props;
   const zone = useZone();
-  const router = useRouter();
   const [pointedAt, setPointedAt] = useState<number | null>(null);
   const [showsFigures, setShowsFigures] = useState(false);
 
@@ -160,12 +148,7 @@ export function Chart(props: ChartProps): ReactNode {
               <div
                 key={bucket.at}
                 onPointerMove={() => setPointedAt(index)}
-                // The table has the same links, for a keyboard.
-                onClick={() => hrefOf && heights[index] && router.push(hrefOf(bucket.at))}
-                className={clsx(
-                  'relative flex min-w-0 flex-1 flex-col-reverse pr-px hover:bg-hover',
-                  hrefOf && heights[index] && 'cursor-pointer',
-                )}
+                className="relative flex min-w-0 flex-1 flex-col-reverse pr-px hover:bg-hover"
               >
                 <Bars {...props} bucket={bucket} top={top} />
               </div>

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { eventsHref } from '@/components/links/events';
-import { trafficHref } from '@/components/links/overview';
+import { openItemsHref } from '@/components/links/overview';
 import { OUTCOME_TEXT } from '@/components/ui/tone';
 import { formatNumber } from '@/domain/common/format';
 import type { Signals } from '@/domain/triage/replies';
@@ -11,11 +11,11 @@ import { TRAFFIC_TEXT } from './words';
 
 type Result = keyof Signals['completion'];
 
-const RESULTS: Record<Result, { label: string; terms: string }> = {
-  confirmed: { label: 'Confirmed', terms: 'resolution:confirmed,already_processed' },
-  accepted: { label: 'Only accepted', terms: 'resolution:accepted' },
-  failed: { label: 'Failed in processing', terms: 'stop:processing_failed' },
-  unknown: { label: 'Never confirmed', terms: 'stop:not_confirmed' },
+const RESULTS: Record<Result, string> = {
+  confirmed: 'Confirmed',
+  accepted: 'Only accepted',
+  failed: 'Failed in processing',
+  unknown: 'Never confirmed',
 };
 const ORDER = Object.keys(RESULTS) as Result[];
 
@@ -24,10 +24,6 @@ export function CompletionSignal({ overview, traffic }: SignalProps): ReactNode 
   const { total, buckets } = overview[sent];
   const { confirmed, accepted, failed, unknown } = total.completion;
   const { unconfirmed, capped } = overview.waiting;
-  const hrefOf = (result: Result): string =>
-    sent === 'live' && (result === 'confirmed' || result === 'accepted')
-      ? eventsHref({ destination: overview.destination, state: result })
-      : trafficHref(overview, sent, RESULTS[result].terms);
 
   const expected = confirmed + failed + unknown;
   let headline: Figure | null = null;
@@ -36,13 +32,11 @@ export function CompletionSignal({ overview, traffic }: SignalProps): ReactNode 
       // Rounded down, so that one loss among many never reads as 100%.
       value: `${formatNumber(Math.floor((confirmed * 1000) / expected) / 10)}%`,
       label: `confirmed, of ${formatNumber(expected)} that needed a confirmation`,
-      href: hrefOf('confirmed'),
     };
   } else if (accepted > 0) {
     headline = {
       value: formatNumber(accepted),
       label: 'accepted; their receivers do not report on processing',
-      href: hrefOf('accepted'),
     };
   }
 
@@ -52,6 +46,12 @@ export function CompletionSignal({ overview, traffic }: SignalProps): ReactNode 
       title="Processing completion"
       meaning={TRAFFIC_TEXT[traffic].completion}
       headline={headline}
+      related={
+        failed + unknown > 0 && {
+          label: 'Open dead letters that were accepted, but not confirmed',
+          href: openItemsHref(overview.destination, 'stop:processing_failed,not_confirmed'),
+        }
+      }
       details={[
         sent === 'live' && {
           value: formatNumber(unconfirmed, capped),
@@ -60,8 +60,7 @@ export function CompletionSignal({ overview, traffic }: SignalProps): ReactNode 
         },
         ...shown.map((result) => ({
           value: formatNumber(total.completion[result]),
-          label: RESULTS[result].label.toLowerCase(),
-          href: hrefOf(result),
+          label: RESULTS[result].toLowerCase(),
           colour: OUTCOME_TEXT[result],
         })),
       ]}
@@ -70,7 +69,7 @@ export function CompletionSignal({ overview, traffic }: SignalProps): ReactNode 
         title="Processing completion"
         unit="count"
         series={ORDER.map((result) => ({
-          label: RESULTS[result].label,
+          label: RESULTS[result],
           // Paler, because it says less than a confirmation, whose colour is close.
           colour: result === 'accepted' ? 'text-accepted/50' : OUTCOME_TEXT[result],
           valueOf: ({ completion }) => completion[result],

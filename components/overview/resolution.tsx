@@ -29,11 +29,12 @@ export function Resolution({ resolution }: Pick<Overview, 'resolution'>): ReactN
             {maxMs !== null && <Aside>On average; at most {formatDuration(maxMs)}</Aside>}
           </Fact>
           <Fact term="Needed nobody">
-            <Link href={RULES_HREF} className="link">
-              {formatNumber(byRules.resolved + byRules.discarded)}
-            </Link>
+            {formatNumber(byRules.resolved + byRules.discarded)}
             <Aside>
-              Rules resolved {formatNumber(byRules.resolved)} and discarded{' '}
+              <Link href={RULES_HREF} className="link">
+                Rules
+              </Link>{' '}
+              resolved {formatNumber(byRules.resolved)} and discarded{' '}
               {formatNumber(byRules.discarded)}
             </Aside>
           </Fact>

@@ -5,7 +5,11 @@ import { Link } from '@/components/ui/link';
 export interface Figure {
   value: string;
   label: string;
-  href: string;
+  /**
+   * Only where a list holds exactly what was counted. What happened in a span has no such list, since
+   * its items have been tried again, regrouped or pruned since.
+   */
+  href?: string;
   /** A text colour class, for a figure that calls for attention. */
   colour?: string | false;
 }
@@ -14,9 +18,27 @@ interface SignalCardProps {
   title: string;
   meaning: string;
   /** Null when nothing was measured, which is not a zero. */
-  headline: Figure | null;
+  headline: Omit<Figure, 'href'> | null;
   details: (Figure | false)[];
+  /** A list that follows up on the figures, and says in its own words what it holds. */
+  related?: { label: string; href: string } | false;
   children: ReactNode;
+}
+
+function Detail({ value, label, href, colour }: Figure): ReactNode {
+  const text = (
+    <>
+      <b className={clsx('font-medium', colour || (!href && 'text-ink'))}>{value}</b> {label}
+    </>
+  );
+  if (!href) return <li className="py-1 text-ink-faint">{text}</li>;
+  return (
+    <li>
+      <Link href={href} className="link inline-block py-1">
+        {text}
+      </Link>
+    </li>
+  );
 }
 
 /** The parts of cards that stand side by side line up, however their text wraps. */
@@ -25,6 +47,7 @@ export function SignalCard({
   meaning,
   headline,
   details,
+  related,
   children,
 }: SignalCardProps): ReactNode {
   const id = useId();
@@ -41,30 +64,33 @@ export function SignalCard({
       </div>
       <div className="pt-2 pb-4">
         {headline ? (
-          <Link href={headline.href} className="group text-ink-muted">
+          <p className="text-ink-muted">
             <span
               className={clsx(
-                'mr-1 text-2xl font-semibold tracking-tight group-hover:underline',
+                'mr-1 text-2xl font-semibold tracking-tight',
                 headline.colour || 'text-ink',
               )}
             >
               {headline.value}
             </span>{' '}
             {headline.label}
-          </Link>
+          </p>
         ) : (
           <p className="text-base leading-8 text-ink-faint">Nothing to measure</p>
         )}
         <ul className="flex flex-wrap gap-x-4 text-xs">
           {details
             .filter((figure) => figure !== false)
-            .map(({ value, label, href, colour }) => (
-              <li key={label}>
-                <Link href={href} className="inline-block py-1 text-ink-faint hover:underline">
-                  <b className={clsx('font-medium', colour || 'text-ink')}>{value}</b> {label}
-                </Link>
-              </li>
+            .map((figure) => (
+              <Detail key={figure.label} {...figure} />
             ))}
+          {related && (
+            <li>
+              <Link href={related.href} className="link inline-block py-1">
+                {related.label}
+              </Link>
+            </li>
+          )}
         </ul>
       </div>
       {children}

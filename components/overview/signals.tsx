@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { eventsHref } from '@/components/links/events';
-import { trafficHref } from '@/components/links/overview';
+import { openItemsHref } from '@/components/links/overview';
 import { CATEGORY_LOOK } from '@/components/ui/category-badge';
 import { CATEGORIES, CATEGORY_TEXT } from '@/domain/causes/category';
 import { formatDuration, formatNumber, plural } from '@/domain/common/format';
@@ -19,17 +19,6 @@ const UNFINISHED = 'waiting,sending,retrying,unconfirmed';
 const NOTHING_ENDED = 'Nothing in this span';
 const PALE = 'text-accent/40';
 
-/** Delivered live events are on the Events page; the rest are dead letters. */
-function allHref({ overview, traffic }: SignalProps): string {
-  return traffic === 'live'
-    ? eventsHref({ destination: overview.destination })
-    : trafficHref(overview, traffic);
-}
-
-function bucketLinks({ overview, traffic }: SignalProps): ((at: string) => string) | undefined {
-  return traffic === 'live' ? undefined : (at) => trafficHref(overview, traffic, undefined, at);
-}
-
 const WAITING_SERIES: Series = {
   label: 'Oldest waiting',
   colour: 'text-warning',
@@ -40,20 +29,17 @@ const AGE_SERIES: Series[] = [
   { label: 'Average', colour: 'text-accent-solid', valueOf: ({ age }) => age.meanMs },
 ];
 
-export function AgeSignal(props: SignalProps): ReactNode {
-  const { overview, traffic } = props;
+export function AgeSignal({ overview, traffic }: SignalProps): ReactNode {
   const { total, buckets } = overview[traffic];
   const { meanMs, maxMs } = total.age;
   const { count, capped, oldest } = overview.waiting;
-  const href = allHref(props);
   const isLive = traffic === 'live';
 
-  const mean = meanMs !== null && { value: formatDuration(meanMs), label: 'on average', href };
+  const mean = meanMs !== null && { value: formatDuration(meanMs), label: 'on average' };
   const waiting: Figure | false = isLive &&
     oldest !== null && {
       value: formatDuration(oldest.ageMs),
       label: `oldest waiting now, at ${oldest.destination}${oldest.paused ? ', which is paused' : ''}`,
-      href: eventsHref({ destination: oldest.destination, state: UNFINISHED }),
       colour: oldest.ageMs >= 60_000 && 'text-warning',
     };
   return (
@@ -68,7 +54,7 @@ export function AgeSignal(props: SignalProps): ReactNode {
           href: eventsHref({ destination: overview.destination, state: UNFINISHED }),
         },
         waiting && mean,
-        maxMs !== null && { value: formatDuration(maxMs), label: 'at the longest', href },
+        maxMs !== null && { value: formatDuration(maxMs), label: 'at the longest' },
       ]}
     >
       <Chart
@@ -76,7 +62,6 @@ export function AgeSignal(props: SignalProps): ReactNode {
         unit="duration"
         series={isLive ? [WAITING_SERIES, ...AGE_SERIES] : AGE_SERIES}
         empty={NOTHING_ENDED}
-        hrefOf={bucketLinks(props)}
         {...{ overview, buckets }}
       />
     </SignalCard>
@@ -88,18 +73,16 @@ const ATTEMPT_SERIES: Series[] = [
   { label: 'Average', colour: 'text-accent-solid', valueOf: ({ attempts }) => attempts.mean },
 ];
 
-export function AttemptsSignal(props: SignalProps): ReactNode {
-  const { overview, traffic } = props;
+export function AttemptsSignal({ overview, traffic }: SignalProps): ReactNode {
   const { total, buckets } = overview[traffic];
   const { mean, max, retried } = total.attempts;
   const { retrying, capped } = overview.waiting;
-  const href = allHref(props);
   const label = `on average, over ${plural(total.count, 'event')}`;
   return (
     <SignalCard
       title="Attempts per event"
       meaning={TRAFFIC_TEXT[traffic].attempts}
-      headline={mean === null ? null : { value: formatNumber(mean), label, href }}
+      headline={mean === null ? null : { value: formatNumber(mean), label }}
       details={[
         traffic === 'live' && {
           value: formatNumber(retrying, capped),
@@ -107,8 +90,8 @@ export function AttemptsSignal(props: SignalProps): ReactNode {
           href: eventsHref({ destination: overview.destination, state: 'retrying' }),
           colour: retrying > 0 && 'text-warning',
         },
-        max !== null && { value: formatNumber(retried), label: 'had a retry', href },
-        max !== null && { value: formatNumber(max), label: 'at the most', href },
+        max !== null && { value: formatNumber(retried), label: 'had a retry' },
+        max !== null && { value: formatNumber(max), label: 'at the most' },
       ]}
     >
       <Chart
@@ -116,7 +99,6 @@ export function AttemptsSignal(props: SignalProps): ReactNode {
         unit="ratio"
         series={ATTEMPT_SERIES}
         empty={NOTHING_ENDED}
-        hrefOf={bucketLinks(props)}
         {...{ overview, buckets }}
       />
     </SignalCard>
@@ -128,14 +110,15 @@ export function ExhaustionSignal({ overview, traffic }: SignalProps): ReactNode 
   const { count, byCategory, stopped } = total.exhaustion;
   const categories = CATEGORIES.filter((category) => byCategory[category]);
   const isReported = traffic === 'reported';
-  const exhausted = isReported ? '-attempts:0,1' : `stop:${EXHAUSTING_STOPS.join()}`;
-  const cutShort = isReported
-    ? 'attempts:0,1'
-    : 'stop:not_retryable,not_idempotent,reported,batch_stopped,taken_over';
+  const related = isReported
+    ? { label: 'Open dead letters that a sender gave up on', terms: 'stop:reported,collected' }
+    : {
+        label: 'Open dead letters that ran out of retries',
+        terms: `stop:${EXHAUSTING_STOPS.join()}`,
+      };
   const headline = {
     value: formatNumber(count),
     label: `of ${formatNumber(total.count)} ran out of retries`,
-    href: trafficHref(overview, traffic, exhausted),
     colour: count > 0 && 'text-danger',
   };
   return (
@@ -143,16 +126,20 @@ export function ExhaustionSignal({ overview, traffic }: SignalProps): ReactNode 
       title="Retry exhaustion"
       meaning={TRAFFIC_TEXT[traffic].exhaustion}
       headline={total.count > 0 ? headline : null}
+      related={
+        count > 0 && {
+          label: related.label,
+          href: openItemsHref(overview.destination, related.terms),
+        }
+      }
       details={[
         ...categories.map((category) => ({
           value: formatNumber(byCategory[category] ?? 0),
           label: CATEGORY_TEXT[category].label.toLowerCase(),
-          href: trafficHref(overview, traffic, `${exhausted} category:${category}`),
         })),
         stopped > 0 && {
           value: formatNumber(stopped),
           label: isReported ? 'more failed with no retry' : 'more failed with retries to spare',
-          href: trafficHref(overview, traffic, cutShort),
         },
       ]}
     >
@@ -165,7 +152,6 @@ export function ExhaustionSignal({ overview, traffic }: SignalProps): ReactNode 
           valueOf: ({ exhaustion }) => exhaustion.byCategory[category] ?? 0,
         }))}
         empty={total.count > 0 ? 'Nothing ran out of retries' : NOTHING_ENDED}
-        hrefOf={(at) => trafficHref(overview, traffic, exhausted, at)}
         {...{ overview, buckets }}
       />
     </SignalCard>

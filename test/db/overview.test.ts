@@ -1,6 +1,5 @@
 import { sql } from 'drizzle-orm';
 import { afterEach, describe, expect, test } from 'vitest';
-import { itemsHref, trafficHref } from '@/components/links/overview';
 import { SPAN_NAMES } from '@/domain/triage/overview';
 import { pruneBuckets } from '@/server/services/insight/overview/prune';
 import { sampleWaiting } from '@/server/services/insight/overview/waiting';
@@ -39,8 +38,8 @@ async function confirm(id: string, outcome: string) {
   bodyOf(await t.nixie.admin.post('/confirmations', confirmation));
 }
 
-async function idsBehind(href: string) {
-  return bodyOf(await t.operator.get(href)).items.map(({ event }) => event.id);
+async function idsMatching(q: string) {
+  return (await t.driver.list(q)).map(({ event }) => event.id);
 }
 
 async function ago(ms: number) {
@@ -100,10 +99,9 @@ describe('the signals move separately', () => {
     });
     expect(total.completion).toEqual(NO_COMPLETION);
 
-    const overview = await read();
     const terms = 'stop:max_attempts,max_elapsed category:rate_limited';
-    expect(await idsBehind(trafficHref(overview, 'live', terms))).toEqual(['busy']);
-    expect(await idsBehind(trafficHref(overview, 'replay', terms))).toEqual([]);
+    expect(await idsMatching(`${terms} origin:live`)).toEqual(['busy']);
+    expect(await idsMatching(`${terms} origin:replay`)).toEqual([]);
   });
 
   test('a receiver that accepts at once and then fails or is silent moves completion', async () => {
@@ -167,7 +165,7 @@ describe('kinds of traffic stay apart', () => {
       completion: { confirmed: 1 },
     });
     expect(overview.reported.total.count).toBe(0);
-    expect(await idsBehind(itemsHref(t.slug, 'resolution:confirmed'))).toEqual(['e']);
+    expect(await idsMatching('resolution:confirmed')).toEqual(['e']);
   });
 
   test('reports count once each, by the sender’s own times and attempts', async () => {
@@ -193,7 +191,8 @@ describe('kinds of traffic stay apart', () => {
     });
     expect((await read('1h')).reported.total.count).toBe(1);
     const { at } = day.reported.buckets.find(({ exhaustion }) => exhaustion.count > 0);
-    expect(await idsBehind(trafficHref(day, 'reported', '-attempts:0,1', at))).toEqual(['a']);
+    const end = new Date(Date.parse(at) + day.stepMs).toISOString();
+    expect(await idsMatching(`-attempts:0,1 after:${at} before:${end}`)).toEqual(['a']);
 
     await t.driver.replay({ q: `destination:${t.slug} id:a` });
     expect((await read()).replay.total.age.meanMs).toBeGreaterThanOrEqual(190 * MINUTE);
