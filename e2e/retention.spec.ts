@@ -32,7 +32,11 @@ test('an item is held, released and erased, and the evidence of it is taken away
     page.getByRole('list', { name: 'Matches in billing' }).getByRole('listitem'),
   ).toHaveText([/^\/cardMatches none of 1 recent item$/, /^\/cityMatches 1 of 1 recent item$/]);
 
+  await admin.post('/destinations/billing/legal-hold', { reason: 'Case 6' });
   await page.goto(`/dead-letters/${id}`);
+  const retention = page.getByRole('region', { name: 'Retention' });
+  await expect(retention).toContainText('Its destination is on legal hold Case 6');
+  await admin.post('/destinations/billing/legal-hold/release', { reason: 'Case 6' });
   await decide('Legal hold', 'Place hold');
   await expect(button('Erase')).toHaveAccessibleDescription(/under a legal hold/);
 
@@ -53,7 +57,11 @@ test('an item is held, released and erased, and the evidence of it is taken away
   await expect(page.getByText('upstream timed out')).toHaveCount(0);
   await expect(button('Restore')).toBeDisabled();
 
-  await page.goto(`/audit?deadLetterId=${id}`);
+  await page.getByRole('link', { name: 'Audit trail' }).click();
+  await expect(page.getByLabel('Dead letter', { exact: true })).toHaveValue(id);
+  await page.getByLabel('Event id').fill('evt_1');
+  await page.getByLabel('Event id').press('Enter');
+  await expect(page).toHaveURL(/eventId=evt_1/);
   const record = page.getByRole('listitem').filter({ hasText: 'erased the bodies of event evt_1' });
   await record.getByRole('button', { name: /^Details/ }).click();
   await expect(record).toContainText('Days of retention: 30');

@@ -15,6 +15,7 @@ interface FilterOptions {
   action?: string;
   destination?: string;
   item?: string;
+  event?: string;
   batch?: string;
   sensitivity?: string;
   after?: string;
@@ -27,6 +28,10 @@ function withFilters(command: Command): Command {
     .option('--action <names>', 'such as batch.approved; several with commas')
     .option('--destination <slug>', 'at this destination')
     .option('--item <id>', 'of this dead letter, and of the batches that it was in', parseId)
+    .option(
+      '--event <id>',
+      'of the events and dead letters with this event id, and of their batches',
+    )
     .option('--batch <id>', 'of this batch', parseId)
     .option('--sensitivity <levels>', 'standard, customer_facing or financial; several with commas')
     .option('--after <time>', 'from this time on, such as 2026-03-01T00:00:00Z')
@@ -35,7 +40,7 @@ function withFilters(command: Command): Command {
 
 function toQuery(options: FilterOptions): Query {
   const { actor, action, destination, sensitivity, after, before } = options;
-  const ids = { deadLetterId: options.item, batchId: options.batch };
+  const ids = { deadLetterId: options.item, eventId: options.event, batchId: options.batch };
   return { actor, action, destination, sensitivity, after, before, ...ids };
 }
 

@@ -4,14 +4,10 @@ import { CATEGORY_TEXT, STOP_REASON_TEXT } from '@/domain/causes/category';
 import { formatBytes, formatInstant, formatNumber } from '@/domain/common/format';
 import { sayViolation } from '@/domain/destinations/contract';
 import { describeAttempt, listAttemptFacts } from '@/domain/events/attempt-words';
-import { inspectBody, prettyJson } from '@/domain/payloads/body';
+import { prettyJson } from '@/domain/payloads/body';
+import { readBodyReply, type Body } from '@/domain/payloads/body-reply';
 import { writeHeaders } from '@/domain/payloads/header-text';
-import {
-  readUnpacking,
-  sayPacking,
-  UNDECODED_TEXT,
-  type Unpacking,
-} from '@/domain/payloads/packing';
+import { sayPacking, UNDECODED_TEXT } from '@/domain/payloads/packing';
 import { unfoldJson } from '@/domain/payloads/unfold';
 import type { DeadLetterDetail, TimelineEntry } from '@/domain/triage/replies';
 import type { Api } from '../client/api';
@@ -21,27 +17,15 @@ import { formatFacts, instant, paragraphs, section } from './text';
 const PREVIEW_BYTES = 16 * 1024;
 const QUOTE_WIDTH = 200;
 
-export interface BodyPreview extends Unpacking {
-  /** Laid out, if it is JSON. Null for a binary body. */
-  text: string | null;
-  sizeBytes: number;
-  cut: boolean;
-  masked: boolean;
-}
+/** Its text is laid out, if it is JSON. */
+export type BodyPreview = Omit<Body, 'bytes' | 'kind'>;
 
 export async function readPreview(api: Api, id: string, revision: number): Promise<BodyPreview> {
   const query = { revision, decoded: 'true', maxBytes: PREVIEW_BYTES };
-  const reply = await api.request('GET', `/dead-letters/${id}/body`, { query });
-  const bytes = new Uint8Array(await reply.arrayBuffer());
-  const sizeBytes = Number(reply.headers.get('nixie-size'));
-  const { text } = inspectBody(bytes);
-  return {
-    ...readUnpacking(reply.headers),
-    text: text && unfoldJson(prettyJson(text)),
-    sizeBytes,
-    cut: bytes.length < sizeBytes,
-    masked: reply.headers.get('nixie-masked') === 'true',
-  };
+  const { text, packing, undecoded, sizeBytes, cut, masked } = await readBodyReply(
+    await api.request('GET', `/dead-letters/${id}/body`, { query }),
+  );
+  return { packing, undecoded, text: text && unfoldJson(prettyJson(text)), sizeBytes, cut, masked };
 }
 
 function tell(entry: TimelineEntry): [title: string, quote: string | null] {
@@ -107,6 +91,7 @@ export function formatDeadLetter(
     ['Destination', `${item.destination} (${item.sensitivity})`],
     ['Owner', item.owner],
     ['Group', item.groupId],
+    ['Legal hold', (item.legalHold ?? item.destinationLegalHold)?.reason ?? null],
     ['Attempts', formatNumber(item.attemptCount)],
     ['First', instant(item.firstAttemptAt)],
     ['Latest', instant(item.lastAttemptAt)],

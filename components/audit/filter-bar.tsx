@@ -35,8 +35,19 @@ export function FilterBar({ filters, setFilters }: FilterBarProps): ReactNode {
         {...bind('destination')}
       />
       <Chosen label="Sensitivity" options={LEVELS} {...bind('sensitivity')} />
-      <Typed label="Batch" placeholder="Id" className="basis-16" {...bind('batchId')} />
-      <Typed label="Dead letter" placeholder="Id" className="basis-20" {...bind('deadLetterId')} />
+      <Typed
+        label="Event id"
+        placeholder="Exact id"
+        className="flex-1 basis-32"
+        {...bind('eventId')}
+      />
+      <Typed label="Batch" placeholder="Number" className="basis-20" {...bind('batchId')} />
+      <Typed
+        label="Dead letter"
+        placeholder="Number"
+        className="basis-20"
+        {...bind('deadLetterId')}
+      />
       <Instant label="From" {...bind('after')} />
       <Instant label="Before" {...bind('before')} />
     </FilterRow>

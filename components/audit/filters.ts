@@ -8,6 +8,7 @@ const PARSERS = {
   sensitivity: parseAsString,
   batchId: parseAsString,
   deadLetterId: parseAsString,
+  eventId: parseAsString,
   after: parseAsString,
   before: parseAsString,
 };

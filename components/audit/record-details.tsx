@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { Copyable } from '@/components/ui/copy-button';
 import { Description, DescriptionList } from '@/components/ui/description-list';
+import { ExactText } from '@/components/ui/exact-text';
 import { Time } from '@/components/ui/time';
 import { fieldsOf, nameAuditField } from '@/domain/audit/fields';
 import type { AuditRecord } from '@/domain/audit/replies';
@@ -27,9 +28,11 @@ function Change({ change }: { change: Json }): ReactNode {
   return (
     <>
       <span className="text-ink-faint">from </span>
-      {show(from)}
+      <ExactText>{show(from)}</ExactText>
       <span className="text-ink-faint"> to </span>
-      <span className="font-medium">{show(to)}</span>
+      <span className="font-medium">
+        <ExactText>{show(to)}</ExactText>
+      </span>
     </>
   );
 }
@@ -65,7 +68,7 @@ export function RecordDetails({ record }: { record: AuditRecord }): ReactNode {
       ))}
       {Object.entries(facts).map(([key, value]) => (
         <Description key={key} term={nameTerm(key)}>
-          {show(value)}
+          <ExactText>{show(value)}</ExactText>
         </Description>
       ))}
       {record.policy && <Policy policy={record.policy} destination={record.destination} />}

@@ -17,10 +17,11 @@ import {
   type LucideIcon,
 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { withQuery } from '@/components/api/client';
+import { auditHref } from '@/components/links/audit';
 import { destinationHref } from '@/components/links/destinations';
 import { SensitivityBadge } from '@/components/ui/badge';
 import { Button } from '@/components/ui/button';
+import { ExactText } from '@/components/ui/exact-text';
 import { Link } from '@/components/ui/link';
 import { Time } from '@/components/ui/time';
 import type { AuditActor, AuditRecord } from '@/domain/audit/replies';
@@ -71,10 +72,14 @@ function listLinks({
 }
 
 function ActorName({ actor: { name, email } }: { actor: AuditActor }): ReactNode {
-  const shown = <bdi className="font-medium">{name}</bdi>;
+  const shown = (
+    <span className="font-medium">
+      <ExactText>{name}</ExactText>
+    </span>
+  );
   if (!email) return shown;
   return (
-    <Link href={withQuery('/audit', { actor: email })} className="hover:underline">
+    <Link href={auditHref({ actor: email })} className="hover:underline">
       {shown}
     </Link>
   );
@@ -89,7 +94,7 @@ export function RecordRow({ record }: { record: AuditRecord }): ReactNode {
       <Icon aria-hidden className="mt-1.5 size-3.5 text-ink-faint" />
       <div className="flex flex-wrap items-baseline gap-x-4 py-0.5 wrap-anywhere">
         <p className="grow">
-          <ActorName actor={actor} /> {describeAuditRecord(record)}
+          <ActorName actor={actor} /> <ExactText>{describeAuditRecord(record)}</ExactText>
         </p>
         <p className="flex flex-wrap items-center gap-x-3 text-xs/6 text-ink-faint max-lg:w-full">
           {describeRoles(actor)}
@@ -104,7 +109,7 @@ export function RecordRow({ record }: { record: AuditRecord }): ReactNode {
         </p>
         {reason && (
           <blockquote className="mb-1 w-full border-l-2 border-line-strong pl-2 whitespace-pre-wrap text-ink-muted">
-            {reason}
+            <ExactText>{reason}</ExactText>
           </blockquote>
         )}
       </div>

@@ -12,6 +12,7 @@ import {
   Play,
   Stamp,
   TriangleAlert,
+  Undo2,
   type LucideIcon,
 } from 'lucide-react';
 import type { ReactNode } from 'react';
@@ -42,9 +43,12 @@ export const WAIT_LOOK = {
   recovery: { label: 'Awaiting recovery', tone: 'warning', icon: Hourglass },
 } as const;
 
-/** Green is kept for a batch that did something, and in which nothing failed. */
+/** Green is kept for a batch that did something which stands, and in which nothing failed. */
 export function BatchStatusBadge(
-  batch: Pick<Batch, 'status' | 'total' | 'counts' | 'pace' | 'awaitingRecovery' | 'approval'>,
+  batch: Pick<
+    Batch,
+    'status' | 'total' | 'counts' | 'pace' | 'awaitingRecovery' | 'approval' | 'undoneCount'
+  >,
 ): ReactNode {
   const { status, counts } = batch;
   const wait = waitOf(batch, useNow());
@@ -54,6 +58,11 @@ export function BatchStatusBadge(
       <Badge tone="danger" icon={TriangleAlert}>
         Needs an approver
       </Badge>
+    );
+  }
+  if (status === 'finished' && batch.undoneCount > 0) {
+    return (
+      <Badge icon={Undo2}>{batch.undoneCount < counts.applied ? 'Partly undone' : 'Undone'}</Badge>
     );
   }
   const didNothing = counts.skipped > 0 && counts.skipped === batch.total;

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { Callout } from '@/components/ui/callout';
+import { ExactText } from '@/components/ui/exact-text';
 import { plural } from '@/domain/common/format';
 import { MAX_VIOLATIONS } from '@/domain/destinations/contract';
 import type { ContractCheck, Violation } from '@/domain/destinations/replies';
@@ -15,7 +16,14 @@ export function ViolationList({
     <ul aria-label="Contract violations">
       {violations.map(({ path, message, count }, index) => (
         <li key={index}>
-          {path ? <code className="mr-1 text-xs text-ink">{path}</code> : 'The body'} {message}
+          {path ? (
+            <code className="mr-1 text-xs text-ink">
+              <ExactText>{path}</ExactText>
+            </code>
+          ) : (
+            'The body'
+          )}{' '}
+          <ExactText>{message}</ExactText>
           {count !== undefined && `, in ${plural(count, 'item')}`}
         </li>
       ))}

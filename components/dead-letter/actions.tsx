@@ -30,7 +30,7 @@ export function Actions({
   const router = useRouter();
   const [action, setAction] = useState<BatchAction>();
   const { id, can } = item;
-  const correctFirst = item.category === 'invalid_contract' && item.revision === 0;
+  const correctFirst = item.category === 'invalid_contract' && !item.corrected;
   useHotkeys(
     hotkeys
       ? {

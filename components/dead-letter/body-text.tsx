@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { ExactText } from '@/components/ui/exact-text';
 import { MASK } from '@/domain/masking/policy';
 import { forEachUnfolded, UNFOLDED_LABEL } from '@/domain/payloads/unfold';
 
@@ -28,7 +29,7 @@ function colourOf(token: string, next: string): string | undefined {
 
 /** Colours laid-out JSON from its tokens, so that every value reads exactly as it was written. */
 export function ColouredJson({ text }: { text: string }): ReactNode {
-  if (text.length > MAX_COLOURED_LENGTH) return text;
+  if (text.length > MAX_COLOURED_LENGTH) return <ExactText>{text}</ExactText>;
   const parts: ReactNode[] = [];
   let done = 0;
   forEachUnfolded(text, (token, start, inner) => {
@@ -38,7 +39,7 @@ export function ColouredJson({ text }: { text: string }): ReactNode {
       text.slice(done, start),
       inner === null ? (
         <span key={start} className={colour}>
-          {token}
+          <ExactText>{token}</ExactText>
         </span>
       ) : (
         <span key={start}>

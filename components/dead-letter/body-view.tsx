@@ -13,12 +13,13 @@ import { GoneNotice } from '@/components/retention/gone-notice';
 import { LinkButton } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
 import { CopyButton } from '@/components/ui/copy-button';
+import { ExactText } from '@/components/ui/exact-text';
 import { Card, Section } from '@/components/ui/section';
 import { Loaded } from '@/components/ui/states';
 import { Segmented } from '@/components/ui/tabs';
 import { Time } from '@/components/ui/time';
 import { formatBytes } from '@/domain/common/format';
-import { prettyJson } from '@/domain/payloads/body';
+import { prettyJson, prettyJsonStart } from '@/domain/payloads/body';
 import { sayPacking, UNDECODED_TEXT } from '@/domain/payloads/packing';
 import type { DeadLetterDetail } from '@/domain/triage/replies';
 import { ColouredJson, toHexDump } from './body-text';
@@ -34,11 +35,18 @@ const VIEWS: Record<Body['kind'], [View, ...View[]]> = {
 };
 const KIND_TEXT = { json: 'JSON', text: 'Text', binary: 'Binary', empty: 'Empty' };
 
-function draw({ bytes, text }: Body, view: View): ReactNode {
+function draw({ bytes, text, cut }: Body, view: View): ReactNode {
   if (bytes.length === 0)
     return <span className="font-sans text-ink-faint">The body is empty.</span>;
   if (view === 'Hex' || text === null) return toHexDump(bytes);
-  return view === 'Pretty' ? <ColouredJson text={prettyJson(text)} /> : text;
+  if (view === 'Raw') return <ExactText>{text}</ExactText>;
+  const { pretty, rest } = cut ? prettyJsonStart(text) : { pretty: prettyJson(text), rest: '' };
+  return (
+    <>
+      <ColouredJson text={pretty} />
+      <ExactText>{rest}</ExactText>
+    </>
+  );
 }
 
 function BodyCard({ holder, body }: { holder: BodyHolder; body: Body }): ReactNode {
@@ -161,7 +169,10 @@ export function BodySection({ item }: { item: DeadLetterDetail }): ReactNode {
       actions={
         <>
           {item.revision > 0 && (
-            <span className="text-xs text-ink-faint">Revision {item.revision}</span>
+            <span className="text-xs text-ink-faint">
+              Revision {item.revision}
+              {!item.corrected && ', the same as the original'}
+            </span>
           )}
           {item.payload.access !== 'denied' && <SendCopyButton item={item} />}
         </>

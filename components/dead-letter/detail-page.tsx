@@ -37,7 +37,7 @@ function Detail({ id, hotkeys }: { id: string; hotkeys: boolean }): ReactNode {
               <Summary item={item} hotkeys={hotkeys} />
               <ContractStanding
                 check={item.contract}
-                subject={item.revision === 0 ? 'The body' : `Revision ${item.revision}`}
+                subject={item.corrected ? `Revision ${item.revision}` : 'The body'}
               />
               <BodySection item={item} />
               <Headers item={item} />

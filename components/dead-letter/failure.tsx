@@ -3,6 +3,7 @@ import { ChevronRight } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { Button } from '@/components/ui/button';
 import { CopyButton } from '@/components/ui/copy-button';
+import { ExactText } from '@/components/ui/exact-text';
 import type { ExceptionView } from '@/domain/causes/replies';
 import { plural } from '@/domain/common/format';
 import type { DeadLetterDetail } from '@/domain/triage/replies';
@@ -24,7 +25,7 @@ function toRuns(frames: Frames): Frames[] {
 function Run({ frames }: { frames: Frames }): ReactNode {
   const lines = frames.map(({ text }, index) => (
     <div key={index} className="pl-8 -indent-4 whitespace-pre-wrap">
-      {text}
+      <ExactText>{text}</ExactText>
     </div>
   ));
   if (!frames[0]?.isLibrary) return lines;
@@ -47,9 +48,11 @@ function Chain({ exceptions }: { exceptions: ExceptionView[] }): ReactNode {
         <li key={index} className={clsx('px-3 py-2', !isTelling && 'text-ink-muted')}>
           <p className="whitespace-pre-wrap">
             {index > 0 && <span className="font-sans text-ink-faint">which led to </span>}
-            <b className={clsx('font-semibold', isTelling && 'text-danger')}>{type}</b>
+            <b className={clsx('font-semibold', isTelling && 'text-danger')}>
+              <ExactText>{type}</ExactText>
+            </b>
             {type && message && ': '}
-            {message}
+            <ExactText>{message}</ExactText>
           </p>
           {toRuns(frames).map((run, place) => (
             <Run key={place} frames={run} />
@@ -73,7 +76,7 @@ export function FailureMessage({ item }: { item: DeadLetterDetail }): ReactNode 
       className={clsx(BOX, 'px-3 py-2 whitespace-pre-wrap', isRaw ? 'max-h-96' : 'max-h-36')}
     >
       {status !== null && <b className="mr-2 font-semibold text-danger">{status}</b>}
-      {message}
+      <ExactText>{message}</ExactText>
     </p>
   );
   if (!message || exceptions.length === 0) return text;

@@ -13,6 +13,7 @@ import {
 } from '@/components/queries/dead-letter';
 import { LinkButton } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
+import { ExactText } from '@/components/ui/exact-text';
 import { Loaded } from '@/components/ui/states';
 import { formatBytes } from '@/domain/common/format';
 import { prettyJson } from '@/domain/payloads/body';
@@ -128,7 +129,9 @@ export function Changes({
         <Callout tone="warning">
           Hidden values were changed at{' '}
           <span className="font-mono break-all">
-            {hiddenChanges.map((path) => path || 'the whole body').join(', ')}
+            <ExactText>
+              {hiddenChanges.map((path) => path || 'the whole body').join(', ')}
+            </ExactText>
           </span>
         </Callout>
       )}

@@ -1,4 +1,4 @@
-import { AlarmClock } from 'lucide-react';
+import { AlarmClock, Scale } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { PlaceholderNotice } from '@/components/destinations/placeholder-notice';
 import { batchHref } from '@/components/links/batches';
@@ -10,11 +10,12 @@ import { Callout } from '@/components/ui/callout';
 import { CategoryBadge } from '@/components/ui/category-badge';
 import { Copyable } from '@/components/ui/copy-button';
 import { Description, DescriptionList } from '@/components/ui/description-list';
+import { ExactText } from '@/components/ui/exact-text';
 import { Link } from '@/components/ui/link';
 import { Card, Section } from '@/components/ui/section';
 import { StateBadge } from '@/components/ui/state-badge';
 import { Time } from '@/components/ui/time';
-import { STOP_REASON_TEXT } from '@/domain/causes/category';
+import { describeFailure, STOP_REASON_TEXT } from '@/domain/causes/category';
 import { formatNumber } from '@/domain/common/format';
 import type { Resolution } from '@/domain/events/dead-letter';
 import type { DeliveryState } from '@/domain/events/replies';
@@ -40,6 +41,12 @@ const DELIVERY_TEXT: Record<DeliveryState, string> = {
   retrying: 'Nixie’s turn: a send failed, and will be tried again.',
   unconfirmed: 'The receiver’s turn: it accepted the event, and has yet to confirm processing.',
 };
+
+/** That a batch was stopped says nothing of what is wrong with the item. */
+function describeStop({ stopReason, category, status }: DeadLetterDetail): string {
+  const text = STOP_REASON_TEXT[stopReason];
+  return stopReason === 'batch_stopped' ? `${describeFailure(category, status)}. ${text}` : text;
+}
 
 /** What a held item waits for. */
 function Turn({ item: { batchId, destination, delivery } }: Props): ReactNode {
@@ -115,21 +122,30 @@ export function Summary({ item, hotkeys }: Props & { hotkeys: boolean }): ReactN
             Overdue
           </Badge>
         )}
+        {(item.legalHold ?? item.destinationLegalHold) && (
+          <Badge tone="warning" icon={Scale}>
+            Legal hold
+          </Badge>
+        )}
         <CategoryBadge category={item.category} />
         {item.sensitivity !== 'standard' && <SensitivityBadge sensitivity={item.sensitivity} />}
       </div>
       <div className="wrap-anywhere">
-        <h2 className="text-base font-semibold">{item.cause}</h2>
+        <h2 className="text-base font-semibold">
+          <ExactText>{item.cause}</ExactText>
+        </h2>
         <p className="mt-0.5 text-ink-faint">
-          <code className="text-xs">{item.event.id}</code> from {item.event.source} to{' '}
-          {item.destination}
+          <code className="text-xs">
+            <ExactText>{item.event.id}</ExactText>
+          </code>{' '}
+          from <ExactText>{item.event.source}</ExactText> to {item.destination}
         </p>
       </div>
       <Standing item={item} />
       <PlaceholderNotice only={item.destination} />
       <Card className="flex flex-col gap-2.5 p-3!">
         <DescriptionList className="max-sm:grid-cols-1 max-sm:gap-y-0.5">
-          <Description term="Why it stopped">{STOP_REASON_TEXT[item.stopReason]}</Description>
+          <Description term="Why it stopped">{describeStop(item)}</Description>
           {isOpen && (
             <Description term="Next step">
               <b className="font-medium">{item.nextStep}</b>
@@ -163,7 +179,9 @@ export function Facts({ item }: Props): ReactNode {
         </Description>
         {event.type && (
           <Description term="Type">
-            <code className="text-xs">{event.type}</code>
+            <code className="text-xs">
+              <ExactText>{event.type}</ExactText>
+            </code>
           </Description>
         )}
         {event.orderingKey && (

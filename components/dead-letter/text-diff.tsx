@@ -1,6 +1,7 @@
 import clsx from 'clsx';
 import { diffWordsWithSpace, structuredPatch } from 'diff';
 import { useMemo, type ReactNode } from 'react';
+import { ExactText } from '@/components/ui/exact-text';
 import { plural } from '@/domain/common/format';
 
 interface Line {
@@ -39,13 +40,8 @@ function compare(before: string, after: string): Line[] | null {
   ]);
 }
 
-/** What cannot be seen must not be able to change unseen. */
-function showInvisible(text: string): string {
-  return text.replaceAll('\r', '␍').replaceAll('\uFEFF', '⟨BOM⟩');
-}
-
 function Words({ sign, text, other }: Line): ReactNode {
-  if (sign !== '-' && sign !== '+') return text;
+  if (sign !== '-' && sign !== '+') return <ExactText>{text}</ExactText>;
   const Tag = sign === '-' ? 'del' : 'ins';
   const parts =
     other === undefined ? undefined : diffWordsWithSpace(other, text, { maxEditLength: 40 });
@@ -56,7 +52,7 @@ function Words({ sign, text, other }: Line): ReactNode {
         .filter(({ removed }) => !removed)
         .map(({ value, added }, index) => (
           <span key={index} className={clsx(added && strong)}>
-            {showInvisible(value)}
+            <ExactText>{value}</ExactText>
           </span>
         ))}
     </Tag>

@@ -1,8 +1,11 @@
 import { CircleCheck, CircleMinus, GitFork, Layers, UserRound } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { TrailLink } from '@/components/audit/trail-link';
 import { ACTION_TEXT, OUTCOME_WORDS } from '@/components/batches/words';
+import { auditHref } from '@/components/links/audit';
 import { batchHref } from '@/components/links/batches';
 import { CategoryIcon } from '@/components/ui/category-badge';
+import { ExactText } from '@/components/ui/exact-text';
 import { Link } from '@/components/ui/link';
 import { Section } from '@/components/ui/section';
 import { Time } from '@/components/ui/time';
@@ -59,7 +62,10 @@ function tell(entry: TimelineEntry): Told {
       const { actor, reason, batchId } = entry.record;
       const title = (
         <>
-          <b className="font-medium">{actor.name}</b> {describeAuditRecord(entry.record)}
+          <b className="font-medium">
+            <ExactText>{actor.name}</ExactText>
+          </b>{' '}
+          <ExactText>{describeAuditRecord(entry.record)}</ExactText>
         </>
       );
       return { icon: <UserRound className="size-3.5" />, title, quote: reason, batchId };
@@ -86,14 +92,21 @@ const MAX_LINES_UNFOLDED = 5;
 /** A stack trace shows only its start until it is opened. */
 function Quote({ text }: { text: string }): ReactNode {
   const [first, ...rest] = text.split('\n');
-  if (rest.length < MAX_LINES_UNFOLDED) return <p className={QUOTE}>{text}</p>;
+  if (rest.length < MAX_LINES_UNFOLDED)
+    return (
+      <p className={QUOTE}>
+        <ExactText>{text}</ExactText>
+      </p>
+    );
   return (
     <details className={`group ${QUOTE}`}>
       <summary className="cursor-pointer list-none">
-        <span className="line-clamp-2 group-open:line-clamp-none">{first}</span>
+        <span className="line-clamp-2 group-open:line-clamp-none">
+          <ExactText>{first}</ExactText>
+        </span>
         <span className="link group-open:hidden">{plural(rest.length, 'more line')}</span>
       </summary>
-      {rest.join('\n')}
+      <ExactText>{rest.join('\n')}</ExactText>
     </details>
   );
 }
@@ -139,7 +152,11 @@ export function TimelineList({ entries }: { entries: TimelineEntry[] }): ReactNo
 /** Attempts and decisions in one list, oldest first. */
 export function Timeline({ item }: { item: DeadLetterDetail }): ReactNode {
   return (
-    <Section title="Timeline" description={item.timelineCut && 'The oldest entries are left out.'}>
+    <Section
+      title="Timeline"
+      actions={<TrailLink href={auditHref({ deadLetterId: item.id })} teams={[item.owner]} />}
+      description={item.timelineCut && 'The oldest entries are left out.'}
+    >
       <TimelineList entries={item.timeline} />
       <ItemNote item={item} />
     </Section>

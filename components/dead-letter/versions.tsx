@@ -1,9 +1,10 @@
-import { ChevronRight, Download } from 'lucide-react';
+import { ChevronRight, Download, Undo2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { apiUrl } from '@/components/api/client';
 import { bodyPath } from '@/components/queries/dead-letter';
 import { Badge } from '@/components/ui/badge';
 import { LinkButton } from '@/components/ui/button';
+import { ExactText } from '@/components/ui/exact-text';
 import { Card, Section } from '@/components/ui/section';
 import { Time } from '@/components/ui/time';
 import { formatBytes } from '@/domain/common/format';
@@ -67,9 +68,11 @@ export function Headers({
             const { text, type } = describeHeaderValue(value);
             return (
               <div key={index} className="contents">
-                <dt className="text-ink-faint">{name}</dt>
+                <dt className="text-ink-faint">
+                  <ExactText>{name}</ExactText>
+                </dt>
                 <dd>
-                  {text}{' '}
+                  <ExactText>{text}</ExactText>{' '}
                   {type && (
                     <span className="font-sans">
                       <Badge>{type}</Badge>
@@ -108,7 +111,7 @@ export function Revisions({ item }: Props): ReactNode {
         {item.revisions
           .slice(1)
           .toReversed()
-          .map(({ revision, author, reason, createdAt, restores }) => (
+          .map(({ revision, author, reason, createdAt, restores, undoneBy }) => (
             <Fold
               key={revision}
               at={createdAt}
@@ -116,11 +119,16 @@ export function Revisions({ item }: Props): ReactNode {
               title={
                 <>
                   <b className="font-medium">Revision {revision}</b>{' '}
+                  {undoneBy !== null && (
+                    <>
+                      <Badge icon={Undo2}>Undone</Badge>{' '}
+                    </>
+                  )}
                   <span className="text-ink-muted">
                     by {author?.name}
                     {restores !== null &&
                       `, back to ${restores === 0 ? 'the original' : `revision ${restores}`}`}
-                    : {reason}
+                    : <ExactText>{reason}</ExactText>
                   </span>
                 </>
               }

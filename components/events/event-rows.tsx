@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { eventHref } from '@/components/links/events';
 import { Badge } from '@/components/ui/badge';
 import { useNow } from '@/components/ui/clock';
+import { ExactText } from '@/components/ui/exact-text';
 import { Link } from '@/components/ui/link';
 import { Table, Td, Th, Tr } from '@/components/ui/table';
 import { Time } from '@/components/ui/time';
@@ -36,7 +37,7 @@ function Row({ event }: { event: ReceivedEvent }): ReactNode {
             href={eventHref(key)}
             className="truncate font-mono text-xs leading-6 hover:underline"
           >
-            {id}
+            <ExactText>{id}</ExactText>
           </Link>
           {duplicateCount > 0 && (
             <span className="flex max-sm:hidden">
@@ -45,7 +46,9 @@ function Row({ event }: { event: ReceivedEvent }): ReactNode {
           )}
         </div>
       </Td>
-      <Td className="max-w-64 truncate max-sm:hidden">{type}</Td>
+      <Td className="max-w-64 truncate max-sm:hidden">
+        <ExactText>{type}</ExactText>
+      </Td>
       <Td className="max-w-48 truncate text-ink-muted max-sm:hidden">{event.endpoint}</Td>
       <Td className="max-sm:hidden">{eachDelivery(({ destination }) => destination)}</Td>
       <Td>

@@ -3,8 +3,10 @@
 import { Lock } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { problemOf } from '@/components/api/client';
+import { TrailLink } from '@/components/audit/trail-link';
 import { ReadableBody } from '@/components/dead-letter/body-view';
 import { Headers } from '@/components/dead-letter/versions';
+import { auditHref } from '@/components/links/audit';
 import { endpointHref } from '@/components/links/endpoints';
 import { eventsHref } from '@/components/links/events';
 import { eventKeyOf, useEvent } from '@/components/queries/events';
@@ -14,6 +16,7 @@ import { Badge } from '@/components/ui/badge';
 import { Callout } from '@/components/ui/callout';
 import { Copyable } from '@/components/ui/copy-button';
 import { Description, DescriptionList } from '@/components/ui/description-list';
+import { ExactText } from '@/components/ui/exact-text';
 import { Link } from '@/components/ui/link';
 import { PageBody, PageHeader } from '@/components/ui/page';
 import { Section } from '@/components/ui/section';
@@ -33,11 +36,15 @@ function Facts({ event }: Props): ReactNode {
         <Description term="Event id">
           <Copyable value={id} label="Copy the event id" />
         </Description>
-        {source !== endpoint && <Description term="Source">{source}</Description>}
+        {source !== endpoint && (
+          <Description term="Source">
+            <ExactText>{source}</ExactText>
+          </Description>
+        )}
         {type && (
           <Description term="Type">
             <Link href={eventsHref({ type })} className="link">
-              {type}
+              <ExactText>{type}</ExactText>
             </Link>
           </Description>
         )}
@@ -46,7 +53,11 @@ function Facts({ event }: Props): ReactNode {
             {endpoint}
           </Link>
         </Description>
-        {orderingKey && <Description term="Ordering key">{orderingKey}</Description>}
+        {orderingKey && (
+          <Description term="Ordering key">
+            <ExactText>{orderingKey}</ExactText>
+          </Description>
+        )}
         {time && (
           <Description term="Happened">
             <Time at={time} exact />
@@ -78,7 +89,7 @@ function Requests({ event: { requests, duplicateCount } }: Props): ReactNode {
             </div>
             {retryHeaders.map(([name, value], at) => (
               <p key={at} className="font-mono text-xs text-ink-faint">
-                {name}: {value}
+                {name}: <ExactText>{value}</ExactText>
               </p>
             ))}
           </li>
@@ -126,11 +137,20 @@ export function EventView({ eventKey }: { eventKey: string }): ReactNode {
   const { data, error } = query;
   // Someone whose role was taken away must not go on seeing what was loaded before.
   const forbidden = problemOf(error)?.code === 'forbidden';
+  const event = !forbidden && data;
   return (
     <>
       <PageHeader
         crumbs={[{ href: eventsHref(), label: 'Events' }]}
-        title={(!forbidden && data?.id) || `Event ${eventKey}`}
+        title={event ? <ExactText>{event.id}</ExactText> : `Event ${eventKey}`}
+        actions={
+          event && (
+            <TrailLink
+              href={auditHref({ eventId: event.id })}
+              teams={event.deliveries.map(({ owner }) => owner)}
+            />
+          )
+        }
       />
       <PageBody>
         {data && error && !forbidden && (

@@ -1,7 +1,6 @@
 import { useQuery, type UseQueryOptions, type UseQueryResult } from '@tanstack/react-query';
 import { api, request, type QueryParams } from '@/components/api/client';
-import { inspectBody, type BodyKind } from '@/domain/payloads/body';
-import { readUnpacking, type Unpacking } from '@/domain/payloads/packing';
+import { readBodyReply, type Body } from '@/domain/payloads/body-reply';
 import type { DeadLetterDetail } from '@/domain/triage/replies';
 
 /** The most that is drawn on a page; a longer body is shown as a preview. */
@@ -32,26 +31,10 @@ export function useDeadLetter(id: string): UseQueryResult<DeadLetterDetail> {
 
 export type BodyVersion = { revision: number } | { conflict: string };
 
-/** The payload of a body that is packed. */
-export interface Body extends Unpacking {
-  bytes: Uint8Array;
-  kind: BodyKind;
-  text: string | null;
-  /** Of the whole body. */
-  sizeBytes: number;
-  /** Only the start was read. */
-  cut: boolean;
-  masked: boolean;
-}
+export type { Body };
 
 export function bodyPath(id: string): string {
   return `/dead-letters/${id}/body`;
-}
-
-/** A cut can fall inside a character, which must not make text look binary. */
-function dropLastCharacter(bytes: Uint8Array): Uint8Array {
-  const start = bytes.findLastIndex((byte) => (byte & 0xc0) !== 0x80);
-  return bytes.subarray(0, Math.max(start, bytes.length - 4));
 }
 
 export function fetchBody(id: string, version: BodyVersion, maxBytes?: number): Promise<Body> {
@@ -59,13 +42,7 @@ export function fetchBody(id: string, version: BodyVersion, maxBytes?: number): 
 }
 
 export async function fetchBodyAt(path: string, query: QueryParams): Promise<Body> {
-  const response = await request('GET', path, { query: { ...query, decoded: 'true' } });
-  const bytes = new Uint8Array(await response.arrayBuffer());
-  const sizeBytes = Number(response.headers.get('nixie-size'));
-  const cut = bytes.length < sizeBytes;
-  const masked = response.headers.get('nixie-masked') === 'true';
-  const content = inspectBody(cut ? dropLastCharacter(bytes) : bytes);
-  return { bytes, sizeBytes, cut, masked, ...content, ...readUnpacking(response.headers) };
+  return readBodyReply(await request('GET', path, { query: { ...query, decoded: 'true' } }));
 }
 
 /** A dead letter or a received event, as far as showing its body goes. */

@@ -16,7 +16,7 @@ interface Decision {
   /** Where the reason is posted, under /api/v1. */
   path: string;
   label: string;
-  title: string;
+  title: ReactNode;
   description: string;
   confirm: string;
   icon: LucideIcon;

@@ -3,6 +3,7 @@
 import { Eraser } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useMe } from '@/components/api/use-me';
+import { ExactText } from '@/components/ui/exact-text';
 import { canAnywhere } from '@/domain/access/abilities';
 import type { EventDetail } from '@/domain/events/replies';
 import { DecisionButton } from './decision-button';
@@ -17,7 +18,11 @@ export function EraseEvent({ event }: { event: EventDetail }): ReactNode {
       icon={Eraser}
       permission={event.can.erase}
       label="Erase"
-      title={`Erase event ${event.id}`}
+      title={
+        <>
+          Erase event <ExactText>{event.id}</ExactText>
+        </>
+      }
       description="Its body, headers and error text are removed at every destination, with those of its dead letters. It can then not be delivered again. Its reference, hash and history stay."
       confirm="Erase for good"
     />

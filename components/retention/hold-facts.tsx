@@ -4,11 +4,17 @@ import { Badge } from '@/components/ui/badge';
 import { Time } from '@/components/ui/time';
 import type { LegalHold } from '@/domain/destinations/replies';
 
-export function HoldFacts({ hold: { by, at, reason } }: { hold: LegalHold }): ReactNode {
+export function HoldFacts({
+  hold: { by, at, reason },
+  label = 'On legal hold',
+}: {
+  hold: LegalHold;
+  label?: string;
+}): ReactNode {
   return (
     <div className="wrap-anywhere">
       <Badge tone="warning" icon={Scale}>
-        On legal hold
+        {label}
       </Badge>{' '}
       {reason}
       <p className="text-xs text-ink-faint">

@@ -13,11 +13,14 @@ import { HoldFacts } from './hold-facts';
 
 /** Left out for those who are no admin, unless there is a hold that they should know of. */
 export function ItemRetention({ item }: { item: DeadLetterDetail }): ReactNode {
-  const { id, can, legalHold, sharedEventKey } = item;
-  if (!canAnywhere(useMe(), 'configure') && !legalHold) return null;
+  const { id, can, legalHold, destinationLegalHold, sharedEventKey } = item;
+  if (!canAnywhere(useMe(), 'configure') && !legalHold && !destinationLegalHold) return null;
   const path = `/dead-letters/${id}`;
   return (
     <Section title="Retention">
+      {destinationLegalHold && (
+        <HoldFacts hold={destinationLegalHold} label="Its destination is on legal hold" />
+      )}
       {legalHold && <HoldFacts hold={legalHold} />}
       <div className="flex flex-wrap gap-1.5">
         <HoldButton

@@ -8,6 +8,7 @@ import { destinationHref } from '@/components/links/destinations';
 import { useDestinations } from '@/components/queries/destinations';
 import { Button } from '@/components/ui/button';
 import { Dialog } from '@/components/ui/dialog';
+import { ExactText } from '@/components/ui/exact-text';
 import { Link } from '@/components/ui/link';
 import { LoadMore } from '@/components/ui/load-more';
 import { PageBody, PageHeader } from '@/components/ui/page';
@@ -110,7 +111,7 @@ function HeldItems({ items }: { items: DeadLetter[] }): ReactNode {
         <li key={id} className="grid gap-x-6 gap-y-1 px-3 py-2 sm:grid-cols-2">
           <p className="wrap-anywhere">
             <Link href={deadLetterHref(id)} className="link font-mono text-xs">
-              {event.source}/{event.id}
+              <ExactText>{event.source}</ExactText>/<ExactText>{event.id}</ExactText>
             </Link>{' '}
             <span className="text-ink-faint">at {destination}</span>
           </p>

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { idSchema, pageShape, requiredText, slugSchema } from '../common/input';
 import { timeRangeShape } from '../common/instant';
+import { MAX_REFERENCE_BYTES } from '../common/limits';
 import { SENSITIVITIES } from '../destinations/delivery-policy';
 import { EXPORT_FORMATS, markSchema } from './evidence';
 import { AUDIT_ACTIONS } from './record';
@@ -13,6 +14,11 @@ const filterSchema = z.strictObject({
   action: commaList.pipe(z.array(z.enum(AUDIT_ACTIONS))).optional(),
   destination: slugSchema.optional(),
   deadLetterId: idSchema.optional(),
+  eventId: requiredText(MAX_REFERENCE_BYTES)
+    .optional()
+    .describe(
+      'The records of every dead letter and received event with this id, and of their batches.',
+    ),
   batchId: idSchema.optional(),
   sensitivity: commaList.pipe(z.array(z.enum(SENSITIVITIES))).optional(),
   ...timeRangeShape,

@@ -73,6 +73,7 @@ export const batch = object({
     ),
   }),
   undoes: nullable(id).describe('The correct batch that this one takes back.'),
+  undoneCount: count.describe('Of a correct batch: the items whose correction has been undone.'),
   createdAt: instant,
   submittedAt: nullable(instant),
   startedAt: nullable(instant),

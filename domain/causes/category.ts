@@ -52,3 +52,9 @@ export const STOP_REASON_TEXT: Record<StopReason, string> = {
   redelivery: 'It had been delivered, and an operator opened it to send it again.',
   collected: 'The system that held it gave up on it, and a collector brought it in.',
 };
+
+/** `Rate limited (429)`. */
+export function describeFailure(category: Category, status: number | null): string {
+  const { label } = CATEGORY_TEXT[category];
+  return status === null ? label : `${label} (${status})`;
+}

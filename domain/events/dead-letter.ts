@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { idSchema, pageShape, reasonSchema, text } from '../common/input';
-import { decodedSchema } from '../payloads/packing';
+import { decodedSchema } from '../payloads/decoded-schema';
 
 export const STATES = ['open', 'held', 'unconfirmed', 'resolved', 'discarded'] as const;
 export type State = (typeof STATES)[number];

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { pageShape, slugSchema, text } from '../common/input';
 import { timeRangeShape } from '../common/instant';
 import { MAX_REFERENCE_BYTES } from '../common/limits';
-import { decodedSchema } from '../payloads/packing';
+import { decodedSchema } from '../payloads/decoded-schema';
 
 export const EVENT_STATES = [
   'waiting',

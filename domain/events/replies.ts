@@ -29,6 +29,7 @@ export const deadLetter = object({
   firstAttemptAt: instant,
   lastAttemptAt: instant,
   attemptCount: count,
+  corrected: boolean.describe('It has a correction that has not been undone.'),
   revision: number,
   batchId: nullable(id).describe('The batch that holds it.'),
   conflict: boolean.describe('Another body was reported under the same reference.'),

@@ -1,5 +1,5 @@
 import { MAX_BODY_BYTES } from '../common/limits';
-import { forEachToken, isOpening, scanJson } from '../json/scan';
+import { forEachToken, isOpening, JsonSyntaxError, scanJson } from '../json/scan';
 import { TextBuilder } from '../json/text-builder';
 
 export type BodyKind = 'empty' | 'json' | 'text' | 'binary';
@@ -40,7 +40,21 @@ export function inspectBody(bytes: Uint8Array): Inspected {
 
 /** Changes only the space between tokens. What cannot be laid out comes back as it is. */
 export function prettyJson(text: string): string {
-  if (!scanJson(text)) return text;
+  return scanJson(text) ? layOutTokens(text) : text;
+}
+
+/** The same for the start of a JSON text: its whole tokens laid out, and what is left of the last. */
+export function prettyJsonStart(start: string): { pretty: string; rest: string } {
+  let end = 0;
+  try {
+    forEachToken(start, (token, at) => void (end = at + token.length));
+  } catch (error) {
+    if (!(error instanceof JsonSyntaxError)) throw error;
+  }
+  return { pretty: layOutTokens(start.slice(0, end)), rest: start.slice(end).trimStart() };
+}
+
+function layOutTokens(text: string): string {
   const pretty = new TextBuilder();
   let depth = 0;
   let previous = '';

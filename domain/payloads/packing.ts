@@ -1,4 +1,3 @@
-import { z } from 'zod';
 import type { Header } from './header';
 import { describeHeaderValue } from './header-text';
 
@@ -28,11 +27,6 @@ export interface Unpacking {
   packing: Packing[];
   undecoded: Undecoded | null;
 }
-
-export const decodedSchema = z
-  .stringbool()
-  .optional()
-  .describe('Gives the payload of a compressed, Protobuf or Avro body in place of its bytes.');
 
 /** HTTP's header, AMQP's property, a framework's prefixed copy of either, and Celery's own. */
 const NAMES_COMPRESSION = /(^|[-_.:])content[-_]?encoding$|^compression$/i;

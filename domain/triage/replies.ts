@@ -5,7 +5,7 @@ import { BATCH_ACTIONS, ITEM_OUTCOMES } from '../batches/batch';
 import { CATEGORIES, STOP_REASONS } from '../causes/category';
 import { exceptionView } from '../causes/replies';
 import { boolean, count, each, id, instant, number, string } from '../common/reply-parts';
-import { contractCheck } from '../destinations/replies';
+import { contractCheck, legalHold } from '../destinations/replies';
 import { attemptView, deadLetter, deliveryState, payloadAccess } from '../events/replies';
 import { header } from '../payloads/replies';
 import { ALERT_KINDS, ALERT_STATES } from './alert';
@@ -17,6 +17,7 @@ const revisionView = object({
   reason: nullable(string),
   batchId: nullable(id).describe('The correct batch that wrote it.'),
   restores: nullable(number).describe('Set in an undo: the revision whose bytes it has again.'),
+  undoneBy: nullable(number).describe('The later revision that took it back.'),
   createdAt: instant,
   sizeBytes: nullable(number).describe('Null for a compressed correction while values are hidden.'),
   gone: boolean.describe('Its body and headers were pruned or erased.'),
@@ -55,6 +56,7 @@ export const deadLetterDetail = object({
     'The chain in `message`, the outermost first. Empty when that is no stack trace.',
   ),
   nextStep: string,
+  destinationLegalHold: nullable(legalHold).describe('Its destination’s, which covers it too.'),
   payload: payloadAccess,
   headers: nullable(array(header)).describe(
     'Of the current revision; null when the payload is denied.',

@@ -351,6 +351,13 @@ describe('undo', () => {
     expect(await listed(`correction:${batch.id}`)).toEqual([ids[3]]);
     expect(await listed(`-correction:${batch.id}`)).toEqual(ids.slice(0, 3));
     expect(await listed(`correction:${first.id}`)).toEqual([]);
+    expect((await t.driver.batch(batch.id)).undoneCount).toBe(3);
+    const corrected = (await t.driver.list()).filter((item) => item.corrected);
+    expect(corrected).toMatchObject([{ id: ids[3] }]);
+    expect(await t.driver.item(ids[0])).toMatchObject({
+      corrected: false,
+      revisions: [{ undoneBy: null }, { undoneBy: 2 }, { undoneBy: null }],
+    });
     expect(formatBatch(await t.driver.batch(batch.id))).toContain(`2 items, by batch ${first.id}`);
 
     await undo(later);

@@ -86,6 +86,8 @@ test.each([
   '/audit?actor=nobody@example.com',
   '/audit?batchId=1',
   '/audit?deadLetterId=1',
+  '/audit?eventId=e0',
+  '/search?text=e7',
   '/dead-letters/1',
   '/batches/1',
 ])('GET %s reads a small part of a long history', async (path) => {

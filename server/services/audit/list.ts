@@ -1,26 +1,51 @@
-import { and, desc, eq, gte, inArray, isNotNull, lt, or, type SQL } from 'drizzle-orm';
+import { and, desc, eq, gte, inArray, isNotNull, lt, or, sql, type SQL } from 'drizzle-orm';
 import { z } from 'zod';
 import type { Queryable } from '@/db/database';
-import { auditRecords, batches, batchItems } from '@/db/schema';
+import { auditRecords, batches, batchItems, deadLetters } from '@/db/schema';
 import { requireAbilityAnywhere, type Actor } from '@/domain/access/abilities';
 import { listAuditSchema, type AuditFilter } from '@/domain/audit/query';
+import { AUDIT_ACTIONS } from '@/domain/audit/record';
 import type { AuditRecord } from '@/domain/audit/replies';
 import { parseInput, type Page } from '@/domain/common/input';
+import { idsOf, isAnyOf } from '../platform/bulk';
 import type { Context } from '../platform/context';
 import { readCursor, toPage } from '../platform/paging';
 import { inReachOf, inTeamsWith } from '../platform/team-scope';
 import { toAuditRecord } from './record';
 
-/** An item's own records, and those of each submitted batch that it was in. */
-async function concernsItem(db: Queryable, id: number): Promise<SQL | undefined> {
+const EVENT_ACTIONS = AUDIT_ACTIONS.filter((action) => action.startsWith('event.'));
+
+/** The items' own records, and those of each submitted batch that one was in. */
+async function concernsItems(db: Queryable, ids: number[]): Promise<SQL | undefined> {
   // Read first: as a subquery beside `or`, it would make PostgreSQL scan the whole trail.
-  const itsBatches = await db
-    .select({ id: batches.id })
+  const theirBatches = await db
+    .selectDistinct({ id: batches.id })
     .from(batchItems)
     .innerJoin(batches, eq(batches.id, batchItems.batchId))
-    .where(and(eq(batchItems.deadLetterId, id), isNotNull(batches.submittedAt)));
-  const batchIds = itsBatches.map((batch) => batch.id);
-  return or(eq(auditRecords.deadLetterId, id), inArray(auditRecords.batchId, batchIds));
+    .where(and(isAnyOf(batchItems.deadLetterId, ids), isNotNull(batches.submittedAt)));
+  return or(
+    isAnyOf(auditRecords.deadLetterId, ids),
+    isAnyOf(auditRecords.batchId, idsOf(theirBatches)),
+  );
+}
+
+/** An event has one for each destination, and other sources may use the same id. */
+export async function findItemsOfEvent(db: Queryable, eventId: string): Promise<number[]> {
+  const { id } = deadLetters;
+  return idsOf(await db.select({ id }).from(deadLetters).where(eq(deadLetters.eventId, eventId)));
+}
+
+async function concernsEvent(db: Queryable, eventId: string): Promise<SQL | undefined> {
+  // As text, since PostgreSQL refuses to read JSON that holds an escaped NUL.
+  const namesIt = sql`strpos(${auditRecords.details}, ${`"eventId":${JSON.stringify(eventId)}`}) > 0`;
+  const ofReceived = await db
+    .select({ id: auditRecords.seq })
+    .from(auditRecords)
+    .where(and(inArray(auditRecords.action, EVENT_ACTIONS), namesIt));
+  return or(
+    isAnyOf(auditRecords.seq, idsOf(ofReceived)),
+    await concernsItems(db, await findItemsOfEvent(db, eventId)),
+  );
 }
 
 /** The records that the actor may read and the filter matches. */
@@ -35,7 +60,8 @@ export async function matchRecords(
     filter.actor ? eq(auditRecords.actorEmail, filter.actor) : undefined,
     filter.action && inArray(auditRecords.action, filter.action),
     filter.destination ? eq(auditRecords.destination, filter.destination) : undefined,
-    filter.deadLetterId ? await concernsItem(db, filter.deadLetterId) : undefined,
+    filter.deadLetterId ? await concernsItems(db, [filter.deadLetterId]) : undefined,
+    filter.eventId ? await concernsEvent(db, filter.eventId) : undefined,
     filter.batchId ? eq(auditRecords.batchId, filter.batchId) : undefined,
     filter.sensitivity && inArray(auditRecords.sensitivity, filter.sensitivity),
     filter.after && gte(auditRecords.at, filter.after),

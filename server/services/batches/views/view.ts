@@ -100,6 +100,7 @@ export interface BatchListing {
   requester: Person;
   cap: number | null;
   undoes: string | null;
+  undoneCount: number;
   progress: Batch['progress'];
 }
 
@@ -108,13 +109,16 @@ export const listingColumns = {
   requester: personColumns,
   cap: destinations.maxRatePerSecond,
   undoes: sql<string | null>`(select undoes::text from corrections where batch_id = batches.id)`,
+  undoneCount: sql<number>`coalesce((select own.undone_alone + (
+      select coalesce(sum(b.applied), 0) from corrections c join batches b on b.id = c.batch_id where c.undoes = own.batch_id)
+    from corrections own where own.batch_id = batches.id), 0)::int`,
   progress: sql<Batch['progress']>`(select json_build_object('done', done, 'total', total)
     from batch_jobs where batch_id = batches.id and kind <> 'run')`,
 };
 
 export function toBatch(
   actor: Actor,
-  { batch, requester, cap, undoes, progress }: BatchListing,
+  { batch, requester, cap, undoes, undoneCount, progress }: BatchListing,
   people: BatchPeople,
 ): Batch {
   const {
@@ -161,6 +165,7 @@ export function toBatch(
     plannedRatePerSecond: batch.plannedRate,
     approval: { required, given, lapsed, blocked },
     undoes,
+    undoneCount,
     createdAt: batch.createdAt.toISOString(),
     submittedAt: toIso(batch.submittedAt),
     startedAt: toIso(batch.startedAt),

@@ -18,7 +18,7 @@ import { exportAuditSchema, type AuditFilter } from '@/domain/audit/query';
 import { describeAuditRecord } from '@/domain/audit/sentence';
 import { parseInput } from '@/domain/common/input';
 import { spendOrRefuse } from '../../audit/allowance';
-import { matchRecords } from '../../audit/list';
+import { findItemsOfEvent, matchRecords } from '../../audit/list';
 import { recordAudit, toAuditRecord } from '../../audit/record';
 import { PAGE_SIZE, readHead, STORED_COLUMNS } from '../../audit/walk';
 import { writeBundle } from '../../audit/write-bundle';
@@ -105,6 +105,15 @@ function describeFilter(filter: AuditFilter): Record<string, string> {
   return Object.fromEntries(given.map(([name, value]) => [name, toText(value)]));
 }
 
+async function findOnlyItem(
+  db: Queryable,
+  { deadLetterId, eventId }: AuditFilter,
+): Promise<number | undefined> {
+  if (deadLetterId || !eventId) return deadLetterId;
+  const ids = await findItemsOfEvent(db, eventId);
+  return ids.length === 1 ? ids[0] : undefined;
+}
+
 /** The export is recorded before its first byte leaves, so it holds its own record. */
 export async function exportAudit(
   ctx: Context,
@@ -129,9 +138,8 @@ export async function exportAudit(
   });
 
   const where = await matchRecords(ctx.db, actor, filter);
-  const item = filter.deadLetterId
-    ? await loadItemEvidence(ctx.db, actor, filter.deadLetterId)
-    : undefined;
+  const itemId = await findOnlyItem(ctx.db, filter);
+  const item = itemId ? await loadItemEvidence(ctx.db, actor, itemId) : undefined;
   const exportedAt = (await readClock(ctx.db)).toISOString();
   const name = `nixie-audit-${exportedAt.replace(/[-:]|\.\d+/g, '')}`;
   if (format === 'csv') {

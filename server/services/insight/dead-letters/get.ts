@@ -42,7 +42,7 @@ import {
   maskHeaderLists,
   type Hidden,
 } from '../../lifecycle/masks/tasks';
-import { toDeadLetter } from '../../lifecycle/search/listed';
+import { isCorrected, toDeadLetter } from '../../lifecycle/search/listed';
 import { isOverdue } from '../../lifecycle/search/overdue';
 import { describeState } from '../../lifecycle/state';
 import { toIso } from '../../platform/clock';
@@ -123,6 +123,7 @@ async function loadRevisions(
       reason: revisions.reason,
       batchId: sql<string | null>`${revisions.batchId}::text`,
       restores: revisions.restores,
+      undoneBy: revisions.undoneBy,
       createdAt: revisions.createdAt,
       headers: revisions.headers,
       sha256: revisions.sha256,
@@ -141,6 +142,7 @@ async function loadRevisions(
       reason: null,
       batchId: null,
       restores: null,
+      undoneBy: null,
       ...row,
     })),
     ...corrections,
@@ -232,12 +234,14 @@ async function describeItem(db: Queryable, actor: Actor, id: number): Promise<De
     .select({
       cause: groupTitle,
       overdue: isOverdue(),
+      corrected: isCorrected,
       message: latestFailureText,
       returnRefusal: whyNotGiveBack('dead_letters'),
     })
     .from(deadLetters)
     .innerJoin(groups, eq(groups.id, deadLetters.groupId))
     .where(eq(deadLetters.id, id));
+  const { cause = '', overdue = false, corrected = false } = latest ?? {};
   const revisionViews = await loadRevisions(db, actor, access, hidden);
   const conflictViews = await loadConflicts(db, item);
   const undo = await findUndo(db, item);
@@ -246,12 +250,13 @@ async function describeItem(db: Queryable, actor: Actor, id: number): Promise<De
   const shown = mask ? 'masked' : 'shown';
 
   return {
-    ...toDeadLetter({ item, cause: latest?.cause ?? '', overdue: latest?.overdue ?? false }),
+    ...toDeadLetter({ item, cause, overdue, corrected }),
     stopReason: item.stopReason,
     movedFrom: item.movedFrom,
     message,
     exceptions: listExceptions(message ?? ''),
     nextStep: CATEGORY_TEXT[item.category].nextStep,
+    destinationLegalHold: destination.legalHold,
     payload: {
       access: mayReadPayload ? shown : 'denied',
       revealedUntil: toIso(access.revealedUntil),

@@ -5,18 +5,32 @@ import { parseId, parseInput } from '@/domain/common/input';
 import { Problem } from '@/domain/common/problem';
 import { bodyGoneProblem } from '@/domain/destinations/retention';
 import { readBodySchema } from '@/domain/events/dead-letter';
+import type { BodyKind } from '@/domain/payloads/body';
+import { chooseExtension } from '@/domain/payloads/body-reply';
 import { recordAudit } from '../../audit/record';
 import { recordRead } from '../../audit/record-read';
 import { bodyAt } from '../../destinations/payloads/packed';
 import { aboutItem } from '../../lifecycle/items/audit-subject';
 import { accessItem, loadRevision, type Payload } from '../../lifecycle/masks/payload';
-import { showBody, showStored, type ShownBody } from '../../lifecycle/masks/tasks';
+import { findBodyKind, showBody, showStored, type ShownBody } from '../../lifecycle/masks/tasks';
 import type { Context } from '../../platform/context';
 
 export interface BodyReply extends ShownBody {
-  /** The length before `maxBytes` cut it. */
+  /** These two are of the body before `maxBytes` cut it. */
+  kind: BodyKind;
   sizeBytes: number;
-  name: string;
+  fileName: string;
+}
+
+export async function toBodyReply(
+  shown: ShownBody,
+  name: string,
+  maxBytes: number | undefined,
+): Promise<BodyReply> {
+  const { bytes } = shown;
+  const kind = await findBodyKind(bytes);
+  const fileName = `${name}.${chooseExtension(kind, bytes)}`;
+  return { ...shown, bytes: bytes.subarray(0, maxBytes), kind, sizeBytes: bytes.length, fileName };
 }
 
 async function loadConflict(ctx: Context, deadLetterId: number, id: number): Promise<Payload> {
@@ -58,7 +72,7 @@ export async function readBody(
       : await loadConflict(ctx, item.id, conflict);
   const show = decoded ? showBody : showStored;
   const shown = await show(bodyAt(destination, item.eventType, payload), mask);
-  const { bytes, masked } = shown;
+  const { masked } = shown;
   const version = conflict === undefined ? `revision-${revision}` : `conflict-${conflict}`;
   const name = `dead-letter-${item.id}-${version}${masked ? '-masked' : ''}`;
   await recordRead(ctx, actor, {
@@ -69,5 +83,5 @@ export async function readBody(
     write: (tx, action) =>
       recordAudit(tx, actor, { action, ...aboutItem(item, { version, masked }) }),
   });
-  return { ...shown, bytes: bytes.subarray(0, maxBytes), sizeBytes: bytes.length, name };
+  return toBodyReply(shown, name, maxBytes);
 }

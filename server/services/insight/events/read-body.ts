@@ -6,7 +6,7 @@ import { bodyOfEvent } from '../../lifecycle/masks/event-masks';
 import { accessEvent, loadPayload } from '../../lifecycle/masks/event-payload';
 import { showBody, showStored } from '../../lifecycle/masks/tasks';
 import type { Context } from '../../platform/context';
-import type { BodyReply } from '../dead-letters/read-body';
+import { toBodyReply, type BodyReply } from '../dead-letters/read-body';
 import { auditEvent } from './audit';
 
 export async function readEventBody(
@@ -24,7 +24,7 @@ export async function readEventBody(
   const { decoded, maxBytes } = parseInput(readEventBodySchema, input);
   const body = bodyOfEvent(routes, event.type, await loadPayload(ctx.db, key));
   const shown = await (decoded ? showBody : showStored)(body, mask);
-  const { bytes, masked } = shown;
+  const { masked } = shown;
   const name = `event-${key}${masked ? '-masked' : ''}`;
   await recordRead(ctx, actor, {
     noun: 'event',
@@ -34,5 +34,5 @@ export async function readEventBody(
     write: (tx, action) =>
       auditEvent(tx, actor, { event, routes }, { action, details: { masked } }),
   });
-  return { ...shown, bytes: bytes.subarray(0, maxBytes), sizeBytes: bytes.length, name };
+  return toBodyReply(shown, name, maxBytes);
 }

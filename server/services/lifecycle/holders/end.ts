@@ -2,6 +2,7 @@ import { eq, sql } from 'drizzle-orm';
 import { impacts, type BatchRow } from '@/db/schema';
 import { SYSTEM, type Actor } from '@/domain/access/abilities';
 import { isClosing, NO_HEADERS, type ItemOutcome } from '@/domain/batches/batch';
+import { describeFailure, type Category } from '@/domain/causes/category';
 import { groupBy } from '@/domain/common/group-by';
 import type { Locked } from '../../destinations/lock';
 import { idsOf, isAnyOf } from '../../platform/bulk';
@@ -40,6 +41,8 @@ export interface Stop {
   reason: string | null;
 }
 
+type Freed = { id: number; outcome: ItemOutcome; category: Category; status: number | null };
+
 /**
  * Frees every item that is not on the wire or awaiting confirmation; those keep their holder until
  * their outcome is known. One that was waiting for a retry ends as its last attempt did.
@@ -56,21 +59,25 @@ async function freeItems(
     delete from deliveries where destination = ${batch.destination} and batch_id = ${batch.id}
       and event_key = any(array(select event_key from dead_letters where ${isAnyOf(sql`id`, ids)}))
       and state in ('blocked', 'ready', 'retrying')`);
-  const freed = await tx.execute<{ id: number; outcome: ItemOutcome }>(sql`
-    select d.id::float8, case
+  const freed = await tx.execute<Freed>(sql`
+    select d.id::float8, d.status, coalesce(d.failure_category, d.category) as category, case
       when ${batch.action === 'give_back'} and (select true from left_messages where dead_letter_id = d.id and batch_id = ${batch.id} limit 1) then 'unknown'
       when ${batch.action !== 'replay'} or d.last_send_at is null or d.last_send_at < ${batch.startedAt?.toISOString() ?? 'infinity'} then 'skipped'
       when coalesce(d.failure_category, d.category) = 'outcome_unknown' then 'unknown'
       else 'failed' end as outcome
     from ${waitingItems(batch.id, ids)}
     where (select batch_id from deliveries where (event_key, destination) = (d.event_key, d.destination)) is distinct from ${batch.id}`);
+  const wasNotTried = ({ outcome }: Freed): boolean =>
+    outcome === 'skipped' || batch.action !== 'replay';
   await settleItems(
     locked,
     batch.id,
-    freed.map((item) => ({ ...item, detail })),
+    freed.map((item) => ({
+      id: item.id,
+      outcome: item.outcome,
+      detail: wasNotTried(item) ? detail : describeFailure(item.category, item.status),
+    })),
   );
-  const wasNotTried = ({ outcome }: { outcome: ItemOutcome }): boolean =>
-    outcome === 'skipped' || batch.action !== 'replay';
   for (const [isUnsent, alike] of groupBy(freed, wasNotTried))
     await releaseItems(locked, idsOf(alike), batch.id, isUnsent ? undefined : 'batch_stopped');
 }

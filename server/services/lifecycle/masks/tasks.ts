@@ -7,7 +7,7 @@ import { sparingError } from '@/domain/frameworks/frameworks';
 import { maskBody, maskHeaders, type MaskedBody } from '@/domain/masking/payload';
 import { hidesAnything, type MaskPolicy } from '@/domain/masking/policy';
 import { maskText, maskTexts, UNKNOWN_VALUES } from '@/domain/masking/text';
-import { decodeText, inspectBody, type Inspected } from '@/domain/payloads/body';
+import { decodeText, inspectBody, type BodyKind, type Inspected } from '@/domain/payloads/body';
 import type { Header } from '@/domain/payloads/header';
 import { writeHeaders } from '@/domain/payloads/header-text';
 import type { Unpacking } from '@/domain/payloads/packing';
@@ -149,6 +149,12 @@ export async function showStored(body: PackedBody, policy: MaskPolicy | null): P
   const shown = await showBody(body, policy);
   return { ...shown, masked: shown.masked || shown.packing.length > 0 };
 }
+
+export const findBodyKind = offload(
+  'findBodyKind',
+  (bytes: Uint8Array): BodyKind => inspectBody(bytes).kind,
+  (bytes) => bytes.length > HEAVY_BYTES,
+);
 
 export const findHiddenChanges = offload(
   'findHiddenChanges',

@@ -1,19 +1,30 @@
+import { sql } from 'drizzle-orm';
 import { deadLetters, type DeadLetterRow } from '@/db/schema';
 import type { DeadLetter } from '@/domain/events/replies';
 import { toIso } from '../../platform/clock';
 import { groupTitle } from '../group-title';
 import { isOverdue } from './overdue';
 
+export const isCorrected = sql<boolean>`(${deadLetters.revision} > 0 and coalesce((
+  select true from revisions c
+  where c.dead_letter_id = ${deadLetters.id} and c.restores is null and c.undone_by is null limit 1), false))`;
+
 /** Selects what `toDeadLetter` takes, once `groups` is joined. */
-export const listedColumns = { item: deadLetters, cause: groupTitle, overdue: isOverdue() };
+export const listedColumns = {
+  item: deadLetters,
+  cause: groupTitle,
+  overdue: isOverdue(),
+  corrected: isCorrected,
+};
 
 export interface Listed {
   item: DeadLetterRow;
   cause: string;
   overdue: boolean;
+  corrected: boolean;
 }
 
-export function toDeadLetter({ item, cause, overdue }: Listed): DeadLetter {
+export function toDeadLetter({ item, cause, overdue, corrected }: Listed): DeadLetter {
   const { state, resolution, category, status, destination, owner, sensitivity } = item;
   return {
     id: String(item.id),
@@ -36,6 +47,7 @@ export function toDeadLetter({ item, cause, overdue }: Listed): DeadLetter {
     firstAttemptAt: item.firstAttemptAt.toISOString(),
     lastAttemptAt: item.lastAttemptAt.toISOString(),
     attemptCount: item.attemptCount,
+    corrected,
     revision: item.revision,
     batchId: item.batchId?.toString() ?? null,
     conflict: item.conflict,

@@ -1,7 +1,7 @@
 import type { BatchRow, DeliveryRow, DestinationRow } from '@/db/schema';
 import { LIVE_STATUSES } from '@/domain/batches/batch';
 import { RECOVERY_POLICY } from '@/domain/batches/rules';
-import { CATEGORY_TEXT, type Category, type StopReason } from '@/domain/causes/category';
+import { describeFailure, type Category, type StopReason } from '@/domain/causes/category';
 import { toStorable } from '@/domain/common/input';
 import { MAX_MESSAGE_LENGTH } from '@/domain/common/limits';
 import { classifyStatus } from '@/domain/destinations/classify';
@@ -110,11 +110,10 @@ export function askedWaitMs(result: ClaimOutcome): number {
 }
 
 function stop(category: Category, status: number | null, stopReason: StopReason): Verdict {
-  const { label } = CATEGORY_TEXT[category];
   return {
     outcome: category === 'outcome_unknown' ? 'unknown' : 'failed',
     stopReason,
-    detail: status === null ? label : `${label} (${status})`,
+    detail: describeFailure(category, status),
   };
 }
 
