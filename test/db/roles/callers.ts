@@ -8,7 +8,7 @@ const PLACES = { here: 'payments', elsewhere: 'shipping', everywhere: undefined 
 const holding = (roles: string[], places = ['here', 'everywhere']) =>
   roles.flatMap((role) => places.map((place) => `${role} ${place}`));
 
-/** Sets of callers, from the tables in docs/access.md. Every object of the test is `here`. */
+/** Sets of callers, from the lists in docs/access.md. Every object of the test is `here`. */
 export const READERS = holding(ROLES);
 export const OPERATORS = holding(['operator', 'owner', 'admin']);
 export const OWNERS = holding(['owner']);
