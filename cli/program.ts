@@ -14,6 +14,7 @@ import { addDiscoverCommand } from './commands/discover';
 import { addFileCommands } from './commands/files';
 import { addInspectCommands } from './commands/inspect';
 import { addLoginCommands } from './commands/login';
+import { addOpenApiCommand } from './commands/openapi';
 import { addRuleCommands } from './commands/rules';
 import { addSendCommand } from './commands/send';
 import { addServeCommands } from './commands/serve';
@@ -52,6 +53,7 @@ function createProgram(options: ProgramOptions): Command {
   addApplyCommand(program);
   addAuditCommands(program);
   addFileCommands(program);
+  addOpenApiCommand(program);
   return program;
 }
 

@@ -11,9 +11,16 @@ test('the API reference finds a route, shows its fields, and gives a command tha
   page.on('request', (request) => origins.add(new URL(request.url()).origin));
   await signIn(page, nixie.admin, '/settings/tokens');
   await page.getByRole('link', { name: 'API reference' }).click();
+  const first = page.getByRole('heading', { level: 3 }).first();
+  await page.getByRole('button', { name: 'Draft a replay' }).first().click();
+  await expect(page.locator('pre')).toContainText('"action": "replay"');
+  await page.keyboard.press('Enter');
+  await expect(page.locator('pre')).toHaveCount(0);
+  await page.getByLabel('Find a route').fill('replay');
+  await expect(first).toContainText('Draft a replay');
   await page.getByLabel('Find a route').fill('report failures');
   const route = page.getByRole('button', { name: 'POST /api/v1/dead-letters Report failures' });
-  await expect(page.getByRole('heading', { level: 3 })).toHaveCount(1);
+  await expect(first).toContainText('Report failures');
   await route.click();
   await expect(page).toHaveURL(/open=reportDeadLetters/);
   await page.reload();

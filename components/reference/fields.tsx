@@ -1,7 +1,7 @@
 import { ChevronRight } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { Schema } from '@/domain/common/openapi';
-import { Prose } from './prose';
+import { Paragraphs } from './prose';
 import { describeLimits, describeType, resolve, shapesIn, type Named } from './schema';
 
 interface FieldsProps {
@@ -48,9 +48,9 @@ function Field({
         <span className="text-xs text-ink-faint">{describeLimits(schema)}</span>
       </div>
       {description && (
-        <p className="text-ink-muted">
-          <Prose text={description} />
-        </p>
+        <div className="flex flex-col gap-1">
+          <Paragraphs text={description} />
+        </div>
       )}
       {open && (
         <div className="mt-1.5 border-l pl-1.5">

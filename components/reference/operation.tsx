@@ -4,10 +4,11 @@ import type { ReactNode } from 'react';
 import { Snippet } from '@/components/ui/snippet';
 import { TONE_TEXT } from '@/components/ui/tone';
 import type { ApiDescription, Content, Parameter, Schema } from '@/domain/common/openapi';
-import { toCurl, type Listed } from './curl';
+import { toCurl } from './curl';
 import { Fields } from './fields';
-import { Prose } from './prose';
+import { Paragraphs } from './prose';
 import { describeType } from './schema';
+import type { Listed } from './search';
 
 const METHOD_COLOUR: Record<string, string> = {
   GET: TONE_TEXT.accent,
@@ -38,7 +39,7 @@ function Part(props: { title: string; note?: string; children: ReactNode }): Rea
 
 function Details({ operation, api }: { operation: Listed; api: ApiDescription }): ReactNode {
   const named = api.components.schemas;
-  const query = operation.parameters.filter((parameter) => parameter.in === 'query');
+  const command = toCurl(api.servers[0]?.url ?? '', operation);
   const replies = Object.entries(operation.responses).filter(([status]) => status !== 'default');
   // Statuses that share a shape share a part.
   const shapes = new Map(replies.map(([, { content }]) => [JSON.stringify(content), content]));
@@ -47,6 +48,16 @@ function Details({ operation, api }: { operation: Listed; api: ApiDescription })
       .filter(([, { content }]) => JSON.stringify(content) === shape)
       .map(([status]) => status)
       .join(' or ');
+
+  function parameterPart(title: string, place: Parameter['in']): ReactNode {
+    const parameters = operation.parameters.filter((parameter) => parameter.in === place);
+    if (parameters.length === 0) return null;
+    return (
+      <Part title={title}>
+        <Fields schema={asObject(parameters)} named={named} side="request" />
+      </Part>
+    );
+  }
 
   function bodyPart(title: string, side: 'request' | 'reply', content: Content = {}): ReactNode {
     const schema = content['application/json']?.schema;
@@ -61,21 +72,22 @@ function Details({ operation, api }: { operation: Listed; api: ApiDescription })
   return (
     <div className="grid items-start gap-x-6 gap-y-4 px-3 pt-1 pb-5 md:pl-8 xl:grid-cols-[3fr_2fr]">
       <div className="flex min-w-0 flex-col gap-4">
-        <p className="text-ink-muted">
-          <Prose text={operation.description} />
-        </p>
-        {query.length > 0 && (
-          <Part title="Query">
-            <Fields schema={asObject(query)} named={named} side="request" />
-          </Part>
-        )}
+        <div className="flex flex-col gap-1.5">
+          <Paragraphs text={operation.description} />
+        </div>
+        {parameterPart('Path', 'path')}
+        {parameterPart('Query', 'query')}
         {operation.requestBody && bodyPart('Body', 'request', operation.requestBody.content)}
+        {parameterPart('Headers', 'header')}
         {[...shapes].map(([shape, content]) =>
           bodyPart(`Reply ${statusesOf(shape)}`, 'reply', content),
         )}
       </div>
-      <div className="min-w-0">
-        <Snippet text={toCurl(api.servers[0]?.url ?? '', operation)} label="Copy the command" />
+      <div className="flex min-w-0 flex-col gap-1.5 max-xl:order-first">
+        <Snippet text={command} label="Copy the command" />
+        {/<\w+>/.test(command) && (
+          <p className="text-xs text-ink-faint">Replace what is in angle brackets.</p>
+        )}
       </div>
     </div>
   );

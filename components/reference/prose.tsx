@@ -12,3 +12,11 @@ export function Prose({ text }: { text: string }): ReactNode {
     ),
   );
 }
+
+export function Paragraphs({ text }: { text: string }): ReactNode {
+  return text.split('\n\n').map((paragraph) => (
+    <p key={paragraph} className="wrap-anywhere text-ink-muted">
+      <Prose text={paragraph} />
+    </p>
+  ));
+}

@@ -6,53 +6,18 @@ import { parseAsArrayOf, parseAsString, useQueryState } from 'nuqs';
 import { useEffect, useState, type ReactNode } from 'react';
 import { api, apiUrl } from '@/components/api/client';
 import { Input } from '@/components/ui/input';
-import { Link } from '@/components/ui/link';
 import { PageBody, PageHeader } from '@/components/ui/page';
 import { EmptyState, Loaded } from '@/components/ui/states';
+import { plural } from '@/domain/common/format';
 import type { ApiDescription } from '@/domain/common/openapi';
-import type { Listed } from './curl';
-import { Fields } from './fields';
+import { Introduction } from './introduction';
 import { OperationRow } from './operation';
-import { Prose } from './prose';
+import { listOperations, searchOperations, type Listed } from './search';
 
-function findOperations({ paths }: ApiDescription, search: string): Listed[] {
-  const words = search.toLowerCase().split(/\s+/);
-  return Object.entries(paths)
-    .flatMap(([path, methods]) =>
-      Object.entries(methods).map(([method, one]) => ({
-        ...one,
-        path,
-        method: method.toUpperCase(),
-      })),
-    )
-    .filter(({ method, path, summary, tags }) => {
-      const text = [method, path, summary, ...tags].join(' ').toLowerCase();
-      return words.every((word) => text.includes(word));
-    });
-}
-
-function Introduction({ description }: { description: ApiDescription }): ReactNode {
-  const named = description.components.schemas;
-  return (
-    <div className="flex max-w-3xl flex-col gap-1.5 text-ink-muted">
-      <p>
-        Send a{' '}
-        <Link href="/settings/tokens" className="link">
-          token
-        </Link>
-        <Prose text=" as `Authorization: Bearer`. The console uses this same API." />
-      </p>
-      {description.info.description.split('\n\n').map((text) => (
-        <p key={text}>
-          <Prose text={text} />
-        </p>
-      ))}
-      <details className="text-ink">
-        <summary className="w-fit py-0.5 text-accent">The fields of an error</summary>
-        <Fields schema={named.ProblemBody ?? {}} named={named} side="reply" />
-      </details>
-    </div>
-  );
+function reveal(operationId: string): void {
+  const row = document.getElementById(operationId);
+  row?.scrollIntoView();
+  row?.querySelector('button')?.focus({ preventScroll: true });
 }
 
 function Reference(props: { description: ApiDescription; search: string }): ReactNode {
@@ -60,37 +25,52 @@ function Reference(props: { description: ApiDescription; search: string }): Reac
   const [open, setOpen] = useQueryState('open', parseAsArrayOf(parseAsString).withDefault([]));
   const [linked] = useState(open.at(-1));
   useEffect(() => {
-    if (linked) document.getElementById(linked)?.scrollIntoView();
+    if (linked) reveal(linked);
   }, [linked]);
 
   function toggle(name: string): void {
     void setOpen(open.includes(name) ? open.filter((other) => other !== name) : [...open, name]);
   }
 
-  const operations = findOperations(description, search);
-  const tags = [...new Set(operations.flatMap((operation) => operation.tags))];
-  if (tags.length === 0) return <EmptyState icon={SearchX} title="No route matches" />;
+  function show(name: string): void {
+    if (!open.includes(name)) toggle(name);
+    reveal(name);
+  }
+
+  function renderSection(title: string, operations: Listed[]): ReactNode {
+    return (
+      <section key={title} aria-label={title}>
+        <h2 className="mb-2 font-semibold">{title}</h2>
+        <ul className="divide-y overflow-hidden rounded-lg border">
+          {operations.map((operation) => (
+            <OperationRow
+              key={operation.operationId}
+              operation={operation}
+              api={description}
+              open={open.includes(operation.operationId)}
+              onToggle={() => toggle(operation.operationId)}
+            />
+          ))}
+        </ul>
+      </section>
+    );
+  }
+
+  const operations = listOperations(description);
+  if (search.trim()) {
+    const found = searchOperations(operations, search);
+    if (found.length === 0) return <EmptyState icon={SearchX} title="No route matches" />;
+    return renderSection(plural(found.length, 'route'), found);
+  }
   return (
     <>
-      {!search && <Introduction description={description} />}
-      {tags.map((tag) => (
-        <section key={tag} aria-label={tag}>
-          <h2 className="mb-2 font-semibold">{tag}</h2>
-          <ul className="divide-y overflow-hidden rounded-lg border">
-            {operations
-              .filter((operation) => operation.tags.includes(tag))
-              .map((operation) => (
-                <OperationRow
-                  key={operation.operationId}
-                  operation={operation}
-                  api={description}
-                  open={open.includes(operation.operationId)}
-                  onToggle={() => toggle(operation.operationId)}
-                />
-              ))}
-          </ul>
-        </section>
-      ))}
+      <Introduction description={description} onShow={show} />
+      {description.tags.map(({ name }) =>
+        renderSection(
+          name,
+          operations.filter(({ tags }) => tags.includes(name)),
+        ),
+      )}
     </>
   );
 }
@@ -111,7 +91,7 @@ export function ReferenceScreen(): ReactNode {
         <Input
           type="search"
           aria-label="Find a route"
-          placeholder="Find a route"
+          placeholder="Find a route, such as replay"
           value={search}
           onChange={(event) => void setSearch(event.target.value)}
         />

@@ -45,11 +45,12 @@ function isBound(value: number | undefined): value is number {
 }
 
 export function describeLimits(schema: Schema): string {
-  const { minimum, maximum, maxLength, maxItems } = choicesOf(schema)?.[0] ?? schema;
+  const { minimum, maximum, minLength = 0, maxLength, maxItems } = choicesOf(schema)?.[0] ?? schema;
   const figure = (value: number): string => value.toLocaleString('en-GB');
   const limits = [
     isBound(minimum) && `at least ${figure(minimum)}`,
     isBound(maximum) && `at most ${figure(maximum)}`,
+    minLength > 1 && `at least ${figure(minLength)} characters`,
     maxLength && `up to ${figure(maxLength)} characters`,
     maxItems && `up to ${figure(maxItems)} items`,
     schema.default !== undefined &&

@@ -10,6 +10,7 @@ export interface Schema {
   default?: unknown;
   minimum?: number;
   maximum?: number;
+  minLength?: number;
   maxLength?: number;
   maxItems?: number;
   properties?: Record<string, Schema>;
@@ -29,6 +30,7 @@ export interface Parameter {
   required?: boolean;
   description?: string;
   schema: Schema;
+  example?: unknown;
 }
 
 export interface Operation {
@@ -36,6 +38,8 @@ export interface Operation {
   tags: string[];
   summary: string;
   description: string;
+  /** Other words that the reference's search finds it by. */
+  'x-keywords'?: string[];
   security: Record<string, string[]>[];
   parameters: Parameter[];
   requestBody?: { required: boolean; content: Content };

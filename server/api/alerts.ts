@@ -31,8 +31,10 @@ export const alertRoutes = tagged('Alerts', {
   createAlertChannel: route('POST /alert-channels', {
     summary: 'Add an alert channel',
     description: 'With no `team` it gets the alerts of all teams, and takes an admin of all teams.',
+    keywords: 'notification slack teams pagerduty email',
     access: 'configure',
     body: createAlertChannelSchema,
+    example: { slug: 'on-call', kind: 'slack', url: '<url>' },
     status: 201,
     reply: alertChannel,
     handle: ({ ctx, actor, body }) => createAlertChannel(ctx, actor, body),
@@ -45,8 +47,10 @@ export const alertRoutes = tagged('Alerts', {
   }),
   updateAlertChannel: route('PATCH /alert-channels/:slug', {
     summary: 'Change an alert channel',
+    description: 'Changes only the fields that you name.',
     access: 'configure',
     body: withExpected(updateAlertChannelSchema),
+    example: { disabled: true },
     reply: alertChannel,
     handle: ({ ctx, actor, params, body }) => updateAlertChannel(ctx, actor, params.slug, body),
   }),

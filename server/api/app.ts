@@ -9,7 +9,7 @@ import { replyWithProblem } from './problem-reply';
 import type { Route } from './route';
 import { routes, type ApiEnv } from './routes';
 import { serveRoute } from './serve-route';
-import { ROUTES } from './table';
+import { listRoutes } from './table';
 import { noteRoute } from './trace';
 
 function countParams({ path }: Route): number {
@@ -28,14 +28,13 @@ export function createApi(ctx: Context): Hono<ApiEnv> {
   app.use(auditRefusals);
   app.onError(replyWithProblem);
 
-  const served = ROUTES.filter(({ demoOnly }) => ctx.demo || !demoOnly);
   let description: ApiDescription | undefined;
   app.get('/openapi.json', (c) => {
     noteRoute(c, '/api/v1/openapi.json');
-    description ??= describeApi(ctx, served);
+    description ??= describeApi(ctx);
     return c.json<object>(description);
   });
-  for (const route of served.toSorted((a, b) => countParams(a) - countParams(b))) {
+  for (const route of listRoutes(ctx).toSorted((a, b) => countParams(a) - countParams(b))) {
     app.on(route.method, route.path, (c) =>
       route.method === 'GET' ? asReader(ctx, () => serveRoute(route, c)) : serveRoute(route, c),
     );

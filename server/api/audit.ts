@@ -10,6 +10,8 @@ import { route, tagged } from './route';
 export const auditRoutes = tagged('Audit', {
   listAudit: route('GET /audit', {
     summary: 'List audit records',
+    description: 'The newest come first. A record must match every filter.',
+    keywords: 'log history who',
     access: 'audit',
     query: listAuditSchema,
     reply: page(auditRecord),
@@ -17,6 +19,7 @@ export const auditRoutes = tagged('Audit', {
   }),
   verifyAudit: route('GET /audit/verify', {
     summary: 'Verify the audit chain',
+    description: 'Checks every record and checkpoint, of all teams.',
     access: 'audit',
     query: verifyAuditSchema,
     reply: chainStatus,

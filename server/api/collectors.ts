@@ -39,6 +39,8 @@ import {
 } from '@/server/services/operations/collectors/update';
 import { route, tagged } from './route';
 
+const SAMPLE_QUEUE = { kind: 'rabbitmq', url: '<url>', queue: 'orders.dlq' };
+
 export const collectorRoutes = tagged('Collectors', {
   listCollectors: route('GET /collectors', {
     summary: 'List collectors',
@@ -48,11 +50,13 @@ export const collectorRoutes = tagged('Collectors', {
     handle: ({ ctx, actor, query }) => listCollectors(ctx, actor, query),
   }),
   createCollector: route('POST /collectors', {
-    summary: 'Add a collector',
+    summary: 'Add a collector that reads a dead letter queue',
     description:
-      'Unless it is `paused`, it starts at once. Messages in a queue are removed, unless `options.remove` is false.',
+      'It starts at once unless it is `paused`. From RabbitMQ, SQS and Pub/Sub it removes each message once that is stored, unless `options.remove` is false. A queue that another collector reads is a 409.',
+    keywords: 'dlq dlt broker source connect rabbitmq sqs kafka pubsub bullmq sidekiq postgres',
     access: 'configure',
     body: createCollectorSchema,
+    example: { slug: 'shop', ...SAMPLE_QUEUE, queue: 'shop.dlq', options: { remove: false } },
     status: 201,
     reply: collector,
     handle: ({ ctx, actor, body }) => createCollector(ctx, actor, body),
@@ -65,8 +69,11 @@ export const collectorRoutes = tagged('Collectors', {
   }),
   updateCollector: route('PATCH /collectors/:slug', {
     summary: 'Change a collector',
+    description:
+      'Changes only the fields that you name. A new address voids the unfinished replays of its destinations.',
     access: 'configure',
     body: withExpected(updateCollectorSchema),
+    example: { name: 'Shop' },
     reply: collector,
     handle: ({ ctx, actor, params, body }) => updateCollector(ctx, actor, params.slug, body),
   }),
@@ -79,6 +86,7 @@ export const collectorRoutes = tagged('Collectors', {
   }),
   pauseCollector: route('POST /collectors/:slug/pause', {
     summary: 'Pause a collector',
+    description: 'Stops collecting. Replays through its connection go on.',
     access: 'configure',
     body: optionalReasonSchema,
     reply: collector,
@@ -95,6 +103,7 @@ export const collectorRoutes = tagged('Collectors', {
   }),
   acknowledgeUnseen: route('POST /collectors/:slug/acknowledge', {
     summary: 'Acknowledge the failures that a collector could not see',
+    description: 'Ends its `incomplete` health, until it misses something else.',
     access: 'configure',
     body: optionalReasonSchema,
     reply: collector,
@@ -119,14 +128,17 @@ export const collectorRoutes = tagged('Collectors', {
   }),
   sampleSettings: route('POST /collector-samples', {
     summary: 'Look at a few messages before adding their collector',
-    description: 'The messages are put back, and none is stored.',
+    description: 'Reads up to 20 messages and puts them back. None is stored.',
+    keywords: 'peek',
     access: 'configure',
     body: tryCollectorSchema,
+    example: SAMPLE_QUEUE,
     reply: collectorSample,
     handle: ({ ctx, actor, body }) => sampleSettings(ctx, actor, body),
   }),
   takeBack: route('POST /collectors/:slug/take-back', {
     summary: 'Collect again the messages that were given back',
+    description: 'Their items are reopened.',
     access: 'configure',
     body: optionalReasonSchema,
     reply: collector,
@@ -138,6 +150,7 @@ export const collectorRoutes = tagged('Collectors', {
       'Any changes to the mapping in the body are tried and not saved. Hidden values stay hidden.',
     access: 'configure',
     body: previewMappingSchema,
+    example: { mapping: { error: 'x-failure-reason' } },
     reply: mappingPreview,
     handle: ({ ctx, actor, params, body }) => previewMapping(ctx, actor, params.slug, body),
   }),
@@ -151,16 +164,21 @@ export const collectorRoutes = tagged('Collectors', {
   }),
   tryCollector: route('POST /collector-tests', {
     summary: 'Test a connection before adding its collector',
+    description:
+      'Tries what collecting and replaying need, and takes no message. Each of its `checks` is `passed`, `failed` or `unknown`.',
     access: 'configure',
     body: tryCollectorSchema,
+    example: SAMPLE_QUEUE,
     reply: collectorTest,
     handle: ({ ctx, actor, body }) => tryCollector(ctx, actor, body),
   }),
   discoverQueues: route('POST /collector-discoveries', {
     summary: 'Find the queues at a connection',
-    description: 'With a `pattern`, it lists those that match. No message is taken.',
+    description: 'Lists up to 1,000 queues, or those that match `pattern`. No message is taken.',
+    keywords: 'dlq discover',
     access: 'configure',
     body: tryCollectorSchema,
+    example: { kind: 'rabbitmq', url: '<url>' },
     reply: discovery,
     handle: ({ ctx, actor, body }) => discoverQueues(ctx, actor, body),
   }),
@@ -175,6 +193,7 @@ export const collectorRoutes = tagged('Collectors', {
   }),
   listCollectorStatuses: route('GET /collector-statuses', {
     summary: 'List the health of collectors',
+    description: 'Returns each one’s health, last contact and backlog, without its address.',
     access: 'view',
     query: listCollectorsSchema,
     reply: page(collectorStatus),

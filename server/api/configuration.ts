@@ -7,9 +7,11 @@ export const configurationRoutes = tagged('Configuration', {
   applyConfiguration: route('POST /configuration', {
     summary: 'Set destinations, alert channels and other settings together',
     description:
-      'Makes what is missing and changes what differs, wholly or not at all. What it does not name stays as it is.',
+      'This is what `nixie apply` calls. It adds what is missing and changes what differs, all or nothing. Whatever you do not name stays as it is.',
+    keywords: 'apply yaml',
     access: 'configure',
     body: applyConfigurationSchema,
+    example: { dryRun: true, destinations: [{ slug: 'billing', maxRatePerSecond: 20 }] },
     maxBytes: MAX_CONFIGURATION_BYTES,
     reply: appliedConfiguration,
     handle: ({ ctx, actor, body, bytes }) => applyConfiguration(ctx, actor, body, bytes),

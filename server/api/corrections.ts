@@ -27,7 +27,9 @@ import { route, tagged } from './route';
 export const correctionRoutes = tagged('Corrections', {
   correctDeadLetter: route('POST /dead-letters/:id/revisions', {
     summary: 'Correct a dead letter',
-    description: 'Adds a revision. The original is kept.',
+    description:
+      'Adds a revision, which later replays send. The original is kept. Give `patch`, `body` or `bodyBase64`, and `headers` if they change too.',
+    keywords: 'edit fix payload',
     access: 'operate',
     body: correctionShape,
     example: {
@@ -45,17 +47,23 @@ export const correctionRoutes = tagged('Corrections', {
   }),
   checkEdit: route('POST /dead-letters/:id/check', {
     summary: 'Check an edit against the contract',
+    description:
+      'Returns where the edited body would break the destination’s contract. Nothing is saved.',
+    keywords: 'validate',
     access: 'operate',
     body: editShape,
-    example: { baseRevision: 0, body: { total: 19.9, currency: 'EUR' } },
+    example: { baseRevision: 0, patch: [{ op: 'add', path: '/currency', value: 'EUR' }] },
     maxBytes: MAX_REQUEST_BYTES,
     reply: contractCheck,
     handle: ({ ctx, actor, params, bytes }) => checkEdit(ctx, actor, params.id, bytes),
   }),
   undoRevision: route('POST /dead-letters/:id/undo', {
     summary: 'Undo the latest correction',
+    description: 'Adds a revision with the bytes that the item had before.',
+    keywords: 'revert',
     access: 'operate',
     body: undoRevisionSchema,
+    example: { baseRevision: 1, reason: 'The currency was wrong' },
     status: 201,
     reply: deadLetterDetail,
     async handle({ ctx, actor, params, body }) {
@@ -65,12 +73,17 @@ export const correctionRoutes = tagged('Corrections', {
   }),
   listSamples: route('GET /batches/:id/samples', {
     summary: 'List samples of a bulk correction',
+    description: 'Returns up to three bodies, before and after.',
+    keywords: 'diff',
     access: 'operate',
     reply: page(correctionSample),
     handle: ({ ctx, actor, params }) => listSamples(ctx, actor, params.id),
   }),
   draftUndo: route('POST /batches/:id/undo', {
     summary: 'Draft the undoing of a bulk correction',
+    description:
+      'Returns a draft that gives each item the bytes that it had before. It skips items that were corrected again, or whose correction has been sent. Submit it like any batch.',
+    keywords: 'revert',
     access: 'operate',
     body: undoBatchSchema,
     status: [201, 202],
@@ -80,12 +93,16 @@ export const correctionRoutes = tagged('Corrections', {
   }),
   getSavedCorrection: route('GET /groups/:id/correction', {
     summary: 'Read a group’s saved correction',
+    description:
+      'Returns the steps, and how many items still need them. `correction` is null if none is saved.',
     access: 'view',
     reply: savedReply,
     handle: ({ ctx, actor, params }) => getSavedCorrection(ctx, actor, params.id),
   }),
   saveCorrection: route('PUT /groups/:id/correction', {
     summary: 'Save a correction on a group',
+    description:
+      'Keeps a batch’s steps for the group’s later items, in place of any that were saved before.',
     access: 'operate',
     body: saveCorrectionSchema,
     reply: savedReply,

@@ -31,7 +31,8 @@ export const deadLetterRoutes = tagged('Dead letters', {
   reportDeadLetters: route('POST /dead-letters', {
     summary: 'Report failures',
     description:
-      'Takes one report or up to 1,000, and stores all or none. The status is 201 when any of them opened a dead letter.',
+      'Takes one report, or an array of up to 1,000, and stores all or none. The reply follows the commit, so the call is safe to repeat. It gives each report’s `id` and `status` in order, with 201 if any opened a dead letter and 200 if not. A request may be up to 64 MiB, and each body up to 25 MiB.',
+    keywords: 'ingest create add send error',
     access: ['operate', 'scope:report'],
     body: reportsShape,
     example: {
@@ -51,14 +52,21 @@ export const deadLetterRoutes = tagged('Dead letters', {
     },
   }),
   listDeadLetters: route('GET /dead-letters', {
-    summary: 'List dead letters',
+    summary: 'List or search dead letters',
+    description:
+      'Returns the items that match `q`, without their bodies. It includes every state unless `q` names one.',
+    keywords: 'dlq dead letter queue message failure failed job find',
     access: ['view', 'scope:replay'],
     query: listDeadLettersSchema,
+    example: { q: 'state:open' },
     reply: deadLetterPage,
     handle: ({ ctx, actor, query }) => listDeadLetters(ctx, actor, query),
   }),
   summariseDeadLetters: route('GET /dead-letters/summary', {
     summary: 'Count the dead letters that match',
+    description:
+      'Returns the total, and counts by facet. A count that has to scan items stops at 10,000 and says `capped`.',
+    keywords: 'total facet',
     access: ['view', 'scope:replay'],
     query: summariseSchema,
     reply: deadLetterSummary,
@@ -75,6 +83,9 @@ export const deadLetterRoutes = tagged('Dead letters', {
   }),
   getDeadLetter: route('GET /dead-letters/:id', {
     summary: 'Read a dead letter',
+    description:
+      'Returns why delivery stopped, the next step, the headers, revisions and timeline, and in `can` what you may do.',
+    keywords: 'message inspect',
     access: 'view',
     reply: deadLetterDetail,
     handle: ({ ctx, actor, params }) => getDeadLetter(ctx, actor, params.id),
@@ -85,11 +96,15 @@ export const deadLetterRoutes = tagged('Dead letters', {
       'Finds dead letters, received events, groups, batches, destinations and rules, at most five of each kind.',
     access: 'view',
     query: searchSchema,
+    example: { text: 'evt_1' },
     reply: searchResults,
     handle: ({ ctx, actor, query }) => search(ctx, actor, query),
   }),
   readDeadLetterBody: route('GET /dead-letters/:id/body', {
     summary: 'Download a dead letter’s body',
+    description:
+      'Returns the stored bytes, with hidden values masked unless you have revealed them. The header `Nixie-Masked` says whether any is hidden, and `Nixie-Size` gives the whole length. With `decoded`, `Nixie-Packing` lists the encodings that were removed, and `Nixie-Undecoded` says why decoding stopped, if it did.',
+    keywords: 'payload',
     access: 'operate',
     query: readBodySchema,
     produces: ['application/octet-stream'],
@@ -98,26 +113,33 @@ export const deadLetterRoutes = tagged('Dead letters', {
   }),
   revealDeadLetter: route('POST /dead-letters/:id/reveal', {
     summary: 'Reveal a dead letter’s hidden values',
+    description: 'Shows them to you alone for 10 minutes. It is recorded in the audit trail.',
+    keywords: 'unmask pii',
     access: 'operate',
     body: revealSchema,
+    example: { reason: 'Checking the card for a support request' },
     reply: revealed,
     handle: ({ ctx, actor, params, body }) => revealDeadLetter(ctx, actor, params.id, body),
   }),
   copyDeadLetter: route('POST /dead-letters/:id/copies', {
     summary: 'Take a copy of a dead letter, to send yourself',
     description:
-      'Gives the headers and bytes of a replay, less the destination’s secrets, and records that. With hidden values it is a 409, unless they are revealed or `masked` is true.',
+      'Returns the headers and bytes that a replay would send, without the destination’s secrets, and records that in the audit trail. If the item has hidden values, reveal them first or set `masked`; otherwise the reply is a 409.',
+    keywords: 'debug local curl',
     access: 'operate',
     body: takeCopySchema,
-    example: { to: 'http://localhost:8080/hook' },
+    example: { to: 'http://localhost:8080/hook', masked: true },
     keepsNoReply: true,
     reply: copy,
     handle: ({ ctx, actor, params, body }) => takeCopy(ctx, actor, params.id, body),
   }),
   noteDeadLetter: route('POST /dead-letters/:id/notes', {
     summary: 'Add a note to a dead letter',
+    description: 'The note appears in the item’s timeline.',
+    keywords: 'comment',
     access: 'operate',
     body: noteSchema,
+    example: { text: 'Billing is looking into this' },
     status: 201,
     reply: deadLetterDetail,
     handle: ({ ctx, actor, params, body }) => noteDeadLetter(ctx, actor, params.id, body),

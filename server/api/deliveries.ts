@@ -6,8 +6,10 @@ import { route, tagged } from './route';
 
 export const deliveryRoutes = tagged('Deliveries', {
   confirmEvent: route('POST /confirmations', {
-    summary: 'Confirm what became of an event',
-    description: 'Name the event by `event` or by `webhookId`.',
+    summary: 'Confirm that an event was processed, or failed',
+    description:
+      'A receiver calls this after it has accepted an event. Name the event by `event` or by `webhookId`. A confirmation may come early, late or twice. An unknown event is a 404, and one that was never attempted is a 409.',
+    keywords: 'callback ack',
     access: ['configure', 'scope:confirm'],
     body: confirmationSchema,
     example: {
@@ -21,6 +23,8 @@ export const deliveryRoutes = tagged('Deliveries', {
   }),
   sendNow: route('POST /events/:key/destinations/:slug/send-now', {
     summary: 'Send a waiting event now',
+    description:
+      'Ends a live delivery’s wait for its next retry. Where a replay would need approval, it drafts that replay instead, and returns it as `batch`.',
     access: 'operate',
     body: sendAgainSchema,
     reply: sendAgainResult,
@@ -28,6 +32,9 @@ export const deliveryRoutes = tagged('Deliveries', {
   }),
   redeliver: route('POST /events/:key/destinations/:slug/redeliver', {
     summary: 'Deliver an event again',
+    description:
+      'For a received event whose delivery has ended. It drafts a replay and returns it as `batch`. Nothing is sent until you submit that.',
+    keywords: 'resend redeliver webhook',
     access: 'operate',
     body: sendAgainSchema,
     reply: sendAgainResult,

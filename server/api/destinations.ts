@@ -43,6 +43,7 @@ import { route, tagged } from './route';
 export const destinationRoutes = tagged('Destinations', {
   listDestinations: route('GET /destinations', {
     summary: 'List destinations',
+    description: 'They are in order of slug. Archived ones are included, with `archivedAt`.',
     access: 'view',
     query: listDestinationsSchema,
     reply: page(destination),
@@ -50,6 +51,9 @@ export const destinationRoutes = tagged('Destinations', {
   }),
   createDestination: route('POST /destinations', {
     summary: 'Add a destination',
+    description:
+      'It needs `slug` and an address: `url`, or `collector` with `queue`. The slug of a placeholder completes that placeholder, and any other slug that is taken is a 409.',
+    keywords: 'target receiver',
     access: 'configure',
     body: createDestinationSchema,
     example: { slug: 'billing', url: 'https://billing.example.com/events' },
@@ -64,20 +68,27 @@ export const destinationRoutes = tagged('Destinations', {
     handle: ({ ctx, actor, params }) => getDestination(ctx, actor, params.slug),
   }),
   getDestinationRoute: route('GET /destinations/:slug/route', {
-    summary: 'Read the exchange or the like that a destination’s messages name',
+    summary: 'Read where a destination’s messages were published',
+    description:
+      'For messages that name an exchange, a topic or a function and no queue, so that an admin can choose the queue.',
     access: 'configure',
     reply: destinationRoute,
     handle: ({ ctx, actor, params }) => getDestinationRoute(ctx, actor, params.slug),
   }),
   updateDestination: route('PATCH /destinations/:slug', {
     summary: 'Change a destination',
+    description:
+      'Changes only the fields that you name. A new address or team, or a stricter rule for approval, voids the unfinished batches that it affects. A higher sensitivity applies to stored items at once, and a lower one only to new items.',
+    keywords: 'mask contract schema',
     access: 'configure',
     body: withExpected(updateDestinationSchema),
+    example: { maxRatePerSecond: 20 },
     reply: destinationDetail,
     handle: ({ ctx, actor, params, body }) => updateDestination(ctx, actor, params.slug, body),
   }),
   pauseDestination: route('POST /destinations/:slug/pause', {
     summary: 'Pause a destination',
+    description: 'Stops new sends to it. Reports and webhooks are still stored.',
     access: ['approve', 'configure'],
     body: optionalReasonSchema,
     reply: destinationDetail,
@@ -85,6 +96,7 @@ export const destinationRoutes = tagged('Destinations', {
   }),
   resumeDestination: route('POST /destinations/:slug/resume', {
     summary: 'Resume a destination',
+    description: 'Ends a pause, and any wait that a `Retry-After` asked for.',
     access: ['approve', 'configure'],
     body: optionalReasonSchema,
     reply: destinationDetail,
@@ -92,6 +104,8 @@ export const destinationRoutes = tagged('Destinations', {
   }),
   archiveDestination: route('POST /destinations/:slug/archive', {
     summary: 'Archive a destination',
+    description:
+      'Keeps its history and settings. It is refused while the destination has unresolved dead letters, waiting deliveries or a live batch, or while an endpoint or a collector’s option names it.',
     access: 'configure',
     body: optionalReasonSchema,
     reply: destinationDetail,
@@ -99,7 +113,7 @@ export const destinationRoutes = tagged('Destinations', {
       archiveDestination(ctx, actor, { slug: params.slug, archived: true }, body),
   }),
   restoreDestination: route('POST /destinations/:slug/restore', {
-    summary: 'Restore a destination',
+    summary: 'Restore an archived destination',
     access: 'configure',
     body: optionalReasonSchema,
     reply: destinationDetail,
@@ -108,7 +122,7 @@ export const destinationRoutes = tagged('Destinations', {
   }),
   removeDestination: route('DELETE /destinations/:slug', {
     summary: 'Remove a destination',
-    description: 'One with history can only be archived.',
+    description: 'A destination that has dead letters, events or batches can only be archived.',
     access: 'configure',
     status: 204,
     handle: ({ ctx, actor, params }) => removeDestination(ctx, actor, params.slug),
@@ -116,7 +130,7 @@ export const destinationRoutes = tagged('Destinations', {
   mergeDestination: route('POST /destinations/:slug/merge', {
     summary: 'Merge a placeholder into another destination',
     description:
-      'Later reports follow at once. Its open items move once the drafts in the reply are submitted.',
+      'For a slug that was mistyped in reports. Later reports follow at once. The open items move when you submit the drafts in the reply. You must be an admin of both teams.',
     access: 'configure',
     body: mergeDestinationSchema,
     reply: merge,
@@ -124,13 +138,16 @@ export const destinationRoutes = tagged('Destinations', {
   }),
   testDestination: route('POST /destinations/:slug/test', {
     summary: 'Send a test event',
+    description:
+      'Sends one real request at once, with the header `nixie-test: true`, and does not retry it. For a broker’s queue it only checks the queue.',
     access: 'configure',
     body: testDestinationSchema,
     reply: testResult,
     handle: ({ ctx, actor, params, body }) => testDestination(ctx, actor, params.slug, body),
   }),
   lowerItems: route('POST /destinations/:slug/lower-items', {
-    summary: 'Lower items to the destination’s sensitivity',
+    summary: 'Lower stored items to the destination’s sensitivity',
+    description: 'Lowering a destination’s sensitivity affects only new items until you call this.',
     access: 'configure',
     body: lowerItemsSchema,
     reply: destinationDetail,
@@ -138,15 +155,20 @@ export const destinationRoutes = tagged('Destinations', {
   }),
   countPathMatches: route('GET /destinations/:slug/path-matches', {
     summary: 'Count the recent items that a path matches',
+    description:
+      'Tries a mask on the newest 100 dead letters of up to 256 KiB. `matched` is null inside a path that is already masked.',
     access: 'configure',
     query: countPathMatchesSchema,
+    example: { path: '/card' },
     reply: pathMatches,
     handle: ({ ctx, actor, params, query }) => countPathMatches(ctx, actor, params.slug, query),
   }),
   countApprovers: route('GET /approvers', {
     summary: 'Count a team’s approvers',
+    description: '`count` is the team’s owners, and `others` leaves you out.',
     access: 'view',
     query: countApproversSchema,
+    example: { team: 'default' },
     reply: approvers,
     handle: ({ ctx, actor, query }) => countApprovers(ctx, actor, query),
   }),

@@ -25,9 +25,11 @@ export const endpointRoutes = tagged('Endpoints', {
     handle: ({ ctx, actor, query }) => listEndpoints(ctx, actor, query),
   }),
   createEndpoint: route('POST /endpoints', {
-    summary: 'Add an endpoint',
+    summary: 'Add an endpoint that receives webhooks',
+    description: 'You must be an admin in the teams of all its destinations.',
     access: 'configure',
     body: createEndpointSchema,
+    example: { slug: 'shop', scheme: 'bearer', secrets: ['<secret>'], destinations: ['billing'] },
     status: 201,
     reply: endpointDetail,
     handle: ({ ctx, actor, body }) => createEndpoint(ctx, actor, body),
@@ -40,13 +42,17 @@ export const endpointRoutes = tagged('Endpoints', {
   }),
   updateEndpoint: route('PATCH /endpoints/:slug', {
     summary: 'Change an endpoint',
+    description: 'Changes only the fields that you name.',
     access: 'configure',
     body: withExpected(updateEndpointSchema),
+    example: { name: 'Shop' },
     reply: endpointDetail,
     handle: ({ ctx, actor, params, body }) => updateEndpoint(ctx, actor, params.slug, body),
   }),
   archiveEndpoint: route('POST /endpoints/:slug/archive', {
     summary: 'Archive an endpoint',
+    description:
+      'Its requests get a 404 from then on. Its events and settings are kept, and what waits is still delivered.',
     access: 'configure',
     body: optionalReasonSchema,
     reply: endpointDetail,
@@ -54,7 +60,8 @@ export const endpointRoutes = tagged('Endpoints', {
       archiveEndpoint(ctx, actor, { slug: params.slug, archived: true }, body),
   }),
   restoreEndpoint: route('POST /endpoints/:slug/restore', {
-    summary: 'Restore an endpoint',
+    summary: 'Restore an archived endpoint',
+    description: 'None of its destinations may be archived.',
     access: 'configure',
     body: optionalReasonSchema,
     reply: endpointDetail,
@@ -70,6 +77,9 @@ export const endpointRoutes = tagged('Endpoints', {
   }),
   addEndpointSecret: route('POST /endpoints/:slug/secrets', {
     summary: 'Add a secret to an endpoint',
+    description:
+      'To rotate a secret, add the new one, switch the sender to it, and then remove the old one.',
+    keywords: 'rotate',
     access: 'configure',
     body: addSecretSchema,
     status: 201,

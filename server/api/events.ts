@@ -12,6 +12,7 @@ import { route, tagged } from './route';
 export const eventRoutes = tagged('Events', {
   listEvents: route('GET /events', {
     summary: 'List received events',
+    description: 'These are the webhooks that endpoints received, newest first.',
     access: 'view',
     query: listEventsSchema,
     reply: page(receivedEvent),
@@ -19,12 +20,16 @@ export const eventRoutes = tagged('Events', {
   }),
   getEvent: route('GET /events/:key', {
     summary: 'Read an event',
+    description:
+      'Returns its latest 100 requests, and its state and latest 100 attempts at each destination.',
     access: 'view',
     reply: eventDetail,
     handle: ({ ctx, actor, params }) => getEvent(ctx, actor, params.key),
   }),
   readEventBody: route('GET /events/:key/body', {
     summary: 'Download an event’s body',
+    description: 'Hidden values are masked unless you have revealed them.',
+    keywords: 'payload',
     access: 'operate',
     query: readEventBodySchema,
     produces: ['application/octet-stream'],
@@ -33,6 +38,9 @@ export const eventRoutes = tagged('Events', {
   }),
   revealEvent: route('POST /events/:key/reveal', {
     summary: 'Reveal an event’s hidden values',
+    description:
+      'Shows them to you alone for 10 minutes. You need the operator role in every team that hides something in it.',
+    keywords: 'unmask',
     access: 'operate',
     body: revealSchema,
     reply: revealed,

@@ -24,12 +24,20 @@ function replyWithExport(c: Call, { bytes, format, fileName, rows, masked }: Exp
   });
 }
 
+const SAMPLE_REPORT = {
+  destination: 'billing',
+  event: { source: 'shop', id: 'evt_2', body: { total: 19.9 } },
+  failure: { status: 503 },
+};
+
 export const fileRoutes = tagged('Files', {
   exportDeadLetters: route('GET /dead-letters/export', {
     summary: 'Export the dead letters that match',
     description: EXPORT_HEADERS,
+    keywords: 'download',
     access: 'view',
     query: exportQuerySchema,
+    example: { q: 'state:open', format: 'csv' },
     produces: Object.values(EXPORT_MEDIA_TYPES),
     handle: async ({ ctx, actor, query, c }) =>
       replyWithExport(c, await exportDeadLetters(ctx, actor, query)),
@@ -37,8 +45,10 @@ export const fileRoutes = tagged('Files', {
   exportSelection: route('POST /dead-letters/export', {
     summary: 'Export dead letters by query or by id',
     description: EXPORT_HEADERS,
+    keywords: 'download',
     access: 'view',
     body: exportSchema,
+    example: { q: 'state:open', format: 'csv' },
     repeatable: true,
     produces: Object.values(EXPORT_MEDIA_TYPES),
     handle: async ({ ctx, actor, body, c }) =>
@@ -46,8 +56,11 @@ export const fileRoutes = tagged('Files', {
   }),
   startImport: route('POST /imports', {
     summary: 'Start an import',
+    description: 'Add the file’s rows to it as reports, and then finish it.',
+    keywords: 'upload',
     access: ['operate', 'scope:report'],
     body: startImportSchema,
+    example: { fileName: 'failures.csv' },
     repeatable: true,
     status: 201,
     reply: fileImport,
@@ -59,6 +72,7 @@ export const fileRoutes = tagged('Files', {
       'Takes up to 1,000 reports for one destination, and stores all or none. For an event that is already stored, a report adds a failure only if the item has none with that date, status and message.',
     access: ['operate', 'scope:report'],
     body: importedReportsShape,
+    example: [SAMPLE_REPORT],
     maxBytes: MAX_REQUEST_BYTES,
     guard: requireReporter,
     repeatable: true,
@@ -67,6 +81,7 @@ export const fileRoutes = tagged('Files', {
   }),
   finishImport: route('POST /imports/:id/finish', {
     summary: 'Finish an import, and record its counts',
+    description: 'Returns the counts for each destination.',
     access: ['operate', 'scope:report'],
     body: finishImportSchema,
     repeatable: true,
@@ -75,8 +90,10 @@ export const fileRoutes = tagged('Files', {
   }),
   previewImport: route('POST /imports/preview', {
     summary: 'Count which reports are new, storing nothing',
+    description: 'Takes what an import takes, and returns the same counts.',
     access: ['operate', 'scope:report'],
     body: importedReportsShape,
+    example: [SAMPLE_REPORT],
     maxBytes: MAX_REQUEST_BYTES,
     guard: requireReporter,
     repeatable: true,

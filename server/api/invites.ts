@@ -9,7 +9,9 @@ import { route, tagged } from './route';
 export const inviteRoutes = tagged('People', {
   issueInvite: route('POST /users/:id/invite', {
     summary: 'Make a link with which a person chooses a password',
-    description: 'Ends their password, their sessions and any earlier link.',
+    description:
+      'The link works once, within 3 days, and you pass it on yourself. It ends the person’s password, their sessions and any earlier link.',
+    keywords: 'reset',
     access: 'configure:all',
     status: 201,
     reply: issuedInvite,

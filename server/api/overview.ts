@@ -6,6 +6,9 @@ import { route, tagged } from './route';
 export const overviewRoutes = tagged('Monitoring', {
   getOverview: route('GET /overview', {
     summary: 'Read the overview',
+    description:
+      'Returns the counts and charts of the Overview page: live deliveries, replays, reports, and the time that items took to resolve.',
+    keywords: 'dashboard statistics',
     access: 'view',
     query: overviewSchema,
     reply: overview,

@@ -24,11 +24,13 @@ export const retentionRoutes = tagged('Retention', {
     summary: 'Count what a retention time would prune',
     access: 'configure',
     query: previewRetentionSchema,
+    example: { days: 30 },
     reply: retentionPreview,
     handle: ({ ctx, actor, params, query }) => previewRetention(ctx, actor, params.slug, query),
   }),
   placeDestinationHold: route('POST /destinations/:slug/legal-hold', {
     summary: 'Place a legal hold on a destination',
+    description: 'Nothing at the destination is pruned or erased until the hold is released.',
     ...DECISION,
     reply: destinationDetail,
     handle: ({ ctx, actor, params, body }) =>
@@ -43,6 +45,7 @@ export const retentionRoutes = tagged('Retention', {
   }),
   placeDeadLetterHold: route('POST /dead-letters/:id/legal-hold', {
     summary: 'Place a legal hold on a dead letter',
+    description: 'The item is not pruned or erased until the hold is released.',
     ...DECISION,
     reply: deadLetterDetail,
     handle: ({ ctx, actor, params, body }) => changeItemHold(ctx, actor, params.id, 'placed', body),
@@ -56,6 +59,7 @@ export const retentionRoutes = tagged('Retention', {
   }),
   listLegalHolds: route('GET /legal-holds', {
     summary: 'List the dead letters that have a legal hold',
+    description: 'It leaves out items that are held only through their destination.',
     access: 'view',
     query: listLegalHoldsSchema,
     reply: page(deadLetter),
@@ -63,12 +67,18 @@ export const retentionRoutes = tagged('Retention', {
   }),
   eraseDeadLetter: route('POST /dead-letters/:id/erase', {
     summary: 'Erase a closed dead letter’s bodies',
+    description:
+      'This cannot be undone. If other destinations keep its event, the reply names that in `sharedEventKey`.',
+    keywords: 'gdpr delete',
     ...DECISION,
     reply: deadLetterDetail,
     handle: ({ ctx, actor, params, body }) => eraseDeadLetter(ctx, actor, params.id, body),
   }),
   eraseEvent: route('POST /events/:key/erase', {
     summary: 'Erase a received event’s body at every destination',
+    description:
+      'It erases the event’s dead letters too, and cannot be undone. You must be an admin in all their teams.',
+    keywords: 'gdpr',
     ...DECISION,
     reply: eventDetail,
     handle: ({ ctx, actor, params, body }) => eraseEvent(ctx, actor, params.key, body),

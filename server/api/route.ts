@@ -38,12 +38,14 @@ interface Details {
   /** A few words in the imperative, with no full stop. */
   summary: string;
   description?: string;
+  /** Other words that people search the reference with, and for which this route should come first. */
+  keywords?: string;
   /** Who may call it: any one of these. The service enforces it, and may ask for more. */
   access: Access | Access[];
-  /** The schemas that the service parses its input with. */
+  /** The schemas that the service parses its input with. `openapi/fields` describes their fields. */
   query?: z.ZodType;
   body?: z.ZodType;
-  /** A body for the reference to show, where the required fields alone say too little. */
+  /** A body or a query for the reference to show, where the required fields alone say too little. A `<name>` is for the reader to fill in. */
   example?: object;
   /** The limit on `body`; 4 MiB unless given. */
   maxBytes?: number;

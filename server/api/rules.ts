@@ -24,9 +24,10 @@ const TERMS = { destination: 'billing', q: 'status:429', action: 'replay' };
 
 export const ruleRoutes = tagged('Rules', {
   createRule: route('POST /rules', {
-    summary: 'Add a rule',
+    summary: 'Add a rule that replays or discards automatically',
     description:
-      'It is active at once, unless it needs approval. It also takes matching items that are open now.',
+      'A rule retries or discards what matches its query, with no person involved. It is active at once, unless it needs approval. It also takes matching items that are open now.',
+    keywords: 'auto policy',
     access: 'operate',
     body: createRuleSchema,
     example: {
@@ -39,9 +40,9 @@ export const ruleRoutes = tagged('Rules', {
     handle: ({ ctx, actor, body, bytes }) => createRule(ctx, actor, body, { request: bytes }),
   }),
   previewRule: route('POST /rules/preview', {
-    summary: 'Look back with a rule',
+    summary: 'Preview what a rule would have done',
     description:
-      'What these terms would have done in the last 7 days. With the slug of a rule, what is left out is taken from it.',
+      'Looks back over the last 7 days, and changes nothing. If `slug` names a rule, the fields that you leave out are taken from it.',
     access: 'operate',
     body: lookBackSchema,
     example: TERMS,
@@ -64,7 +65,8 @@ export const ruleRoutes = tagged('Rules', {
   }),
   updateRule: route('PATCH /rules/:slug', {
     summary: 'Change a rule',
-    description: 'You become its author. Its approval and its unfinished batch are voided.',
+    description:
+      'You become its author. Its approval and its unfinished batch are voided. A null `patch` removes its correction.',
     access: 'operate',
     body: updateRuleSchema,
     example: { maxPerDay: 2000 },

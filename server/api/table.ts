@@ -49,3 +49,7 @@ export const ROUTES: Route[] = [
   ...overviewRoutes,
   ...demoRoutes,
 ];
+
+export function listRoutes({ demo }: { demo: boolean }): Route[] {
+  return ROUTES.filter(({ demoOnly }) => demo || !demoOnly);
+}

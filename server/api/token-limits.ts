@@ -1,12 +1,13 @@
 import type { Actor, ServiceActor } from '@/domain/access/abilities';
 import { accessOf, destinationsOf, requireReach } from '@/domain/access/limits';
+import type { TokenAccess } from '@/domain/access/roles';
 import { Problem } from '@/domain/common/problem';
 import type { Route } from './route';
 
 /* Which routes a limited token may call. A route that is not named here is closed to it, but that any GET is a read. */
 
 const READING = ['POST /dead-letters/export', 'POST /dead-letters/:id/check'];
-const DRAFTING = [...READING, 'POST /batches', 'POST /batches/:id/undo'];
+const DRAFTING = ['POST /batches', 'POST /batches/:id/undo'];
 
 /** Each of these keeps to `destinationsOf` its caller in its service, or has a destination as `:slug`. */
 export const KEPT_TO_DESTINATIONS = [
@@ -68,6 +69,12 @@ export const KEPT_TO_DESTINATIONS = [
 
 type Gated = Pick<Route, 'method' | 'line' | 'access'>;
 
+/** The narrowest `access` with which a personal token may call it. */
+export function accessNeededFor({ method, line }: Gated): TokenAccess {
+  if (method === 'GET' || READING.includes(line)) return 'read';
+  return DRAFTING.includes(line) ? 'draft' : 'full';
+}
+
 function refuse(detail: string): never {
   throw new Problem('forbidden', detail);
 }
@@ -89,15 +96,12 @@ export function enforceTokenLimits(actor: Actor, route: Gated, slug?: string): v
     if (actor.scopes.includes('replay')) checkReplayer(actor, route);
     return;
   }
-  const { method, line } = route;
-  const access = accessOf(actor);
-  if (method !== 'GET' && access === 'read' && !READING.includes(line))
-    refuse('This token can only read.');
-  if (method !== 'GET' && access === 'draft' && !DRAFTING.includes(line))
-    refuse('This token can only read and draft.');
+  const [access, needed] = [accessOf(actor), accessNeededFor(route)];
+  if (access === 'read' && needed !== 'read') refuse('This token can only read.');
+  if (access === 'draft' && needed === 'full') refuse('This token can only read and draft.');
 
   const destinations = destinationsOf(actor);
-  if (destinations && !KEPT_TO_DESTINATIONS.includes(line))
+  if (destinations && !KEPT_TO_DESTINATIONS.includes(route.line))
     refuse(`This token is only for the dead letters and events of ${destinations.join(', ')}.`);
   if (slug !== undefined) requireReach(actor, slug);
 }

@@ -35,9 +35,11 @@ export const tokenRoutes = tagged('Tokens', {
   createToken: route('POST /tokens', {
     summary: 'Make a token',
     description:
-      '`email` and `password` can stand in for a token. A service token needs an admin, and a narrowed token can make none.',
+      'The token is in this reply only, since Nixie stores just its hash. If you have no token yet, give `email` and `password` instead. A service token needs an admin, and a narrowed token cannot make tokens.',
+    keywords: 'key login authenticate',
     access: 'person',
     body: newTokenShape,
+    example: { name: 'Deploy script', access: 'read' },
     status: 201,
     identify: identifyMaker,
     reply: createdToken,
@@ -45,6 +47,8 @@ export const tokenRoutes = tagged('Tokens', {
   }),
   listTokens: route('GET /tokens', {
     summary: 'List tokens',
+    description:
+      'You see your own. An admin also sees the service tokens of their teams’ destinations, and an admin for all teams sees every token.',
     access: 'person',
     query: listTokensSchema,
     reply: page(token),
@@ -52,6 +56,8 @@ export const tokenRoutes = tagged('Tokens', {
   }),
   revokeToken: route('DELETE /tokens/:id', {
     summary: 'Revoke a token',
+    description:
+      'You can revoke any token that you can list. Tokens that were made with it end too.',
     access: 'person',
     status: 204,
     handle: ({ ctx, actor, params }) => revokeToken(ctx, actor, params.id),

@@ -29,7 +29,10 @@ import { route, tagged } from './route';
 
 export const groupRoutes = tagged('Groups', {
   listGroups: route('GET /groups', {
-    summary: 'List groups',
+    summary: 'List groups of failures with the same cause',
+    description:
+      'A group holds the items with one destination, category and error. Those with the most open items come first. Add `-is:snoozed` to `q` to leave out snoozed groups.',
+    keywords: 'triage incident',
     access: ['view', 'scope:replay'],
     query: listGroupsSchema,
     reply: page(group),
@@ -37,6 +40,8 @@ export const groupRoutes = tagged('Groups', {
   }),
   summariseGroups: route('GET /groups/summary', {
     summary: 'Add up the groups that have unfinished items',
+    description:
+      'Returns the counts of groups, open items and groups that are still arriving, with the largest group and the destinations that are failing.',
     access: 'view',
     query: summariseGroupsSchema,
     reply: groupSummary,
@@ -44,19 +49,25 @@ export const groupRoutes = tagged('Groups', {
   }),
   getGroup: route('GET /groups/:id', {
     summary: 'Read a group',
+    description: 'Returns its spread, fingerprint and notes, and the destination’s last success.',
     access: 'view',
     reply: groupDetail,
     handle: ({ ctx, actor, params }) => getGroup(ctx, actor, params.id),
   }),
   changeGroup: route('PATCH /groups/:id', {
     summary: 'Assign, link or snooze a group, or set its category',
+    description: 'Changes only the fields that you name.',
+    keywords: 'mute runbook ticket',
     access: 'operate',
     body: withExpected(changeGroupSchema),
+    example: { assignee: 'me' },
     reply: groupDetail,
     handle: ({ ctx, actor, params, body }) => changeGroup(ctx, actor, params.id, body),
   }),
   sampleGroup: route('GET /groups/:id/sample', {
     summary: 'Find what a group’s items have in common, and what varies among them',
+    description:
+      'Anyone sees what varies among its latest errors. What their payloads have in common needs the operator role.',
     access: 'view',
     reply: groupSample,
     handle: ({ ctx, actor, params }) => sampleGroup(ctx, actor, params.id),
@@ -78,6 +89,7 @@ export const groupRoutes = tagged('Groups', {
     summary: 'Split a group by a field',
     access: 'operate',
     body: splitGroupSchema,
+    example: { field: 'type' },
     reply: groupDetail,
     handle: ({ ctx, actor, params, body }) => splitGroup(ctx, actor, params.id, body),
   }),
@@ -90,8 +102,10 @@ export const groupRoutes = tagged('Groups', {
   }),
   noteGroup: route('POST /groups/:id/notes', {
     summary: 'Add a note to a group',
+    keywords: 'comment',
     access: 'operate',
     body: noteSchema,
+    example: { text: 'Billing is looking into this' },
     status: 201,
     reply: groupDetail,
     handle: ({ ctx, actor, params, body }) => noteGroup(ctx, actor, params.id, body),
@@ -111,6 +125,7 @@ export const viewRoutes = tagged('Saved views', {
     description: 'Sharing it with a team needs the operator role there.',
     access: 'view',
     body: saveViewSchema,
+    example: { name: 'Open at billing', q: 'destination:billing state:open' },
     status: 201,
     reply: savedView,
     handle: ({ ctx, actor, body }) => saveView(ctx, actor, body),

@@ -30,20 +30,30 @@ export const accountRoutes = tagged('Account', {
   }),
   completeSetup: route('POST /setup', {
     summary: 'Make the first admin',
+    description: 'It works only until there is an admin.',
     access: 'public',
     body: setupSchema,
+    example: {
+      token: '<token>',
+      email: 'admin@example.com',
+      name: 'Admin',
+      password: '<password>',
+    },
     status: 201,
     reply: user,
     handle: ({ ctx, body }) => completeSetup(ctx, body),
   }),
   getMe: route('GET /me', {
     summary: 'Read who you are',
+    description: 'Returns your name and roles.',
+    keywords: 'whoami',
     access: 'person',
     reply: me,
     handle: ({ ctx, actor }) => describeMe(ctx, actor),
   }),
   changePassword: route('POST /me/password', {
     summary: 'Change your password',
+    description: 'It ends your other sessions. Your tokens go on working.',
     access: 'person',
     body: changePasswordSchema,
     status: 204,
@@ -63,16 +73,26 @@ export const userRoutes = tagged('People', {
   }),
   createUser: route('POST /users', {
     summary: 'Add a person',
+    keywords: 'user',
     access: 'configure:all',
     body: createUserSchema,
+    example: {
+      email: 'owner@example.com',
+      name: 'Sample Owner',
+      roles: [{ role: 'owner', team: 'default' }],
+    },
     status: 201,
     reply: user,
     handle: ({ ctx, actor, body }) => createUser(ctx, actor, body),
   }),
   updateUser: route('PATCH /users/:id', {
     summary: 'Change a person',
+    description:
+      'People are disabled and never deleted. The last enabled admin for all teams cannot be disabled or lose that role.',
+    keywords: 'user role',
     access: 'configure:all',
     body: withExpected(updateUserSchema),
+    example: { roles: [{ role: 'operator', team: 'default' }] },
     reply: user,
     async handle({ ctx, actor, params, body }) {
       const user = await updateUser(ctx, actor, params.id, body);

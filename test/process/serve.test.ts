@@ -43,6 +43,12 @@ test('--version and --help answer without starting anything', async () => {
   expect((await run('serve', '--help')).output).toContain('DATABASE_URL');
 });
 
+test('openapi prints the API’s description with no server', async () => {
+  const { code, output } = await spawnNixie({ args: ['openapi'] }).exited;
+  expect(code).toBe(0);
+  expect(JSON.parse(output).paths['/api/v1/batches'].post.operationId).toBe('draftBatch');
+});
+
 describe('a first start on PostgreSQL', () => {
   let database, folder, nixie;
   beforeAll(async () => {

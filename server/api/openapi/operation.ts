@@ -4,47 +4,64 @@ import { rolesWith, type Ability } from '@/domain/access/abilities';
 import type { Content, Operation, Parameter, Schema } from '@/domain/common/openapi';
 import { KEY_PATTERN } from '../idempotency';
 import type { Access, Route } from '../route';
+import { accessNeededFor, KEPT_TO_DESTINATIONS } from '../token-limits';
+import { describeFields } from './fields';
+import { IN_PATH } from './fields/texts';
 
 const KEY_PARAMETER: Parameter = {
   name: 'Idempotency-Key',
   in: 'header',
-  description: 'For 24 hours, a repeat with the same key gets the first reply and does not act.',
+  description:
+    'Up to 255 printable ASCII characters. For 24 hours, a repeat of the request with the same key gets the first reply and does nothing.',
   schema: { type: 'string', pattern: KEY_PATTERN.source },
 };
 
 const PREFER_PARAMETER: Parameter = {
   name: 'Prefer',
   in: 'header',
-  description: 'With `respond-async`, a large batch answers 202 at once, with its `progress`.',
+  description:
+    'By default the reply waits until the batch has worked through its items. With `respond-async`, a large batch answers 202 at once. Read it until its `progress` is null.',
   schema: { type: 'string' },
 };
 
 const either = new Intl.ListFormat('en-GB', { type: 'disjunction' });
 
 function describeCaller(access: Access): string {
-  if (access === 'public') return 'no token';
-  if (access === 'person') return 'a person, signed in or by their token';
+  if (access === 'public') return 'anyone, with no token';
+  if (access === 'person') return 'any person';
   const [ability, detail] = access.split(':');
   if (ability === 'scope') return `a service token with the \`${detail}\` scope`;
   const roles = either.format(rolesWith(ability as Ability));
   return `${ability === 'view' ? 'any' : `the ${roles}`} role${detail ? ' for all teams' : ''}`;
 }
 
+function describeCallers(route: Route): string {
+  const { access, line } = route;
+  const callers = `Who may call it: ${access.map(describeCaller).join(', or ')}.`;
+  if (access.includes('public')) return callers;
+  const limit = KEPT_TO_DESTINATIONS.includes(line) ? 'may' : 'must not';
+  return `${callers} A personal token needs \`${accessNeededFor(route)}\` access, and ${limit} be narrowed to destinations.`;
+}
+
 /** What a caller may send, which is what the schema takes before it fills in or transforms anything. */
-function toSchema(schema: z.ZodType): Schema {
+function toSchema(schema: z.ZodType, route: Route): Schema {
   const { $schema, ...made } = z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' });
-  return made as Schema;
+  return describeFields(made as Schema, route);
 }
 
 function listParameters(route: Route): Parameter[] {
   const { method, path, query, produces, keepsNoReply, statuses } = route;
-  const { properties = {}, required = [] } = query ? toSchema(query) : {};
-  const inPath = (path.match(/(?<=:)\w+/g) ?? []).map((name): Parameter => ({
-    name,
-    in: 'path',
-    required: true,
-    schema: { type: 'string' },
-  }));
+  const { properties = {}, required = [] } = query ? toSchema(query, route) : {};
+  const examples: Record<string, unknown> = { ...route.example };
+  const inPath = [...path.matchAll(/([\w-]+)\/:(\w+)/g)].map(
+    ([, parent = '', name = '']): Parameter => ({
+      name,
+      in: 'path',
+      required: true,
+      description: IN_PATH[parent],
+      schema: { type: 'string' },
+    }),
+  );
   const inQuery = Object.entries(properties).map(
     ([name, { description, ...schema }]): Parameter => ({
       name,
@@ -52,6 +69,7 @@ function listParameters(route: Route): Parameter[] {
       required: required.includes(name),
       description,
       schema,
+      example: examples[name],
     }),
   );
   const ofWrites =
@@ -65,9 +83,10 @@ function asFiles(mediaTypes: string[]): Content {
   return Object.fromEntries(mediaTypes.map((type) => [type, {}]));
 }
 
-function describeBody({ body, example }: Route): Operation['requestBody'] {
+function describeBody(route: Route): Operation['requestBody'] {
+  const { body, example } = route;
   if (!body) return undefined;
-  const content = { 'application/json': { schema: toSchema(body), example } };
+  const content = { 'application/json': { schema: toSchema(body, route), example } };
   // An empty request reads as `{}`.
   return { required: !body.safeParse({}).success, content };
 }
@@ -79,13 +98,13 @@ export function describeRoute(route: Route, reply: Schema | undefined): Operatio
     status,
     { description: STATUS_CODES[status], ...(status !== 204 && { content }) },
   ]);
-  const needs = `Needs ${access.map(describeCaller).join(', or ')}.`;
   const credentials: Operation['security'] = [{ token: [] }, { session: [] }];
   return {
     operationId: route.name,
     tags: [route.tag],
     summary: route.summary,
-    description: [route.description, needs].filter(Boolean).join(' '),
+    description: [route.description, describeCallers(route)].filter(Boolean).join('\n\n'),
+    'x-keywords': route.keywords?.split(' '),
     security: access.includes('public') ? [] : [...credentials, ...(route.identify ? [{}] : [])],
     parameters: listParameters(route),
     requestBody: describeBody(route),

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { Operation, Schema } from '@/domain/common/openapi';
 import { problemBody } from '@/domain/common/replies';
 import { addressCheck, storedEvents } from '@/domain/events/replies';
+import { IN_PATH } from './fields/texts';
 
 /** Replies that no row of the table gives. */
 export const OTHER_REPLIES = {
@@ -18,8 +19,9 @@ function json(description: string, schema: Schema): Operation['responses'][strin
   return { description, content: { 'application/json': { schema } } };
 }
 
-function monitoring(operation: Described): Operation {
-  return { tags: ['Monitoring'], security: [], parameters: [], ...operation };
+function monitoring(operation: Described, callers = 'anyone, with no token'): Operation {
+  const description = `${operation.description}\n\nWho may call it: ${callers}.`;
+  return { tags: ['Monitoring'], security: [], parameters: [], ...operation, description };
 }
 
 /** What is served apart from the table of routes. */
@@ -31,10 +33,21 @@ export function describeOutside(
     tags: ['Events'],
     summary: 'Receive a webhook',
     description:
-      'The sender proves itself by the endpoint’s scheme: a signature, or its secret as a bearer token. The reply follows the commit, and a repeat of an event is a duplicate. The body may be up to 25 MiB.',
-    security: [],
-    parameters: [{ name: 'endpoint', in: 'path', required: true, schema: { type: 'string' } }],
-    requestBody: { required: true, content: { '*/*': {} } },
+      'The reply follows the commit. A repeat of an event is acknowledged as a duplicate, and is not delivered again. The body may be up to 25 MiB. The sample is for an endpoint with the `bearer` scheme.\n\nWho may call it: the sender, with a signature or a bearer secret, as the endpoint’s scheme requires.',
+    security: [{ endpointSecret: [] }, {}],
+    parameters: [
+      {
+        name: 'endpoint',
+        in: 'path',
+        required: true,
+        description: IN_PATH.endpoints,
+        schema: { type: 'string' },
+      },
+    ],
+    requestBody: {
+      required: true,
+      content: { '*/*': { example: { id: 'evt_3', type: 'invoice.paid' } } },
+    },
     responses: {
       202: json('Stored', replies.stored),
       200: json('The sender only tested the address', replies.checked),
@@ -52,17 +65,20 @@ export function describeOutside(
     description: 'The status is 503 while it cannot.',
     responses: { 200: json('OK', replies.healthy) },
   });
-  const readMetrics = monitoring({
-    operationId: 'readMetrics',
-    summary: 'Read the Prometheus metrics',
-    description: 'Needs a token with the `metrics` scope, or the admin role for all teams.',
-    security: [{ token: [] }, { session: [] }],
-    responses: { 200: { description: 'OK', content: { 'text/plain': {} } } },
-  });
+  const readMetrics = monitoring(
+    {
+      operationId: 'readMetrics',
+      summary: 'Read the Prometheus metrics',
+      description: 'They are in Prometheus’s text format.',
+      security: [{ token: [] }, { session: [] }],
+      responses: { 200: { description: 'OK', content: { 'text/plain': {} } } },
+    },
+    'a service token with the `metrics` scope, or the admin role for all teams',
+  );
   const describeApi = monitoring({
     operationId: 'describeApi',
     summary: 'Read this description of the API',
-    description: 'In OpenAPI 3.1.',
+    description: 'It is in OpenAPI 3.1. `nixie openapi` prints it without a server.',
     responses: { 200: json('OK', { type: 'object' }) },
   });
   return {
