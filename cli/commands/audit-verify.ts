@@ -1,12 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { InvalidArgumentError, type Command } from 'commander';
-import {
-  formatMark,
-  keySchema,
-  markSchema,
-  type ItemEvidence,
-  type Mark,
-} from '@/domain/audit/evidence';
+import { keySchema, markSchema, type ItemEvidence, type Mark } from '@/domain/audit/evidence';
+import { formatMark } from '@/domain/audit/format-mark';
 import type { ChainStatus } from '@/domain/audit/replies';
 import { formatNumber, plural } from '@/domain/common/format';
 import { Problem } from '@/domain/common/problem';

@@ -9,7 +9,7 @@ import { Button } from '@/components/ui/button';
 import { Callout, ErrorCallout } from '@/components/ui/callout';
 import { Copyable, CopyButton } from '@/components/ui/copy-button';
 import { Time } from '@/components/ui/time';
-import { formatMark } from '@/domain/audit/evidence';
+import { formatMark } from '@/domain/audit/format-mark';
 import type { AuditStatus, ChainStatus } from '@/domain/audit/replies';
 import { formatNumber, plural } from '@/domain/common/format';
 

@@ -7,6 +7,7 @@ import { useBatchItems } from '@/components/queries/batches';
 import { Badge } from '@/components/ui/badge';
 import { LinkButton } from '@/components/ui/button';
 import { CategoryIcon } from '@/components/ui/category-badge';
+import { ExactText } from '@/components/ui/exact-text';
 import { Link } from '@/components/ui/link';
 import { LoadMore } from '@/components/ui/load-more';
 import { Card, Section } from '@/components/ui/section';
@@ -38,7 +39,7 @@ export function ItemLink({ item: { deadLetter }, inRow }: ItemLinkProps): ReactN
       href={`/dead-letters/${deadLetter.id}`}
       className="font-mono text-xs hover:underline"
     >
-      {deadLetter.event.id}
+      <ExactText>{deadLetter.event.id}</ExactText>
     </Link>
   );
 }
@@ -68,7 +69,7 @@ function Row({ item, showsOutcome }: { item: BatchItem; showsOutcome: boolean })
             <CategoryIcon category={deadLetter.category} />
             <span className="truncate">
               {DELIVERED.includes(outcome) && 'Earlier: '}
-              {deadLetter.cause}
+              <ExactText>{deadLetter.cause}</ExactText>
             </span>
           </div>
         )}

@@ -9,6 +9,7 @@ import { ReasonForm } from '@/components/forms/reason-form';
 import { batchHref } from '@/components/links/batches';
 import { LinkButton } from '@/components/ui/button';
 import { Dialog, DialogFooter } from '@/components/ui/dialog';
+import { ExactText } from '@/components/ui/exact-text';
 import { Field } from '@/components/ui/field';
 import { Input } from '@/components/ui/input';
 import type { BatchAction, DraftBatchInput } from '@/domain/batches/batch';
@@ -159,7 +160,9 @@ export function StartBatchDialog(props: StartBatchProps): ReactNode {
   return (
     <Dialog open={open} onOpenChange={onOpenChange} title={title} description={effect}>
       {props.named && (
-        <p className="mb-4 rounded-md border bg-sunken px-3 py-2 wrap-anywhere">{props.named}</p>
+        <p className="mb-4 rounded-md border bg-sunken px-3 py-2 wrap-anywhere">
+          <ExactText>{props.named}</ExactText>
+        </p>
       )}
       <StartBatch {...props} count={count} />
     </Dialog>

@@ -1,6 +1,7 @@
 import { ChevronRight } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { CategoryBadge } from '@/components/ui/category-badge';
+import { ExactText } from '@/components/ui/exact-text';
 import { Card } from '@/components/ui/section';
 import { Time } from '@/components/ui/time';
 import type { SampledGroup, SampledMessage } from '@/domain/brokers/sample';
@@ -71,7 +72,9 @@ function Group({ group, isOpen, namesQueue }: GroupProps): ReactNode {
           className="mt-0.75 size-3.5 shrink-0 group-open/sample:rotate-90"
         />
         <span className="min-w-0 flex-1">
-          <span className="block font-medium wrap-anywhere">{title}</span>
+          <span className="block font-medium wrap-anywhere">
+            <ExactText>{title}</ExactText>
+          </span>
           <span className="flex flex-wrap gap-x-3 text-xs text-ink-muted">
             <CategoryBadge plain category={category} />
             <span className="wrap-anywhere">

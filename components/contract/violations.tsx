@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { Callout } from '@/components/ui/callout';
 import { ExactText } from '@/components/ui/exact-text';
 import { plural } from '@/domain/common/format';
-import { MAX_VIOLATIONS } from '@/domain/destinations/contract';
+import { MAX_VIOLATIONS } from '@/domain/common/limits';
 import type { ContractCheck, Violation } from '@/domain/destinations/replies';
 
 const HIDDEN_UNCHECKED = 'Hidden values are checked once they are revealed.';

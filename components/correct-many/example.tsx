@@ -7,6 +7,7 @@ import { deadLetterHref } from '@/components/links/dead-letters';
 import type { Example } from '@/components/queries/correct-many';
 import { Button } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
+import { ExactText } from '@/components/ui/exact-text';
 import { Link } from '@/components/ui/link';
 import { ALLOWED, refused } from '@/domain/access/abilities';
 import type { Problem } from '@/domain/common/problem';
@@ -31,7 +32,7 @@ export function ExamplePicker({ example, index, count, onPick }: PickerProps): R
           href={deadLetterHref(example.item.id)}
           className="max-w-56 min-w-6 truncate text-right font-mono text-xs leading-6 text-ink-muted hover:underline"
         >
-          {example.item.event.id}
+          <ExactText>{example.item.event.id}</ExactText>
         </Link>
       )}
       <Button

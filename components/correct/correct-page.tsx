@@ -11,6 +11,7 @@ import { deadLetterHref } from '@/components/links/dead-letters';
 import { EDITABLE_BYTES, fetchBody, useDeadLetter } from '@/components/queries/dead-letter';
 import { Button, LinkButton } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
+import { ExactText } from '@/components/ui/exact-text';
 import { PageBody, PageHeader } from '@/components/ui/page';
 import { EmptyState, Loaded } from '@/components/ui/states';
 import type { DeadLetterDetail } from '@/domain/triage/replies';
@@ -85,7 +86,7 @@ export function CorrectPage({ id }: { id: string }): ReactNode {
   const query = useDeadLetter(id);
   const reference = query.data && (
     <code className="text-xs wrap-anywhere">
-      {query.data.event.source}/{query.data.event.id}
+      <ExactText>{query.data.event.source}</ExactText>/<ExactText>{query.data.event.id}</ExactText>
     </code>
   );
   return (

@@ -1,4 +1,4 @@
-import { Download, Eye, EyeOff, Lock } from 'lucide-react';
+import { Download, Eye, EyeOff, Lock, Terminal } from 'lucide-react';
 import { useMemo, useState, type ReactNode } from 'react';
 import { apiUrl } from '@/components/api/client';
 import {
@@ -10,10 +10,11 @@ import {
   type BodyHolder,
 } from '@/components/queries/dead-letter';
 import { GoneNotice } from '@/components/retention/gone-notice';
-import { LinkButton } from '@/components/ui/button';
+import { Button, LinkButton } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
 import { CopyButton } from '@/components/ui/copy-button';
 import { ExactText } from '@/components/ui/exact-text';
+import { onDemand } from '@/components/ui/on-demand';
 import { Card, Section } from '@/components/ui/section';
 import { Loaded } from '@/components/ui/states';
 import { Segmented } from '@/components/ui/tabs';
@@ -24,7 +25,8 @@ import { sayPacking, UNDECODED_TEXT } from '@/domain/payloads/packing';
 import type { DeadLetterDetail } from '@/domain/triage/replies';
 import { ColouredJson, toHexDump } from './body-text';
 import { Reveal } from './reveal';
-import { SendCopyButton } from './send-copy';
+
+const SendCopyDialog = onDemand(async () => (await import('./send-copy')).SendCopyDialog);
 
 type View = 'Pretty' | 'Raw' | 'Hex';
 const VIEWS: Record<Body['kind'], [View, ...View[]]> = {
@@ -142,6 +144,18 @@ export function ReadableBody({ holder }: { holder: BodyHolder }): ReactNode {
       <Loaded query={useBodyOf(holder, { revision, maxBytes: PREVIEW_BYTES })}>
         {(body) => <BodyCard {...{ holder, body }} />}
       </Loaded>
+    </>
+  );
+}
+
+function SendCopyButton({ item }: { item: DeadLetterDetail }): ReactNode {
+  const [open, setOpen] = useState(false);
+  return (
+    <>
+      <Button size="sm" icon={Terminal} onClick={() => setOpen(true)}>
+        Send a copy
+      </Button>
+      {open && <SendCopyDialog item={item} onClose={() => setOpen(false)} />}
     </>
   );
 }

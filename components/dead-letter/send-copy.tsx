@@ -1,9 +1,7 @@
 import { useMutation, useQueryClient } from '@tanstack/react-query';
-import { Terminal } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { api } from '@/components/api/client';
 import { toBodyHolder } from '@/components/queries/dead-letter';
-import { Button } from '@/components/ui/button';
 import { Callout, ErrorCallout } from '@/components/ui/callout';
 import { Checkbox } from '@/components/ui/checkbox';
 import { CopyButton } from '@/components/ui/copy-button';
@@ -128,23 +126,23 @@ function Commands({ item }: { item: DeadLetterDetail }): ReactNode {
   );
 }
 
-export function SendCopyButton({ item }: { item: DeadLetterDetail }): ReactNode {
-  const [open, setOpen] = useState(false);
+export function SendCopyDialog({
+  item,
+  onClose,
+}: {
+  item: DeadLetterDetail;
+  onClose: () => void;
+}): ReactNode {
   return (
-    <>
-      <Button size="sm" icon={Terminal} onClick={() => setOpen(true)}>
-        Send a copy
-      </Button>
-      <Dialog
-        wide
-        open={open}
-        onOpenChange={setOpen}
-        title="Send a copy from your computer"
-        description="It has the headers and bytes of a replay, less the destination’s secrets. The item stays as it is, and its timeline records the copy."
-      >
-        <Commands item={item} />
-        <DialogFooter closeLabel="Done" />
-      </Dialog>
-    </>
+    <Dialog
+      wide
+      open
+      onOpenChange={onClose}
+      title="Send a copy from your computer"
+      description="It has the headers and bytes of a replay, less the destination’s secrets. The item stays as it is, and its timeline records the copy."
+    >
+      <Commands item={item} />
+      <DialogFooter closeLabel="Done" />
+    </Dialog>
   );
 }

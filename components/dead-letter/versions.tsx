@@ -5,13 +5,16 @@ import { bodyPath } from '@/components/queries/dead-letter';
 import { Badge } from '@/components/ui/badge';
 import { LinkButton } from '@/components/ui/button';
 import { ExactText } from '@/components/ui/exact-text';
+import { onDemand } from '@/components/ui/on-demand';
 import { Card, Section } from '@/components/ui/section';
 import { Time } from '@/components/ui/time';
 import { formatBytes } from '@/domain/common/format';
 import { describeHeaderValue } from '@/domain/payloads/header-text';
 import type { DeadLetterDetail } from '@/domain/triage/replies';
-import { Changes, VersionDiff } from './revision-diff';
 import { UndoRevision } from './undo-revision';
+
+const Changes = onDemand(async () => (await import('./revision-diff')).Changes);
+const VersionDiff = onDemand(async () => (await import('./revision-diff')).VersionDiff);
 
 type Props = { item: DeadLetterDetail };
 

@@ -7,7 +7,7 @@ import { usePathMatches } from '@/components/queries/destinations';
 import { useSettled } from '@/components/ui/use-settled';
 import { formatNumber, plural } from '@/domain/common/format';
 import type { PathUse } from '@/domain/masking/path-matches';
-import { pointerPatternSchema } from '@/domain/masking/policy';
+import { pointerPatternSchema } from '@/domain/masking/pointer-pattern';
 import type { PathMatches } from '@/domain/masking/replies';
 
 const COUNT_AFTER_MS = 400;

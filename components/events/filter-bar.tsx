@@ -4,7 +4,7 @@ import type { EventFilters } from '@/components/links/events';
 import { useDestinations } from '@/components/queries/destinations';
 import { useEndpoints } from '@/components/queries/endpoints';
 import { Chosen, FilterRow, Instant, Typed, type FilterProps } from '@/components/ui/filters';
-import { EVENT_STATES } from '@/domain/events/event';
+import { EVENT_STATES } from '@/domain/events/event-state';
 import { EVENT_STATE_LOOK } from './state';
 
 /** Kept as text and judged by the API, so that a bad filter is an error and never no filter. */

@@ -11,7 +11,7 @@ import {
 import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
 import { STATE_LOOK } from '@/components/ui/state-badge';
-import type { EventState } from '@/domain/events/event';
+import type { EventState } from '@/domain/events/event-state';
 import type { EventDelivery } from '@/domain/events/replies';
 
 export const EVENT_STATE_LOOK: Record<

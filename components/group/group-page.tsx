@@ -11,6 +11,7 @@ import { Button } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
 import { CategoryBadge } from '@/components/ui/category-badge';
 import { CopyButton } from '@/components/ui/copy-button';
+import { ExactText } from '@/components/ui/exact-text';
 import { PageBody, PageHeader } from '@/components/ui/page';
 import { Card } from '@/components/ui/section';
 import { ErrorState, Loaded } from '@/components/ui/states';
@@ -44,7 +45,9 @@ function Summary({ group, actions }: { group: GroupDetail; actions: GroupActions
         <GroupMarks group={group} />
       </div>
       <div className="wrap-anywhere">
-        <h2 className="text-xl font-semibold tracking-tight">{group.title}</h2>
+        <h2 className="text-xl font-semibold tracking-tight">
+          <ExactText>{group.title}</ExactText>
+        </h2>
         <p className="mt-0.5 text-ink-muted">
           At <b className="font-medium text-ink">{group.destination}</b>. It began{' '}
           <Time at={group.beganAt} /> and{' '}

@@ -5,6 +5,7 @@ import { ItemState } from '@/components/dead-letter/item-state';
 import { deadLetterHref, deadLettersHref } from '@/components/links/dead-letters';
 import { REFRESH_MS } from '@/components/queries/groups';
 import { LinkButton } from '@/components/ui/button';
+import { ExactText } from '@/components/ui/exact-text';
 import { Link } from '@/components/ui/link';
 import { Card, Section } from '@/components/ui/section';
 import { Loaded } from '@/components/ui/states';
@@ -75,7 +76,7 @@ export function GroupItems({ group }: { group: Group }): ReactNode {
                         href={deadLetterHref(item.id)}
                         className="block truncate font-mono text-xs leading-6 text-ink hover:underline"
                       >
-                        {item.event.id}
+                        <ExactText>{item.event.id}</ExactText>
                       </Link>
                     </Td>
                     <Td className="max-w-48 truncate font-mono text-xs max-sm:hidden">

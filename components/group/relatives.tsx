@@ -3,6 +3,7 @@ import { toast } from 'sonner';
 import { groupHref } from '@/components/links/dead-letters';
 import { useGroupUnmerge } from '@/components/queries/group';
 import { Button } from '@/components/ui/button';
+import { ExactText } from '@/components/ui/exact-text';
 import { Link } from '@/components/ui/link';
 import { Card, Section } from '@/components/ui/section';
 import { CATEGORY_TEXT } from '@/domain/causes/category';
@@ -20,7 +21,9 @@ export function Parts({ group }: Props): ReactNode {
           {group.parts.map(({ id, title, openCount }) => (
             <li key={id}>
               <Link href={groupHref(id)} className="flex gap-3 px-3 py-2 hover:bg-hover">
-                <span className="min-w-0 flex-1 wrap-anywhere">{title}</span>{' '}
+                <span className="min-w-0 flex-1 wrap-anywhere">
+                  <ExactText>{title}</ExactText>
+                </span>{' '}
                 <span className="whitespace-nowrap text-ink-faint">
                   <b className="font-medium text-ink">{formatNumber(openCount)}</b> open
                 </span>

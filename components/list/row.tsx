@@ -5,6 +5,7 @@ import { ItemState } from '@/components/dead-letter/item-state';
 import { deadLetterHref } from '@/components/links/dead-letters';
 import { CategoryBadge, CategoryIcon } from '@/components/ui/category-badge';
 import { TickBox } from '@/components/ui/checkbox';
+import { ExactText } from '@/components/ui/exact-text';
 import { STATE_LOOK } from '@/components/ui/state-badge';
 import { Time } from '@/components/ui/time';
 import { CATEGORY_TEXT } from '@/domain/causes/category';
@@ -34,7 +35,7 @@ function Cause({ item: { cause, category } }: { item: DeadLetter }): ReactNode {
         <CategoryIcon category={category} />
       </span>
       <span title={cause} className="truncate">
-        {cause}
+        <ExactText>{cause}</ExactText>
       </span>
     </div>
   );
@@ -88,9 +89,11 @@ export const Row = memo(function Row({
               {event.source}
             </span>
             <span className="px-0.5 font-sans text-ink-faint">/</span>
-            <span className="truncate text-ink">{event.id}</span>
+            <span className="truncate text-ink">
+              <ExactText>{event.id}</ExactText>
+            </span>
           </a>
-          {item.revision > 0 && (
+          {item.corrected && (
             <Pencil role="img" aria-label="Corrected" className="size-3 shrink-0 text-accent" />
           )}
           {item.conflict && (

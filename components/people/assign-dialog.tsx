@@ -6,6 +6,7 @@ import { useWholeList } from '@/components/api/use-whole-list';
 import { useGroupChange } from '@/components/queries/group';
 import { ErrorCallout } from '@/components/ui/callout';
 import { Dialog } from '@/components/ui/dialog';
+import { ExactText } from '@/components/ui/exact-text';
 import { Input } from '@/components/ui/input';
 import type { Person } from '@/domain/access/replies';
 
@@ -53,7 +54,8 @@ export function AssignDialog({ groupId, cause, onClose }: AssignProps): ReactNod
       title={`Assign group ${groupId}`}
       description={
         <span className="wrap-anywhere">
-          The assignee looks after every dead letter with the cause “{cause}”.
+          The assignee looks after every dead letter with the cause “<ExactText>{cause}</ExactText>
+          ”.
         </span>
       }
     >

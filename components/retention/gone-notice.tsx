@@ -5,8 +5,8 @@ import { Callout } from '@/components/ui/callout';
 import { Copyable } from '@/components/ui/copy-button';
 import { Link } from '@/components/ui/link';
 import { formatBytes } from '@/domain/common/format';
+import { describeGone } from '@/domain/destinations/body-gone';
 import type { BodyGone } from '@/domain/destinations/replies';
-import { describeGone } from '@/domain/destinations/retention';
 
 interface Props {
   gone: BodyGone;

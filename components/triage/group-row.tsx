@@ -9,6 +9,7 @@ import { deadLettersHref, groupHref } from '@/components/links/dead-letters';
 import { groupQuery, heldQuery } from '@/components/queries/groups';
 import { Button } from '@/components/ui/button';
 import { CategoryBadge } from '@/components/ui/category-badge';
+import { ExactText } from '@/components/ui/exact-text';
 import { Link } from '@/components/ui/link';
 import { Time } from '@/components/ui/time';
 import { formatNumber } from '@/domain/common/format';
@@ -78,7 +79,7 @@ export function GroupRow({ group }: { group: Row }): ReactNode {
             title={group.title}
             className="truncate font-medium outline-none after:absolute after:inset-0 after:-outline-offset-2 after:outline-accent focus-visible:after:outline-2"
           >
-            {group.title}
+            <ExactText>{group.title}</ExactText>
           </Link>
           <GroupMarks group={group} />
         </div>

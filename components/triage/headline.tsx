@@ -6,6 +6,7 @@ import { batchHref } from '@/components/links/batches';
 import { deadLettersHref, groupHref } from '@/components/links/dead-letters';
 import { useGroupSummary } from '@/components/queries/groups';
 import { CATEGORY_LOOK, CategoryBadge } from '@/components/ui/category-badge';
+import { ExactText } from '@/components/ui/exact-text';
 import { Link } from '@/components/ui/link';
 import { Loaded } from '@/components/ui/states';
 import { Time } from '@/components/ui/time';
@@ -59,7 +60,7 @@ function Largest({ group, anySnoozed }: { group: Group; anySnoozed: boolean }): 
       <b className="font-medium text-ink">{group.destination}</b>, owned by{' '}
       {group.owners.join(', ')}:{' '}
       <Link href={groupHref(group.id)} className="link">
-        {group.title}
+        <ExactText>{group.title}</ExactText>
       </Link>
       , with {formatNumber(group.openCount)} open. It began <Time at={group.beganAt} /> and{' '}
       {group.arriving ? (

@@ -34,10 +34,6 @@ export const markSchema = z
   .regex(/^[1-9]\d{0,14}[ :][0-9a-f]{64}$/, 'Use a record’s number and hash, as in 412:9f86d0…')
   .transform((text): Mark => ({ seq: parseInt(text), hash: text.slice(-64) }));
 
-export function formatMark({ seq, hash }: Mark): string {
-  return `${seq}:${hash}`;
-}
-
 export const EXPORT_FORMATS = ['bundle', 'csv'] as const;
 export type ExportFormat = (typeof EXPORT_FORMATS)[number];
 

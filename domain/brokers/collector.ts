@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { pageShape, reasonSchema, requiredText, slugSchema, text } from '../common/input';
 import { SENSITIVITIES } from '../destinations/delivery-policy';
 import { mappingChangeSchema } from '../frameworks/mapping-fields';
-import { pointerPatternSchema } from '../masking/policy';
+import { pointerPatternSchema } from '../masking/pointer-pattern';
 import { MAX_QUEUES } from './queue-choice';
 import { COLLECTOR_KINDS } from './registry';
 import type { CollectorHealth, Unseen } from './replies';

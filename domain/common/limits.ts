@@ -7,6 +7,7 @@ export const MAX_EVENTS_PER_BATCH = 1000;
 /** What one process holds of webhooks that it has not yet committed, and again of the API's requests. */
 export const MAX_INTAKE_BYTES = 256 * MIB;
 export const MAX_HEADERS = 10_000;
+export const MAX_VIOLATIONS = 50;
 export const MAX_PATCH_OPERATIONS = 1000;
 /** A body nested deeper than this is stored and replayed as opaque bytes. */
 export const MAX_JSON_DEPTH = 200;

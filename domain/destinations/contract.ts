@@ -5,7 +5,6 @@ import type { Contracts, JsonSchema, Violation } from './replies';
 /** All of one destination's schemas together, written without spaces. */
 export const MAX_CONTRACT_BYTES = 256 * 1024;
 export const MAX_CONTRACT_TYPES = 200;
-export const MAX_VIOLATIONS = 50;
 const MAX_SCHEMA_DEPTH = 100;
 
 export function isNestedWithin(value: unknown, levels: number): boolean {

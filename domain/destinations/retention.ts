@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { pageShape, reasonSchema } from '../common/input';
 import { Problem } from '../common/problem';
+import { describeGone } from './body-gone';
 import type { BodyGone } from './replies';
 
 export const MAX_RETENTION_DAYS = 3650;
@@ -13,11 +14,6 @@ export const previewRetentionSchema = z.strictObject({
 });
 export const retentionDecisionSchema = z.strictObject({ reason: reasonSchema });
 export const listLegalHoldsSchema = z.strictObject(pageShape);
-
-export function describeGone({ cause, at }: BodyGone): string {
-  const how = cause === 'erased' ? 'erased on request' : 'pruned after its retention time,';
-  return `The body was ${how} on ${at.slice(0, 10)}.`;
-}
 
 export function bodyGoneProblem(gone: BodyGone | null): Problem {
   return new Problem('gone', gone ? describeGone(gone) : 'This body was pruned or erased.');

@@ -3,18 +3,7 @@ import { pageShape, slugSchema, text } from '../common/input';
 import { timeRangeShape } from '../common/instant';
 import { MAX_REFERENCE_BYTES } from '../common/limits';
 import { decodedSchema } from '../payloads/decoded-schema';
-
-export const EVENT_STATES = [
-  'waiting',
-  'sending',
-  'retrying',
-  'unconfirmed',
-  'accepted',
-  'confirmed',
-  'dead_letter',
-] as const;
-/** Where a received event stands at one destination. */
-export type EventState = (typeof EVENT_STATES)[number];
+import { EVENT_STATES } from './event-state';
 
 /** An event shows this many of its latest requests, and of its attempts at each destination. */
 export const MAX_HISTORY_SHOWN = 100;

@@ -6,7 +6,7 @@ import { boolean, count, each, id, instant, number, page, string } from '../comm
 import { bodyGone, legalHold, sensitivity } from '../destinations/replies';
 import { header } from '../payloads/replies';
 import { ATTEMPT_ORIGINS, RESOLUTIONS, STATES, UNSEARCHED } from './dead-letter';
-import { EVENT_STATES } from './event';
+import { EVENT_STATES } from './event-state';
 
 export const deadLetter = object({
   id,

@@ -2,7 +2,8 @@ import { z } from 'zod';
 import { splitPointer } from '../json/pointer';
 import { inspectBody } from '../payloads/body';
 import { maskBody } from './payload';
-import { findScope, pointerPatternSchema, type MaskPolicy } from './policy';
+import { pointerPatternSchema } from './pointer-pattern';
+import { findScope, type MaskPolicy } from './policy';
 import { walkValues } from './walk';
 
 export const countPathMatchesSchema = z.strictObject({

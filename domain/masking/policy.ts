@@ -1,5 +1,4 @@
-import { text } from '../common/input';
-import { isPointer, splitPointer } from '../json/pointer';
+import { splitPointer } from '../json/pointer';
 import { ERROR_PATHS, leadsToPayload } from './envelopes';
 
 /** What is shown in place of a hidden value. */
@@ -25,11 +24,6 @@ export interface MaskPolicy {
 export interface EventMask extends MaskPolicy {
   teams: string[];
 }
-
-export const pointerPatternSchema = text(500).refine(
-  (value) => value !== '' && isPointer(value),
-  'Must be a JSON Pointer, such as /card/number or /items/*/iban',
-);
 
 export function hidesAnything(policy: MaskPolicy): boolean {
   return policy.hideAll || policy.maskPaths.length > 0;

@@ -19,7 +19,7 @@ import { amountSchema } from '../destinations/impact';
 import { ownerRulesSchema } from '../destinations/owner-rules';
 import { retentionDaysSchema } from '../destinations/retention';
 import { sensitivityRulesSchema } from '../destinations/sensitivity-rules';
-import { pointerPatternSchema } from '../masking/policy';
+import { pointerPatternSchema } from '../masking/pointer-pattern';
 import { isSendableHeader } from '../payloads/wire-headers';
 
 export const MAX_SECRET_HEADERS = 32;

@@ -75,7 +75,8 @@ export const EXPECTED: Record<string, Expectation> = {
   'POST /imports/:id/reports': [REPORTERS, (w, caller) => ({ at: ownImport(w, caller), body: [w.report()] })],
   'POST /imports/:id/finish': [ofAnyTeam(REPORTERS), (w, caller) => ({ at: ownImport(w, caller) })],
 
-  'GET /search': [ofAnyTeam(READERS), (w) => ({ query: `text=${w.slug}` })],
+  // In capitals, since the reply repeats the text.
+  'GET /search': [ofAnyTeam(READERS), (w) => ({ query: `text=${w.slug.toUpperCase()}` })],
   'GET /groups': [ofAnyTeam(READERS)],
   'GET /groups/summary': [ofAnyTeam(READERS)],
   'GET /groups/:id': [READERS, (w) => ({ at: w.group() })],

@@ -1,6 +1,6 @@
 import type { ErrorObject } from 'ajv';
 import { toStorable } from '@/domain/common/input';
-import { MAX_VIOLATIONS } from '@/domain/destinations/contract';
+import { MAX_VIOLATIONS } from '@/domain/common/limits';
 import type { Violation } from '@/domain/destinations/replies';
 import { extendPointer, splitPointer } from '@/domain/json/pointer';
 import { enterScope, findScope, type MaskPolicy } from '@/domain/masking/policy';

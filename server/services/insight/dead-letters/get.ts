@@ -15,7 +15,7 @@ import type { Permission } from '@/domain/access/replies';
 import { CATEGORY_TEXT } from '@/domain/causes/category';
 import { listExceptions } from '@/domain/causes/diagnose';
 import { parseId } from '@/domain/common/input';
-import { describeGone } from '@/domain/destinations/retention';
+import { describeGone } from '@/domain/destinations/body-gone';
 import type { State } from '@/domain/events/dead-letter';
 import type { MaskPolicy } from '@/domain/masking/policy';
 import { listCompressions } from '@/domain/payloads/packing';

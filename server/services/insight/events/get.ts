@@ -2,7 +2,7 @@ import { and, desc, eq } from 'drizzle-orm';
 import type { Queryable } from '@/db/database';
 import { attempts, requests } from '@/db/schema';
 import { permit, refused, type Actor } from '@/domain/access/abilities';
-import { describeGone } from '@/domain/destinations/retention';
+import { describeGone } from '@/domain/destinations/body-gone';
 import { MAX_HISTORY_SHOWN } from '@/domain/events/event';
 import type { EventDeliveryDetail, EventDetail, EventRequest } from '@/domain/events/replies';
 import type { MaskPolicy } from '@/domain/masking/policy';

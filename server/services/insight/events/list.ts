@@ -13,7 +13,8 @@ import {
 import { requireAbilityAnywhere, teamsWith, type Actor } from '@/domain/access/abilities';
 import { destinationsOf } from '@/domain/access/limits';
 import { idSchema, parseInput, type Page } from '@/domain/common/input';
-import { listEventsSchema, type EventState } from '@/domain/events/event';
+import { listEventsSchema } from '@/domain/events/event';
+import type { EventState } from '@/domain/events/event-state';
 import type { DeliveryState, ReceivedEvent } from '@/domain/events/replies';
 import {
   eventState,

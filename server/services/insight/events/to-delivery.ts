@@ -1,5 +1,5 @@
 import type { State } from '@/domain/events/dead-letter';
-import type { EventState } from '@/domain/events/event';
+import type { EventState } from '@/domain/events/event-state';
 import type { EventDelivery } from '@/domain/events/replies';
 import type { Route } from '../../lifecycle/masks/event-routes';
 import { later, toIso } from '../../platform/clock';

@@ -1,7 +1,7 @@
 import type { DeadLetterRow, DestinationRow } from '@/db/schema';
 import { permit, refused, type Actor } from '@/domain/access/abilities';
 import type { Permission } from '@/domain/access/replies';
-import { describeGone } from '@/domain/destinations/retention';
+import { describeGone } from '@/domain/destinations/body-gone';
 import type { EventFacts, Route } from '../masks/event-routes';
 
 export const STILL_DELIVERING = 'Automatic delivery of this event is still under way.';

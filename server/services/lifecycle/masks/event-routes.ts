@@ -18,7 +18,7 @@ import { reaches } from '@/domain/access/limits';
 import { higherSensitivity, type Sensitivity } from '@/domain/destinations/delivery-policy';
 import { chooseOwner } from '@/domain/destinations/owner-rules';
 import { sensitivityOfType } from '@/domain/destinations/sensitivity-rules';
-import type { EventState } from '@/domain/events/event';
+import type { EventState } from '@/domain/events/event-state';
 import type { ReceivedEvent } from '@/domain/events/replies';
 import { isAnyOf } from '../../platform/bulk';
 import { toIso } from '../../platform/clock';
