@@ -1,5 +1,5 @@
 import { SENSITIVITIES } from '@/domain/destinations/delivery-policy';
-import { EVENT_STATES } from '@/domain/events/event';
+import { EVENT_STATES } from '@/domain/events/event-state';
 import { MAX_SNOOZE_DAYS } from '@/domain/triage/group';
 import { listCodes, type FieldTexts } from './texts';
 
