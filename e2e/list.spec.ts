@@ -107,14 +107,14 @@ test('triage leads to rows that stay still, and an action hits what was chosen',
   await test.step('a selection moves to another destination', async () => {
     await addOrders(nixie, receiver.url, { slug: 'billing' });
     await page.goto('/dead-letters?q=status:422');
-    await page.getByRole('checkbox', { name: 'Select bad_7', exact: true }).click();
+    await page.getByRole('checkbox', { name: 'Select bad_47', exact: true }).click();
     await page.getByRole('button', { name: 'Move', exact: true }).click();
     await page.getByLabel('Move to').selectOption('billing');
-    expect(await previewed(page, nixie)).toEqual(['bad_7']);
+    expect(await previewed(page, nixie)).toEqual(['bad_47']);
     await page.getByRole('button', { name: 'Move 1 item to billing' }).click();
     await expect
       .poll(async () => (await nixie.admin.get('/dead-letters?q=destination:billing')).body.items)
-      .toMatchObject([{ event: { id: 'bad_7' }, state: 'open' }]);
+      .toMatchObject([{ event: { id: 'bad_47' }, state: 'open' }]);
   });
 });
 

@@ -11,7 +11,7 @@ export function usePaged<Item>(
   queryKey: QueryKey,
   path: string,
   query: QueryParams = {},
-  options: { refetchInterval?: number | false; enabled?: boolean } = {},
+  options: { refetchInterval?: number | false; enabled?: boolean; gcTime?: number } = {},
 ): UseInfiniteQueryResult<Item[]> {
   return useInfiniteQuery({
     queryKey: [...queryKey, path, query],

@@ -160,7 +160,7 @@ export function StartBatchDialog(props: StartBatchProps): ReactNode {
   return (
     <Dialog open={open} onOpenChange={onOpenChange} title={title} description={effect}>
       {props.named && (
-        <p className="mb-4 rounded-md border bg-sunken px-3 py-2 wrap-anywhere">
+        <p className="mb-4 border-l-2 border-accent pl-3 font-medium wrap-anywhere">
           <ExactText>{props.named}</ExactText>
         </p>
       )}

@@ -67,7 +67,12 @@ function Reload({
     <>
       {query.isRefetchError && <span className="text-xs text-danger">Could not reload</span>}
       {arrivals && arrivals.total > 0 ? (
-        <Button variant="primary" {...reload}>
+        // On a phone it floats, since the tabs would wrap anew and move the rows.
+        <Button
+          variant="primary"
+          className="max-sm:fixed max-sm:bottom-5 max-sm:left-1/2 max-sm:z-10 max-sm:-translate-x-1/2"
+          {...reload}
+        >
           {formatNumber(arrivals.total, arrivals.capped)} new
         </Button>
       ) : (
@@ -143,7 +148,10 @@ export function Results({ q, sort, openId, onFilter, onSort, onOpen }: ResultsPr
     <>
       <div
         aria-live="polite"
-        className={clsx('flex items-start gap-2 border-b pt-1.25 pr-2 md:pr-3', behindPanel)}
+        className={clsx(
+          'flex min-w-8.5 items-start gap-2 border-b pt-1.25 pr-2 md:pr-3',
+          behindPanel,
+        )}
       >
         <Reload {...{ q, query, isLive }} />
       </div>

@@ -66,7 +66,7 @@ export const Row = memo(function Row({
       aria-rowindex={index + 2}
       aria-current={current || undefined}
       className={clsx(
-        'h-(--row) cursor-pointer scroll-mt-8 scroll-mb-16 text-ink-muted *:truncate *:border-b *:px-2',
+        'h-(--row) cursor-pointer scroll-mt-8 scroll-mb-(--bar) text-ink-muted *:truncate *:border-b *:px-2',
         ticked ? 'bg-selected' : 'hover:bg-sunken aria-[current]:bg-hover',
       )}
     >
@@ -83,12 +83,12 @@ export const Row = memo(function Row({
             href={deadLetterHref(id)}
             title={`${event.source} / ${event.id}`}
             tabIndex={tabIndex}
-            className="flex min-w-0 font-mono text-xs leading-6 -outline-offset-2"
+            className="-mx-1 flex min-w-0 px-1 font-mono text-xs leading-6 -outline-offset-2"
           >
-            <span className="min-w-6 shrink-1000 truncate font-sans text-ink-faint">
+            <span className="min-w-6 shrink-1000 truncate font-sans text-ink-faint @lg:@max-3xl:hidden">
               {event.source}
             </span>
-            <span className="px-0.5 font-sans text-ink-faint">/</span>
+            <span className="px-0.5 font-sans text-ink-faint @lg:@max-3xl:hidden">/</span>
             <span className="truncate text-ink">
               <ExactText>{event.id}</ExactText>
             </span>

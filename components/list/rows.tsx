@@ -152,7 +152,7 @@ export function RowTable(props: RowTableProps): ReactNode {
   return (
     <div
       ref={scroller}
-      className="relative min-h-0 flex-1 overflow-y-auto pb-20 [--row:2rem] [overflow-anchor:none] @max-lg:pb-40 @max-lg:[--row:3rem]"
+      className="relative min-h-0 flex-1 overflow-y-auto pb-(--bar) [--bar:5rem] [--row:2rem] [overflow-anchor:none] @max-5xl:[--bar:9rem] @max-lg:[--bar:11rem] @max-lg:[--row:3rem]"
     >
       <table
         aria-label="Dead letters"

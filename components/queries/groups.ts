@@ -12,7 +12,8 @@ export const REFRESH_MS = 5000;
 /** The groups with unfinished items, narrowed by `scope`. */
 export function useGroups(scope = '', splitBy?: GroupSplit): UseInfiniteQueryResult<Group[]> {
   const query = { q: `${UNFINISHED} ${scope}`.trim(), splitBy, limit: 100 };
-  return usePaged(['groups'], '/groups', query, { refetchInterval: REFRESH_MS });
+  // Triage keeps the order that it first sees, which must not be that of an earlier visit.
+  return usePaged(['groups'], '/groups', query, { refetchInterval: REFRESH_MS, gcTime: 0 });
 }
 
 export function useGroupSummary(q = ''): UseQueryResult<GroupSummary> {

@@ -72,10 +72,8 @@ interface GroupsProps {
 function Groups({ scope, only, by, anySnoozed, onEmptyStore }: GroupsProps): ReactNode {
   const q = `${SCOPES[scope].q} ${only}`.trim();
   const query = useGroups(q, ARRANGEMENTS[by].splitBy);
-  // What is cached from an earlier visit must not fix the order.
-  const groups = query.isFetchedAfterMount ? query.data : undefined;
   const complete = !query.hasNextPage;
-  const { rows, arrived, show } = useStillRows(groups ?? [], complete);
+  const { rows, arrived, show } = useStillRows(query.data ?? [], complete);
   const [showMore, setShowMore] = useState(false);
   if (showMore && arrived > 0) {
     setShowMore(false);
@@ -104,7 +102,7 @@ function Groups({ scope, only, by, anySnoozed, onEmptyStore }: GroupsProps): Rea
         <Callout tone="warning">These figures may be out of date: {query.error.message}</Callout>
       )}
       <Headline scope={scope} only={only} />
-      <Loaded query={{ ...query, data: groups }} rows={8}>
+      <Loaded query={query} rows={8}>
         {(current) =>
           current.length === 0 ? (
             nothing

@@ -5,9 +5,9 @@ import type { ReactNode } from 'react';
 import { Link } from './link';
 
 /** It wraps, since a tab cut by the edge of the screen would show 180 as 1. */
-const ROW = 'flex flex-wrap gap-x-1';
+const ROW = 'flex flex-wrap sm:gap-x-1';
 const TAB =
-  'flex h-9 shrink-0 items-center gap-1.5 border-b-2 px-2 font-medium whitespace-nowrap -outline-offset-2';
+  'flex h-9 shrink-0 items-center gap-1.5 border-b-2 px-2 font-medium whitespace-nowrap -outline-offset-2 max-sm:h-8 max-sm:px-1.5 max-sm:text-xs';
 
 function tabClasses(current: boolean): string {
   return clsx(
