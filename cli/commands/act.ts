@@ -3,6 +3,7 @@ import { DEFAULT_PACE, isPaced, type BatchAction, type Pace } from '@/domain/bat
 import { MAX_BULK_PATCH_BYTES } from '@/domain/batches/bulk-correction';
 import { GIVE_BACK_PACE } from '@/domain/batches/give-back';
 import type { BatchDetail } from '@/domain/batches/replies';
+import { WARNING_KINDS, type WarningKind } from '@/domain/batches/warnings';
 import { formatNumber } from '@/domain/common/format';
 import { ApiError, type Api } from '../client/api';
 import { requireConsent } from '../client/ask';
@@ -32,6 +33,7 @@ interface ActOptions extends FollowOptions {
   patch?: string;
   to?: string;
   first?: number;
+  leaveOut?: WarningKind[];
   rate?: Pick<Pace, 'ratePerSecond'>;
   canary?: number;
   ramp?: boolean;
@@ -43,6 +45,12 @@ interface ActOptions extends FollowOptions {
 function parsePercent(text: string): number {
   if (/^\d{1,3}%?$/.test(text) && parseInt(text) <= 100) return parseInt(text) / 100;
   throw new InvalidArgumentError('It must be a whole percentage, from 0 to 100.');
+}
+
+function addWarnings(text: string, kinds: WarningKind[] = []): WarningKind[] {
+  const named = text.split(',').map((name) => WARNING_KINDS.find((kind) => kind === name.trim()));
+  if (named.every((kind) => kind !== undefined)) return [...new Set([...kinds, ...named])];
+  throw new InvalidArgumentError(`Use any of: ${WARNING_KINDS.join(', ')}.`);
 }
 
 function readPace(options: ActOptions): Partial<Pace> {
@@ -62,13 +70,19 @@ export async function readSteps(file: string): Promise<string> {
 }
 
 /** One draft for each destination and owner in the selection. */
-async function draft(api: Api, request: object, steps?: string): Promise<BatchDetail[]> {
+async function draft(
+  api: Api,
+  request: object,
+  { steps, leaveOut }: { steps?: string; leaveOut?: WarningKind[] },
+): Promise<BatchDetail[]> {
   const post = async (fields: object): Promise<BatchDetail> => {
     const body = JSON.stringify(fields);
-    return awaitStatus(
+    const batch = await awaitStatus(
       api,
       await api.post('/batches', steps ? `{"patch":${steps},${body.slice(1)}` : body),
     );
+    if (!batch.warnings.some(({ kind }) => leaveOut?.includes(kind))) return batch;
+    return awaitStatus(api, await api.patch(`/batches/${batch.id}`, { leaveOut }));
   };
   try {
     return [await post(request)];
@@ -104,14 +118,17 @@ async function draftUnlessEmpty(...args: Parameters<typeof draft>): Promise<Batc
 }
 
 async function act(action: BatchAction, words: string[], options: ActOptions): Promise<void> {
-  const { reason, id: ids, to, json } = options;
+  const { reason, id: ids, to, json, leaveOut } = options;
   const q = words.join(' ').trim() || undefined;
   if (!q && !ids) throw new CommandError('invalid', 'Give a query, such as group:7, or --id.');
   const api = connect();
   const pace = isPaced(action) ? readPace(options) : undefined;
   const steps = options.patch === undefined ? undefined : await readSteps(options.patch);
   const request = { action, reason, q, ids, limit: options.first, pace, to };
-  const drafts = await (options.allowEmpty ? draftUnlessEmpty : draft)(api, request, steps);
+  const drafts = await (options.allowEmpty ? draftUnlessEmpty : draft)(api, request, {
+    steps,
+    leaveOut,
+  });
   if (drafts.length === 0)
     return json ? printJson({ items: [] }) : print('There is nothing to do.');
   const isSummed = action === 'give_back' && drafts.length > MAX_PREVIEWS;
@@ -152,6 +169,11 @@ function addAction(
   return clientCommand(program, `${action.replace('_', '-')} [query...]`, description, examples)
     .requiredOption('--reason <text>', 'why; it goes into the audit record')
     .option('--id <ids>', 'dead letters by the ids that “nixie list” shows, with commas', addIds)
+    .option(
+      '--leave-out <warnings>',
+      'skip the items with these warnings, with commas',
+      addWarnings,
+    )
     .option('--dry-run', 'show the preview, and change nothing')
     .option('--allow-empty', 'exit with 0 when there is nothing to do')
     .option('-y, --yes', 'do not ask before acting')

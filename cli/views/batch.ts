@@ -1,11 +1,13 @@
 import { isPaced, ITEM_OUTCOMES, nameAction } from '@/domain/batches/batch';
 import type { DryRun, Undoing } from '@/domain/batches/correction-replies';
 import { explainGiveBack } from '@/domain/batches/give-back';
-import { describePace, formatEstimate, formatRate, waitOf } from '@/domain/batches/pace-words';
+import { findEnder } from '@/domain/batches/history';
+import { describePace, describeSending, formatEstimate, waitOf } from '@/domain/batches/pace-words';
 import type { Batch, BatchDetail } from '@/domain/batches/replies';
 import { nameRequester } from '@/domain/batches/requester';
 import { sayWhere } from '@/domain/batches/rules';
 import { describeSubscriptions } from '@/domain/batches/subscriptions';
+import { querySubset, type Subset } from '@/domain/batches/subsets';
 import { describeWarning } from '@/domain/batches/warnings';
 import { formatNumber, plural } from '@/domain/common/format';
 import {
@@ -40,7 +42,7 @@ export function describeAction(batch: BatchDetail): string {
 
 /** What a running batch is doing, or waiting for. */
 export function describeStage(batch: BatchDetail): string {
-  const { target, stage, currentRatePerSecond, estimatedDurationMs, pace } = batch;
+  const { target, stage, estimatedDurationMs, pace } = batch;
   const wait = waitOf(batch, Date.now());
   if (wait === 'start') return `starts ${pace.startAt}`;
   if (wait === 'recovery') return 'waiting for the receiver to recover';
@@ -48,12 +50,8 @@ export function describeStage(batch: BatchDetail): string {
   if (stage && target.holdUntil)
     return `the destination asked for a wait until ${target.holdUntil}`;
   if (batch.stalledBecause) return batch.stalledBecause;
-  const parts = [
-    stage,
-    currentRatePerSecond !== null && formatRate(currentRatePerSecond),
-    estimatedDurationMs && `${formatEstimate(estimatedDurationMs)} left`,
-  ];
-  return parts.filter(Boolean).join(', ');
+  if (stage) return describeSending(batch);
+  return estimatedDurationMs ? `${formatEstimate(estimatedDurationMs)} left` : '';
 }
 
 function describeApproval({ approval, approvers, owner }: BatchDetail): string {
@@ -91,6 +89,10 @@ function listPlan(batch: BatchDetail): Fact[] {
   const { action, target, headers, correction, estimatedDurationMs, givesBackTo = [] } = batch;
   const takes =
     estimatedDurationMs === null ? '' : `. Takes ${formatEstimate(estimatedDurationMs)}`;
+  const listedBy = (subset: Subset): string => {
+    const q = querySubset(batch, subset);
+    return q ? ` (${q})` : '';
+  };
   return [
     ['Address', action === 'replay' && target.address],
     ...givesBackTo.map(({ count, queue, url }): Fact => [
@@ -103,17 +105,17 @@ function listPlan(batch: BatchDetail): Fact[] {
     ['Corrected', batch.correctedCount > 0 && plural(batch.correctedCount, 'item')],
     ['Headers dropped', headers.dropped.map(({ name }) => name).join(', ')],
     ...(correction?.dryRun ? listDryRun(correction.dryRun) : []),
-    ...batch.leftOut.map(({ count, reason }): Fact => [
+    ...batch.leftOut.map(({ count, reason }, index): Fact => [
       'Left out',
-      `${formatNumber(count)}: ${reason}`,
+      `${formatNumber(count)}: ${reason}${listedBy({ of: 'left-out', position: index + 1 })}`,
     ]),
-    ...(batch.skips ?? []).map(({ count, reason }): Fact => [
+    ...(batch.skips ?? []).map(({ count, reason }, index): Fact => [
       'Skipped',
-      `${formatNumber(count)}: ${reason}`,
+      `${formatNumber(count)}: ${reason}${listedBy({ of: 'skipped', position: index + 1 })}`,
     ]),
     ...batch.warnings.map(({ kind, count }): Fact => [
       'Warning',
-      `${plural(count, 'item')} ${describeWarning({ kind, count })}`,
+      `${plural(count, 'item')} ${describeWarning({ kind, count })}${listedBy({ of: 'warning', kind })}`,
     ]),
     ['Warning', describeSubscriptions(batch)],
     ['Warning', action === 'replay' && target.paused && 'The destination is paused'],
@@ -188,6 +190,7 @@ export function formatBatch(batch: BatchDetail): string {
     ...approval.given.map(({ by, at }): Fact => ['Approved by', `${by.name}, ${instant(at)}`]),
     ['Expires', expiresAt && instant(expiresAt)],
     ['Ended', finishedAt && instant(finishedAt)],
+    ['Ended by', findEnder(batch)],
     ['Plan hash', isAhead && batch.planHash],
   ]);
   return paragraphs(

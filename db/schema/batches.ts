@@ -71,6 +71,8 @@ export const batches = pgTable(
     /** The rate allowed now, while it is below the top rate. */
     rampRate: doublePrecision(),
     rampAt: instant(),
+    /** The latest 429, until sends have got through for a while without one. */
+    rateLimitedAt: instant(),
     nextSendMs: doublePrecision().notNull().default(0),
     /** The latest attempts, oldest first: `x` failed and `.` did not. */
     recentAttempts: text().notNull().default(''),
@@ -111,7 +113,7 @@ export const batchJobs = pgTable('batch_jobs', {
   batchId: rowId()
     .primaryKey()
     .references(() => batches.id, { onDelete: 'cascade' }),
-  kind: text().$type<'prepare' | 'hold' | 'run' | 'stop'>().notNull(),
+  kind: text().$type<'prepare' | 'narrow' | 'hold' | 'run' | 'stop'>().notNull(),
   input: jsonText<unknown>(),
   /** Null before the first step. */
   place: jsonText<{ pass: string; state: unknown; cursor: unknown; seen: number }>(),
@@ -143,6 +145,8 @@ export const batchItems = pgTable(
     wave: smallint().notNull().default(WAVE.rest),
     eventAt: instant(),
     orderingKey: text(),
+    /** The kinds of the preview's warnings that mean this item, with spaces between. */
+    warnings: text(),
   },
   (table) => [
     primaryKey({ columns: [table.batchId, table.deadLetterId] }),
@@ -157,6 +161,20 @@ export const batchItems = pgTable(
       .on(table.batchId, table.parentId)
       .where(sql`parent_id is not null`),
   ],
+);
+
+/** The dead letters behind one entry of a preview's `leftOut`. */
+export const leftOutItems = pgTable(
+  'left_out_items',
+  {
+    batchId: rowId()
+      .notNull()
+      .references(() => batches.id, { onDelete: 'cascade' }),
+    /** The entry's place in the list, from 1. */
+    position: smallint().notNull(),
+    ids: jsonText<number[]>().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.batchId, table.position] })],
 );
 
 export const approvals = pgTable(

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { idSchema, pageShape, reasonSchema, slugSchema, text, whole } from '../common/input';
 import { MAX_SELECTED_IDS } from '../common/limits';
 import type { State } from '../events/dead-letter';
+import { WARNING_KINDS } from './warnings';
 
 export const BATCH_ACTIONS = [
   'replay',
@@ -140,6 +141,13 @@ export type DraftBatchInput = z.input<typeof draftBatchSchema>;
 export const changeBatchSchema = z.strictObject({
   reason: reasonSchema.optional(),
   pace: paceSchema.partial().optional(),
+  leaveOut: z
+    .array(z.enum(WARNING_KINDS))
+    .max(WARNING_KINDS.length)
+    .optional()
+    .describe(
+      'Skips the items that have any of these warnings, and works the preview and `planHash` out again.',
+    ),
 });
 
 export const approveSchema = z.strictObject({

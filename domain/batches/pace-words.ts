@@ -26,7 +26,35 @@ export function formatEstimate(durationMs: number): string {
   return `about ${formatDuration(Math.round(durationMs / 1000) * 1000)}`;
 }
 
-/** `Up to 25/s, 20 go first, ramping up; pauses above 50% failures`. */
+/** A canary is one only if something waits behind it. */
+export function hasCanary({
+  pace,
+  counts,
+  total,
+}: Pick<Batch, 'pace' | 'counts' | 'total'>): boolean {
+  return pace.canary > 0 && pace.canary < total - counts.skipped;
+}
+
+const FAILING_SECONDS = 5;
+
+/** What a replay that is sending does now, and how long it has left: `Steady, 25/s · about 4 s left`. */
+export function describeSending(batch: BatchDetail): string {
+  const { stage, estimatedDurationMs: leftMs, currentRatePerSecond, throughput } = batch;
+  const rate = formatRate(currentRatePerSecond);
+  const isFailing = throughput.slice(-FAILING_SECONDS).some(({ failed }) => failed > 0);
+  function describeStage(): string {
+    if (batch.rateLimited) return `Slowed by rate limiting, now ${rate}`;
+    if (stage === 'canary' && hasCanary(batch))
+      return `Canary: the first ${batch.pace.canary === 1 ? 'goes' : `${formatNumber(batch.pace.canary)} go`} alone`;
+    if (stage === 'canary') return batch.total === 1 ? 'Sending' : `Sending, ${rate}`;
+    if (stage !== 'ramp') return `Steady, ${rate}`;
+    return isFailing ? `Holding at ${rate} while sends fail` : `Ramping up, now ${rate}`;
+  }
+  if (leftMs !== null) return `${describeStage()} · ${formatEstimate(leftMs)} left`;
+  return topRateOf(batch) === null ? describeStage() : `${describeStage()} · time left unknown`;
+}
+
+/** `Up to 25/s, a canary of 20, ramping up; pauses above 50% failures`. */
 export function describePace(batch: BatchDetail): string {
   const { canary, ramp, pauseAboveFailureRate: brake } = batch.pace;
   const top = topRateOf(batch);
@@ -34,7 +62,7 @@ export function describePace(batch: BatchDetail): string {
   if (batch.action === 'give_back') return `${rate}, one at a time; pauses if the broker fails`;
   const parts = [
     rate,
-    canary > 0 && canary < batch.total && `a canary of ${formatNumber(canary)}`,
+    hasCanary(batch) && `a canary of ${formatNumber(canary)}`,
     batch.pace.waitForRecovery && 'waiting for the receiver to recover',
     ramp && batch.total > 1 && 'ramping up',
   ];

@@ -103,6 +103,37 @@ export function estimateDurationMs(
   return Math.round(durationMs + (count * 1000) / rate);
 }
 
+/** A 429 counts as lately, and sends as the latest, for this long. */
+const LATELY_MS = 20_000;
+
+/** When a batch was last slowed by a 429. That ends with a success, once none has come lately. */
+export function trackRateLimit(
+  limitedAt: Date | null,
+  now: Date,
+  seen: { rateLimited: boolean; succeeded: boolean },
+): Date | null {
+  const sinceMs = limitedAt ? now.getTime() - limitedAt.getTime() : Infinity;
+  // To the second, so that a run of them does not write the batch at each reply.
+  if (seen.rateLimited) return sinceMs < 1000 ? limitedAt : now;
+  return seen.succeeded && sinceMs >= LATELY_MS ? null : limitedAt;
+}
+
+/**
+ * Corrects a planned duration by the latest `seconds` of sending, where those show trouble or a slow
+ * receiver. Null while sends fail and none gets through.
+ */
+export function estimateFromSends(
+  plannedMs: number,
+  batch: { waiting: number; isFailing: boolean; steadyForMs: number },
+  seconds: { sent: number; failed: number }[],
+): number | null {
+  const latest = seconds.slice(-LATELY_MS / 1000);
+  const succeeded = latest.reduce((sum, { sent, failed }) => sum + sent - failed, 0);
+  if (succeeded === 0) return batch.isFailing ? null : plannedMs;
+  if (!batch.isFailing && batch.steadyForMs < LATELY_MS) return plannedMs;
+  return Math.max(plannedMs, Math.round((batch.waiting * latest.length * 1000) / succeeded));
+}
+
 const FAILURES_TO_PAUSE = 5;
 
 /** Enough attempts for `FAILURES_TO_PAUSE` failures to sit at the threshold. */

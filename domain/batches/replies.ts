@@ -56,6 +56,7 @@ export const batch = object({
   pace: paceSchema,
   stage: nullable(stage).describe('Null unless it is a replay that has started and not ended.'),
   awaitingRecovery: boolean.describe('Its canary is being retried until the destination recovers.'),
+  rateLimited: boolean.describe('The destination has lately answered 429, so it has slowed down.'),
   currentRatePerSecond: nullable(number).describe(
     'The rate allowed now, on the way to the top rate; null when there is no limit or no stage.',
   ),
@@ -105,6 +106,15 @@ const batchPreview = object({
     .optional()
     .describe('Why items of the batch are skipped before it starts. Older previews lack it.'),
   warnings: object({ kind: keyOf(WARNING_TEXT), count }).array(),
+  itemised: z
+    .literal(true)
+    .optional()
+    .describe(
+      'Set when a query can list the items behind each line: `batch:12/unknown_outcome` for a warning, and `batch:12/skipped-1` or `batch:12/left-out-1` for the first entry of `skips` or `leftOut`. An entry of `leftOut` with more than 10,000 items is not kept.',
+    ),
+  leftOutFor: array(keyOf(WARNING_TEXT))
+    .optional()
+    .describe('The warnings whose items its requester left out. They are among `skips`.'),
   subscriptions: object({ names: array(string), count })
     .optional()
     .describe(
@@ -159,6 +169,26 @@ export const batchItem = object({
 }).meta({ id: 'BatchItem' });
 export type BatchItem = z.infer<typeof batchItem>;
 
+export const HISTORY_KINDS = [
+  'paused',
+  'resumed',
+  'rate_changed',
+  'rejected',
+  'cancelled',
+  'voided',
+] as const;
+
+const historyEntry = object({
+  kind: z.enum(HISTORY_KINDS),
+  at: instant,
+  by: nullable(string).describe('The name of the person or token; null where Nixie did it.'),
+  reason: nullable(string).describe('Why it was paused or stopped.'),
+  rate: nullable(object({ from: nullable(number), to: nullable(number) })).describe(
+    'Set for `rate_changed`, in items a second; null is no limit.',
+  ),
+}).meta({ id: 'BatchHistoryEntry' });
+export type HistoryEntry = z.infer<typeof historyEntry>;
+
 export const batchDetail = object({
   ...batch.shape,
   ...batchPreview.shape,
@@ -190,7 +220,10 @@ export const batchDetail = object({
     'Items that match `q` and arrived after the set was frozen. They stay out.',
   ),
   estimatedDurationMs: nullable(number).describe(
-    'For what is still waiting; null when no rate limits it.',
+    'For what is still waiting, at the pace of its latest sends where that is slower than planned. Null when no rate limits it, or when nothing is getting through.',
+  ),
+  history: array(historyEntry).describe(
+    'Its latest 100 pauses, resumes, changes of rate and early ends, oldest first.',
   ),
   throughput: object({ at: instant, sent: number, failed: number })
     .array()

@@ -28,6 +28,12 @@ export const WARNING_TEXT = {
   conflict: 'were also reported with a different body',
 } as const;
 export type WarningKind = keyof typeof WARNING_TEXT;
+export const WARNING_KINDS = Object.keys(WARNING_TEXT) as WarningKind[];
+
+/** These come from the destination, and so mean every item alike. */
+export function isAboutAll(kind: string): boolean {
+  return ['every_group', 'comes_into_view', 'stays_hidden'].includes(kind);
+}
 
 /** `WARNING_TEXT`, said of one item. */
 const WARNING_OF_ONE: Record<WarningKind, string> = {

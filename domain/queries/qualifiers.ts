@@ -1,4 +1,5 @@
 import { ITEM_OUTCOMES } from '../batches/batch';
+import { readSubset } from '../batches/subsets';
 import { CATEGORIES, STOP_REASONS } from '../causes/category';
 import { readIdRange } from '../common/id-range';
 import { suggest, suggestWithin } from '../common/suggest';
@@ -67,6 +68,11 @@ export function findFault(qualifier: Qualifier, value: string): string | null {
     return 'A count of attempts is a whole number, as in attempts:1';
   if (qualifier === 'item' && !readIdRange(value))
     return 'An item is named by its number, or by a range, as in item:3,7-12';
+  const [, batchId, subset] = (qualifier === 'batch' && /^(\d+)\/(.*)$/.exec(value)) || [];
+  if (batchId && subset !== undefined) {
+    if (readSubset(subset)) return findFault(qualifier, batchId);
+    return 'After the slash comes a line of its preview, as in batch:12/unknown_outcome or batch:12/left-out-1';
+  }
   if (
     ['group', 'batch', 'correction'].includes(qualifier) &&
     (value.includes('-') || !readIdRange(value))

@@ -26,6 +26,17 @@ test('a key with more items than a step is judged as a whole', async () => {
     ],
     skips: [{ reason: expect.stringContaining(`is in batch ${other.id}`), count: 299 }],
   });
+  const listed = async (subset: string) =>
+    (await t.driver.list(`batch:${draft.id}/${subset} item:${ids[1499]}-${ids[1501]}`)).map(
+      ({ id }) => id,
+    );
+  expect(await listed('newer_event')).toEqual([ids[1499]]);
+
+  const { body } = await t.operator.patch(`/batches/${draft.id}`, { leaveOut: ['earlier_event'] });
+  expect(body).toMatchObject({
+    counts: { waiting: 5 },
+    warnings: [{ kind: 'newer_event', count: 5 }],
+  });
 });
 
 test('after its first event fails, none of a long key is sent, though most is skipped in later steps', async () => {

@@ -1,14 +1,42 @@
+import type { BatchRow } from '@/db/schema';
 import { changeBatchSchema } from '@/domain/batches/batch';
 import { isFaster, rebase } from '@/domain/batches/pace';
 import { changePace } from '@/domain/batches/rules';
+import { permitLeavingOut } from '@/domain/batches/subsets';
+import type { WarningKind } from '@/domain/batches/warnings';
 import { invalidField, Problem } from '@/domain/common/problem';
+import type { Locked } from '../../destinations/lock';
 import { auditBatch, updateBatch } from '../../lifecycle/holders/batch-row';
 import { stopBatch } from '../../lifecycle/holders/end';
+import { beginJob } from '../../lifecycle/holders/job';
 import { outrunsApproval } from '../../lifecycle/holders/void-batches';
-import { bindPlan } from '../planning/plan';
+import { NARROW } from '../jobs/narrow';
+import { beginPlan, bindPlan } from '../planning/plan';
 import { batchCommand } from './command';
 
-/** Changes a draft's reason or pace, or a submitted batch's top rate. */
+/** A warning that the draft does not have changes nothing, so a script may name any. */
+async function leaveOutWarned(
+  locked: Locked,
+  draft: BatchRow,
+  kinds: WarningKind[],
+): Promise<void> {
+  const { action, preview } = draft;
+  const leaveOut = preview.warnings.map(({ kind }) => kind).filter((kind) => kinds.includes(kind));
+  if (leaveOut.length === 0) return;
+  for (const kind of leaveOut) {
+    const permission = permitLeavingOut({ action, ...preview }, kind);
+    if (!permission.allowed) throw invalidField('leaveOut', permission.reason);
+  }
+  const leftOutFor = [...new Set([...(preview.leftOutFor ?? []), ...leaveOut])];
+  const batch = await updateBatch(locked.tx, draft.id, {
+    status: 'preparing',
+    expiresAt: null,
+    preview: { ...preview, leftOutFor },
+  });
+  await beginJob(locked, batch, NARROW, { input: { leaveOut }, state: beginPlan() });
+}
+
+/** Changes a draft's reason, pace or items, or a submitted batch's top rate. */
 export const changeBatch = batchCommand(
   'changeRate',
   changeBatchSchema,
@@ -19,14 +47,15 @@ export const changeBatch = batchCommand(
       if (actor.id !== batch.requestedBy)
         throw new Problem('forbidden', 'Only the person who drafted a batch can change it.');
       const reason = input.reason ?? batch.reason;
-      await updateBatch(tx, batch.id, {
+      const draft = await updateBatch(tx, batch.id, {
         pace,
         reason,
         ...bindPlan({ ...batch, pace }, destination),
       });
-      return;
+      return leaveOutWarned(locked, draft, input.leaveOut ?? []);
     }
 
+    if (input.leaveOut) throw invalidField('leaveOut', 'Only a draft can leave items out');
     const fixed = (
       ['canary', 'ramp', 'pauseAboveFailureRate', 'startAt', 'waitForRecovery'] as const
     ).find((name) => pace[name] !== batch.pace[name]);

@@ -32,6 +32,7 @@ export const resumeBatch = batchCommand(
       rampAt: now,
       nextSendMs: Math.max(batch.nextSendMs, now.getTime()),
       recentAttempts: '',
+      rateLimitedAt: null,
     });
     await auditBatch(locked, batch, { actor, action: 'batch.resumed', reason: input.reason });
   },

@@ -30,7 +30,7 @@ import { seeThrough, type Patience } from '../jobs/step';
 import { takeFirst } from '../planning/first';
 import { loadTarget, requireMovable } from '../planning/move';
 import { beginPlan, EMPTY_PREVIEW } from '../planning/plan';
-import { findScope, listLeftOut, type Scope } from '../planning/scope';
+import { findScope, listLeftOut, storeLeftOut, withoutIds, type Scope } from '../planning/scope';
 import { recordAssistantDraft } from './assistant-draft';
 
 /** An id that was asked for by name is never dropped silently. */
@@ -116,12 +116,13 @@ export async function beginDraft(
         via: viaOf(actor),
         pace: changePace({ action }, pace, now),
         planHash: '',
-        preview: { ...EMPTY_PREVIEW, leftOut },
+        preview: { ...EMPTY_PREVIEW, leftOut: leftOut.map(withoutIds), itemised: true },
         createdAt: now,
       })
       .returning();
     if (!batch) throw new Error('An insert gave no row.');
     await requireMovable(tx, actor, batch, destination);
+    await storeLeftOut(tx, batch.id, leftOut);
     await complete?.(locked, batch, scope);
     const { count: size, firstId, lastId } = scope;
     await beginJob(locked, batch, PREPARE, {

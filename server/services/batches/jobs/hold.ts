@@ -81,6 +81,7 @@ export const HOLD: Job<Submission, PlanState> = {
         ratePerSecond: plannedRate,
         address: shownAddress(batch),
         approvalsRequired,
+        ...(batch.preview.leftOutFor && { leftOutFor: batch.preview.leftOutFor }),
         ...(batch.action === 'correct' && (await auditedCorrection(tx, batch))),
       },
     };

@@ -1,10 +1,11 @@
 import { and, eq, sql } from 'drizzle-orm';
-import { batchItems, corrections, deadLetters } from '@/db/schema';
+import { batchItems, corrections, deadLetters, type BatchRow } from '@/db/schema';
 import type { Actor } from '@/domain/access/abilities';
 import { LIFETIME_MS } from '@/domain/batches/rules';
+import type { Locked } from '../../destinations/lock';
 import { updateBatch } from '../../lifecycle/holders/batch-row';
 import { freezeItems } from '../../lifecycle/holders/items';
-import type { Job, Pass } from '../../lifecycle/holders/job';
+import type { Job, Pass, Run } from '../../lifecycle/holders/job';
 import { buildFilter } from '../../lifecycle/search/filter';
 import { isAnyOf } from '../../platform/bulk';
 import { after } from '../../platform/clock';
@@ -74,21 +75,23 @@ const FREEZE: Pass<Freezing> = {
   },
 };
 
+export async function becomeDraft(locked: Locked, run: Run<unknown, PlanState>): Promise<BatchRow> {
+  return updateBatch(locked.tx, run.batch.id, {
+    ...(await toPlan(locked, run)),
+    status: 'draft',
+    expiresAt: after(locked.now, LIFETIME_MS.draft),
+  });
+}
+
 /** Freezes a selection and works out its preview. The batch is then a draft. */
 export const PREPARE: Job<Freezing, PlanState & DryRunState> = {
   kind: 'prepare',
   passes: [FREEZE, ORDER, FLOWS, SUBSCRIPTIONS, DRY_RUN, SURVEY],
   async finish(locked, run) {
-    const { tx, now } = locked;
-    const plan = await toPlan(locked, run);
-    await updateBatch(tx, run.batch.id, {
-      ...plan,
-      status: 'draft',
-      expiresAt: after(now, LIFETIME_MS.draft),
-    });
+    const plan = await becomeDraft(locked, run);
     if (run.batch.action !== 'correct') return;
     // Its items' sensitivity may have been raised meanwhile.
-    await tx
+    await locked.tx
       .update(corrections)
       .set({
         sensitivity: sql`greatest(${corrections.sensitivity}, ${plan.sensitivity}::sensitivity)`,

@@ -14,6 +14,7 @@ import { IS_NOT_QUEUED } from '../planning/queue';
 import { getBatch } from '../views/get';
 import { WANTS_FEEDING } from './feed';
 import { HOLD } from './hold';
+import { NARROW } from './narrow';
 import { PREPARE } from './prepare';
 import { RUN } from './start';
 
@@ -28,6 +29,7 @@ const RESUME: Record<
   (stored: BatchJobRow, at: Parameters<typeof resumeJob>[2]) => Resumed
 > = {
   prepare: (stored, at) => resumeJob(PREPARE, stored, at),
+  narrow: (stored, at) => resumeJob(NARROW, stored, at),
   hold: (stored, at) => resumeJob(HOLD, stored, at),
   run: (stored, at) => resumeJob(RUN, stored, at),
   stop: (stored, at) => resumeJob(STOP, stored, at),

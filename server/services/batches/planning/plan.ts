@@ -4,7 +4,8 @@ import { isPaced, NO_HEADERS } from '@/domain/batches/batch';
 import { lowestRate } from '@/domain/batches/pace';
 import type { BatchPreview, ReturnTarget } from '@/domain/batches/replies';
 import { capOf, countApprovalsNeeded } from '@/domain/batches/rules';
-import type { WarningKind } from '@/domain/batches/warnings';
+import { OTHER_REASONS } from '@/domain/batches/subsets';
+import { isAboutAll, type WarningKind } from '@/domain/batches/warnings';
 import { hasFlows, replayOf } from '@/domain/brokers/registry';
 import { addToTally, createTally, listCommonest, type Tally } from '@/domain/common/tally';
 import { higherSensitivity, type Sensitivity } from '@/domain/destinations/delivery-policy';
@@ -20,6 +21,7 @@ import {
   WEBHOOK_REVISION,
 } from '../../sending/webhook-identity';
 import { chooseCanary, type Candidate } from './canary';
+import { ORDER_WARNINGS, readMarks, storeMarks } from './marks';
 import { keepsBodiesHidden } from './move';
 import { previewHeaders } from './preview-headers';
 import { countTargets, previewReturnedHeaders } from './returns';
@@ -138,6 +140,7 @@ type Surveyed = { [Name in keyof Candidate]: Candidate[Name] } & {
   name: string;
   sensitivity: Sensitivity;
   counted: string;
+  warnings: string | null;
   mayLead: boolean;
   /** Null for an item with no revision. */
   correctedBy: string[] | null;
@@ -156,7 +159,7 @@ function readItems(
   );
   const hasCanary = batch.action === 'replay' && state.plan.canarySize > 0;
   return tx.execute<Surveyed>(sql`
-    select d.id::float8, i.outcome, i.detail, ${name} || ':' || i.revision as name, d.sensitivity,
+    select d.id::float8, i.outcome, i.detail, i.warnings, ${name} || ':' || i.revision as name, d.sensitivity,
       d.event_type as type, date_part('epoch', i.event_at) * 1000 as "atMs",
       concat_ws(' ', ${sql.join(counted, sql`, `)}) as counted,
       ${hasCanary ? sql`i.outcome = 'waiting' and not ${MUST_WAIT}` : sql`false`} as "mayLead",
@@ -167,24 +170,36 @@ function readItems(
     from ${someItems(batch.id, ids)} order by d.id`);
 }
 
+function listKinds({ outcome, counted, warnings }: Surveyed): Counted[] {
+  if (outcome !== 'waiting') return [];
+  const ofOrder = ORDER_WARNINGS.filter((kind) => readMarks(warnings).includes(kind));
+  return [...(readMarks(counted) as Counted[]), ...ofOrder];
+}
+
 /** Learns what the batch would do to the items that wait in it. */
 export const SURVEY: Pass<unknown, PlanState> = {
   name: 'survey',
   step: byPage(async (locked, run, { ids }) => {
     const { plan } = run.state;
     const items = await readItems(locked, run, ids);
+    // They are counted again from the marks, so that each count is that of its list.
+    if (run.cursor === null) for (const kind of ORDER_WARNINGS) plan.counts[kind] = 0;
+    const marked = items.map((item) => ({
+      ...item,
+      marks: listKinds(item).filter((kind) => kind !== 'corrected' && !isAboutAll(kind)),
+    }));
+    await storeMarks(locked, run.batch.id, marked);
+    for (const kind of items.flatMap(listKinds)) plan.counts[kind] = (plan.counts[kind] ?? 0) + 1;
     if (run.batch.action === 'give_back')
       plan.givesBackTo = await countTargets(locked.tx, run.batch.id, ids, plan.givesBackTo);
     for (const { outcome, detail } of items)
       if (outcome === 'skipped') addToTally(plan.skips, { reason: detail ?? '' });
     const waiting = items.filter(({ outcome }) => outcome === 'waiting');
-    for (const { sensitivity, type, counted, correctedBy } of waiting) {
+    for (const { sensitivity, type, correctedBy } of waiting) {
       const level = sensitivityOfItem(locked.destination, { sensitivity, eventType: type });
       plan.sensitivity = higherSensitivity(plan.sensitivity ?? level, level);
       addToTally(plan.eventTypes, { type });
       for (const batchId of correctedBy ?? []) addToTally(plan.correctedBy, { batchId });
-      for (const kind of counted.split(' ').filter(Boolean) as Counted[])
-        plan.counts[kind] = (plan.counts[kind] ?? 0) + 1;
     }
     plan.authors = [
       ...new Set([...plan.authors, ...waiting.flatMap(({ authors }) => authors ?? [])]),
@@ -204,7 +219,7 @@ function listSkips({ action, skipped }: BatchRow, { plan }: PlanState): BatchPre
   if (action === 'correct') return [];
   const listed = listCommonest(plan.skips, MAX_SKIP_REASONS);
   const rest = listed.reduce((left, { count }) => left - count, skipped);
-  return rest > 0 ? [...listed, { reason: 'Other reasons', count: rest }] : listed;
+  return rest > 0 ? [...listed, { reason: OTHER_REASONS, count: rest }] : listed;
 }
 
 /** Where and how fast a batch would send, and the hash of all that an approval binds. */
@@ -258,6 +273,8 @@ export async function toPlan(
     approvalsRequired: countApprovalsNeeded({ action, sensitivity, size }, destination),
     preview: {
       leftOut: batch.preview.leftOut,
+      leftOutFor: batch.preview.leftOutFor,
+      itemised: batch.preview.itemised,
       skips: listSkips(batch, state),
       subscriptions: state.subscriptions ?? batch.preview.subscriptions,
       warnings: warnings

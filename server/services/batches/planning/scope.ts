@@ -1,8 +1,10 @@
 import { sql, type SQL } from 'drizzle-orm';
 import type { Transaction } from '@/db/database';
-import { deadLetters } from '@/db/schema';
+import { deadLetters, leftOutItems } from '@/db/schema';
 import { stateTakenBy, type BatchAction } from '@/domain/batches/batch';
+import { OTHER_REASONS } from '@/domain/batches/subsets';
 import { formatNumber } from '@/domain/common/format';
+import { COUNT_CAP } from '@/domain/common/limits';
 import { invalidField, Problem } from '@/domain/common/problem';
 import type { LeftOut } from '@/domain/common/replies';
 import type { Sensitivity } from '@/domain/destinations/delivery-policy';
@@ -52,15 +54,34 @@ export function canTake(taken: Action): SQL {
   return sql`(${stateFor(taken.action, 'dead_letters')} = ${stateTakenBy(taken.action)} and (${whyUnfit(taken)}) is null)`;
 }
 
+/** An entry of a preview's `leftOut`, with all of its items unless they are too many to keep. */
+export type LeftOutInFull = LeftOut & { allIds: number[] | null };
+
+export function withoutIds({ reason, count, destination, batchId, ids }: LeftOutInFull): LeftOut {
+  return { reason, count, destination, batchId, ids };
+}
+
+export async function storeLeftOut(
+  tx: Transaction,
+  batchId: number,
+  entries: LeftOutInFull[],
+): Promise<void> {
+  const rows = entries.flatMap(({ allIds: ids }, index) =>
+    ids ? { batchId, position: index + 1, ids } : [],
+  );
+  if (rows.length > 0) await tx.insert(leftOutItems).values(rows);
+}
+
 export async function listLeftOut(
   tx: Transaction,
   selected: SQL,
   taken: Action,
-): Promise<LeftOut[]> {
+): Promise<LeftOutInFull[]> {
   const state = stateTakenBy(taken.action);
-  const rows = await tx.execute<{ [Name in keyof LeftOut]: LeftOut[Name] }>(sql`
+  const rows = await tx.execute<{ [Name in keyof LeftOutInFull]: LeftOutInFull[Name] }>(sql`
     select reason, count(*)::int as count, destination, batch_id::text as "batchId",
-      (array_agg(id::text order by id))[1:${IDS_PER_REASON}] as ids
+      (array_agg(id::text order by id))[1:${IDS_PER_REASON}] as ids,
+      case when count(*) <= ${COUNT_CAP} then to_json(array_agg(id)) end as "allIds"
     from (
       select d.id, d.batch_id, d.destination,
         case when ${stateFor(taken.action, 'd')} = ${state} then d.unfit else ${stateInWords} end as reason
@@ -68,8 +89,8 @@ export async function listLeftOut(
     ) items
     group by reason, destination, batch_id order by 2 desc, 1, 3`);
   const rest = rows.slice(MAX_REASONS_LISTED).reduce((sum, row) => sum + row.count, 0);
-  const others = rest > 0 ? [{ reason: 'Other reasons', count: rest, batchId: null, ids: [] }] : [];
-  return [...rows.slice(0, MAX_REASONS_LISTED), ...others];
+  const others = { reason: OTHER_REASONS, count: rest, batchId: null, ids: [], allIds: null };
+  return [...rows.slice(0, MAX_REASONS_LISTED), ...(rest > 0 ? [others] : [])];
 }
 
 /** The items of a selection that can take an action. The rest is null or 0 where there are none. */
@@ -112,7 +133,7 @@ export async function findScope(
   const [scope] = parts;
   if (scope && parts.length === 1) return { ...scope, isAll: scope.isAll && all.length === 1 };
 
-  const leftOut = await listLeftOut(tx, selected, taken);
+  const leftOut = (await listLeftOut(tx, selected, taken)).map(withoutIds);
   if (!scope) {
     const [most] = leftOut;
     const message = most

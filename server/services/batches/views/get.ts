@@ -3,7 +3,12 @@ import type { Queryable } from '@/db/database';
 import { batches, destinationActivity, destinations, NOW, users, type BatchRow } from '@/db/schema';
 import type { Actor } from '@/domain/access/abilities';
 import { isPaced, LIVE_STATUSES } from '@/domain/batches/batch';
-import { estimateDurationMs, lowestRate, startRamp } from '@/domain/batches/pace';
+import {
+  estimateDurationMs,
+  estimateFromSends,
+  lowestRate,
+  startRamp,
+} from '@/domain/batches/pace';
 import type { BatchDetail } from '@/domain/batches/replies';
 import { requireBatchAccess } from '@/domain/batches/requester';
 import { capOf } from '@/domain/batches/rules';
@@ -19,6 +24,7 @@ import type { Context } from '../../platform/context';
 import { describeCorrection } from '../corrections/view';
 import { describeImpact } from '../planning/impact';
 import { describeChanges } from './changes';
+import { loadHistory } from './history';
 import { explainStall } from './stall';
 import { listingColumns, loadPeople, toBatch } from './view';
 
@@ -64,14 +70,26 @@ async function loadThroughput(
   }));
 }
 
-function estimate(batch: BatchRow, cap: number | null): number | null {
+function estimate(
+  batch: BatchRow,
+  cap: number | null,
+  { throughput, now }: { throughput: BatchDetail['throughput']; now: Date },
+): number | null {
   const isAhead = batch.status === 'draft' || LIVE_STATUSES.includes(batch.status);
   if (!isPaced(batch.action) || !isAhead) return null;
   const top = lowestRate(batch.pace.ratePerSecond, cap);
   const rampRate = batch.stage === null ? startRamp(batch.pace, top).rampRate : batch.rampRate;
   const done = batch.total - batch.waiting - batch.skipped;
   const canary = Math.min(batch.waiting, Math.max(0, batch.pace.canary - done));
-  return estimateDurationMs({ canary, total: batch.waiting }, rampRate, top);
+  const plannedMs = estimateDurationMs({ canary, total: batch.waiting }, rampRate, top);
+  if (plannedMs === null || batch.status !== 'running' || batch.waiting === 0) return plannedMs;
+  const isFailing = batch.rateLimitedAt !== null || batch.recentAttempts.endsWith('x');
+  const steadyForMs = batch.stage === 'steady' ? now.getTime() - Number(batch.rampAt) : 0;
+  return estimateFromSends(
+    plannedMs,
+    { waiting: batch.waiting, isFailing, steadyForMs },
+    throughput,
+  );
 }
 
 export async function getBatch(ctx: Context, actor: Actor, id: string): Promise<BatchDetail> {
@@ -94,6 +112,7 @@ export async function getBatch(ctx: Context, actor: Actor, id: string): Promise<
   requireBatchAccess(actor, 'view', batch);
 
   const people = (await loadPeople(ctx.db, [batch]))(batch);
+  const throughput = await loadThroughput(ctx.db, batch, now);
   return {
     ...toBatch(actor, row, people),
     ...batch.preview,
@@ -115,7 +134,8 @@ export async function getBatch(ctx: Context, actor: Actor, id: string): Promise<
     impact: await describeImpact(ctx.db, actor, batch, destination),
     approvers: people.approvers ?? [],
     newSinceDraft: await countNewSinceDraft(ctx.db, actor, batch),
-    estimatedDurationMs: estimate(batch, cap),
-    throughput: await loadThroughput(ctx.db, batch, now),
+    estimatedDurationMs: estimate(batch, cap, { throughput, now }),
+    history: await loadHistory(ctx.db, batch),
+    throughput,
   };
 }

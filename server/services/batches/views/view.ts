@@ -161,6 +161,7 @@ export function toBatch(
     pace,
     stage,
     awaitingRecovery: isAwaitingRecovery(batch),
+    rateLimited: stage !== null && batch.rateLimitedAt !== null,
     currentRatePerSecond: stage && lowestRate(batch.rampRate, pace.ratePerSecond, cap),
     plannedRatePerSecond: batch.plannedRate,
     approval: { required, given, lapsed, blocked },

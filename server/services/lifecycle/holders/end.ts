@@ -1,5 +1,5 @@
 import { eq, sql } from 'drizzle-orm';
-import { impacts, type BatchRow } from '@/db/schema';
+import { impacts, leftOutItems, type BatchRow } from '@/db/schema';
 import { SYSTEM, type Actor } from '@/domain/access/abilities';
 import { isClosing, NO_HEADERS, type ItemOutcome } from '@/domain/batches/batch';
 import { describeFailure, type Category } from '@/domain/causes/category';
@@ -115,6 +115,7 @@ export const STOP: Job<Stopping, unknown> = {
   passes: [LET_GO],
   async finish(locked, { batch, input: { status, wasDraft } }) {
     await closeUnsentEvent(locked, batch);
+    if (wasDraft) await locked.tx.delete(leftOutItems).where(eq(leftOutItems.batchId, batch.id));
     const counts = wasDraft && { waiting: 0, failed: 0, skipped: batch.total };
     await updateBatch(locked.tx, batch.id, { status, ...counts });
   },

@@ -1,7 +1,7 @@
 import { sql } from 'drizzle-orm';
 import { WAVE, type BatchRow } from '@/db/schema';
 import { SYSTEM } from '@/domain/access/abilities';
-import { judgeAttempts, lowestRate, stepRamp } from '@/domain/batches/pace';
+import { judgeAttempts, lowestRate, stepRamp, trackRateLimit } from '@/domain/batches/pace';
 import { CATEGORY_TEXT, type Category } from '@/domain/causes/category';
 import type { Locked } from '../../destinations/lock';
 import { updateBatch } from './batch-row';
@@ -74,8 +74,10 @@ export async function steerBatch(
     stage: inCanary ? batch.stage : step.stage,
     rampAt: now,
   };
-  if (ramp || recent !== batch.recentAttempts)
-    await updateBatch(tx, batch.id, { recentAttempts: recent, ...ramp });
+  const succeeded = judged.length > failures.length;
+  const rateLimitedAt = trackRateLimit(batch.rateLimitedAt, now, { rateLimited, succeeded });
+  if (ramp || recent !== batch.recentAttempts || rateLimitedAt !== batch.rateLimitedAt)
+    await updateBatch(tx, batch.id, { recentAttempts: recent, rateLimitedAt, ...ramp });
 
   const latest = failures.at(-1);
   if (tripped && latest) {
