@@ -31,3 +31,8 @@ export async function expectAccessibleInBothSchemes(page: Page) {
     await expectAccessible(page, { coloursOnly: colorScheme === 'dark' });
   }
 }
+
+/** Opens the folded part of a preview's pace. */
+export function unfoldPace(page: Page) {
+  return page.getByRole('region', { name: 'Pace' }).getByText('More', { exact: true }).click();
+}

@@ -4,6 +4,7 @@ import {
   expectAccessibleInBothSchemes,
   giveReason,
   press,
+  unfoldPace,
 } from './batch-steps';
 import { expect, signIn, test, type Nixie, type Person } from './support/fixtures';
 
@@ -54,11 +55,14 @@ test('a replay is previewed, brakes by itself, and is resumed, paused, slowed an
     await expect(page.getByRole('heading', { name: '400 items will be sent' })).toBeVisible();
     await expect(page.getByRole('region', { name: '1 left out' })).toContainText('discarded');
     await expect(page.getByRole('link', { name: '15 items arrived' })).toBeVisible();
+    await expect(page.getByLabel('Reason')).toBeFocused();
     await page.getByLabel('Top rate per second').fill('fast');
+    await page.keyboard.press('ControlOrMeta+Enter');
     await expect(page.getByRole('button', { name: 'Replay 400 items' })).toBeDisabled();
     await expectAccessibleInBothSchemes(page);
 
     await page.getByLabel('Top rate per second').fill('2');
+    await unfoldPace(page);
     await page.getByLabel('Canary').fill('3');
     await page.getByLabel('Ramp up to the top rate').click();
     await expect(page.getByText(/Takes about 3 min/)).toBeVisible();
@@ -66,9 +70,9 @@ test('a replay is previewed, brakes by itself, and is resumed, paused, slowed an
 
   await test.step('a failed canary pauses it, and the page says why', async () => {
     receiver.respond(() => ({ status: 503 }));
-    await press(page, 'Replay 400 items');
+    await page.keyboard.press('ControlOrMeta+Enter');
     await expect(batchStatus(page)).toHaveText('Paused');
-    await expect(page.getByText('3 of 3 in the canary failed')).toBeVisible();
+    await expect(page.getByText('Paused: 3 of 3 in the canary failed')).toBeVisible();
     await expect(countLink(page, '397 Waiting')).toBeVisible();
     expect(receiver.requests).toHaveLength(3);
     await expectAccessibleInBothSchemes(page);
@@ -87,9 +91,10 @@ test('a replay is previewed, brakes by itself, and is resumed, paused, slowed an
 
   await test.step('it is resumed, paused by hand and slowed', async () => {
     receiver.respond(() => ({ status: 200 }));
-    await press(page, 'Resume');
+    await expect(batchStatus(page)).toHaveText('Paused');
+    await page.keyboard.press('ControlOrMeta+Enter');
     await expect(countLink(page, '\\d+ Accepted')).toBeVisible();
-    await press(page, 'Pause');
+    await page.keyboard.press('ControlOrMeta+.');
     await expect(batchStatus(page)).toHaveText('Paused');
     await press(page, 'Change rate');
     await page.getByLabel('Top rate per second').fill('1');
@@ -97,6 +102,15 @@ test('a replay is previewed, brakes by itself, and is resumed, paused, slowed an
     await expect(page.getByRole('dialog')).toBeHidden();
     await press(page, 'Resume');
     await expect(page.getByText('Steady, 1/s')).toBeVisible();
+    await expect(page.getByRole('region', { name: 'History' }).getByRole('listitem')).toHaveText([
+      /^Requested by/,
+      /^Started/,
+      /^Paused automatically/,
+      /^Resumed by/,
+      /^Paused by/,
+      /^Top rate changed from 2\/s to 1\/s by/,
+      /^Resumed by/,
+    ]);
   });
 
   await test.step('the list shows its progress, and a paused destination is explained', async () => {
@@ -111,7 +125,7 @@ test('a replay is previewed, brakes by itself, and is resumed, paused, slowed an
   await test.step('once cancelled, its counts match what the receiver got', async () => {
     await press(page, 'Cancel batch');
     await giveReason(page, 'Enough for tonight', 'Cancel batch');
-    await expect(page.getByText('Cancelled: Enough for tonight')).toBeVisible();
+    await expect(page.getByText(/^Cancelled by .+: Enough for tonight$/)).toBeVisible();
     await expect.poll(async () => (await read()).counts.waiting).toBe(0);
     const sent = receiver.requests.length;
     await expect(countLink(page, `${sent - 3} Accepted`)).toBeVisible();
@@ -180,7 +194,59 @@ test('an owner rejects one request and approves another on a phone; a higher rat
   await expect(batchStatus(page)).toHaveText('Voided');
 
   await page.goto(`/batches/${rejectedId}`);
-  await expect(page.getByText('Rejected: We still owe this one')).toBeVisible();
+  await expect(page.getByText(/^Rejected by .+: We still owe this one$/)).toBeVisible();
+});
+
+test('a warning opens its items and leaves them out; a dialog outlives its request', async ({
+  page,
+  openAs,
+  nixie,
+  receiver,
+}) => {
+  const [operator, owner] = [await nixie.person('operator'), await nixie.person('owner')];
+  await addDestination(nixie, 'mail', receiver.url, { sensitivity: 'customer_facing' });
+  const [other] = await report(nixie, 'mail', 3);
+  const event = { source: 'shop', id: 'evt_doubtful', body: {} };
+  await nixie.admin.post('/dead-letters', [
+    { destination: 'mail', event, failure: { category: 'outcome_unknown' } },
+  ]);
+  const rejectedId = await request(operator, { ids: [other] });
+  const id = await draft(operator, { q: 'destination:mail' });
+
+  await signIn(page, operator, `/batches/${id}`);
+  await expect(page.getByLabel('Reason')).toBeFocused();
+  await page.getByLabel('Reason').fill('All but the doubtful one');
+  await page.getByRole('list', { name: 'Warnings' }).getByRole('link', { name: '1 item' }).click();
+  await expect(page.getByRole('checkbox', { name: /^Select evt_/ })).toHaveAccessibleName(
+    /evt_doubtful/,
+  );
+  await page.goBack();
+  await press(page, 'Leave it out');
+  await expect(page.getByRole('heading', { name: '2 of 3 items will be sent' })).toBeVisible();
+  await page.keyboard.press('ControlOrMeta+Enter');
+  await expect(page.getByRole('blockquote')).toHaveText('All but the doubtful one');
+
+  const approver = await openAs(owner, `/batches/${rejectedId}`);
+  const dialog = approver.getByRole('dialog');
+  await press(approver, 'Approve');
+  await owner.post(`/batches/${rejectedId}/reject`, { reason: 'Sent by hand' });
+  await dialog.getByLabel('Reason').fill('Looks right');
+  await approver.keyboard.press('ControlOrMeta+Enter');
+  await expect(dialog).toContainText(/Rejected by .+: Sent by hand/);
+  await expect(dialog.getByLabel('Reason')).toHaveValue('Looks right');
+  await expect(dialog.getByRole('button', { name: 'Approve' })).toBeDisabled();
+
+  await dialog.getByLabel('Reason').clear();
+  await approver.goto(`/batches/${id}`);
+  await approver.route('**/approve', async (route) => {
+    await owner.post(`/batches/${id}/approve`, route.request().postDataJSON());
+    await route.abort();
+  });
+  await press(approver, 'Approve');
+  await giveReason(approver, 'Go ahead', 'Approve');
+  await expect(dialog).toContainText(/No reply came.*Approved by/);
+  await expect(batchStatus(page)).toHaveText('Finished');
+  expect(receiver.requests).toHaveLength(2);
 });
 
 test.describe('the demo @demo', () => {

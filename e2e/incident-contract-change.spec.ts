@@ -5,6 +5,7 @@ import {
   expectAccessibleInBothSchemes,
   giveReason,
   press,
+  unfoldPace,
 } from './batch-steps';
 import { addOrders, editor, reportBody, retype, storedBody } from './console-steps';
 import { expect, signIn, test } from './support/fixtures';
@@ -102,6 +103,7 @@ test.describe('in the demo @demo', () => {
       await press(page, 'Replay 405 corrected');
       await giveReason(page, 'Amounts are in cents now', 'Preview');
       await page.getByLabel('Top rate per second').fill('100');
+      await unfoldPace(page);
       await page.getByLabel('Ramp up to the top rate').uncheck();
       await expect(page.getByRole('list', { name: 'Warnings' })).toHaveCount(0);
       await press(page, 'Request approval');
@@ -173,6 +175,11 @@ test('steps are built in the form for ticked rows, applied, and undone', async (
 
   await page.getByLabel('Reason').fill('The host has moved');
   await press(page, 'Dry run on 2 items');
+  await expect(batchStatus(page)).toHaveText('Preview');
+  await page.goBack();
+  await expect(step(page, 1).getByLabel('With')).toHaveValue('new.');
+  await expect(page.getByLabel('Reason')).toHaveValue('The host has moved');
+  await page.goForward();
   await page.getByRole('link', { name: 'Change the steps' }).click();
   await expect(step(page, 1).getByLabel('With')).toHaveValue('new.');
   await press(page, 'Dry run on 2 items');

@@ -48,6 +48,7 @@ test('a replay of the first few becomes a rule, which is approved and heals the 
 
   await page.getByRole('link', { name: 'Edit' }).click();
   await page.getByLabel('Delay, in minutes').fill('0');
+  await page.getByText('Limits', { exact: true }).click();
   await page.getByLabel('Items a day').fill('10');
   await expect(page.getByText('it would have replayed 5 of the 5')).toBeVisible();
   await press(page, 'Save');

@@ -2,6 +2,7 @@
 
 import { ChevronRight, Stamp } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { DialogHost } from '@/components/batches/dialog-host';
 import { StaleNotice } from '@/components/batches/stale-notice';
 import { describeBatch } from '@/components/batches/words';
 import { batchHref } from '@/components/links/batches';
@@ -109,7 +110,7 @@ function Requests({ batches, isAll }: { batches: Batch[]; isAll: boolean }): Rea
 export function ApprovalsPage(): ReactNode {
   const query = useBatches({ status: 'awaiting_approval', limit: 100 });
   return (
-    <>
+    <DialogHost>
       <PageHeader title="Approvals" />
       <PageBody width="narrow">
         <StaleNotice query={query} />
@@ -118,6 +119,6 @@ export function ApprovalsPage(): ReactNode {
           {(batches) => <Requests batches={batches} isAll={!query.hasNextPage} />}
         </Loaded>
       </PageBody>
-    </>
+    </DialogHost>
   );
 }

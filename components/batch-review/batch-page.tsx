@@ -1,17 +1,19 @@
 'use client';
 
 import type { ReactNode } from 'react';
+import { DialogHost } from '@/components/batches/dialog-host';
 import { Facts, TargetFacts } from '@/components/batches/facts';
 import { ImpactSums } from '@/components/batches/impact';
 import { Items } from '@/components/batches/items';
 import { Parts } from '@/components/batches/parts';
 import { Passing } from '@/components/batches/passing';
-import { EventTypes, Headers, LeftOut, Warnings } from '@/components/batches/plan';
+import { EventTypes, Headers, LeftOut } from '@/components/batches/plan';
 import { Progress } from '@/components/batches/progress';
 import { RateChart } from '@/components/batches/rate-chart';
 import { StaleNotice } from '@/components/batches/stale-notice';
 import { BatchStatusBadge } from '@/components/batches/status-badge';
 import { SubmitPanel } from '@/components/batches/submit-panel';
+import { Warnings } from '@/components/batches/warnings';
 import { ACTION_TEXT, describeBatch } from '@/components/batches/words';
 import { BatchSteps } from '@/components/correct-many/batch-steps';
 import { DryRunResult } from '@/components/correct-many/dry-run';
@@ -164,7 +166,7 @@ export function BatchPage({ id }: { id: string }): ReactNode {
   const isRequest = status === 'awaiting_approval';
   const View = (status && VIEWS[status]) ?? Run;
   return (
-    <>
+    <DialogHost>
       {query.data ? <Header batch={query.data} /> : <PageHeader crumbs={CRUMBS} title="Batch" />}
       <Parts currentId={id} />
       <PageBody width={isRequest ? 'narrow' : 'wide'}>
@@ -174,6 +176,6 @@ export function BatchPage({ id }: { id: string }): ReactNode {
           {(batch) => <View batch={batch} />}
         </Loaded>
       </PageBody>
-    </>
+    </DialogHost>
   );
 }

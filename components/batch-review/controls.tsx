@@ -2,17 +2,18 @@
 
 import { Ban, Gauge, Pause, Play, Repeat } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { toast } from 'sonner';
 import { useMe } from '@/components/api/use-me';
 import { ChangeRateDialog } from '@/components/batches/change-rate-dialog';
 import { CommandDialog } from '@/components/batches/command-dialog';
+import { toastFailure } from '@/components/batches/decision-dialog';
+import { DialogButton } from '@/components/batches/dialog-host';
 import { KeyButton } from '@/components/batches/key-button';
 import { StartBatchDialog } from '@/components/batches/start-batch-dialog';
 import { ACTION_TEXT } from '@/components/batches/words';
 import { NextSteps } from '@/components/correct-many/next-steps';
 import { batchItemsQuery } from '@/components/links/batches';
 import { newRuleHref } from '@/components/links/rules';
-import { useBatchCall } from '@/components/queries/batches';
+import { useBatch, useBatchCall } from '@/components/queries/batches';
 import { Button, LinkButton } from '@/components/ui/button';
 import { permit } from '@/domain/access/abilities';
 import { isPaced, LIVE_STATUSES, type BatchAction, type ItemOutcome } from '@/domain/batches/batch';
@@ -27,7 +28,7 @@ function QuickButton({
   batch: BatchDetail;
   command: 'pause' | 'resume' | 'cancel';
 }): ReactNode {
-  const { mutate, isPending } = useBatchCall(batch.id);
+  const { mutateAsync, isPending } = useBatchCall(batch.id);
   const looks = {
     pause: { icon: Pause, children: 'Pause', shortcut: 'mod+.' },
     resume: { icon: Play, children: 'Resume', variant: 'primary', shortcut: 'mod+Enter' },
@@ -38,41 +39,45 @@ function QuickButton({
       {...looks[command]}
       permission={batch.can[command]}
       busy={isPending}
-      onClick={() => mutate({ command }, { onError: ({ message }) => toast.error(message) })}
+      onClick={() => void mutateAsync({ command }).catch(toastFailure)}
+    />
+  );
+}
+
+function CancelDialog({ seen }: { seen: BatchDetail }): ReactNode {
+  const { id, counts } = useBatch(seen.id).data ?? seen;
+  return (
+    <CommandDialog
+      seen={seen}
+      call={{ command: 'cancel' }}
+      title={`Cancel batch ${id}?`}
+      description={`This frees the ${plural(counts.waiting, 'item')} still waiting. What has been sent stays sent, and a cancelled batch cannot be resumed.`}
+      doneText={`Batch ${id} was cancelled.`}
+      submitLabel="Cancel batch"
+      closeLabel="Keep it"
+      optional
+      danger
     />
   );
 }
 
 function LiveControls({ batch }: { batch: BatchDetail }): ReactNode {
-  const [dialog, setDialog] = useState<'rate' | 'cancel' | null>(null);
-  const close = (): void => setDialog(null);
   return (
     <>
-      <Button icon={Ban} permission={batch.can.cancel} onClick={() => setDialog('cancel')}>
+      <DialogButton icon={Ban} permission={batch.can.cancel} dialog={<CancelDialog seen={batch} />}>
         Cancel batch
-      </Button>
+      </DialogButton>
       {isPaced(batch.action) && batch.status !== 'holding' && (
-        <Button icon={Gauge} permission={batch.can.changeRate} onClick={() => setDialog('rate')}>
+        <DialogButton
+          icon={Gauge}
+          permission={batch.can.changeRate}
+          dialog={<ChangeRateDialog seen={batch} />}
+        >
           Change rate
-        </Button>
+        </DialogButton>
       )}
       {(batch.status === 'running' || batch.status === 'paused') && (
         <QuickButton batch={batch} command={batch.status === 'paused' ? 'resume' : 'pause'} />
-      )}
-      {dialog === 'rate' && <ChangeRateDialog batch={batch} onClose={close} />}
-      {dialog === 'cancel' && (
-        <CommandDialog
-          batchId={batch.id}
-          call={{ command: 'cancel' }}
-          title={`Cancel batch ${batch.id}?`}
-          description={`This frees the ${plural(batch.counts.waiting, 'item')} still waiting. What has been sent stays sent, and a cancelled batch cannot be resumed.`}
-          doneText={`Batch ${batch.id} was cancelled.`}
-          submitLabel="Cancel batch"
-          closeLabel="Keep it"
-          optional
-          danger
-          onClose={close}
-        />
       )}
     </>
   );

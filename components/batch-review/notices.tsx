@@ -11,7 +11,8 @@ import { useNow } from '@/components/ui/clock';
 import { Link } from '@/components/ui/link';
 import { Time } from '@/components/ui/time';
 import { LIVE_STATUSES, type BatchStatus } from '@/domain/batches/batch';
-import { waitOf } from '@/domain/batches/pace-words';
+import { findEnder } from '@/domain/batches/history';
+import { hasCanary, waitOf } from '@/domain/batches/pace-words';
 import type { BatchDetail } from '@/domain/batches/replies';
 import { countInForce } from '@/domain/batches/undone';
 import { formatNumber, plural } from '@/domain/common/format';
@@ -23,8 +24,13 @@ function StatusNotice({ batch }: { batch: BatchDetail }): ReactNode {
   const { status, statusReason, expiresAt, submittedAt } = batch;
   const { label, tone, icon } = STATUS_LOOK[status];
   if (status !== 'paused' && !ENDED_EARLY.includes(status)) return null;
+  const ender = findEnder(batch);
+  const what = ender ? `${label} by ${ender}` : label;
+  // A person's pause already names them.
+  const isWhole = statusReason?.startsWith(`${label} by `) && status === 'paused';
+  const title = isWhole ? statusReason : [what, statusReason].filter(Boolean).join(': ');
   return (
-    <Callout {...{ tone, icon }} title={statusReason ? `${label}: ${statusReason}` : label}>
+    <Callout {...{ tone, icon, title }}>
       {expiresAt && (
         <>
           Its items stay held. Unless it is resumed, it expires <Time at={expiresAt} /> and frees
@@ -86,8 +92,9 @@ function WaitNotice({ batch }: { batch: BatchDetail }): ReactNode {
   }
   return (
     <Callout {...{ tone, icon }} title={`Waiting for ${batch.destination} to recover`}>
-      Only the canary is sent, again and again for up to a day. The rest follow once it gets
-      through, and use no attempts meanwhile.
+      {hasCanary(batch)
+        ? 'Only the canary is sent, again and again for up to a day. The rest follow once it gets through, and use no attempts meanwhile.'
+        : 'It keeps trying for up to a day, until a send gets through.'}
     </Callout>
   );
 }

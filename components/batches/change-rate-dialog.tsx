@@ -1,23 +1,26 @@
 'use client';
 
 import { useState, type FormEvent, type ReactNode } from 'react';
-import { useBatchCall } from '@/components/queries/batches';
+import { useBatch, useBatchCall } from '@/components/queries/batches';
 import { Button } from '@/components/ui/button';
 import { Callout, ErrorCallout } from '@/components/ui/callout';
 import { Dialog, DialogFooter } from '@/components/ui/dialog';
+import { tellSince } from '@/domain/batches/history';
 import { isFaster, lowestRate } from '@/domain/batches/pace';
 import { formatRate } from '@/domain/batches/pace-words';
 import type { BatchDetail } from '@/domain/batches/replies';
+import { Meanwhile, unexplained } from './decision-dialog';
+import { useCloseDialog } from './dialog-host';
 import { RateField, readRate, toPaceText } from './pace-fields';
 
-interface ChangeRateProps {
-  batch: BatchDetail;
-  onClose: () => void;
-}
-
-export function ChangeRateDialog({ batch, onClose }: ChangeRateProps): ReactNode {
+export function ChangeRateDialog({ seen }: { seen: BatchDetail }): ReactNode {
+  const batch = useBatch(seen.id).data ?? seen;
+  const onClose = useCloseDialog();
   const [text, setText] = useState(toPaceText(batch.pace).rate);
-  const { mutate, isPending, error } = useBatchCall(batch.id);
+  const write = useBatchCall(batch.id);
+  const { mutate, isPending } = write;
+  const permission = batch.can.changeRate;
+  const standing = { news: tellSince(seen, batch), permission, write };
   const rate = readRate(text);
   const cap = batch.target.maxRatePerSecond;
   const approved = formatRate(batch.plannedRatePerSecond);
@@ -26,7 +29,7 @@ export function ChangeRateDialog({ batch, onClose }: ChangeRateProps): ReactNode
     isBound && rate !== undefined && isFaster(lowestRate(rate, cap), batch.plannedRatePerSecond);
 
   function change(): void {
-    if (rate === undefined || isPending) return;
+    if (rate === undefined || isPending || !permission.allowed) return;
     mutate({ command: 'changeRate', pace: { ratePerSecond: rate } }, { onSuccess: onClose });
   }
 
@@ -47,6 +50,7 @@ export function ChangeRateDialog({ batch, onClose }: ChangeRateProps): ReactNode
           : 'It takes effect at once.'
       }
     >
+      <Meanwhile {...standing} />
       <form onSubmit={submit}>
         <RateField
           value={text}
@@ -64,9 +68,14 @@ export function ChangeRateDialog({ batch, onClose }: ChangeRateProps): ReactNode
             </Callout>
           )}
         </div>
-        <ErrorCallout error={error} className="mt-3" />
+        <ErrorCallout error={unexplained(standing)} className="mt-3" />
         <DialogFooter>
-          <Button onClick={change} variant={voids ? 'danger' : 'primary'} busy={isPending}>
+          <Button
+            onClick={change}
+            variant={voids ? 'danger' : 'primary'}
+            busy={isPending}
+            permission={permission}
+          >
             {voids ? 'Void the batch' : 'Change rate'}
           </Button>
         </DialogFooter>

@@ -12,12 +12,11 @@ import { Card, Section } from '@/components/ui/section';
 import { Time } from '@/components/ui/time';
 import { can } from '@/domain/access/abilities';
 import { isPaced } from '@/domain/batches/batch';
+import { listHistory } from '@/domain/batches/history';
 import { describePace } from '@/domain/batches/pace-words';
 import type { BatchDetail } from '@/domain/batches/replies';
-import { nameRequester } from '@/domain/batches/requester';
 import { ImpactSums } from './impact';
 import { ReturnFacts } from './returns';
-import { STATUS_LOOK } from './status-badge';
 
 /** Rows for a `DescriptionList`: where a batch goes and how it was chosen. */
 export function TargetFacts({ batch }: { batch: BatchDetail }): ReactNode {
@@ -92,22 +91,6 @@ export function PlanHash({ planHash }: { planHash: string }): ReactNode {
   );
 }
 
-function listSteps(batch: BatchDetail): { what: string; at: string }[] {
-  const { submittedAt, approval, startedAt, finishedAt } = batch;
-  const steps = [
-    {
-      what: `${submittedAt ? 'Requested' : 'Drafted'} by ${nameRequester(batch)}`,
-      at: submittedAt ?? batch.createdAt,
-    },
-    ...approval.lapsed.map(({ reason, at }) => ({ what: `Approval not counted: ${reason}`, at })),
-    ...approval.given.map(({ by, at }) => ({ what: `Approved by ${by.name}`, at })),
-  ];
-  if (startedAt && isPaced(batch.action))
-    steps.push({ what: batch.pace.startAt ? 'Scheduled' : 'Started', at: startedAt });
-  if (finishedAt) steps.push({ what: STATUS_LOOK[batch.status].label, at: finishedAt });
-  return steps;
-}
-
 /** The record of a batch: why, what and who. */
 export function Facts({ batch }: { batch: BatchDetail }): ReactNode {
   const me = useMe();
@@ -142,9 +125,12 @@ export function Facts({ batch }: { batch: BatchDetail }): ReactNode {
         }
       >
         <ol className="flex flex-col gap-1.5">
-          {listSteps(batch).map(({ what, at }) => (
+          {listHistory(batch).map(({ what, at, why }) => (
             <li key={what + at} className="flex justify-between gap-3">
-              <span className="min-w-0 wrap-anywhere">{what}</span>
+              <span className="min-w-0 wrap-anywhere">
+                {what}
+                {why && <span className="block text-xs text-ink-faint">{why}</span>}
+              </span>
               <Time at={at} className="text-ink-faint" />
             </li>
           ))}

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { Fold, summarise } from '@/components/forms/fold';
 import { Switch } from '@/components/ui/checkbox';
 import { Field } from '@/components/ui/field';
 import { Input } from '@/components/ui/input';
@@ -88,63 +89,85 @@ export function RateField({ value, cap, disabled, onChange }: RateFieldProps): R
 interface PaceFieldsProps {
   value: PaceText;
   cap: number | null;
+  /** How many items it is for. */
+  count: number;
   disabled: boolean;
   onChange: (value: PaceText) => void;
 }
 
-export function PaceFields({ value, cap, disabled, onChange }: PaceFieldsProps): ReactNode {
+function summarisePace(value: PaceText, count: number): string {
+  const canary = readCanary(value.canary) ?? 0;
+  return summarise(
+    [
+      value.startAt !== null && 'set time',
+      value.waitForRecovery && 'waits for recovery',
+      canary > 0 && canary < count && `canary of ${canary}`,
+      value.ramp && count > Math.max(canary, 1) && 'ramp',
+      count > 1 && Number(value.brakePercent) < 100 && `brake at ${value.brakePercent}%`,
+    ],
+    '',
+  );
+}
+
+export function PaceFields({ value, cap, count, disabled, onChange }: PaceFieldsProps): ReactNode {
   const change = (part: Partial<PaceText>): void => onChange({ ...value, ...part });
   return (
     <>
       <RateField value={value.rate} {...{ cap, disabled }} onChange={(rate) => change({ rate })} />
-      <div className="grid grid-cols-2 gap-3">
-        <Field
-          label="Canary"
-          help="Go first; the rest wait for their outcomes."
-          error={
-            lacksCanary(value)
-              ? 'Waiting for recovery needs a canary'
-              : readCanary(value.canary) === undefined && 'Give 0 to 10,000'
-          }
-        >
-          <Input
-            inputMode="numeric"
-            value={value.canary}
-            disabled={disabled}
-            onChange={(event) => change({ canary: event.target.value })}
-          />
-        </Field>
-        <Field
-          label="Failure brake, %"
-          help="Pauses when more fail; 100 never does."
-          error={readBrake(value.brakePercent) === undefined && 'Give 0 to 100'}
-        >
-          <Input
-            inputMode="decimal"
-            value={value.brakePercent}
-            disabled={disabled}
-            onChange={(event) => change({ brakePercent: event.target.value })}
-          />
-        </Field>
-      </div>
-      <Switch
-        label="Ramp up to the top rate"
-        checked={value.ramp}
-        disabled={disabled}
-        onCheckedChange={(ramp) => change({ ramp })}
-      />
-      <Switch
-        label="Wait for the receiver to recover"
-        help="While it is down or busy, the canary is retried for up to a day. The rest go once it gets through."
-        checked={value.waitForRecovery}
-        disabled={disabled}
-        onCheckedChange={(waitForRecovery) => change({ waitForRecovery })}
-      />
-      <StartFields
-        value={value.startAt}
-        disabled={disabled}
-        onChange={(startAt) => change({ startAt })}
-      />
+      <Fold title="More" summary={summarisePace(value, count)} isNeeded={value.startAt !== null}>
+        <div className="grid grid-cols-2 gap-3">
+          <Field
+            label="Canary"
+            help={
+              count <= Number(value.canary)
+                ? 'No effect: this batch is no larger.'
+                : 'Go first; the rest wait for their outcomes.'
+            }
+            error={
+              lacksCanary(value)
+                ? 'Waiting for recovery needs a canary'
+                : readCanary(value.canary) === undefined && 'Give 0 to 10,000'
+            }
+          >
+            <Input
+              inputMode="numeric"
+              value={value.canary}
+              disabled={disabled}
+              onChange={(event) => change({ canary: event.target.value })}
+            />
+          </Field>
+          <Field
+            label="Failure brake, %"
+            help="Pauses when more fail; 100 never does."
+            error={readBrake(value.brakePercent) === undefined && 'Give 0 to 100'}
+          >
+            <Input
+              inputMode="decimal"
+              value={value.brakePercent}
+              disabled={disabled}
+              onChange={(event) => change({ brakePercent: event.target.value })}
+            />
+          </Field>
+        </div>
+        <Switch
+          label="Ramp up to the top rate"
+          checked={value.ramp}
+          disabled={disabled}
+          onCheckedChange={(ramp) => change({ ramp })}
+        />
+        <Switch
+          label="Wait for the receiver to recover"
+          help="While it is down or busy, the canary is retried for up to a day. The rest go once it gets through."
+          checked={value.waitForRecovery}
+          disabled={disabled}
+          onCheckedChange={(waitForRecovery) => change({ waitForRecovery })}
+        />
+        <StartFields
+          value={value.startAt}
+          disabled={disabled}
+          onChange={(startAt) => change({ startAt })}
+        />
+      </Fold>
     </>
   );
 }

@@ -1,42 +1,16 @@
 import type { ReactNode } from 'react';
 import { batchHref } from '@/components/links/batches';
-import { Callout } from '@/components/ui/callout';
+import { deadLettersHref } from '@/components/links/dead-letters';
 import { Description, DescriptionList } from '@/components/ui/description-list';
 import { Link } from '@/components/ui/link';
 import { Card, Section } from '@/components/ui/section';
 import { isPaced } from '@/domain/batches/batch';
 import type { BatchDetail } from '@/domain/batches/replies';
-import { describeSubscriptions } from '@/domain/batches/subscriptions';
-import { describeWarning } from '@/domain/batches/warnings';
+import { querySubset } from '@/domain/batches/subsets';
 import { replayOf } from '@/domain/brokers/registry';
 import { formatNumber, plural } from '@/domain/common/format';
 import type { LeftOut as LeftOutItems } from '@/domain/common/replies';
 import { DROP_REASON_TEXT, STAMP_HEADER } from '@/domain/payloads/header';
-
-export function Warnings({ batch }: { batch: BatchDetail }): ReactNode {
-  const { warnings, skips = [] } = batch;
-  const subscriptions = describeSubscriptions(batch);
-  if (warnings.length + skips.length === 0 && !subscriptions) return null;
-  return (
-    <Callout tone="warning">
-      <ul aria-label="Warnings" className="flex flex-col gap-1.5">
-        {subscriptions && <li className="wrap-anywhere">{subscriptions}</li>}
-        {skips.map(({ reason, count }) => (
-          <li key={reason}>
-            <strong className="font-semibold">{plural(count, 'item')}</strong> will be skipped.{' '}
-            {reason}.
-          </li>
-        ))}
-        {warnings.map(({ kind, count }) => (
-          <li key={kind}>
-            <strong className="font-semibold">{plural(count, 'item')}</strong>{' '}
-            {describeWarning({ kind, count })}.
-          </li>
-        ))}
-      </ul>
-    </Callout>
-  );
-}
 
 export function EventTypes({ batch }: { batch: BatchDetail }): ReactNode {
   return (
@@ -50,39 +24,73 @@ export function EventTypes({ batch }: { batch: BatchDetail }): ReactNode {
   );
 }
 
+type WithLeftOut = BatchDetail | { id?: never; destination?: never; leftOut: LeftOutItems[] };
+
+function queryLeftOut(
+  batch: WithLeftOut,
+  { count, ids }: LeftOutItems,
+  index: number,
+): string | null {
+  if (count === ids.length) return `item:${ids.join()}`;
+  return batch.id === undefined
+    ? null
+    : querySubset(batch, { of: 'left-out', position: index + 1 });
+}
+
+/** A count that opens exactly its items, or is no link. */
+export function Counted({ q, children }: { q: string | null; children: ReactNode }): ReactNode {
+  if (q === null) return children;
+  return (
+    <Link href={deadLettersHref(q)} className="link">
+      {children}
+    </Link>
+  );
+}
+
 /** Of a batch, or of a whole selection, which has no destination of its own. */
-export function LeftOut({
-  batch,
-}: {
-  batch: { leftOut: LeftOutItems[]; destination?: string };
-}): ReactNode {
+export function LeftOut({ batch }: { batch: WithLeftOut }): ReactNode {
   const total = batch.leftOut.reduce((sum, { count }) => sum + count, 0);
   if (total === 0) return null;
   return (
     <Section title={`${formatNumber(total)} left out`}>
       <Card flush>
         <ul className="divide-y">
-          {batch.leftOut.map(({ reason, count, destination, batchId, ids: [example] }) => (
-            <li key={`${destination} ${reason}`} className="flex items-baseline gap-3 px-3 py-2">
-              <span className="min-w-8 font-medium">{formatNumber(count)}</span>
-              <span className="min-w-0 flex-1 wrap-anywhere text-ink-muted">
-                {destination && destination !== batch.destination && (
-                  <span className="text-ink">{destination} · </span>
+          {batch.leftOut.map((entry, index) => {
+            const {
+              reason,
+              count,
+              destination,
+              batchId,
+              ids: [example],
+            } = entry;
+            const q = queryLeftOut(batch, entry, index);
+            return (
+              <li
+                key={`${destination} ${reason}`}
+                className="flex flex-wrap items-baseline gap-x-3 px-3 py-2"
+              >
+                <span className="font-medium sm:min-w-16">
+                  <Counted q={q}>{plural(count, 'item')}</Counted>
+                </span>
+                <span className="min-w-0 flex-1 basis-48 wrap-anywhere text-ink-muted">
+                  {destination && destination !== batch.destination && (
+                    <span className="text-ink">{destination} · </span>
+                  )}
+                  {reason}
+                </span>
+                {batchId && (
+                  <Link href={batchHref(batchId)} className="link">
+                    Open batch {batchId}
+                  </Link>
                 )}
-                {reason}
-              </span>
-              {batchId && (
-                <Link href={batchHref(batchId)} className="link">
-                  Open batch {batchId}
-                </Link>
-              )}
-              {!batchId && example && (
-                <Link href={`/dead-letters/${example}`} className="link">
-                  {count === 1 ? 'Open it' : 'Open one'}
-                </Link>
-              )}
-            </li>
-          ))}
+                {!batchId && q === null && example && (
+                  <Link href={`/dead-letters/${example}`} className="link">
+                    Open one
+                  </Link>
+                )}
+              </li>
+            );
+          })}
         </ul>
       </Card>
     </Section>

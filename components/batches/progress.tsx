@@ -3,17 +3,11 @@ import { batchItemsHref } from '@/components/links/batches';
 import { useNow } from '@/components/ui/clock';
 import { Link } from '@/components/ui/link';
 import { Card } from '@/components/ui/section';
-import { formatEstimate, formatRate, waitOf } from '@/domain/batches/pace-words';
+import { describeSending, formatEstimate, waitOf } from '@/domain/batches/pace-words';
 import type { BatchDetail } from '@/domain/batches/replies';
 import { formatDuration, formatNumber } from '@/domain/common/format';
 import { OutcomeBar, OutcomeDot, outcomesIn } from './outcome-bar';
 import { ACTION_TEXT, describeOutcome, OUTCOME_WORDS } from './words';
-
-function describeStage({ stage, pace, currentRatePerSecond }: BatchDetail): string {
-  const rate = formatRate(currentRatePerSecond);
-  if (stage === 'canary') return `Canary: the first ${formatNumber(pace.canary)} go alone`;
-  return stage === 'ramp' ? `Ramping up, now ${rate}` : `Steady, ${rate}`;
-}
 
 function describeTiming(batch: BatchDetail, now: number): string | null {
   const { status, target, estimatedDurationMs, startedAt, finishedAt } = batch;
@@ -30,7 +24,7 @@ function describeTiming(batch: BatchDetail, now: number): string | null {
     !target.holdUntil &&
     !waitOf(batch, now);
   if (!isSending) return left && `${left} of sending left`;
-  return left ? `${describeStage(batch)} · ${left} left` : describeStage(batch);
+  return describeSending(batch);
 }
 
 /** Where a submitted batch stands. Each count opens its items. */

@@ -2,8 +2,9 @@
 
 import { useEffect, useRef, useState, type ReactNode } from 'react';
 import { useBatchCall } from '@/components/queries/batches';
+import { useKept } from '@/components/queries/kept';
 import { ErrorCallout } from '@/components/ui/callout';
-import { Field, fieldError } from '@/components/ui/field';
+import { Field } from '@/components/ui/field';
 import { Textarea } from '@/components/ui/input';
 import { Card, Section } from '@/components/ui/section';
 import { Time } from '@/components/ui/time';
@@ -32,7 +33,9 @@ function permitSubmit(batch: BatchDetail, paceText: PaceText): Permission {
 /** What is left to decide about a draft, and the one button that submits it. */
 export function SubmitPanel({ batch }: { batch: BatchDetail }): ReactNode {
   const [paceText, setPaceText] = useState(() => toPaceText(batch.pace));
-  const [reason, setReason] = useState(batch.reason);
+  // It outlasts a look at a warning's items, and the wait while some are left out.
+  const kept = useKept<string>('reason', batch.id);
+  const [reason, setReason] = useState(() => kept.read() ?? batch.reason);
   const [unsaved, setUnsaved] = useState<PaceText | null>(null);
   const save = useBatchCall(batch.id);
   const submit = useBatchCall(batch.id);
@@ -45,7 +48,8 @@ export function SubmitPanel({ batch }: { batch: BatchDetail }): ReactNode {
   const reasonBox = useRef<HTMLTextAreaElement>(null);
   useEffect(() => {
     const box = reasonBox.current;
-    if (!box || matchMedia(IS_TOUCH).matches) return;
+    // On a page that came from the server, they may be in a field already.
+    if (!box || document.activeElement?.matches('input, textarea') || matchMedia(IS_TOUCH).matches) return;
     // The count and the warnings stay in sight, even where this panel comes below them.
     box.focus({ preventScroll: true });
     box.setSelectionRange(box.value.length, box.value.length);
@@ -92,6 +96,7 @@ export function SubmitPanel({ batch }: { batch: BatchDetail }): ReactNode {
           {isReplay ? (
             <PaceFields
               value={paceText}
+              count={batch.counts.waiting}
               cap={batch.target.maxRatePerSecond}
               disabled={disabled}
               onChange={changePace}
@@ -122,10 +127,13 @@ export function SubmitPanel({ batch }: { batch: BatchDetail }): ReactNode {
             ref={reasonBox}
             value={reason}
             disabled={disabled}
-            onChange={(event) => setReason(event.target.value)}
+            onChange={({ target }) => {
+              setReason(target.value);
+              kept.keep(target.value);
+            }}
           />
         </Field>
-        {!fieldError(error, 'reason') && <ErrorCallout error={error} />}
+        <ErrorCallout error={error} />
         <KeyButton
           shortcut="mod+Enter"
           size="lg"

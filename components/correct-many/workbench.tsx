@@ -17,6 +17,7 @@ import {
   type Example,
   type Subjects,
 } from '@/components/queries/correct-many';
+import { useKept } from '@/components/queries/kept';
 import { Button } from '@/components/ui/button';
 import { Callout, ErrorCallout } from '@/components/ui/callout';
 import { Dialog } from '@/components/ui/dialog';
@@ -43,6 +44,13 @@ interface Work {
   refusal: string | null;
 }
 
+/** What a dry run was made from. */
+interface Tried {
+  rows: StepRow[];
+  reason: string;
+  revealedId: string | null;
+}
+
 const NO_WORK: Work = { rows: [], edited: null, refusal: null };
 
 function laidOut(example: Example | undefined): string | null {
@@ -58,18 +66,21 @@ export function Workbench({
   subjects: Subjects;
 }): ReactNode {
   const router = useRouter();
+  // For Back from the dry run.
+  const kept = useKept<Tried>('correction', selection, subjects.earlier?.id);
+  const [tried] = useState(kept.read);
   const [index, setIndex] = useState(0);
   const [work, setWork] = useState(() => ({
     ...NO_WORK,
-    rows: subjects.earlier?.correction?.steps.map(toRow) ?? [],
+    rows: tried?.rows ?? subjects.earlier?.correction?.steps.map(toRow) ?? [],
   }));
-  const [reason, setReason] = useState(subjects.earlier?.reason ?? '');
+  const [reason, setReason] = useState(tried?.reason ?? subjects.earlier?.reason ?? '');
   const query = useExample(subjects.exampleIds[index] ?? '');
   const text = useMemo(() => laidOut(query.data), [query.data]);
   const paths = useMemo(() => listPaths(text ?? ''), [text]);
   const { value: steps, problem } = useMemo(() => readRows(work.rows), [work.rows]);
   // The item whose revealed values the work was made from.
-  const [revealedId, setRevealedId] = useState<string | null>(null);
+  const [revealedId, setRevealedId] = useState(tried?.revealedId ?? null);
   const revealEnded = !useIsRevealed(revealedId) && revealedId !== null;
   // An edit is of one text, and must not go on showing it once its masks have changed.
   const [editedText, setEditedText] = useState(text);
@@ -85,12 +96,17 @@ export function Workbench({
         postCorrection(input, steps ?? []),
       ),
     onSuccess: ({ parts: [first, ...others] }) => {
+      kept.keep({ rows: work.rows, reason, revealedId });
       if (first?.id && others.length === 0) router.push(batchHref(first.id));
     },
   });
   const isSplit = (draft.data?.parts.length ?? 0) > 1;
   const busy = draft.isPending || draft.isSuccess;
-  useLeaveWarning(work.rows.length > 0 && !draft.isSuccess);
+  const isKept = work.rows === tried?.rows && reason === tried.reason;
+  useLeaveWarning(
+    work.rows.length > 0 && !draft.isSuccess && !isKept,
+    'The steps of this correction are not saved.',
+  );
 
   function change(next: Work): void {
     setWork(next);
@@ -213,6 +229,7 @@ export function Workbench({
           <Button
             variant="primary"
             icon={FlaskConical}
+            shortcut="mod+Enter"
             className="self-end"
             permission={mayRun()}
             busy={busy}

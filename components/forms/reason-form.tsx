@@ -6,6 +6,7 @@ import { ErrorCallout } from '@/components/ui/callout';
 import { DialogFooter } from '@/components/ui/dialog';
 import { Field } from '@/components/ui/field';
 import { Textarea } from '@/components/ui/input';
+import type { Permission } from '@/domain/access/replies';
 
 interface ReasonFormProps {
   submitLabel: string;
@@ -14,6 +15,7 @@ interface ReasonFormProps {
   help?: string;
   optional?: boolean;
   danger?: boolean;
+  permission?: Permission;
   busy: boolean;
   error: unknown;
   onSubmit: (reason: string) => void;
@@ -23,9 +25,12 @@ interface ReasonFormProps {
   after?: ReactNode;
 }
 
-export function submitOnModifiedEnter(event: KeyboardEvent<HTMLTextAreaElement>): void {
-  if (event.key === 'Enter' && (event.metaKey || event.ctrlKey)) {
-    event.currentTarget.form?.requestSubmit();
+export function submitOnModifiedEnter(
+  event: KeyboardEvent<HTMLTextAreaElement | HTMLFormElement>,
+): void {
+  if (event.key === 'Enter' && (event.metaKey || event.ctrlKey) && !event.repeat) {
+    event.preventDefault();
+    event.currentTarget.closest('form')?.requestSubmit();
   }
 }
 
@@ -36,11 +41,11 @@ export function ReasonForm(props: ReasonFormProps): ReactNode {
 
   function submit(event: FormEvent): void {
     event.preventDefault();
-    if (!busy) props.onSubmit(reason.trim());
+    if (!busy && props.permission?.allowed !== false) props.onSubmit(reason.trim());
   }
 
   return (
-    <form onSubmit={submit}>
+    <form onSubmit={submit} onKeyDown={submitOnModifiedEnter}>
       {props.children}
       <Field label="Reason" name="reason" {...{ help, error, optional }}>
         <Textarea
@@ -48,13 +53,18 @@ export function ReasonForm(props: ReasonFormProps): ReactNode {
           placeholder={placeholder}
           aria-required={!optional}
           onChange={(event) => setReason(event.target.value)}
-          onKeyDown={submitOnModifiedEnter}
         />
       </Field>
       {props.after}
       <ErrorCallout error={error} className="mt-3" />
       <DialogFooter closeLabel={closeLabel}>
-        <Button type="submit" variant={danger ? 'danger' : 'primary'} busy={busy}>
+        <Button
+          type="submit"
+          variant={danger ? 'danger' : 'primary'}
+          busy={busy}
+          permission={props.permission}
+          shortcut="mod+Enter"
+        >
           {submitLabel}
         </Button>
       </DialogFooter>

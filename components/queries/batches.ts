@@ -10,6 +10,8 @@ import { api, type QueryParams } from '@/components/api/client';
 import { usePaged } from '@/components/api/use-paged';
 import type { Pace } from '@/domain/batches/batch';
 import type { Batch, BatchCommand, BatchDetail, BatchItem } from '@/domain/batches/replies';
+import type { WarningKind } from '@/domain/batches/warnings';
+import { KEPT_KEY } from './kept';
 
 const MOVING_MS = 1000;
 const RESTING_MS = 5000;
@@ -43,7 +45,7 @@ export function useBatchItems(
   const isMoving = pollingMs(batch) === MOVING_MS;
   // The key changes when the last item settles, so that the final outcomes are always read.
   return usePaged<BatchItem>(
-    ['batch-items', batch.status, isMoving],
+    ['batch-items', batch.status, isMoving, batch.status === 'draft' && batch.counts.waiting],
     `/batches/${batch.id}/items`,
     query,
     { refetchInterval: isMoving && RESTING_MS },
@@ -55,6 +57,7 @@ export interface BatchCall {
   reason?: string;
   planHash?: string;
   pace?: Partial<Pace>;
+  leaveOut?: WarningKind[];
 }
 
 /** Calls on one batch run in the order in which they were made. */
@@ -66,7 +69,8 @@ export function useBatchCall(id: string): UseMutationResult<BatchDetail, Error, 
       command === 'changeRate'
         ? api.patch<BatchDetail>(`/batches/${id}`, body)
         : api.post<BatchDetail>(`/batches/${id}/${command}`, body),
-    onSuccess: async (batch) => {
+    onSuccess: async (batch, { command }) => {
+      if (command === 'submit') queryClient.removeQueries({ queryKey: KEPT_KEY });
       // A poll that set out before the call would put the old state back.
       await queryClient.cancelQueries({ queryKey: ['batch', id] });
       queryClient.setQueryData(['batch', id], batch);

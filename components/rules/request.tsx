@@ -2,7 +2,7 @@
 
 import { Check, X } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { api } from '@/components/api/client';
+import { DialogButton } from '@/components/batches/dialog-host';
 import { ruleHref } from '@/components/links/rules';
 import { Callout } from '@/components/ui/callout';
 import { Field } from '@/components/ui/field';
@@ -14,57 +14,69 @@ import { APPROVAL_DAYS } from '@/domain/rules/rule';
 import { describeBounds, sayDeed } from '@/domain/rules/words';
 import { StoredLookBack } from './look-back';
 import { RuleReason, RuleTerms } from './parts';
-import { ReasonButton } from './reason-button';
+import { RuleDialog } from './rule-dialog';
 
 const SPANS = [7, APPROVAL_DAYS.usual, APPROVAL_DAYS.most];
 
-function Buttons({ rule }: { rule: Rule }): ReactNode {
-  const { slug, termsHash, can } = rule;
+function ApproveDialog({ seen, label }: { seen: Rule; label: string }): ReactNode {
+  const { slug, termsHash } = seen;
   const [days, setDays] = useState(APPROVAL_DAYS.usual);
-  const isRenewal = rule.approval.given !== null;
   return (
-    <>
-      <ReasonButton
-        look={{ icon: X, permission: can.reject }}
-        label={isRenewal ? 'Revoke' : 'Reject'}
-        title={`Reject the rule ${slug}?`}
-        description={`It is turned off, and ${rule.author.name} sees your reason.`}
-        doneText={`${slug} was rejected.`}
-        needsReason
-        danger
-        send={(reason) => api.post(`/rules/${slug}/reject`, { reason })}
-      />
-      <ReasonButton
-        look={{
-          icon: Check,
-          variant: isRenewal ? 'secondary' : 'primary',
-          permission: can.approve,
-        }}
-        label={isRenewal ? 'Renew' : 'Approve'}
-        title={`Approve the rule ${slug}?`}
-        description={`${sayDeed(rule)}. ${describeBounds(rule)}. Any change voids your approval.`}
-        doneText={`${slug} was approved.`}
-        send={(reason) => api.post(`/rules/${slug}/approve`, { termsHash, days, reason })}
-      >
-        <Field label="Lasts for" className="mb-4">
-          <Select value={days} onChange={(event) => setDays(Number(event.target.value))}>
-            {SPANS.map((span) => (
-              <option key={span} value={span}>
-                {span} days
-              </option>
-            ))}
-          </Select>
-        </Field>
-      </ReasonButton>
-    </>
+    <RuleDialog
+      seen={seen}
+      command="approve"
+      body={{ termsHash, days }}
+      title={`Approve the rule ${slug}?`}
+      description={`${sayDeed(seen)}. ${describeBounds(seen)}. Any change voids your approval.`}
+      doneText={`${slug} was approved.`}
+      submitLabel={label}
+      optional
+    >
+      <Field label="Lasts for" className="mb-4">
+        <Select value={days} onChange={(event) => setDays(Number(event.target.value))}>
+          {SPANS.map((span) => (
+            <option key={span} value={span}>
+              {span} days
+            </option>
+          ))}
+        </Select>
+      </Field>
+    </RuleDialog>
   );
 }
 
-/** A change of terms closes any dialog, so that nobody approves what they have not read. */
-export function RuleDecision({ rule }: { rule: Rule }): ReactNode {
+export function RuleDecision({ rule, shortcut }: { rule: Rule; shortcut?: string }): ReactNode {
+  const { slug, can } = rule;
+  const isRenewal = rule.approval.given !== null;
+  const [no, yes] = isRenewal ? (['Revoke', 'Renew'] as const) : (['Reject', 'Approve'] as const);
   return (
     <div className="flex gap-2">
-      <Buttons key={rule.termsHash} rule={rule} />
+      <DialogButton
+        icon={X}
+        permission={can.reject}
+        dialog={
+          <RuleDialog
+            seen={rule}
+            command="reject"
+            title={`Reject the rule ${slug}?`}
+            description={`It is turned off, and ${rule.author.name} sees your reason.`}
+            doneText={`${slug} was rejected.`}
+            submitLabel={no}
+            danger
+          />
+        }
+      >
+        {no}
+      </DialogButton>
+      <DialogButton
+        icon={Check}
+        variant={isRenewal ? 'secondary' : 'primary'}
+        shortcut={shortcut}
+        permission={can.approve}
+        dialog={<ApproveDialog seen={rule} label={yes} />}
+      >
+        {yes}
+      </DialogButton>
     </div>
   );
 }

@@ -1,60 +1,27 @@
 'use client';
 
-import { useQuery } from '@tanstack/react-query';
 import { useRouter } from 'next/navigation';
-import { useState, type ChangeEvent, type ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import { api } from '@/components/api/client';
 import { useMe } from '@/components/api/use-me';
 import { useWholeList } from '@/components/api/use-whole-list';
-import { StepList } from '@/components/correct-many/step-list';
-import { FormError } from '@/components/forms/form';
+import { useLeaveWarning } from '@/components/forms/use-leave-warning';
 import { ruleHref, RULES_HREF } from '@/components/links/rules';
-import { useBatch } from '@/components/queries/batches';
-import { savedPath } from '@/components/queries/correct-many';
 import { useLookBack, useRuleWrite } from '@/components/queries/rules';
 import { Button, LinkButton } from '@/components/ui/button';
-import { Callout } from '@/components/ui/callout';
+import { Callout, ErrorCallout } from '@/components/ui/callout';
 import { Field } from '@/components/ui/field';
 import { Input, Select, Textarea } from '@/components/ui/input';
 import { Card, Section } from '@/components/ui/section';
 import { LoadingState } from '@/components/ui/states';
 import { useSettled } from '@/components/ui/use-settled';
 import { can } from '@/domain/access/abilities';
-import type { SavedReply } from '@/domain/batches/correction-replies';
 import type { LookBack, Rule } from '@/domain/rules/replies';
 import { permitWritingRules } from '@/domain/rules/safety';
 import type { Destination } from '@/domain/setup/destination-replies';
-import { OWN_STEPS, toRequest, type RuleValues } from './form-values';
+import { Correction, Limits, TYPING_MS, type Bind } from './form-folds';
+import { toRequest, type RuleValues } from './form-values';
 import { LookBackView } from './look-back';
-
-const FIELDS = [
-  'slug',
-  'destination',
-  'q',
-  'reason',
-  'afterMs',
-  'maxPerItem',
-  'maxPerDay',
-  'pace',
-  'patchFrom',
-];
-const TYPING_MS = 400;
-
-/** The batch of the correction that is saved on the group that a query names. */
-function useSavedSteps(q: string): string | undefined {
-  const groupId = /(?:^|\s)group:(\d{1,15})(?:\s|$)/.exec(q)?.[1];
-  return useQuery({
-    queryKey: ['saved-correction', groupId],
-    queryFn: ({ signal }) => api.get<SavedReply>(savedPath(groupId ?? ''), {}, signal),
-    enabled: groupId !== undefined,
-    retry: false,
-  }).data?.correction?.batchId;
-}
-
-function StepsOf({ batchId }: { batchId: string }): ReactNode {
-  const steps = useBatch(batchId).data?.correction?.steps;
-  return steps && <StepList steps={steps} />;
-}
 
 function Consequences({ past, stored }: { past: LookBack; stored?: Rule }): ReactNode {
   if (!past.needsApproval) return null;
@@ -88,18 +55,10 @@ export function RuleForm({ start, stored }: { start: RuleValues; stored?: Rule }
     stored ? api.patch<Rule>(`/rules/${stored.slug}`, request) : api.post<Rule>('/rules', request),
   );
   const error = save.error ?? look.error;
-  const batchIds = [
-    initial.steps,
-    values.steps,
-    useSavedSteps(useSettled(values.q, TYPING_MS)) ?? '',
-  ];
-  const offered = [...new Set(batchIds)].filter((id) => id !== '' && id !== OWN_STEPS);
+  useLeaveWarning(JSON.stringify(values) !== JSON.stringify(initial) && !save.isSuccess);
   const replays = values.action === 'replay';
 
-  function bind(name: keyof RuleValues): {
-    value: string;
-    onChange: (event: ChangeEvent<{ value: string } & Element>) => void;
-  } {
+  function bind(name: keyof RuleValues): ReturnType<Bind> {
     return {
       value: values[name],
       onChange({ target }) {
@@ -163,55 +122,6 @@ export function RuleForm({ start, stored }: { start: RuleValues; stored?: Rule }
         >
           <Input {...bind('minutes')} />
         </Field>
-        {replays && (
-          <Field
-            label="Correct first"
-            name="patchFrom"
-            error={error}
-            className="col-span-full"
-            help="Name a group that has a saved correction to choose that. The rule keeps a copy."
-          >
-            <Select {...bind('steps')}>
-              <option value="">No correction</option>
-              {stored?.steps && <option value={OWN_STEPS}>The rule’s own steps</option>}
-              {offered.map((id) => (
-                <option key={id} value={id}>
-                  The steps of batch {id}
-                </option>
-              ))}
-            </Select>
-            {values.steps === OWN_STEPS && stored?.steps && <StepList steps={stored.steps} />}
-            {offered.includes(values.steps) && <StepsOf batchId={values.steps} />}
-          </Field>
-        )}
-        <div className="col-span-full grid gap-x-4 gap-y-5 sm:grid-cols-3">
-          <Field
-            label="Tries for each item"
-            name="maxPerItem"
-            error={error}
-            help="Then it is left to people."
-          >
-            <Input inputMode="numeric" {...bind('maxPerItem')} />
-          </Field>
-          <Field
-            label="Items a day"
-            name="maxPerDay"
-            error={error}
-            help="Then it turns itself off."
-          >
-            <Input inputMode="numeric" {...bind('maxPerDay')} />
-          </Field>
-          {replays && (
-            <Field
-              label="Top rate per second"
-              name="pace"
-              error={error}
-              help="Never above the destination’s cap."
-            >
-              <Input inputMode="decimal" placeholder="The cap" {...bind('rate')} />
-            </Field>
-          )}
-        </div>
         <Field
           label="Reason"
           name="reason"
@@ -219,8 +129,14 @@ export function RuleForm({ start, stored }: { start: RuleValues; stored?: Rule }
           className="col-span-full"
           help="The reason of each of its batches, kept in the audit trail."
         >
-          <Textarea aria-required {...bind('reason')} />
+          <Textarea rows={2} aria-required {...bind('reason')} />
         </Field>
+        <div className="col-span-full flex flex-col gap-3 border-t pt-4">
+          <Limits {...{ values, bind, error }} />
+          {replays && (
+            <Correction {...{ values, bind, error, stored }} startedWith={initial.steps} />
+          )}
+        </div>
       </div>
       <Card className="flex flex-col gap-4 lg:sticky lg:top-5">
         <Section title="What it would have done">
@@ -236,7 +152,7 @@ export function RuleForm({ start, stored }: { start: RuleValues; stored?: Rule }
             </div>
           )}
         </Section>
-        <FormError error={error} shown={FIELDS} />
+        <ErrorCallout error={error} />
         <div className="flex justify-end gap-2">
           <LinkButton href={stored ? ruleHref(stored.slug) : RULES_HREF}>Cancel</LinkButton>
           <Button

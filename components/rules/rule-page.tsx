@@ -5,6 +5,7 @@ import { useRouter } from 'next/navigation';
 import { useState, type ReactNode } from 'react';
 import { api } from '@/components/api/client';
 import { BatchTable } from '@/components/batches/batches-page';
+import { DialogButton, DialogHost } from '@/components/batches/dialog-host';
 import { StaleNotice } from '@/components/batches/stale-notice';
 import { ruleHref, RULES_HREF } from '@/components/links/rules';
 import { useBatches } from '@/components/queries/batches';
@@ -23,8 +24,8 @@ import { formatNumber, plural } from '@/domain/common/format';
 import type { Rule } from '@/domain/rules/replies';
 import { StoredLookBack } from './look-back';
 import { matchesHref, RuleBadge, RuleReason, RuleTerms } from './parts';
-import { ReasonButton } from './reason-button';
 import { RuleDecision } from './request';
+import { RuleDialog } from './rule-dialog';
 
 function RemoveButton({ rule }: { rule: Rule }): ReactNode {
   const router = useRouter();
@@ -64,19 +65,28 @@ function Actions({ rule }: { rule: Rule }): ReactNode {
       <LinkButton icon={Pencil} href={`${ruleHref(slug)}/edit`} permission={can.change}>
         Edit
       </LinkButton>
-      <ReasonButton
-        key={label}
-        look={{ icon: Power, permission: can.change, variant: isOff ? 'primary' : 'secondary' }}
-        label={label}
-        title={`${label} the rule ${slug}?`}
-        description={
-          isOff
-            ? 'It also takes the matching items that are open now, within its bounds.'
-            : 'Its unfinished batch ends, and its failures alert people again.'
+      <DialogButton
+        icon={Power}
+        permission={can.change}
+        variant={isOff ? 'primary' : 'secondary'}
+        dialog={
+          <RuleDialog
+            seen={rule}
+            command={isOff ? 'enable' : 'disable'}
+            title={`${label} the rule ${slug}?`}
+            description={
+              isOff
+                ? 'It also takes the matching items that are open now, within its bounds.'
+                : 'Its unfinished batch ends, and its failures alert people again.'
+            }
+            doneText={`${slug} is ${isOff ? 'on' : 'off'}.`}
+            submitLabel={label}
+            optional
+          />
         }
-        doneText={`${slug} is ${isOff ? 'on' : 'off'}.`}
-        send={(reason) => api.post(`/rules/${slug}/${isOff ? 'enable' : 'disable'}`, { reason })}
-      />
+      >
+        {label}
+      </DialogButton>
     </>
   );
 }
@@ -100,7 +110,7 @@ function Notice({ rule }: { rule: Rule }): ReactNode {
     <Callout
       tone="warning"
       title="It waits for an owner’s approval"
-      action={<RuleDecision rule={rule} />}
+      action={<RuleDecision rule={rule} shortcut="mod+Enter" />}
     >
       {[statusReason, approval.blocked ?? 'Until then it does nothing.'].filter(Boolean).join(' ')}
     </Callout>
@@ -172,7 +182,7 @@ export function RulePage({ slug }: { slug: string }): ReactNode {
   const query = useRule(slug);
   const rule = query.data;
   return (
-    <>
+    <DialogHost>
       <PageHeader
         crumbs={[{ href: RULES_HREF, label: 'Rules' }]}
         title={slug}
@@ -191,6 +201,6 @@ export function RulePage({ slug }: { slug: string }): ReactNode {
           {(loaded) => <RuleView rule={loaded} />}
         </Loaded>
       </PageBody>
-    </>
+    </DialogHost>
   );
 }

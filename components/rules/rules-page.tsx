@@ -2,8 +2,8 @@
 
 import { OctagonPause, Play, Plus, Repeat } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { api } from '@/components/api/client';
 import { useMe } from '@/components/api/use-me';
+import { DialogButton, DialogHost } from '@/components/batches/dialog-host';
 import { StaleNotice } from '@/components/batches/stale-notice';
 import { newRuleHref, ruleHref } from '@/components/links/rules';
 import { useRules, useRuleSwitch } from '@/components/queries/rules';
@@ -21,7 +21,7 @@ import type { Rule, RuleSwitch } from '@/domain/rules/replies';
 import { permitWritingRules } from '@/domain/rules/safety';
 import { sayDeed } from '@/domain/rules/words';
 import { RuleBadge } from './parts';
-import { ReasonButton } from './reason-button';
+import { SwitchDialog } from './rule-dialog';
 
 function Row({ rule }: { rule: Rule }): ReactNode {
   const { slug, next } = rule;
@@ -96,26 +96,32 @@ function RuleTable({ rules }: { rules: Rule[] }): ReactNode {
   );
 }
 
-function SwitchButton({ stopped, can }: RuleSwitch): ReactNode {
-  return stopped ? (
-    <ReasonButton
-      look={{ icon: Play, permission: can.switch }}
-      label="Let rules run"
-      title="Let rules run again?"
-      description="Each active rule takes the open items that are due, within its bounds."
-      doneText="Rules run again."
-      send={(reason) => api.post('/rules/start', { reason })}
-    />
-  ) : (
-    <ReasonButton
-      look={{ icon: OctagonPause, permission: can.switch }}
-      label="Stop all rules"
-      title="Stop the rules of every team?"
-      description="Their unfinished batches end, and their failures alert people again. Each rule keeps its own setting and approval."
-      doneText="All rules are stopped."
-      danger
-      send={(reason) => api.post('/rules/stop', { reason })}
-    />
+const START = {
+  submitLabel: 'Let rules run',
+  title: 'Let rules run again?',
+  description: 'Each active rule takes the open items that are due, within its bounds.',
+  doneText: 'Rules run again.',
+};
+
+const STOP = {
+  submitLabel: 'Stop all rules',
+  title: 'Stop the rules of every team?',
+  description:
+    'Their unfinished batches end, and their failures alert people again. Each rule keeps its own setting and approval.',
+  doneText: 'All rules are stopped.',
+  danger: true,
+};
+
+function SwitchButton({ all }: { all: RuleSwitch }): ReactNode {
+  const text = all.stopped ? START : STOP;
+  return (
+    <DialogButton
+      icon={all.stopped ? Play : OctagonPause}
+      permission={all.can.switch}
+      dialog={<SwitchDialog seen={all} optional {...text} />}
+    >
+      {text.submitLabel}
+    </DialogButton>
   );
 }
 
@@ -124,12 +130,12 @@ export function RulesPage(): ReactNode {
   const all = useRuleSwitch().data;
   const permission = permitWritingRules(useMe());
   return (
-    <>
+    <DialogHost>
       <PageHeader
         title="Rules"
         actions={
           <>
-            {all && <SwitchButton key={all.stopped?.at} stopped={all.stopped} can={all.can} />}
+            {all && <SwitchButton all={all} />}
             <LinkButton variant="primary" icon={Plus} href={newRuleHref()} permission={permission}>
               Add a rule
             </LinkButton>
@@ -149,6 +155,6 @@ export function RulesPage(): ReactNode {
           <LoadMore query={query} />
         </Card>
       </PageBody>
-    </>
+    </DialogHost>
   );
 }
