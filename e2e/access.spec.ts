@@ -144,16 +144,40 @@ test('an admin adds a team and a person, who works until disabled', async ({
     await expect(page.getByRole('row', { name: email })).toContainText(/Sample Renamed.*Viewer/);
 
     await edit();
+    await field(page, 'Role 1').selectOption('Operator');
     await setRole('auditor');
-    await button(page, 'Add a role').click();
+    await expect(owner.getByRole('link', { name: 'Audit', exact: true })).toBeVisible();
+    // Not a click, since the button is disabled if the page has already noticed.
+    await field(page, 'Name').press('Enter');
+    await expect(page.getByRole('group', { name: 'Their values' })).toContainText(
+      'Auditor · all teams',
+    );
+    expect((await script.get('/me')).body.roles).toEqual([{ role: 'auditor', team: null }]);
+    await button(page, 'Keep mine').click();
     await button(page, 'Save').click();
-    await expect(page.getByText('someone else changed the roles meanwhile')).toBeVisible();
-    await button(page, 'Cancel').click();
-    await expect(page.getByRole('row', { name: email })).toContainText('Auditor');
+    await expect(page.getByRole('row', { name: email })).toContainText('Operator');
+    await expect(owner.getByRole('link', { name: 'Audit', exact: true })).toBeHidden();
   });
 
   // An open page would notice the end of its session and navigate by itself.
   await owner.goto('about:blank');
+  await test.step('an admin corrects their own email and gives up a role, in place', async () => {
+    await nixie.admin.patch(`/users/${(await nixie.admin.get('/me')).body.id}`, {
+      roles: [{ role: 'admin' }, { role: 'owner' }],
+    });
+    await page.reload();
+    await button(page, `Actions for ${nixie.admin.email}`).click();
+    await page.getByRole('menuitem', { name: /^Edit/ }).click();
+    await field(page, 'Email').fill('corrected@example.com');
+    await button(page, 'Remove role 1').click();
+    await button(page, 'Save').click();
+    await expect(page.getByRole('row', { name: 'corrected@example.com' })).toBeVisible();
+    await page.getByRole('button', { name: /^Account:/ }).click();
+    await expect(page.getByRole('menu')).toContainText(
+      'corrected@example.comAdmin · all teamsLocal',
+    );
+    await page.keyboard.press('Escape');
+  });
   await button(page, `Actions for ${email}`).click();
   await page.getByRole('menuitem', { name: 'Disable' }).click();
   await button(page, 'Disable').click();

@@ -1,6 +1,7 @@
 import { freePort } from '@/test/support/free-port';
 import { startMailServer } from '@/test/support/mail-server';
 import { createPagerDuty, ROUTING_KEY } from '@/test/support/on-call';
+import { unfold } from './form-steps';
 import { expect, expectAccessible, signIn, test } from './support/fixtures';
 
 test('channels are added and tested, and a failing one is seen and mended', async ({
@@ -13,7 +14,7 @@ test('channels are added and tested, and a failing one is seen and mended', asyn
   });
   const press = (name: string) => page.getByRole('button', { name, exact: true }).click();
   const channel = (slug: string) =>
-    page.getByRole('region', { name: 'Channels' }).getByRole('listitem').filter({ hasText: slug });
+    page.getByRole('list', { name: 'Channels' }).getByRole('listitem').filter({ hasText: slug });
   async function choose(slug: string, name: string) {
     await press(`More for ${slug}`);
     await page.getByRole('menuitem', { name }).click();
@@ -40,6 +41,7 @@ test('channels are added and tested, and a failing one is seen and mended', asyn
     await page.getByLabel('Port').fill(String(mail.settings.port));
     await page.getByLabel('Username').fill('nixie');
     await page.getByLabel('Password').fill('a sample password');
+    await unfold(page, 'Which alerts');
     await page.getByRole('checkbox', { name: 'Batch finished' }).uncheck();
     await expectAccessible(page);
     await press('Add channel');
@@ -128,7 +130,6 @@ test('a page leads an operator to its groups, to a trace, and to a silent collec
   await page.getByRole('link', { name: 'Trace links' }).click();
   await press('Add a link');
   await page.getByLabel('Text of the link').fill('Logs');
-  await page.getByLabel('Slug').fill('logs');
   await page.getByLabel('URL template').fill('https://logs.example.com/?q={correlationId}');
   await press('Add link');
   await expect(page.getByRole('button', { name: 'Edit Logs' })).toBeVisible();

@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { bodyOf, createDriver } from '@/test/support/driver';
+import { unfold } from './form-steps';
 import { expect, expectAccessible, signIn, test } from './support/fixtures';
 
 test('an engineer debugs with a copy, and submits what their assistant drafted', async ({
@@ -45,6 +46,7 @@ test('an engineer debugs with a copy, and submits what their assistant drafted',
   await press('Make a token');
   await page.getByLabel('Name').fill('Editor');
   await page.getByLabel('Access').selectOption('draft');
+  await unfold(page, 'Limits');
   await page.getByLabel('Where').selectOption('some');
   await page.getByRole('checkbox', { name: 'billing' }).check();
   await expectAccessible(page);

@@ -3,6 +3,7 @@ import { findRabbitmq } from '@/scripts/find-tools.js';
 import { startRabbitmq } from '@/test/support/broker-servers';
 import { createServerFolder } from '@/test/support/server-process';
 import { batchStatus } from './batch-steps';
+import { unfold } from './form-steps';
 import { expect, expectAccessible, signIn, test } from './support/fixtures';
 
 const folder = createServerFolder('collectors');
@@ -47,6 +48,7 @@ test('a dead letter queue is connected from the first page, and replayed', async
   await page.getByRole('button', { name: 'Add, and start moving messages' }).click();
   await expect(page.getByText('Choose one')).toBeVisible();
   await page.getByRole('radio', { name: /Standard Payloads/ }).check();
+  await unfold(page, 'Masks');
   await page.getByLabel('Masked paths').fill('/card');
   await page.getByRole('button', { name: 'Look at a sample' }).click();
   await expect(page.getByRole('list', { name: 'Sample' })).toContainText(

@@ -1,6 +1,7 @@
 import { exec } from 'node:child_process';
 import { promisify } from 'node:util';
 import { startReceiver } from '@/test/support/receiver';
+import { fold, unfold } from './form-steps';
 import { expect, expectAccessible, signIn, test } from './support/fixtures';
 
 test('the first steps lead from an empty store to a dead letter', async ({
@@ -14,6 +15,7 @@ test('the first steps lead from an empty store to a dead letter', async ({
 
   await page.getByLabel('Slug').fill('billing');
   await page.getByLabel('URL', { exact: true }).fill(receiver.url);
+  await unfold(page, 'Credentials');
   await page.getByRole('button', { name: 'Add a header' }).click();
   await page.getByLabel('Header name').fill('Authorization');
   await page.getByLabel('Value of Authorization').fill('Bearer sample-credential');
@@ -26,8 +28,11 @@ test('the first steps lead from an empty store to a dead letter', async ({
   const idempotent = page.getByRole('radio', { name: /^Yes, it ignores repeats/ });
   await expect(idempotent).toBeFocused();
   await idempotent.check();
+  await unfold(page, 'Pace');
   const cap = page.getByLabel('Rate cap');
   await cap.fill('1O');
+  await fold(page, 'Pace').click();
+  await expect(cap).toBeHidden();
   await add.click();
   await expect(cap).toBeFocused();
   await expectAccessible(page);
@@ -92,7 +97,8 @@ test('an edit keeps the secrets, warns of what it voids, and is audited', async 
   await consent.check();
   await page.getByRole('button', { name: 'Save changes' }).click();
   await expect(page.getByText('Saved email')).toBeVisible();
-  await expect(page.getByLabel('Requests at once')).toHaveValue('3');
+  await expect(fold(page, 'Pace')).toContainText('3 at once');
+  await expect(fold(page, 'Credentials')).toContainText('1 secret header');
 
   await page.getByRole('button', { name: 'Send a test' }).click();
   expect((await moved.waitFor(1))[0].headers).toMatchObject(headers);
@@ -100,13 +106,16 @@ test('an edit keeps the secrets, warns of what it voids, and is audited', async 
   await moved.close();
 
   await test.step('a colleague’s change to the field being edited is not overwritten', async () => {
+    await unfold(page, 'Pace');
     const concurrency = page.getByLabel('Requests at once');
     await concurrency.fill('5');
     await page.getByLabel('Rate cap').fill('7');
     await admin.patch('/destinations/email', { concurrency: 4 });
     // Not a click, since the button is disabled if the page has already noticed.
     await concurrency.press('Enter');
-    await page.getByRole('button', { name: 'Show their version' }).click();
+    await expect(page.getByRole('group', { name: 'Their values' })).toHaveText('Requests at once4');
+    await expectAccessible(page);
+    await page.getByRole('button', { name: 'Use theirs' }).click();
     await expect(concurrency).toHaveValue('4');
     await expect(page.getByLabel('Rate cap')).toHaveValue('7');
     await page.getByRole('button', { name: 'Undo edits' }).click();

@@ -8,6 +8,7 @@ import {
   unfoldPace,
 } from './batch-steps';
 import { addOrders, editor, reportBody, retype, storedBody } from './console-steps';
+import { unfold } from './form-steps';
 import { expect, signIn, test } from './support/fixtures';
 
 async function become(page: Page, name: string, path: string) {
@@ -222,6 +223,7 @@ test('a contract is entered in the form, and checks an edit as it is typed', asy
   await addOrders(nixie, receiver.url);
   const id = await reportBody(nixie, 'a', '{"city":"Lyno"}');
   await signIn(page, nixie.admin, '/settings/destinations/orders');
+  await unfold(page, 'Contract');
   const contract = page.getByRole('region', { name: 'Contract' });
   await contract.getByLabel('JSON Schema').fill('{"properties":{"city":{"enum":"Lyon"}}}');
   await press(page, 'Add a schema for one event type');
@@ -229,6 +231,8 @@ test('a contract is entered in the form, and checks an edit as it is typed', asy
   await contract.getByRole('textbox', { name: 'Schema for ping' }).fill('true');
   await press(page, 'Save changes');
   await expect(contract.getByRole('alert')).toContainText('At /properties/city/enum');
+  // At the end of the page, the save bar lies over no section.
+  await page.getByRole('main').evaluate((main) => main.scrollTo(0, main.scrollHeight));
   await expectAccessibleInBothSchemes(page);
   await contract.getByLabel('JSON Schema').fill('{"properties":{"city":{"enum":["Lyon"]}}}');
   await press(page, 'Save changes');

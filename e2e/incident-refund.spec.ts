@@ -4,6 +4,7 @@ import { createCaller } from '@/test/support/client';
 import { spawnNixie } from '@/test/support/process';
 import { batchStatus, countLink, expectAccessibleInBothSchemes, giveReason } from './batch-steps';
 import { retype, shownBody } from './console-steps';
+import { unfold } from './form-steps';
 import { read } from './incident-steps';
 import { expect, signIn, test } from './support/fixtures';
 
@@ -39,6 +40,7 @@ test('a large refund is corrected, approved on a phone and confirmed, and months
 
   await test.step('an admin makes refunds financial, and says where their amount is', async () => {
     await signIn(page, admin, '/settings/destinations/ledger');
+    await unfold(page, 'Masks and approval', 'Impact');
     await page.getByRole('button', { name: 'Add a stricter type' }).click();
     await page.getByLabel('Stricter event type 1').fill('refund.*');
     await page.getByLabel('Path of the amount').fill('/amount_minor');

@@ -43,6 +43,10 @@ test('a link lets a person in once, and pages run only Nixie’s own scripts', a
   await page.getByLabel('Name', { exact: true }).fill('Sample Operator');
   await page.getByLabel('Email', { exact: true }).fill(email);
   await button('Add person').click();
+  await expect(page.getByLabel('Team of role 1')).toBeFocused();
+  await page.getByLabel('Team of role 1').selectOption('default');
+  await button('Add person').click();
+  await expect(row).toContainText('Viewer · default');
   await expect(row).toContainText('Link not used yet');
   await expectAccessible(page);
 

@@ -3,6 +3,7 @@ import { promisify } from 'node:util';
 import { bodyOf, createDriver, until } from '@/test/support/driver';
 import { endpointFor, sendEvent } from '@/test/support/ledger';
 import { batchStatus, expectAccessibleInBothSchemes } from './batch-steps';
+import { unfold } from './form-steps';
 import { expect, signIn, test } from './support/fixtures';
 
 test('the Overview shows each signal, leads to the items, and never shows a failure as 0', async ({
@@ -137,6 +138,7 @@ test('a callback is set up in the console, and the command that it gives confirm
   const press = (name: string) => page.getByRole('button', { name, exact: true }).last().click();
 
   await signIn(page, admin, '/settings/destinations/ledger');
+  await unfold(page, 'When an event is done');
   await page.getByRole('radio', { name: /^Nixie can ask/ }).check();
   await page.getByLabel('Status URL', { exact: true }).fill(`${receiver.url}/status`);
   await press('Save changes');

@@ -9,6 +9,7 @@ import {
   shownBody,
   storedBody,
 } from './console-steps';
+import { unfold } from './form-steps';
 import { expect, signIn, test } from './support/fixtures';
 
 test('with an uploaded descriptor set, a packed body is read and corrected as JSON', async ({
@@ -22,6 +23,7 @@ test('with an uploaded descriptor set, a packed body is read and corrected as JS
   await signIn(page, await nixie.person('admin'));
 
   await page.goto('/settings/destinations/orders');
+  await unfold(page, 'Body format');
   await page.getByRole('radio', { name: 'Protobuf' }).check();
   const upload = (buffer) =>
     page

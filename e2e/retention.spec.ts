@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { checkText } from '@/test/support/evidence';
+import { unfold } from './form-steps';
 import { expect, expectAccessible, signIn, test } from './support/fixtures';
 
 test('an item is held, released and erased, and the evidence of it is taken away', async ({
@@ -27,6 +28,7 @@ test('an item is held, released and erased, and the evidence of it is taken away
   }
 
   await signIn(page, admin, '/settings/destinations/billing');
+  await unfold(page, 'Masks and approval');
   await page.getByLabel('Masked paths').fill('/card\n/city');
   await expect(
     page.getByRole('list', { name: 'Matches in billing' }).getByRole('listitem'),

@@ -1,5 +1,6 @@
 import { expectAccessibleInBothSchemes, giveReason, press } from './batch-steps';
 import { addOrders } from './console-steps';
+import { unfold } from './form-steps';
 import { groupRow } from './incident-steps';
 import { expect, signIn, test, type Nixie } from './support/fixtures';
 
@@ -42,6 +43,7 @@ test('a group is snoozed, split by type, and comes back without moving a row', a
     await expect(page.getByText('Use a link that starts with http')).toBeVisible();
     await expectAccessibleInBothSchemes(page);
     await press(page, 'Cancel');
+    await press(page, 'Close without saving');
     await press(page, 'Snooze');
     await expectAccessibleInBothSchemes(page);
     await press(page, '4 hours');
@@ -101,6 +103,7 @@ test('a rule routes an item, which is overdue, noted, assigned and kept in a vie
   await addOrders(nixie, receiver.url);
   const operator = await nixie.person('operator', 'refunds');
   await signIn(page, nixie.admin, '/settings/destinations/orders');
+  await unfold(page, 'Ownership');
   await press(page, 'Add a rule');
   await page.getByLabel('Owner by rule 1').selectOption('refunds');
   await page.getByLabel('Response time, in hours').fill('1.5');

@@ -5,10 +5,11 @@ import { useRef, type ReactNode } from 'react';
 import { toast } from 'sonner';
 import { api } from '@/components/api/client';
 import { useMe } from '@/components/api/use-me';
-import { FormError, onSubmitFields, type ReadField } from '@/components/forms/form';
+import { onSubmitFields, type ReadField } from '@/components/forms/form';
 import { NewPasswordFields, readNewPassword } from '@/components/people/password-fields';
 import { describeGrant, ROLE_SUMMARY } from '@/components/people/roles';
 import { Button } from '@/components/ui/button';
+import { ErrorCallout } from '@/components/ui/callout';
 import { Description, DescriptionList } from '@/components/ui/description-list';
 import { Field } from '@/components/ui/field';
 import { Input } from '@/components/ui/input';
@@ -42,7 +43,7 @@ function PasswordForm({ email }: { email: string }): ReactNode {
         <Input type="password" autoComplete="current-password" required />
       </Field>
       <NewPasswordFields label="New password" name="newPassword" error={error} />
-      <FormError error={error} shown={['currentPassword', 'newPassword']} />
+      <ErrorCallout error={error} />
       <Button type="submit" variant="primary" className="self-start" busy={change.isPending}>
         Change password
       </Button>
@@ -55,7 +56,7 @@ export function AccountScreen(): ReactNode {
   const source =
     sso && signIn.rolesFromGroups
       ? `Your name and roles come from ${signIn.provider}, each time you sign in.`
-      : 'An admin for all teams can change your name and roles.';
+      : 'An admin for all teams can change your name, email and roles.';
   return (
     <>
       <PageHeader title="Account" />

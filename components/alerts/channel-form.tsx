@@ -1,22 +1,23 @@
 import { useMutation } from '@tanstack/react-query';
-import { useState, type ReactNode } from 'react';
+import { type ReactNode } from 'react';
 import { toast } from 'sonner';
 import { api } from '@/components/api/client';
-import { FormError, onSubmitFields, type ReadField } from '@/components/forms/form';
-import { TeamScopeField } from '@/components/forms/team-scope-field';
+import { useEdits } from '@/components/api/use-edits';
+import { DialogForm } from '@/components/forms/dialog-form';
+import { Fold, summarise } from '@/components/forms/fold';
+import { describeScope, TeamScopeField, useWidestScope } from '@/components/forms/team-scope-field';
 import { useRefreshAlerts } from '@/components/queries/alerts';
-import { Button } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
 import { Checkbox } from '@/components/ui/checkbox';
-import { DialogFooter } from '@/components/ui/dialog';
 import { Field, fieldError } from '@/components/ui/field';
-import { Input, Select } from '@/components/ui/input';
+import { FieldMessage } from '@/components/ui/field-message';
+import { Select } from '@/components/ui/input';
 import { changedFrom, expecting } from '@/domain/common/expected';
+import { plural } from '@/domain/common/format';
 import {
   CHANNEL_KIND_LABEL,
   CHANNEL_KINDS,
   defaultAlerts,
-  TARGET_FIELDS,
   type ChannelKind,
 } from '@/domain/setup/alert-channel';
 import type { AlertChannel } from '@/domain/setup/replies';
@@ -26,7 +27,8 @@ import {
   INCIDENT_KINDS,
   type AlertKind,
 } from '@/domain/triage/alert';
-import { readTarget, TARGET_FORMS } from './target-fields';
+import { CHANNEL_WORDING, toChannelValues, toTarget } from './channel-values';
+import { TARGET_FORMS, Text, type ChannelFormState } from './target-fields';
 
 const SECRET_NAMES: Partial<Record<ChannelKind, string>> = { email: 'password', pagerduty: 'key' };
 
@@ -39,7 +41,7 @@ interface KindChoiceProps {
 
 function KindChoice({ isPager, chosen, onChange, error }: KindChoiceProps): ReactNode {
   return (
-    <fieldset>
+    <fieldset data-invalid={error}>
       <legend className="mb-1.5 font-medium">
         {isPager ? 'Open an incident for' : 'Alerts to send'}
       </legend>
@@ -60,11 +62,7 @@ function KindChoice({ isPager, chosen, onChange, error }: KindChoiceProps): Reac
           Nixie resolves each incident when its cause has ended.
         </p>
       )}
-      {error && (
-        <p role="alert" className="mt-1.5 text-xs text-danger">
-          {error}
-        </p>
-      )}
+      <FieldMessage message={error} />
     </fieldset>
   );
 }
@@ -77,14 +75,14 @@ export function ChannelForm({
   onSaved: () => void;
 }): ReactNode {
   const refresh = useRefreshAlerts();
-  const [kind, setKind] = useState(channel?.kind ?? 'slack');
-  const [alerts, setAlerts] = useState(channel?.alerts ?? defaultAlerts(kind));
-  const [keepSecrets, setKeepSecrets] = useState(false);
+  const edits = useEdits(toChannelValues(channel, useWidestScope()), CHANNEL_WORDING);
+  const { values, set } = edits;
+  const { kind, team, alerts, keepSecrets } = values;
   const save = useMutation({
-    mutationFn: (field: ReadField) => {
-      const settings = { team: field('team') || null, alerts, ...readTarget(kind, field, channel) };
+    mutationFn: () => {
+      const settings = { team, alerts, ...toTarget(values, channel) };
       if (!channel) {
-        const slug = field('slug').trim();
+        const slug = values.slug.trim();
         return api.post<AlertChannel>('/alert-channels', { ...settings, slug, kind });
       }
       const seen = { ...channel, ...channel.email };
@@ -104,19 +102,27 @@ export function ChannelForm({
   const { error } = save;
   const TargetFields = TARGET_FORMS[kind];
   const secretName = SECRET_NAMES[kind] ?? 'secret';
+  const consentError = fieldError(error, 'keepSecrets');
+  const form: ChannelFormState = { values, set, channel, error };
 
+  /** An address that was typed for one service is not carried over to another. */
   function chooseKind(next: ChannelKind): void {
-    if ([kind, next].includes('pagerduty')) setAlerts(defaultAlerts(next));
-    setKind(next);
+    const isPagerSwap = [kind, next].includes('pagerduty');
+    const url = { typed: '', address: '' };
+    set({ kind: next, url, ...(isPagerSwap && { alerts: defaultAlerts(next) }) });
+    save.reset();
   }
 
   return (
-    <form className="flex flex-col gap-4" onSubmit={onSubmitFields(save.mutate)}>
+    <DialogForm
+      submitLabel={channel ? 'Save' : 'Add channel'}
+      write={save}
+      edits={edits}
+      onSubmit={() => save.mutate()}
+    >
       {!channel && (
         <div className="grid gap-4 sm:grid-cols-2">
-          <Field label="Slug" name="slug" error={error}>
-            <Input required autoComplete="off" spellCheck={false} placeholder="payments-on-call" />
-          </Field>
+          <Text required form={form} name="slug" label="Slug" placeholder="payments-on-call" />
           <Field label="Kind">
             <Select
               value={kind}
@@ -131,36 +137,36 @@ export function ChannelForm({
           </Field>
         </div>
       )}
-      <TargetFields channel={channel} error={error} />
-      {(keepSecrets || fieldError(error, 'keepSecrets')) && (
+      <TargetFields form={form} />
+      {(keepSecrets || consentError) && (
         <Callout tone="warning" title={`The address changed. Enter the ${secretName} again, or:`}>
-          <Checkbox
-            label={`Use the stored ${secretName} at the new address`}
-            checked={keepSecrets}
-            onCheckedChange={(checked) => setKeepSecrets(checked === true)}
-          />
+          <div data-invalid={consentError}>
+            <Checkbox
+              label={`Use the stored ${secretName} at the new address`}
+              checked={keepSecrets}
+              onCheckedChange={(checked) => set({ keepSecrets: checked === true })}
+            />
+            <FieldMessage message={consentError} />
+          </div>
         </Callout>
       )}
-      <TeamScopeField
-        stored={channel?.team}
-        error={error}
-        help="An alert goes to the channels of the team that owns the items."
-      />
-      <KindChoice
-        isPager={kind === 'pagerduty'}
-        chosen={alerts}
-        onChange={setAlerts}
-        error={fieldError(error, 'alerts')}
-      />
-      <FormError
-        error={error}
-        shown={['slug', 'team', 'alerts', 'keepSecrets', ...TARGET_FIELDS[kind]]}
-      />
-      <DialogFooter>
-        <Button type="submit" variant="primary" busy={save.isPending}>
-          {channel ? 'Save' : 'Add channel'}
-        </Button>
-      </DialogFooter>
-    </form>
+      <Fold
+        title="Which alerts"
+        summary={summarise([describeScope(team), `${plural(alerts.length, 'kind')} of alert`])}
+      >
+        <TeamScopeField
+          value={team}
+          onChange={(chosen) => set({ team: chosen })}
+          error={error}
+          help="An alert goes to the channels of the team that owns the items."
+        />
+        <KindChoice
+          isPager={kind === 'pagerduty'}
+          chosen={alerts}
+          onChange={(chosen) => set({ alerts: chosen })}
+          error={fieldError(error, 'alerts')}
+        />
+      </Fold>
+    </DialogForm>
   );
 }

@@ -14,11 +14,12 @@ import {
 import { useState, type ReactNode } from 'react';
 import { toast } from 'sonner';
 import { api } from '@/components/api/client';
+import { ConfirmDialog } from '@/components/forms/confirm-dialog';
+import { describeScope } from '@/components/forms/team-scope-field';
 import { useRefreshAlerts } from '@/components/queries/alerts';
 import { Badge } from '@/components/ui/badge';
 import { Button } from '@/components/ui/button';
 import { Callout, ErrorCallout } from '@/components/ui/callout';
-import { Dialog, DialogFooter } from '@/components/ui/dialog';
 import { Menu, MenuItem, MenuSeparator } from '@/components/ui/menu';
 import { Time } from '@/components/ui/time';
 import type { Tone } from '@/components/ui/tone';
@@ -49,7 +50,7 @@ function describeRouting({ team, alerts }: AlertChannel): string {
     others.length <= 3
       ? `every kind of alert${quoted && ` but ${quoted}`}`
       : alerts.map((kind) => ALERT_KIND_LABEL[kind].toLowerCase()).join(', ');
-  return `${team === null ? 'All teams' : `Team ${team}`}: ${kinds}`;
+  return `${describeScope(team)}: ${kinds}`;
 }
 
 function describeAddress({ kind, address, email }: AlertChannel): string {
@@ -70,9 +71,10 @@ function RemoveDialog({
     onSuccess: useRefreshAlerts(),
   });
   return (
-    <Dialog
-      open
-      onOpenChange={onClose}
+    <ConfirmDialog
+      verb="Remove"
+      write={remove}
+      onClose={onClose}
       title={`Remove ${slug}?`}
       description="Its secrets and its alerts go with it, sent or not. To stop alerts for a while, disable it instead."
     >
@@ -82,13 +84,7 @@ function RemoveDialog({
           yourself.
         </Callout>
       )}
-      <ErrorCallout error={remove.error} />
-      <DialogFooter>
-        <Button variant="danger" busy={remove.isPending} onClick={() => remove.mutate()}>
-          Remove
-        </Button>
-      </DialogFooter>
-    </Dialog>
+    </ConfirmDialog>
   );
 }
 

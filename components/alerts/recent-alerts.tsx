@@ -48,36 +48,36 @@ function AlertRows({ alerts }: { alerts: Alert[] }): ReactNode {
     );
   }
   return (
-    <Table label="Alerts">
-      <thead>
-        <tr>
+    <Table
+      label="Alerts"
+      head={
+        <>
           <Th>Alert</Th>
           <Th className="max-sm:hidden">Team</Th>
           <Th className="max-sm:hidden">Channel</Th>
           <Th>Delivery</Th>
           <Th className="max-sm:hidden">Raised</Th>
-        </tr>
-      </thead>
-      <tbody>
-        {alerts.map((alert) => (
-          <Tr key={alert.id}>
-            <Td className="w-full max-w-0 sm:min-w-72">
-              <a href={alert.url} className="block truncate leading-6 font-medium hover:underline">
-                {alert.title}
-              </a>
-              <div className="truncate text-xs text-ink-faint">{alert.lines.join(' ')}</div>
-            </Td>
-            <Td className="whitespace-nowrap text-ink-muted max-sm:hidden">{alert.team}</Td>
-            <Td className="whitespace-nowrap text-ink-muted max-sm:hidden">{alert.channel}</Td>
-            <Td className="sm:min-w-48">
-              <Delivery alert={alert} />
-            </Td>
-            <Td className="text-ink-muted max-sm:hidden">
-              <Time at={alert.createdAt} />
-            </Td>
-          </Tr>
-        ))}
-      </tbody>
+        </>
+      }
+    >
+      {alerts.map((alert) => (
+        <Tr key={alert.id}>
+          <Td className="w-full max-w-0 sm:min-w-72">
+            <a href={alert.url} className="block truncate leading-6 font-medium hover:underline">
+              {alert.title}
+            </a>
+            <div className="truncate text-xs text-ink-faint">{alert.lines.join(' ')}</div>
+          </Td>
+          <Td className="whitespace-nowrap text-ink-muted max-sm:hidden">{alert.team}</Td>
+          <Td className="whitespace-nowrap text-ink-muted max-sm:hidden">{alert.channel}</Td>
+          <Td className="sm:min-w-48">
+            <Delivery alert={alert} />
+          </Td>
+          <Td className="text-ink-muted max-sm:hidden">
+            <Time at={alert.createdAt} />
+          </Td>
+        </Tr>
+      ))}
     </Table>
   );
 }

@@ -1,192 +1,170 @@
-import { useState, type ReactNode } from 'react';
-import type { ReadField } from '@/components/forms/form';
+import type { ComponentProps, ReactNode } from 'react';
 import { SecretField } from '@/components/forms/secret-field';
 import { Field } from '@/components/ui/field';
 import { Input, Select } from '@/components/ui/input';
-import {
-  PAGERDUTY_REGIONS,
-  PAGERDUTY_URLS,
-  SMTP_PORTS,
-  type ChannelKind,
-  type PagerDutyRegion,
-  type SmtpSecurity,
-  type UpdateAlertChannelInput,
-} from '@/domain/setup/alert-channel';
+import { SMTP_PORTS, type ChannelKind, type SmtpSecurity } from '@/domain/setup/alert-channel';
 import type { AlertChannel } from '@/domain/setup/replies';
+import { REGION_LABEL, regionOf, type ChannelValues, type TextKey } from './channel-values';
 
 const KEPT = 'Leave empty to keep the stored one.';
 const HIDDEN = 'It is stored encrypted and never shown again.';
+const SECRET = { type: 'password', autoComplete: 'new-password' };
 
-interface Props {
+export interface ChannelFormState {
+  values: ChannelValues;
+  set: (edits: Partial<ChannelValues>) => void;
   /** The stored channel, when one is being edited. */
   channel?: AlertChannel;
   error: unknown;
 }
 
-/** Empty for any other address. */
-function regionOf(channel: AlertChannel | undefined): string {
-  if (!channel) return 'us';
-  return PAGERDUTY_REGIONS.find((region) => PAGERDUTY_URLS[region] === channel.address) ?? '';
+type Props = { form: ChannelFormState };
+
+interface TextProps extends Props, Omit<ComponentProps<'input'>, 'form'> {
+  name: TextKey;
+  label: string;
+  help?: string;
+  optional?: boolean;
 }
 
-/** A secret that was left empty is left out, and so stays as it is. */
-export function readTarget(
-  kind: ChannelKind,
-  field: ReadField,
-  channel?: AlertChannel,
-): UpdateAlertChannelInput {
-  if (kind === 'pagerduty') {
-    const region = field('region') as PagerDutyRegion | '';
-    return {
-      routingKey: field('routingKey') || undefined,
-      region: region && region !== regionOf(channel) ? region : undefined,
-      url: field('url') || undefined,
-    };
-  }
-  if (kind !== 'email')
-    return { url: field('url') || undefined, secret: field('secret') || undefined };
-  const security = field('security') as SmtpSecurity;
-  return {
-    host: field('host'),
-    port: field('port') ? Number(field('port')) : SMTP_PORTS[security],
-    security,
-    username: field('username').trim() || null,
-    password: field('password') || undefined,
-    from: field('from'),
-    to: field('to')
-      .split(/[\s,;]+/)
-      .filter(Boolean),
-  };
-}
-
-function UrlField({ channel, error, help }: Props & { help: string }): ReactNode {
+export function Text({ form, name, label, help, optional, ...input }: TextProps): ReactNode {
   return (
-    <Field label="Webhook URL" name="url" error={error} help={channel ? KEPT : help}>
+    <Field {...{ label, name, help, optional }} error={form.error}>
       <Input
         autoComplete="off"
         spellCheck={false}
-        required={!channel}
-        placeholder={channel ? channel.address : 'https://'}
+        value={form.values[name]}
+        onChange={({ target }) => form.set({ [name]: target.value })}
+        {...input}
       />
     </Field>
   );
 }
 
-function SlackFields(props: Props): ReactNode {
+function UrlField({ form, help }: Props & { help: string }): ReactNode {
+  const { values, set, channel, error } = form;
+  const stored = channel && regionOf(channel) === '' ? channel.address : undefined;
+  return (
+    <Field label="Webhook URL" name="url" error={error} help={stored ? KEPT : help}>
+      <Input
+        autoComplete="off"
+        spellCheck={false}
+        required={!stored}
+        placeholder={stored ?? 'https://'}
+        value={values.url.typed}
+        onChange={({ target }) => set({ url: { ...values.url, typed: target.value } })}
+      />
+    </Field>
+  );
+}
+
+function SlackFields({ form }: Props): ReactNode {
   const help = `An incoming webhook of Slack, or of a chat service that takes Slack’s format. ${HIDDEN}`;
-  return <UrlField {...props} help={help} />;
+  return <UrlField form={form} help={help} />;
 }
 
-function TeamsFields(props: Props): ReactNode {
+function TeamsFields({ form }: Props): ReactNode {
   const help = `From a Teams workflow that starts “When a Teams webhook request is received”, and that anyone may trigger. ${HIDDEN}`;
-  return <UrlField {...props} help={help} />;
+  return <UrlField form={form} help={help} />;
 }
 
-function PagerDutyFields({ channel, error }: Props): ReactNode {
-  const [region, setRegion] = useState(regionOf(channel));
-  const keepsUrl = channel && regionOf(channel) === '';
+function PagerDutyFields({ form }: Props): ReactNode {
+  const { values, set, channel, error } = form;
   const kept = channel?.openIncidentCount
     ? `${KEPT} A new key cannot resolve the incidents that are open now.`
     : KEPT;
   return (
     <>
       <div className="grid gap-4 sm:grid-cols-2">
-        <Field
-          label="Routing key"
+        <Text
+          {...SECRET}
+          form={form}
           name="routingKey"
-          error={error}
+          label="Routing key"
+          required={!channel}
           help={channel ? kept : `The integration key of an Events API v2 integration. ${HIDDEN}`}
-        >
-          <Input type="password" autoComplete="new-password" required={!channel} />
-        </Field>
+        />
         <Field label="Service region" name="region" error={error}>
-          <Select value={region} onChange={(event) => setRegion(event.target.value)}>
-            <option value="us">United States</option>
-            <option value="eu">Europe</option>
-            <option value="">Another address</option>
+          <Select
+            value={values.region}
+            onChange={({ target }) => set({ region: target.value as ChannelValues['region'] })}
+          >
+            {Object.entries(REGION_LABEL).map(([region, label]) => (
+              <option key={region} value={region}>
+                {label}
+              </option>
+            ))}
           </Select>
         </Field>
       </div>
-      {region === '' && (
-        <UrlField
-          channel={keepsUrl ? channel : undefined}
-          error={error}
-          help="A relay, or another service that takes the Events API v2."
-        />
+      {values.region === '' && (
+        <UrlField form={form} help="A relay, or another service that takes the Events API v2." />
       )}
     </>
   );
 }
 
-function WebhookFields({ channel, error }: Props): ReactNode {
-  const [secret, setSecret] = useState('');
+function WebhookFields({ form }: Props): ReactNode {
+  const { values, set, channel, error } = form;
   const help = channel
     ? KEPT
     : `Your receiver checks the Standard Webhooks signature with it. ${HIDDEN}`;
   return (
     <>
-      <UrlField {...{ channel, error }} help="Each alert is posted here as JSON." />
+      <UrlField form={form} help="Each alert is posted here as JSON." />
       <SecretField
         scheme="bearer"
         name="secret"
-        value={secret}
-        onChange={setSecret}
+        value={values.secret}
+        onChange={(secret) => set({ secret })}
         {...{ help, error }}
       />
     </>
   );
 }
 
-function EmailFields({ channel, error }: Props): ReactNode {
-  const email = channel?.email;
-  const [security, setSecurity] = useState(email?.security ?? 'starttls');
+function EmailFields({ form }: Props): ReactNode {
+  const { values, set, channel, error } = form;
   return (
     <div className="grid gap-4 sm:grid-cols-2">
-      <Field label="To" name="to" error={error} help="Put commas between addresses.">
-        <Input required defaultValue={email?.to.join(', ')} placeholder="on-call@example.com" />
-      </Field>
-      <Field label="From" name="from" error={error}>
-        <Input required defaultValue={email?.from} placeholder="nixie@example.com" />
-      </Field>
-      <Field label="SMTP server" name="host" error={error}>
-        <Input
-          required
-          spellCheck={false}
-          defaultValue={email?.host}
-          placeholder="smtp.example.com"
-        />
-      </Field>
+      <Text
+        required
+        form={form}
+        name="to"
+        label="To"
+        help="Put commas between addresses."
+        placeholder="on-call@example.com"
+      />
+      <Text required form={form} name="from" label="From" placeholder="nixie@example.com" />
+      <Text required form={form} name="host" label="SMTP server" placeholder="smtp.example.com" />
       <div className="grid grid-cols-[1fr_5.5rem] gap-2">
         <Field label="Encryption" name="security" error={error}>
           <Select
-            value={security}
-            onChange={(event) => setSecurity(event.target.value as SmtpSecurity)}
+            value={values.security}
+            onChange={({ target }) => set({ security: target.value as SmtpSecurity })}
           >
             <option value="starttls">STARTTLS</option>
             <option value="tls">TLS</option>
             <option value="none">None</option>
           </Select>
         </Field>
-        <Field label="Port" name="port" error={error}>
-          <Input
-            inputMode="numeric"
-            defaultValue={email?.port}
-            placeholder={String(SMTP_PORTS[security])}
-          />
-        </Field>
+        <Text
+          form={form}
+          name="port"
+          label="Port"
+          inputMode="numeric"
+          placeholder={String(SMTP_PORTS[values.security])}
+        />
       </div>
-      <Field label="Username" name="username" error={error} optional>
-        <Input autoComplete="off" defaultValue={email?.username ?? ''} />
-      </Field>
-      <Field
-        label="Password"
-        name="password"
-        error={error}
-        help={email?.username ? KEPT : HIDDEN}
+      <Text optional form={form} name="username" label="Username" />
+      <Text
+        {...SECRET}
         optional
-      >
-        <Input type="password" autoComplete="new-password" />
-      </Field>
+        form={form}
+        name="password"
+        label="Password"
+        help={channel?.email?.username ? KEPT : HIDDEN}
+      />
     </div>
   );
 }

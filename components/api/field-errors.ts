@@ -10,13 +10,16 @@ const LABELS = new Map(
     baseDelayMs: 'first wait',
     bodyBase64: 'body',
     concurrency: 'requests at once',
+    completion: 'when an event is done',
     confirmWithinMs: 'confirmation deadline',
     exceptQueues: 'queues left out',
     expiresAt: 'expiry',
     formatKind: 'body format',
     formatRows: 'body schemas',
     idFrom: 'event id',
+    idempotent: 'safe to repeat',
     ids: 'selected items',
+    keepSecrets: 'consent',
     maskPaths: 'masked paths',
     maxAttempts: 'attempts',
     maxDelayMs: 'longest wait',
@@ -83,6 +86,9 @@ const PLAIN: [RegExp, string][] = [
 ];
 
 function inPlainWords({ field, message }: FieldError): FieldError {
+  // The API says to set `keepSecrets` to true, which on a screen is a tick box.
+  if (field === 'keepSecrets')
+    return { field, message: 'Tick this, or replace the stored secrets' };
   return { field, message: PLAIN.reduce((text, rule) => text.replace(...rule), message) };
 }
 

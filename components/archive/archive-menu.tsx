@@ -6,10 +6,10 @@ import { useRouter } from 'next/navigation';
 import { useState, type ReactNode } from 'react';
 import { toast } from 'sonner';
 import { api } from '@/components/api/client';
+import { ConfirmDialog } from '@/components/forms/confirm-dialog';
 import { ReasonForm } from '@/components/forms/reason-form';
 import { Button } from '@/components/ui/button';
-import { ErrorCallout } from '@/components/ui/callout';
-import { Dialog, DialogFooter } from '@/components/ui/dialog';
+import { Dialog } from '@/components/ui/dialog';
 import { Menu, MenuItem } from '@/components/ui/menu';
 import type { Permission } from '@/domain/access/replies';
 
@@ -75,14 +75,13 @@ function RemoveDialog({ kind, subject: { slug, name }, onClose }: DialogProps): 
     },
   });
   return (
-    <Dialog open onOpenChange={onClose} title={`Remove ${name}?`} description={kind.words.remove}>
-      <ErrorCallout error={remove.error} />
-      <DialogFooter>
-        <Button variant="danger" busy={remove.isPending} onClick={() => remove.mutate()}>
-          Remove
-        </Button>
-      </DialogFooter>
-    </Dialog>
+    <ConfirmDialog
+      title={`Remove ${name}?`}
+      description={kind.words.remove}
+      verb="Remove"
+      write={remove}
+      onClose={onClose}
+    />
   );
 }
 

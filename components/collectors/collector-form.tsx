@@ -10,7 +10,8 @@ import { useEdits } from '@/components/api/use-edits';
 import { useMe } from '@/components/api/use-me';
 import { useSettingsWrite } from '@/components/api/use-settings-write';
 import { findError, useFormErrors } from '@/components/forms/form-errors';
-import { blankFor, LongForm, permitSaving, SaveBar } from '@/components/forms/form-frame';
+import { blankFor, LongForm, SaveBar } from '@/components/forms/form-frame';
+import { permitSaving } from '@/components/forms/save-error';
 import { collectorHref, COLLECTORS_HREF } from '@/components/links/collectors';
 import { Button, LinkButton } from '@/components/ui/button';
 import { ErrorCallout } from '@/components/ui/callout';
@@ -72,6 +73,7 @@ export function CollectorForm({ stored }: { stored: Collector | null }): ReactNo
   const edits = useEdits(stored ? toCollectorValues(stored) : blankFor(me, BLANK_COLLECTOR));
   const { values } = edits;
   const request = toCollectorRequest(values, stored);
+  const hasChanges = Object.keys(request).length > 0;
   const permission = stored?.can.configure ?? permitAdding(me);
   const maySave = permitSaving(edits, permission);
   const path = stored && `/collectors/${stored.slug}`;
@@ -94,23 +96,29 @@ export function CollectorForm({ stored }: { stored: Collector | null }): ReactNo
     gcTime: 0,
   });
 
+  function forgetErrors(): void {
+    setErrors([]);
+    for (const write of [save, test, finding]) if (write.error) write.reset();
+  }
+
   /** All queues are asked for, so that a pattern's matches follow as it is typed, unless there were too many. */
   function find(): void {
     const { kind, team, url, options, credentials, keepSecrets } = request;
     const isLarge = (finding.data?.total ?? 0) > (finding.data?.queues.length ?? 0);
     const pattern = isLarge && values.reads === 'pattern' ? values.pattern : undefined;
-    setErrors([]);
+    forgetErrors();
     finding.mutate({ kind, team, url, options, credentials, keepSecrets, pattern }, { onError });
   }
 
   function revert(): void {
     edits.clear();
-    setErrors([]);
+    forgetErrors();
     save.reset();
   }
 
   function submit(): void {
     const unanswered = listUnanswered(values);
+    forgetErrors();
     setErrors(unanswered);
     if (unanswered.length > 0 || !maySave.allowed || save.isPending) return;
     // Nobody should start a pattern without having been shown what it matches.
@@ -132,7 +140,7 @@ export function CollectorForm({ stored }: { stored: Collector | null }): ReactNo
   }
 
   function runTest(): void {
-    setErrors([]);
+    forgetErrors();
     test.mutate(request, { onError });
   }
 
@@ -152,27 +160,31 @@ export function CollectorForm({ stored }: { stored: Collector | null }): ReactNo
     : 'Add, and start reading';
 
   return (
-    <LongForm label="Collector settings" onSubmit={submit}>
+    <LongForm
+      label="Collector settings"
+      isEdited={stored ? hasChanges : edits.isEdited}
+      write={save}
+      onSubmit={submit}
+    >
       <fieldset disabled={!permission.allowed} className="min-w-0">
         <SourceSection form={form} />
         <ConnectionSection form={form} />
         <QueuesSection form={form} finding={finding} onFind={find}>
           <ConnectionTest result={test.data} busy={test.isPending} onTest={runTest} />
-          {errors.length === 0 && <ErrorCallout error={test.error ?? finding.error} />}
+          <ErrorCallout error={test.error ?? finding.error} />
         </QueuesSection>
         {stored && readsMessages(values.kind) && <MappingSection form={form} stored={stored} />}
         <NameSection form={form} />
         <ProtectionSection form={form} />
-        <SampleSection {...{ form, request, onError }} onStart={() => setErrors([])} />
+        <SampleSection {...{ form, request, onError }} onStart={forgetErrors} />
       </fieldset>
-      {Object.keys(request).length > 0 && (
+      {hasChanges && (
         <SaveBar
           edits={edits}
-          onDismissError={save.reset}
           consequences={
             stored ? [...listRemoval(values, stored), ...listConsequences(request, stored)] : []
           }
-          error={save.error}
+          write={save}
         >
           {stored ? (
             <Button onClick={revert}>Undo edits</Button>

@@ -78,9 +78,10 @@ function Collectors({ collectors }: { collectors: Collector[] }): ReactNode {
     );
   }
   return (
-    <Table label="Collectors">
-      <thead>
-        <tr>
+    <Table
+      label="Collectors"
+      head={
+        <>
           <Th>Collector</Th>
           <Th>Health</Th>
           <Th className="max-sm:hidden">Kind</Th>
@@ -93,13 +94,12 @@ function Collectors({ collectors }: { collectors: Collector[] }): ReactNode {
             Collected
           </Th>
           <Th className="max-sm:hidden">Last contact</Th>
-        </tr>
-      </thead>
-      <tbody>
-        {collectors.map((collector) => (
-          <Row key={collector.slug} collector={collector} />
-        ))}
-      </tbody>
+        </>
+      }
+    >
+      {collectors.map((collector) => (
+        <Row key={collector.slug} collector={collector} />
+      ))}
     </Table>
   );
 }

@@ -2,6 +2,7 @@
 
 import type { ReactNode } from 'react';
 import { FormSection } from '@/components/destinations/form-parts';
+import { Fold } from '@/components/forms/fold';
 import { Button } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
 import { Checkbox } from '@/components/ui/checkbox';
@@ -10,7 +11,6 @@ import { FieldMessage } from '@/components/ui/field-message';
 import { Input, Textarea } from '@/components/ui/input';
 import type { BrokerOption, FieldText } from '@/domain/brokers/kind';
 import { BROKER_KINDS } from '@/domain/brokers/registry';
-import { Fold } from './fold';
 import { movesCredentials, NO_QUEUES, type CollectorFormState } from './form-values';
 import { KindChoice } from './kind-choice';
 import { RemovalChoice } from './removal-choice';
@@ -147,11 +147,14 @@ export function ConnectionSection({ form }: Props): ReactNode {
   const rareCredentials = credentials.slice(USUAL_CREDENTIALS);
   const rareOptions = options.filter(([, { isUsual }]) => !isUsual);
   const labels = [...rareCredentials, ...rareOptions].map(([, { label }]) => label);
-  const isRareUsed =
-    rareOptions.some(([name]) => stored?.options[name] ?? form.errorAt(`options.${name}`)) ||
-    rareCredentials.some(
-      ([name]) => stored?.credentialNames.includes(name) || form.errorAt(`credentials.${name}`),
-    );
+  const given = [
+    ...rareCredentials.filter(([name]) =>
+      values.credentials[name] === null
+        ? false
+        : values.credentials[name] || stored?.credentialNames.includes(name),
+    ),
+    ...rareOptions.filter(([name]) => values.options[name]),
+  ].map(([, { label }]) => label);
   const showCredential = ([name, text]: [string, FieldText]): ReactNode => (
     <Credential key={name} {...{ form, name, text }} />
   );
@@ -179,7 +182,7 @@ export function ConnectionSection({ form }: Props): ReactNode {
               checked={values.keepSecrets}
               onCheckedChange={(checked) => set({ keepSecrets: checked === true })}
             />
-            <FieldMessage message={form.errorAt('keepSecrets') && 'Tick this, or replace them'} />
+            <FieldMessage message={form.errorAt('keepSecrets')} />
           </div>
         </Callout>
       )}
@@ -191,8 +194,7 @@ export function ConnectionSection({ form }: Props): ReactNode {
         <Fold
           key={values.kind}
           title="More settings"
-          contents={labels.join(', ')}
-          isNeeded={isRareUsed}
+          summary={given.length > 0 ? `Set: ${given.join(', ')}` : `Not set: ${labels.join(', ')}`}
         >
           {rareCredentials.map(showCredential)}
           {rareOptions.map(showOption)}

@@ -4,6 +4,8 @@ import type { ReactNode } from 'react';
 import { TeamField } from '@/components/destinations/address-section';
 import { Choices, FormSection } from '@/components/destinations/form-parts';
 import { PathsField, SENSITIVITY_OPTIONS } from '@/components/destinations/sensitivity-section';
+import { countPaths } from '@/components/destinations/summaries';
+import { Fold, summarise } from '@/components/forms/fold';
 import { Setting } from './connection-section';
 import type { CollectorFormState } from './form-values';
 
@@ -52,10 +54,12 @@ export function ProtectionSection({ form }: Props): ReactNode {
         error={form.errorAt('sensitivity')}
         onChange={(sensitivity) => form.set({ sensitivity })}
       />
-      {(values.sensitivity === 'financial' || values.visiblePaths !== '') && (
-        <PathsField form={form} field="visiblePaths" />
-      )}
-      <PathsField form={form} field="maskPaths" />
+      <Fold title="Masks" summary={summarise(countPaths(values))}>
+        {(values.sensitivity === 'financial' || values.visiblePaths !== '') && (
+          <PathsField form={form} field="visiblePaths" />
+        )}
+        <PathsField form={form} field="maskPaths" />
+      </Fold>
     </FormSection>
   );
 }

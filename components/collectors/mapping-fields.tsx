@@ -1,10 +1,23 @@
 'use client';
 
 import { useId, type ReactNode } from 'react';
+import { summarise } from '@/components/forms/fold';
 import { Field, fieldError } from '@/components/ui/field';
 import { Input } from '@/components/ui/input';
-import { MAPPED_FIELD_NAMES, MAPPED_FIELDS } from '@/domain/frameworks/mapping-fields';
+import {
+  MAPPED_FIELD_NAMES,
+  MAPPED_FIELDS,
+  type Mapping,
+} from '@/domain/frameworks/mapping-fields';
 import type { CollectorFormState } from './form-values';
+
+export function describeMapping(mapping: Mapping, otherwise: string): string {
+  const mapped = MAPPED_FIELD_NAMES.filter((field) => mapping[field]);
+  return summarise(
+    mapped.map((field) => `${MAPPED_FIELDS[field]} from ${mapping[field]}`),
+    otherwise,
+  );
+}
 
 interface Props {
   form: CollectorFormState;

@@ -2,19 +2,18 @@
 
 import { RefreshCw } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { api, problemOf } from '@/components/api/client';
+import { api } from '@/components/api/client';
 import { useSettingsWrite } from '@/components/api/use-settings-write';
 import { FormSection } from '@/components/destinations/form-parts';
+import { Fold } from '@/components/forms/fold';
 import { useMappingPreview } from '@/components/queries/collectors';
 import { Button } from '@/components/ui/button';
 import { ErrorCallout } from '@/components/ui/callout';
 import { useSettled } from '@/components/ui/use-settled';
 import { ALLOWED, refused } from '@/domain/access/abilities';
 import type { Collector } from '@/domain/brokers/replies';
-import { MAPPED_FIELDS } from '@/domain/frameworks/mapping-fields';
-import { Fold } from './fold';
 import { toMappingChange, type CollectorFormState } from './form-values';
-import { MappingFields } from './mapping-fields';
+import { describeMapping, MappingFields } from './mapping-fields';
 import { MappingPreviewList } from './mapping-preview';
 
 const PREVIEW_AFTER_MS = 400;
@@ -59,13 +58,9 @@ export function MappingSection({ form, stored }: Props): ReactNode {
       title="Mapping"
       description="Nixie reads the usual frameworks by itself. For anything else, name a header, or give a JSON Pointer into the body such as /error/message."
     >
-      <Fold
-        title="Map fields by hand"
-        contents={Object.values(MAPPED_FIELDS).join(', ')}
-        isNeeded={Object.keys(stored.mapping).length > 0}
-      >
+      <Fold title="Map fields by hand" summary={describeMapping(mapping, 'None')}>
         <MappingFields form={form} sources={data?.sources} error={error} />
-        {!problemOf(error)?.errors?.length && <ErrorCallout error={error} />}
+        <ErrorCallout error={error} />
         {data && <MappingPreviewList items={data.items} />}
         {stored.collectedCount > 0 && (
           <ApplyToStored

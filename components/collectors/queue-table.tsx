@@ -94,9 +94,10 @@ export function QueueTable({ collector }: { collector: Collector }): ReactNode {
             No {noun} matches{wanted ? '' : ' yet'}.
           </p>
         ) : (
-          <Table label={`Health of each ${noun}`}>
-            <thead>
-              <tr>
+          <Table
+            label={`Health of each ${noun}`}
+            head={
+              <>
                 <Th className="capitalize">{noun}</Th>
                 <Th>Health</Th>
                 <Th numeric className="max-sm:hidden">
@@ -107,13 +108,12 @@ export function QueueTable({ collector }: { collector: Collector }): ReactNode {
                 </Th>
                 <Th className="max-sm:hidden">Last message</Th>
                 <Th className="max-sm:hidden">Last contact</Th>
-              </tr>
-            </thead>
-            <tbody>
-              {shown.map((queue) => (
-                <Row key={queue.name} queue={queue} ownError={collector.lastError} />
-              ))}
-            </tbody>
+              </>
+            }
+          >
+            {shown.map((queue) => (
+              <Row key={queue.name} queue={queue} ownError={collector.lastError} />
+            ))}
           </Table>
         )}
         {found.length > FIRST_ROWS && (

@@ -4,6 +4,7 @@ import type { UseMutationResult } from '@tanstack/react-query';
 import { Radar } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { FormSection } from '@/components/destinations/form-parts';
+import { Fold } from '@/components/forms/fold';
 import { Button } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
 import { FieldMessage } from '@/components/ui/field-message';
@@ -14,7 +15,6 @@ import { BROKER_KINDS } from '@/domain/brokers/registry';
 import type { Discovery } from '@/domain/brokers/replies';
 import { plural } from '@/domain/common/format';
 import { OptionSetting, Setting } from './connection-section';
-import { Fold } from './fold';
 import type { CollectorFormState, CollectorValues } from './form-values';
 import { QueuePicker } from './queue-picker';
 
@@ -87,7 +87,7 @@ function ManyQueues({
       </div>
       <Fold
         title="Type names"
-        contents={typed.filter(Boolean).join(', ')}
+        summary={typed.filter(Boolean).join(', ')}
         isNeeded={found?.ok === false && !isPattern}
       >
         <Names form={form} field="queues" label={isPattern ? 'Also read' : 'Names'} />
@@ -114,8 +114,7 @@ function OneQueue({ form }: Pick<Props, 'form'>): ReactNode {
       {options.originQueue && (
         <Fold
           title="If a message names no origin"
-          contents={options.originQueue.label}
-          isNeeded={Boolean(values.options.originQueue || form.errorAt('options.originQueue'))}
+          summary={`${options.originQueue.label}: ${values.options.originQueue || 'not set'}`}
         >
           <OptionSetting form={form} name="originQueue" text={options.originQueue} />
         </Fold>

@@ -5,10 +5,8 @@ import { useRouter } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { toast } from 'sonner';
 import { api } from '@/components/api/client';
+import { ConfirmDialog } from '@/components/forms/confirm-dialog';
 import { COLLECTORS_HREF } from '@/components/links/collectors';
-import { Button } from '@/components/ui/button';
-import { ErrorCallout } from '@/components/ui/callout';
-import { Dialog, DialogFooter } from '@/components/ui/dialog';
 import { BROKER_KINDS } from '@/domain/brokers/registry';
 import type { Collector } from '@/domain/brokers/replies';
 
@@ -42,13 +40,11 @@ export function RemoveDialog({
     .filter(Boolean)
     .join(' ');
   return (
-    <Dialog open onOpenChange={onClose} title={`Remove ${name}?`} description={description}>
-      <ErrorCallout error={remove.error} />
-      <DialogFooter>
-        <Button variant="danger" busy={remove.isPending} onClick={() => remove.mutate()}>
-          Remove collector
-        </Button>
-      </DialogFooter>
-    </Dialog>
+    <ConfirmDialog
+      title={`Remove ${name}?`}
+      verb="Remove collector"
+      write={remove}
+      {...{ description, onClose }}
+    />
   );
 }

@@ -3,17 +3,16 @@
 import { useMutation } from '@tanstack/react-query';
 import { ScanSearch } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { api, problemOf } from '@/components/api/client';
+import { api } from '@/components/api/client';
 import { FormSection } from '@/components/destinations/form-parts';
+import { Fold } from '@/components/forms/fold';
 import { Button } from '@/components/ui/button';
 import { Callout, ErrorCallout } from '@/components/ui/callout';
 import { readsMessages } from '@/domain/brokers/registry';
 import type { CollectorSample } from '@/domain/brokers/sample';
 import { describeSample } from '@/domain/brokers/sample-words';
-import { MAPPED_FIELDS } from '@/domain/frameworks/mapping-fields';
-import { Fold } from './fold';
 import type { CollectorFormState } from './form-values';
-import { MappingFields } from './mapping-fields';
+import { describeMapping, MappingFields } from './mapping-fields';
 import { SampleGroups } from './sample-groups';
 
 function Outcome({ sample, hidesAll }: { sample: CollectorSample; hidesAll: boolean }): ReactNode {
@@ -84,8 +83,10 @@ export function SampleSection({ form, request, onStart, onError }: Props): React
       {!stored && readsMessages(values.kind) && (
         <Fold
           title="Map fields by hand"
-          contents="If no known framework wrote them: name a header, or a JSON Pointer into the body"
-          isNeeded={Object.keys(MAPPED_FIELDS).some((field) => form.errorAt(`mapping.${field}`))}
+          summary={describeMapping(
+            values.mapping,
+            'If no known framework wrote them: name a header, or a JSON Pointer into the body',
+          )}
         >
           <MappingFields form={form} sources={sample.data?.sources} error={null} />
         </Fold>
@@ -101,7 +102,7 @@ export function SampleSection({ form, request, onStart, onError }: Props): React
               : 'The messages stay where they are, and none is stored.'}
           </span>
         </div>
-        {!problemOf(sample.error)?.errors?.length && <ErrorCallout error={sample.error} />}
+        {isCurrent && <ErrorCallout error={sample.error} />}
         <div role="status" className="flex flex-col gap-1 empty:hidden">
           {shown && <Outcome sample={shown} hidesAll={hidesAll} />}
         </div>

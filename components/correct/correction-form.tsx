@@ -14,7 +14,7 @@ import { deadLetterHref } from '@/components/links/dead-letters';
 import { detailKey } from '@/components/queries/dead-letter';
 import { Button, LinkButton } from '@/components/ui/button';
 import { Callout, ErrorCallout } from '@/components/ui/callout';
-import { Field, fieldError } from '@/components/ui/field';
+import { Field } from '@/components/ui/field';
 import { Textarea } from '@/components/ui/input';
 import { Section } from '@/components/ui/section';
 import { useHotkeys } from '@/components/ui/use-hotkeys';
@@ -167,8 +167,7 @@ export function CorrectionForm({ item, latest, onSaved }: FormProps): ReactNode 
       </Callout>
     );
   }
-  const shownElsewhere =
-    fieldError(save.error, 'reason') || (overtaken && problemOf(save.error)?.currentRevision);
+  const shownElsewhere = overtaken && problemOf(save.error)?.currentRevision;
   return (
     <>
       <Standing item={item} />

@@ -13,5 +13,11 @@ export function ItemNote({ item: { id, owner } }: { item: DeadLetter }): ReactNo
     mutationFn: (text: string) => api.post(`/dead-letters/${id}/notes`, { text }),
     onSuccess: () => queryClient.invalidateQueries({ queryKey: detailKey(id) }),
   });
-  return <NoteForm permission={permit(useMe(), 'operate', owner)} write={write} />;
+  return (
+    <NoteForm
+      subject={`dead letter ${id}`}
+      permission={permit(useMe(), 'operate', owner)}
+      write={write}
+    />
+  );
 }

@@ -7,6 +7,8 @@ import { collectorHref } from '@/components/links/collectors';
 import { useDestinationRoute } from '@/components/queries/collectors';
 import { Button } from '@/components/ui/button';
 import { Callout, ErrorCallout } from '@/components/ui/callout';
+import { fieldError } from '@/components/ui/field';
+import { FieldMessage } from '@/components/ui/field-message';
 import { Input } from '@/components/ui/input';
 import { Link } from '@/components/ui/link';
 import type { DestinationRoute } from '@/domain/brokers/replies';
@@ -73,6 +75,7 @@ function ChooseQueue({ slug, route }: { slug: string; route: Named }): ReactNode
       queue: queue.trim(),
     }),
   );
+  const mistake = fieldError(choose.error, 'queue');
   const title =
     route.kind === 'dead_letter_queue'
       ? `These messages from ${route.name} name no origin`
@@ -93,6 +96,7 @@ function ChooseQueue({ slug, route }: { slug: string; route: Named }): ReactNode
             required
             list={listId}
             aria-label="Queue to replay to"
+            aria-invalid={mistake ? true : undefined}
             placeholder="Queue"
             className="font-mono"
             autoComplete="off"
@@ -110,6 +114,7 @@ function ChooseQueue({ slug, route }: { slug: string; route: Named }): ReactNode
         </Button>
         <span className="text-xs">This holds for later messages too, and sends nothing yet.</span>
       </form>
+      <FieldMessage message={mistake} />
       <ErrorCallout error={choose.error} className="mt-2" />
     </Callout>
   );

@@ -58,16 +58,18 @@ function HowToConfirm({ slug, isHttp }: { slug: string; isHttp: boolean }): Reac
 export function CompletionSection({ form }: { form: Form }): ReactNode {
   const { completion, confirmWithinMs, slug, kind } = form.values;
   const isHttp = kind === 'http';
+  const options = replayOf(kind)?.completions ?? COMPLETION;
   const seconds = Number(confirmWithinMs);
   const deadline = seconds > 0 && seconds < Infinity ? formatDuration(seconds * 1000) : 'this long';
   return (
     <FormSection
       title="When an event is done"
+      summary={options.find(({ value }) => value === completion)?.label ?? completion}
       description="Delivery is Nixie’s job up to the receiver’s success reply. Processing is the receiver’s."
     >
       <Choices
         legend={isHttp ? 'What does its success reply mean?' : 'When is a replay done?'}
-        options={replayOf(kind)?.completions ?? COMPLETION}
+        options={options}
         value={completion}
         onChange={(chosen) => form.set({ completion: chosen })}
       />

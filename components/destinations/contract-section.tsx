@@ -8,6 +8,7 @@ import { FieldMessage } from '@/components/ui/field-message';
 import { Input, Textarea } from '@/components/ui/input';
 import { FormSection, replaceRow, type Form } from './form-parts';
 import { nextKey, type SchemaRow } from './form-values';
+import { SUMMARIES } from './summaries';
 
 interface SchemaBoxProps {
   value: string;
@@ -64,6 +65,7 @@ export function ContractSection({ form }: { form: Form }): ReactNode {
   return (
     <FormSection
       title="Contract"
+      summary={SUMMARIES.contract(form.values)}
       description="What a body must look like. A received event that breaks it becomes a dead letter without being sent, and corrections are checked as they are typed."
     >
       <Field

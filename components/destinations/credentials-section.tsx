@@ -9,15 +9,7 @@ import { Input, Select } from '@/components/ui/input';
 import { FormSection, replaceRow, TextField, type Form } from './form-parts';
 import { headerName } from './form-request';
 import { nextKey, type FormValues, type HeaderRow } from './form-values';
-
-const SCHEME_LABEL: Record<FormValues['signingScheme'], string> = {
-  none: 'Not signed',
-  standard: 'Standard Webhooks',
-  stripe: 'Stripe',
-  github: 'GitHub',
-  shopify: 'Shopify',
-  slack: 'Slack',
-};
+import { SCHEME_LABEL, SUMMARIES } from './summaries';
 
 const KEPT = 'Stored. Type to replace it.';
 /** `new-password` keeps a browser from filling in the admin's own password. */
@@ -71,6 +63,7 @@ export function CredentialsSection({ form }: { form: Form }): ReactNode {
   return (
     <FormSection
       title="Credentials"
+      summary={SUMMARIES.credentials(form.values)}
       description="Stored encrypted and never shown again. A replay carries these, never the ones that were captured with the event."
     >
       <fieldset className="flex min-w-0 flex-col gap-2">

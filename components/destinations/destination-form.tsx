@@ -10,7 +10,8 @@ import { useEdits } from '@/components/api/use-edits';
 import { useMe } from '@/components/api/use-me';
 import { useSettingsWrite } from '@/components/api/use-settings-write';
 import { findError, useFormErrors } from '@/components/forms/form-errors';
-import { blankFor, LongForm, permitSaving, SaveBar } from '@/components/forms/form-frame';
+import { blankFor, LongForm, SaveBar } from '@/components/forms/form-frame';
+import { permitSaving } from '@/components/forms/save-error';
 import { destinationHref, DESTINATIONS_HREF } from '@/components/links/destinations';
 import { Button, LinkButton } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
@@ -30,8 +31,9 @@ import { FormatSection } from './format-section';
 import { ImpactSection } from './impact-section';
 import { OwnershipSection } from './ownership-section';
 import { PaceSection, RetrySection } from './pace-section';
-import { ReceiverSection } from './receiver-section';
+import { ReceiverSection, RepliesSection } from './receiver-section';
 import { SensitivitySection } from './sensitivity-section';
+import { DESTINATION_WORDING } from './summaries';
 
 interface Props {
   stored: DestinationDetail | null;
@@ -45,7 +47,10 @@ export function DestinationForm({ stored, permission, onEdited, onSaved }: Props
   const me = useMe();
   const router = useRouter();
   const [errors, setErrors] = useFormErrors();
-  const edits = useEdits(stored ? toFormValues(stored) : blankFor(me, BLANK_FORM));
+  const edits = useEdits(
+    stored ? toFormValues(stored) : blankFor(me, BLANK_FORM),
+    DESTINATION_WORDING,
+  );
   const { values } = edits;
   const maySave = permitSaving(edits, permission);
   const changes = stored && toChanges(values, stored);
@@ -93,7 +98,12 @@ export function DestinationForm({ stored, permission, onEdited, onSaved }: Props
   };
 
   return (
-    <LongForm label="Destination settings" onSubmit={submit}>
+    <LongForm
+      label="Destination settings"
+      isEdited={stored ? edited : edits.isEdited}
+      write={save}
+      onSubmit={submit}
+    >
       {!permission.allowed && (
         <Callout icon={Lock} className="mb-6">
           You cannot change these settings. {permission.reason}
@@ -101,24 +111,20 @@ export function DestinationForm({ stored, permission, onEdited, onSaved }: Props
       )}
       <fieldset disabled={!permission.allowed} className="min-w-0">
         <AddressSection form={form} />
-        {values.kind === 'http' && <CredentialsSection form={form} />}
         <ReceiverSection form={form} />
-        <FormatSection form={form} />
         <SensitivitySection form={form} />
-        <ImpactSection form={form} />
-        <OwnershipSection form={form} />
-        <ContractSection form={form} />
-        <CompletionSection form={form} />
+        {values.kind === 'http' && <CredentialsSection form={form} />}
         <PaceSection form={form} />
         <RetrySection form={form} />
+        <CompletionSection form={form} />
+        {values.kind === 'http' && <RepliesSection form={form} />}
+        <FormatSection form={form} />
+        <ContractSection form={form} />
+        <OwnershipSection form={form} />
+        <ImpactSection form={form} />
       </fieldset>
       {edited && (
-        <SaveBar
-          edits={edits}
-          onDismissError={save.reset}
-          consequences={consequences}
-          error={save.error}
-        >
+        <SaveBar edits={edits} consequences={consequences} write={save}>
           {stored ? (
             <>
               <Input

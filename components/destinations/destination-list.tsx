@@ -63,9 +63,10 @@ function Row({ destination }: { destination: Destination }): ReactNode {
 
 function DestinationTable({ destinations }: { destinations: Destination[] }): ReactNode {
   return (
-    <Table label="Destinations">
-      <thead>
-        <tr>
+    <Table
+      label="Destinations"
+      head={
+        <>
           <Th>Destination</Th>
           <Th>Health</Th>
           <Th className="max-sm:hidden">Team</Th>
@@ -78,13 +79,12 @@ function DestinationTable({ destinations }: { destinations: Destination[] }): Re
           </Th>
           <Th className="max-sm:hidden">Last good send</Th>
           <Th className="max-sm:hidden">Last failed send</Th>
-        </tr>
-      </thead>
-      <tbody>
-        {destinations.map((destination) => (
-          <Row key={destination.slug} destination={destination} />
-        ))}
-      </tbody>
+        </>
+      }
+    >
+      {destinations.map((destination) => (
+        <Row key={destination.slug} destination={destination} />
+      ))}
     </Table>
   );
 }

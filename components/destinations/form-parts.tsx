@@ -2,6 +2,7 @@
 
 import clsx from 'clsx';
 import { useId, type ComponentProps, type ReactNode } from 'react';
+import { Fold } from '@/components/forms/fold';
 import { Field } from '@/components/ui/field';
 import { FieldMessage } from '@/components/ui/field-message';
 import { Input } from '@/components/ui/input';
@@ -27,15 +28,37 @@ export interface FormWith<Name extends string> extends Pick<Form, 'errorAt'> {
 interface FormSectionProps {
   title: string;
   description: string;
+  /** With one, the section is folded away, and this says what is set in it. */
+  summary?: string;
   children: ReactNode;
 }
 
-export function FormSection({ title, description, children }: FormSectionProps): ReactNode {
+const COLUMNS = 'grid gap-x-10 gap-y-4 lg:grid-cols-[16rem_minmax(0,44rem)]';
+
+export function FormSection({
+  title,
+  description,
+  summary,
+  children,
+}: FormSectionProps): ReactNode {
   const id = useId();
+  const fields = <div className="flex min-w-0 flex-col gap-5">{children}</div>;
+  if (summary !== undefined) {
+    return (
+      <section aria-label={title} className="border-t">
+        <Fold isSection title={title} summary={summary}>
+          <div className={COLUMNS}>
+            <p className="text-ink-faint lg:pl-5">{description}</p>
+            {fields}
+          </div>
+        </Fold>
+      </section>
+    );
+  }
   return (
     <section
       aria-labelledby={id}
-      className="grid gap-x-10 gap-y-4 border-t py-6 first:border-t-0 first:pt-0 lg:grid-cols-[16rem_minmax(0,44rem)]"
+      className={clsx(COLUMNS, 'border-t py-6 first:border-t-0 first:pt-0')}
     >
       <div>
         <h2 id={id} className="font-semibold">
@@ -43,7 +66,7 @@ export function FormSection({ title, description, children }: FormSectionProps):
         </h2>
         <p className="mt-1 text-ink-faint">{description}</p>
       </div>
-      <div className="flex min-w-0 flex-col gap-5">{children}</div>
+      {fields}
     </section>
   );
 }

@@ -13,6 +13,7 @@ import { MAX_BODY_FORMAT_BYTES } from '@/domain/destinations/body-format';
 import { SchemaBox } from './contract-section';
 import { Choices, FormSection, replaceRow, type Form } from './form-parts';
 import { nextKey, toFormValues, type FormatRow } from './form-values';
+import { SUMMARIES } from './summaries';
 
 const KINDS = [
   { value: '', label: 'JSON or text', help: 'Read as it is.' },
@@ -156,6 +157,7 @@ export function FormatSection({ form }: { form: Form }): ReactNode {
   return (
     <FormSection
       title="Body format"
+      summary={SUMMARIES.format(form.values)}
       description="With a schema, binary bodies are viewed, masked, searched and corrected as JSON. Compressed ones are unpacked by their Content-Encoding, with no setting."
     >
       <Choices

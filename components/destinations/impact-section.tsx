@@ -9,6 +9,7 @@ import { amountSchema, hidesAmount } from '@/domain/destinations/impact';
 import { highestSensitivity } from '@/domain/destinations/sensitivity-rules';
 import { FormSection, TextField, type Form } from './form-parts';
 import { toAmount, toLines } from './form-request';
+import { SUMMARIES } from './summaries';
 
 function HiddenAmountWarning({ form }: { form: Form }): ReactNode {
   const { values } = form;
@@ -47,6 +48,7 @@ export function ImpactSection({ form }: { form: Form }): ReactNode {
   return (
     <FormSection
       title="Impact"
+      summary={SUMMARIES.impact(form.values)}
       description="Where events carry money, each batch shows its exact total before anyone approves it."
     >
       <TextField

@@ -10,6 +10,7 @@ import { Input, Select } from '@/components/ui/input';
 import { ALLOWED, can, refused } from '@/domain/access/abilities';
 import { FormSection, replaceRow, TextField, type Form } from './form-parts';
 import { nextKey, type RuleRow } from './form-values';
+import { SUMMARIES } from './summaries';
 
 const PATTERNS = [
   { field: 'type', label: 'Event type', placeholder: 'Any type' },
@@ -78,7 +79,11 @@ export function OwnershipSection({ form }: { form: Form }): ReactNode {
   const { ownerRules, team } = form.values;
   const blankRow = { key: nextKey(ownerRules), type: '', source: '', team };
   return (
-    <FormSection title="Ownership" description="Who answers for a failure, and how soon.">
+    <FormSection
+      title="Ownership"
+      summary={SUMMARIES.ownership(form.values)}
+      description="Who answers for a failure, and how soon."
+    >
       <fieldset className="flex min-w-0 flex-col gap-2">
         <legend className="mb-1.5 font-medium">Owner rules</legend>
         {ownerRules.map((row, index) => (

@@ -3,6 +3,7 @@
 import type { ReactNode } from 'react';
 import { DEFAULT_RETRY } from '@/domain/destinations/retry-policy';
 import { FormSection, TextField, type Form } from './form-parts';
+import { SUMMARIES } from './summaries';
 
 const { replay } = DEFAULT_RETRY;
 
@@ -37,6 +38,7 @@ export function PaceSection({ form }: { form: Form }): ReactNode {
   return (
     <FormSection
       title="Pace"
+      summary={SUMMARIES.pace(form.values)}
       description="These limits hold for all batches and processes together."
     >
       <div className="grid gap-5 sm:grid-cols-3">
@@ -69,7 +71,11 @@ export function PaceSection({ form }: { form: Form }): ReactNode {
 
 export function RetrySection({ form }: { form: Form }): ReactNode {
   return (
-    <FormSection title="Retries" description="Only failures that may pass are retried.">
+    <FormSection
+      title="Retries"
+      summary={SUMMARIES.retries(form.values)}
+      description="Only failures that may pass are retried."
+    >
       <div className="grid gap-5 sm:grid-cols-2">
         {RETRY_FIELDS.map(({ usual, ...rest }) => (
           <TextField

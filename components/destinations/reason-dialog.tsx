@@ -1,13 +1,10 @@
 'use client';
 
-import { useState, type ReactNode } from 'react';
+import { type ReactNode } from 'react';
 import { api } from '@/components/api/client';
 import { useSettingsWrite } from '@/components/api/use-settings-write';
-import { Button } from '@/components/ui/button';
-import { ErrorCallout } from '@/components/ui/callout';
-import { Dialog, DialogFooter } from '@/components/ui/dialog';
-import { Field, fieldError } from '@/components/ui/field';
-import { Textarea } from '@/components/ui/input';
+import { ReasonForm } from '@/components/forms/reason-form';
+import { Dialog } from '@/components/ui/dialog';
 import type { DestinationDetail } from '@/domain/setup/destination-replies';
 
 export type Command = 'pause' | 'resume' | 'lower-items';
@@ -41,7 +38,6 @@ interface Props {
 
 /** Asks why, for the audit trail, and then gives the command. */
 export function ReasonDialog({ slug, command, onClose }: Props): ReactNode {
-  const [reason, setReason] = useState('');
   const write = useSettingsWrite('destinations', (body: object) =>
     api.post<DestinationDetail>(`/destinations/${slug}/${command}`, body),
   );
@@ -49,23 +45,14 @@ export function ReasonDialog({ slug, command, onClose }: Props): ReactNode {
   const lowers = command === 'lower-items';
   return (
     <Dialog open onOpenChange={onClose} title={title} description={description}>
-      <form
-        className="flex flex-col gap-3"
-        onSubmit={(event) => {
-          event.preventDefault();
-          write.mutate(reason.trim() === '' ? {} : { reason }, { onSuccess: onClose });
-        }}
-      >
-        <Field label="Reason" name="reason" optional={!lowers} error={write.error}>
-          <Textarea value={reason} onChange={(event) => setReason(event.target.value)} />
-        </Field>
-        {!fieldError(write.error, 'reason') && <ErrorCallout error={write.error} />}
-        <DialogFooter>
-          <Button type="submit" variant={lowers ? 'danger' : 'primary'} busy={write.isPending}>
-            {button}
-          </Button>
-        </DialogFooter>
-      </form>
+      <ReasonForm
+        optional={!lowers}
+        danger={lowers}
+        submitLabel={button}
+        busy={write.isPending}
+        error={write.error}
+        onSubmit={(reason) => write.mutate({ reason: reason || undefined }, { onSuccess: onClose })}
+      />
     </Dialog>
   );
 }

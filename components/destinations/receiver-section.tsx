@@ -9,6 +9,7 @@ import { Input, Select } from '@/components/ui/input';
 import { CATEGORIES, CATEGORY_TEXT } from '@/domain/causes/category';
 import { Choices, FormSection, replaceRow, type Form } from './form-parts';
 import { nextKey, type StatusRow } from './form-values';
+import { SUMMARIES } from './summaries';
 
 const IDEMPOTENT = [
   {
@@ -63,7 +64,7 @@ function StatusFields({ form, row }: { form: Form; row: StatusRow }): ReactNode 
   );
 }
 
-function HttpFields({ form }: { form: Form }): ReactNode {
+export function RepliesSection({ form }: { form: Form }): ReactNode {
   const { values } = form;
   const blankRow: StatusRow = {
     key: nextKey(values.statusMap),
@@ -71,7 +72,11 @@ function HttpFields({ form }: { form: Form }): ReactNode {
     meaning: 'already_processed',
   };
   return (
-    <>
+    <FormSection
+      title="Statuses and ids"
+      summary={SUMMARIES.replies(values)}
+      description="What the receiver’s replies mean, and how it knows an event."
+    >
       <Checkbox
         label="A correction of a refused event keeps its webhook-id"
         help="Untick this if the receiver remembers the ids of events that it refused, and would ignore the correction. A correction of an accepted event always gets a new id."
@@ -95,7 +100,7 @@ function HttpFields({ form }: { form: Form }): ReactNode {
           Add a status
         </Button>
       </fieldset>
-    </>
+    </FormSection>
   );
 }
 
@@ -104,7 +109,7 @@ export function ReceiverSection({ form }: { form: Form }): ReactNode {
   return (
     <FormSection
       title="How the receiver behaves"
-      description="Nixie uses this to tell what is safe to repeat, and what a refusal means."
+      description="Nixie uses this to tell what is safe to repeat."
     >
       <Choices
         legend="Can it safely get the same event twice?"
@@ -113,7 +118,6 @@ export function ReceiverSection({ form }: { form: Form }): ReactNode {
         error={form.errorAt('idempotent')}
         onChange={(idempotent) => form.set({ idempotent })}
       />
-      {values.kind === 'http' && <HttpFields form={form} />}
     </FormSection>
   );
 }

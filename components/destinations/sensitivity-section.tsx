@@ -1,6 +1,7 @@
 'use client';
 
 import type { ReactNode } from 'react';
+import { Fold } from '@/components/forms/fold';
 import { useApprovers } from '@/components/queries/destinations';
 import { Callout } from '@/components/ui/callout';
 import { Field } from '@/components/ui/field';
@@ -18,6 +19,7 @@ import { Choices, FormSection, TextField, type Form, type FormWith } from './for
 import type { FormValues } from './form-values';
 import { PathMatchList } from './path-matches';
 import { SensitivityRules } from './sensitivity-rules';
+import { SUMMARIES } from './summaries';
 
 const HELP: Record<Sensitivity, string> = {
   standard: 'Payloads are shown. Operators act without approval.',
@@ -132,34 +134,40 @@ export function SensitivitySection({ form }: { form: Form }): ReactNode {
         value={values.sensitivity}
         onChange={(sensitivity) => form.set({ sensitivity })}
       />
-      <SensitivityRules form={form} />
-      {values.sensitivity === 'standard' && (
-        <TextField
-          optional
-          form={form}
-          field="approvalThreshold"
-          label="Ask for approval above"
-          help="A batch with more items than this needs an owner’s approval."
-          placeholder="No limit"
-          inputMode="numeric"
-          className="sm:max-w-48"
-        />
-      )}
-      {financial && (
-        <Field label="Approvals needed" name="approvalsRequired">
-          <Select
-            className="sm:max-w-48"
-            value={values.approvalsRequired}
-            onChange={(event) => form.set({ approvalsRequired: event.target.value })}
-          >
-            <option value="1">One owner</option>
-            <option value="2">Two owners</option>
-          </Select>
-        </Field>
-      )}
       {(stored?.can.configure.allowed ?? true) && <ApproverWarning values={values} />}
-      {showVisible && <PathsField form={form} field="visiblePaths" countAt={countAt} />}
-      <PathsField form={form} field="maskPaths" countAt={countAt} />
+      <Fold title="Masks and approval" summary={SUMMARIES.protection(values)}>
+        <SensitivityRules form={form} />
+        {values.sensitivity === 'standard' && (
+          <TextField
+            optional
+            form={form}
+            field="approvalThreshold"
+            label="Ask for approval above"
+            help="A batch with more items than this needs an owner’s approval."
+            placeholder="No limit"
+            inputMode="numeric"
+            className="sm:max-w-48"
+          />
+        )}
+        {financial && (
+          <Field
+            label="Approvals needed"
+            name="approvalsRequired"
+            error={form.errorAt('approvalsRequired')}
+          >
+            <Select
+              className="sm:max-w-48"
+              value={values.approvalsRequired}
+              onChange={(event) => form.set({ approvalsRequired: event.target.value })}
+            >
+              <option value="1">One owner</option>
+              <option value="2">Two owners</option>
+            </Select>
+          </Field>
+        )}
+        {showVisible && <PathsField form={form} field="visiblePaths" countAt={countAt} />}
+        <PathsField form={form} field="maskPaths" countAt={countAt} />
+      </Fold>
     </FormSection>
   );
 }

@@ -1,12 +1,13 @@
 import { CircleOff, Pencil, Play } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { api, problemOf } from '@/components/api/client';
+import { api } from '@/components/api/client';
+import { useEdits } from '@/components/api/use-edits';
 import { ArchiveMenu } from '@/components/archive/archive-menu';
+import { DialogForm } from '@/components/forms/dialog-form';
 import { ReasonForm } from '@/components/forms/reason-form';
 import { useEndpointWrite } from '@/components/queries/endpoints';
 import { Button } from '@/components/ui/button';
-import { ErrorCallout } from '@/components/ui/callout';
-import { Dialog, DialogFooter } from '@/components/ui/dialog';
+import { Dialog } from '@/components/ui/dialog';
 import type { EndpointDetail } from '@/domain/setup/replies';
 import { SENDERS } from '@/domain/setup/senders';
 import { ARCHIVE_KIND } from './archive-kind';
@@ -23,10 +24,9 @@ function useChange(slug: string): ReturnType<typeof useEndpointWrite<object>> {
 }
 
 function EditDialog({ endpoint, onClose }: DialogProps): ReactNode {
-  const [seen] = useState(endpoint);
-  const [values, setValues] = useState(() => toValues(seen));
-  const { mutate, error, isPending } = useChange(endpoint.slug);
-  const form: Form = { values, set: (edits) => setValues({ ...values, ...edits }), error };
+  const edits = useEdits(toValues(endpoint), { toleranceSeconds: (typed) => `${typed} s` });
+  const save = useChange(endpoint.slug);
+  const form: Form = { values: edits.values, set: edits.set, error: save.error };
   return (
     <Dialog
       open
@@ -35,22 +35,15 @@ function EditDialog({ endpoint, onClose }: DialogProps): ReactNode {
       title="Edit endpoint"
       description="Events that are already stored keep the destinations that they had."
     >
-      <form
-        className="flex flex-col gap-5"
-        onSubmit={(event) => {
-          event.preventDefault();
-          mutate(toChange(seen, values), { onSuccess: onClose });
-        }}
+      <DialogForm
+        submitLabel="Save"
+        write={save}
+        edits={edits}
+        onSubmit={() => save.mutate(toChange(endpoint, edits.values), { onSuccess: onClose })}
       >
         <NameField form={form} />
         <SettingFields form={form} />
-        {!problemOf(error)?.errors && <ErrorCallout error={error} />}
-        <DialogFooter>
-          <Button type="submit" variant="primary" busy={isPending}>
-            Save
-          </Button>
-        </DialogFooter>
-      </form>
+      </DialogForm>
     </Dialog>
   );
 }

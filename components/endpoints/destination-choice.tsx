@@ -23,7 +23,7 @@ interface Props {
 
 export function DestinationChoice({ chosen, onChange, error }: Props): ReactNode {
   return (
-    <fieldset className="min-w-0">
+    <fieldset className="min-w-0" data-invalid={error}>
       <legend className="mb-1.5 font-medium">Destinations</legend>
       <Loaded query={useDestinations()} rows={2}>
         {(destinations) => (

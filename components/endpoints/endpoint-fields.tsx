@@ -1,8 +1,10 @@
 import type { ReactNode } from 'react';
 import { useMe } from '@/components/api/use-me';
+import { Fold, summarise } from '@/components/forms/fold';
 import { SecretField } from '@/components/forms/secret-field';
 import { Field, fieldError } from '@/components/ui/field';
 import { Input, Select } from '@/components/ui/input';
+import { formatNumber } from '@/domain/common/format';
 import { signsTime, type EndpointScheme } from '@/domain/setup/endpoint';
 import { SENDERS } from '@/domain/setup/senders';
 import { DestinationChoice } from './destination-choice';
@@ -58,8 +60,10 @@ export function SenderFields({ form }: { form: Form }): ReactNode {
           ))}
         </Select>
       </Field>
-      <Text form={form} field="slug" label="Slug" help={`The address will be ${address}`} />
-      <NameField form={form} />
+      <div className="grid gap-5 sm:grid-cols-2">
+        <Text form={form} field="slug" label="Slug" help={`The address will be ${address}`} />
+        <NameField form={form} />
+      </div>
       <SecretField
         name="secrets"
         scheme={values.scheme}
@@ -71,6 +75,15 @@ export function SenderFields({ form }: { form: Form }): ReactNode {
   );
 }
 
+function describeMore({ scheme, idFrom, typeFrom, ...limits }: FormValues): string {
+  return summarise([
+    scheme === 'bearer' && idFrom && `id from ${idFrom}`,
+    scheme === 'bearer' && typeFrom && `type from ${typeFrom}`,
+    `at most ${formatNumber(Number(limits.maxWaiting))} waiting`,
+    signsTime(scheme) && `${limits.toleranceSeconds} s of tolerance`,
+  ]);
+}
+
 export function SettingFields({ form }: { form: Form }): ReactNode {
   const { values, set, error } = form;
   return (
@@ -80,41 +93,43 @@ export function SettingFields({ form }: { form: Form }): ReactNode {
         onChange={(destinations) => set({ destinations })}
         error={fieldError(error, 'destinations')}
       />
-      <div className="grid gap-5 sm:grid-cols-2">
-        {values.scheme === 'bearer' && (
-          <>
-            <Text
-              form={form}
-              field="idFrom"
-              label="Event id from"
-              help="A header, or a JSON Pointer into the body. Left empty: webhook-id, then Idempotency-Key, then /id."
-              optional
-            />
-            <Text
-              form={form}
-              field="typeFrom"
-              label="Event type from"
-              help="A header or a JSON Pointer. Left empty: /type, then /event_type."
-              optional
-            />
-          </>
-        )}
-        <Text
-          form={form}
-          field="maxWaiting"
-          label="Most deliveries waiting"
-          help="While one of its destinations has this many, senders are told to try again later."
-        />
-        {signsTime(values.scheme) && (
+      <Fold title="More settings" summary={describeMore(values)}>
+        <div className="grid gap-5 sm:grid-cols-2">
+          {values.scheme === 'bearer' && (
+            <>
+              <Text
+                form={form}
+                field="idFrom"
+                label="Event id from"
+                help="A header, or a JSON Pointer into the body. Left empty: webhook-id, then Idempotency-Key, then /id."
+                optional
+              />
+              <Text
+                form={form}
+                field="typeFrom"
+                label="Event type from"
+                help="A header or a JSON Pointer. Left empty: /type, then /event_type."
+                optional
+              />
+            </>
+          )}
           <Text
             form={form}
-            field="toleranceSeconds"
-            name="toleranceMs"
-            label="Timestamp tolerance, in seconds"
-            help="A request signed further than this from now is refused."
+            field="maxWaiting"
+            label="Most deliveries waiting"
+            help="While one of its destinations has this many, senders are told to try again later."
           />
-        )}
-      </div>
+          {signsTime(values.scheme) && (
+            <Text
+              form={form}
+              field="toleranceSeconds"
+              name="toleranceMs"
+              label="Timestamp tolerance, in seconds"
+              help="A request signed further than this from now is refused."
+            />
+          )}
+        </div>
+      </Fold>
     </>
   );
 }

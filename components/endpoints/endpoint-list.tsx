@@ -64,9 +64,10 @@ function EndpointTable({ endpoints }: { endpoints: Endpoint[] }): ReactNode {
     );
   }
   return (
-    <Table label="Endpoints">
-      <thead>
-        <tr>
+    <Table
+      label="Endpoints"
+      head={
+        <>
           <Th>Endpoint</Th>
           <Th>State</Th>
           <Th className="max-sm:hidden">Sender</Th>
@@ -75,13 +76,12 @@ function EndpointTable({ endpoints }: { endpoints: Endpoint[] }): ReactNode {
           <Th numeric className="max-sm:hidden">
             Refused in 24 h
           </Th>
-        </tr>
-      </thead>
-      <tbody>
-        {endpoints.map((endpoint) => (
-          <Row key={endpoint.slug} endpoint={endpoint} />
-        ))}
-      </tbody>
+        </>
+      }
+    >
+      {endpoints.map((endpoint) => (
+        <Row key={endpoint.slug} endpoint={endpoint} />
+      ))}
     </Table>
   );
 }

@@ -42,33 +42,33 @@ function RefusalTable({ refusals }: { refusals: Refusals }): ReactNode {
     (row) => row === refusals.find(({ cause }) => cause === row.cause),
   );
   return (
-    <Table label="Refusals">
-      <thead>
-        <tr>
+    <Table
+      label="Refusals"
+      head={
+        <>
           <Th>Cause</Th>
           <Th numeric>24 h</Th>
           <Th numeric>7 days</Th>
           <Th>Latest</Th>
-        </tr>
-      </thead>
-      <tbody>
-        {latest.map(({ cause, lastAt }) => {
-          const own = refusals.filter((row) => row.cause === cause);
-          return (
-            <Tr key={cause}>
-              <Td className="w-full">
-                <p>{CAUSE_TEXT[cause].label}</p>
-                <p className="text-xs text-ink-faint">{CAUSE_TEXT[cause].help}</p>
-              </Td>
-              <Td numeric>{total(own.filter(({ hour }) => Date.parse(hour) > dayAgo))}</Td>
-              <Td numeric>{total(own)}</Td>
-              <Td>
-                <Time at={lastAt} />
-              </Td>
-            </Tr>
-          );
-        })}
-      </tbody>
+        </>
+      }
+    >
+      {latest.map(({ cause, lastAt }) => {
+        const own = refusals.filter((row) => row.cause === cause);
+        return (
+          <Tr key={cause}>
+            <Td className="w-full">
+              <p>{CAUSE_TEXT[cause].label}</p>
+              <p className="text-xs text-ink-faint">{CAUSE_TEXT[cause].help}</p>
+            </Td>
+            <Td numeric>{total(own.filter(({ hour }) => Date.parse(hour) > dayAgo))}</Td>
+            <Td numeric>{total(own)}</Td>
+            <Td>
+              <Time at={lastAt} />
+            </Td>
+          </Tr>
+        );
+      })}
     </Table>
   );
 }

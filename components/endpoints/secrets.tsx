@@ -1,11 +1,12 @@
 import { Plus } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { api, problemOf } from '@/components/api/client';
+import { api } from '@/components/api/client';
+import { ConfirmDialog } from '@/components/forms/confirm-dialog';
+import { DialogForm } from '@/components/forms/dialog-form';
 import { SecretField } from '@/components/forms/secret-field';
 import { useEndpointWrite } from '@/components/queries/endpoints';
 import { Button } from '@/components/ui/button';
-import { ErrorCallout } from '@/components/ui/callout';
-import { Dialog, DialogFooter } from '@/components/ui/dialog';
+import { Dialog } from '@/components/ui/dialog';
 import { Card, Section } from '@/components/ui/section';
 import { ActionsTh, Table, Td, Th, Tr } from '@/components/ui/table';
 import { Time } from '@/components/ui/time';
@@ -23,7 +24,7 @@ interface DialogProps {
 
 function AddDialog({ endpoint: { slug, scheme }, onClose }: DialogProps): ReactNode {
   const [secret, setSecret] = useState('');
-  const { mutate, error, isPending } = useEndpointWrite((body: object) =>
+  const add = useEndpointWrite((body: object) =>
     api.post<EndpointDetail>(`/endpoints/${slug}/secrets`, body),
   );
   return (
@@ -33,32 +34,32 @@ function AddDialog({ endpoint: { slug, scheme }, onClose }: DialogProps): ReactN
       title="Add a secret"
       description="The present ones go on working until you remove them."
     >
-      <form
-        onSubmit={(event) => {
-          event.preventDefault();
-          mutate({ secret }, { onSuccess: onClose });
-        }}
+      <DialogForm
+        submitLabel="Add secret"
+        write={add}
+        onSubmit={() => add.mutate({ secret }, { onSuccess: onClose })}
       >
-        <SecretField name="secret" value={secret} onChange={setSecret} {...{ scheme, error }} />
-        {!problemOf(error)?.errors && <ErrorCallout error={error} className="mt-3" />}
-        <DialogFooter>
-          <Button type="submit" variant="primary" busy={isPending}>
-            Add secret
-          </Button>
-        </DialogFooter>
-      </form>
+        <SecretField
+          name="secret"
+          scheme={scheme}
+          value={secret}
+          onChange={setSecret}
+          error={add.error}
+        />
+      </DialogForm>
     </Dialog>
   );
 }
 
 function RemoveDialog({ endpoint, secret, onClose }: DialogProps & { secret: Secret }): ReactNode {
-  const { mutate, error, isPending } = useEndpointWrite((id: string) =>
-    api.delete<EndpointDetail>(`/endpoints/${endpoint.slug}/secrets/${id}`),
+  const remove = useEndpointWrite(() =>
+    api.delete<EndpointDetail>(`/endpoints/${endpoint.slug}/secrets/${secret.id}`),
   );
   return (
-    <Dialog
-      open
-      onOpenChange={onClose}
+    <ConfirmDialog
+      verb="Remove secret"
+      write={{ ...remove, mutate: () => remove.mutate(undefined, { onSuccess: onClose }) }}
+      onClose={onClose}
       title={`Remove secret ${secret.id}`}
       description={
         <>
@@ -70,18 +71,7 @@ function RemoveDialog({ endpoint, secret, onClose }: DialogProps & { secret: Sec
           )}
         </>
       }
-    >
-      <ErrorCallout error={error} />
-      <DialogFooter>
-        <Button
-          variant="danger"
-          busy={isPending}
-          onClick={() => mutate(secret.id, { onSuccess: onClose })}
-        >
-          Remove secret
-        </Button>
-      </DialogFooter>
-    </Dialog>
+    />
   );
 }
 
@@ -105,37 +95,37 @@ export function Secrets({ endpoint }: { endpoint: EndpointDetail }): ReactNode {
       }
     >
       <Card flush>
-        <Table label="Secrets">
-          <thead>
-            <tr>
+        <Table
+          label="Secrets"
+          head={
+            <>
               <Th>Id</Th>
               <Th>Added</Th>
               <Th>Last used</Th>
               <ActionsTh />
-            </tr>
-          </thead>
-          <tbody>
-            {secrets.map((secret) => (
-              <Tr key={secret.id}>
-                <Td className="font-mono text-xs">{secret.id}</Td>
-                <Td>
-                  <Time at={secret.addedAt} />
-                </Td>
-                <Td>
-                  {secret.lastUsedAt ? (
-                    <Time at={secret.lastUsedAt} />
-                  ) : (
-                    <span className="text-ink-faint">{unused}</span>
-                  )}
-                </Td>
-                <Td numeric>
-                  <Button size="sm" permission={mayRemove} onClick={() => setDialog(secret)}>
-                    Remove
-                  </Button>
-                </Td>
-              </Tr>
-            ))}
-          </tbody>
+            </>
+          }
+        >
+          {secrets.map((secret) => (
+            <Tr key={secret.id}>
+              <Td className="font-mono text-xs">{secret.id}</Td>
+              <Td>
+                <Time at={secret.addedAt} />
+              </Td>
+              <Td>
+                {secret.lastUsedAt ? (
+                  <Time at={secret.lastUsedAt} />
+                ) : (
+                  <span className="text-ink-faint">{unused}</span>
+                )}
+              </Td>
+              <Td numeric>
+                <Button size="sm" permission={mayRemove} onClick={() => setDialog(secret)}>
+                  Remove
+                </Button>
+              </Td>
+            </Tr>
+          ))}
         </Table>
       </Card>
       {dialog === 'add' && <AddDialog {...{ endpoint, onClose }} />}

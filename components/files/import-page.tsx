@@ -34,7 +34,7 @@ function FileImporter({ file, onClear }: { file: File; onClear: () => void }): R
   );
   const { data: preview, error } = usePreview(file, usable);
   const run = useFileImport(file, options);
-  useLeaveWarning(run.isRunning);
+  useLeaveWarning(run.isRunning, 'Reading the file stops. Rows that are already imported stay.');
 
   function change(changes: ReadOptions): void {
     setOptions({ ...options, ...changes });

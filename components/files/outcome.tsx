@@ -13,25 +13,25 @@ import { Warnings, withoutFlags } from './notices';
 function BadRows({ tally: { bad, badRows } }: { tally: ImportTally }): ReactNode {
   return (
     <div className="rounded-md border *:first:max-h-64">
-      <Table label="Bad rows">
-        <thead>
-          <tr>
+      <Table
+        label="Bad rows"
+        head={
+          <>
             <Th numeric className="w-16">
               Line
             </Th>
             <Th>Why it is left out</Th>
-          </tr>
-        </thead>
-        <tbody>
-          {badRows.map(({ line, message }, index) => (
-            <Tr key={index}>
-              <Td numeric className="text-ink-faint">
-                {line}
-              </Td>
-              <Td className="wrap-anywhere">{withoutFlags(message)}</Td>
-            </Tr>
-          ))}
-        </tbody>
+          </>
+        }
+      >
+        {badRows.map(({ line, message }, index) => (
+          <Tr key={index}>
+            <Td numeric className="text-ink-faint">
+              {line}
+            </Td>
+            <Td className="wrap-anywhere">{withoutFlags(message)}</Td>
+          </Tr>
+        ))}
       </Table>
       {bad > badRows.length && (
         <p className="border-t px-3 py-2 text-ink-faint">

@@ -41,9 +41,10 @@ function ReportCells({ report: { destination, event, failure } }: GoodRow): Reac
 function RowsTable({ rows }: { rows: Row[] }): ReactNode {
   return (
     <Card flush>
-      <Table label="First rows">
-        <thead>
-          <tr>
+      <Table
+        label="First rows"
+        head={
+          <>
             <Th numeric>Line</Th>
             <Th>Destination</Th>
             <Th>Event</Th>
@@ -52,24 +53,23 @@ function RowsTable({ rows }: { rows: Row[] }): ReactNode {
             <Th numeric>Attempts</Th>
             <Th>Latest attempt</Th>
             <Th>Body</Th>
-          </tr>
-        </thead>
-        <tbody>
-          {rows.map((row, index) => (
-            <Tr key={index}>
-              <Td numeric className="text-ink-faint">
-                {row.line}
+          </>
+        }
+      >
+        {rows.map((row, index) => (
+          <Tr key={index}>
+            <Td numeric className="text-ink-faint">
+              {row.line}
+            </Td>
+            {'report' in row ? (
+              <ReportCells {...row} />
+            ) : (
+              <Td colSpan={7} className="text-danger">
+                {withoutFlags(row.message)}
               </Td>
-              {'report' in row ? (
-                <ReportCells {...row} />
-              ) : (
-                <Td colSpan={7} className="text-danger">
-                  {withoutFlags(row.message)}
-                </Td>
-              )}
-            </Tr>
-          ))}
-        </tbody>
+            )}
+          </Tr>
+        ))}
       </Table>
     </Card>
   );

@@ -1,4 +1,5 @@
 import { useId, type ReactNode } from 'react';
+import { Fold } from '@/components/forms/fold';
 import { useDestinations } from '@/components/queries/destinations';
 import { Field } from '@/components/ui/field';
 import { Input, Select } from '@/components/ui/input';
@@ -151,14 +152,9 @@ export function ColumnFields(props: ColumnFieldsProps): ReactNode {
   const { hasOwnFields, headerLine } = props.columns;
   if (hasOwnFields) {
     return (
-      <details>
-        <summary className="cursor-pointer text-ink-muted">
-          Take a field from elsewhere in the row
-        </summary>
-        <div className="mt-3">
-          <Choices {...props} />
-        </div>
-      </details>
+      <Fold title="Take a field from elsewhere in the row">
+        <Choices {...props} />
+      </Fold>
     );
   }
   const [title, part] =

@@ -1,15 +1,12 @@
-'use client';
+import type { ReactNode } from 'react';
+import { moduleOnDemand } from '@/components/ui/on-demand';
+import type { CodeEditorProps } from './code-mirror';
 
-import dynamic from 'next/dynamic';
+const { useModule } = moduleOnDemand(() => import('./code-mirror'));
 
-/** CodeMirror is large, so it is fetched only when an editor is shown. */
-export const CodeEditor = dynamic(async () => (await import('./code-mirror')).CodeMirror, {
-  ssr: false,
-  loading: () => (
-    <div
-      role="status"
-      aria-label="Loading the editor"
-      className="h-56.5 rounded-md border border-line-strong bg-sunken"
-    />
-  ),
-});
+/** CodeMirror is large, so the page is drawn first, with room kept for it. */
+export function CodeEditor(props: CodeEditorProps): ReactNode {
+  const loaded = useModule(true);
+  if (loaded) return <loaded.CodeMirror {...props} />;
+  return <div className="h-56.5 animate-pulse rounded-md border border-line-strong bg-sunken" />;
+}

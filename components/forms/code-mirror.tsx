@@ -50,7 +50,7 @@ function keepLineEndings(text: string): Extension {
   ];
 }
 
-interface CodeEditorProps {
+export interface CodeEditorProps {
   label: string;
   value: string;
   isJson: boolean;

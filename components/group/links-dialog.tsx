@@ -1,13 +1,11 @@
-import { useState, type FormEvent, type ReactNode } from 'react';
-import { problemOf } from '@/components/api/client';
+import { type ReactNode } from 'react';
+import { useEdits } from '@/components/api/use-edits';
+import { DialogForm } from '@/components/forms/dialog-form';
 import { useGroupChange } from '@/components/queries/group';
-import { Button } from '@/components/ui/button';
-import { ErrorCallout } from '@/components/ui/callout';
-import { Dialog, DialogFooter } from '@/components/ui/dialog';
+import { Dialog } from '@/components/ui/dialog';
 import { Field } from '@/components/ui/field';
 import { Input } from '@/components/ui/input';
 import { changedFrom, expecting } from '@/domain/common/expected';
-import type { GroupChange } from '@/domain/triage/group';
 import type { Group } from '@/domain/triage/group-replies';
 
 export const LINKS = [
@@ -16,14 +14,11 @@ export const LINKS = [
 ] as const;
 
 export function LinksDialog({ group, onClose }: { group: Group; onClose: () => void }): ReactNode {
-  const [seen] = useState(group);
-  const [edits, setEdits] = useState<Pick<GroupChange, 'ticketUrl' | 'runbookUrl'>>({});
-  const { mutate, isPending, error } = useGroupChange(group.id);
-
-  function submit(event: FormEvent): void {
-    event.preventDefault();
-    if (!isPending) mutate(expecting(seen, changedFrom(seen, edits)), { onSuccess: onClose });
-  }
+  const edits = useEdits({ ticketUrl: group.ticketUrl, runbookUrl: group.runbookUrl });
+  const { values, set } = edits;
+  const save = useGroupChange(group.id);
+  const submit = (): void =>
+    save.mutate(expecting(group, changedFrom(group, values)), { onSuccess: onClose });
 
   return (
     <Dialog
@@ -32,25 +27,19 @@ export function LinksDialog({ group, onClose }: { group: Group; onClose: () => v
       title="Links"
       description="They stay on the group for the next time that it fails."
     >
-      <form noValidate onSubmit={submit} className="flex flex-col gap-4">
+      <DialogForm submitLabel="Save links" write={save} edits={edits} onSubmit={submit}>
         {LINKS.map(({ field, label }) => (
-          <Field key={field} label={label} name={field} error={error} optional>
+          <Field key={field} label={label} name={field} error={save.error} optional>
             <Input
-              type="url"
+              inputMode="url"
               placeholder="https://…"
               autoComplete="off"
-              value={{ ...seen, ...edits }[field] ?? ''}
-              onChange={({ target }) => setEdits({ ...edits, [field]: target.value || null })}
+              value={values[field] ?? ''}
+              onChange={({ target }) => set({ [field]: target.value || null })}
             />
           </Field>
         ))}
-        {!problemOf(error)?.errors && <ErrorCallout error={error} />}
-        <DialogFooter>
-          <Button type="submit" variant="primary" busy={isPending}>
-            Save links
-          </Button>
-        </DialogFooter>
-      </form>
+      </DialogForm>
     </Dialog>
   );
 }

@@ -1,7 +1,7 @@
 import { ChevronDown, Merge, Split, Tag } from 'lucide-react';
 import { useRouter } from 'next/navigation';
 import { useState, type ReactNode } from 'react';
-import { FormError, onSubmitFields, type ReadField } from '@/components/forms/form';
+import { onSubmitFields, type ReadField } from '@/components/forms/form';
 import { groupHref } from '@/components/links/dead-letters';
 import {
   useGroupChange,
@@ -11,6 +11,7 @@ import {
 } from '@/components/queries/group';
 import { term, useGroups } from '@/components/queries/groups';
 import { Button } from '@/components/ui/button';
+import { ErrorCallout } from '@/components/ui/callout';
 import { Dialog, DialogFooter } from '@/components/ui/dialog';
 import { Field } from '@/components/ui/field';
 import { Select } from '@/components/ui/input';
@@ -62,7 +63,7 @@ function ChoiceDialog(props: ChoiceProps): ReactNode {
             </Select>
           </Field>
         )}
-        <FormError error={write.error} shown={[name]} />
+        <ErrorCallout error={write.error} />
         <DialogFooter>
           {options?.length !== 0 && (
             <Button type="submit" variant="primary" busy={write.isPending || !options}>

@@ -115,7 +115,11 @@ export function Notes({ group }: Props): ReactNode {
           </li>
         ))}
       </ol>
-      <NoteForm permission={group.can.change} write={useGroupNote(group.id)} />
+      <NoteForm
+        subject={`group ${group.id}`}
+        permission={group.can.change}
+        write={useGroupNote(group.id)}
+      />
     </Section>
   );
 }

@@ -6,7 +6,7 @@ import { Button } from '@/components/ui/button';
 import { ErrorCallout } from '@/components/ui/callout';
 import { useZone } from '@/components/ui/clock';
 import { Dialog, DialogFooter } from '@/components/ui/dialog';
-import { Field, fieldError } from '@/components/ui/field';
+import { Field } from '@/components/ui/field';
 import { Input } from '@/components/ui/input';
 import type { GroupDetail } from '@/domain/triage/group-replies';
 
@@ -55,7 +55,7 @@ function SnoozeDialog({ id, onClose }: { id: string; onClose: () => void }): Rea
             onChange={(event) => setTyped(event.target.value)}
           />
         </Field>
-        {!fieldError(error, 'snoozedUntil') && <ErrorCallout error={error} className="mt-3" />}
+        <ErrorCallout error={error} className="mt-3" />
         <DialogFooter>
           <Button type="submit" variant="primary" busy={isPending}>
             Snooze

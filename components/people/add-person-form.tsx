@@ -3,17 +3,16 @@
 import { useState, type ReactNode } from 'react';
 import { api } from '@/components/api/client';
 import { useMe } from '@/components/api/use-me';
-import { FormError, onSubmitFields, type ReadField } from '@/components/forms/form';
+import { DialogForm } from '@/components/forms/dialog-form';
+import { type ReadField } from '@/components/forms/form';
 import { usePeopleAction } from '@/components/queries/people';
-import { Button } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
-import { DialogFooter } from '@/components/ui/dialog';
 import { Field } from '@/components/ui/field';
 import { Input, Select } from '@/components/ui/input';
 import type { User } from '@/domain/access/replies';
 import { GivenPasswordField } from './given-password-field';
 import { issueLink, type Link } from './new-link';
-import { RolesEditor, USUAL_GRANT } from './roles-editor';
+import { NEW_GRANT, RolesEditor } from './roles-editor';
 
 type Way = 'sso' | 'link' | 'password';
 
@@ -30,7 +29,7 @@ interface AddPersonProps {
 export function AddPersonForm({ onLink, onDone }: AddPersonProps): ReactNode {
   const { passwords, provider, rolesFromGroups } = useMe().signIn;
   const [way, setWay] = useState<Way>(provider && !(rolesFromGroups && passwords) ? 'sso' : 'link');
-  const [roles, setRoles] = useState([USUAL_GRANT]);
+  const [roles, setRoles] = useState([NEW_GRANT]);
   const byGroups = way === 'sso' && rolesFromGroups;
 
   const add = usePeopleAction(async (field: ReadField) => {
@@ -46,7 +45,7 @@ export function AddPersonForm({ onLink, onDone }: AddPersonProps): ReactNode {
   const { error } = add;
 
   return (
-    <form className="flex flex-col gap-4" onSubmit={onSubmitFields(add.mutate)}>
+    <DialogForm submitLabel="Add person" write={add} onSubmit={add.mutate}>
       <Field label="Name" name="name" error={error}>
         <Input autoComplete="off" required />
       </Field>
@@ -66,14 +65,8 @@ export function AddPersonForm({ onLink, onDone }: AddPersonProps): ReactNode {
           Their groups give their roles. Anyone in such a group can sign in without being added.
         </Callout>
       ) : (
-        <RolesEditor roles={roles} onChange={setRoles} />
+        <RolesEditor roles={roles} onChange={setRoles} error={error} />
       )}
-      <FormError error={error} shown={['name', 'email', 'password']} />
-      <DialogFooter>
-        <Button type="submit" variant="primary" busy={add.isPending}>
-          Add person
-        </Button>
-      </DialogFooter>
-    </form>
+    </DialogForm>
   );
 }

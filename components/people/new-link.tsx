@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { api } from '@/components/api/client';
+import { useLeaveWarning } from '@/components/forms/use-leave-warning';
 import { Button } from '@/components/ui/button';
 import { Card, Section } from '@/components/ui/section';
 import { Snippet } from '@/components/ui/snippet';
@@ -21,6 +22,7 @@ function bringIntoView(element: HTMLElement | null): void {
 
 /** In the page, not in a dialog, where a stray click or Escape would lose it. */
 export function NewLink({ link, onDone }: { link: Link; onDone: () => void }): ReactNode {
+  useLeaveWarning(true, `The link for ${link.name} cannot be shown again.`);
   return (
     <Card className="border-accent/50">
       <Section

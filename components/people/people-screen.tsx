@@ -77,21 +77,21 @@ function PeopleTable({
 }): ReactNode {
   if (users.length === 0) return <EmptyState icon={SearchX} title="Nobody matches" />;
   return (
-    <Table label="People">
-      <thead>
-        <tr>
+    <Table
+      label="People"
+      head={
+        <>
           <Th>Person</Th>
           <Th className="max-sm:hidden">Roles</Th>
           <Th className="max-sm:hidden">Signs in by</Th>
           <Th className="max-sm:hidden">Last sign-in</Th>
           <ActionsTh />
-        </tr>
-      </thead>
-      <tbody>
-        {users.map((user) => (
-          <PersonRow key={user.id} user={user} onTask={onTask} />
-        ))}
-      </tbody>
+        </>
+      }
+    >
+      {users.map((user) => (
+        <PersonRow key={user.id} user={user} onTask={onTask} />
+      ))}
     </Table>
   );
 }

@@ -1,18 +1,18 @@
 'use client';
 
-import { useState, type ReactNode } from 'react';
+import { type ReactNode } from 'react';
+import { useEdits } from '@/components/api/use-edits';
 import { useMe } from '@/components/api/use-me';
-import { FormError, onSubmitFields } from '@/components/forms/form';
-import { useSavePerson } from '@/components/queries/people';
-import { Button } from '@/components/ui/button';
+import { DialogForm } from '@/components/forms/dialog-form';
+import { usePeople, useSavePerson } from '@/components/queries/people';
 import { Callout } from '@/components/ui/callout';
-import { DialogFooter } from '@/components/ui/dialog';
 import { Field } from '@/components/ui/field';
 import { Input } from '@/components/ui/input';
 import { can } from '@/domain/access/abilities';
 import type { User } from '@/domain/access/replies';
 import { changedFrom, expecting } from '@/domain/common/expected';
 import { GivenPasswordField } from './given-password-field';
+import { describeGrant } from './roles';
 import { RolesEditor } from './roles-editor';
 
 interface FormProps {
@@ -20,50 +20,76 @@ interface FormProps {
   onDone: () => void;
 }
 
-export function EditPersonForm({ user, onDone }: FormProps): ReactNode {
+function describeEmailChange({ invite, hasPassword }: User, isMe: boolean): string {
+  if (isMe) return 'You will sign in with the new email. Your other sessions end.';
+  if (invite) return 'Their unused link stops working. Make a new one for the new address.';
+  return hasPassword
+    ? 'They are signed out everywhere, and keep their password and tokens. If the wrong person got in, reset the password and revoke the tokens too.'
+    : 'Whoever signs in with the new email gets this account and its roles.';
+}
+
+export function EditPersonForm({ user: opened, onDone }: FormProps): ReactNode {
   const me = useMe();
-  const [roles, setRoles] = useState(user.roles);
+  const user = usePeople().data?.find(({ id }) => id === opened.id) ?? opened;
+  const isMe = user.id === me.id;
+  const edits = useEdits(
+    { name: user.name, email: user.email, roles: user.roles },
+    { roles: (grants) => grants.map(describeGrant).join('\n') },
+  );
+  const { values, set } = edits;
   const save = useSavePerson(user.id, ({ name }) => `Saved ${name}`, onDone);
   const { error } = save;
 
   return (
-    <form
-      className="flex flex-col gap-4"
-      onSubmit={onSubmitFields((field) =>
-        save.mutate(expecting(user, changedFrom(user, { name: field('name'), roles }))),
-      )}
+    <DialogForm
+      submitLabel="Save"
+      write={save}
+      edits={edits}
+      onSubmit={() => save.mutate(expecting(user, changedFrom(user, values)))}
     >
       <Field label="Name" name="name" error={error}>
-        <Input defaultValue={user.name} autoComplete="off" required />
+        <Input
+          required
+          autoComplete="off"
+          value={values.name}
+          onChange={({ target }) => set({ name: target.value })}
+        />
       </Field>
-      <RolesEditor roles={roles} onChange={setRoles} />
-      {user.id === me.id && !can({ roles }, 'configure', null) && (
+      <Field
+        label="Email"
+        name="email"
+        error={error}
+        help={user.sso && `It comes from ${me.signIn.provider ?? 'single sign-on'}.`}
+      >
+        <Input
+          required
+          type="email"
+          autoComplete="off"
+          disabled={user.sso}
+          value={values.email}
+          onChange={({ target }) => set({ email: target.value })}
+        />
+      </Field>
+      {values.email.toLowerCase() !== user.email && (
+        <Callout tone="warning">{describeEmailChange(user, isMe)}</Callout>
+      )}
+      <RolesEditor roles={values.roles} onChange={(roles) => set({ roles })} error={error} />
+      {isMe && !can(values, 'configure', null) && (
         <Callout tone="warning">You will no longer be able to manage people, or undo this.</Callout>
       )}
-      <FormError error={error} shown={['name']} />
-      <DialogFooter>
-        <Button type="submit" variant="primary" busy={save.isPending}>
-          Save
-        </Button>
-      </DialogFooter>
-    </form>
+    </DialogForm>
   );
 }
 
 export function SetPasswordForm({ user, onDone }: FormProps): ReactNode {
   const save = useSavePerson(user.id, ({ name }) => `Set a new password for ${name}`, onDone);
   return (
-    <form
-      className="flex flex-col gap-4"
-      onSubmit={onSubmitFields((field) => save.mutate({ password: field('password') }))}
+    <DialogForm
+      submitLabel="Set password"
+      write={save}
+      onSubmit={(field) => save.mutate({ password: field('password') })}
     >
       <GivenPasswordField error={save.error} />
-      <FormError error={save.error} shown={['password']} />
-      <DialogFooter>
-        <Button type="submit" variant="primary" busy={save.isPending}>
-          Set password
-        </Button>
-      </DialogFooter>
-    </form>
+    </DialogForm>
   );
 }

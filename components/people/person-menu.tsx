@@ -41,7 +41,7 @@ export function PersonMenu({
         permission={unless(byGroups, `These come from ${signIn.provider}.`)}
         onSelect={start('edit')}
       >
-        Edit name and roles
+        Edit name, email and roles
       </MenuItem>
       {signIn.passwords && !user.sso && (
         <>

@@ -5,24 +5,30 @@ import type { ReactNode } from 'react';
 import { useTeams } from '@/components/queries/teams';
 import { Button } from '@/components/ui/button';
 import { ErrorCallout } from '@/components/ui/callout';
+import { fieldError } from '@/components/ui/field';
+import { FieldMessage } from '@/components/ui/field-message';
 import { Select } from '@/components/ui/input';
 import type { Grant } from '@/domain/access/replies';
 import { ROLES, type Role } from '@/domain/access/roles';
 import { ROLE_LABEL, ROLE_SUMMARY } from './roles';
 
-export const USUAL_GRANT: Grant = { role: 'operator', team: null };
+/** The least access, in a team that is still to be chosen. */
+export const NEW_GRANT: Grant = { role: 'viewer', team: '' };
+/** No slug holds an asterisk. */
+const ALL_TEAMS = '*';
 
 interface RolesEditorProps {
   roles: Grant[];
   onChange: (roles: Grant[]) => void;
+  error: unknown;
 }
 
-export function RolesEditor({ roles, onChange }: RolesEditorProps): ReactNode {
+export function RolesEditor({ roles, onChange, error }: RolesEditorProps): ReactNode {
   const teams = useTeams();
   // Until the teams load, a role held in one of them must not look like a role in all.
   const options =
     teams.data ??
-    [...new Set(roles.flatMap(({ team }) => team ?? []))].map((slug) => ({ slug, name: slug }));
+    [...new Set(roles.flatMap(({ team }) => team || []))].map((slug) => ({ slug, name: slug }));
 
   return (
     <fieldset className="flex min-w-0 flex-col gap-2.5">
@@ -30,8 +36,9 @@ export function RolesEditor({ roles, onChange }: RolesEditorProps): ReactNode {
       {roles.map((grant, index) => {
         const change = (part: Partial<Grant>): void =>
           onChange(roles.with(index, { ...grant, ...part }));
+        const mistake = fieldError(error, `roles[${index}]`);
         return (
-          <div key={index}>
+          <div key={index} data-invalid={mistake}>
             <div className="flex items-center gap-2">
               <Select
                 aria-label={`Role ${index + 1}`}
@@ -49,15 +56,21 @@ export function RolesEditor({ roles, onChange }: RolesEditorProps): ReactNode {
               <Select
                 aria-label={`Team of role ${index + 1}`}
                 className="min-w-0 flex-1"
-                value={grant.team ?? ''}
-                onChange={(event) => change({ team: event.target.value || null })}
+                required
+                value={grant.team ?? ALL_TEAMS}
+                onChange={({ target }) =>
+                  change({ team: target.value === ALL_TEAMS ? null : target.value })
+                }
               >
-                <option value="">All teams</option>
+                <option value="" disabled>
+                  Choose a team
+                </option>
                 {options.map(({ slug, name }) => (
                   <option key={slug} value={slug}>
                     {name}
                   </option>
                 ))}
+                <option value={ALL_TEAMS}>All teams</option>
               </Select>
               <Button
                 variant="ghost"
@@ -66,6 +79,7 @@ export function RolesEditor({ roles, onChange }: RolesEditorProps): ReactNode {
                 onClick={() => onChange(roles.toSpliced(index, 1))}
               />
             </div>
+            <FieldMessage message={mistake} />
             <p className="mt-1 text-xs text-ink-faint">{ROLE_SUMMARY[grant.role]}</p>
           </div>
         );
@@ -78,7 +92,7 @@ export function RolesEditor({ roles, onChange }: RolesEditorProps): ReactNode {
         size="sm"
         icon={Plus}
         className="self-start"
-        onClick={() => onChange([...roles, USUAL_GRANT])}
+        onClick={() => onChange([...roles, NEW_GRANT])}
       >
         Add a role
       </Button>

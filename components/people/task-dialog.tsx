@@ -1,9 +1,8 @@
 import type { ReactNode } from 'react';
 import { api } from '@/components/api/client';
+import { ConfirmDialog } from '@/components/forms/confirm-dialog';
 import { usePeopleAction } from '@/components/queries/people';
-import { Button } from '@/components/ui/button';
-import { ErrorCallout } from '@/components/ui/callout';
-import { Dialog, DialogFooter } from '@/components/ui/dialog';
+import { Dialog } from '@/components/ui/dialog';
 import type { User } from '@/domain/access/replies';
 import { AddPersonForm } from './add-person-form';
 import { issueLink, type Link } from './new-link';
@@ -67,22 +66,9 @@ function ask(question: Question, user: User, onLink: (link: Link) => void): Aske
 }
 
 function QuestionDialog({ asked, onClose }: { asked: Asked; onClose: () => void }): ReactNode {
-  const { title, description, verb, danger, act, done } = asked;
+  const { act, done, ...words } = asked;
   const action = usePeopleAction<void>(() => act().then(() => done), onClose);
-  return (
-    <Dialog open onOpenChange={onClose} title={title} description={description}>
-      <ErrorCallout error={action.error} />
-      <DialogFooter>
-        <Button
-          variant={danger ? 'danger' : 'primary'}
-          busy={action.isPending}
-          onClick={() => action.mutate()}
-        >
-          {verb}
-        </Button>
-      </DialogFooter>
-    </Dialog>
-  );
+  return <ConfirmDialog {...words} write={action} onClose={onClose} />;
 }
 
 interface TaskProps {
@@ -103,7 +89,7 @@ export function TaskDialog({ task, onLink, onClose }: TaskProps): ReactNode {
   const { kind, user } = task;
   if (kind === 'edit') {
     return (
-      <Dialog {...frame} title={`Edit ${user.name}`} description={user.email}>
+      <Dialog {...frame} title={`Edit ${user.name}`}>
         <EditPersonForm user={user} onDone={onClose} />
       </Dialog>
     );

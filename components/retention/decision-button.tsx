@@ -4,8 +4,9 @@ import { useMutation, useQueryClient } from '@tanstack/react-query';
 import { Scale, type LucideIcon } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { api } from '@/components/api/client';
-import { FormError, onSubmitFields } from '@/components/forms/form';
+import { onSubmitFields } from '@/components/forms/form';
 import { Button } from '@/components/ui/button';
+import { ErrorCallout } from '@/components/ui/callout';
 import { Dialog, DialogFooter } from '@/components/ui/dialog';
 import { Field } from '@/components/ui/field';
 import { Textarea } from '@/components/ui/input';
@@ -47,7 +48,7 @@ function ReasonForm({ decision, onDone }: { decision: Decision; onDone: () => vo
         <Textarea required value={reason} onChange={(event) => setReason(event.target.value)} />
       </Field>
       {decision.children}
-      <FormError error={decide.error} shown={['reason']} />
+      <ErrorCallout error={decide.error} />
       <DialogFooter>
         <Button
           type="submit"

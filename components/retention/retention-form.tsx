@@ -1,13 +1,12 @@
 'use client';
 
 import { useQuery } from '@tanstack/react-query';
-import { useState, type ReactNode } from 'react';
+import { type ReactNode } from 'react';
 import { api } from '@/components/api/client';
+import { useEdits } from '@/components/api/use-edits';
 import { useSettingsWrite } from '@/components/api/use-settings-write';
-import { FormError, onSubmitFields } from '@/components/forms/form';
-import { Button } from '@/components/ui/button';
+import { DialogForm } from '@/components/forms/dialog-form';
 import { Callout, ErrorCallout } from '@/components/ui/callout';
-import { DialogFooter } from '@/components/ui/dialog';
 import { Field } from '@/components/ui/field';
 import { Input } from '@/components/ui/input';
 import { changedFrom, expecting } from '@/domain/common/expected';
@@ -44,20 +43,25 @@ export function RetentionForm({
   destination: Destination;
   onDone: () => void;
 }): ReactNode {
-  const [seen] = useState(destination);
-  const [typed, setTyped] = useState(String(destination.retentionDays ?? ''));
+  const edits = useEdits(
+    { retentionDays: String(destination.retentionDays ?? '') },
+    { retentionDays: (kept) => kept || 'For ever' },
+  );
+  const typed = edits.values.retentionDays;
   const retentionDays = typed === '' ? null : Number(typed);
   const days = retentionDaysSchema.safeParse(retentionDays).data;
   const save = useSettingsWrite('destinations', (change: object) =>
     api.patch<DestinationDetail>(
       `/destinations/${destination.slug}`,
-      expecting(seen, changedFrom(seen, change)),
+      expecting(destination, changedFrom(destination, change)),
     ),
   );
   return (
-    <form
-      className="flex flex-col gap-3"
-      onSubmit={onSubmitFields(() => save.mutate({ retentionDays }, { onSuccess: onDone }))}
+    <DialogForm
+      submitLabel="Save"
+      write={save}
+      edits={edits}
+      onSubmit={() => save.mutate({ retentionDays }, { onSuccess: onDone })}
     >
       <Field
         label="Days to keep bodies"
@@ -71,16 +75,10 @@ export function RetentionForm({
           max={MAX_RETENTION_DAYS}
           placeholder="For ever"
           value={typed}
-          onChange={(event) => setTyped(event.target.value)}
+          onChange={(event) => edits.set({ retentionDays: event.target.value })}
         />
       </Field>
       <div aria-live="polite">{days && <Preview destination={destination} days={days} />}</div>
-      <FormError error={save.error} shown={['retentionDays']} />
-      <DialogFooter>
-        <Button type="submit" variant="primary" busy={save.isPending}>
-          Save
-        </Button>
-      </DialogFooter>
-    </form>
+    </DialogForm>
   );
 }

@@ -3,9 +3,10 @@
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { useSyncExternalStore, type ReactNode } from 'react';
 import { api, errorMessage } from '@/components/api/client';
-import { FormError, onSubmitFields, type ReadField } from '@/components/forms/form';
+import { onSubmitFields, type ReadField } from '@/components/forms/form';
 import { NewPasswordFields, readNewPassword } from '@/components/people/password-fields';
 import { Button, LinkButton } from '@/components/ui/button';
+import { ErrorCallout } from '@/components/ui/callout';
 import { Field } from '@/components/ui/field';
 import { Input } from '@/components/ui/input';
 import { Loaded } from '@/components/ui/states';
@@ -36,7 +37,7 @@ function InviteForm({ token, email, name }: Invitee & { token: string }): ReactN
           <Input type="email" autoComplete="username" readOnly value={email} />
         </Field>
         <NewPasswordFields label="Password" name="password" error={error} />
-        <FormError error={error} shown={['password']} />
+        <ErrorCallout error={error} />
         <Button
           type="submit"
           variant="primary"

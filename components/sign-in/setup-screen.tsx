@@ -4,9 +4,10 @@ import { useMutation, useQuery } from '@tanstack/react-query';
 import { useSearchParams } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { api } from '@/components/api/client';
-import { FormError, onSubmitFields, type ReadField } from '@/components/forms/form';
+import { onSubmitFields, type ReadField } from '@/components/forms/form';
 import { NewPasswordFields, readNewPassword } from '@/components/people/password-fields';
 import { Button, LinkButton } from '@/components/ui/button';
+import { ErrorCallout } from '@/components/ui/callout';
 import { Field } from '@/components/ui/field';
 import { Input } from '@/components/ui/input';
 import { Loaded } from '@/components/ui/states';
@@ -52,7 +53,7 @@ function SetupForm({ token }: { token: string }): ReactNode {
           <Input type="email" autoComplete="username" required />
         </Field>
         <NewPasswordFields label="Password" name="password" error={error} />
-        <FormError error={error} shown={['name', 'email', 'password']} />
+        <ErrorCallout error={error} />
         <Button type="submit" variant="primary" size="lg" busy={setUp.isPending || setUp.isSuccess}>
           Make admin and sign in
         </Button>

@@ -4,23 +4,20 @@ import { useMutation, useQueryClient } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
 import { toast } from 'sonner';
 import { api } from '@/components/api/client';
-import { FormError, onSubmitFields } from '@/components/forms/form';
-import { Button } from '@/components/ui/button';
-import { DialogFooter } from '@/components/ui/dialog';
+import { useEdits } from '@/components/api/use-edits';
+import { DialogForm } from '@/components/forms/dialog-form';
+import { Fold } from '@/components/forms/fold';
+import { SlugField, suggestSlug } from '@/components/forms/slug-field';
 import { Field } from '@/components/ui/field';
 import { Input } from '@/components/ui/input';
 import type { Team } from '@/domain/access/replies';
 import { expecting } from '@/domain/common/expected';
 
-function suggestSlug(name: string): string {
-  const plain = name.normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase();
-  return plain.match(/[a-z0-9]+/g)?.join('-') ?? '';
-}
-
 /** Renames a team, or adds one when it is given none. */
 export function TeamForm({ team, onDone }: { team?: Team; onDone: () => void }): ReactNode {
   const queries = useQueryClient();
-  const [name, setName] = useState(team?.name ?? '');
+  const edits = useEdits({ name: team?.name ?? '' });
+  const { name } = edits.values;
   const [typedSlug, setTypedSlug] = useState<string | null>(null);
   const slug = typedSlug ?? suggestSlug(name);
   const save = useMutation({
@@ -36,37 +33,30 @@ export function TeamForm({ team, onDone }: { team?: Team; onDone: () => void }):
   });
 
   return (
-    <form className="flex flex-col gap-4" onSubmit={onSubmitFields(() => save.mutate())}>
+    <DialogForm
+      submitLabel={team ? 'Save' : 'Add team'}
+      write={save}
+      edits={edits}
+      onSubmit={() => save.mutate()}
+    >
       <Field label="Name" name="name" error={save.error}>
         <Input
           autoComplete="off"
           required
           value={name}
-          onChange={(event) => setName(event.target.value)}
+          onChange={(event) => edits.set({ name: event.target.value })}
         />
       </Field>
       {!team && (
-        <Field
-          label="Slug"
-          name="slug"
-          error={save.error}
-          help="Names the team in searches and in the API. It cannot be changed later."
-        >
-          <Input
-            className="font-mono"
-            autoComplete="off"
-            required
+        <Fold title="Slug" summary={slug || 'Made from the name'}>
+          <SlugField
             value={slug}
-            onChange={(event) => setTypedSlug(event.target.value)}
+            onChange={setTypedSlug}
+            error={save.error}
+            help="Names the team in searches and in the API."
           />
-        </Field>
+        </Fold>
       )}
-      <FormError error={save.error} shown={['name', 'slug']} />
-      <DialogFooter>
-        <Button type="submit" variant="primary" busy={save.isPending}>
-          {team ? 'Save' : 'Add team'}
-        </Button>
-      </DialogFooter>
-    </form>
+    </DialogForm>
   );
 }

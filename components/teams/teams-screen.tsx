@@ -1,17 +1,14 @@
 'use client';
 
-import { Pencil, Plus } from 'lucide-react';
-import { useState, type ReactNode } from 'react';
+import { Pencil } from 'lucide-react';
+import { type ReactNode } from 'react';
 import { useMe } from '@/components/api/use-me';
 import { deadLettersHref } from '@/components/links/dead-letters';
 import { usePeople } from '@/components/queries/people';
 import { useTeams } from '@/components/queries/teams';
+import { ListScreen } from '@/components/settings/list-screen';
 import { Button } from '@/components/ui/button';
-import { Dialog } from '@/components/ui/dialog';
 import { Link } from '@/components/ui/link';
-import { PageBody, PageHeader } from '@/components/ui/page';
-import { Card } from '@/components/ui/section';
-import { Loaded } from '@/components/ui/states';
 import { ActionsTh, Table, Td, Th, Tr } from '@/components/ui/table';
 import { can, permit } from '@/domain/access/abilities';
 import type { Team } from '@/domain/access/replies';
@@ -42,93 +39,65 @@ function TeamsTable({
   const me = useMe();
   const permission = permit(me, 'configure', null);
   return (
-    <Table label="Teams">
-      <thead>
-        <tr>
+    <Table
+      label="Teams"
+      head={
+        <>
           <Th>Team</Th>
           {permission.allowed && <Th>Who approves</Th>}
           <Th className="max-sm:hidden">Dead letters</Th>
           <ActionsTh />
-        </tr>
-      </thead>
-      <tbody>
-        {teams.map((team) => (
-          <Tr key={team.slug}>
-            <Td className="wrap-anywhere">
-              <div className="font-medium">{team.name}</div>
-              <div className="font-mono text-xs text-ink-faint">{team.slug}</div>
+        </>
+      }
+    >
+      {teams.map((team) => (
+        <Tr key={team.slug}>
+          <Td className="wrap-anywhere">
+            <div className="font-medium">{team.name}</div>
+            <div className="font-mono text-xs text-ink-faint">{team.slug}</div>
+          </Td>
+          {permission.allowed && (
+            <Td className="text-ink-muted">
+              <Approvers team={team.slug} />
             </Td>
-            {permission.allowed && (
-              <Td className="text-ink-muted">
-                <Approvers team={team.slug} />
-              </Td>
+          )}
+          <Td className="text-ink-faint max-sm:hidden">
+            {can(me, 'view', team.slug) ? (
+              <Link href={deadLettersHref(`state:open owner:${team.slug}`)} className="link">
+                Show open
+              </Link>
+            ) : (
+              'You have no role here'
             )}
-            <Td className="text-ink-faint max-sm:hidden">
-              {can(me, 'view', team.slug) ? (
-                <Link href={deadLettersHref(`state:open owner:${team.slug}`)} className="link">
-                  Show open
-                </Link>
-              ) : (
-                'You have no role here'
-              )}
-            </Td>
-            <Td numeric className="w-0 pl-0">
-              <Button
-                size="sm"
-                variant="ghost"
-                icon={Pencil}
-                aria-label={`Rename ${team.name}`}
-                permission={permission}
-                onClick={() => onRename(team)}
-              />
-            </Td>
-          </Tr>
-        ))}
-      </tbody>
+          </Td>
+          <Td numeric className="w-0 pl-0">
+            <Button
+              size="sm"
+              variant="ghost"
+              icon={Pencil}
+              aria-label={`Rename ${team.name}`}
+              permission={permission}
+              onClick={() => onRename(team)}
+            />
+          </Td>
+        </Tr>
+      ))}
     </Table>
   );
 }
 
 export function TeamsScreen(): ReactNode {
-  const permission = permit(useMe(), 'configure', null);
-  const teams = useTeams();
-  const [editing, setEditing] = useState<{ team?: Team } | null>(null);
-  const close = (): void => setEditing(null);
-
   return (
-    <>
-      <PageHeader
-        title="Teams"
-        actions={
-          <Button
-            variant="primary"
-            icon={Plus}
-            permission={permission}
-            onClick={() => setEditing({})}
-          >
-            Add a team
-          </Button>
-        }
-      />
-      <PageBody>
-        <p className="-mb-3 text-ink-faint">
-          A team owns destinations and their dead letters. Its owners approve what is risky.
-        </p>
-        <Card flush>
-          <Loaded query={teams}>
-            {(all) => <TeamsTable teams={all} onRename={(team) => setEditing({ team })} />}
-          </Loaded>
-        </Card>
-      </PageBody>
-      {editing && (
-        <Dialog
-          open
-          onOpenChange={close}
-          title={editing.team ? `Rename ${editing.team.name}` : 'Add a team'}
-        >
-          <TeamForm team={editing.team} onDone={close} />
-        </Dialog>
-      )}
-    </>
+    <ListScreen
+      title="Teams"
+      description="A team owns destinations and their dead letters. Its owners approve what is risky."
+      addLabel="Add a team"
+      permission={permit(useMe(), 'configure', null)}
+      query={useTeams()}
+      keyOf={({ slug }) => slug}
+      list={(teams, edit) => <TeamsTable teams={teams} onRename={edit} />}
+      editTitle={({ name }) => `Rename ${name}`}
+      form={(team, close) => <TeamForm team={team} onDone={close} />}
+    />
   );
 }

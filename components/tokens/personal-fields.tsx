@@ -60,24 +60,29 @@ function DestinationChoice({ chosen, onChange }: ChoiceProps & { chosen: string[
   );
 }
 
-/** What a personal token is narrowed to. */
-export function PersonalFields({
+export function AccessField(): ReactNode {
+  const [access, setAccess] = useState<TokenAccess>('full');
+  return (
+    <Field label="Access" name="access" help={ACCESS[access].help}>
+      <Select value={access} onChange={(event) => setAccess(event.target.value as TokenAccess)}>
+        {Object.entries(ACCESS).map(([value, { label }]) => (
+          <option key={value} value={value}>
+            {label}
+          </option>
+        ))}
+      </Select>
+    </Field>
+  );
+}
+
+/** The destinations that a personal token is narrowed to. */
+export function WhereField({
   chosen,
   onChange,
   error,
 }: ChoiceProps & { error: unknown }): ReactNode {
-  const [access, setAccess] = useState<TokenAccess>('full');
   return (
     <>
-      <Field label="Access" name="access" help={ACCESS[access].help}>
-        <Select value={access} onChange={(event) => setAccess(event.target.value as TokenAccess)}>
-          {Object.entries(ACCESS).map(([value, { label }]) => (
-            <option key={value} value={value}>
-              {label}
-            </option>
-          ))}
-        </Select>
-      </Field>
       <Field label="Where" name="destinations" error={error}>
         <Select
           value={chosen ? 'some' : 'all'}

@@ -4,9 +4,8 @@ import { useMutation, useQueryClient } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { toast } from 'sonner';
 import { api } from '@/components/api/client';
-import { Button } from '@/components/ui/button';
-import { Callout, ErrorCallout } from '@/components/ui/callout';
-import { Dialog, DialogFooter } from '@/components/ui/dialog';
+import { ConfirmDialog } from '@/components/forms/confirm-dialog';
+import { Callout } from '@/components/ui/callout';
 import type { Token } from '@/domain/access/replies';
 
 function madeWith(token: Token, all: Token[]): Token[] {
@@ -33,25 +32,18 @@ export function RevokeDialog({ token, all, onClose }: RevokeProps): ReactNode {
   const others = madeWith(token, all).map(({ name }) => name);
 
   return (
-    <Dialog
-      open
-      onOpenChange={onClose}
+    <ConfirmDialog
       title={`Revoke ${token.name}?`}
       description="Whatever uses this token is refused from its next request. This cannot be undone."
+      verb="Revoke"
+      write={revoke}
+      onClose={onClose}
     >
-      <div className="flex flex-col gap-2">
-        {others.length > 0 && (
-          <Callout tone="warning" title="The tokens that were made with it are revoked too">
-            {others.join(', ')}
-          </Callout>
-        )}
-        <ErrorCallout error={revoke.error} />
-      </div>
-      <DialogFooter>
-        <Button variant="danger" busy={revoke.isPending} onClick={() => revoke.mutate()}>
-          Revoke
-        </Button>
-      </DialogFooter>
-    </Dialog>
+      {others.length > 0 && (
+        <Callout tone="warning" title="The tokens that were made with it are revoked too">
+          {others.join(', ')}
+        </Callout>
+      )}
+    </ConfirmDialog>
   );
 }

@@ -5,17 +5,18 @@ import { useState, type ReactNode } from 'react';
 import { api } from '@/components/api/client';
 import { useMe } from '@/components/api/use-me';
 import { useWholeList } from '@/components/api/use-whole-list';
-import { FormError, onSubmitFields, type ReadField } from '@/components/forms/form';
-import { Button } from '@/components/ui/button';
-import { DialogFooter } from '@/components/ui/dialog';
+import { DialogForm } from '@/components/forms/dialog-form';
+import { Fold, summarise } from '@/components/forms/fold';
+import { type ReadField } from '@/components/forms/form';
 import { Field } from '@/components/ui/field';
 import { Input, Select } from '@/components/ui/input';
 import { can, canAnywhere } from '@/domain/access/abilities';
 import type { CreatedToken, Token } from '@/domain/access/replies';
 import type { ServiceScope, TokenAccess } from '@/domain/access/roles';
 import type { CreateTokenInput } from '@/domain/access/token';
+import { plural } from '@/domain/common/format';
 import type { Destination } from '@/domain/setup/destination-replies';
-import { PersonalFields } from './personal-fields';
+import { AccessField, WhereField } from './personal-fields';
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 const LIFETIMES = [
@@ -107,6 +108,9 @@ export function TokenForm({ onMade }: { onMade: (token: CreatedToken) => void })
   const queries = useQueryClient();
   const [kind, setKind] = useState<Token['kind']>('personal');
   const [chosen, setChosen] = useState<string[] | null>(null);
+  const [chosenDays, setDays] = useState<string>();
+  // An application whose token runs out unnoticed loses the failures that it reports.
+  const days = chosenDays ?? (kind === 'service' ? '' : '90');
   const make = useMutation({
     mutationFn: (field: ReadField) =>
       api.post<CreatedToken>('/tokens', toRequest(kind, field, chosen)),
@@ -118,9 +122,10 @@ export function TokenForm({ onMade }: { onMade: (token: CreatedToken) => void })
     },
   });
   const { error } = make;
+  const where = chosen ? `at ${plural(chosen.length, 'destination')}` : 'everywhere';
 
   return (
-    <form className="flex flex-col gap-4" onSubmit={onSubmitFields(make.mutate)}>
+    <DialogForm submitLabel="Make token" write={make} onSubmit={make.mutate}>
       <Field label="Name" name="name" error={error} help="Shown in the audit trail.">
         <Input autoComplete="off" placeholder="What will use it" required />
       </Field>
@@ -132,24 +137,25 @@ export function TokenForm({ onMade }: { onMade: (token: CreatedToken) => void })
           </option>
         </Select>
       </Field>
-      {kind === 'personal' && <PersonalFields chosen={chosen} onChange={setChosen} error={error} />}
-      {kind === 'service' && <ServiceFields error={error} />}
-      <Field label="Expires" name="expiresAt" error={error}>
-        {/* An application whose token runs out unnoticed loses the failures that it reports. */}
-        <Select key={kind} defaultValue={kind === 'service' ? '' : '90'}>
-          {LIFETIMES.map(({ days, label }) => (
-            <option key={days} value={days}>
-              {label}
-            </option>
-          ))}
-        </Select>
-      </Field>
-      <FormError error={error} shown={['name', 'destination', 'destinations', 'expiresAt']} />
-      <DialogFooter>
-        <Button type="submit" variant="primary" busy={make.isPending}>
-          Make token
-        </Button>
-      </DialogFooter>
-    </form>
+      {kind === 'personal' ? <AccessField /> : <ServiceFields error={error} />}
+      <Fold
+        title="Limits"
+        summary={summarise([
+          kind === 'personal' && `works ${where}`,
+          days ? `expires in ${days} days` : 'never expires',
+        ])}
+      >
+        {kind === 'personal' && <WhereField chosen={chosen} onChange={setChosen} error={error} />}
+        <Field label="Expires" name="expiresAt" error={error}>
+          <Select value={days} onChange={(event) => setDays(event.target.value)}>
+            {LIFETIMES.map((lifetime) => (
+              <option key={lifetime.days} value={lifetime.days}>
+                {lifetime.label}
+              </option>
+            ))}
+          </Select>
+        </Field>
+      </Fold>
+    </DialogForm>
   );
 }

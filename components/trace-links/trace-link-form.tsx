@@ -1,11 +1,12 @@
 import { useMutation, useQueryClient } from '@tanstack/react-query';
-import type { ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import { toast } from 'sonner';
 import { api } from '@/components/api/client';
-import { FormError, onSubmitFields, type ReadField } from '@/components/forms/form';
-import { TeamScopeField } from '@/components/forms/team-scope-field';
-import { Button } from '@/components/ui/button';
-import { DialogFooter } from '@/components/ui/dialog';
+import { useEdits } from '@/components/api/use-edits';
+import { DialogForm } from '@/components/forms/dialog-form';
+import { Fold, summarise } from '@/components/forms/fold';
+import { SlugField, suggestSlug } from '@/components/forms/slug-field';
+import { describeScope, TeamScopeField, useWidestScope } from '@/components/forms/team-scope-field';
 import { Field } from '@/components/ui/field';
 import { Input } from '@/components/ui/input';
 import { changedFrom, expecting } from '@/domain/common/expected';
@@ -18,40 +19,43 @@ interface Props {
 
 export function TraceLinkForm({ link, onSaved }: Props): ReactNode {
   const queries = useQueryClient();
+  const blank = { name: '', url: '', team: useWidestScope() };
+  const { name, url, team } = link ?? blank;
+  const edits = useEdits({ name, url, team }, { team: describeScope });
+  const { values, set } = edits;
+  const [typedSlug, setTypedSlug] = useState<string | null>(null);
+  const slug = typedSlug ?? suggestSlug(values.name);
   const save = useMutation({
-    mutationFn: (field: ReadField) => {
-      const settings = { name: field('name'), url: field('url'), team: field('team') || null };
-      return link
+    mutationFn: () =>
+      link
         ? api.patch<TraceLink>(
             `/trace-links/${link.slug}`,
-            expecting(link, changedFrom(link, settings)),
+            expecting(link, changedFrom(link, values)),
           )
-        : api.post<TraceLink>('/trace-links', { ...settings, slug: field('slug').trim() });
-    },
-    onSuccess: async ({ name }) => {
+        : api.post<TraceLink>('/trace-links', { ...values, slug: slug.trim() }),
+    onSuccess: async (saved) => {
       await queries.invalidateQueries();
-      toast.success(`Saved ${name}`);
+      toast.success(`Saved ${saved.name}`);
       onSaved();
     },
   });
   const { error } = save;
   return (
-    <form className="flex flex-col gap-4" onSubmit={onSubmitFields(save.mutate)}>
-      <div className="grid gap-4 sm:grid-cols-2">
-        <Field label="Text of the link" name="name" error={error}>
-          <Input
-            required
-            autoComplete="off"
-            defaultValue={link?.name}
-            placeholder="Trace in Jaeger"
-          />
-        </Field>
-        {!link && (
-          <Field label="Slug" name="slug" error={error}>
-            <Input required autoComplete="off" spellCheck={false} placeholder="jaeger" />
-          </Field>
-        )}
-      </div>
+    <DialogForm
+      submitLabel={link ? 'Save' : 'Add link'}
+      write={save}
+      edits={edits}
+      onSubmit={() => save.mutate()}
+    >
+      <Field label="Text of the link" name="name" error={error}>
+        <Input
+          required
+          autoComplete="off"
+          placeholder="Trace in Jaeger"
+          value={values.name}
+          onChange={({ target }) => set({ name: target.value })}
+        />
+      </Field>
       <Field
         label="URL template"
         name="url"
@@ -62,17 +66,30 @@ export function TraceLinkForm({ link, onSaved }: Props): ReactNode {
           required
           autoComplete="off"
           spellCheck={false}
-          defaultValue={link?.url}
           placeholder="https://jaeger.example.com/trace/{traceId}"
+          value={values.url}
+          onChange={({ target }) => set({ url: target.value })}
         />
       </Field>
-      <TeamScopeField stored={link?.team} error={error} help="Whose dead letters get the link." />
-      <FormError error={error} shown={['slug', 'name', 'url', 'team']} />
-      <DialogFooter>
-        <Button type="submit" variant="primary" busy={save.isPending}>
-          {link ? 'Save' : 'Add link'}
-        </Button>
-      </DialogFooter>
-    </form>
+      <Fold
+        title={link ? 'Team' : 'Team and slug'}
+        summary={summarise([describeScope(values.team), !link && slug])}
+      >
+        <TeamScopeField
+          value={values.team}
+          onChange={(chosen) => set({ team: chosen })}
+          error={error}
+          help="Whose dead letters get the link."
+        />
+        {!link && (
+          <SlugField
+            value={slug}
+            onChange={setTypedSlug}
+            error={error}
+            help="Names it in the API."
+          />
+        )}
+      </Fold>
+    </DialogForm>
   );
 }

@@ -1,12 +1,14 @@
 import clsx from 'clsx';
 import type { ComponentProps, ReactNode } from 'react';
 
-/** A dense table that scrolls sideways where it does not fit. Use plain `thead` and `tbody` in it. */
-export function Table({
-  label,
-  className,
-  ...rest
-}: ComponentProps<'table'> & { label: string }): ReactNode {
+interface TableProps extends ComponentProps<'table'> {
+  label: string;
+  /** The `Th`s of one heading row, and then the children are the `Tr`s. Without it, give `thead` and `tbody`. */
+  head?: ReactNode;
+}
+
+/** A dense table that scrolls sideways where it does not fit. */
+export function Table({ label, head, className, children, ...rest }: TableProps): ReactNode {
   return (
     <div
       role="group"
@@ -14,7 +16,14 @@ export function Table({
       tabIndex={0}
       className="relative overflow-x-auto -outline-offset-2"
     >
-      <table aria-label={label} className={clsx('w-full text-left', className)} {...rest} />
+      <table aria-label={label} className={clsx('w-full text-left', className)} {...rest}>
+        {head && (
+          <thead>
+            <tr>{head}</tr>
+          </thead>
+        )}
+        {head ? <tbody>{children}</tbody> : children}
+      </table>
     </div>
   );
 }

@@ -1,7 +1,7 @@
 import { useMutation, useQueryClient } from '@tanstack/react-query';
 import { useState, type FormEvent, type ReactNode } from 'react';
 import { toast } from 'sonner';
-import { api, problemOf } from '@/components/api/client';
+import { api } from '@/components/api/client';
 import { useMe } from '@/components/api/use-me';
 import { useTeams } from '@/components/queries/teams';
 import { VIEWS_KEY } from '@/components/queries/views';
@@ -75,7 +75,7 @@ export function SaveViewDialog({ q, onClose }: { q: string; onClose: () => void 
               ))}
           </Select>
         </Field>
-        {!problemOf(error)?.errors && <ErrorCallout error={error} />}
+        <ErrorCallout error={error} />
         <DialogFooter>
           <Button type="submit" variant="primary" busy={isPending}>
             Save view

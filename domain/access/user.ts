@@ -46,6 +46,9 @@ export const createUserSchema = firstAdminSchema.extend({
 export const updateUserSchema = z
   .strictObject({
     name: nameSchema,
+    email: emailSchema.describe(
+      'A new one ends the person’s sessions and withdraws their unused link. It is refused for someone who uses single sign-on.',
+    ),
     roles: grantsSchema,
     disabled: z.boolean(),
     password: passwordSchema,

@@ -240,6 +240,80 @@ test('with passwords off, nothing checks or sets one, and their sessions end', a
   ).not.toBeNull();
 });
 
+describe('a corrected email', () => {
+  const correct = ({ id }, email, more = {}) =>
+    nixie.admin.patch(`/users/${id}`, { email, ...more });
+  const mint = (email) => anyone.post('/tokens', { name: 'Sample', email, password: PASSWORD });
+
+  test('takes the place of the old one, ends the sessions, keeps the tokens and is recorded', async () => {
+    const person = await addPerson(nixie, 'mispelt');
+    const cookie = await cookieOf(nixie, person.email);
+    const script = createCaller(nixie.url, bodyOf(await mint(person.email)).token);
+    await correct(person, person.email.toUpperCase());
+    expect((await anyone.get('/me', cookie)).status).toBe(200);
+
+    expect(bodyOf(await correct(person, ' Misspelt@Example.com')).email).toBe(emailOf('misspelt'));
+    expect((await anyone.get('/me', cookie)).status).toBe(401);
+    expect((await mint(person.email)).status).toBe(401);
+    expect((await mint(emailOf('misspelt'))).status).toBe(201);
+    expect(bodyOf(await script.get('/me')).email).toBe(emailOf('misspelt'));
+    expect((await recordsOf(nixie, 'user.updated'))[0]).toMatchObject({
+      actorEmail: nixie.admin.email,
+      details: {
+        userId: person.id,
+        changes: { email: { from: person.email, to: emailOf('misspelt') } },
+      },
+    });
+  });
+
+  test('shuts out whoever has the old address, by link and by single sign-on', async () => {
+    nixie.ctx.sso.rules = null;
+    const person = await add('stranger', [{ role: 'owner' }]);
+    const token = await invite(person);
+    expect(bodyOf(await correct(person, emailOf('meant'))).invite).toBeNull();
+    expect(await works(token)).toBe(false);
+    expect((await recordsOf(nixie, 'user.invite_withdrawn'))[0].details.userId).toBe(person.id);
+    expect(await arrive('stranger', [])).toEqual({ refusal: 'not_added' });
+    expect((await arrive('meant', [])).session.userId).toBe(person.id);
+  });
+
+  test('is refused where the provider gives it, where it is taken, and from a stale form', async () => {
+    await arrive('provided', ['pay']);
+    expect((await correct(await find('provided'), emailOf('seized'))).status).toBe(409);
+
+    const [one, other] = [await add('one'), await add('other')];
+    expect(await correct(one, other.email)).toMatchObject({
+      status: 409,
+      body: { errors: [{ field: 'email' }] },
+    });
+    expect((await correct(one, 'nobody')).status).toBe(422);
+    const stale = await correct(one, emailOf('later'), { expected: { email: emailOf('earlier') } });
+    expect(stale.body.changedFields).toEqual(['email']);
+
+    const wanted = emailOf('wanted');
+    const made = nixie.admin.post('/users', { email: wanted, name: 'Sample', roles: [] });
+    const replies = await Promise.all([correct(one, wanted), correct(other, wanted), made]);
+    expect(replies.map(({ status }) => status).filter((status) => status >= 300)).toEqual([
+      409, 409,
+    ]);
+  });
+
+  test('is for admins of all teams, and leaves them the session in which they changed their own', async () => {
+    const lesser = await nixie.person('admin', 'default');
+    expect((await lesser.patch(`/users/${lesser.id}`, { email: emailOf('mine') })).status).toBe(
+      403,
+    );
+
+    const { id, email } = await addPerson(nixie, 'slef', [{ role: 'admin' }]);
+    const [here, there] = [await cookieOf(nixie, email), await cookieOf(nixie, email)];
+    const headers = { ...here, origin: nixie.ctx.url };
+    bodyOf(await anyone.patch(`/users/${id}`, { email: emailOf('self') }, headers));
+    expect(bodyOf(await anyone.get('/me', here)).email).toBe(emailOf('self'));
+    expect((await anyone.get('/me', there)).status).toBe(401);
+    await nixie.admin.patch(`/users/${id}`, { roles: [] });
+  });
+});
+
 describe('a link', () => {
   test('is stored as a hash, and works once, also when used twice at once', async () => {
     const person = await add('invited');

@@ -9,7 +9,7 @@ import { recordAudit } from '../../audit/record';
 import type { Context } from '../../platform/context';
 import { hashPassword } from '../credentials/password';
 import { requirePasswordsOn } from '../credentials/require-passwords';
-import { replaceRoles, rolesAsJson } from '../people/roles';
+import { lockAdmins, replaceRoles, rolesAsJson } from '../people/roles';
 import { requireUserRow, toUser } from '../people/select';
 
 interface NewUser {
@@ -19,6 +19,12 @@ interface NewUser {
   roles: Grant[];
 }
 
+export function emailTaken(email: string): Problem {
+  return new Problem('conflict', `Someone already has the email ${email}.`, {
+    errors: [{ field: 'email', message: 'Someone already has this email' }],
+  });
+}
+
 /** The caller has checked the permission, and hashed the password before opening `tx`. */
 export async function insertUser(
   tx: Transaction,
@@ -26,11 +32,7 @@ export async function insertUser(
   { roles, ...values }: NewUser,
 ): Promise<User> {
   const [row] = await tx.insert(users).values(values).onConflictDoNothing().returning();
-  if (!row) {
-    throw new Problem('conflict', `Someone already has the email ${values.email}.`, {
-      errors: [{ field: 'email', message: 'Someone already has this email' }],
-    });
-  }
+  if (!row) throw emailTaken(values.email);
   await replaceRoles(tx, row.id, roles);
   const user = toUser(await requireUserRow(tx, row.id));
   await recordAudit(tx, actor, {
@@ -50,5 +52,9 @@ export async function createUser(ctx: Context, actor: Actor, input: unknown): Pr
   const { password, ...person } = parseInput(createUserSchema, input);
   if (password !== undefined) requirePasswordsOn(ctx);
   const passwordHash = password === undefined ? undefined : await hashPassword(password);
-  return ctx.db.transaction((tx) => insertUser(tx, actor, { ...person, passwordHash }));
+  return ctx.db.transaction(async (tx) => {
+    // Takes turns with a change of someone's email to the same address.
+    await lockAdmins(tx);
+    return insertUser(tx, actor, { ...person, passwordHash });
+  });
 }

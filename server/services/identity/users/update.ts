@@ -17,6 +17,7 @@ import { NO_INVITE } from '../credentials/store-invite';
 import { forgetGuesses } from '../credentials/throttle';
 import { hasAdmin, lockAdmins, replaceRoles, rolesAsJson } from '../people/roles';
 import { lockUser, requireUserRow, toUser, type UserRow } from '../people/select';
+import { changeEmail } from './change-email';
 
 const patchSchema = withExpected(updateUserSchema);
 
@@ -49,7 +50,7 @@ export async function updateUser(
   input: unknown,
 ): Promise<User> {
   requireAbility(actor, 'configure', null);
-  const { name, roles, disabled, password, expected } = parseInput(patchSchema, input);
+  const { name, email, roles, disabled, password, expected } = parseInput(patchSchema, input);
   if (password !== undefined) requirePasswordsOn(ctx);
   const passwordHash = password === undefined ? undefined : await hashPassword(password);
 
@@ -58,11 +59,13 @@ export async function updateUser(
     const before = await lockUser(tx, id);
     requireExpected(toUser(before), expected, {
       name,
+      email,
       disabled,
       roles: roles && tidyGrants(roles),
     });
     if (passwordHash) refuseLinked(before);
     if (roles) refuseMappedRoles(ctx, before, roles);
+    if (email && email !== before.email) await changeEmail(tx, actor, before, email);
     await tx
       .update(users)
       .set({
@@ -79,13 +82,16 @@ export async function updateUser(
         'This is the last admin for all teams. Give someone else that role first.',
       );
     }
-    if (passwordHash) await forgetGuesses(tx, before.email);
+    if (passwordHash) await forgetGuesses(tx, email ?? before.email);
 
     const user = toUser(await requireUserRow(tx, id));
     const subject = { userId: user.id, email: user.email };
     const changes = listChanges(toUser(before), user);
     if (Object.keys(changes).length > 0) {
       await recordAudit(tx, actor, { action: 'user.updated', details: { ...subject, changes } });
+    }
+    if (changes.email && before.inviteSha256) {
+      await recordAudit(tx, actor, { action: 'user.invite_withdrawn', details: subject });
     }
     if (passwordHash) {
       await recordAudit(tx, actor, { action: 'user.password_changed', details: subject });

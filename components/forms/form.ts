@@ -1,6 +1,4 @@
-import type { ReactNode, SyntheticEvent } from 'react';
-import { ErrorCallout } from '@/components/ui/callout';
-import { fieldError } from '@/components/ui/field';
+import type { SyntheticEvent } from 'react';
 
 export type ReadField = (name: string) => string;
 
@@ -13,9 +11,4 @@ export function onSubmitFields(
     const data = new FormData(event.currentTarget);
     submit((name) => String(data.get(name) ?? ''));
   };
-}
-
-/** A failure, unless one of the `shown` fields already says it. */
-export function FormError({ error, shown }: { error: unknown; shown: string[] }): ReactNode {
-  return shown.some((name) => fieldError(error, name)) ? null : <ErrorCallout error={error} />;
 }
