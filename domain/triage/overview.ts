@@ -1,6 +1,4 @@
-import { z } from 'zod';
 import type { StopReason } from '../causes/category';
-import { slugSchema } from '../common/input';
 
 const MINUTE_MS = 60_000;
 
@@ -14,11 +12,6 @@ export const SPANS: Record<Span, { stepMs: number; buckets: number }> = {
   '24h': { stepMs: 30 * MINUTE_MS, buckets: 48 },
   '7d': { stepMs: 180 * MINUTE_MS, buckets: 56 },
 };
-
-export const overviewSchema = z.strictObject({
-  span: z.enum(SPAN_NAMES).default(DEFAULT_SPAN),
-  destination: slugSchema.optional(),
-});
 
 export const TRAFFICS = ['live', 'replay', 'reported'] as const;
 /** Who made the attempts: Nixie for an endpoint, Nixie for a batch, or the sender. */

@@ -103,7 +103,7 @@ export const deadLetterRoutes = tagged('Dead letters', {
   readDeadLetterBody: route('GET /dead-letters/:id/body', {
     summary: 'Download a dead letter’s body',
     description:
-      'Returns the stored bytes, with hidden values masked unless you have revealed them. The header `Nixie-Masked` says whether any is hidden, and `Nixie-Size` gives the whole length. With `decoded`, `Nixie-Packing` lists the encodings that were removed, and `Nixie-Undecoded` says why decoding stopped, if it did.',
+      'Returns the stored bytes, with hidden values masked unless you have revealed them. The header `Nixie-Masked` says whether any is hidden, `Nixie-Size` gives the whole length, and `Nixie-Kind` says whether the whole is `json`, `text`, `binary` or `empty`. With `decoded`, `Nixie-Packing` lists the encodings that were removed, and `Nixie-Undecoded` says why decoding stopped, if it did.',
     keywords: 'payload',
     access: 'operate',
     query: readBodySchema,

@@ -1,4 +1,4 @@
-import { overviewSchema } from '@/domain/triage/overview';
+import { overviewSchema } from '@/domain/triage/overview-query';
 import { overview } from '@/domain/triage/replies';
 import { getOverview } from '@/server/services/insight/overview/get';
 import { route, tagged } from './route';

@@ -5,13 +5,8 @@ import { requireAbility, requireAbilityAnywhere, type Actor } from '@/domain/acc
 import { requireReach } from '@/domain/access/limits';
 import { parseInput } from '@/domain/common/input';
 import { Problem } from '@/domain/common/problem';
-import {
-  overviewSchema,
-  SPANS,
-  type EndingKind,
-  type Span,
-  type Traffic,
-} from '@/domain/triage/overview';
+import { SPANS, type EndingKind, type Span, type Traffic } from '@/domain/triage/overview';
+import { overviewSchema } from '@/domain/triage/overview-query';
 import type { Overview, Signals, SignalSeries } from '@/domain/triage/replies';
 import { startOfSpan } from '../../lifecycle/endings/buckets';
 import { readClock } from '../../platform/clock';
