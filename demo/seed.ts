@@ -1,5 +1,5 @@
 import type { UserActor } from '@/domain/access/abilities';
-import type { DraftBatchInput } from '@/domain/batches/batch';
+import type { DraftBatchInput } from '@/domain/batches/requests';
 import type { BatchDetail } from '@/domain/batches/replies';
 import { MAX_REPORTS_PER_CALL } from '@/domain/common/limits';
 import { approveBatch } from '@/server/services/batches/commands/approve';

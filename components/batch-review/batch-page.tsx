@@ -5,9 +5,10 @@ import { DialogHost } from '@/components/batches/dialog-host';
 import { Facts, TargetFacts } from '@/components/batches/facts';
 import { ImpactSums } from '@/components/batches/impact';
 import { Items } from '@/components/batches/items';
+import { LeftOut } from '@/components/batches/left-out';
 import { Parts } from '@/components/batches/parts';
 import { Passing } from '@/components/batches/passing';
-import { EventTypes, Headers, LeftOut } from '@/components/batches/plan';
+import { EventTypes, Headers } from '@/components/batches/plan';
 import { Progress } from '@/components/batches/progress';
 import { RateChart } from '@/components/batches/rate-chart';
 import { StaleNotice } from '@/components/batches/stale-notice';
@@ -45,24 +46,34 @@ const ON_SUBMIT = {
     'When you submit, automatic retries stop and the event is replayed as a dead letter. Until then they go on.',
 };
 
-function Columns({ aside, children }: { aside: ReactNode; children: ReactNode }): ReactNode {
+interface ColumnsProps {
+  aside: ReactNode;
+  /** Detail that on a narrow screen comes after the aside, and otherwise under the children. */
+  more?: ReactNode;
+  children: ReactNode;
+}
+
+function Columns({ aside, more, children }: ColumnsProps): ReactNode {
   return (
-    <div className="grid items-start gap-5 lg:grid-cols-[minmax(0,1fr)_21rem]">
+    <div className="grid items-start gap-x-5 lg:grid-cols-[minmax(0,1fr)_21rem] lg:grid-rows-[auto_1fr]">
       <div className={COLUMN}>{children}</div>
-      <div className="min-w-0 lg:sticky lg:top-5">{aside}</div>
+      <div className="min-w-0 max-lg:mt-5 lg:sticky lg:top-5 lg:row-span-2">{aside}</div>
+      {more && <div className={`${COLUMN} mt-5`}>{more}</div>}
     </div>
   );
 }
 
 function CorrectionPreview({ batch }: { batch: BatchDetail }): ReactNode {
   return (
-    <Columns aside={<SubmitPanel batch={batch} />}>
+    <Columns
+      aside={<SubmitPanel batch={batch} />}
+      more={batch.total > 0 && <Items batch={batch} />}
+    >
       <DryRunResult batch={batch} />
       <Warnings batch={batch} />
       <Notices batch={batch} />
       <BatchSteps batch={batch} />
       <LeftOut batch={batch} />
-      {batch.total > 0 && <Items batch={batch} />}
     </Columns>
   );
 }
@@ -70,7 +81,15 @@ function CorrectionPreview({ batch }: { batch: BatchDetail }): ReactNode {
 function Preview({ batch }: { batch: BatchDetail }): ReactNode {
   if (batch.action === 'correct') return <CorrectionPreview batch={batch} />;
   return (
-    <Columns aside={<SubmitPanel batch={batch} />}>
+    <Columns
+      aside={<SubmitPanel batch={batch} />}
+      more={
+        <>
+          {batch.total > 0 && !batch.sendsAgain && <Items batch={batch} />}
+          <Headers batch={batch} />
+        </>
+      }
+    >
       <Card className="flex flex-col gap-3">
         <div>
           <h2 className="text-2xl font-semibold tracking-tight">
@@ -95,8 +114,6 @@ function Preview({ batch }: { batch: BatchDetail }): ReactNode {
       <Notices batch={batch} />
       <LeftOut batch={batch} />
       <Corrections batch={batch} />
-      {batch.total > 0 && !batch.sendsAgain && <Items batch={batch} />}
-      <Headers batch={batch} />
     </Columns>
   );
 }

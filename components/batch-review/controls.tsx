@@ -51,7 +51,7 @@ function CancelDialog({ seen }: { seen: BatchDetail }): ReactNode {
       seen={seen}
       call={{ command: 'cancel' }}
       title={`Cancel batch ${id}?`}
-      description={`This frees the ${plural(counts.waiting, 'item')} still waiting. What has been sent stays sent, and a cancelled batch cannot be resumed.`}
+      description={`${counts.waiting > 0 ? `This frees the ${plural(counts.waiting, 'item')} still waiting. ` : ''}What has been sent stays sent, and a cancelled batch cannot be resumed.`}
       doneText={`Batch ${id} was cancelled.`}
       submitLabel="Cancel batch"
       closeLabel="Keep it"

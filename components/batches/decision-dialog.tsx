@@ -91,6 +91,7 @@ export function DecisionDialog(props: Props): ReactNode {
       <Meanwhile {...{ news, permission, write }} />
       <ReasonForm
         {...form}
+        closeLabel={permission.allowed ? form.closeLabel : 'Close'}
         permission={permission}
         busy={write.isPending}
         error={unexplained(props)}

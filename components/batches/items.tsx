@@ -47,7 +47,7 @@ export function ItemLink({ item: { deadLetter }, inRow }: ItemLinkProps): ReactN
 function Row({ item, showsOutcome }: { item: BatchItem; showsOutcome: boolean }): ReactNode {
   const { deadLetter, revision, outcome, detail } = item;
   return (
-    <Tr>
+    <Tr className="max-sm:flex max-sm:flex-wrap max-sm:justify-between max-sm:py-2 max-sm:*:h-auto max-sm:*:py-0.5">
       <Td>
         <div className="flex items-center gap-2">
           <span className="max-w-48 truncate">
@@ -63,7 +63,7 @@ function Row({ item, showsOutcome }: { item: BatchItem; showsOutcome: boolean })
           <span className="ml-1">{OUTCOME_WORDS[outcome].label}</span>
         </Td>
       )}
-      <Td className="w-full max-w-0 min-w-40 sm:min-w-56 text-ink-muted">
+      <Td className="w-full text-ink-muted sm:max-w-0 sm:min-w-56">
         {detail ?? (
           <div className="flex items-center gap-1.5" title={deadLetter.cause}>
             <CategoryIcon category={deadLetter.category} />
@@ -113,8 +113,8 @@ export function Items({ batch }: { batch: Batch }): ReactNode {
             items.length === 0 ? (
               <EmptyState title="No items to show" />
             ) : (
-              <Table label="Items">
-                <thead>
+              <Table label="Items" className="max-sm:block">
+                <thead className="max-sm:hidden">
                   <tr>
                     <Th>Event</Th>
                     <Th className="max-sm:hidden">Type</Th>
@@ -127,7 +127,7 @@ export function Items({ batch }: { batch: Batch }): ReactNode {
                     </Th>
                   </tr>
                 </thead>
-                <tbody>
+                <tbody className="max-sm:block max-sm:*:first:border-t-0">
                   {items.map((item) => (
                     <Row key={item.deadLetter.id} {...{ item, showsOutcome }} />
                   ))}

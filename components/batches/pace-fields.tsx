@@ -3,7 +3,7 @@ import { Fold, summarise } from '@/components/forms/fold';
 import { Switch } from '@/components/ui/checkbox';
 import { Field } from '@/components/ui/field';
 import { Input } from '@/components/ui/input';
-import { rateSchema, type Pace } from '@/domain/batches/batch';
+import { RATE_BOUNDS, type Pace } from '@/domain/batches/batch';
 import { formatRate } from '@/domain/batches/pace-words';
 import { StartFields } from './start-fields';
 
@@ -30,7 +30,9 @@ export function toPaceText(pace: Pace): PaceText {
 
 /** Undefined for a typing mistake, which must never be taken for "no limit". */
 export function readRate(text: string): number | null | undefined {
-  return text.trim() === '' ? null : rateSchema.safeParse(Number(text)).data;
+  if (text.trim() === '') return null;
+  const rate = Number(text);
+  return rate >= RATE_BOUNDS.min && rate <= RATE_BOUNDS.max ? rate : undefined;
 }
 
 function readCanary(text: string): number | undefined {

@@ -5,7 +5,6 @@ import type { ReactNode } from 'react';
 import { batchHref } from '@/components/links/batches';
 import { useBatch } from '@/components/queries/batches';
 import { LinkTabs } from '@/components/ui/tabs';
-import { idSchema } from '@/domain/common/input';
 import { BatchStatusBadge } from './status-badge';
 
 function PartLabel({ id }: { id: string }): ReactNode {
@@ -21,7 +20,7 @@ function PartLabel({ id }: { id: string }): ReactNode {
 /** Leads to the other drafts that the same selection was split into. */
 export function Parts({ currentId }: { currentId: string }): ReactNode {
   const [named] = useQueryState('parts', parseAsArrayOf(parseAsString).withDefault([]));
-  const ids = [...new Set(named)].filter((id) => idSchema.safeParse(id).success);
+  const ids = [...new Set(named)].filter((id) => /^[1-9]\d{0,14}$/.test(id));
   if (ids.length < 2) return null;
   const tabs = ids.map((id) => ({
     href: batchHref(id, ids),

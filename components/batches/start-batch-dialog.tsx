@@ -12,12 +12,13 @@ import { Dialog, DialogFooter } from '@/components/ui/dialog';
 import { ExactText } from '@/components/ui/exact-text';
 import { Field } from '@/components/ui/field';
 import { Input } from '@/components/ui/input';
-import type { BatchAction, DraftBatchInput } from '@/domain/batches/batch';
+import type { BatchAction } from '@/domain/batches/batch';
+import type { DraftBatchInput } from '@/domain/batches/requests';
 import type { BatchDetail } from '@/domain/batches/replies';
 import { plural } from '@/domain/common/format';
 import type { LeftOut as LeftOutItems } from '@/domain/common/replies';
+import { LeftOut } from './left-out';
 import { MoveTarget } from './move-target';
-import { LeftOut } from './plan';
 import { ACTION_TEXT } from './words';
 
 interface StartBatchProps {

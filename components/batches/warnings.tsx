@@ -10,7 +10,7 @@ import { permitLeavingOut, querySubset, type Subset } from '@/domain/batches/sub
 import { describeWarning, type WarningKind } from '@/domain/batches/warnings';
 import { plural } from '@/domain/common/format';
 import { toastFailure } from './decision-dialog';
-import { Counted } from './plan';
+import { Counted } from './left-out';
 
 interface LineProps {
   batch: BatchDetail;

@@ -2,7 +2,7 @@ import { useQuery, type UseQueryResult } from '@tanstack/react-query';
 import { api, request } from '@/components/api/client';
 import type { Selection } from '@/components/api/selection';
 import { useIsRevealed } from '@/components/api/use-me';
-import type { DraftBatchInput } from '@/domain/batches/batch';
+import type { DraftBatchInput } from '@/domain/batches/requests';
 import type { CorrectionSample, SavedCorrection } from '@/domain/batches/correction-replies';
 import type { BatchDetail } from '@/domain/batches/replies';
 import type { Page } from '@/domain/common/input';

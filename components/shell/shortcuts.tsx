@@ -27,6 +27,10 @@ const SHORTCUTS: Record<string, [keys: string[], does: string][]> = {
     [['u'], 'Restore discarded items'],
     [['a'], 'Assign the group'],
   ],
+  'On a batch': [
+    [['⌘Enter', 'Ctrl Enter'], 'Submit, approve or resume'],
+    [['⌘.', 'Ctrl .'], 'Pause'],
+  ],
 };
 
 export function Shortcuts(): ReactNode {

@@ -48,8 +48,8 @@ function classesFor({ variant = 'secondary', size = 'md', className, children }:
 function Keys({ shortcut }: { shortcut: string }): ReactNode {
   const mod = useSyncExternalStore(
     () => () => undefined,
-    () => (/Mac|iPad/.test(navigator.userAgent) ? '⌘' : 'Ctrl '),
-    () => 'Ctrl ',
+    () => (/Mac|iPad/.test(navigator.userAgent) ? '⌘' : 'Ctrl+'),
+    () => 'Ctrl+',
   );
   return <Kbd>{shortcut.replace('mod+', mod)}</Kbd>;
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { idSchema, reasonSchema } from '../common/input';
-import { draftBatchSchema } from './batch';
+import { draftBatchSchema } from './requests';
 
 /** It is applied to every item, and sent with the batch each time that is read. */
 export const MAX_BULK_PATCH_BYTES = 256 * 1024;

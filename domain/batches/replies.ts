@@ -9,7 +9,8 @@ import { impact, sensitivity } from '../destinations/replies';
 import { RESOLUTIONS } from '../events/dead-letter';
 import { deadLetter } from '../events/replies';
 import { dropReason } from '../payloads/replies';
-import { BATCH_ACTIONS, BATCH_STATUSES, ITEM_OUTCOMES, paceSchema } from './batch';
+import { BATCH_ACTIONS, BATCH_STATUSES, ITEM_OUTCOMES } from './batch';
+import { paceSchema } from './requests';
 import { batchCorrection } from './correction-replies';
 import { WARNING_TEXT } from './warnings';
 

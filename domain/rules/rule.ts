@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { DEFAULT_PACE, paceSchema } from '../batches/batch';
+import { DEFAULT_PACE } from '../batches/batch';
+import { paceSchema } from '../batches/requests';
 import {
   idSchema,
   milliseconds,

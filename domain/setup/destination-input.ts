@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { rateSchema } from '../batches/batch';
+import { rateSchema } from '../batches/requests';
 import { probeUrlSchema } from '../batches/confirmation';
 import { DESTINATION_KINDS } from '../brokers/registry';
 import { CATEGORIES } from '../causes/category';

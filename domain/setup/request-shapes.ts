@@ -5,7 +5,8 @@
 import { z } from 'zod';
 import { createTokenSchema } from '../access/token';
 import { credentialsShape } from '../access/user';
-import { BATCH_ACTIONS, draftBatchSchema } from '../batches/batch';
+import { BATCH_ACTIONS } from '../batches/batch';
+import { draftBatchSchema } from '../batches/requests';
 import { draftCorrectionSchema } from '../batches/bulk-correction';
 import { CATEGORIES } from '../causes/category';
 import { reasonSchema, slugSchema } from '../common/input';

@@ -6,7 +6,7 @@ import {
   optionalReasonSchema,
   rejectSchema,
   submitSchema,
-} from '@/domain/batches/batch';
+} from '@/domain/batches/requests';
 import { batch, batchDetail, batchItem } from '@/domain/batches/replies';
 import { page } from '@/domain/common/reply-parts';
 import { newBatchShape } from '@/domain/setup/request-shapes';

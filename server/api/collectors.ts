@@ -1,4 +1,4 @@
-import { optionalReasonSchema } from '@/domain/batches/batch';
+import { optionalReasonSchema } from '@/domain/batches/requests';
 import {
   createCollectorSchema,
   listCollectorsSchema,

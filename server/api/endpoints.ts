@@ -1,4 +1,4 @@
-import { optionalReasonSchema } from '@/domain/batches/batch';
+import { optionalReasonSchema } from '@/domain/batches/requests';
 import { withExpected } from '@/domain/common/expected';
 import { page } from '@/domain/common/reply-parts';
 import {

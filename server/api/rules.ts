@@ -1,4 +1,4 @@
-import { optionalReasonSchema, rejectSchema } from '@/domain/batches/batch';
+import { optionalReasonSchema, rejectSchema } from '@/domain/batches/requests';
 import { lookBack as lookBackReply, rule, ruleList, ruleSwitch } from '@/domain/rules/replies';
 import {
   approveRuleSchema,

@@ -1,6 +1,6 @@
 import { and, eq, isNull } from 'drizzle-orm';
 import { approvals } from '@/db/schema';
-import { approveSchema, rejectSchema } from '@/domain/batches/batch';
+import { approveSchema, rejectSchema } from '@/domain/batches/requests';
 import { Problem } from '@/domain/common/problem';
 import { auditBatch, requirePlan } from '../../lifecycle/holders/batch-row';
 import { stopBatch } from '../../lifecycle/holders/end';

@@ -1,5 +1,5 @@
 import type { BatchRow } from '@/db/schema';
-import { changeBatchSchema } from '@/domain/batches/batch';
+import { changeBatchSchema } from '@/domain/batches/requests';
 import { isFaster, rebase } from '@/domain/batches/pace';
 import { changePace } from '@/domain/batches/rules';
 import { permitLeavingOut } from '@/domain/batches/subsets';

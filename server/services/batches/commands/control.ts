@@ -1,4 +1,4 @@
-import { optionalReasonSchema } from '@/domain/batches/batch';
+import { optionalReasonSchema } from '@/domain/batches/requests';
 import { lowestRate, startRamp } from '@/domain/batches/pace';
 import { auditBatch, updateBatch } from '../../lifecycle/holders/batch-row';
 import { stopBatch } from '../../lifecycle/holders/end';

@@ -1,7 +1,8 @@
 import { createHmac } from 'node:crypto';
 import { corrections, type BatchRow, type CorrectionRow } from '@/db/schema';
 import { requireAbilityAnywhere, requireUser, type Actor } from '@/domain/access/abilities';
-import { draftBatchSchema, LIVE_STATUSES } from '@/domain/batches/batch';
+import { LIVE_STATUSES } from '@/domain/batches/batch';
+import { draftBatchSchema } from '@/domain/batches/requests';
 import {
   draftCorrectionSchema,
   MAX_BULK_PATCH_BYTES,

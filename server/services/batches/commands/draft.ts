@@ -4,7 +4,7 @@ import type { Transaction } from '@/db/database';
 import { batches, deadLetters, events, type BatchRow } from '@/db/schema';
 import { requireAbility, requireAbilityAnywhere, type Actor } from '@/domain/access/abilities';
 import { requireReach } from '@/domain/access/limits';
-import { draftBatchSchema } from '@/domain/batches/batch';
+import { draftBatchSchema } from '@/domain/batches/requests';
 import type { BatchDetail } from '@/domain/batches/replies';
 import { requireRequester, viaOf } from '@/domain/batches/requester';
 import { changePace } from '@/domain/batches/rules';

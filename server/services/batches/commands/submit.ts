@@ -1,4 +1,4 @@
-import { submitSchema } from '@/domain/batches/batch';
+import { submitSchema } from '@/domain/batches/requests';
 import { Problem } from '@/domain/common/problem';
 import { requireReplayable } from '@/domain/setup/destination';
 import { requirePlan, updateBatch } from '../../lifecycle/holders/batch-row';

@@ -10,7 +10,7 @@ import {
   type Actor,
   type UserActor,
 } from '@/domain/access/abilities';
-import { optionalReasonSchema, rejectSchema } from '@/domain/batches/batch';
+import { optionalReasonSchema, rejectSchema } from '@/domain/batches/requests';
 import { plural } from '@/domain/common/format';
 import { parseInput } from '@/domain/common/input';
 import { Problem } from '@/domain/common/problem';

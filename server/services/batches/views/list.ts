@@ -2,7 +2,7 @@ import { and, asc, desc, eq, gt, inArray, isNotNull, lt, sql } from 'drizzle-orm
 import { z } from 'zod';
 import { batches, batchItems, deadLetters, destinations, groups, users } from '@/db/schema';
 import { requireAbilityAnywhere, type Actor } from '@/domain/access/abilities';
-import { listBatchesSchema, listBatchItemsSchema } from '@/domain/batches/batch';
+import { listBatchesSchema, listBatchItemsSchema } from '@/domain/batches/requests';
 import type { Batch, BatchItem } from '@/domain/batches/replies';
 import { requireBatchAccess } from '@/domain/batches/requester';
 import { parseId, parseInput, type Page } from '@/domain/common/input';

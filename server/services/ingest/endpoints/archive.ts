@@ -1,7 +1,7 @@
 import { eq, sql } from 'drizzle-orm';
 import { endpointDestinations, endpoints, NOW, refusals } from '@/db/schema';
 import type { Actor } from '@/domain/access/abilities';
-import { optionalReasonSchema } from '@/domain/batches/batch';
+import { optionalReasonSchema } from '@/domain/batches/requests';
 import { parseInput } from '@/domain/common/input';
 import { Problem } from '@/domain/common/problem';
 import { HAS_EVENTS } from '@/domain/setup/endpoint';

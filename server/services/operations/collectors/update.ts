@@ -3,7 +3,7 @@ import { eq } from 'drizzle-orm';
 import type { PgUpdateSetSource } from 'drizzle-orm/pg-core';
 import { collectorQueues, collectors, NOW, type CollectorRow } from '@/db/schema';
 import { requireAbility, requireAbilityAnywhere, type Actor } from '@/domain/access/abilities';
-import { optionalReasonSchema } from '@/domain/batches/batch';
+import { optionalReasonSchema } from '@/domain/batches/requests';
 import { updateCollectorSchema } from '@/domain/brokers/collector';
 import { isSameSource } from '@/domain/brokers/collector-address';
 import { locateQueue } from '@/domain/brokers/place';

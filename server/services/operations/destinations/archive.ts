@@ -1,7 +1,7 @@
 import { eq } from 'drizzle-orm';
 import { collectorDestinations, destinationActivity, destinations, sweeps } from '@/db/schema';
 import { requireAbility, requireAbilityAnywhere, type Actor } from '@/domain/access/abilities';
-import { optionalReasonSchema } from '@/domain/batches/batch';
+import { optionalReasonSchema } from '@/domain/batches/requests';
 import { parseInput } from '@/domain/common/input';
 import { Problem } from '@/domain/common/problem';
 import type { DestinationDetail } from '@/domain/setup/destination-replies';

@@ -1,7 +1,7 @@
 import { eq } from 'drizzle-orm';
 import { destinationActivity, destinations } from '@/db/schema';
 import { enforce, type Actor } from '@/domain/access/abilities';
-import { optionalReasonSchema } from '@/domain/batches/batch';
+import { optionalReasonSchema } from '@/domain/batches/requests';
 import { parseInput } from '@/domain/common/input';
 import type { DestinationDetail } from '@/domain/setup/destination-replies';
 import { recordAudit } from '../../audit/record';
