@@ -22,7 +22,7 @@ import { isReading } from '@/domain/brokers/queue-status';
 import { BROKER_KINDS, readsMessages } from '@/domain/brokers/registry';
 import type { Collector } from '@/domain/brokers/replies';
 import { formatNumber } from '@/domain/common/format';
-import { querySchema } from '@/domain/events/dead-letter';
+import { querySchema } from '@/domain/events/dead-letter-input';
 import { CollectorForm } from './collector-form';
 import { GiveBackButton, GivenBack } from './giving-back';
 import { Backlog, CollectorBadge } from './health';

@@ -7,7 +7,7 @@ import {
   type UseQueryResult,
 } from '@tanstack/react-query';
 import { api } from '@/components/api/client';
-import type { GroupChange, SplitGroupInput } from '@/domain/triage/group';
+import type { GroupChange, SplitGroupInput } from '@/domain/triage/group-input';
 import type { GroupDetail, GroupSample } from '@/domain/triage/group-replies';
 import { REFRESH_MS } from './groups';
 

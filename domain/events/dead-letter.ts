@@ -1,7 +1,3 @@
-import { z } from 'zod';
-import { idSchema, pageShape, reasonSchema, text } from '../common/input';
-import { decodedSchema } from '../payloads/decoded-schema';
-
 export const STATES = ['open', 'held', 'unconfirmed', 'resolved', 'discarded'] as const;
 export type State = (typeof STATES)[number];
 
@@ -19,25 +15,6 @@ export const RESOLUTIONS = [
 ] as const;
 export type Resolution = (typeof RESOLUTIONS)[number];
 
-export const querySchema = text(2000).describe(
-  'Free text and qualifiers, such as `state:open destination:billing timeout`.',
-);
-
-export const listDeadLettersSchema = z.strictObject({
-  ...pageShape,
-  q: querySchema.default(''),
-  /** By latest attempt. */
-  sort: z.enum(['newest', 'oldest']).default('newest'),
-});
-
-export const summariseSchema = z.strictObject({
-  q: querySchema.default(''),
-  /** Counts only what was stored after a list's `newestId`. */
-  afterId: z.union([z.literal('0').transform(Number), idSchema]).optional(),
-});
-
-export const suggestFieldsSchema = z.strictObject({ q: querySchema.default('') });
-
 /** Why a search may have missed something. */
 export const UNSEARCHED = ['payloads_denied', 'reindexing', 'partly_indexed'] as const;
 export type Unsearched = (typeof UNSEARCHED)[number];
@@ -50,18 +27,6 @@ export const UNSEARCHED_TEXT: Record<Unsearched, string> = {
   partly_indexed:
     'Some items are only partly indexed: they are very large, unreadable or still being indexed. They may hold what you are looking for.',
 };
-
-export const readBodySchema = z.strictObject({
-  /** The current revision when left out. */
-  revision: z.coerce.number().int().min(0).max(1_000_000).optional(),
-  /** One of the other bodies reported under the same reference. */
-  conflict: idSchema.optional(),
-  decoded: decodedSchema,
-  /** Only the start, for a preview. */
-  maxBytes: z.coerce.number().int().min(1).optional(),
-});
-
-export const revealSchema = z.strictObject({ reason: reasonSchema });
 
 export const ATTEMPT_ORIGINS = ['reported', 'live', 'replay', 'confirmation'] as const;
 export type AttemptOrigin = (typeof ATTEMPT_ORIGINS)[number];

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { pageShape, requiredText, slugSchema } from '../common/input';
-import { querySchema } from '../events/dead-letter';
+import { querySchema } from '../events/dead-letter-input';
 
 /** For each person's own, and for each team's. */
 export const MAX_SAVED_VIEWS = 100;

@@ -7,11 +7,11 @@ import {
   revealSchema,
   suggestFieldsSchema,
   summariseSchema,
-} from '@/domain/events/dead-letter';
+} from '@/domain/events/dead-letter-input';
 import { deadLetterPage, deadLetterSummary, reportResult, revealed } from '@/domain/events/replies';
 import { suggestedFields } from '@/domain/queries/replies';
 import { reportsShape } from '@/domain/setup/request-shapes';
-import { noteSchema } from '@/domain/triage/group';
+import { noteSchema } from '@/domain/triage/group-input';
 import { deadLetterDetail } from '@/domain/triage/replies';
 import { searchResults, searchSchema } from '@/domain/triage/search';
 import { reportDeadLetters, requireReporter } from '@/server/services/ingest/reports/report';

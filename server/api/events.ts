@@ -1,5 +1,5 @@
 import { page } from '@/domain/common/reply-parts';
-import { revealSchema } from '@/domain/events/dead-letter';
+import { revealSchema } from '@/domain/events/dead-letter-input';
 import { listEventsSchema, readEventBodySchema } from '@/domain/events/event';
 import { eventDetail, receivedEvent, revealed } from '@/domain/events/replies';
 import { getEvent } from '@/server/services/insight/events/get';

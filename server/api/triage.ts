@@ -11,7 +11,7 @@ import {
   noteSchema,
   splitGroupSchema,
   summariseGroupsSchema,
-} from '@/domain/triage/group';
+} from '@/domain/triage/group-input';
 import { group, groupDetail, groupSample, groupSummary } from '@/domain/triage/group-replies';
 import { listAssignees } from '@/server/services/insight/groups/assignees';
 import { changeGroup } from '@/server/services/insight/groups/change';

@@ -4,7 +4,7 @@ import type { Queryable } from '@/db/database';
 import { deadLetters, groups } from '@/db/schema';
 import { requireAbilityAnywhere, type Actor } from '@/domain/access/abilities';
 import { parseInput } from '@/domain/common/input';
-import { listDeadLettersSchema } from '@/domain/events/dead-letter';
+import { listDeadLettersSchema } from '@/domain/events/dead-letter-input';
 import type { DeadLetter, DeadLetterPage } from '@/domain/events/replies';
 import { buildFilter, type Filter } from '../../lifecycle/search/filter';
 import { listedColumns, toDeadLetter, type Listed } from '../../lifecycle/search/listed';

@@ -1,6 +1,6 @@
 import { requireAbility, requireUser, type Actor } from '@/domain/access/abilities';
 import { parseId, parseInput } from '@/domain/common/input';
-import { noteSchema } from '@/domain/triage/group';
+import { noteSchema } from '@/domain/triage/group-input';
 import type { DeadLetterDetail } from '@/domain/triage/replies';
 import { recordAudit } from '../../audit/record';
 import { aboutItem } from '../../lifecycle/items/audit-subject';

@@ -4,7 +4,7 @@ import { requireAbility, type Actor } from '@/domain/access/abilities';
 import { parseId, parseInput } from '@/domain/common/input';
 import { Problem } from '@/domain/common/problem';
 import { bodyGoneProblem } from '@/domain/destinations/retention';
-import { readBodySchema } from '@/domain/events/dead-letter';
+import { readBodySchema } from '@/domain/events/dead-letter-input';
 import type { BodyKind } from '@/domain/payloads/body';
 import { chooseExtension } from '@/domain/payloads/body-reply';
 import { recordAudit } from '../../audit/record';

@@ -1,7 +1,7 @@
 import { reveals } from '@/db/schema';
 import { enforce, requireUser, type Actor } from '@/domain/access/abilities';
 import { parseId, parseInput } from '@/domain/common/input';
-import { revealSchema } from '@/domain/events/dead-letter';
+import { revealSchema } from '@/domain/events/dead-letter-input';
 import { recordAudit } from '../../audit/record';
 import { aboutItem } from '../../lifecycle/items/audit-subject';
 import { maskAboutItem } from '../../lifecycle/items/typed-text';

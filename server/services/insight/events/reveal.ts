@@ -1,7 +1,7 @@
 import { eventReveals } from '@/db/schema';
 import { enforce, requireUser, type Actor } from '@/domain/access/abilities';
 import { parseInput } from '@/domain/common/input';
-import { revealSchema } from '@/domain/events/dead-letter';
+import { revealSchema } from '@/domain/events/dead-letter-input';
 import { maskAboutEvent } from '../../lifecycle/masks/event-masks';
 import { accessEvent } from '../../lifecycle/masks/event-payload';
 import { after, readClock } from '../../platform/clock';

@@ -4,7 +4,7 @@ import { grants, users } from '@/db/schema';
 import { enforce, rolesWith, type Actor } from '@/domain/access/abilities';
 import type { Person } from '@/domain/access/replies';
 import { parseId, parseInput, text, type Page } from '@/domain/common/input';
-import { listAssigneesSchema } from '@/domain/triage/group';
+import { listAssigneesSchema } from '@/domain/triage/group-input';
 import type { Context } from '../../platform/context';
 import { readCursor, toPage } from '../../platform/paging';
 import { personColumns } from '../../platform/person';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { requireAbilityAnywhere, type Actor } from '@/domain/access/abilities';
 import { parseInput, text, type Page } from '@/domain/common/input';
-import { listGroupsSchema } from '@/domain/triage/group';
+import { listGroupsSchema } from '@/domain/triage/group-input';
 import type { Group } from '@/domain/triage/group-replies';
 import { buildFilter } from '../../lifecycle/search/filter';
 import type { Context } from '../../platform/context';

@@ -3,7 +3,7 @@ import { groups } from '@/db/schema';
 import { enforce, type Actor } from '@/domain/access/abilities';
 import { parseId, parseInput } from '@/domain/common/input';
 import { invalidField, Problem } from '@/domain/common/problem';
-import { mergeGroupsSchema } from '@/domain/triage/group';
+import { mergeGroupsSchema } from '@/domain/triage/group-input';
 import type { GroupDetail } from '@/domain/triage/group-replies';
 import { recordAudit } from '../../audit/record';
 import { carryOver } from '../../lifecycle/groups/regroup';

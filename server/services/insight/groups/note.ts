@@ -1,7 +1,7 @@
 import { groupNotes } from '@/db/schema';
 import { requireUser, type Actor } from '@/domain/access/abilities';
 import { parseId, parseInput } from '@/domain/common/input';
-import { noteSchema } from '@/domain/triage/group';
+import { noteSchema } from '@/domain/triage/group-input';
 import type { GroupDetail } from '@/domain/triage/group-replies';
 import { recordAudit } from '../../audit/record';
 import type { Context } from '../../platform/context';

@@ -4,7 +4,7 @@ import { requireAbilityAnywhere, type Actor } from '@/domain/access/abilities';
 import { parseInput } from '@/domain/common/input';
 import { invalidField } from '@/domain/common/problem';
 import { UNFINISHED } from '@/domain/events/dead-letter';
-import { summariseGroupsSchema } from '@/domain/triage/group';
+import { summariseGroupsSchema } from '@/domain/triage/group-input';
 import type { Group, GroupCounts, GroupSummary } from '@/domain/triage/group-replies';
 import { listArrivingInHand } from '../../lifecycle/rules/alarms';
 import { buildFilter, withGroups, type Filter } from '../../lifecycle/search/filter';

@@ -3,7 +3,7 @@ import { alias } from 'drizzle-orm/pg-core';
 import { destinationActivity, groups, type DeadLetterRow } from '@/db/schema';
 import { groupBy } from '@/domain/common/group-by';
 import { lacksField, type Field } from '@/domain/queries/fields';
-import { describePart } from '@/domain/triage/group';
+import { describePart } from '@/domain/triage/group-input';
 import type { Locked } from '../../destinations/lock';
 import { sha256 } from '../../platform/hash';
 import { loadHidden } from '../masks/payload';

@@ -2,7 +2,7 @@ import { sql } from 'drizzle-orm';
 import { deadLetters } from '@/db/schema';
 import { requireAbilityAnywhere, type Actor } from '@/domain/access/abilities';
 import { parseInput } from '@/domain/common/input';
-import { suggestFieldsSchema } from '@/domain/events/dead-letter';
+import { suggestFieldsSchema } from '@/domain/events/dead-letter-input';
 import type { SuggestedFields } from '@/domain/queries/replies';
 import type { Context } from '../../platform/context';
 import { inSnapshot } from '../../platform/snapshot';

@@ -4,7 +4,7 @@ import { deadLetters } from '@/db/schema';
 import { requireAbilityAnywhere, type Actor } from '@/domain/access/abilities';
 import { parseInput } from '@/domain/common/input';
 import { COUNT_CAP } from '@/domain/common/limits';
-import { summariseSchema } from '@/domain/events/dead-letter';
+import { summariseSchema } from '@/domain/events/dead-letter-input';
 import type { DeadLetterSummary, Facet } from '@/domain/events/replies';
 import type { Context } from '../../platform/context';
 import { inSnapshot } from '../../platform/snapshot';
