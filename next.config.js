@@ -1,7 +1,7 @@
-import { PHASE_PRODUCTION_SERVER } from 'next/constants.js';
-
 /** @type {import('next').NextConfig} */
 const config = {
+  // For the files of Next.js that the package needs. See scripts/next-runtime.js.
+  output: 'standalone',
   poweredByHeader: false,
   agentRules: false,
   devIndicators: false,
@@ -9,6 +9,8 @@ const config = {
   images: { unoptimized: true },
   // `tsc` checks types as a step of its own, which keeps the first start short.
   typescript: { ignoreBuildErrors: true },
+  // A page loads in moments when first asked for. Loading them all would slow each start.
+  experimental: { preloadEntriesOnStart: false },
   turbopack: {
     // Otherwise a lockfile in some parent folder would be taken as the project's root.
     root: import.meta.dirname,
@@ -16,8 +18,4 @@ const config = {
   },
 };
 
-export default function configure(phase) {
-  if (phase !== PHASE_PRODUCTION_SERVER) return config;
-  // A page loads in moments when first asked for. Loading them all would slow each start.
-  return { ...config, experimental: { preloadEntriesOnStart: false } };
-}
+export default config;

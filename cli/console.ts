@@ -1,5 +1,7 @@
 import { createServer, type RequestListener } from 'node:http';
+import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
+import type Next from 'next';
 import { noteClientAddress, publishToConsole } from '@/server/api/console-bridge';
 import { noteFault, traceRequest } from '@/server/api/trace';
 import { sessionSecret } from '@/server/services/identity/credentials/session-secret';
@@ -10,6 +12,16 @@ import { setPagePolicy } from './security-headers';
 export interface RunningConsole {
   handler: RequestListener;
   close(): Promise<void>;
+}
+
+/** A build holds the part of Next.js that serves it, and the settings that it was made with. */
+function loadNext(dev: boolean): typeof Next {
+  if (dev) return createRequire(import.meta.url)('next') as typeof Next;
+  const fromBuild = createRequire(new URL('../.next/server/', import.meta.url));
+  const { config } = fromBuild('../required-server-files.json') as { config: object };
+  // As the server that Next.js writes for a standalone build does.
+  process.env.__NEXT_PRIVATE_STANDALONE_CONFIG = JSON.stringify(config);
+  return fromBuild('next') as typeof Next;
 }
 
 export async function startConsole(
@@ -25,7 +37,7 @@ export async function startConsole(
     NEXTAUTH_SECRET: sessionSecret(ctx.secret),
   });
   publishToConsole(ctx);
-  const { default: next } = await import('next');
+  const next = loadNext(dev);
 
   const { hostname, port } = new URL(listener.localUrl);
   const app = next({

@@ -1,7 +1,9 @@
 import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { bundleOptions, POOL_THREAD } from './bundle.js';
+import { bundleOptions, clientOptions, findLazyCommonJs, POOL_THREAD } from './bundle.js';
+import { keepNextRuntime } from './next-runtime.js';
+import { writeNotices } from './notices.js';
 import { fail, install, ROOT, runPackage, say } from './project.js';
 
 const SHARED = ['domain', 'package-lock.json', 'tsconfig.json'];
@@ -12,12 +14,16 @@ const SERVER = {
   async build() {
     const esbuild = await import('esbuild');
     rmSync(join(ROOT, 'dist'), { recursive: true, force: true });
-    await esbuild
+    const { metafile } = await esbuild
       .build({
         ...bundleOptions({ in: 'cli/main.ts', out: 'main' }, POOL_THREAD),
         splitting: true,
+        metafile: true,
       })
       .catch(() => fail('Building the server failed. The cause is above.'));
+    for (const file of findLazyCommonJs(metafile)) {
+      fail(`${file} is CommonJS, so import() cannot load it. Import a module that imports it.`);
+    }
   },
 };
 
@@ -27,7 +33,7 @@ const CLIENT = {
   stamp: 'dist/client/inputs.sha256',
   async build() {
     const esbuild = await import('esbuild');
-    await esbuild.build({ ...bundleOptions('client/index.ts'), outdir: 'dist/client' });
+    await esbuild.build(clientOptions());
     (await import('./client-types.js')).writeClientTypes();
   },
 };
@@ -41,6 +47,7 @@ const CONSOLE = {
     'instrumentation-client.ts',
     'next.config.js',
     'postcss.config.js',
+    'scripts/next-runtime.js',
   ],
   stamp: '.next/inputs.sha256',
   build() {
@@ -49,6 +56,18 @@ const CONSOLE = {
     if (!runPackage('next', ['build'], { env })) {
       fail('Building the console failed. The cause is above.');
     }
+    keepNextRuntime();
+  },
+};
+
+/** Building the server empties dist/, so these follow that too. */
+const NOTICES = {
+  inputs: [...CONSOLE.inputs, 'scripts/notices.js'],
+  stamp: 'dist/notices.sha256',
+  build() {
+    const bundles = listFiles('dist').filter((file) => file.endsWith('.js'));
+    const sources = CONSOLE.inputs.flatMap(listFiles);
+    writeNotices({ bundles, sources }, 'dist/THIRD-PARTY-NOTICES.txt');
   },
 };
 
@@ -81,5 +100,5 @@ async function buildParts(parts, mayInstall) {
 
 /** Builds whatever is out of date. Without the console it builds only what a worker needs. */
 export function build({ mayInstall = true, withConsole = true } = {}) {
-  return buildParts(withConsole ? [SERVER, CLIENT, CONSOLE] : [SERVER], mayInstall);
+  return buildParts(withConsole ? [SERVER, CLIENT, CONSOLE, NOTICES] : [SERVER], mayInstall);
 }

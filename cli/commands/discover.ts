@@ -54,7 +54,7 @@ async function formatEntry(
   { yaml: slug, team, pattern, option, credential }: DiscoverOptions,
   free: DiscoveredQueue[],
 ): Promise<string> {
-  const { stringify } = await import('yaml');
+  const { stringify } = await import('../client/yaml');
   const hasPassword = new URL(url).password !== '';
   if (hasPassword) say('Set BROKER_URL to the URL before you apply this.');
   const entry = {

@@ -3,8 +3,9 @@
  * compiled once. Each run is a whole start and a whole stop, with its own settings, store and port.
  * What a server remembers belongs to its context, which each start makes anew.
  */
-import next from 'next';
+import { createRequire } from 'node:module';
 
+const next = createRequire(new URL('../../.next/server/', import.meta.url))('next');
 const BUNDLE = new URL('../../dist/main.js', import.meta.url);
 const { exit } = process;
 const settingNames = new Set();

@@ -2,11 +2,11 @@ import { readFileSync } from 'node:fs';
 import { build } from 'esbuild';
 import { expect, test } from 'vitest';
 import { CATEGORIES } from '@/domain/causes/category';
-import { bundleOptions } from '@/scripts/bundle.js';
+import { clientOptions } from '@/scripts/bundle.js';
 
 test('the client imports no package, and of the server only the stated limits', async () => {
   const { metafile } = await build({
-    ...bundleOptions('client/index.ts'),
+    ...clientOptions(),
     write: false,
     metafile: true,
   });
