@@ -29,7 +29,7 @@ export function toCurl(server: string, operation: Listed): string {
   const body = sampleBody(operation);
   if (body !== undefined) {
     lines.push(`-H ${quote('Content-Type: application/json')}`);
-    lines.push(`-d ${quote(JSON.stringify(body, null, 2))}`);
+    lines.push(`-d ${quote(JSON.stringify(body, null, 2).replaceAll('\n', '\n  '))}`);
   }
   return lines.join(' \\\n  ');
 }

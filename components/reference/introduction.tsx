@@ -5,6 +5,7 @@ import { Fields } from './fields';
 import { Paragraphs, Prose } from './prose';
 
 const REPLAY_STEPS = {
+  createDestination: 'Add a destination',
   reportDeadLetters: 'Report a failure',
   listDeadLetters: 'List dead letters',
   draftBatch: 'Draft a replay',

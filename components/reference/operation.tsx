@@ -83,7 +83,7 @@ function Details({ operation, api }: { operation: Listed; api: ApiDescription })
           bodyPart(`Reply ${statusesOf(shape)}`, 'reply', content),
         )}
       </div>
-      <div className="flex min-w-0 flex-col gap-1.5 max-xl:order-first">
+      <div className="flex min-w-0 flex-col gap-1.5 max-xl:order-first xl:sticky xl:top-2">
         <Snippet text={command} label="Copy the command" />
         {/<\w+>/.test(command) && (
           <p className="text-xs text-ink-faint">Replace what is in angle brackets.</p>

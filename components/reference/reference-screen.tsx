@@ -41,7 +41,7 @@ function Reference(props: { description: ApiDescription; search: string }): Reac
     return (
       <section key={title} aria-label={title}>
         <h2 className="mb-2 font-semibold">{title}</h2>
-        <ul className="divide-y overflow-hidden rounded-lg border">
+        <ul className="divide-y overflow-clip rounded-lg border">
           {operations.map((operation) => (
             <OperationRow
               key={operation.operationId}

@@ -24,6 +24,12 @@ const PREFER_PARAMETER: Parameter = {
   schema: { type: 'string' },
 };
 
+const TOKEN_NEEDS = {
+  read: 'only `read` access',
+  draft: '`draft` or `full` access',
+  full: '`full` access',
+};
+
 const either = new Intl.ListFormat('en-GB', { type: 'disjunction' });
 
 function describeCaller(access: Access): string {
@@ -40,7 +46,7 @@ function describeCallers(route: Route): string {
   const callers = `Who may call it: ${access.map(describeCaller).join(', or ')}.`;
   if (access.includes('public')) return callers;
   const limit = KEPT_TO_DESTINATIONS.includes(line) ? 'may' : 'must not';
-  return `${callers} A personal token needs \`${accessNeededFor(route)}\` access, and ${limit} be narrowed to destinations.`;
+  return `${callers} A personal token needs ${TOKEN_NEEDS[accessNeededFor(route)]}, and ${limit} be narrowed to destinations.`;
 }
 
 /** What a caller may send, which is what the schema takes before it fills in or transforms anything. */

@@ -1,15 +1,15 @@
-import type { BrokerKind, FieldText } from '@/domain/brokers/kind';
+import type { BrokerKind, BrokerOption } from '@/domain/brokers/kind';
 import { BROKER_KINDS } from '@/domain/brokers/registry';
 import { DEFAULT_MAX_WAITING, DEFAULT_TOLERANCE_MS } from '@/domain/setup/endpoint';
 import { PROTECTION } from './destinations';
 import { DISPLAY_NAME, listCodes, SLUG, type FieldTexts } from './texts';
 
 /** A paragraph for each name, in the words of the collector's form. */
-function listByKind(pick: (kind: BrokerKind) => Record<string, FieldText>): string {
+function listByKind(pick: (kind: BrokerKind) => Record<string, Omit<BrokerOption, 'schema'>>): string {
   const kindsByText = new Map<string, string[]>();
   for (const [kind, described] of Object.entries(BROKER_KINDS)) {
-    for (const [name, { label, hint = '' }] of Object.entries(pick(described))) {
-      const text = `\`${name}\`: ${label}. ${hint}`.trim();
+    for (const [name, { label, hint, whenTicked }] of Object.entries(pick(described))) {
+      const text = [`\`${name}\`: ${label}.`, hint, whenTicked && `To choose this, give \`${whenTicked}\`.`].filter(Boolean).join(' ');
       kindsByText.set(text, [...(kindsByText.get(text) ?? []), kind]);
     }
   }
