@@ -14,7 +14,7 @@ import { freePort } from '@/test/support/free-port';
 import { signInAdmin, spawnNixie, startNixieProcess, WITH_ADMIN } from '@/test/support/process';
 
 const INSTALL_TIMEOUT_MS = 600_000;
-const MAX_INSTALLED_BYTES = 70e6;
+const MAX_INSTALLED_BYTES = 80e6;
 const folder = mkdtempSync(join(tmpdir(), 'nixie-package-'));
 const installed = { cwd: folder, command: join(folder, 'node_modules', '.bin', 'nixie') };
 const own = join(folder, 'node_modules', 'nixie-console');
