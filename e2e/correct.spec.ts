@@ -105,7 +105,7 @@ test('viewing and correcting keep every byte that was not edited', async ({
     const id = await reportBody(nixie, 'large', body);
     await page.goto(`/dead-letters?open=${id}`);
     await expect(page.getByText('Preview: the first 64 KiB of 2.9 MiB')).toBeVisible();
-    await expect(shownBody(page)).toContainText('{"text":"ééé');
+    await expect(shownBody(page)).toContainText('"text": "ééé');
     expect((await shownBody(page).textContent()).length).toBeLessThan(65_536);
     expect((await download(page)).equals(Buffer.from(body))).toBe(true);
 

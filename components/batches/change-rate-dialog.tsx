@@ -53,6 +53,7 @@ export function ChangeRateDialog({ seen }: { seen: BatchDetail }): ReactNode {
       <Meanwhile {...standing} />
       <form onSubmit={submit}>
         <RateField
+          error={write.error}
           value={text}
           cap={batch.action === 'replay' ? cap : undefined}
           onChange={setText}

@@ -64,14 +64,16 @@ interface RateFieldProps {
   /** Left out where nothing goes to the destination. */
   cap?: number | null;
   disabled?: boolean;
+  error: unknown;
   onChange: (value: string) => void;
 }
 
-export function RateField({ value, cap, disabled, onChange }: RateFieldProps): ReactNode {
+export function RateField({ value, cap, disabled, error, onChange }: RateFieldProps): ReactNode {
   return (
     <Field
       label="Top rate per second"
-      error={readRate(value) === undefined && 'Give a number from 0.01 to 1,000,000'}
+      name="pace.ratePerSecond"
+      error={readRate(value) === undefined ? 'Give a number from 0.01 to 1,000,000' : error}
       help={
         cap
           ? `Never above the destination’s cap of ${formatRate(cap)}.`
@@ -94,6 +96,7 @@ interface PaceFieldsProps {
   /** How many items it is for. */
   count: number;
   disabled: boolean;
+  error: unknown;
   onChange: (value: PaceText) => void;
 }
 
@@ -111,15 +114,21 @@ function summarisePace(value: PaceText, count: number): string {
   );
 }
 
-export function PaceFields({ value, cap, count, disabled, onChange }: PaceFieldsProps): ReactNode {
+export function PaceFields(props: PaceFieldsProps): ReactNode {
+  const { value, cap, count, disabled, error, onChange } = props;
   const change = (part: Partial<PaceText>): void => onChange({ ...value, ...part });
   return (
     <>
-      <RateField value={value.rate} {...{ cap, disabled }} onChange={(rate) => change({ rate })} />
+      <RateField
+        value={value.rate}
+        {...{ cap, disabled, error }}
+        onChange={(rate) => change({ rate })}
+      />
       <Fold title="More" summary={summarisePace(value, count)} isNeeded={value.startAt !== null}>
         <div className="grid grid-cols-2 gap-3">
           <Field
             label="Canary"
+            name="pace.canary"
             help={
               count <= Number(value.canary)
                 ? 'No effect: this batch is no larger.'
@@ -128,7 +137,7 @@ export function PaceFields({ value, cap, count, disabled, onChange }: PaceFields
             error={
               lacksCanary(value)
                 ? 'Waiting for recovery needs a canary'
-                : readCanary(value.canary) === undefined && 'Give 0 to 10,000'
+                : (readCanary(value.canary) === undefined && 'Give 0 to 10,000') || error
             }
           >
             <Input
@@ -141,7 +150,8 @@ export function PaceFields({ value, cap, count, disabled, onChange }: PaceFields
           <Field
             label="Failure brake, %"
             help="Pauses when more fail; 100 never does."
-            error={readBrake(value.brakePercent) === undefined && 'Give 0 to 100'}
+            name="pace.pauseAboveFailureRate"
+            error={readBrake(value.brakePercent) === undefined ? 'Give 0 to 100' : error}
           >
             <Input
               inputMode="decimal"
@@ -166,6 +176,7 @@ export function PaceFields({ value, cap, count, disabled, onChange }: PaceFields
         />
         <StartFields
           value={value.startAt}
+          error={error}
           disabled={disabled}
           onChange={(startAt) => change({ startAt })}
         />

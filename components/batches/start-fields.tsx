@@ -11,11 +11,12 @@ interface StartFieldsProps {
   /** Null to start at once. Empty while it is half typed, which must never be taken for "at once". */
   value: string | null;
   disabled: boolean;
+  error: unknown;
   onChange: (value: string | null) => void;
 }
 
 /** The time is typed in the zone in which this browser shows times. */
-export function StartFields({ value, disabled, onChange }: StartFieldsProps): ReactNode {
+export function StartFields({ value, disabled, error, onChange }: StartFieldsProps): ReactNode {
   const zone = useZone();
   const now = useNow();
   const nextHour = (): string => new Date(Math.ceil(now / HOUR_MS) * HOUR_MS).toISOString();
@@ -41,7 +42,8 @@ export function StartFields({ value, disabled, onChange }: StartFieldsProps): Re
       {value !== null && (
         <Field
           label={`Start, in ${zone === 'utc' ? 'UTC' : 'local time'}`}
-          error={value === '' && 'Give a date and a time'}
+          name="pace.startAt"
+          error={value === '' ? 'Give a date and a time' : error}
           help={value && help}
         >
           <Input

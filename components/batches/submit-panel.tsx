@@ -49,7 +49,8 @@ export function SubmitPanel({ batch }: { batch: BatchDetail }): ReactNode {
   useEffect(() => {
     const box = reasonBox.current;
     // On a page that came from the server, they may be in a field already.
-    if (!box || document.activeElement?.matches('input, textarea') || matchMedia(IS_TOUCH).matches) return;
+    if (!box || document.activeElement?.matches('input, textarea') || matchMedia(IS_TOUCH).matches)
+      return;
     // The count and the warnings stay in sight, even where this panel comes below them.
     box.focus({ preventScroll: true });
     box.setSelectionRange(box.value.length, box.value.length);
@@ -95,6 +96,7 @@ export function SubmitPanel({ batch }: { batch: BatchDetail }): ReactNode {
         >
           {isReplay ? (
             <PaceFields
+              error={error}
               value={paceText}
               count={batch.counts.waiting}
               cap={batch.target.maxRatePerSecond}
@@ -103,6 +105,7 @@ export function SubmitPanel({ batch }: { batch: BatchDetail }): ReactNode {
             />
           ) : (
             <RateField
+              error={error}
               value={paceText.rate}
               disabled={disabled}
               onChange={(rate) => changePace({ ...paceText, rate })}

@@ -63,14 +63,17 @@ export const SUMMARIES = {
       'The usual ones',
     ),
   protection: (values) =>
-    summarise([
-      ...countPaths(values),
-      count(values.sensitivityRules, 'stricter type'),
-      values.sensitivity === 'standard' &&
-        values.approvalThreshold &&
-        `approval above ${values.approvalThreshold} items`,
-      values.approvalsRequired === '2' && 'two owners approve',
-    ]),
+    summarise(
+      [
+        ...countPaths(values),
+        count(values.sensitivityRules, 'stricter type'),
+        values.sensitivity === 'standard' &&
+          values.approvalThreshold &&
+          `approval above ${values.approvalThreshold} items`,
+        values.approvalsRequired === '2' && 'two owners approve',
+      ],
+      'Nothing added',
+    ),
   format: ({ formatKind, formatRows }) =>
     formatKind === ''
       ? 'JSON or text'

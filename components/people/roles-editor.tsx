@@ -63,7 +63,7 @@ export function RolesEditor({ roles, onChange, error }: RolesEditorProps): React
                 }
               >
                 <option value="" disabled>
-                  Choose a team
+                  Which team?
                 </option>
                 {options.map(({ slug, name }) => (
                   <option key={slug} value={slug}>

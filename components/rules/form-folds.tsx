@@ -51,7 +51,7 @@ export function Limits({ values, bind, error }: FoldProps): ReactNode {
         {replays && (
           <Field
             label="Top rate per second"
-            name="pace"
+            name="pace.ratePerSecond"
             error={error}
             help="Never above the destination’s cap."
           >

@@ -55,7 +55,9 @@ export function RuleForm({ start, stored }: { start: RuleValues; stored?: Rule }
     stored ? api.patch<Rule>(`/rules/${stored.slug}`, request) : api.post<Rule>('/rules', request),
   );
   const error = save.error ?? look.error;
-  useLeaveWarning(JSON.stringify(values) !== JSON.stringify(initial) && !save.isSuccess);
+  useLeaveWarning(
+    JSON.stringify(values) !== JSON.stringify(initial) && !save.isPending && !save.isSuccess,
+  );
   const replays = values.action === 'replay';
 
   function bind(name: keyof RuleValues): ReturnType<Bind> {

@@ -131,7 +131,7 @@ export function TokenForm({ onMade }: { onMade: (token: CreatedToken) => void })
       </Field>
       <Field label="Kind" help={KIND_HELP[kind]}>
         <Select value={kind} onChange={(event) => setKind(event.target.value as Token['kind'])}>
-          <option value="personal">Personal: for your scripts and assistants</option>
+          <option value="personal">Personal: for scripts and assistants</option>
           <option value="service" disabled={!isAdmin}>
             Service: {isAdmin ? 'for an application' : 'needs the admin role'}
           </option>

@@ -28,7 +28,7 @@ export function Select({ className, ...rest }: ComponentProps<'select'>): ReactN
     <span className={clsx('relative block', className)}>
       <select
         {...useFieldControl()}
-        className={clsx(CONTROL, 'h-8 appearance-none pr-7')}
+        className={clsx(CONTROL, 'h-8 appearance-none pr-7 text-ellipsis')}
         {...rest}
       />
       <ChevronDown
