@@ -212,6 +212,7 @@ test('steps are built in the form for ticked rows, applied, and undone', async (
   const undoId = page.url().split('/').at(-1);
   await page.goto(batchUrl);
   await expect(page.getByText(`Batch ${undoId} undid it for 1 item.`)).toBeVisible();
+  await expect(batchStatus(page)).toHaveText('Undone');
   await expect(page.getByRole('button', { name: /Replay|Undo/ })).toBeHidden();
 });
 

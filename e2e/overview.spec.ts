@@ -1,6 +1,6 @@
 import { exec } from 'node:child_process';
 import { promisify } from 'node:util';
-import { bodyOf, createDriver, until } from '@/test/support/driver';
+import { bodyOf, createDriver } from '@/test/support/driver';
 import { endpointFor, sendEvent } from '@/test/support/ledger';
 import { batchStatus, expectAccessibleInBothSchemes } from './batch-steps';
 import { unfold } from './form-steps';
@@ -91,15 +91,14 @@ test('each number that is a link on the Overview opens exactly what it counted',
       ),
     );
     await driver.submit('discard', { ids: [ids[1]] });
-    if (slug === 'shop') await driver.replay({ ids: [ids[2]] });
+    if (slug === 'shop') await driver.submit('replay', { ids: [ids[2]] });
   }
-  await until(async () =>
-    expect(bodyOf(await admin.get('/overview')).waiting).toMatchObject({
-      count: 4,
-      retrying: 2,
-      unconfirmed: 2,
-    }),
-  );
+  await expect
+    .poll(async () => bodyOf(await admin.get('/overview')))
+    .toMatchObject({
+      waiting: { count: 4, retrying: 2, unconfirmed: 2 },
+      replay: { total: { count: 1 } },
+    });
 
   await signIn(page, admin, '/overview');
   const counted = new Map<string, number>();

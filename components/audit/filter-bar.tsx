@@ -48,8 +48,11 @@ export function FilterBar({ filters, setFilters }: FilterBarProps): ReactNode {
         className="basis-20"
         {...bind('deadLetterId')}
       />
-      <Instant label="From" {...bind('after')} />
-      <Instant label="Before" {...bind('before')} />
+      {/* The two ends of the range wrap together. */}
+      <div className="flex gap-2 max-sm:contents">
+        <Instant label="From" {...bind('after')} />
+        <Instant label="Before" {...bind('before')} />
+      </div>
     </FilterRow>
   );
 }

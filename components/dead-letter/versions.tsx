@@ -124,7 +124,9 @@ export function Revisions({ item }: Props): ReactNode {
                   <b className="font-medium">Revision {revision}</b>{' '}
                   {undoneBy !== null && (
                     <>
-                      <Badge icon={Undo2}>Undone</Badge>{' '}
+                      <span className="inline-flex align-top">
+                        <Badge icon={Undo2}>Undone</Badge>
+                      </span>{' '}
                     </>
                   )}
                   <span className="text-ink-muted">

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import type { Preview } from '@/components/queries/files';
 import { Callout } from '@/components/ui/callout';
+import { ExactText } from '@/components/ui/exact-text';
 import { Card, Section } from '@/components/ui/section';
 import { Table, Td, Th, Tr } from '@/components/ui/table';
 import { Time } from '@/components/ui/time';
@@ -22,8 +23,10 @@ function ReportCells({ report: { destination, event, failure } }: GoodRow): Reac
     <>
       <Td className="max-w-36 truncate">{destination}</Td>
       <Td className="max-w-52 truncate font-mono text-xs">
-        <span className="text-ink-faint">{event.source}/</span>
-        {event.id}
+        <span className="text-ink-faint">
+          <ExactText>{event.source}</ExactText>/
+        </span>
+        <ExactText>{event.id}</ExactText>
       </Td>
       <Td className="max-w-36 truncate text-ink-muted">{event.type}</Td>
       <Td className="max-w-56 truncate">

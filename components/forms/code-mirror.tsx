@@ -11,6 +11,7 @@ import {
 } from '@codemirror/view';
 import { tags } from '@lezer/highlight';
 import { useEffect, useEffectEvent, useRef, type ReactNode } from 'react';
+import { INVISIBLE } from '@/domain/common/invisible';
 
 const HIGHLIGHT = HighlightStyle.define([
   { tag: tags.propertyName, color: 'var(--color-ink-muted)' },
@@ -77,7 +78,7 @@ export function CodeMirror({ label, value, isJson, onChange }: CodeEditorProps):
       keepLineEndings(value),
       lineNumbers(),
       highlightActiveLineGutter(),
-      highlightSpecialChars(),
+      highlightSpecialChars({ addSpecialChars: new RegExp(INVISIBLE, 'gu') }),
       history(),
       keymap.of([...defaultKeymap.filter(({ key }) => key !== 'Mod-Enter'), ...historyKeymap]),
       isJson ? [json(), bracketMatching(), syntaxHighlighting(HIGHLIGHT)] : [],

@@ -13,9 +13,11 @@ export function HoldFacts({
 }): ReactNode {
   return (
     <div className="wrap-anywhere">
-      <Badge tone="warning" icon={Scale}>
-        {label}
-      </Badge>{' '}
+      <span className="inline-flex align-top">
+        <Badge tone="warning" icon={Scale}>
+          {label}
+        </Badge>
+      </span>{' '}
       {reason}
       <p className="text-xs text-ink-faint">
         By {by}, <Time at={at} />
