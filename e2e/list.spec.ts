@@ -184,8 +184,9 @@ test('odd items open, and a link means the same in every time zone', async ({
 
   await page.keyboard.press('Control+k');
   await page.getByRole('combobox', { name: 'Go to' }).fill('summer_0');
+  await expect(page.getByRole('option', { selected: true })).toContainText('summer_0');
   await expectAccessibleInBothSchemes(page);
-  await page.keyboard.press('Enter');
+  await page.getByRole('option', { name: 'Search the list' }).click();
   await expect(rows(page)).toHaveText(['shop/summer_0']);
 });
 
