@@ -74,7 +74,7 @@ test('an outage is claimed, replayed through a wobble and a restart, and adds up
     await setBroken(page, 'fulfilment', true);
     await expect(batchStatus(page)).toHaveText('Paused');
     await expect(
-      page.getByText(/\d+ of the last \d+ attempts failed \(unavailable\)/),
+      page.getByText(/^Paused: \d+ of the last \d+ attempts failed \(unavailable\)/),
     ).toBeVisible();
 
     const q = `batch:${id} origin:replay`;

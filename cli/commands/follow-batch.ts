@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describePassing } from '@/domain/batches/progress';
 import type { BatchDetail } from '@/domain/batches/replies';
+import { LEFT_OUT_BY_CHOICE } from '@/domain/batches/subsets';
 import type { Api } from '../client/api';
 import { EXIT, type ExitReason } from '../client/exit';
 import { oneLine, print, say } from '../client/output';
@@ -67,9 +68,11 @@ export async function follow(api: Api, started: BatchDetail): Promise<BatchDetai
   return awaitStatus(api, batch);
 }
 
-/** A correction passes over what its steps do not match, which is no fault. */
-function countUndone({ action, counts }: BatchDetail): number {
-  return counts.failed + counts.unknown + (action === 'correct' ? 0 : counts.skipped);
+/** A correction passes over what its steps do not match, and any batch what it was told to leave out. */
+function countUndone({ action, counts, skips = [] }: BatchDetail): number {
+  const unwanted = skips.filter(({ reason }) => reason.startsWith(LEFT_OUT_BY_CHOICE));
+  const skipped = unwanted.reduce((left, { count }) => left - count, counts.skipped);
+  return counts.failed + counts.unknown + (action === 'correct' ? 0 : skipped);
 }
 
 function judge(batch: BatchDetail): ExitReason | null {

@@ -19,6 +19,9 @@ export function readSubset(name: string): Subset | null {
 /** Sums up the rarest reasons of a list. */
 export const OTHER_REASONS = 'Other reasons';
 
+/** Begins the reason for which the items of a warning were skipped. */
+export const LEFT_OUT_BY_CHOICE = 'Left out by the requester';
+
 type Preview = Pick<BatchDetail, 'id' | 'itemised' | 'leftOut' | 'skips'>;
 
 /** The query for exactly these items, or null where they were not recorded. */

@@ -112,11 +112,14 @@ test('an incident is handled from the command line alone', async () => {
 test('nothing is done without consent, and a dry run can be submitted as it was shown', async () => {
   const { operator, receiver, slug, driver } = incident;
   await driver.reportMany(2);
+  await driver.report(driver.failure('doubtful', {}, { category: 'outcome_unknown' }));
   const replay = ['replay', `destination:${slug}`, '--reason', 'It is back', '--no-ramp'];
   const unasked = await as(operator, ...replay);
+  expect(unasked.out).toMatch(/batch:\d+\/unknown_outcome/);
   expect(unasked).toMatchObject({ code: 2, err: expect.stringContaining('add --yes') });
-  const [draft] = (await readJson(operator, ...replay, '--dry-run', '--yes')).items;
-  expect(await driver.list('state:open')).toHaveLength(2);
+  const narrowed = [...replay, '--leave-out', 'unknown_outcome'];
+  const [draft] = (await readJson(operator, ...narrowed, '--dry-run', '--yes')).items;
+  expect(await driver.list('state:open')).toHaveLength(3);
 
   await driver.reportMany(1, 'late');
   expect(await as(operator, 'batch', 'submit', draft.id, '--yes')).toMatchObject({ code: 0 });

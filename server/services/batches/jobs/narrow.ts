@@ -1,4 +1,5 @@
 import { sql } from 'drizzle-orm';
+import { LEFT_OUT_BY_CHOICE } from '@/domain/batches/subsets';
 import { describeWarning, type WarningKind } from '@/domain/batches/warnings';
 import { settleItems, someItems, type Settled } from '../../lifecycle/holders/items';
 import { byPage, type Job, type Pass } from '../../lifecycle/holders/job';
@@ -21,7 +22,7 @@ const LEAVE_OUT: Pass<Narrowing> = {
     const skips = marked.flatMap(({ id, warnings }): Settled[] => {
       const kind = input.leaveOut.find((unwanted) => readMarks(warnings).includes(unwanted));
       if (!kind) return [];
-      const detail = `Left out by the requester: each ${describeWarning({ kind, count: 1 })}`;
+      const detail = `${LEFT_OUT_BY_CHOICE}: each ${describeWarning({ kind, count: 1 })}`;
       return [{ id, outcome: 'skipped', detail }];
     });
     await settleItems(locked, batch.id, skips);
