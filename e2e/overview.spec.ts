@@ -2,7 +2,7 @@ import { exec } from 'node:child_process';
 import { promisify } from 'node:util';
 import { bodyOf, createDriver } from '@/test/support/driver';
 import { endpointFor, sendEvent } from '@/test/support/ledger';
-import { batchStatus, expectAccessibleInBothSchemes } from './batch-steps';
+import { batchStatus, expectAccessibleInBothSchemes, unfoldPace } from './batch-steps';
 import { unfold } from './form-steps';
 import { expect, signIn, test } from './support/fixtures';
 
@@ -195,6 +195,7 @@ test.describe('east of UTC', () => {
     await signIn(page, admin, `/batches/${scheduled.id}`);
     const submit = page.getByRole('button', { name: /^Replay \d/ });
     await unfold(page, 'More');
+    await unfoldPace(page);
     await page.getByRole('switch', { name: 'Start at a set time' }).click();
     await page.getByLabel('Start, in local time').fill('');
     await expect(submit).toBeDisabled();
@@ -206,6 +207,7 @@ test.describe('east of UTC', () => {
 
     receiver.respond(() => ({ status: 503 }));
     await page.goto(`/batches/${(await driver.draft('replay', { ids: sooner })).id}`);
+    await unfoldPace(page);
     await page.getByRole('switch', { name: 'Wait for the receiver to recover' }).click();
     await expect(page.getByText('Waiting for recovery needs a canary')).toBeVisible();
     await page.getByLabel('Canary').fill('1');
