@@ -66,7 +66,8 @@ export class MessageView {
   }
 
   allHeaders(name: string): string[] {
-    return this.headers.flatMap(([other, value]) => (other === name && toText(value)) || []);
+    const named = this.headers.filter(([other]) => other === name);
+    return named.flatMap(([, value]) => toText(value) || []);
   }
 
   private decode(): NonNullable<MessageView['decoded']> {

@@ -5,6 +5,7 @@ export function isPointer(value: string): boolean {
 /** The keys and indexes that an RFC 6901 pointer names. */
 export function splitPointer(pointer: string): string[] {
   const segments = pointer.split('/').slice(1);
+  if (!pointer.includes('~')) return segments;
   return segments.map((segment) => segment.replaceAll('~1', '/').replaceAll('~0', '~'));
 }
 

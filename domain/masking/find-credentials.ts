@@ -83,7 +83,14 @@ function findHookSecrets(text: string, mark: Mark): void {
   }
 }
 
-export function findCredentials(text: string, mark: Mark): void {
+/** In a short text, such as a header's value, starting each search costs more than the search does. */
+const SHORT_LENGTH = 256;
+const ANY_PATTERN = new RegExp(
+  [...SHAPES.map(({ pattern }) => pattern), HOOK_PATH].map(({ source }) => source).join('|'),
+  'i',
+);
+
+function findShapes(text: string, mark: Mark): void {
   for (const { pattern, accepts } of SHAPES) {
     for (let match; (match = pattern.exec(text));) {
       const span = match.indices?.[1];
@@ -91,5 +98,9 @@ export function findCredentials(text: string, mark: Mark): void {
     }
   }
   findHookSecrets(text, mark);
+}
+
+export function findCredentials(text: string, mark: Mark): void {
+  if (text.length > SHORT_LENGTH || ANY_PATTERN.test(text)) findShapes(text, mark);
   findNamedCredentials(text, mark);
 }

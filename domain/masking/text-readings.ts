@@ -17,6 +17,8 @@ const BACKSLASH_ESCAPE = new RegExp(
 );
 const URL_ESCAPE = /%[c-f][\da-f](?:%[89ab][\da-f]){1,3}|%[\da-f]{2}|%u[\da-f]{4}/gi;
 const HTML_ESCAPE = /&(?:[a-z][a-z\d]{1,31}|#\d{1,7}|#x[\da-f]{1,6});/gi;
+/** Each of those begins with one of these, and most texts have none. */
+const ESCAPE_START = /[\\%&]/;
 const CONTROLS: Record<string, string> = {
   a: '\x07',
   b: '\b',
@@ -94,8 +96,9 @@ function unescapeTwice(...[reading, ...how]: Parameters<typeof unescape>): [Read
   return [once, once === reading ? once : unescape(once, ...how)];
 }
 
-function listReadings(text: string): Set<Reading> {
+function listReadings(text: string): Iterable<Reading> {
   const plain: Reading = { text, origin: (index) => index };
+  if (!ESCAPE_START.test(text)) return [plain];
   const [once, twice] = unescapeTwice(plain, BACKSLASH_ESCAPE, decodeBackslash);
   return new Set([
     plain,

@@ -53,9 +53,12 @@ export function withhold(given: readonly Header[]): { shown: Header[]; withheld:
       !readHeaderName(name).isProperty &&
       (sought.some((text) => textOf(value).includes(text)) ||
         (typeof value === 'string' ? hasCredential(value) : nestsCredential([name, value]))));
+  const secrets = headers.map(isSecret);
   return {
-    shown: headers.map((one) => (isSecret(one) ? [one[0], { type: 'redacted', value: '' }] : one)),
-    withheld: headers.filter(isSecret),
+    shown: headers.map((one, at) =>
+      secrets[at] ? [one[0], { type: 'redacted', value: '' }] : one,
+    ),
+    withheld: headers.filter((_, at) => secrets[at]),
   };
 }
 

@@ -19,9 +19,19 @@ const NAME = /^[!#$%&'*+.^_`|~0-9A-Za-z-]+$/;
 /** A header is bytes on the wire, so a character past Latin-1 has no agreed form there. */
 const UNSENDABLE_CHARACTER = /[^\t\x20-\x7e\x80-\xff]/;
 
+/** The same few names come with message after message. */
+const verdicts = new Map<string, boolean>();
+const MAX_VERDICTS = 1000;
+const MAX_REMEMBERED_LENGTH = 128;
+
 export function isCredentialHeader(name: string): boolean {
+  const known = verdicts.get(name);
+  if (known !== undefined) return known;
   const lower = name.replace(/(?<=[a-z])(?=[A-Z])|\./g, '-').toLowerCase();
-  return CREDENTIAL.test(lower) && !NOT_CREDENTIAL.test(lower);
+  const verdict = CREDENTIAL.test(lower) && !NOT_CREDENTIAL.test(lower);
+  if (verdicts.size >= MAX_VERDICTS) verdicts.clear();
+  if (name.length <= MAX_REMEMBERED_LENGTH) verdicts.set(name, verdict);
+  return verdict;
 }
 
 export function isSendableHeader(name: string, value: string): boolean {

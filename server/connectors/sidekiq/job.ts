@@ -35,13 +35,13 @@ export function toField(value: unknown): Buffer {
 
 /** The job with some fields replaced or added, and those that are null left out. */
 export function writeJob(job: Job, changes: Record<string, Uint8Array | null> = {}): Buffer {
-  const fields = [...new Map([...job, ...Object.entries(changes)])];
-  const parts = fields
-    .flatMap(([name, written]) => (written ? { name, written } : []))
-    .flatMap(({ name, written }, index) => [
-      Buffer.from(`${index === 0 ? '' : ','}${JSON.stringify(name)}:`),
-      written,
-    ]);
+  const fields = new Map<string, Uint8Array | null>(job);
+  for (const [name, written] of Object.entries(changes)) fields.set(name, written);
+  const parts: Uint8Array[] = [];
+  for (const [name, written] of fields) {
+    if (written)
+      parts.push(Buffer.from(`${parts.length === 0 ? '' : ','}${JSON.stringify(name)}:`), written);
+  }
   return Buffer.concat([Buffer.from('{'), ...parts, Buffer.from('}')]);
 }
 
