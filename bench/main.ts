@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
-import { Argument, Command, InvalidArgumentError } from 'commander';
+import { Argument, Command, InvalidArgumentError, Option } from 'commander';
+import { COLLECTOR_KINDS } from '@/domain/brokers/registry';
 import { build } from '@/scripts/build.js';
 import { fail } from '@/scripts/project.js';
 import { measureCommands } from './parts/commands';
@@ -46,6 +47,7 @@ const command = new Command('npm run bench --')
   .option('--before <folder>', 'also measure the built checkout in this folder', (path) =>
     resolve(path, 'bin', 'nixie.js'),
   )
+  .addOption(new Option('--kinds <kinds...>', 'drain only these').choices(COLLECTOR_KINDS))
   .option('--no-peers', 'measure Nixie alone')
   .option('--no-build', 'run what was last built, even if the source has changed')
   .parse();

@@ -13,12 +13,14 @@ import { withNixie, type Operator } from '../support/nixie';
 import { losses, runRounds } from '../support/rounds';
 import type { Bench } from '../support/start';
 import { megabytesOf, nowMs, watchCpu, watchMemory } from '../support/usage';
-import { reportToNixie, WAYS_TO_REPORT } from './reports';
+import { reportToNixie, WARM_UP_SHARE, WAYS_TO_REPORT } from './reports';
 
 const TOTAL = 50_000;
 const TARGET = 0.5;
 const ADDED_AT_ONCE = 1000;
-const POLL_MS = 50;
+/** Asking more often takes a share of the server that a bulk report does not have to spare. */
+const POLL_MS = 200;
+const [IN_BULK] = Object.values(WAYS_TO_REPORT);
 const STALLED_AFTER_MS = 60_000;
 
 const SOURCES: Record<CollectorKind, Source> = {
@@ -32,8 +34,8 @@ const SOURCES: Record<CollectorKind, Source> = {
 };
 
 /** Gives the function that fills a queue as far as it may be, when so many messages have been read. */
-function createFeeder(queue: DeadQueue, count: number, holds = Infinity) {
-  const chunks = inChunks(numbers(0, count), ADDED_AT_ONCE);
+function createFeeder(queue: DeadQueue, events: number[], holds = Infinity) {
+  const chunks = inChunks(events, ADDED_AT_ONCE);
   let added = 0;
   return async (read: number) => {
     while (chunks.length > 0 && added + chunks[0].length - read <= holds) {
@@ -46,7 +48,7 @@ function createFeeder(queue: DeadQueue, count: number, holds = Infinity) {
 
 /** The clock stands still while the queue is filled. */
 async function drainBare(queue: DeadQueue, count: number, holds?: number) {
-  const feed = createFeeder(queue, count, holds);
+  const feed = createFeeder(queue, numbers(0, count), holds);
   let [taken, elapsedMs] = [0, 0];
   while (taken < count) {
     const added = await feed(taken);
@@ -61,36 +63,45 @@ async function drainBare(queue: DeadQueue, count: number, holds?: number) {
   return count / (elapsedMs / 1000);
 }
 
-async function followDrain(
-  operator: Operator,
-  count: number,
-  feed: (read: number) => Promise<number>,
-) {
-  let [seen, seenAt] = [0, nowMs()];
-  for (;;) {
-    const { collectedCount, lastError } = await operator.get('/collectors/drain');
-    if (collectedCount >= count) return;
-    if (collectedCount > seen) [seen, seenAt] = [collectedCount, nowMs()];
-    assert(nowMs() - seenAt < STALLED_AFTER_MS, `The drain stopped at ${seen}. ${lastError ?? ''}`);
-    await Promise.all([feed(seen), delay(POLL_MS)]);
-  }
+/** Fills the queue, and gives the function that adds its collector and waits until all is stored. */
+async function prepareDrain(slug: string, queue: DeadQueue, events: number[], holds?: number) {
+  const feed = createFeeder(queue, events, holds);
+  await feed(0);
+  return async (operator: Operator) => {
+    await operator.post('/collectors', { slug, ...queue.settings });
+    let [seen, seenAt] = [0, nowMs()];
+    for (;;) {
+      const { collectedCount, lastError } = await operator.get(`/collectors/${slug}`);
+      if (collectedCount >= events.length) return;
+      if (collectedCount > seen) [seen, seenAt] = [collectedCount, nowMs()];
+      assert(
+        nowMs() - seenAt < STALLED_AFTER_MS,
+        `The drain stopped at ${seen}. ${lastError ?? ''}`,
+      );
+      await Promise.all([feed(seen), delay(POLL_MS)]);
+    }
+  };
 }
 
-async function drainWithNixie(bench: Bench, queue: DeadQueue, count: number, holds?: number) {
-  const feed = createFeeder(queue, count, holds);
-  await feed(0);
+async function drainWithNixie(
+  bench: Bench,
+  { warm, dead }: Record<'warm' | 'dead', DeadQueue>,
+  count: number,
+  holds?: number,
+) {
+  // No more than the reports that it is compared with have.
+  const warmUpCount = Math.ceil(Math.min(count, bench.size(IN_BULK.total)) * WARM_UP_SHARE);
+  const warmUp = await prepareDrain('warm', warm, numbers(count, warmUpCount), holds);
+  const drain = await prepareDrain('drain', dead, numbers(0, count), holds);
   return withNixie(bench, { engine: 'PostgreSQL' }, async ({ store, server, operator }) => {
+    await warmUp(operator);
     await store.settle();
     const readCpu = watchCpu(bench, server.pid);
-    const { seconds, memory } = await watchMemory(
-      { server: () => megabytesOf(server.pid) },
-      async () => {
-        await operator.post('/collectors', { slug: 'drain', ...queue.settings });
-        await followDrain(operator, count, feed);
-      },
+    const { seconds, memory } = await watchMemory({ server: () => megabytesOf(server.pid) }, () =>
+      drain(operator),
     );
     const cpu = readCpu();
-    const missing = count - (await operator.get('/dead-letters/summary')).total;
+    const missing = warmUpCount + count - (await operator.get('/dead-letters/summary')).total;
     const tally = { lost: Math.max(0, missing), repeated: Math.max(0, -missing) };
     return { rate: count / seconds, cpu, byQuarter: memory[0].byQuarter, tally };
   });
@@ -107,8 +118,8 @@ async function measureSource(bench: Bench, source: Source) {
       return work(queue).finally(() => queue.close?.());
     }
     const bare = await withQueue('bare', (queue) => drainBare(queue, count, source.holds));
-    const own = await withQueue('dead', (queue) =>
-      drainWithNixie(bench, queue, count, source.holds),
+    const own = await withQueue('warm', (warm) =>
+      withQueue('dead', (dead) => drainWithNixie(bench, { warm, dead }, count, source.holds)),
     );
     return { count, bare, ...own };
   } finally {
@@ -117,12 +128,12 @@ async function measureSource(bench: Bench, source: Source) {
 }
 
 export async function measureDrain(bench: Bench) {
-  const [inBulk] = Object.values(WAYS_TO_REPORT);
   const [{ median: bulk }] = await runRounds(bench.rounds, {
-    'Reports in bulk': () => reportToNixie(bench, { engine: 'PostgreSQL' }, inBulk),
+    'Reports in bulk': () => reportToNixie(bench, { engine: 'PostgreSQL' }, IN_BULK),
   });
   const rows = [];
   for (const [kind, source] of Object.entries(SOURCES)) {
+    if (bench.kinds && !bench.kinds.includes(kind)) continue;
     try {
       const { count, rate, bare, cpu, byQuarter, tally } = await measureSource(bench, source);
       say(`${kind}: ${figure(rate)} a second`);

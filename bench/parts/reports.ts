@@ -9,7 +9,7 @@ import type { Bench } from '../support/start';
 import { watchCpu } from '../support/usage';
 import { takeWithPgBoss } from './intake';
 
-const WARM_UP_SHARE = 0.25;
+export const WARM_UP_SHARE = 0.25;
 const TARGET_IN_BULK = 2.5;
 const TARGET_SINGLY = 1.5;
 

@@ -12,6 +12,8 @@ export interface BenchOptions {
   peers: boolean;
   /** The command of another checkout. */
   before?: string;
+  /** Of the collectors that are drained. All, unless given. */
+  kinds?: string[];
 }
 
 /** What all parts share: one PostgreSQL, one receiver, and the sizes. */
@@ -27,6 +29,7 @@ export async function startBench(options: BenchOptions) {
     scale: options.scale,
     rounds: options.rounds,
     before: options.before,
+    kinds: options.kinds,
     size: (full: number) => Math.max(1, Math.round(full * options.scale)),
     /** The Node that runs the peers, unless they are left out. */
     peersNode,
