@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { and, eq, gt, inArray, lt, sql } from 'drizzle-orm';
+import { and, eq, gt, lt, sql } from 'drizzle-orm';
 import type { Transaction } from '@/db/database';
 import { collectorReceipts, NOW, unstampedReplays, type CollectorRow } from '@/db/schema';
 import { readsMany } from '@/domain/brokers/queue-choice';
@@ -36,16 +36,14 @@ export async function writeReceipts(
 ): Promise<{ fresh: Identified[]; receiptIds: number[] }> {
   const collector = from.slug;
   const digested = page.map((one) => ({ one, digest: digestOf(from, one) }));
-  const repeated = digested
-    .filter(({ one }) => one.message.redelivered)
-    .map(({ digest }) => digest);
+  const repeated = digested.filter(({ one }) => one.message.redelivered);
   const unused = await tx
     .select()
     .from(collectorReceipts)
     .where(
       and(
         eq(collectorReceipts.collector, collector),
-        inArray(collectorReceipts.digest, repeated),
+        sql`${collectorReceipts.digest} = any(array(select r.digest from ${rowsTable(repeated, { digest: 'bytea' })}))`,
         gt(collectorReceipts.createdAt, RECEIPTS_SINCE),
       ),
     );

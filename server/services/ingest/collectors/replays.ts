@@ -1,4 +1,4 @@
-import { inArray, sql, type SQL } from 'drizzle-orm';
+import { sql, type SQL } from 'drizzle-orm';
 import type { Queryable } from '@/db/database';
 import { unstampedReplays } from '@/db/schema';
 import { isStorable } from '@/domain/common/input';
@@ -7,6 +7,7 @@ import { PAYLOAD_HEADER, type Header } from '@/domain/payloads/header';
 import type { Collected } from '@/server/connectors/broker';
 import { readStamp } from '@/server/connectors/stamp';
 import { referenceKey, type Reference } from '../../lifecycle/items/reference';
+import { rowsTable } from '../../platform/bulk';
 import { sha256 } from '../../platform/hash';
 import { loadKnownBodies } from './known-bodies';
 import { fitReference } from './to-report';
@@ -25,7 +26,7 @@ async function readStamps<One extends Message>(
   db: Queryable,
   messages: One[],
 ): Promise<Map<One, Reference>> {
-  const ids = messages.flatMap(({ id }) => (id !== null && isStorable(id) ? id : []));
+  const ids = messages.flatMap(({ id }) => (id !== null && isStorable(id) ? { id } : []));
   const unstamped = await db
     .select({
       messageId: unstampedReplays.messageId,
@@ -33,7 +34,9 @@ async function readStamps<One extends Message>(
       id: unstampedReplays.eventId,
     })
     .from(unstampedReplays)
-    .where(inArray(unstampedReplays.messageId, ids));
+    .where(
+      sql`${unstampedReplays.messageId} = any(array(select id from ${rowsTable(ids, { id: 'text' })}))`,
+    );
   const stamps = new Map<One, Reference>();
   for (const message of messages) {
     const stamp =

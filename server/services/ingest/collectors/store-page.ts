@@ -1,9 +1,14 @@
+import type { Transaction } from '@/db/database';
 import { BROKER_KINDS } from '@/domain/brokers/registry';
+import type { ReportResult } from '@/domain/events/replies';
 import type { Report } from '@/domain/events/report';
+import { isRedacted } from '@/domain/payloads/header';
 import { keepWithheld } from '../../destinations/brokers/withheld';
 import { lockDestinations, type Locked } from '../../destinations/lock';
 import { findByReference, referenceKey } from '../../lifecycle/items/reference';
+import { idsOf } from '../../platform/bulk';
 import type { Context } from '../../platform/context';
+import { planByKeys } from '../../platform/statistics';
 import { storeReports } from '../reports/store-reports';
 import { recordQueue } from './collected-from';
 import { dateDeaths } from './date-deaths';
@@ -34,6 +39,40 @@ async function dateRepeats(locked: Locked, reports: Report[]): Promise<Report[]>
   });
 }
 
+type ResultsAt = Map<Locked, Map<Report, ReportResult>>;
+
+/** A replay is made from Nixie's copy, which may be about to be the only one. Gives each report's item. */
+async function keepMessages(
+  ctx: Context,
+  tx: Transaction,
+  { collector }: Lease,
+  fresh: Identified[],
+  resultsAt: ResultsAt,
+): Promise<Map<Report, number>> {
+  // A connection keeps its plan for a foreign key. Made while the store is small, that reads every item for each row.
+  await planByKeys(tx);
+  const itemOf = new Map<Report, number>();
+  for (const [locked, results] of resultsAt) {
+    const stored = fresh.flatMap(({ message: { headers }, report }) => {
+      const result = results.get(report);
+      if (!result) return [];
+      const id = Number(result.id);
+      itemOf.set(report, id);
+      const hasWithheld = report.event.headers.some(isRedacted);
+      return { id, headers, hasWithheld, isNew: result.status === 'created' };
+    });
+    await keepWithheld(
+      ctx,
+      locked,
+      collector.slug,
+      stored.filter(({ hasWithheld }) => hasWithheld),
+    );
+    await recordQueue(tx, collector, stored);
+    await reopenGivenBack(locked, idsOf(stored.filter(({ isNew }) => !isNew)));
+  }
+  return itemOf;
+}
+
 /**
  * Commits a page with its cursor, or none of it. Gives the receipts to drop once the messages have
  * left their queue. Safe to repeat with the same page.
@@ -44,8 +83,7 @@ export function storePage(
   page: Identified[],
   { cursor, missed, marks }: Pick<MarkedPage, 'cursor' | 'missed' | 'marks'>,
 ): Promise<number[]> {
-  const { slug, kind } = lease.collector;
-  const { removes, isLog, replay } = BROKER_KINDS[kind];
+  const { removes, isLog, replay } = BROKER_KINDS[lease.collector.kind];
   return underLease(ctx, lease, async (tx) => {
     const { fresh, receiptIds } = removes
       ? await writeReceipts(tx, lease.collector, page)
@@ -54,7 +92,7 @@ export function storePage(
     const slugs = reports.map(({ destination }) => destination);
 
     let count = 0;
-    const itemOf = new Map<Report, number>();
+    const resultsAt: ResultsAt = new Map();
     for (const locked of await lockDestinations(tx, slugs)) {
       const own = reports.filter(({ destination }) => destination === locked.destination.slug);
       const date = replay?.movesJob ? dateDeaths : dateRepeats;
@@ -65,25 +103,13 @@ export function storePage(
       count += [...results.values()].filter(
         ({ status }) => removes || isLog || status !== 'duplicate',
       ).length;
-      if (!removes && !isLog) continue;
-      // A replay is made from Nixie's copy, which may be about to be the only one.
-      const stored = fresh.flatMap(({ message: { headers }, report }) => {
-        const result = results.get(report);
-        if (result) itemOf.set(report, Number(result.id));
-        return result
-          ? [{ id: Number(result.id), headers, isNew: result.status === 'created' }]
-          : [];
-      });
-      await keepWithheld(ctx, locked, slug, stored);
-      await recordQueue(tx, lease.collector, stored);
-      await reopenGivenBack(
-        locked,
-        stored.flatMap(({ id, isNew }) => (isNew ? [] : id)),
-      );
+      resultsAt.set(locked, results);
     }
+    const itemOf =
+      removes || isLog ? await keepMessages(ctx, tx, lease, fresh, resultsAt) : undefined;
     const left = page.flatMap(({ message, report }) => {
       const mark = marks?.get(message);
-      return mark ? { ...mark, deadLetterId: itemOf.get(report) ?? null } : [];
+      return mark ? { ...mark, deadLetterId: itemOf?.get(report) ?? null } : [];
     });
     await writeMarks(tx, lease.collector, left);
     await saveProgress(tx, lease, { cursor, missed }, count);

@@ -1,8 +1,23 @@
-import { sql } from 'drizzle-orm';
+import { sql, type SQL } from 'drizzle-orm';
 import type { Queryable } from '@/db/database';
 import type { Report } from '@/domain/events/report';
 import { rowsTable } from '../../platform/bulk';
 import { sha256 } from '../../platform/hash';
+
+/** Whether any item was moved out of the destination with this slug. */
+export function hasMovesFrom(slug: SQL): SQL {
+  return sql`(select id from dead_letters where moved_from = ${slug} order by moved_from limit 1) is not null`;
+}
+
+/** Few have any, and this is far quicker than to ask for each report. */
+async function haveMoves(db: Queryable, reports: Report[]): Promise<boolean> {
+  const slugs = [...new Set(reports.map(({ destination }) => destination))].map((slug) => ({
+    slug,
+  }));
+  const found = await db.execute(sql`
+    select from ${rowsTable(slugs, { slug: 'text' })} where ${hasMovesFrom(sql`r.slug`)} limit 1`);
+  return found.length > 0;
+}
 
 /**
  * Whoever filled a placeholder goes on naming it. So a report of an event that was moved out of one
@@ -10,7 +25,7 @@ import { sha256 } from '../../platform/hash';
  * destination may really have failed it since, so there only a repeat of a stored failure follows.
  */
 export async function followMoves(db: Queryable, reports: Report[]): Promise<void> {
-  if (reports.length === 0) return;
+  if (reports.length === 0 || !(await haveMoves(db, reports))) return;
   const named = reports.map(({ destination, event: { source, id }, failure }, position) => ({
     position,
     destination,

@@ -12,7 +12,7 @@ import { perContext, type Context } from '../../platform/context';
 import { createGroupCommit } from '../../platform/group-commit';
 import { createSharedRead } from '../../platform/shared-read';
 import { followMerges } from './follow-merges';
-import { followMoves } from './follow-moves';
+import { followMoves, hasMovesFrom } from './follow-moves';
 import { storeReports } from './store-reports';
 
 interface Job {
@@ -38,7 +38,7 @@ const readerOf = perContext((ctx) =>
         slug: destinations.slug,
         team: destinations.team,
         url: destinations.url,
-        hasMoves: sql<boolean>`merged_into is not null or (select id from dead_letters where moved_from = destinations.slug order by moved_from limit 1) is not null`,
+        hasMoves: sql<boolean>`merged_into is not null or ${hasMovesFrom(sql`destinations.slug`)}`,
       })
       .from(destinations)
       .where(inArray(destinations.slug, slugs.split(','))),

@@ -1,4 +1,4 @@
-import { and, inArray, sql } from 'drizzle-orm';
+import { and, inArray, max, sql } from 'drizzle-orm';
 import { deadLetters } from '@/db/schema';
 import { SYSTEM } from '@/domain/access/abilities';
 import { whyNoMove } from '@/domain/batches/move';
@@ -60,9 +60,12 @@ export function createDelayCheck(
 ): () => Promise<boolean> {
   const { collector } = lease;
   let through = collector.delaysCheckedThrough;
+  /** What this session stores later is already where it would go today. */
+  let lastId: number | undefined;
 
   return async () => {
     if (through === null || !findOrigin) return false;
+    lastId ??= (await ctx.db.select({ id: max(deadLetters.id) }).from(deadLetters))[0]?.id ?? 0;
     const page = await readStored(ctx, collector.slug, through);
     const moves = new Map<string, { from: Stored; to: string; ids: number[] }>();
     for (const item of page) {
@@ -78,7 +81,8 @@ export function createDelayCheck(
     for (const move of moves.values())
       while (move.ids.length > 0) move.ids = await moveSome(ctx, lease, move);
 
-    const delaysCheckedThrough = page.length < ITEMS_PER_STEP ? null : (page.at(-1)?.id ?? null);
+    const reached = page[ITEMS_PER_STEP - 1]?.id ?? lastId;
+    const delaysCheckedThrough = reached < lastId ? reached : null;
     await renewLease(ctx.db, lease, { delaysCheckedThrough });
     through = delaysCheckedThrough;
     return through !== null;
