@@ -91,6 +91,11 @@ export interface Reader {
    * collecting removes messages, this does it. Any others must stay in the queue.
    */
   acknowledge(stored: Collected[]): Promise<void>;
+  /**
+   * Whether the next page may be read before this one is acknowledged. Where collecting removes messages,
+   * each must have an id of its own and lose nothing by being put back: a crash returns both pages.
+   */
+  mayReadAhead?(): boolean;
   /** How many wait beyond the cursor, or null if unknown. The connection test is this, once opened. */
   backlog(cursor: Json): Promise<number | null>;
   /**

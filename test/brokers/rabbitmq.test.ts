@@ -8,6 +8,7 @@ import { MAX_BODY_BYTES } from '@/domain/common/limits';
 import { createCheckedLookup } from '@/server/connectors/http/lookup';
 import { createConnector } from '@/server/connectors/rabbitmq/connector';
 import { watchHeaders } from '@/server/connectors/rabbitmq/field-table';
+import { openReader } from '../support/brokers';
 import { bodyOf, createDriver, until, type Driver } from '../support/driver';
 import { startLossyProxy } from '../support/lossy-proxy';
 import { startNixie, type Nixie } from '../support/nixie';
@@ -391,6 +392,47 @@ test('a message over the limit stays in the queue, and holds up no other', async
   await expect.poll(async () => (await channel.checkQueue(dlq)).messageCount).toBe(1);
   await channel.deleteQueue(dlq);
 });
+
+test.each(['classic', 'quorum'])(
+  'a %s queue hands out just a page, in order, and loses only what is acknowledged',
+  async (type) => {
+    const queue = `${slug}-${type}`;
+    await channel.assertQueue(queue, { arguments: { 'x-queue-type': type } });
+    const bodies = Array.from({ length: 180 }, (_, n) => String(n));
+    for (const body of bodies) channel.sendToQueue(queue, Buffer.from(body));
+    await channel.waitForConfirms();
+    const settings = {
+      kind: 'rabbitmq' as const,
+      ...splitCredentials('rabbitmq', url),
+      queue,
+      options: {},
+    };
+    const reader = await openReader({ settings });
+    const seen = [];
+    async function read() {
+      const { messages } = await reader.read(null, 41);
+      expect(messages.length).toBeLessThanOrEqual(41);
+      seen.push(...messages.map(({ body }) => String(body)));
+      return messages;
+    }
+    await reader.acknowledge(await read());
+    const [staying, ...rest] = await read();
+    await reader.acknowledge(rest);
+    await reader.acknowledge(await read());
+    const inHand = await read();
+    expect(seen).toEqual(bodies.slice(0, seen.length));
+    await reader.close();
+
+    const expected = [staying, ...inHand].map(({ body }) => String(body));
+    await expect
+      .poll(async () => (await channel.checkQueue(queue)).messageCount)
+      .toBe(expected.length + bodies.length - seen.length);
+    const returned = [];
+    for (let message; (message = await channel.get(queue, { noAck: true }));)
+      if (message.fields.redelivered) returned.push(String(message.content));
+    expect(returned.sort()).toEqual(expected.sort());
+  },
+);
 
 test('a test of the connection counts messages, takes none, and says what is wrong', async () => {
   await publish('{}', {}, dlq);

@@ -194,6 +194,7 @@ export async function startReading(queue: RedisQueue): Promise<Reader> {
   return {
     read: (cursor, limit) => readPage(queue, readCursor(cursor), limit).catch(explainRefusal),
     acknowledge: async () => {},
+    mayReadAhead: () => true,
     backlog: (cursor) => countBacklog(queue, readCursor(cursor)).catch(explainRefusal),
     checkNeeds: () => checkNeeds(queue).catch(explainRefusal),
     close: async () => {},

@@ -14,6 +14,12 @@ const WAIT_MS = 2000;
 /** Pub/Sub ends an idle pull well before this. */
 const PULL_TIMEOUT_MS = 120_000;
 const LAST_PULL_MS = 500;
+/** A pull may give far fewer than were asked for. After this many, more are likely to be waiting. */
+const FULL_PULL_SIZE = 50;
+/** How long a page that has messages waits for further ones. */
+const FILL_MS = 500;
+/** With one more reply, of 10 MB at most, this bounds a page. */
+const FILL_BYTES = 4 * 2 ** 20;
 const MAX_MESSAGES_PER_PULL = 1000;
 /** This also shows that Pub/Sub still answers, which a pull that waits does not. */
 const DESCRIBE_EVERY_MS = 15_000;
@@ -71,10 +77,10 @@ async function startReading(client: Client, { queue: name, options }: Connection
    * A pull that is told to return at once may find nothing in a full subscription, and one that is
    * abandoned still takes messages. So a pull stays open from one read to the next.
    */
-  async function receive(limit: number): Promise<Received> {
+  async function receive(limit: number, waitMs: number): Promise<Received> {
     pulling ??= pull(limit);
     try {
-      const received = await withinMs(WAIT_MS, pulling, STILL_WAITING);
+      const received = await withinMs(waitMs, pulling, STILL_WAITING);
       pulling = undefined;
       return received;
     } catch (error) {
@@ -83,10 +89,25 @@ async function startReading(client: Client, { queue: name, options }: Connection
     }
   }
 
+  /** Each commit has a cost of its own, so a backlog is stored in full pages. */
+  async function fill(limit: number): Promise<Received> {
+    let last = await receive(limit, WAIT_MS);
+    const page = [...last];
+    const until = performance.now() + FILL_MS;
+    const hasRoom = (): boolean =>
+      page.length < limit &&
+      page.reduce((sum, { message }) => sum + message.data.length, 0) < FILL_BYTES;
+    while (last.length >= FULL_PULL_SIZE && hasRoom() && performance.now() < until) {
+      last = await receive(limit - page.length, until - performance.now());
+      page.push(...last);
+    }
+    return page;
+  }
+
   return {
     async read(_, limit) {
       const messages: Collected[] = [];
-      for (const { ackId, message } of await receive(limit)) {
+      for (const { ackId, message } of await fill(limit)) {
         const collected = toCollected(message, await findOrigin(message));
         ackIds.set(collected, ackId);
         messages.push(collected);
@@ -97,6 +118,7 @@ async function startReading(client: Client, { queue: name, options }: Connection
       await leases.acknowledge(stored.flatMap((message) => ackIds.get(message) ?? []));
       for (const message of stored) ackIds.delete(message);
     },
+    mayReadAhead: () => findReturnRisk(subscription) === null,
     // Only Cloud Monitoring has this number.
     backlog: async () => null,
     async findBlindSpot() {

@@ -4,6 +4,7 @@ import { MAX_BODY_BYTES } from '@/domain/common/limits';
 import type { Header } from '@/domain/payloads/header';
 import type { Collected, Connection, Reader } from '../broker';
 import { watchHeaders } from './field-table';
+import { getAhead } from './get-ahead';
 import { readHeaders } from './headers';
 import { explain, isLocked, openLink, type Link } from './link';
 import { checkNeeds, findUse } from './needs';
@@ -14,6 +15,10 @@ import { takeInBursts, type Take } from './take';
 
 /** A page ends after this long, so that a distant broker's first messages show soon. */
 const PAGE_MS = 1000;
+/** Few, since each may turn out to be as large as a message can be, and all are of this page. */
+const GETS_AT_ONCE = 4;
+/** They are asked for one at a time, until this many have come in no more than these bytes. */
+const SMALL = { count: 10, pageBytes: 4 * 2 ** 20 };
 
 function toCollected(
   { content, fields }: GetMessage,
@@ -34,12 +39,13 @@ function toCollected(
 function createReader(link: Link, opened: Channel, connection: Connection): Reader {
   const { queue } = connection;
   let channel = opened;
+  const get = getAhead(opened, queue);
   let inBursts: Take | undefined;
   const exactHeadersOf = watchHeaders(link.model);
   const look = createQueueLookup(link);
   let unsettled = new Map<Collected, GetMessage>();
   /** Held unacknowledged, and not requeued unasked: each return counts towards a quorum queue's limit. */
-  let leftCount = 0;
+  let heldCount = 0;
 
   /** The first fault says why. Later ones say only that the channel is closed. */
   async function explained<Value>(work: () => Promise<Value>): Promise<Value> {
@@ -50,13 +56,20 @@ function createReader(link: Link, opened: Channel, connection: Connection): Read
     }
   }
 
-  async function take(): Promise<GetMessage | false> {
+  async function takeFirst(): Promise<GetMessage | false> {
     if (inBursts) return inBursts();
-    return channel.get(queue, { noAck: false }).catch(async (error: unknown) => {
+    return get().catch(async (error: unknown) => {
       if (!isLocked(error)) throw error;
       channel = link.watch(await link.model.createChannel());
       return (inBursts = takeInBursts(channel, queue))();
     });
+  }
+
+  function take(): Promise<GetMessage | false> {
+    const reply = (inBursts ?? get)();
+    // They fail together, and only the first is waited for.
+    reply.catch(() => undefined);
+    return reply;
   }
 
   /**
@@ -66,38 +79,50 @@ function createReader(link: Link, opened: Channel, connection: Connection): Read
   async function pull(limit: number): Promise<{ messages: Collected[]; more: boolean }> {
     unsettled = new Map();
     const until = performance.now() + PAGE_MS;
-    let sizeBytes = 0;
-    let more = true;
-    while (
-      more &&
-      unsettled.size < limit &&
-      sizeBytes < MAX_BODY_BYTES &&
-      performance.now() < until
-    ) {
-      const message = await take();
-      more = message !== false && message.fields.messageCount > 0;
-      if (!message) break;
+    const asked = [takeFirst()];
+    let [sizeBytes, waitingCount] = [0, 0];
+    for (let reply; (reply = asked.shift());) {
+      const message = await reply;
+      waitingCount = message ? message.fields.messageCount : 0;
+      if (!message) continue;
+      heldCount += 1;
+      sizeBytes += message.content.length;
+      const areSmall = unsettled.size >= SMALL.count && sizeBytes <= SMALL.pageBytes;
+      const atOnce = areSmall && !inBursts ? GETS_AT_ONCE : 1;
+      const wanted = Math.min(atOnce, waitingCount, limit - unsettled.size - 1);
+      // Several leave together, which costs less than one for each reply.
+      if (asked.length <= atOnce / 2 && sizeBytes < MAX_BODY_BYTES && performance.now() < until)
+        while (asked.length < wanted) asked.push(take());
+
       const headers = readHeaders(message.properties, exactHeadersOf(message.properties));
       const trace = await traceOrigin({ headers, body: message.content }, queue, look);
       unsettled.set(toCollected(message, headers, trace, queue), message);
-      sizeBytes += message.content.length;
     }
-    return { messages: [...unsettled.keys()], more };
+    return { messages: [...unsettled.keys()], more: waitingCount > 0 };
+  }
+
+  function acknowledge(stored: Collected[]): void {
+    const messages = stored.flatMap((one) => unsettled.get(one) ?? []);
+    const last = [...unsettled.values()].at(-1);
+    // That form covers every earlier message too, so none may be staying.
+    if (last && messages.length === heldCount) channel.ack(last, true);
+    else for (const message of messages) channel.ack(message);
+    heldCount -= messages.length;
+    unsettled = new Map();
   }
 
   return {
     read: (_cursor, limit) => explained(async () => ({ ...(await pull(limit)), cursor: null })),
     acknowledge: (stored) =>
       explained(async () => {
-        for (const message of stored.flatMap((one) => unsettled.get(one) ?? []))
-          channel.ack(message);
-        leftCount += unsettled.size - stored.length;
-        unsettled = new Map();
+        acknowledge(stored);
         // An acknowledgement has no reply, but a channel answers in order.
         await channel.checkQueue(queue);
       }),
     backlog: () =>
-      explained(async () => (await channel.checkQueue(queue)).messageCount + leftCount),
+      explained(
+        async () => (await channel.checkQueue(queue)).messageCount + heldCount - unsettled.size,
+      ),
     // A single active consumer loses nothing to Nixie, whose own last consumer may still be counted.
     hasConsumers: () =>
       explained(async () => !inBursts && (await channel.checkQueue(queue)).consumerCount > 0),
@@ -106,7 +131,7 @@ function createReader(link: Link, opened: Channel, connection: Connection): Read
     putBack: () =>
       explained(async () => {
         channel.nackAll(true);
-        [unsettled, leftCount] = [new Map(), 0];
+        [unsettled, heldCount] = [new Map(), 0];
         await channel.checkQueue(queue);
       }),
     checkNeeds: () => explained(() => checkNeeds({ link, look }, connection)),

@@ -166,6 +166,7 @@ export async function openReader(connection: Connection): Promise<Reader> {
   return {
     read,
     acknowledge: async () => {},
+    mayReadAhead: () => true,
     backlog: (cursor) =>
       redis
         .zcount(sidekiq.key('dead'), after(readCursor(cursor)?.through ?? null), LAST_SCORE)

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { NOW } from '@/db/schema';
+import { readsMany } from '@/domain/brokers/queue-choice';
 import { BROKER_KINDS } from '@/domain/brokers/registry';
 import type { BlindSpot } from '@/domain/brokers/unseen';
 import type { CollectedPage, Reader } from '@/server/connectors/broker';
@@ -13,6 +14,7 @@ import { renewLease, type Lease } from './lease';
 import { leaveMessages } from './leave';
 import { createOriginMap, type Origin } from './origins';
 import { createDelayCheck } from './rabbitmq/leave-delay-queues';
+import { readAhead } from './read-ahead';
 import { dropReceipts } from './receipts';
 import { storePage } from './store-page';
 import { isOverLimit } from './to-report';
@@ -83,7 +85,8 @@ export function startSession(
 ): () => Promise<boolean> {
   const { collector } = lease;
   const { removes } = BROKER_KINDS[collector.kind];
-  const reader = leaveMessages(ctx, lease, source);
+  // Each of many queues would hold a page while it waited for its turn.
+  const reader = leaveMessages(ctx, lease, readsMany(collector) ? source : readAhead(source));
   const { findDestination } = sharing;
   const checkDelays = createDelayCheck(ctx, lease, reader.findOrigin, findDestination);
   let { cursor } = collector;
