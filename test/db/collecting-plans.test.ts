@@ -1,7 +1,9 @@
 import { sql } from 'drizzle-orm';
 import { expect, onTestFinished, test } from 'vitest';
+import { lockDestinations } from '@/server/services/destinations/lock';
+import { findByReference } from '@/server/services/lifecycle/items/reference';
 import { dead, openSession } from '../support/collecting';
-import { bodyOf } from '../support/driver';
+import { bodyOf, createDriver } from '../support/driver';
 import { startNixie } from '../support/nixie';
 
 const PAGE_SIZE = 40;
@@ -30,4 +32,31 @@ test('a store that was measured empty does not read every item for each one coll
     sql`select count::int from scans order by moment desc`,
   );
   expect(after.count - before.count).toBe(0);
+});
+
+test('a destination that is new since the store was measured is not read whole for each report', async () => {
+  const nixie = await startNixie();
+  onTestFinished(() => nixie.close());
+  const { db } = nixie.ctx;
+  const ids = Array.from({ length: 500 }, (_, n) => `evt_${n}`.padEnd(60, 'x'));
+  for (const slug of ['old', 'new']) {
+    await db.execute(sql`analyze dead_letters`);
+    const driver = createDriver(nixie.admin, slug);
+    await driver.report(...ids.map((id) => driver.failure(id)));
+  }
+
+  await db.transaction(async (tx) => {
+    const countRead = () =>
+      tx.execute(
+        sql`select pg_stat_get_xact_tuples_returned('dead_letters_by_destination'::regclass)::int`,
+      );
+    const [locked] = await lockDestinations(tx, ['new']);
+    const before = await countRead();
+    const found = await findByReference(
+      locked,
+      ids.map((id) => ({ source: 'shop', id })),
+    );
+    expect(found.size).toBe(ids.length);
+    expect([...(await countRead())]).toEqual([...before]);
+  });
 });

@@ -1,6 +1,7 @@
 import { sql } from 'drizzle-orm';
 import type { Report } from '@/domain/events/report';
 import type { Locked } from '../../destinations/lock';
+import { itemOfRow } from '../../lifecycle/items/reference';
 import { rowsTable } from '../../platform/bulk';
 
 /**
@@ -26,8 +27,8 @@ export async function dateDeaths(
     from ${rowsTable(deaths, { position: 'int', source: 'text', id: 'text', diedAt: 'timestamptz' })}, lateral (
       select event_key, destination, greatest(last_send_at, (
         select max(s.sent_at) from deliveries s
-        where (s.event_key, s.destination) = (dead_letters.event_key, dead_letters.destination))) as sent_at
-      from dead_letters where (event_id, source, destination) = (r.id, r.source, ${destination.slug}) limit 1) d
+        where (s.event_key, s.destination) = (item.event_key, item.destination))) as sent_at
+      from ${itemOfRow(destination.slug)} item limit 1) d
     where r.died_at <= d.sent_at
       and not exists (select from attempts a where ${isReported} and a.at = r.died_at)`);
   const dates = new Map(early.map(({ position, atMs }) => [position, new Date(atMs)]));
