@@ -7,7 +7,7 @@ import { ROOT, say } from '@/scripts/project.js';
 import { freePort } from '@/test/support/free-port';
 import { cleanEnvironment } from '@/test/support/process';
 import { eventIdOf, KINDS, orderOf } from '../seed-reports';
-import { timePages } from '../support/browser';
+import { timePage, withPage } from '../support/browser';
 import { own } from '../support/child';
 import { DESTINATION, inChunks, numbers, reportFor } from '../support/events';
 import { figure } from '../support/markdown';
@@ -94,14 +94,7 @@ async function timeDashboard(url: string, pages: Pages) {
     const ask = async () => (await fetch(`${url}${path}.data?${query}&_routes=${route}`)).text();
     return [name, timed(ask, (text) => assert(text.includes(id), `${path}?${query} is wrong.`))];
   });
-  const api = await takeMedians(Object.fromEntries(samplers));
-  // Nixie has no address for a deep page to set beside the dashboard's: its list scrolls.
-  const paths = Object.entries(pages)
-    .filter(([name]) => name !== DEEP)
-    .map(([name, { path, query }]) => [name, `${path}?${query}`]);
-  const rowSelector = 'tbody a[href*="/jobs/"]';
-  const rendered = await timePages({ url, rowSelector, paths: Object.fromEntries(paths) });
-  return { api, rendered: rendered.ms };
+  return takeMedians(Object.fromEntries(samplers));
 }
 
 async function readDashboard(node: string, DATABASE_URL: string, total: number) {
@@ -117,7 +110,12 @@ async function readDashboard(node: string, DATABASE_URL: string, total: number) 
     const isUp = () => fetch(`${url}/queues`).then(Boolean, () => false);
     await untilDone(isUp, 'The pg-boss dashboard did not start.');
     const { jobs, queue } = listPages(total);
-    return { jobs: await timeDashboard(url, jobs), queue: await timeDashboard(url, queue) };
+    const { path, query } = queue[FIRST];
+    return {
+      jobs: await timeDashboard(url, jobs),
+      queue: await timeDashboard(url, queue),
+      rendered: await withPage(url, 'tbody a[href*="/jobs/"]', (page) => timePage(page, `${path}?${query}`)),
+    };
   } finally {
     await stop();
   }

@@ -28,11 +28,11 @@ async function repeat(sample: Sampler, { least, most, withinMs }: typeof TIMED) 
 }
 
 /** The median of each, after a warm-up. What is slow is repeated less often. */
-export async function takeMedians(samplers: Record<string, Sampler>) {
+export async function takeMedians(samplers: Record<string, Sampler>, { least = TIMED.least } = {}) {
   const medians: Record<string, number> = {};
   for (const [name, sample] of Object.entries(samplers)) {
     await repeat(sample, WARM_UP);
-    medians[name] = middleOf(await repeat(sample, TIMED));
+    medians[name] = middleOf(await repeat(sample, { ...TIMED, least }));
   }
   return medians;
 }

@@ -22,7 +22,9 @@ function subscribe(listener: () => void): () => void {
   };
 }
 
-function readNow(): number {
+/** It starts from the server's time where that is close, so that hydrating draws nothing twice. */
+function readNow(drawnAt: number): number {
+  now ||= drawnAt;
   if (Math.abs(Date.now() - now) >= 1000) now = Date.now();
   return now;
 }
@@ -37,7 +39,7 @@ export const DrawnAt = createContext(0);
 /** The present, in milliseconds, refreshed every few seconds. */
 export function useNow(): number {
   const drawnAt = use(DrawnAt);
-  return useSyncExternalStore(subscribe, readNow, () => drawnAt);
+  return useSyncExternalStore(subscribe, () => readNow(drawnAt), () => drawnAt);
 }
 
 /** The zone in which this browser shows exact times. */
