@@ -60,6 +60,18 @@ test('a page comes with its rows, as its reader may see them, and a link’s dat
     await expect.poll(drawAll).toBe(2);
   });
 
+  await test.step('the pages that a paged engineer opens first start with little script', async () => {
+    for (const path of ['/', '/dead-letters']) {
+      const html = await (await page.request.get(path)).text();
+      const sources = [...html.matchAll(/<script src="([^"]+)"(?![^>]*noModule)/g)];
+      const scripts = await Promise.all(
+        sources.map(async ([, url]) => (await page.request.get(url)).text()),
+      );
+      expect(scripts.join('').length / 1000, `kB of script for ${path}`).toBeGreaterThan(100);
+      expect(scripts.join('').length / 1000, `kB of script for ${path}`).toBeLessThan(650);
+    }
+  });
+
   await test.step('with the API cut off, a page and a link that was pointed at still show rows', async () => {
     await page.route('**/api/v1/dead-letters**', () => {});
     const row = page.getByRole('row', { name: /north-order/ });

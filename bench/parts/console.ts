@@ -31,7 +31,9 @@ async function weighScript(page: Page) {
   const usableAt = await visit(page, LIST, 'usableAt');
   await page.waitForLoadState('networkidle');
   return page.evaluate((usableAt) => {
-    const scripts = (performance.getEntriesByType('resource') as PerformanceResourceTiming[]).filter(
+    const scripts = (
+      performance.getEntriesByType('resource') as PerformanceResourceTiming[]
+    ).filter(
       ({ name, startTime }) => new URL(name).pathname.endsWith('.js') && startTime < usableAt,
     );
     const kb = (size: 'decodedBodySize' | 'encodedBodySize') =>
@@ -42,7 +44,8 @@ async function weighScript(page: Page) {
 
 /** Runs in the page: from `j` to the end of the frame that shows the next item with its body. */
 function timeMove() {
-  const openPanel = () => document.querySelector('aside:has([aria-label="Body content"])')?.ariaLabel;
+  const openPanel = () =>
+    document.querySelector('aside:has([aria-label="Body content"])')?.ariaLabel;
   const before = openPanel();
   const startedAt = performance.now();
   document.activeElement.dispatchEvent(new KeyboardEvent('keydown', { key: 'j', bubbles: true }));
@@ -73,7 +76,7 @@ async function scrollList({ step, last }: { step: number; last: number }) {
   const isThere = () =>
     table.querySelector(`[aria-rowindex="${last + 1}"]:not(:has(:focus))`) ||
     (step > 0 && table.querySelector(`[aria-rowindex="${table.ariaRowCount}"]`));
-  for (let before = await new Promise(requestAnimationFrame); !isThere(); ) {
+  for (let before = await new Promise(requestAnimationFrame); !isThere();) {
     table.parentElement.scrollBy(0, step);
     const now = await new Promise(requestAnimationFrame);
     frames.push(now - before);
@@ -90,7 +93,10 @@ async function measureScrolling(page: Page) {
     await browser.send('HeapProfiler.collectGarbage');
     const { usedSize } = await browser.send('Runtime.getHeapUsage');
     const { nodes } = await browser.send('Memory.getDOMCounters');
-    const rows = Math.min(last, Number(await page.locator('tr[aria-rowindex]').last().getAttribute('aria-rowindex')));
+    const rows = Math.min(
+      last,
+      Number(await page.locator('tr[aria-rowindex]').last().getAttribute('aria-rowindex')),
+    );
     return { rows, heapMb: usedSize / 1e6, nodes };
   }
   const sizes = [await loadTo(MOST_ROWS / 10), await loadTo(MOST_ROWS)];
@@ -129,8 +135,14 @@ export function printConsole(
       figure(peer?.[way]),
       ...(peer ? atMost(ours[way] / peer[way], target) : []),
     ]);
-  const within = (name: string, value: number, target: number) =>
-    [name, figure(value), '', '', `at most ${target}`, verdict(value <= target)];
+  const within = (name: string, value: number, target: number) => [
+    name,
+    figure(value),
+    '',
+    '',
+    `at most ${target}`,
+    verdict(value <= target),
+  ];
 
   printHeading(`The console, in Chromium ${version}`);
   printTable(
@@ -148,6 +160,10 @@ export function printConsole(
   );
   printTable(
     ['Rows loaded', 'Script heap, MB', 'DOM nodes'],
-    scrolling.sizes.map(({ rows, heapMb, nodes }) => [figure(rows), figure(heapMb, 1), figure(nodes)]),
+    scrolling.sizes.map(({ rows, heapMb, nodes }) => [
+      figure(rows),
+      figure(heapMb, 1),
+      figure(nodes),
+    ]),
   );
 }

@@ -114,7 +114,9 @@ async function readDashboard(node: string, DATABASE_URL: string, total: number) 
     return {
       jobs: await timeDashboard(url, jobs),
       queue: await timeDashboard(url, queue),
-      rendered: await withPage(url, 'tbody a[href*="/jobs/"]', (page) => timePage(page, `${path}?${query}`)),
+      rendered: await withPage(url, 'tbody a[href*="/jobs/"]', (page) =>
+        timePage(page, `${path}?${query}`),
+      ),
     };
   } finally {
     await stop();

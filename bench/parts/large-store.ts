@@ -1,12 +1,6 @@
 import { atLeast, atMost, figure, printHeading, printTable, times } from '../support/markdown';
 import { withNixie } from '../support/nixie';
-import {
-  grow,
-  LISTS,
-  SMALLEST_STORE,
-  startAndRead,
-  SUMS,
-} from '../support/reads';
+import { grow, LISTS, SMALLEST_STORE, startAndRead, SUMS } from '../support/reads';
 import type { Bench } from '../support/start';
 import { printConsole, timeConsole } from './console';
 import { readFailedJobs } from './failed-jobs';

@@ -2,7 +2,6 @@
 
 import { useMutation } from '@tanstack/react-query';
 import { useRef, type ReactNode } from 'react';
-import { toast } from 'sonner';
 import { api } from '@/components/api/client';
 import { useMe } from '@/components/api/use-me';
 import { onSubmitFields, type ReadField } from '@/components/forms/form';
@@ -15,6 +14,7 @@ import { Field } from '@/components/ui/field';
 import { Input } from '@/components/ui/input';
 import { PageBody, PageHeader } from '@/components/ui/page';
 import { Card, Section } from '@/components/ui/section';
+import { toast } from '@/components/ui/toast';
 import { SSO_TOKEN_DAYS } from '@/domain/access/sso';
 
 function PasswordForm({ email }: { email: string }): ReactNode {

@@ -1,6 +1,5 @@
 import { useMutation } from '@tanstack/react-query';
 import { type ReactNode } from 'react';
-import { toast } from 'sonner';
 import { api } from '@/components/api/client';
 import { useEdits } from '@/components/api/use-edits';
 import { DialogForm } from '@/components/forms/dialog-form';
@@ -12,6 +11,7 @@ import { Checkbox } from '@/components/ui/checkbox';
 import { Field, fieldError } from '@/components/ui/field';
 import { FieldMessage } from '@/components/ui/field-message';
 import { Select } from '@/components/ui/input';
+import { toast } from '@/components/ui/toast';
 import { changedFrom, expecting } from '@/domain/common/expected';
 import { plural } from '@/domain/common/format';
 import {

@@ -12,7 +12,6 @@ import {
   type LucideIcon,
 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { toast } from 'sonner';
 import { api } from '@/components/api/client';
 import { ConfirmDialog } from '@/components/forms/confirm-dialog';
 import { describeScope } from '@/components/forms/team-scope-field';
@@ -22,6 +21,7 @@ import { Button } from '@/components/ui/button';
 import { Callout, ErrorCallout } from '@/components/ui/callout';
 import { Menu, MenuItem, MenuSeparator } from '@/components/ui/menu';
 import { Time } from '@/components/ui/time';
+import { toast } from '@/components/ui/toast';
 import type { Tone } from '@/components/ui/tone';
 import { plural } from '@/domain/common/format';
 import { CHANNEL_KIND_LABEL, hasSecretUrl, type ChannelKind } from '@/domain/setup/alert-channel';

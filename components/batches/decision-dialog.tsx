@@ -2,11 +2,11 @@
 
 import type { UseMutationResult } from '@tanstack/react-query';
 import type { ComponentProps, ReactNode } from 'react';
-import { toast } from 'sonner';
 import { problemOf } from '@/components/api/client';
 import { ReasonForm } from '@/components/forms/reason-form';
 import { Callout } from '@/components/ui/callout';
 import { Dialog } from '@/components/ui/dialog';
+import { toast } from '@/components/ui/toast';
 import type { Permission } from '@/domain/access/replies';
 import { useCloseDialog } from './dialog-host';
 

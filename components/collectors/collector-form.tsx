@@ -3,7 +3,6 @@
 import { useMutation } from '@tanstack/react-query';
 import { useRouter } from 'next/navigation';
 import type { ReactNode } from 'react';
-import { toast } from 'sonner';
 import { api } from '@/components/api/client';
 import { fieldErrorsOf } from '@/components/api/field-errors';
 import { useEdits } from '@/components/api/use-edits';
@@ -15,6 +14,7 @@ import { permitSaving } from '@/components/forms/save-error';
 import { collectorHref, COLLECTORS_HREF } from '@/components/links/collectors';
 import { Button, LinkButton } from '@/components/ui/button';
 import { ErrorCallout } from '@/components/ui/callout';
+import { toast } from '@/components/ui/toast';
 import { removesMessages } from '@/domain/brokers/effect';
 import { BROKER_KINDS, readsMessages } from '@/domain/brokers/registry';
 import type { Collector, CollectorTest, Discovery } from '@/domain/brokers/replies';

@@ -3,10 +3,10 @@
 import { useMutation, useQueryClient } from '@tanstack/react-query';
 import { useRouter } from 'next/navigation';
 import type { ReactNode } from 'react';
-import { toast } from 'sonner';
 import { api } from '@/components/api/client';
 import { ConfirmDialog } from '@/components/forms/confirm-dialog';
 import { COLLECTORS_HREF } from '@/components/links/collectors';
+import { toast } from '@/components/ui/toast';
 import { BROKER_KINDS } from '@/domain/brokers/registry';
 import type { Collector } from '@/domain/brokers/replies';
 

@@ -1,5 +1,4 @@
 import { useMemo, useState, type ReactNode } from 'react';
-import { toast } from 'sonner';
 import { CodeEditor } from '@/components/forms/code-editor';
 import { readAsBase64 } from '@/components/forms/read-as-base64';
 import { Callout } from '@/components/ui/callout';
@@ -7,6 +6,7 @@ import { Field } from '@/components/ui/field';
 import { Input } from '@/components/ui/input';
 import { Section } from '@/components/ui/section';
 import { Segmented } from '@/components/ui/tabs';
+import { toast } from '@/components/ui/toast';
 import { formatBytes } from '@/domain/common/format';
 import { MAX_BODY_BYTES } from '@/domain/common/limits';
 import { JsonSyntaxError, JsonText } from '@/domain/json/scan';
@@ -94,7 +94,7 @@ export function BodyEditor({ draft, onChange }: Props): ReactNode {
     );
 
   function switchLayout(value: string): void {
-    if (syntaxError) toast('Mend the JSON first.');
+    if (syntaxError) toast.message('Mend the JSON first.');
     else onChange((current) => setLaidOut(current, value === 'laid-out'));
   }
 

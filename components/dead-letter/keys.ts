@@ -1,5 +1,5 @@
-import { toast } from 'sonner';
 import { onDemand } from '@/components/ui/on-demand';
+import { toast } from '@/components/ui/toast';
 import type { Permission } from '@/domain/access/replies';
 import type { BatchAction } from '@/domain/batches/batch';
 import { formatNumber } from '@/domain/common/format';
@@ -23,7 +23,7 @@ export const AssignDialog = onDemand(
 
 /** A key that is refused says why, as its button does. */
 export function whenAllowed(permission: Permission, act: () => void): () => void {
-  return permission.allowed ? act : () => toast(permission.reason);
+  return permission.allowed ? act : () => toast.message(permission.reason);
 }
 
 /** `evt_1, evt_2, evt_3 and 9 more`, for the dialog that a key opens. */

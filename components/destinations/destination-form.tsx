@@ -3,7 +3,6 @@
 import { Lock } from 'lucide-react';
 import { useRouter } from 'next/navigation';
 import { useEffect, type ReactNode } from 'react';
-import { toast } from 'sonner';
 import { api } from '@/components/api/client';
 import { fieldErrorsOf } from '@/components/api/field-errors';
 import { useEdits } from '@/components/api/use-edits';
@@ -16,6 +15,7 @@ import { destinationHref, DESTINATIONS_HREF } from '@/components/links/destinati
 import { Button, LinkButton } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
 import { Input } from '@/components/ui/input';
+import { toast } from '@/components/ui/toast';
 import type { Permission } from '@/domain/access/replies';
 import { expecting } from '@/domain/common/expected';
 import type { DestinationDetail } from '@/domain/setup/destination-replies';

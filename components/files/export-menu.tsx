@@ -1,11 +1,11 @@
 import { useMutation } from '@tanstack/react-query';
 import { Download, FileJson, FileSpreadsheet } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { toast } from 'sonner';
 import { request } from '@/components/api/client';
 import type { Selection } from '@/components/api/selection';
 import { Button } from '@/components/ui/button';
 import { Menu, MenuItem } from '@/components/ui/menu';
+import { toast } from '@/components/ui/toast';
 import { plural } from '@/domain/common/format';
 import {
   readExportFacts,

@@ -1,11 +1,11 @@
 import { Split } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { toast } from 'sonner';
 import { deadLettersHref } from '@/components/links/dead-letters';
 import { useGroupSplit } from '@/components/queries/group';
 import { Button } from '@/components/ui/button';
 import { Link } from '@/components/ui/link';
 import { Card, Section } from '@/components/ui/section';
+import { toast } from '@/components/ui/toast';
 import { plural } from '@/domain/common/format';
 import type { CommonField, GroupDetail, GroupSample } from '@/domain/triage/group-replies';
 import { spreadScope } from './shape';

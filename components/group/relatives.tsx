@@ -1,11 +1,11 @@
 import type { ReactNode } from 'react';
-import { toast } from 'sonner';
 import { groupHref } from '@/components/links/dead-letters';
 import { useGroupUnmerge } from '@/components/queries/group';
 import { Button } from '@/components/ui/button';
 import { ExactText } from '@/components/ui/exact-text';
 import { Link } from '@/components/ui/link';
 import { Card, Section } from '@/components/ui/section';
+import { toast } from '@/components/ui/toast';
 import { CATEGORY_TEXT } from '@/domain/causes/category';
 import { formatNumber } from '@/domain/common/format';
 import type { GroupDetail } from '@/domain/triage/group-replies';

@@ -1,6 +1,5 @@
 import { Bell, BellOff } from 'lucide-react';
 import { useState, type FormEvent, type ReactNode } from 'react';
-import { toast } from 'sonner';
 import { useGroupChange } from '@/components/queries/group';
 import { Button } from '@/components/ui/button';
 import { ErrorCallout } from '@/components/ui/callout';
@@ -8,6 +7,7 @@ import { useZone } from '@/components/ui/clock';
 import { Dialog, DialogFooter } from '@/components/ui/dialog';
 import { Field } from '@/components/ui/field';
 import { Input } from '@/components/ui/input';
+import { toast } from '@/components/ui/toast';
 import type { GroupDetail } from '@/domain/triage/group-replies';
 
 const SPANS_IN_HOURS = { '1 hour': 1, '4 hours': 4, '1 day': 24, '1 week': 168 };

@@ -1,6 +1,5 @@
 import { useRouter } from 'next/navigation';
 import { useState, type ComponentProps, type ReactNode } from 'react';
-import { toast } from 'sonner';
 import { api, errorMessage } from '@/components/api/client';
 import { useMe } from '@/components/api/use-me';
 import {
@@ -12,6 +11,7 @@ import {
 } from '@/components/dead-letter/keys';
 import { correctHref, correctManyHref } from '@/components/links/dead-letters';
 import { onDemand } from '@/components/ui/on-demand';
+import { toast } from '@/components/ui/toast';
 import { useHotkeys } from '@/components/ui/use-hotkeys';
 import { ALLOWED, permit, refused } from '@/domain/access/abilities';
 import type { Permission } from '@/domain/access/replies';
@@ -75,7 +75,7 @@ export function ActionBar({ summary, selection, current, onClear }: ActionBarPro
 
   function assignOnly([first, ...others]: Assigned[]): void {
     if (others.every(({ groupId }) => groupId === first?.groupId)) setAssigned(first);
-    else toast('The selection is in several groups. Assign one group at a time.');
+    else toast.message('The selection is in several groups. Assign one group at a time.');
   }
 
   function assign(): void {

@@ -1,6 +1,6 @@
 import { useMemo, useRef, useState } from 'react';
-import { toast } from 'sonner';
 import { writeIds } from '@/components/api/id-list';
+import { toast } from '@/components/ui/toast';
 import { STATES } from '@/domain/events/dead-letter';
 import type { DeadLetter } from '@/domain/events/replies';
 

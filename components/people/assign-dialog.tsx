@@ -1,6 +1,5 @@
 import { Command } from 'cmdk';
 import { useState, type ReactNode } from 'react';
-import { toast } from 'sonner';
 import { useMe } from '@/components/api/use-me';
 import { useWholeList } from '@/components/api/use-whole-list';
 import { useGroupChange } from '@/components/queries/group';
@@ -8,6 +7,7 @@ import { ErrorCallout } from '@/components/ui/callout';
 import { Dialog } from '@/components/ui/dialog';
 import { ExactText } from '@/components/ui/exact-text';
 import { Input } from '@/components/ui/input';
+import { toast } from '@/components/ui/toast';
 import type { Person } from '@/domain/access/replies';
 
 const MAX_CHOICES = 8;

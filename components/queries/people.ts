@@ -4,9 +4,9 @@ import {
   type UseMutationResult,
   type UseQueryResult,
 } from '@tanstack/react-query';
-import { toast } from 'sonner';
 import { api } from '@/components/api/client';
 import { useWholeList } from '@/components/api/use-whole-list';
+import { toast } from '@/components/ui/toast';
 import type { User } from '@/domain/access/replies';
 import type { UpdateUserInput } from '@/domain/access/user';
 

@@ -4,13 +4,13 @@ import { QueryClientProvider } from '@tanstack/react-query';
 import { useServerInsertedHTML } from 'next/navigation';
 import { NuqsAdapter } from 'nuqs/adapters/next/app';
 import { useEffect, useState, type ReactNode } from 'react';
-import { Toaster } from 'sonner';
 import { isServer } from '@/components/api/page-read';
 import { createQueryClient } from '@/components/api/query-client';
 import { createServerQueries, type ServerQueries } from '@/components/api/server-query-client';
 import { FormGuards } from '@/components/forms/form-guards';
 import { DrawnAt } from '@/components/ui/clock';
 import { loadAheadWhenIdle } from '@/components/ui/on-demand';
+import { Toaster } from '@/components/ui/toast';
 
 function createQueries(): ServerQueries {
   return isServer
@@ -35,12 +35,7 @@ export function Providers({
         <DrawnAt value={drawnAt}>
           <FormGuards>{children}</FormGuards>
         </DrawnAt>
-        <Toaster
-          theme="system"
-          toastOptions={{
-            className: 'border-line-strong! bg-raised! font-sans text-ink! shadow-overlay!',
-          }}
-        />
+        <Toaster />
       </NuqsAdapter>
     </QueryClientProvider>
   );

@@ -2,7 +2,6 @@
 
 import { useMutation, useQueryClient } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
-import { toast } from 'sonner';
 import { api } from '@/components/api/client';
 import { useEdits } from '@/components/api/use-edits';
 import { DialogForm } from '@/components/forms/dialog-form';
@@ -10,6 +9,7 @@ import { Fold } from '@/components/forms/fold';
 import { SlugField, suggestSlug } from '@/components/forms/slug-field';
 import { Field } from '@/components/ui/field';
 import { Input } from '@/components/ui/input';
+import { toast } from '@/components/ui/toast';
 import type { Team } from '@/domain/access/replies';
 import { expecting } from '@/domain/common/expected';
 

@@ -2,10 +2,10 @@
 
 import { useMutation, useQueryClient } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import { toast } from 'sonner';
 import { api } from '@/components/api/client';
 import { ConfirmDialog } from '@/components/forms/confirm-dialog';
 import { Callout } from '@/components/ui/callout';
+import { toast } from '@/components/ui/toast';
 import type { Token } from '@/domain/access/replies';
 
 function madeWith(token: Token, all: Token[]): Token[] {

@@ -1,6 +1,5 @@
 import { useMutation, useQueryClient } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
-import { toast } from 'sonner';
 import { api } from '@/components/api/client';
 import { useEdits } from '@/components/api/use-edits';
 import { DialogForm } from '@/components/forms/dialog-form';
@@ -9,6 +8,7 @@ import { SlugField, suggestSlug } from '@/components/forms/slug-field';
 import { describeScope, TeamScopeField, useWidestScope } from '@/components/forms/team-scope-field';
 import { Field } from '@/components/ui/field';
 import { Input } from '@/components/ui/input';
+import { toast } from '@/components/ui/toast';
 import { changedFrom, expecting } from '@/domain/common/expected';
 import type { TraceLink } from '@/domain/setup/replies';
 

@@ -39,7 +39,11 @@ export const DrawnAt = createContext(0);
 /** The present, in milliseconds, refreshed every few seconds. */
 export function useNow(): number {
   const drawnAt = use(DrawnAt);
-  return useSyncExternalStore(subscribe, () => readNow(drawnAt), () => drawnAt);
+  return useSyncExternalStore(
+    subscribe,
+    () => readNow(drawnAt),
+    () => drawnAt,
+  );
 }
 
 /** The zone in which this browser shows exact times. */

@@ -2,9 +2,9 @@
 
 import { Check, Copy } from 'lucide-react';
 import { useEffect, useState, type ReactNode } from 'react';
-import { toast } from 'sonner';
 import { Button } from './button';
 import { ExactText } from './exact-text';
+import { toast } from './toast';
 
 interface CopyButtonProps {
   value: string | (() => Promise<string>);

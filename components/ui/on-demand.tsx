@@ -20,6 +20,7 @@ export interface OnDemand<Module> {
   /** Undefined until it has loaded. */
   useModule(isWanted: boolean): Module | undefined;
   peek(): Module | undefined;
+  load(): Promise<void>;
 }
 
 function loadAhead(): void {
@@ -64,7 +65,7 @@ export function moduleOnDemand<Module>(importModule: () => Promise<Module>): OnD
 
   notLoaded.add(load);
   if (isIdle) setTimeout(loadAhead, AHEAD_AFTER_MS);
-  return { useModule, peek };
+  return { useModule, peek, load };
 }
 
 /** A component that is nothing until its script has loaded, and is never drawn on the server. */

@@ -1,6 +1,5 @@
 import { useMutation, useQueryClient } from '@tanstack/react-query';
 import { useState, type FormEvent, type ReactNode } from 'react';
-import { toast } from 'sonner';
 import { api } from '@/components/api/client';
 import { useMe } from '@/components/api/use-me';
 import { useTeams } from '@/components/queries/teams';
@@ -10,6 +9,7 @@ import { ErrorCallout } from '@/components/ui/callout';
 import { Dialog, DialogFooter } from '@/components/ui/dialog';
 import { Field } from '@/components/ui/field';
 import { Input, Select } from '@/components/ui/input';
+import { toast } from '@/components/ui/toast';
 import { can } from '@/domain/access/abilities';
 import type { SavedView } from '@/domain/queries/replies';
 

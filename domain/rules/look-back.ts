@@ -1,7 +1,7 @@
 import { groupBy } from '../common/group-by';
 import type { State } from '../events/dead-letter';
 import type { LookBack } from './replies';
-import { DAY_MS, REACH_DAYS } from './rule';
+import { DAY_MS, REACH_DAYS } from './timing';
 
 /** An item that matches, as it is now. */
 export interface PastItem {

@@ -11,8 +11,7 @@ import {
   text,
   whole,
 } from '../common/input';
-
-export const DAY_MS = 86_400_000;
+import { DAY_MS } from './timing';
 
 export const RULE_ACTIONS = ['replay', 'discard'] as const;
 export type RuleAction = (typeof RULE_ACTIONS)[number];
@@ -20,8 +19,6 @@ export type RuleAction = (typeof RULE_ACTIONS)[number];
 export const RULE_STATUSES = ['active', 'awaiting_approval', 'off'] as const;
 export type RuleStatus = (typeof RULE_STATUSES)[number];
 
-/** A rule reaches no further back than its look back shows. */
-export const REACH_DAYS = 7;
 export const APPROVAL_DAYS = { usual: 30, most: 90 };
 
 /** A rule has a delay of its own, and must not hold items for a day while it waits for a receiver. */
@@ -90,11 +87,3 @@ export const approveRuleSchema = z.strictObject({
 });
 
 export const listRulesSchema = z.strictObject({ ...pageShape, destination: slugSchema.optional() });
-
-/** The least that a wait grows from, so that a rule with no delay still backs off. */
-export const LEAST_RETRY_MS = 1000;
-
-/** The wait before an item's next try, after it has had this many. */
-export function waitBeforeTry(afterMs: number, tries: number): number {
-  return tries === 0 ? afterMs : Math.min(DAY_MS, Math.max(afterMs, LEAST_RETRY_MS) * 2 ** tries);
-}

@@ -1,6 +1,7 @@
 import { formatDuration, formatInstant, formatNumber, plural } from '../common/format';
 import type { LookBack, Rule, RulePromise } from './replies';
-import { REACH_DAYS, waitBeforeTry, type RuleStatus } from './rule';
+import type { RuleStatus } from './rule';
+import { REACH_DAYS, waitBeforeTry } from './timing';
 
 export const RULE_STATUS_LABEL: Record<RuleStatus, string> = {
   active: 'Active',

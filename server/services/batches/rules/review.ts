@@ -2,7 +2,7 @@ import { eq, sql, type SQL } from 'drizzle-orm';
 import { rules, type BatchRow, type RuleRow } from '@/db/schema';
 import { SYSTEM } from '@/domain/access/abilities';
 import { formatNumber, plural } from '@/domain/common/format';
-import { waitBeforeTry } from '@/domain/rules/rule';
+import { waitBeforeTry } from '@/domain/rules/timing';
 import { ECHO, hasFailed } from '@/domain/rules/safety';
 import { sayBoundReached } from '@/domain/rules/words';
 import type { Locked } from '../../destinations/lock';

@@ -1,7 +1,7 @@
 import { sql, type SQL } from 'drizzle-orm';
 import type { DestinationRow, RuleRow } from '@/db/schema';
 import { UNSUBMITTED_STATUSES } from '@/domain/batches/batch';
-import { DAY_MS, LEAST_RETRY_MS, REACH_DAYS } from '@/domain/rules/rule';
+import { DAY_MS, LEAST_RETRY_MS, REACH_DAYS } from '@/domain/rules/timing';
 import { after } from '../../platform/clock';
 import { eventOrder } from '../holders/items';
 

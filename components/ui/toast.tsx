@@ -1,0 +1,36 @@
+import { useEffect, type ReactNode } from 'react';
+import type { toast as sonnerToast } from 'sonner';
+import { moduleOnDemand } from './on-demand';
+
+type Kind = 'message' | 'success' | 'error';
+type Toast = (...given: Parameters<(typeof sonnerToast)[Kind]>) => void;
+
+const { useModule, load } = moduleOnDemand(() => import('sonner'));
+/** Sonner shows only what is said once its `Toaster` is on the page. */
+const early: (() => void)[] = [];
+let shown: typeof sonnerToast | undefined;
+
+function toastOf(kind: Kind): Toast {
+  return (...given) => {
+    if (shown) return void shown[kind](...given);
+    early.push(() => shown?.[kind](...given));
+    void load();
+  };
+}
+
+/** A short notice in the corner, of what has just happened. */
+export const toast = {
+  message: toastOf('message'),
+  success: toastOf('success'),
+  error: toastOf('error'),
+};
+
+export function Toaster(): ReactNode {
+  const sonner = useModule(false);
+  useEffect(() => {
+    shown = sonner?.toast;
+    if (shown) for (const say of early.splice(0)) say();
+  }, [sonner]);
+  const className = 'border-line-strong! bg-raised! font-sans text-ink! shadow-overlay!';
+  return sonner && <sonner.Toaster theme="system" toastOptions={{ className }} />;
+}
