@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { lockFolder } from '@/db/folder-lock';
+import { EMBEDDED_CHECKPOINT } from './evidence-settings';
 import { StartError } from './start-error';
 
 const MARKER = 'DEMO.txt';
@@ -36,6 +37,8 @@ export async function prepareDemoFolder(
   if (!reset) return;
   const lock = await lockFolder(dataDir);
   try {
+    // A new audit chain would not lead to the old checkpoint, and so would look tampered with.
+    await rm(join(dataDir, EMBEDDED_CHECKPOINT), { force: true });
     await rm(join(dataDir, 'database'), { recursive: true, force: true });
   } finally {
     await lock.release();
