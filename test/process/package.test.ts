@@ -12,6 +12,7 @@ import { HEAVY_BYTES } from '@/server/services/platform/pool';
 import { createDataFolder } from '@/test/support/data-folder';
 import { freePort } from '@/test/support/free-port';
 import { signInAdmin, spawnNixie, startNixieProcess, WITH_ADMIN } from '@/test/support/process';
+import { startReceiver } from '@/test/support/receiver';
 
 const INSTALL_TIMEOUT_MS = 600_000;
 const MAX_INSTALLED_BYTES = 80e6;
@@ -29,10 +30,10 @@ async function start(options) {
   return nixie;
 }
 
-async function startAsAdmin() {
+async function startAsAdmin(env = {}) {
   const data = await createDataFolder();
   onTestFinished(data.remove);
-  const { url } = await start({ env: { ...WITH_ADMIN, NIXIE_DATA_DIR: data.path } });
+  const { url } = await start({ env: { ...WITH_ADMIN, NIXIE_DATA_DIR: data.path, ...env } });
   return { url, api: await signInAdmin(url) };
 }
 
@@ -125,6 +126,21 @@ test('each broker’s client loads from the installed package, and tries to conn
       message: expect.stringMatching(/refused/i),
     });
   }
+});
+
+test('the AWS credential providers load from the installed package', async () => {
+  const sts = await startReceiver();
+  onTestFinished(() => sts.close());
+  const { api } = await startAsAdmin({ AWS_ENDPOINT_URL_STS: sts.url });
+  const { body } = await api.post('/collector-tests', {
+    kind: 'sqs',
+    url: sts.url,
+    queue: 'failures',
+    credentials: { accessKeyId: 'sample', secretAccessKey: 'sample' },
+    options: { region: 'eu-west-1', roleArn: 'arn:aws:iam::123456789012:role/sample' },
+  });
+  expect(body.message).toContain('could not be assumed');
+  expect(String(sts.requests[0].body)).toContain('Action=AssumeRole');
 });
 
 test('the installed package checks a large body in another thread', async () => {
