@@ -1,6 +1,7 @@
 import { Popover } from 'radix-ui';
 import type { ReactNode } from 'react';
 import { correctManyHref, deadLettersHref } from '@/components/links/dead-letters';
+import { credentialsHref } from '@/components/links/destinations';
 import { Kbd } from '@/components/ui/kbd';
 import { Link } from '@/components/ui/link';
 import { RENEWED_PARTNER_CREDENTIAL } from '@/domain/setup/demo';
@@ -33,7 +34,7 @@ const STEPS = [
   },
   {
     title: 'Renew a token as Sample Admin',
-    href: '/settings/destinations/partner-api',
+    href: credentialsHref('partner-api'),
     how: `Set the authorization header to “${RENEWED_PARTNER_CREDENTIAL}” and send a test. Discard the stale sign-in codes, then replay the other 401s.`,
   },
   {

@@ -1,6 +1,7 @@
 'use client';
 
 import { Plus, X } from 'lucide-react';
+import { useSearchParams } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { Button } from '@/components/ui/button';
 import { Field } from '@/components/ui/field';
@@ -59,11 +60,13 @@ function HeaderFields({ form, row }: { form: Form; row: HeaderRow }): ReactNode 
 
 export function CredentialsSection({ form }: { form: Form }): ReactNode {
   const { headers, signingScheme } = form.values;
+  const isAskedFor = useSearchParams().get('open') === 'credentials';
   const blankRow = { key: nextKey(headers), name: '', value: '', stored: false };
   return (
     <FormSection
       title="Credentials"
       summary={SUMMARIES.credentials(form.values)}
+      isNeeded={isAskedFor}
       description="Stored encrypted and never shown again. A replay carries these, never the ones that were captured with the event."
     >
       <fieldset className="flex min-w-0 flex-col gap-2">

@@ -30,6 +30,8 @@ interface FormSectionProps {
   description: string;
   /** With one, the section is folded away, and this says what is set in it. */
   summary?: string;
+  /** A folded section opens when this holds. */
+  isNeeded?: boolean;
   children: ReactNode;
 }
 
@@ -39,6 +41,7 @@ export function FormSection({
   title,
   description,
   summary,
+  isNeeded,
   children,
 }: FormSectionProps): ReactNode {
   const id = useId();
@@ -46,7 +49,7 @@ export function FormSection({
   if (summary !== undefined) {
     return (
       <section aria-label={title} className="border-t">
-        <Fold isSection title={title} summary={summary}>
+        <Fold isSection title={title} summary={summary} isNeeded={isNeeded}>
           <div className={COLUMNS}>
             <p className="text-ink-faint lg:pl-5">{description}</p>
             {fields}

@@ -1,7 +1,7 @@
 import { ArrowRight, Pencil, Send } from 'lucide-react';
 import type { ComponentProps, ReactNode } from 'react';
 import { correctManyHref, deadLettersHref } from '@/components/links/dead-letters';
-import { destinationHref } from '@/components/links/destinations';
+import { credentialsHref, destinationHref } from '@/components/links/destinations';
 import { useDestinations } from '@/components/queries/destinations';
 import { groupQuery } from '@/components/queries/groups';
 import { Button, LinkButton } from '@/components/ui/button';
@@ -48,8 +48,14 @@ function DestinationStep({ group, look }: { group: Group; look: Look }): ReactNo
   );
 }
 
+function nextPageOf(group: Group): string {
+  if (group.category === 'authentication') return credentialsHref(group.destination);
+  if (group.category === 'configuration') return destinationHref(group.destination);
+  return deadLettersHref(groupQuery(group));
+}
+
 export function NextStep({ group, actions, primary }: NextStepProps): ReactNode {
-  const { category, destination } = group;
+  const { category } = group;
   const look = {
     ...(primary ? ({ variant: 'primary' } as const) : ({ size: 'sm' } as const)),
     children: CATEGORY_TEXT[category].nextStep,
@@ -71,7 +77,5 @@ export function NextStep({ group, actions, primary }: NextStepProps): ReactNode 
       />
     );
   }
-  const inSettings = category === 'authentication' || category === 'configuration';
-  const href = inSettings ? destinationHref(destination) : deadLettersHref(groupQuery(group));
-  return <LinkButton icon={ArrowRight} href={href} {...look} />;
+  return <LinkButton icon={ArrowRight} href={nextPageOf(group)} {...look} />;
 }

@@ -8,6 +8,11 @@ export function destinationHref(slug: string): string {
   return `${DESTINATIONS_HREF}/${slugToPath(slug)}`;
 }
 
+/** The destination's form, with its credentials unfolded. */
+export function credentialsHref(slug: string): string {
+  return `${destinationHref(slug)}?open=credentials`;
+}
+
 export function slugToPath(slug: string): string {
   return slug === 'new' ? ESCAPED_NEW : slug;
 }
