@@ -1,5 +1,5 @@
 import { Option, type Command } from 'commander';
-import { formatNumber, plural } from '@/domain/common/format';
+import { plural } from '@/domain/common/format';
 import type { Json } from '@/domain/common/json-value';
 import { SECTION_NOUNS } from '@/domain/setup/configuration';
 import type { AppliedConfiguration, ConfigurationChange, Unlisted } from '@/domain/setup/replies';
@@ -98,7 +98,9 @@ async function apply(file: string, options: ApplyOptions): Promise<void> {
   for (const entry of result.unlisted) show(formatUnlisted(entry));
   const differs = result.changes.length + result.unlisted.length > 0;
   if (!differs) {
-    show(`Nothing to change: all ${formatNumber(result.unchanged)} are as the file has them.`);
+    show(
+      `Nothing to change: the server matches the file (${plural(result.unchanged, 'entry', 'entries')}).`,
+    );
   } else if (result.changes.length === 0) {
     show('\nNothing to change, but the server has more than the file.');
   } else if (options.dryRun || options.check) {

@@ -1,9 +1,9 @@
 import { useEffect, type ReactNode } from 'react';
-import type { toast as sonnerToast } from 'sonner';
+import type { ExternalToast, toast as sonnerToast } from 'sonner';
 import { moduleOnDemand } from './on-demand';
 
 type Kind = 'message' | 'success' | 'error';
-type Toast = (...given: Parameters<(typeof sonnerToast)[Kind]>) => void;
+type Toast = (message: string, options?: ExternalToast) => void;
 
 const { useModule, load } = moduleOnDemand(() => import('sonner'));
 /** Sonner shows only what is said once its `Toaster` is on the page. */
@@ -11,9 +11,9 @@ const early: (() => void)[] = [];
 let shown: typeof sonnerToast | undefined;
 
 function toastOf(kind: Kind): Toast {
-  return (...given) => {
-    if (shown) return void shown[kind](...given);
-    early.push(() => shown?.[kind](...given));
+  return (message, options) => {
+    if (shown) return void shown[kind](message, options);
+    early.push(() => shown?.[kind](message, options));
     void load();
   };
 }

@@ -71,5 +71,8 @@ test('a warning’s items are left out by the requester alone, under a new plan 
   expect(idsSent(t.receiver)).toEqual(['first']);
   expect(await listed('state:open')).toEqual(['doubtful', 'last']);
   const { items } = bodyOf(await t.nixie.admin.get(`/audit?batchId=${draft.id}`));
-  expect(items.find(({ action }) => action === 'batch.submitted').details).toMatchObject({ skipped: 2, leftOutFor: ['unknown_outcome'] });
+  expect(items.find(({ action }) => action === 'batch.submitted').details).toMatchObject({
+    skipped: 2,
+    leftOutFor: ['unknown_outcome'],
+  });
 });

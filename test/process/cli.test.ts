@@ -278,7 +278,7 @@ test('apply shows the difference first, hides secrets, and changes nothing the s
   expect((await admin.get('/destinations/billing')).status).toBe(404);
 
   expect((await apply(example, '--yes')).out).toContain('Made 7 changes');
-  expect((await apply(example, '--yes')).out).toContain('Nothing to change: all 7');
+  expect((await apply(example, '--yes')).out).toContain('matches the file (7 entries)');
   expect((await apply(example, '--check')).code).toBe(0);
 
   const edited = join(folder, 'nixie.yaml');

@@ -5,11 +5,19 @@ import { PROTECTION } from './destinations';
 import { DISPLAY_NAME, listCodes, SLUG, type FieldTexts } from './texts';
 
 /** A paragraph for each name, in the words of the collector's form. */
-function listByKind(pick: (kind: BrokerKind) => Record<string, Omit<BrokerOption, 'schema'>>): string {
+function listByKind(
+  pick: (kind: BrokerKind) => Record<string, Omit<BrokerOption, 'schema'>>,
+): string {
   const kindsByText = new Map<string, string[]>();
   for (const [kind, described] of Object.entries(BROKER_KINDS)) {
     for (const [name, { label, hint, whenTicked }] of Object.entries(pick(described))) {
-      const text = [`\`${name}\`: ${label}.`, hint, whenTicked && `To choose this, give \`${whenTicked}\`.`].filter(Boolean).join(' ');
+      const text = [
+        `\`${name}\`: ${label}.`,
+        hint,
+        whenTicked && `To choose this, give \`${whenTicked}\`.`,
+      ]
+        .filter(Boolean)
+        .join(' ');
       kindsByText.set(text, [...(kindsByText.get(text) ?? []), kind]);
     }
   }

@@ -136,9 +136,10 @@ export async function findScope(
   const leftOut = (await listLeftOut(tx, selected, taken)).map(withoutIds);
   if (!scope) {
     const [most] = leftOut;
+    const wanted = taken.action === 'restore' ? 'discarded or given-back' : 'open';
     const message = most
       ? `Every item that matches is left out. ${formatNumber(most.count)} at ${most.destination}: ${most.reason}`
-      : `No ${stateTakenBy(taken.action)} dead letter matches`;
+      : `No ${wanted} dead letter matches`;
     throw invalidField('q', message, { leftOut });
   }
   const names = parts.map((part) => `${part.destination} (${part.count})`).join(', ');
