@@ -16,7 +16,9 @@ export default defineConfig({
   projects: [
     // A worker seeds the demo once, which is slow, so these tests share one.
     { name: 'demo', grep: /@demo/, workers: 1, use: { mode: 'demo' } },
-    { name: 'console', grepInvert: /@demo/ },
+    // Long tests, and those that need a broker.
+    { name: 'console-slow', grep: /@slow/ },
+    { name: 'console', grepInvert: /@demo|@slow/ },
   ],
   // These only end a test that hangs. No test measures time.
   timeout: 300_000,

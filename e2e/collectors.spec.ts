@@ -9,7 +9,7 @@ import { expect, expectAccessible, signIn, test } from './support/fixtures';
 const folder = createServerFolder('collectors');
 test.afterAll(() => folder.stop());
 
-test('a dead letter queue is connected from the first page, and replayed', async ({
+test('a dead letter queue is connected from the first page, and replayed @slow', async ({
   page,
   nixie,
 }) => {

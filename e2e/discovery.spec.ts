@@ -8,7 +8,7 @@ import { expect, expectAccessible, signIn, test } from './support/fixtures';
 const folder = createServerFolder('discovery');
 test.afterAll(() => folder.stop());
 
-test('queues are picked from those found, and a pattern is seen before it starts', async ({
+test('queues are picked from those found, and a pattern is seen before it starts @slow', async ({
   page,
   nixie,
 }) => {

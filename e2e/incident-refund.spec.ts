@@ -22,7 +22,7 @@ function record(page: Page, text: string) {
   return page.getByRole('listitem').filter({ hasText: text });
 }
 
-test('a large refund is corrected, approved on a phone and confirmed, and months later accounted for', async ({
+test('a large refund is corrected, approved on a phone and confirmed, and months later accounted for @slow', async ({
   page,
   openAs,
   nixie,

@@ -194,7 +194,6 @@ test.describe('east of UTC', () => {
     const scheduled = await driver.draft('replay', { ids: [later] });
     await signIn(page, admin, `/batches/${scheduled.id}`);
     const submit = page.getByRole('button', { name: /^Replay \d/ });
-    await unfold(page, 'More');
     await unfoldPace(page);
     await page.getByRole('switch', { name: 'Start at a set time' }).click();
     await page.getByLabel('Start, in local time').fill('');

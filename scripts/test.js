@@ -72,12 +72,13 @@ const NEEDS = {
   nodes: ['postgres', 'pgbouncer', 'nginx'],
   promtool: ['promtool'],
   console: ['postgres', 'chromium', 'curl'],
+  'console-slow': ['postgres', 'chromium', 'rabbitmq', 'redis'],
   demo: ['postgres', 'chromium'],
 };
-const IN_BROWSER = ['console', 'demo'];
+const IN_BROWSER = ['console', 'console-slow', 'demo'];
 
 /** `npm run test:slow` runs these, and `npm test` the others. */
-const SLOW = ['process', 'package', 'disk', 'chaos', 'nodes', 'brokers', 'demo'];
+const SLOW = ['process', 'package', 'disk', 'chaos', 'nodes', 'brokers', 'console-slow', 'demo'];
 
 /** Tells whether the runner succeeded, and gives the JSON report that it wrote to `reportFile`. */
 async function runWithReport(name, args, reportFile, options) {

@@ -8,7 +8,7 @@ import { nameRequester } from '@/domain/batches/requester';
 import { sayWhere } from '@/domain/batches/rules';
 import { describeSubscriptions } from '@/domain/batches/subscriptions';
 import { querySubset, type Subset } from '@/domain/batches/subsets';
-import { describeWarning } from '@/domain/batches/warnings';
+import { describeWarning } from '@/domain/batches/warning-text';
 import { formatNumber, plural } from '@/domain/common/format';
 import {
   listChangeWarnings,

@@ -2,7 +2,6 @@
 
 import { useQuery } from '@tanstack/react-query';
 import { Menu, Search } from 'lucide-react';
-import dynamic from 'next/dynamic';
 import { useState, type ReactNode } from 'react';
 import { problemOf } from '@/components/api/client';
 import { ME_QUERY, useMe } from '@/components/api/use-me';
@@ -20,7 +19,7 @@ import { Navigation } from './navigation';
 import { ACCESS_CHECK_MS, useAccessWatch } from './use-access-watch';
 import { UserMenu } from './user-menu';
 
-const DemoPanel = dynamic(async () => (await import('@/components/demo/demo-panel')).DemoPanel);
+const DemoPanel = onDemand(async () => (await import('@/components/demo/demo-panel')).DemoPanel);
 const Palette = onDemand(async () => (await import('./palette')).Palette);
 const Shortcuts = onDemand(async () => (await import('./shortcuts')).Shortcuts);
 

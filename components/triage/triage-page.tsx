@@ -6,12 +6,12 @@ import { useEffect, useState, type ReactNode } from 'react';
 import { FailingChannels } from '@/components/alerts/failing-channels';
 import { PlaceholderNotice } from '@/components/destinations/placeholder-notice';
 import { deadLettersHref } from '@/components/links/dead-letters';
-import { FirstSteps } from '@/components/onboarding/checklist';
 import { useSummary } from '@/components/queries/dead-letters';
 import { useGroups, useGroupSummary } from '@/components/queries/groups';
 import { Button, LinkButton } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
 import { LoadMore } from '@/components/ui/load-more';
+import { onDemand } from '@/components/ui/on-demand';
 import { PageBody, PageHeader } from '@/components/ui/page';
 import { EmptyState, Loaded } from '@/components/ui/states';
 import { Segmented } from '@/components/ui/tabs';
@@ -30,6 +30,10 @@ import { GroupSection } from './group-section';
 import { Headline } from './headline';
 import { NarrowedNotice, NothingMatches } from './narrowed';
 import { useStillRows } from './use-still-rows';
+
+const FirstSteps = onDemand(
+  async () => (await import('@/components/onboarding/checklist')).FirstSteps,
+);
 
 const VIEW = {
   show: parseAsStringLiteral(SCOPE_NAMES).withDefault('active'),

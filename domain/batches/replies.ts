@@ -12,7 +12,7 @@ import { dropReason } from '../payloads/replies';
 import { BATCH_ACTIONS, BATCH_STATUSES, ITEM_OUTCOMES } from './batch';
 import { paceSchema } from './requests';
 import { batchCorrection } from './correction-replies';
-import { WARNING_TEXT } from './warnings';
+import { WARNING_TEXT } from './warning-text';
 
 const batchCounts = each(ITEM_OUTCOMES, count).meta({ id: 'BatchCounts' });
 export type BatchCounts = z.infer<typeof batchCounts>;

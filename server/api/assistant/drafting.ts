@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { BATCH_ACTIONS } from '@/domain/batches/batch';
 import type { BatchDetail } from '@/domain/batches/replies';
-import { WARNING_TEXT } from '@/domain/batches/warnings';
+import { WARNING_TEXT } from '@/domain/batches/warning-text';
 import { invalidField } from '@/domain/common/problem';
 import { draftBatch } from '@/server/services/batches/commands/draft';
 import { draftCorrection } from '@/server/services/batches/commands/draft-correction';

@@ -19,7 +19,7 @@ import type { Context } from '../../platform/context';
 const HAS_NOT_BEGUN = sql`${inArray(batches.status, LIVE_STATUSES)} and (${batches.status} = 'awaiting_approval'
   or (${batches.action} = 'replay' and ${batches.waiting} + ${batches.skipped} = ${batches.total} and (
     select id from deliveries where state in ('sending', 'retrying') and destination = batches.destination
-      and batch_id = batches.id and due_at is not null limit 1) is null))`;
+      and batch_id = batches.id and due_at is not null order by state, due_at limit 1) is null))`;
 
 interface Lapse {
   batch: Pick<BatchRow, 'id' | 'destination'>;

@@ -1,6 +1,7 @@
 import { sql } from 'drizzle-orm';
 import { LEFT_OUT_BY_CHOICE } from '@/domain/batches/subsets';
-import { describeWarning, type WarningKind } from '@/domain/batches/warnings';
+import { describeWarning } from '@/domain/batches/warning-text';
+import type { WarningKind } from '@/domain/batches/warnings';
 import { settleItems, someItems, type Settled } from '../../lifecycle/holders/items';
 import { byPage, type Job, type Pass } from '../../lifecycle/holders/job';
 import { FLOWS } from '../planning/flows';
