@@ -55,7 +55,8 @@ export async function startCluster({ durable = false, tls = undefined } = {}) {
     "unix_socket_directories = ''",
     'max_connections = 200',
     'max_prepared_transactions = 2',
-    ...(durable ? [] : ['fsync = off', 'full_page_writes = off']),
+    // Autovacuum would change the statistics, and so the plans, at a moment that no test chose.
+    ...(durable ? [] : ['fsync = off', 'full_page_writes = off', 'autovacuum = off']),
   ];
   if (tls) {
     settings.push('ssl = on');
