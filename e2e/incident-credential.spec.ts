@@ -109,7 +109,7 @@ test('an expired credential is renewed and its failures replayed, by keyboard al
   await test.step('it expires again, and the batch pauses after a few 401s', async () => {
     await setBroken(page, 'partner-api', true);
     await expect(batchStatus(page)).toHaveText('Paused');
-    await expect(page.getByText(/attempts failed \(authentication\)/)).toBeVisible();
+    await expect(page.getByText(/^Paused: .* attempts failed \(authentication\)/)).toBeVisible();
     expect((await partner(page)).refused).toBeLessThan(40);
   });
 

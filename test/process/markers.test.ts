@@ -25,6 +25,7 @@ const QUERIES = {
   '/destinations/:slug/retention-preview': ['days=1'],
   '/destinations/:slug/path-matches': ['path=/card'],
   '/batches': ['status=draft'],
+  '/search': ['text=1', 'text=2', 'text=Porto', 'text=ledger'],
 };
 
 const markers = createMarkers();
@@ -63,7 +64,8 @@ function findLeaks() {
   return heard.splice(0).flatMap(({ who, request, text }) => {
     const mayHold = (kind) =>
       (kind === 'hidden' && who === 'revealer') ||
-      (kind === 'query' && who === 'admin' && request.includes(' /destinations'));
+      // A page comes with the list of destinations.
+      (kind === 'query' && who === 'admin' && /^page | \/destinations/.test(request));
     const kinds = (['secret', 'hidden', 'query'] as const).filter((kind) => !mayHold(kind));
     return markers.find(text, kinds).map((name) => `${name} in ${request} for ${who}`);
   });
@@ -212,12 +214,16 @@ test('no marker is in a page or a metric', async () => {
     .map((file) => `/${file.replace(/\/?page.tsx$/, '')}`);
   const paths = (await Promise.all(pages.map(fill))).flat();
   expect(paths).toContain(`/dead-letters/${revealed.refund}/correct`);
-  const headers = { cookie: await fetchCookie('admin') };
-  for (const path of [...paths, '/api/auth/providers', '/api/auth/session', '/metrics']) {
-    const reply = await fetch(nixie.url + path, { headers });
-    expect([reply.status, reply.url.includes('sign-in')], path).toEqual([200, false]);
-    heard.push({ who: 'admin', request: `page ${path}`, text: await reply.text() });
+  async function open(who: string, kind: string, paths: string[]) {
+    const headers = { cookie: await fetchCookie(who) };
+    for (const path of paths) {
+      const reply = await fetch(nixie.url + path, { headers });
+      expect([reply.status, reply.url.includes('sign-in')], path).toEqual([200, false]);
+      heard.push({ who, request: `${kind} ${path}`, text: await reply.text() });
+    }
   }
+  for (const who of ['admin', 'operator', 'auditor']) await open(who, 'page', paths);
+  await open('admin', 'get', ['/api/auth/providers', '/api/auth/session', '/metrics']);
   expect(findLeaks()).toEqual([]);
 });
 
