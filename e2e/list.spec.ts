@@ -223,6 +223,11 @@ test('the filter bar suggests fields, takes pasted text, and says what it did no
   await filter(page, '-source:shpo -id:e0');
   await expect(page.getByText('leaves nothing out')).toHaveText(/^-source:shpo/);
 
+  await reportBody(nixie, '-Nx8kQ2abc', '{}');
+  await filter(page, '-Nx8kQ2abc');
+  await page.getByRole('button', { name: 'Find that event' }).click();
+  await expect(rows(page)).toHaveText(['shop/-Nx8kQ2abc']);
+
   await filter(page, 'w3999');
   await expect(page.getByText('Some items are only partly indexed')).toBeVisible();
   await expectAccessibleInBothSchemes(page);

@@ -1,5 +1,11 @@
 import { InvalidArgumentError, type Command } from 'commander';
-import { DEFAULT_PACE, isPaced, type BatchAction, type Pace } from '@/domain/batches/batch';
+import {
+  DEFAULT_PACE,
+  isPaced,
+  NOTHING_CAN_TAKE_IT,
+  type BatchAction,
+  type Pace,
+} from '@/domain/batches/batch';
 import { MAX_BULK_PATCH_BYTES } from '@/domain/batches/bulk-correction';
 import { GIVE_BACK_PACE } from '@/domain/batches/give-back';
 import type { BatchDetail } from '@/domain/batches/replies';
@@ -140,6 +146,8 @@ async function act(action: BatchAction, words: string[], options: ActOptions): P
     else for (const batch of drafts) say(describeNextStep(api, batch));
     return json ? printJson({ items: drafts }) : say('This was a dry run. Nothing was changed.');
   }
+  if (drafts.every(({ total }) => total === 0))
+    throw new CommandError('invalid', NOTHING_CAN_TAKE_IT);
   const { can } = drafts.find((batch) => !batch.can.submit.allowed) ?? {};
   if (can && !can.submit.allowed) throw new CommandError('conflict', can.submit.reason);
   const what = isSummed ? describeGiveBacks(drafts) : drafts.map(describeAction).join(', and ');

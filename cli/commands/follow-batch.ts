@@ -76,10 +76,10 @@ function countUndone({ action, counts, skips = [] }: BatchDetail): number {
 }
 
 function judge(batch: BatchDetail): ExitReason | null {
-  const { status } = batch;
+  const { status, total } = batch;
   if (status === 'draft' || status === 'running' || batch.progress) return null;
   if (status === 'awaiting_approval' || status === 'paused') return 'waiting';
-  return status === 'finished' && countUndone(batch) === 0 ? null : 'incomplete';
+  return status === 'finished' && total > 0 && countUndone(batch) === 0 ? null : 'incomplete';
 }
 
 export function setExitStatus(batches: BatchDetail[]): void {
@@ -110,7 +110,9 @@ export async function report(
   if (json) return batch;
   const { id, status, statusReason } = batch;
   const why = statusReason ? ` (${oneLine(statusReason)})` : '';
-  print(`Batch ${id} is ${status.replace('_', ' ')}${why}: ${describeCounts(batch)}.`);
+  print(
+    `Batch ${id} is ${status.replace('_', ' ')}${why}: ${describeCounts(batch) || 'no items'}.`,
+  );
   const next = describeNextStep(api, batch);
   if (next) say(next);
   return batch;

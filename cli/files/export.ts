@@ -74,6 +74,8 @@ export async function runExport(words: string[], options: ExportOptions): Promis
     ? await saveAs(api, request, output)
     : await download(api, request, process.stdout);
 
+  const missed = new Set(ids).size - rows;
+  if (missed > 0) say(`${plural(missed, 'id')} matched nothing that you may export.`);
   if (json && toFile) return printJson({ file: output, rows, masked });
   say(`Exported ${plural(rows, 'dead letter')}${toFile ? ` to ${output}` : ''}.`);
   if (masked) say('Values are hidden in this export, so it cannot be imported.');

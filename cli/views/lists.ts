@@ -55,7 +55,7 @@ export const COLLECTOR_LIST: ListLayout<CollectorStatus> = {
     HEALTH: ({ health }) => health,
     BACKLOG: ({ backlog }) => backlog,
     CONTACT: ({ lastContactAt }) => lastContactAt && ago(lastContactAt),
-    UNSEEN: ({ unseen }) => unseen?.text ?? null,
+    NOTE: ({ trouble, unseen }) => [trouble, unseen?.text].filter(Boolean).join(' ') || null,
   },
 };
 

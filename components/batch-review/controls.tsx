@@ -9,7 +9,7 @@ import { toastFailure } from '@/components/batches/decision-dialog';
 import { DialogButton } from '@/components/batches/dialog-host';
 import { KeyButton } from '@/components/batches/key-button';
 import { StartBatchDialog } from '@/components/batches/start-batch-dialog';
-import { ACTION_TEXT } from '@/components/batches/words';
+import { ACTION_TEXT, OUTCOME_WORDS } from '@/components/batches/words';
 import { NextSteps } from '@/components/correct-many/next-steps';
 import { batchItemsQuery } from '@/components/links/batches';
 import { newRuleHref } from '@/components/links/rules';
@@ -108,6 +108,7 @@ function FollowUp({ batch, action, outcome }: FollowUpProps): ReactNode {
       <StartBatchDialog
         {...{ action, count, open }}
         selection={{ q: batchItemsQuery(batch.id, outcome) }}
+        named={`${OUTCOME_WORDS[outcome].label} in batch ${batch.id}, at ${batch.destination}`}
         onOpenChange={setOpen}
       />
     </>

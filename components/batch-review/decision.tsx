@@ -6,6 +6,7 @@ import { CommandDialog } from '@/components/batches/command-dialog';
 import { DialogButton } from '@/components/batches/dialog-host';
 import { ACTION_TEXT } from '@/components/batches/words';
 import { useNow, useZone } from '@/components/ui/clock';
+import { nameAction } from '@/domain/batches/batch';
 import type { BatchDetail } from '@/domain/batches/replies';
 import { sayWhere } from '@/domain/batches/rules';
 import { formatInstant, plural, type Zone } from '@/domain/common/format';
@@ -26,7 +27,7 @@ function describeEffect(batch: BatchDetail, zone: Zone, now: number): string {
 export function Decision({ batch, isAlone }: { batch: BatchDetail; isAlone?: boolean }): ReactNode {
   const zone = useZone();
   const now = useNow();
-  const { id, can, planHash, changes } = batch;
+  const { id, action, counts, can, planHash, changes } = batch;
   return (
     <div className="grid grid-cols-2 gap-2 sm:flex">
       <DialogButton
@@ -37,7 +38,7 @@ export function Decision({ batch, isAlone }: { batch: BatchDetail; isAlone?: boo
             seen={batch}
             call={{ command: 'reject' }}
             title={`Reject batch ${id}?`}
-            description={`Its items reopen unchanged, and ${batch.requestedBy.name} sees your reason.`}
+            description={`It would ${nameAction(action)} ${plural(counts.waiting, 'item')} ${sayWhere(batch)}. Its items reopen unchanged, and ${batch.requestedBy.name} sees your reason.`}
             doneText={`You rejected batch ${id}.`}
             submitLabel="Reject"
             danger

@@ -69,6 +69,7 @@ interface RateFieldProps {
 }
 
 export function RateField({ value, cap, disabled, error, onChange }: RateFieldProps): ReactNode {
+  const isAboveCap = Boolean(cap && (readRate(value) ?? 0) > cap);
   return (
     <Field
       label="Top rate per second"
@@ -76,7 +77,7 @@ export function RateField({ value, cap, disabled, error, onChange }: RateFieldPr
       error={readRate(value) === undefined ? 'Give a number from 0.01 to 1,000,000' : error}
       help={
         cap
-          ? `Never above the destination’s cap of ${formatRate(cap)}.`
+          ? `${isAboveCap ? 'It will go no faster than' : 'Never above'} the destination’s cap of ${formatRate(cap)}.`
           : `${cap === null ? 'The destination has no cap. ' : ''}Leave empty for no limit.`
       }
     >

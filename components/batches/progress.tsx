@@ -34,7 +34,7 @@ export function Progress({ batch }: { batch: BatchDetail }): ReactNode {
     <Card role="region" aria-label="Progress" className="flex flex-col gap-3">
       <div className="flex flex-wrap items-baseline justify-between gap-x-4 gap-y-1">
         <p className="text-ink-faint">
-          <span className="text-2xl font-semibold tracking-tight text-ink">
+          <span className="mr-1 text-2xl font-semibold tracking-tight text-ink">
             {formatNumber(
               batch.action === 'replay'
                 ? batch.total - batch.counts.waiting - batch.counts.skipped

@@ -42,6 +42,7 @@ export function RateChart({ batch }: { batch: BatchDetail }): ReactNode {
   const drawsCap = cap !== null && cap <= reach * MAX_HEADROOM;
   const ceiling = drawsCap ? Math.max(reach, cap) : reach;
   const seconds = Math.max(MIN_SECONDS, throughput.length);
+  const isCut = Date.parse(first.at) > Date.parse(batch.startedAt ?? first.at);
   const percent = (count: number): string => `${(count / ceiling) * 100}%`;
   const summary = `Peak ${formatRate(peak)} · ${cap === null ? 'no cap' : `cap ${formatRate(cap)}, shared with other traffic`}`;
 
@@ -73,7 +74,10 @@ export function RateChart({ batch }: { batch: BatchDetail }): ReactNode {
           )}
         </div>
         <div className="mt-1.5 flex flex-wrap items-center gap-x-3 text-2xs text-ink-faint">
-          <span className="mr-auto">From {formatInstant(first.at, zone)}</span>
+          <span className="mr-auto">
+            {isCut ? `The last ${plural(throughput.length, 'second')}, from` : 'From'}{' '}
+            {formatInstant(first.at, zone)}
+          </span>
           <span className="flex items-center gap-1">
             <span className="size-2 rounded-xs bg-accent-solid" /> Succeeded
           </span>

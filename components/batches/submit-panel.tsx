@@ -10,7 +10,7 @@ import { Card, Section } from '@/components/ui/section';
 import { Time } from '@/components/ui/time';
 import { refused } from '@/domain/access/abilities';
 import type { Permission } from '@/domain/access/replies';
-import { isPaced } from '@/domain/batches/batch';
+import { isPaced, NOTHING_CAN_TAKE_IT } from '@/domain/batches/batch';
 import { formatEstimate } from '@/domain/batches/pace-words';
 import type { BatchDetail } from '@/domain/batches/replies';
 import { Approvers } from './approvers';
@@ -23,7 +23,7 @@ const SAVE_AFTER_MS = 400;
 const IS_TOUCH = '(pointer: coarse)';
 
 function permitSubmit(batch: BatchDetail, paceText: PaceText): Permission {
-  if (batch.total === 0) return refused('No item in this selection can take this action.');
+  if (batch.total === 0) return refused(NOTHING_CAN_TAKE_IT);
   if (batch.counts.waiting === 0)
     return refused(batch.correction ? 'No item would change.' : 'Every item would be skipped.');
   if (!batch.can.submit.allowed || readPace(paceText)) return batch.can.submit;

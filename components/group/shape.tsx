@@ -41,7 +41,10 @@ export function Trend({ group }: Props): ReactNode {
             className="rounded-md px-2 text-ink-faint hover:bg-hover"
           >
             <span
-              className={clsx('text-2xl font-semibold tracking-tight', count > 0 && 'text-ink')}
+              className={clsx(
+                'mr-1 text-2xl font-semibold tracking-tight',
+                count > 0 && 'text-ink',
+              )}
             >
               {formatNumber(count)}
             </span>{' '}

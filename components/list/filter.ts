@@ -101,6 +101,12 @@ export function listExcluded(q: string): string[] {
   return [...new Set(parts.map((part) => formatQuery([{ ...part, negated: false }])))];
 }
 
+/** The negated words of a valid query, each with its minus, which may be the start of an event id. */
+export function listDashedWords(q: string): string[] {
+  const negated = parseQuery(q).filter(({ negated, qualifier }) => negated && qualifier === null);
+  return [...new Set(negated.map(({ start, end }) => q.slice(start, end)))];
+}
+
 /** A query with a mistake, as text to search for. Its first terms are kept while they are sound qualifiers. */
 export function asText(q: string): string | null {
   let kept = 0;

@@ -12,7 +12,7 @@ import { useHotkeys } from '@/components/ui/use-hotkeys';
 import { formatNumber } from '@/domain/common/format';
 import type { DeadLetter } from '@/domain/events/replies';
 import { ActionBar } from './action-bar';
-import { IdleNegations } from './idle-negations';
+import { NegationWarnings } from './negation-warnings';
 import { NoRows } from './no-rows';
 import { RowTable } from './rows';
 import { useRememberPlace, useReturn } from './use-return';
@@ -163,7 +163,7 @@ export function Results({ q, sort, openId, onFilter, onSort, onOpen }: ResultsPr
             openId && 'xl:max-w-[max(50%,100%-48rem)]',
           )}
         >
-          <IdleNegations q={q} />
+          <NegationWarnings {...{ q, onFilter }} />
           <Loaded query={query} rows={12}>
             {() =>
               hasRows ? (

@@ -43,7 +43,7 @@ export function TimeDialog({ range: initial, onApply, onClose }: TimeDialogProps
         <div className="flex flex-wrap gap-3 *:grow">
           <Instant label="From" value={from} onChange={(at) => setRange({ ...range, from: at })} />
           <Instant label="To" value={to} onChange={(at) => setRange({ ...range, to: at })} />
-          <Field label="Go by the time of the" className="w-full">
+          <Field label="Time to filter by" className="w-full">
             <Select
               value={basis}
               onChange={({ target }) => setRange({ ...range, basis: target.value as TimeBasis })}

@@ -46,10 +46,10 @@ export function TimeMenu({ q, spans, onChange }: TimeMenuProps): ReactNode {
         </MenuItem>
         <MenuSeparator />
         <p aria-hidden className="px-2 py-1 text-xs text-ink-faint">
-          Go by the time of the
+          Time to filter by
         </p>
         <MenuChoice
-          label="Go by the time of the"
+          label="Time to filter by"
           value={basis}
           options={BASES}
           onChange={chooseBasis}

@@ -7,7 +7,7 @@ import { problemOf } from '@/components/api/client';
 import { ME_QUERY, useMe } from '@/components/api/use-me';
 import { Button } from '@/components/ui/button';
 import { Dialog } from '@/components/ui/dialog';
-import { Kbd } from '@/components/ui/kbd';
+import { Keys } from '@/components/ui/kbd';
 import { Link } from '@/components/ui/link';
 import { Wordmark } from '@/components/ui/mark';
 import { focusFilter, moveRowFocus } from '@/components/ui/move-focus';
@@ -67,7 +67,7 @@ function Frame({ children }: { children: ReactNode }): ReactNode {
           <Search aria-hidden className="size-4" />
           <span className="max-lg:sr-only">Go to…</span>
           <span aria-hidden className="ml-auto flex max-lg:hidden">
-            <Kbd>⌘K</Kbd>
+            <Keys shortcut="mod+K" />
           </span>
         </button>
         <div className="flex-1 max-lg:hidden">

@@ -2,10 +2,10 @@
 
 import clsx from 'clsx';
 import { LoaderCircle, type LucideIcon } from 'lucide-react';
-import { useSyncExternalStore, type ComponentProps, type ReactNode } from 'react';
+import type { ComponentProps, ReactNode } from 'react';
 import { ALLOWED } from '@/domain/access/abilities';
 import type { Permission } from '@/domain/access/replies';
-import { Kbd } from './kbd';
+import { Keys } from './kbd';
 import { Link } from './link';
 import { Tooltip } from './tooltip';
 
@@ -43,15 +43,6 @@ function classesFor({ variant = 'secondary', size = 'md', className, children }:
     SIZES[size][children ? 'text' : 'icon'],
     className,
   );
-}
-
-function Keys({ shortcut }: { shortcut: string }): ReactNode {
-  const mod = useSyncExternalStore(
-    () => () => undefined,
-    () => (/Mac|iPad/.test(navigator.userAgent) ? '⌘' : 'Ctrl+'),
-    () => 'Ctrl+',
-  );
-  return <Kbd>{shortcut.replace('mod+', mod)}</Kbd>;
 }
 
 function Content({ icon: Icon, shortcut, children, busy }: Look & { busy?: boolean }): ReactNode {

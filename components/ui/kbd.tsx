@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react';
+import { useSyncExternalStore, type ReactNode } from 'react';
 
 /** One key of a shortcut, in the colour of the text around it. */
 export function Kbd({ children }: { children: ReactNode }): ReactNode {
@@ -7,4 +7,14 @@ export function Kbd({ children }: { children: ReactNode }): ReactNode {
       {children}
     </kbd>
   );
+}
+
+/** A shortcut such as `mod+K`, with this computer's name for the modifier. */
+export function Keys({ shortcut }: { shortcut: string }): ReactNode {
+  const mod = useSyncExternalStore(
+    () => () => undefined,
+    () => (/Mac|iPad/.test(navigator.userAgent) ? '⌘' : 'Ctrl+'),
+    () => 'Ctrl+',
+  );
+  return <Kbd>{shortcut.replace('mod+', mod)}</Kbd>;
 }

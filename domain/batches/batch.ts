@@ -95,3 +95,6 @@ export const DEFAULT_PACE: Pace = {
 };
 
 export const NO_HEADERS = { kept: [], dropped: [], sampled: 0 };
+
+/** Said of a draft from which every selected item was left out. */
+export const NOTHING_CAN_TAKE_IT = 'No item in this selection can take this action.';

@@ -2,7 +2,7 @@ import { Webhook } from 'standardwebhooks';
 import Stripe from 'stripe';
 import { expect, onTestFinished, test } from 'vitest';
 import { runCommand } from '../support/command';
-import { bodyOf } from '../support/driver';
+import { bodyOf, until } from '../support/driver';
 import { freePort } from '../support/free-port';
 import { idsSent, useIncident } from '../support/incident';
 import { SENDER_SECRET } from '../support/ledger';
@@ -111,6 +111,9 @@ test('a deploy job replays with a token of its own, and passes when there is not
     out: expect.not.stringContaining('payload-marker'),
   });
   expect(idsSent(t.receiver)).toEqual(['e0']);
+  const resolved = ['replay', `destination:${t.slug}`, '--reason', 'Again', '--yes'];
+  const unfit = await as(t.operator, resolved);
+  expect([unfit.code, unfit.err]).toEqual([2, expect.stringContaining('No item in this')]);
   const [plain, allowed, mistaken, taken] = await Promise.all([
     replay(),
     replay('--allow-empty', '--json'),
@@ -129,6 +132,19 @@ test('a deploy job replays with a token of its own, and passes when there is not
   );
   expect((await as(t.nixie.admin, ['token', 'revoke', id])).code).toBe(0);
   expect(bodyOf(await t.nixie.admin.get('/tokens')).items.map((one) => one.id)).not.toContain(id);
+});
+
+test('an export names the ids that it missed, and a failing collector its cause', async () => {
+  const [id] = await t.driver.reportMany(1);
+  const exported = await as(t.operator, ['export', '--ids', `${id},999999`]);
+  expect(exported.err).toContain('1 id matched nothing');
+
+  const url = `redis://127.0.0.1:${await freePort()}`;
+  bodyOf(await t.nixie.admin.post('/collectors', { slug: t.slug, kind: 'sidekiq', url }));
+  await until(async () =>
+    expect((await as(t.operator, ['collectors'])).out).toMatch(/failing.*refuses connections/),
+  );
+  bodyOf(await t.nixie.admin.post(`/collectors/${t.slug}/pause`));
 });
 
 test('an import of nothing passes only with --allow-empty, which excuses no broken file', async () => {
