@@ -83,7 +83,7 @@ test('sign-in keeps a deep link, has no side door, and stops guessing', async ({
   await expect(page.getByText(/Too many wrong passwords. Try again in \d+ minutes/)).toBeVisible();
 });
 
-test('an admin adds a team and a person, who works until disabled', async ({
+test('an admin adds a team and a person, who works until disabled @slow', async ({
   page,
   nixie,
   openAs,

@@ -4,7 +4,7 @@ import { createPagerDuty, ROUTING_KEY } from '@/test/support/on-call';
 import { unfold } from './form-steps';
 import { expect, expectAccessible, signIn, test } from './support/fixtures';
 
-test('channels are added and tested, and a failing one is seen and mended', async ({
+test('channels are added and tested, and a failing one is seen and mended @slow', async ({
   page,
   nixie,
   receiver,

@@ -2,7 +2,7 @@ import { createDriver } from '@/test/support/driver';
 import { endpointFor } from '@/test/support/ledger';
 import { expect, expectAccessible, signIn, test } from './support/fixtures';
 
-test('an admin merges a mistyped placeholder, and retires what is no longer wanted', async ({
+test('an admin merges a mistyped placeholder, and retires what is no longer wanted @slow', async ({
   page,
   nixie,
   receiver,

@@ -24,7 +24,7 @@ async function replay(who, id) {
   expect((await who.post(`/batches/${body.id}/submit`)).status).toBe(200);
 }
 
-test('viewing and correcting keep every byte that was not edited', async ({
+test('viewing and correcting keep every byte that was not edited @slow', async ({
   page,
   nixie,
   receiver,

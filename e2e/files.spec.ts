@@ -15,7 +15,7 @@ const SHEET = [
   ...Array.from({ length: 1200 }, (_, n) => row(n + 2)),
 ].join('\r\n');
 
-test('a spreadsheet is mapped, previewed and imported, and a selection exported', async ({
+test('a spreadsheet is mapped, previewed and imported, and a selection exported @slow', async ({
   page,
   nixie,
   receiver,

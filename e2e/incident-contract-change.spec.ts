@@ -151,7 +151,7 @@ test.describe('in the demo @demo', () => {
   });
 });
 
-test('steps are built in the form for ticked rows, applied, and undone', async ({
+test('steps are built in the form for ticked rows, applied, and undone @slow', async ({
   page,
   nixie,
   receiver,

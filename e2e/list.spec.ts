@@ -27,7 +27,7 @@ async function previewed(page, nixie) {
   return body.items.map(({ deadLetter }) => deadLetter.event.id);
 }
 
-test('triage leads to rows that stay still, and an action hits what was chosen', async ({
+test('triage leads to rows that stay still, and an action hits what was chosen @slow', async ({
   page,
   nixie,
   receiver,
@@ -118,7 +118,7 @@ test('triage leads to rows that stay still, and an action hits what was chosen',
   });
 });
 
-test('odd items open, and a link means the same in every time zone', async ({
+test('odd items open, and a link means the same in every time zone @slow', async ({
   page,
   nixie,
   receiver,
@@ -161,7 +161,7 @@ test('odd items open, and a link means the same in every time zone', async ({
     await choose('Time', 'menuitem', 'From and to');
     await berlin.getByLabel('From (local)').fill('2025-10-26T01:00');
     await berlin.getByLabel('To (local)').fill('2025-10-26T02:45');
-    await berlin.getByRole('dialog').getByLabel('Go by').selectOption('First failure');
+    await berlin.getByRole('dialog').getByLabel('Time to filter by').selectOption('First failure');
     await expectAccessibleInBothSchemes(berlin);
     await berlin.getByRole('button', { name: 'Apply' }).click();
     await expect(berlin.getByRole('combobox', { name: 'Filter' })).toHaveValue(

@@ -31,7 +31,7 @@ async function signInAs(page: Page, subject: string, path = '/settings/account')
   await page.getByRole('link', { name: subject, exact: true }).click();
 }
 
-test('with passwords off, the provider’s groups say who gets in and as what', async ({
+test('with passwords off, the provider’s groups say who gets in and as what @slow', async ({
   page,
   provider,
   server,

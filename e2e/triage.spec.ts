@@ -16,7 +16,7 @@ async function report(nixie: Nixie, ...reports: object[]) {
   expect((await nixie.admin.post('/dead-letters', reports)).status).toBe(201);
 }
 
-test('a group is snoozed, split by type, and comes back without moving a row', async ({
+test('a group is snoozed, split by type, and comes back without moving a row @slow', async ({
   page,
   nixie,
   receiver,

@@ -1,7 +1,7 @@
 import { makeWebhook, SAMPLE_SECRET, sendWebhook } from '@/test/support/senders';
 import { expect, expectAccessible, signIn, test } from './support/fixtures';
 
-test('an endpoint is set up, and its event is watched, hurried and redelivered', async ({
+test('an endpoint is set up, and its event is watched, hurried and redelivered @slow', async ({
   page,
   nixie,
   receiver,
