@@ -35,13 +35,17 @@ const ROLES: Role[] = ['web', 'worker', 'worker'];
 const OWNER = { email: 'owner@example.com', password: 'sample owner password' };
 
 function createClock(query: Query): Clock {
-  const clock = {
+  const write = (): Promise<unknown> =>
+    query(`
+      create or replace function nixie_now() returns timestamptz language sql volatile as $$
+        select date_trunc('milliseconds', clock_timestamp() + interval '${clock.aheadMs} ms') $$`);
+  // A drill and a kill may both move it, and PostgreSQL refuses two replacements of a function at once.
+  let written: Promise<unknown> = Promise.resolve();
+  const clock: Clock = {
     aheadMs: 0,
     async skip(ms: number): Promise<void> {
       clock.aheadMs += ms;
-      await query(`
-        create or replace function nixie_now() returns timestamptz language sql volatile as $$
-          select date_trunc('milliseconds', clock_timestamp() + interval '${clock.aheadMs} ms') $$`);
+      await (written = written.then(write));
     },
   };
   return clock;
