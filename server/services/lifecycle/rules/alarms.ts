@@ -2,29 +2,38 @@ import { and, eq, sql, type SQL } from 'drizzle-orm';
 import type { Queryable } from '@/db/database';
 import { heldAlarms, rules } from '@/db/schema';
 import { UNSUBMITTED_STATUSES } from '@/domain/batches/batch';
-import { ARRIVING_WITHIN_MS, QUIET_MS } from '@/domain/triage/arrivals';
+import { QUIET_MS } from '@/domain/triage/arrivals';
 import type { Locked } from '../../destinations/lock';
 import { rowsTable } from '../../platform/bulk';
 import { after } from '../../platform/clock';
 import { raiseAlerts, type AlertCause } from '../raise-alerts';
+import { isArriving } from '../search/is-arriving';
 import { promisedItems } from './promises';
 import { loadStandings, mayAct, type Standing } from './standing';
 
 const LOOK_EVERY_MS = 5000;
 
-/** Given rows of (group_id, team) as `a`, adds how many items are `unfinished`, and how many of those rules have `in_hand`. */
-function withCounts(alarms: SQL, standings: Standing[]): SQL {
+const UNFINISHED = sql`state in ('open', 'held', 'unconfirmed')`;
+
+/** Rows of (group_id, team, in_hand): how many unfinished items these rules hold or will take. */
+function countInHand(standings: Standing[]): SQL {
   const promised = promisedItems(standings) ?? sql`select 0 as group_id, '' as owner where false`;
   const running = standings.filter(mayAct).flatMap(({ rule }) => rule.batchId ?? []);
-  return sql`select a.*, totals.unfinished, (totals.held + coalesce(p.count, 0))::int as in_hand
-    from (${alarms}) a
-    cross join lateral (
-      select coalesce(sum(count), 0)::int as unfinished,
-        coalesce(sum(count) filter (where batch_id = any(${`{${running.join()}}`}::bigint[])), 0) as held
-      from group_totals c
-      where (c.group_id, c.owner) = (a.group_id, a.team) and c.state in ('open', 'held', 'unconfirmed')) totals
-    left join (select group_id, owner, count(*) from (${promised}) items group by 1, 2) p
-      on (p.group_id, p.owner) = (a.group_id, a.team)`;
+  const isHeld = running.length > 0 ? sql`batch_id in ${running}` : sql`false`;
+  return sql`select group_id, owner as team, sum(count)::int as in_hand from (
+      select group_id, owner, 1 as count from (${promised}) items
+      union all select group_id, owner, count from group_totals where ${isHeld} and ${UNFINISHED}) each_count
+    group by 1, 2`;
+}
+
+/** Of the group and team in the row `a`. */
+const UNFINISHED_COUNT = sql`(select coalesce(sum(count), 0)::int from group_totals c
+  where (c.group_id, c.owner) = (a.group_id, a.team) and ${UNFINISHED})`;
+
+/** Given rows of (group_id, team), adds how many items are `unfinished`, and how many of those rules have `in_hand`. */
+function withCounts(alarms: SQL, standings: Standing[]): SQL {
+  return sql`select a.*, ${UNFINISHED_COUNT} as unfinished, coalesce(in_hand, 0) as in_hand
+    from (${alarms}) a left join (${countInHand(standings)}) hands using (group_id, team)`;
 }
 
 /** Names a team's part of a group, as `listArrivingInHand` does. */
@@ -38,14 +47,13 @@ export async function listArrivingInHand(db: Queryable, now: Date): Promise<stri
     (standing) => mayAct(standing) && standing.destination.sensitivity !== 'financial',
   );
   if (acting.length === 0) return [];
-  const arriving = sql`select g.group_id, g.owner as team from group_arrivals g join groups on groups.id = g.group_id
-    where g.last_at > ${after(now, -ARRIVING_WITHIN_MS).toISOString()} and groups.destination in ${acting.map(({ rule }) => rule.destination)}`;
+  const arrives = isArriving({ groupId: sql`a.group_id`, owner: sql`a.team` }, now);
   // In a steady stream there is always an item that the rules have yet to see, so their last verdict counts too.
   const rows = await db.execute<Record<'group_id' | 'team', string>>(sql`
-    select group_id::text, team from (${withCounts(arriving, acting)}) counted
-    where in_hand > 0 and (in_hand >= unfinished or exists (
+    select group_id::text, team from (${countInHand(acting)}) a
+    where in_hand > 0 and ${arrives} and (in_hand >= ${UNFINISHED_COUNT} or exists (
       select from held_alarms h
-      where (h.group_id, h.team) = (counted.group_id, counted.team) and h.is_taken_up and h.left_before = 0))`);
+      where (h.group_id, h.team) = (a.group_id, a.team) and h.is_taken_up and h.left_before = 0))`);
   return rows.map(({ group_id, team }) => namePart(group_id, team));
 }
 
