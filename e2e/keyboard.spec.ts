@@ -110,8 +110,10 @@ test('keys act on what the list shows, however far it has scrolled', async ({
     await expect(bar).toContainText('1 selected');
     await expect(row(page, 'bad_0').getByRole('checkbox')).toBeChecked();
     await expect(row(page, 'down_399').getByRole('link')).toBeFocused();
+    const selectAll = bar.getByRole('button', { name: 'Select all 401 matching' });
+    await expect(selectAll).toBeVisible();
     await keys('Tab');
-    await expect(bar.getByRole('button', { name: 'Select all 401 matching' })).toBeFocused();
+    await expect(selectAll).toBeFocused();
     await keys('b');
     await expect(bar.getByRole('button', { name: 'Replay' })).toBeFocused();
     await keys('Escape');

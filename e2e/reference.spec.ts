@@ -23,6 +23,8 @@ test('the API reference finds a route, shows its fields, and gives a command tha
   await expect(first).toContainText('Report failures');
   await route.click();
   await expect(page).toHaveURL(/open=reportDeadLetters/);
+  // As the router does, when it has drawn an address that the page has already left.
+  await page.evaluate(() => history.replaceState(history.state, '', '?open=draftBatch'));
   await page.reload();
 
   await expect(page.getByText('a service token with the report scope')).toBeVisible();

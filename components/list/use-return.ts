@@ -1,4 +1,5 @@
 import { useQueryClient } from '@tanstack/react-query';
+import { usePathname } from 'next/navigation';
 import { useEffect, useLayoutEffect, useState } from 'react';
 import { rowsKey, type RowPages, type Sort } from '@/components/queries/dead-letters';
 import type { Choice } from './use-selection';
@@ -38,13 +39,21 @@ export function useReturn(q: string, sort: Sort): Place | undefined {
 
 export function useRememberPlace(q: string, sort: Sort, place: Place): void {
   const client = useQueryClient();
+  const pathname = usePathname();
   useEffect(() => {
-    const left: Left = {
-      ...place,
-      visit: nameVisit(q, sort),
-      rows: client.getQueryData(rowsKey(q, sort)),
-    };
-    client.setQueryDefaults(LEFT_KEY, { gcTime: KEPT_MS, structuralSharing: false });
-    client.setQueryData(LEFT_KEY, left);
+    function remember(): void {
+      if (location.pathname !== pathname) return;
+      const left: Left = {
+        ...place,
+        visit: nameVisit(q, sort),
+        rows: client.getQueryData(rowsKey(q, sort)),
+      };
+      client.setQueryDefaults(LEFT_KEY, { gcTime: KEPT_MS, structuralSharing: false });
+      client.setQueryData(LEFT_KEY, left);
+    }
+    remember();
+    // Opening an item makes a new entry, and the list may be left before it is drawn again.
+    globalThis.navigation?.addEventListener('currententrychange', remember);
+    return () => globalThis.navigation?.removeEventListener('currententrychange', remember);
   });
 }

@@ -2,7 +2,6 @@
 
 import { QueryClientProvider } from '@tanstack/react-query';
 import { useServerInsertedHTML } from 'next/navigation';
-import { NuqsAdapter } from 'nuqs/adapters/next/app';
 import { useEffect, useState, type ReactNode } from 'react';
 import { isServer } from '@/components/api/page-read';
 import { createQueryClient } from '@/components/api/query-client';
@@ -11,6 +10,7 @@ import { FormGuards } from '@/components/forms/form-guards';
 import { DrawnAt } from '@/components/ui/clock';
 import { loadAheadWhenIdle } from '@/components/ui/on-demand';
 import { Toaster } from '@/components/ui/toast';
+import { QueryState } from './query-state';
 
 function createQueries(): ServerQueries {
   return isServer
@@ -31,12 +31,12 @@ export function Providers({
   useEffect(loadAheadWhenIdle, []);
   return (
     <QueryClientProvider client={client}>
-      <NuqsAdapter>
+      <QueryState>
         <DrawnAt value={drawnAt}>
           <FormGuards>{children}</FormGuards>
         </DrawnAt>
         <Toaster />
-      </NuqsAdapter>
+      </QueryState>
     </QueryClientProvider>
   );
 }
