@@ -109,6 +109,8 @@ async function apply(file: string, options: ApplyOptions): Promise<void> {
     await requireConsent(`Make ${count} at ${api.url}?`, options);
     result = await send({ planHash: result.planHash });
     show(`\nMade ${count}.`);
+    if (result.changes.some(({ section }) => section === 'collectors'))
+      say('Collectors connect in the background. To see whether they could: nixie collectors');
   }
   if (options.json) printJson(result);
   // Unlike an error, this lets a pipe take all of the output first.

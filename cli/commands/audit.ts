@@ -1,7 +1,8 @@
-import { Option, type Command } from 'commander';
+import { InvalidArgumentError, Option, type Command } from 'commander';
 import { EXPORT_FORMATS, type ExportFormat } from '@/domain/audit/evidence';
 import type { AuditRecord } from '@/domain/audit/replies';
 import { describeAuditRecord } from '@/domain/audit/sentence';
+import { findTimeFault, resolveInstant } from '@/domain/queries/times';
 import type { Query } from '../client/api';
 import { clientCommand, parseId, parseLimit } from '../client/command';
 import { connect } from '../client/connect';
@@ -22,6 +23,12 @@ interface FilterOptions {
   before?: string;
 }
 
+function parseTime(value: string): string {
+  const fault = findTimeFault(value);
+  if (fault) throw new InvalidArgumentError(`${fault}.`);
+  return resolveInstant(value, new Date()).toISOString();
+}
+
 function withFilters(command: Command): Command {
   return command
     .option('--actor <email>', 'what this person did')
@@ -34,8 +41,8 @@ function withFilters(command: Command): Command {
     )
     .option('--batch <id>', 'of this batch', parseId)
     .option('--sensitivity <levels>', 'standard, customer_facing or financial; several with commas')
-    .option('--after <time>', 'from this time on, such as 2026-03-01T00:00:00Z')
-    .option('--before <time>', 'up to this time');
+    .option('--after <time>', 'from this time on, such as 24h or 2026-03-01T10:00Z', parseTime)
+    .option('--before <time>', 'up to this time', parseTime);
 }
 
 function toQuery(options: FilterOptions): Query {

@@ -1,9 +1,10 @@
 import { describeAuditRecord } from '@/domain/audit/sentence';
 import { nameAction } from '@/domain/batches/batch';
 import { CATEGORY_TEXT, STOP_REASON_TEXT } from '@/domain/causes/category';
-import { formatBytes, formatInstant, formatNumber } from '@/domain/common/format';
+import { formatBytes, formatInstant, formatNumber, plural } from '@/domain/common/format';
 import { sayViolation } from '@/domain/destinations/contract';
 import { describeAttempt, listAttemptFacts } from '@/domain/events/attempt-words';
+import { UNFINISHED_STATES } from '@/domain/events/dead-letter';
 import { prettyJson } from '@/domain/payloads/body';
 import { readBodyReply, type Body } from '@/domain/payloads/body-reply';
 import { writeHeaders } from '@/domain/payloads/header-text';
@@ -16,6 +17,7 @@ import { formatFacts, instant, paragraphs, section } from './text';
 
 const PREVIEW_BYTES = 16 * 1024;
 const QUOTE_WIDTH = 200;
+const ERROR_LINES = 30;
 
 /** Its text is laid out, if it is JSON. */
 export type BodyPreview = Omit<Body, 'bytes' | 'kind'>;
@@ -71,6 +73,17 @@ function formatBody(revision: number, body: BodyPreview): string {
   );
 }
 
+function listErrorLines(message: string): string[] {
+  const lines = message.split('\n').filter((line) => line.trim() !== '');
+  const hidden = lines.length - ERROR_LINES;
+  return [
+    ...lines
+      .slice(0, ERROR_LINES)
+      .map((line) => (/^\s/.test(line) ? '  ' : '') + oneLine(line, 10 * QUOTE_WIDTH)),
+    ...(hidden > 0 ? [`… and ${plural(hidden, 'more line')}: see --json`] : []),
+  ];
+}
+
 /** `body` is the preview of `revision`, or why there is none. */
 export function formatDeadLetter(
   item: DeadLetterDetail,
@@ -79,12 +92,13 @@ export function formatDeadLetter(
 ): string {
   const { event, state, resolution, batchId, status } = item;
   const headers = item.revisions.find((one) => one.revision === revision)?.headers ?? [];
+  const errorLines = listErrorLines(item.message ?? '');
   const facts = formatFacts([
     ['State', [state, resolution, batchId && `in batch ${batchId}`].filter(Boolean).join(', ')],
     ['Category', CATEGORY_TEXT[item.category].label + (status ? `, status ${status}` : '')],
-    ['Error', item.message && oneLine(item.message, 10 * QUOTE_WIDTH)],
+    ['Error', errorLines.length === 1 && errorLines[0]],
     ['Stopped', STOP_REASON_TEXT[item.stopReason]],
-    ['Next step', item.nextStep],
+    ['Next step', UNFINISHED_STATES.some((one) => one === state) && item.nextStep],
     ['Event', `${event.source} ${event.id}`],
     ['Type', event.type],
     ['Ordering key', event.orderingKey],
@@ -103,6 +117,7 @@ export function formatDeadLetter(
   const violations = item.contract?.violations ?? [];
   return paragraphs(
     section(`Dead letter ${item.id}: ${oneLine(item.cause)}`, [facts]),
+    errorLines.length > 1 && section('Error', errorLines),
     section(
       'Contract violations',
       violations.map((violation) => oneLine(sayViolation(violation))),

@@ -119,6 +119,9 @@ test('a port that wants something else is named as such', async (t) => {
 
   const guarded = await openFront(t, { sasl: { ...sasl, mechanisms: ['SCRAM-SHA-512'] } });
   await expect(guarded.open()).rejects.toThrow('may need SASL');
+  await expect(guarded.open({ url: `kafkas://localhost:${guarded.port}` })).rejects.toThrow(
+    'may need kafka://',
+  );
   const plain = { options: { saslMechanism: 'PLAIN' }, credentials: USER };
   await expect(guarded.open(plain)).rejects.toThrow('It takes SCRAM-SHA-512');
 

@@ -105,8 +105,20 @@ test('an incident is handled from the command line alone', async () => {
 
   const exported = await as(operator, 'export', `destination:${slug} state:open`);
   expect(JSON.parse(exported.out.split('\n')[0]).event.id).toBe('stale');
-  const history = await as(await nixie.person('auditor'), 'audit', '--destination', slug);
+  const auditor = await nixie.person('auditor');
+  const history = await as(auditor, 'audit', '--destination', slug, '--after', '24h');
   expect(history.out).toContain(`approved the replay of 13 dead letters at ${slug}`);
+  expect((await as(auditor, 'audit', '--before', '24h')).err).toBe('No record matches.\n');
+  expect((await as(operator, 'show', odd.id)).out).not.toContain('Next step');
+});
+
+test('a stack trace is shown line by line', async () => {
+  const { operator, driver } = incident;
+  const message = "KeyError: key not found\n\tfrom app/jobs/order_job.rb:4:in `fetch'";
+  const [id] = await driver.report(driver.failure('traced', {}, { message }));
+  expect((await as(operator, 'show', id)).out).toContain(
+    "\nError\n  KeyError: key not found\n    from app/jobs/order_job.rb:4:in `fetch'\n",
+  );
 });
 
 test('nothing is done without consent, and a dry run can be submitted as it was shown', async () => {

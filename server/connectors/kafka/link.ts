@@ -1,4 +1,5 @@
 import type { Socket } from 'node:net';
+import { TLSSocket } from 'node:tls';
 import { BrokerError } from '../broker';
 import { explainTls } from '../tls';
 import { WireReader, WireWriter } from './wire';
@@ -92,7 +93,15 @@ export async function openLink(socket: Socket, name: string): Promise<Link> {
     return new Error(`${name} closed the connection.${hint ?? ''}`);
   }
 
-  socket.on('error', (error) => end(explainTls(error)));
+  function describeError(error: NodeJS.ErrnoException): Error {
+    const isCutHandshake =
+      socket instanceof TLSSocket && !socket.authorized && error.code === 'ECONNRESET';
+    return isCutHandshake
+      ? new Error(`${name} closed the connection before TLS began. The port may need kafka://.`)
+      : explainTls(error);
+  }
+
+  socket.on('error', (error) => end(describeError(error)));
   socket.on('close', () => end(describeClosing()));
   splitFrames(socket, (frame) => {
     // A broker answers in the order in which it was asked.

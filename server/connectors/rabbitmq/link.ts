@@ -78,7 +78,7 @@ export async function openLink(connection: Connection, name: string): Promise<Li
       throw new BrokerError('configuration', WRONG_PORT);
     if (protocol === 'amqp:' && /Socket closed abruptly/.test(String(error))) {
       const message =
-        'The server closed the connection at once. If this port speaks TLS, start the URL with amqps://';
+        'The server closed the connection at once. Check that this is its AMQP port, usually 5672. If this port speaks TLS, start the URL with amqps://';
       throw new BrokerError('downstream_unavailable', message);
     }
     throw explain(explainTls(error));
