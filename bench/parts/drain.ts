@@ -10,7 +10,7 @@ import { BULLMQ, POSTGRES, SIDEKIQ } from '../drain/stores';
 import { inChunks, numbers } from '../support/events';
 import { atLeast, figure, printHeading, printTable } from '../support/markdown';
 import { withNixie, type Operator } from '../support/nixie';
-import { losses, runRounds } from '../support/rounds';
+import { losses } from '../support/rounds';
 import type { Bench } from '../support/start';
 import { megabytesOf, nowMs, watchCpu, watchMemory } from '../support/usage';
 import { reportToNixie, WARM_UP_SHARE, WAYS_TO_REPORT } from './reports';
@@ -128,22 +128,25 @@ async function measureSource(bench: Bench, source: Source) {
 }
 
 export async function measureDrain(bench: Bench) {
-  const [{ median: bulk }] = await runRounds(bench.rounds, {
-    'Reports in bulk': () => reportToNixie(bench, { engine: 'PostgreSQL' }, IN_BULK),
-  });
+  // A shared machine's speed drifts, so each drain is set against the reports just before and after it.
+  const timeBulk = async () => (await reportToNixie(bench, { engine: 'PostgreSQL' }, IN_BULK)).rate;
+  let bulkBefore = await timeBulk();
   const rows = [];
   for (const [kind, source] of Object.entries(SOURCES)) {
     if (bench.kinds && !bench.kinds.includes(kind)) continue;
     try {
       const { count, rate, bare, cpu, byQuarter, tally } = await measureSource(bench, source);
       say(`${kind}: ${figure(rate)} a second`);
+      const bulkAfter = await timeBulk();
+      const bulk = (bulkBefore + bulkAfter) / 2;
+      bulkBefore = bulkAfter;
       rows.push([
         `\`${kind}\``,
-        ...[count, rate, bare].map((value) => figure(value)),
+        ...[count, rate, bare, bulk].map((value) => figure(value)),
         `${figure(cpu.server, 2)} / ${figure(cpu.store, 2)}`,
         byQuarter.map((megabytes) => figure(megabytes)).join('; '),
         ...losses([tally]),
-        ...atLeast(rate / bulk.rate, TARGET),
+        ...atLeast(rate / bulk, TARGET),
       ]);
     } catch (error) {
       console.error(`The drain of ${kind} failed.`, error);
@@ -151,11 +154,18 @@ export async function measureDrain(bench: Bench) {
     }
   }
   printHeading('Collectors');
-  console.log(`In the same run, reports in bulk were stored at ${figure(bulk.rate)} a second.\n`);
   printTable(
     [
-      ...['Kind', 'Messages', 'A second', 'A bare consumer', 'CPU s: server / database'],
-      ...['Server MB, by quarter', 'Lost', 'Repeated', 'To reports in bulk', 'Target', 'Result'],
+      ...['Kind', 'Messages', 'A second', 'A bare consumer', 'Reports in bulk'],
+      ...[
+        'CPU s: server / database',
+        'Server MB, by quarter',
+        'Lost',
+        'Repeated',
+        'To reports in bulk',
+        'Target',
+        'Result',
+      ],
     ],
     rows,
   );
