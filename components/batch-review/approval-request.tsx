@@ -80,8 +80,7 @@ export function ApprovalRequest({ batch, isAlone }: RequestProps): ReactNode {
           <div className="flex flex-wrap items-center gap-x-2 gap-y-1">
             <h2 className="text-base font-semibold wrap-anywhere">
               <Link data-row-link href={batchHref(batch.id)} className="hover:underline">
-                {describeBatch({ ...batch, total: batch.total - batch.counts.skipped })}{' '}
-                {sayWhere(batch)}
+                {describeBatch({ ...batch, total: batch.counts.waiting })} {sayWhere(batch)}
               </Link>
             </h2>
             <SensitivityBadge sensitivity={batch.sensitivity} />

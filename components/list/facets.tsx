@@ -1,3 +1,4 @@
+import clsx from 'clsx';
 import { Check, ChevronDown } from 'lucide-react';
 import type { ComponentProps, ReactElement, ReactNode } from 'react';
 import { useSummary } from '@/components/queries/dead-letters';
@@ -102,7 +103,7 @@ function FacetValues({ facet, q, onChange }: FilterProps & { facet: Facet }): Re
 
 export function triggerFor(label: string, active: boolean): ReactElement<ComponentProps<'button'>> {
   return (
-    <Button variant="ghost" className={active ? 'bg-selected text-accent!' : undefined}>
+    <Button variant="ghost" className={clsx('max-sm:px-1.5', active && 'bg-selected text-accent!')}>
       {label}
       <ChevronDown aria-hidden className="size-3 max-sm:hidden" />
     </Button>

@@ -79,7 +79,7 @@ export function FilterBar({
   useHotkeys({ '/': () => edit(text ? `${text.trimEnd()} ` : '') });
 
   return (
-    <div role="search" className="relative min-w-0 flex-1 basis-64">
+    <div role="search" className="relative min-w-0 flex-1 basis-48">
       <Search
         aria-hidden
         className="pointer-events-none absolute top-2.25 left-2.5 size-3.5 text-ink-faint"

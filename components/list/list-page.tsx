@@ -70,16 +70,18 @@ export function ListPage(): ReactNode {
       >
         <h1 className="font-semibold">Dead letters</h1>
         <FilterBar q={q} onChange={onFilter} />
-        {!mistake && (
-          <div className="flex flex-wrap gap-0.5">
-            <FacetMenus q={q} onChange={onFilter} />
-            <TimeMenu q={q} spans={spans} onChange={onFilter} />
-          </div>
-        )}
-        <ViewsMenu q={relativeQ} onChange={onFilter} />
-        <LinkButton href={IMPORT_HREF} variant="ghost" icon={FileUp}>
-          Import
-        </LinkButton>
+        <div className="flex flex-wrap items-center gap-0.5 max-sm:-mx-2">
+          {!mistake && (
+            <>
+              <FacetMenus q={q} onChange={onFilter} />
+              <TimeMenu q={q} spans={spans} onChange={onFilter} />
+            </>
+          )}
+          <ViewsMenu q={relativeQ} onChange={onFilter} />
+          <LinkButton href={IMPORT_HREF} variant="ghost" icon={FileUp} className="max-sm:px-1.5">
+            <span className="max-xl:sr-only">Import</span>
+          </LinkButton>
+        </div>
       </header>
       {mistake ? (
         <PointedMistake q={q} onFilter={onFilter} {...mistake} />

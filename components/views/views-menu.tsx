@@ -23,7 +23,13 @@ export function ViewsMenu({
   const close = (): void => setDialog(undefined);
   return (
     <>
-      <Menu trigger={<Button icon={Bookmark}>Views</Button>}>
+      <Menu
+        trigger={
+          <Button variant="ghost" icon={Bookmark} className="max-sm:px-1.5">
+            <span className="max-sm:sr-only">Views</span>
+          </Button>
+        }
+      >
         {isError && (
           <MenuItem danger onSelect={() => void refetch()}>
             Views could not be loaded. Try again
