@@ -11,7 +11,12 @@ export function usePaged<Item>(
   queryKey: QueryKey,
   path: string,
   query: QueryParams = {},
-  options: { refetchInterval?: number | false; enabled?: boolean; gcTime?: number } = {},
+  options: {
+    refetchInterval?: number | false;
+    enabled?: boolean;
+    gcTime?: number;
+    staleTime?: number;
+  } = {},
 ): UseInfiniteQueryResult<Item[]> {
   return useInfiniteQuery({
     queryKey: [...queryKey, path, query],

@@ -1,7 +1,7 @@
 'use client';
 
 import { Maximize2, X } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { memo, type ReactNode } from 'react';
 import { problemOf } from '@/components/api/client';
 import { ContractStanding } from '@/components/contract/violations';
 import { DEAD_LETTERS_HREF, deadLetterHref } from '@/components/links/dead-letters';
@@ -19,7 +19,8 @@ import { Conflicts, Headers, Revisions } from './versions';
 
 export const LIST_CRUMB = { href: DEAD_LETTERS_HREF, label: 'Dead letters' };
 
-function Detail({ id, hotkeys }: { id: string; hotkeys: boolean }): ReactNode {
+/** The list around it is drawn again several times for each move. */
+const Detail = memo(function Detail({ id, hotkeys }: { id: string; hotkeys: boolean }): ReactNode {
   const query = useDeadLetter(id);
   // Someone whose role was taken away must not go on seeing what was loaded before.
   if (problemOf(query.error)?.code === 'forbidden') return <ErrorState error={query.error} />;
@@ -54,7 +55,7 @@ function Detail({ id, hotkeys }: { id: string; hotkeys: boolean }): ReactNode {
       )}
     </Loaded>
   );
-}
+});
 
 export function DetailPage({ id }: { id: string }): ReactNode {
   return (

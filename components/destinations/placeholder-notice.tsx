@@ -8,6 +8,8 @@ import { formatNumber, plural } from '@/domain/common/format';
 import type { Destination } from '@/domain/setup/destination-replies';
 
 const MOST_NAMED = 3;
+/** Each item's panel has this notice, and should not read all destinations again. */
+const FRESH_MS = 5000;
 
 /** These messages may belong to several queues, so one address for them all is not suggested. */
 function UnroutedNotice({ destination }: { destination: Destination }): ReactNode {
@@ -30,7 +32,7 @@ function UnroutedNotice({ destination }: { destination: Destination }): ReactNod
 
 /** Leads to the destinations that have no address, or to `only` if it is one of them. */
 export function PlaceholderNotice({ only }: { only?: string }): ReactNode {
-  const all = (useDestinations().data ?? []).filter(
+  const all = (useDestinations({ staleTime: FRESH_MS }).data ?? []).filter(
     ({ slug, placeholder, archivedAt }) =>
       placeholder && !archivedAt && (only === undefined || slug === only),
   );

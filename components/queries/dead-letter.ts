@@ -8,6 +8,9 @@ export const PREVIEW_BYTES = 64 * 1024;
 /** The most that is edited or compared in the browser. */
 export const EDITABLE_BYTES = 1024 * 1024;
 
+/** For this long, an item that was read ahead is not read again when it opens. */
+const READ_AHEAD_FRESH_MS = 2000;
+
 export function detailKey(id: string): string[] {
   return ['dead-letter', id];
 }
@@ -17,6 +20,7 @@ export function deadLetterQuery(id: string): UseQueryOptions<DeadLetterDetail> {
     queryKey: detailKey(id),
     queryFn: ({ signal }) =>
       api.get<DeadLetterDetail>(`/dead-letters/${encodeURIComponent(id)}`, {}, signal),
+    staleTime: READ_AHEAD_FRESH_MS,
     gcTime: 0,
   };
 }

@@ -8,9 +8,14 @@ import type { Approvers, Destination, DestinationDetail } from '@/domain/setup/d
 
 const REFRESH_MS = 10_000;
 
-export function useDestinations(): UseInfiniteQueryResult<Destination[]> {
+export function useDestinations(
+  options: { staleTime?: number } = {},
+): UseInfiniteQueryResult<Destination[]> {
   const query = { limit: MAX_PAGE_SIZE };
-  return usePaged(['destinations'], '/destinations', query, { refetchInterval: REFRESH_MS });
+  return usePaged(['destinations'], '/destinations', query, {
+    refetchInterval: REFRESH_MS,
+    ...options,
+  });
 }
 
 export function useDestination(slug: string): UseQueryResult<DestinationDetail> {
