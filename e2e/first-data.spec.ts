@@ -61,15 +61,23 @@ test('a page comes with its rows, as its reader may see them, and a link’s dat
   });
 
   await test.step('the pages that a paged engineer opens first start with little script', async () => {
-    for (const path of ['/', '/dead-letters']) {
+    async function readScript(path: string) {
       const html = await (await page.request.get(path)).text();
       const sources = [...html.matchAll(/<script src="([^"]+)"(?![^>]*noModule)/g)];
       const scripts = await Promise.all(
         sources.map(async ([, url]) => (await page.request.get(url)).text()),
       );
-      expect(scripts.join('').length / 1000, `kB of script for ${path}`).toBeGreaterThan(100);
-      expect(scripts.join('').length / 1000, `kB of script for ${path}`).toBeLessThan(650);
+      return scripts.join('');
     }
+    for (const path of ['/', '/dead-letters']) {
+      const kb = (await readScript(path)).length / 1000;
+      expect(kb, `kB of script for ${path}`).toBeGreaterThan(100);
+      expect(kb, `kB of script for ${path}`).toBeLessThan(650);
+    }
+    const hasZod = async (path: string) => (await readScript(path)).includes('ZodError');
+    expect(await hasZod('/settings/collectors')).toBe(true);
+    for (const path of ['/groups/1', '/dead-letters/1', '/batches/1', '/approvals'])
+      expect(await hasZod(path), `zod in ${path}`).toBe(false);
   });
 
   await test.step('with the API cut off, a page and a link that was pointed at still show rows', async () => {

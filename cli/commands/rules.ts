@@ -1,6 +1,7 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import type { LookBack, Rule, RuleList } from '@/domain/rules/replies';
-import { APPROVAL_DAYS, RULE_ACTIONS, type RuleAction } from '@/domain/rules/rule';
+import { RULE_ACTIONS, type RuleAction } from '@/domain/rules/rule';
+import { APPROVAL_DAYS } from '@/domain/rules/timing';
 import { requireConsent } from '../client/ask';
 import { clientCommand, parseCount, parseId, parseRate, QUERY_HELP } from '../client/command';
 import { connect } from '../client/connect';

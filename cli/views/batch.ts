@@ -1,6 +1,6 @@
 import { isPaced, ITEM_OUTCOMES, nameAction } from '@/domain/batches/batch';
 import type { DryRun, Undoing } from '@/domain/batches/correction-replies';
-import { explainGiveBack } from '@/domain/batches/give-back';
+import { explainGiveBack } from '@/domain/batches/give-back-words';
 import { findEnder } from '@/domain/batches/history';
 import { describePace, describeSending, formatEstimate, waitOf } from '@/domain/batches/pace-words';
 import type { Batch, BatchDetail } from '@/domain/batches/replies';
@@ -19,7 +19,7 @@ import {
 import { sayOverwrite } from '@/domain/corrections/overwrites';
 import type { ChangeSummary } from '@/domain/corrections/replies';
 import { sayViolation } from '@/domain/destinations/contract';
-import { sayAmount, sayItems, sayUncounted, sayWorth } from '@/domain/destinations/impact';
+import { sayAmount, sayItems, sayUncounted, sayWorth } from '@/domain/destinations/impact-words';
 import type { Impact } from '@/domain/destinations/replies';
 import { oneLine } from '../client/output';
 import { formatFacts, instant, paragraphs, section, type Fact } from './text';

@@ -8,7 +8,7 @@ import { CommandDialog } from '@/components/batches/command-dialog';
 import { toastFailure } from '@/components/batches/decision-dialog';
 import { DialogButton } from '@/components/batches/dialog-host';
 import { KeyButton } from '@/components/batches/key-button';
-import { StartBatchDialog } from '@/components/batches/start-batch-dialog';
+import { StartBatchDialog } from '@/components/dead-letter/keys';
 import { ACTION_TEXT, OUTCOME_WORDS } from '@/components/batches/words';
 import { NextSteps } from '@/components/correct-many/next-steps';
 import { batchItemsQuery } from '@/components/links/batches';

@@ -11,7 +11,7 @@ import type { BatchDetail } from '@/domain/batches/replies';
 import { sayWhere } from '@/domain/batches/rules';
 import { formatInstant, plural, type Zone } from '@/domain/common/format';
 import { listChangeWarnings } from '@/domain/corrections/change-summary';
-import { sayWorth } from '@/domain/destinations/impact';
+import { sayWorth } from '@/domain/destinations/impact-words';
 
 function describeEffect(batch: BatchDetail, zone: Zone, now: number): string {
   const { action, approval, counts, impact, pace } = batch;

@@ -6,7 +6,7 @@ import { destinationHref } from '@/components/links/destinations';
 import { Link } from '@/components/ui/link';
 import { can } from '@/domain/access/abilities';
 import type { BatchDetail } from '@/domain/batches/replies';
-import { countItems, sayAmount, sayItems, sayUncounted } from '@/domain/destinations/impact';
+import { countItems, sayAmount, sayItems, sayUncounted } from '@/domain/destinations/impact-words';
 import type { CurrencySum } from '@/domain/destinations/replies';
 
 function Sum({ sum }: { sum: CurrencySum }): ReactNode {

@@ -3,7 +3,6 @@ import { Description, DescriptionList } from '@/components/ui/description-list';
 import { Card, Section } from '@/components/ui/section';
 import { isPaced } from '@/domain/batches/batch';
 import type { BatchDetail } from '@/domain/batches/replies';
-import { replayOf } from '@/domain/brokers/registry';
 import { formatNumber, plural } from '@/domain/common/format';
 import { DROP_REASON_TEXT, STAMP_HEADER } from '@/domain/payloads/header';
 
@@ -27,8 +26,8 @@ function HeaderNote({ name, note }: { name: string; note: string }): ReactNode {
   );
 }
 
-function AddedHeaders({ kind }: Pick<BatchDetail['target'], 'kind'>): ReactNode {
-  if (replayOf(kind)?.retriesJob) return 'None: the job itself is retried';
+function AddedHeaders({ kind, retriesJob }: BatchDetail['target']): ReactNode {
+  if (retriesJob) return 'None: the job itself is retried';
   if (kind !== 'http') {
     return (
       <HeaderNote
@@ -73,7 +72,7 @@ export function Headers({ batch }: { batch: BatchDetail }): ReactNode {
             </Description>
           )}
           <Description term="Added">
-            {batch.action === 'replay' ? <AddedHeaders kind={batch.target.kind} /> : 'None'}
+            {batch.action === 'replay' ? <AddedHeaders {...batch.target} /> : 'None'}
           </Description>
         </DescriptionList>
       </Card>

@@ -1,10 +1,12 @@
 import type { ReactNode } from 'react';
-import { Callout } from '@/components/ui/callout';
 import { Description } from '@/components/ui/description-list';
-import { explainGiveBack } from '@/domain/batches/give-back';
+import { onDemand } from '@/components/ui/on-demand';
 import type { BatchDetail } from '@/domain/batches/replies';
 import { plural } from '@/domain/common/format';
-import { ACTION_TEXT } from './words';
+
+const Explanation = onDemand(
+  async () => (await import('./give-back-explanation')).GiveBackExplanation,
+);
 
 type Props = { batch: BatchDetail };
 
@@ -30,13 +32,5 @@ export function ReturnNotice({
   batch: { givesBackTo = [], startedAt, finishedAt },
 }: Props): ReactNode {
   if (givesBackTo.length === 0 || startedAt || finishedAt) return null;
-  return (
-    <Callout icon={ACTION_TEXT.give_back.icon} title="What giving back does">
-      <div className="flex flex-col gap-1.5">
-        {explainGiveBack(givesBackTo).map((sentence) => (
-          <p key={sentence}>{sentence}</p>
-        ))}
-      </div>
-    </Callout>
-  );
+  return <Explanation targets={givesBackTo} />;
 }

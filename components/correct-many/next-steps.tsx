@@ -4,7 +4,7 @@ import { useRouter } from 'next/navigation';
 import { useState, type ReactNode } from 'react';
 import { api } from '@/components/api/client';
 import { useMe } from '@/components/api/use-me';
-import { StartBatchDialog } from '@/components/batches/start-batch-dialog';
+import { StartBatchDialog } from '@/components/dead-letter/keys';
 import { UndoButton } from '@/components/dead-letter/undo-button';
 import { batchHref } from '@/components/links/batches';
 import { correctManyHref } from '@/components/links/dead-letters';

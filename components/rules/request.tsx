@@ -10,7 +10,7 @@ import { Select } from '@/components/ui/input';
 import { Link } from '@/components/ui/link';
 import { Card } from '@/components/ui/section';
 import type { Rule } from '@/domain/rules/replies';
-import { APPROVAL_DAYS } from '@/domain/rules/rule';
+import { APPROVAL_DAYS } from '@/domain/rules/timing';
 import { describeBounds, sayDeed } from '@/domain/rules/words';
 import { StoredLookBack } from './look-back';
 import { RuleReason, RuleTerms } from './parts';

@@ -197,6 +197,8 @@ export const batchDetail = object({
     address: nullable(string).describe('The address in the plan, without its query.'),
     kind: destinationKind,
     queue: nullable(string).describe("The broker's queue in the plan."),
+    retriesJob: boolean.describe('Whether a replay retries a job where it is, and sends nothing.'),
+    hasSubscriptions: boolean.describe('Whether it is a topic with named subscriptions.'),
     maxRatePerSecond: nullable(number),
     paused: boolean,
     holdUntil: nullable(instant).describe('Set while a `Retry-After` holds the destination.'),

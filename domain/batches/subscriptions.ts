@@ -1,4 +1,3 @@
-import { replayOf } from '../brokers/registry';
 import { formatNumber } from '../common/format';
 import type { BatchDetail } from './replies';
 
@@ -8,7 +7,7 @@ export function describeSubscriptions({
   target,
   subscriptions,
 }: BatchDetail): string | null {
-  if (action !== 'replay' || !replayOf(target.kind)?.hasSubscriptions) return null;
+  if (action !== 'replay' || !target.hasSubscriptions) return null;
   const every =
     'Every subscription of this topic gets the replay, and not only the one that failed';
   if (!subscriptions) return `${every}. Nixie could not list them.`;

@@ -1,19 +1,6 @@
-import { z } from 'zod';
 import { invalidField, Problem } from './problem';
 
 type Fields = Record<string, unknown>;
-
-const expectedShape = {
-  /** Fields as the caller last read them. If one differs from what is stored, nothing is saved. */
-  expected: z.record(z.string(), z.unknown()).optional(),
-};
-
-/** The schema of a `PATCH` that can be made conditional. */
-export function withExpected<Shape extends z.ZodRawShape>(
-  schema: z.ZodObject<Shape, z.core.$strict>,
-): z.ZodObject<z.util.Extend<Shape, z.util.Writeable<typeof expectedShape>>, z.core.$strict> {
-  return schema.extend(expectedShape);
-}
 
 /** Of two JSON values. The order of an object's keys does not count. */
 export function isSameValue(a: unknown, b: unknown): boolean {

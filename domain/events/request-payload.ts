@@ -2,7 +2,9 @@ import { decodeBase64 } from '../common/base64';
 import { MAX_BODY_BYTES, MAX_HEADERS } from '../common/limits';
 import { cleanErrorHeaders } from '../masking/error-headers';
 import { encodeText } from '../payloads/body';
-import { headerValueSchema, type Header, type HeaderValue } from '../payloads/header';
+import type { Header } from '../payloads/header';
+import type { HeaderValue } from '../payloads/header-value';
+import { headerValueSchema } from '../payloads/header-value';
 import { given, tooLarge, type RequestValue } from '../payloads/request-json';
 import { isCredentialHeader } from '../payloads/wire-headers';
 

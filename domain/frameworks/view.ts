@@ -3,7 +3,8 @@ import { JsonCursor } from '../json/cursor';
 import { extendPointer, splitPointer } from '../json/pointer';
 import { scanJson } from '../json/scan';
 import { decodeText } from '../payloads/body';
-import type { Header, HeaderValue } from '../payloads/header';
+import type { Header } from '../payloads/header';
+import type { HeaderValue } from '../payloads/header-value';
 
 /** Twice the most that SQS carries. A larger body is not searched for an envelope. */
 export const MAX_READ_BYTES = 2 * 1024 * 1024;

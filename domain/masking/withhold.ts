@@ -1,12 +1,7 @@
 import { MIN_SECRET_PART_LENGTH } from '../payloads/credentials';
 import { FAILURE_HEADER } from '../payloads/failure-headers';
-import {
-  isRedacted,
-  readHeaderName,
-  STAMP_HEADER,
-  type Header,
-  type HeaderValue,
-} from '../payloads/header';
+import { isRedacted, readHeaderName, STAMP_HEADER, type Header } from '../payloads/header';
+import type { HeaderValue } from '../payloads/header-value';
 import { isCredentialHeader } from '../payloads/wire-headers';
 import { cleanErrorHeaders } from './error-headers';
 import { removeCredentials } from './text';

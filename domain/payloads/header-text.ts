@@ -1,4 +1,5 @@
-import type { Header, HeaderValue } from './header';
+import type { Header } from './header';
+import type { HeaderValue } from './header-value';
 
 /** A header's value as it is read, and its type where that is not text. */
 export function describeHeaderValue(value: HeaderValue): { text: string; type?: string } {

@@ -1,6 +1,7 @@
 import { nullable, object, union, z } from 'zod';
 import { keyOf, number, string } from '../common/reply-parts';
-import { DROP_REASON_TEXT, headerValueSchema } from './header';
+import { DROP_REASON_TEXT } from './header';
+import { headerValueSchema } from './header-value';
 
 export const header = z.tuple([string, headerValueSchema]);
 

@@ -1,5 +1,6 @@
 import { FAILURE_HEADER } from './failure-headers';
-import { PAYLOAD_HEADER, type DropReason, type Header, type HeaderValue } from './header';
+import { PAYLOAD_HEADER, type DropReason, type Header } from './header';
+import type { HeaderValue } from './header-value';
 
 const CREDENTIAL =
   /(^|[-_])(authorization|cookie2?|api[-_]?key|(access|secret|private|subscription|functions|auth)[-_]?key|credentials?|jwt|auth|receipt[-_]?handle)$|(token|secret|password|passwd)$|jwt-assertion$|^x-amzn-oidc-/;

@@ -5,7 +5,8 @@ import { isUnreadableData, readBase64 } from '../masking/encoded';
 import { MASK } from '../masking/policy';
 import { removeCredentials } from '../masking/text';
 import { decodeText } from '../payloads/body';
-import { readHeaderName, type Header, type HeaderValue } from '../payloads/header';
+import { readHeaderName, type Header } from '../payloads/header';
+import type { HeaderValue } from '../payloads/header-value';
 import {
   listAncestry,
   MAX_FIELD_NAME_LENGTH,

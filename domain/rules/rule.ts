@@ -11,15 +11,13 @@ import {
   text,
   whole,
 } from '../common/input';
-import { DAY_MS } from './timing';
+import { APPROVAL_DAYS, DAY_MS } from './timing';
 
 export const RULE_ACTIONS = ['replay', 'discard'] as const;
 export type RuleAction = (typeof RULE_ACTIONS)[number];
 
 export const RULE_STATUSES = ['active', 'awaiting_approval', 'off'] as const;
 export type RuleStatus = (typeof RULE_STATUSES)[number];
-
-export const APPROVAL_DAYS = { usual: 30, most: 90 };
 
 /** A rule has a delay of its own, and must not hold items for a day while it waits for a receiver. */
 export const rulePaceSchema = paceSchema.omit({ startAt: true, waitForRecovery: true });

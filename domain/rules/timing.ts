@@ -1,5 +1,8 @@
 export const DAY_MS = 86_400_000;
 
+/** How long a rule's approval lasts. */
+export const APPROVAL_DAYS = { usual: 30, most: 90 };
+
 /** A rule reaches no further back than its look back shows. */
 export const REACH_DAYS = 7;
 

@@ -1,4 +1,4 @@
-import { withExpected } from '@/domain/common/expected';
+import { withExpected } from '@/domain/common/expected-input';
 import { page } from '@/domain/common/reply-parts';
 import {
   createAlertChannelSchema,

@@ -14,7 +14,7 @@ import {
   mappingPreview,
 } from '@/domain/brokers/replies';
 import { collectorSample } from '@/domain/brokers/sample';
-import { withExpected } from '@/domain/common/expected';
+import { withExpected } from '@/domain/common/expected-input';
 import { page } from '@/domain/common/reply-parts';
 import { createCollector } from '@/server/services/operations/collectors/create';
 import {

@@ -1,6 +1,6 @@
 import { optionalReasonSchema } from '@/domain/batches/requests';
 import { destinationRoute } from '@/domain/brokers/replies';
-import { withExpected } from '@/domain/common/expected';
+import { withExpected } from '@/domain/common/expected-input';
 import { page } from '@/domain/common/reply-parts';
 import { countPathMatchesSchema } from '@/domain/masking/path-matches';
 import { pathMatches } from '@/domain/masking/replies';

@@ -1,5 +1,5 @@
 import { optionalReasonSchema } from '@/domain/batches/requests';
-import { withExpected } from '@/domain/common/expected';
+import { withExpected } from '@/domain/common/expected-input';
 import { page } from '@/domain/common/reply-parts';
 import {
   addSecretSchema,

@@ -1,6 +1,6 @@
 import { team } from '@/domain/access/replies';
 import { createTeamSchema, listTeamsSchema, updateTeamSchema } from '@/domain/access/team';
-import { withExpected } from '@/domain/common/expected';
+import { withExpected } from '@/domain/common/expected-input';
 import { page } from '@/domain/common/reply-parts';
 import { createTeam } from '@/server/services/identity/teams/create';
 import { listTeams } from '@/server/services/identity/teams/list';

@@ -1,5 +1,5 @@
 import { person } from '@/domain/access/replies';
-import { withExpected } from '@/domain/common/expected';
+import { withExpected } from '@/domain/common/expected-input';
 import { page } from '@/domain/common/reply-parts';
 import { savedView } from '@/domain/queries/replies';
 import { listViewsSchema, saveViewSchema } from '@/domain/queries/saved-view';

@@ -7,7 +7,7 @@ import {
   setupSchema,
   updateUserSchema,
 } from '@/domain/access/user';
-import { withExpected } from '@/domain/common/expected';
+import { withExpected } from '@/domain/common/expected-input';
 import { page } from '@/domain/common/reply-parts';
 import { reviewRequests } from '@/server/services/batches/commands/lapse';
 import { changePassword } from '@/server/services/identity/users/change-password';

@@ -1,5 +1,5 @@
 import { beforeEach, expect, test } from 'vitest';
-import { sayAmount } from '@/domain/destinations/impact';
+import { sayAmount } from '@/domain/destinations/impact-words';
 import { bodyOf } from '../support/driver';
 import { useIncident } from '../support/incident';
 

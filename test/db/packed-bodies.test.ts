@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { brotliDecompressSync, gunzipSync, gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
-import { sayAmount } from '@/domain/destinations/impact';
+import { sayAmount } from '@/domain/destinations/impact-words';
 import { bodyOf, createDriver, until } from '../support/driver';
 import { importAs } from '../support/files';
 import { useIncident } from '../support/incident';

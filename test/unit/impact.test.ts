@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { ImpactTally, readMoney, sayAmount } from '@/domain/destinations/impact';
+import { ImpactTally, readMoney } from '@/domain/destinations/impact';
+import { sayAmount } from '@/domain/destinations/impact-words';
 
 function addUp(bodies, setting = {}) {
   const tally = new ImpactTally();

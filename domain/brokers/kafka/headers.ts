@@ -1,12 +1,8 @@
 import { decodeBase64 } from '../../common/base64';
 import { findKafkaOrigin, isKarafkaHeader } from '../../frameworks/readers/kafka';
 import { MessageView } from '../../frameworks/view';
-import {
-  readHeaderName,
-  type DropReason,
-  type Header,
-  type HeaderValue,
-} from '../../payloads/header';
+import { readHeaderName, type DropReason, type Header } from '../../payloads/header';
+import type { HeaderValue } from '../../payloads/header-value';
 import { KEY_HEADER } from '../../payloads/record-key';
 import { propertyHeader, sortBrokerHeaders } from '../headers';
 import type { SortedHeaders } from '../kind';

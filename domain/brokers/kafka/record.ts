@@ -1,6 +1,7 @@
 import { findKafkaOrigin } from '../../frameworks/readers/kafka';
 import { MessageView } from '../../frameworks/view';
-import type { Header, HeaderValue } from '../../payloads/header';
+import type { Header } from '../../payloads/header';
+import type { HeaderValue } from '../../payloads/header-value';
 import { KEY_HEADER } from '../../payloads/record-key';
 import { escapeHeaderName } from '../headers';
 import { PARTITION_HEADER, TOMBSTONE_HEADER } from './headers';

@@ -1,11 +1,6 @@
 import { encodeText } from '../../payloads/body';
-import {
-  isRedacted,
-  readHeaderName,
-  type DropReason,
-  type Header,
-  type HeaderValue,
-} from '../../payloads/header';
+import { isRedacted, readHeaderName, type DropReason, type Header } from '../../payloads/header';
+import type { HeaderValue } from '../../payloads/header-value';
 import { ORDERING_KEY_HEADER } from '../../payloads/record-key';
 import { sortBrokerHeaders } from '../headers';
 import type { SortedHeaders } from '../kind';

@@ -2,12 +2,8 @@ import { z } from 'zod';
 import { decodeBase64 } from '../../common/base64';
 import { requiredText } from '../../common/input';
 import { encodeText } from '../../payloads/body';
-import {
-  readHeaderName,
-  type DropReason,
-  type Header,
-  type HeaderValue,
-} from '../../payloads/header';
+import { readHeaderName, type DropReason, type Header } from '../../payloads/header';
+import type { HeaderValue } from '../../payloads/header-value';
 import { propertyHeader, sortBrokerHeaders } from '../headers';
 import { QUEUE_COMPLETIONS, type BrokerKind, type SortedHeaders } from '../kind';
 import { REMOVE_OPTION } from '../removal';

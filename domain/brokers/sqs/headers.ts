@@ -1,10 +1,6 @@
 import { decodeBase64 } from '../../common/base64';
-import {
-  readHeaderName,
-  type DropReason,
-  type Header,
-  type HeaderValue,
-} from '../../payloads/header';
+import { readHeaderName, type DropReason, type Header } from '../../payloads/header';
+import type { HeaderValue } from '../../payloads/header-value';
 import { sortBrokerHeaders } from '../headers';
 import type { SortedHeaders } from '../kind';
 

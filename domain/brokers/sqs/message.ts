@@ -1,5 +1,6 @@
 import type { DeadMessage, Failure } from '../../frameworks/read-message';
-import type { Header, HeaderValue } from '../../payloads/header';
+import type { Header } from '../../payloads/header';
+import type { HeaderValue } from '../../payloads/header-value';
 import { escapeHeaderName, propertyHeader } from '../headers';
 
 interface Attribute {

@@ -1,5 +1,5 @@
 import { decodeBase64 } from '../../common/base64';
-import type { HeaderValue } from '../../payloads/header';
+import type { HeaderValue } from '../../payloads/header-value';
 import { printError, toCount, toTime, type Reading } from '../reading';
 import type { MessageView } from '../view';
 

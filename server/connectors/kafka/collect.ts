@@ -3,7 +3,7 @@ import { isTopicName } from '@/domain/brokers/kafka/address';
 import { describeRecord } from '@/domain/brokers/kafka/record';
 import { UNTOLD_FAILURE } from '@/domain/frameworks/read-message';
 import { MessageView } from '@/domain/frameworks/view';
-import type { HeaderValue } from '@/domain/payloads/header';
+import type { HeaderValue } from '@/domain/payloads/header-value';
 import type { Collected, Connection } from '../broker';
 import type { KafkaRecord } from './batches';
 

@@ -6,7 +6,8 @@ import {
   TOMBSTONE_HEADER,
 } from '@/domain/brokers/kafka/headers';
 import { plural } from '@/domain/common/format';
-import { readHeaderName, type HeaderValue } from '@/domain/payloads/header';
+import { readHeaderName } from '@/domain/payloads/header';
+import type { HeaderValue } from '@/domain/payloads/header-value';
 import { KEY_HEADER } from '@/domain/payloads/record-key';
 import { attemptWithin, type Attempt } from '../attempt';
 import { BrokerError, type BrokerConnector, type Connection } from '../broker';

@@ -2,7 +2,8 @@ import type { MessageProperties, Options } from 'amqplib';
 import { escapeHeaderName, propertyHeader } from '@/domain/brokers/headers';
 import { SENT_PROPERTIES } from '@/domain/brokers/rabbitmq';
 import { chooseNumberType } from '@/domain/brokers/rabbitmq/numbers';
-import { readHeaderName, type Header, type HeaderValue } from '@/domain/payloads/header';
+import { readHeaderName, type Header } from '@/domain/payloads/header';
+import type { HeaderValue } from '@/domain/payloads/header-value';
 import type { Field, Typed } from './field-table';
 
 /** The broker raises these at each delivery, so a redelivery would never equal the first. */

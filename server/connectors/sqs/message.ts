@@ -3,7 +3,8 @@ import { createHash } from 'node:crypto';
 import type { MessageAttributeValue, SendMessageCommandInput } from '@aws-sdk/client-sqs';
 import { propertyHeader } from '@/domain/brokers/headers';
 import { isSqsText, sortReturnedSqsHeaders, sortSqsHeaders } from '@/domain/brokers/sqs/headers';
-import { readHeaderName, type Header, type HeaderValue } from '@/domain/payloads/header';
+import { readHeaderName, type Header } from '@/domain/payloads/header';
+import type { HeaderValue } from '@/domain/payloads/header-value';
 import { BrokerError, type Returning } from '../broker';
 import type { Outgoing } from '../connector';
 

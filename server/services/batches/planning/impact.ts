@@ -4,12 +4,8 @@ import type { Queryable } from '@/db/database';
 import { impacts, type BatchRow, type DestinationRow, type ImpactRow } from '@/db/schema';
 import { can, type Actor } from '@/domain/access/abilities';
 import { higherSensitivity, type Sensitivity } from '@/domain/destinations/delivery-policy';
-import {
-  countItems,
-  hidesAmount,
-  ImpactTally,
-  type AmountSetting,
-} from '@/domain/destinations/impact';
+import { hidesAmount, ImpactTally, type AmountSetting } from '@/domain/destinations/impact';
+import { countItems } from '@/domain/destinations/impact-words';
 import type { Impact } from '@/domain/destinations/replies';
 import type { Header } from '@/domain/payloads/header';
 import { bodyAt } from '../../destinations/payloads/packed';

@@ -13,6 +13,7 @@ import type { BatchDetail } from '@/domain/batches/replies';
 import { requireBatchAccess } from '@/domain/batches/requester';
 import { capOf } from '@/domain/batches/rules';
 import { queueInAddress } from '@/domain/brokers/collector-address';
+import { replayOf } from '@/domain/brokers/registry';
 import { parseId } from '@/domain/common/input';
 import { Problem } from '@/domain/common/problem';
 import { retryAfterUntil } from '../../destinations/retry-after';
@@ -113,6 +114,7 @@ export async function getBatch(ctx: Context, actor: Actor, id: string): Promise<
 
   const people = (await loadPeople(ctx.db, [batch]))(batch);
   const throughput = await loadThroughput(ctx.db, batch, now);
+  const { retriesJob = false, hasSubscriptions = false } = replayOf(destination.kind) ?? {};
   return {
     ...toBatch(actor, row, people),
     ...batch.preview,
@@ -120,6 +122,8 @@ export async function getBatch(ctx: Context, actor: Actor, id: string): Promise<
       address: shownAddress(batch),
       kind: row.destination.kind,
       queue: batch.address && queueInAddress(batch.address, row.destination.kind),
+      retriesJob,
+      hasSubscriptions,
       maxRatePerSecond: cap,
       paused: destination.pausedAt !== null,
       holdUntil: toIso(retryAfterUntil(row, now)),

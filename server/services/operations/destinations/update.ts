@@ -1,6 +1,7 @@
 import type { CollectorRow } from '@/db/schema';
 import { requireAbility, requireAbilityAnywhere, type Actor } from '@/domain/access/abilities';
-import { requireExpected, withExpected } from '@/domain/common/expected';
+import { requireExpected } from '@/domain/common/expected';
+import { withExpected } from '@/domain/common/expected-input';
 import { parseInput } from '@/domain/common/input';
 import { Problem } from '@/domain/common/problem';
 import { updateDestinationSchema, type DestinationChange } from '@/domain/setup/destination-input';
