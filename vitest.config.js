@@ -12,6 +12,11 @@ const SERVER_BUILD = 'test/support/setup-server-build.ts';
 const BROKERS = 'test/support/setup-brokers.ts';
 
 const PACKAGE_TEST = 'test/process/package.test.ts';
+/** These generate their cases, or need a large store or large bodies. */
+const LONG_DB_TESTS = [
+  'test/db/properties/*.test.ts',
+  'test/db/{demo,files,packed-bodies,plans.race}.test.ts',
+];
 
 function project(name, test) {
   return { extends: true, test: { name, ...test } };
@@ -34,8 +39,10 @@ export default defineConfig({
       project('unit', { include: ['test/unit/**/*.test.{ts,tsx}'] }),
       project('db-postgres', {
         include: ['test/db/**/*.test.ts'],
+        exclude: LONG_DB_TESTS,
         globalSetup: [SERVER_BUILD, POSTGRES],
       }),
+      project('db-long', { include: LONG_DB_TESTS, globalSetup: [SERVER_BUILD, POSTGRES] }),
       project('db-embedded', {
         include: ['test/db/**/*.test.ts'],
         // With one connection there are no races to find.

@@ -64,6 +64,7 @@ const TOOLS = {
 const NEEDS = {
   unit: [],
   'db-postgres': ['postgres'],
+  'db-long': ['postgres'],
   process: ['postgres', 'curl'],
   package: ['postgres'],
   brokers: ['postgres', 'rabbitmq', 'redis', 'moto', 'celery', 'kcat', 'sidekiq'],
@@ -78,7 +79,17 @@ const NEEDS = {
 const IN_BROWSER = ['console', 'console-slow', 'demo'];
 
 /** `npm run test:slow` runs these, and `npm test` the others. */
-const SLOW = ['process', 'package', 'disk', 'chaos', 'nodes', 'brokers', 'console-slow', 'demo'];
+const SLOW = [
+  'db-long',
+  'process',
+  'package',
+  'disk',
+  'chaos',
+  'nodes',
+  'brokers',
+  'console-slow',
+  'demo',
+];
 
 /** Tells whether the runner succeeded, and gives the JSON report that it wrote to `reportFile`. */
 async function runWithReport(name, args, reportFile, options) {
@@ -127,7 +138,7 @@ for (const name of new Set(suites.flatMap((suite) => NEEDS[suite]))) {
 }
 const possible = suites.filter((suite) => !NEEDS[suite].some((tool) => missing.includes(tool)));
 
-// The same tests as db-postgres, and slower. CI runs both.
+// The same tests as db-postgres and db-long, and slower. CI runs both.
 const inPlace = isSlow || possible.includes('db-postgres') ? [] : ['db-embedded'];
 const folder = mkdtempSync(join(tmpdir(), 'nixie-report-'));
 // Side by side, so that each has the processor while the other waits on a server or a paced replay.

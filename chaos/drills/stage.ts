@@ -1,4 +1,5 @@
 import { signInClient } from '@/test/support/client';
+import { defineClock } from '@/test/support/clock';
 import { signInAdmin } from '@/test/support/process';
 import { startReceiver, type Receiver } from '@/test/support/receiver';
 import { startFleet, type Fleet, type Role } from '../fleet';
@@ -35,10 +36,7 @@ const ROLES: Role[] = ['web', 'worker', 'worker'];
 const OWNER = { email: 'owner@example.com', password: 'sample owner password' };
 
 function createClock(query: Query): Clock {
-  const write = (): Promise<unknown> =>
-    query(`
-      create or replace function nixie_now() returns timestamptz language sql volatile as $$
-        select date_trunc('milliseconds', clock_timestamp() + interval '${clock.aheadMs} ms') $$`);
+  const write = (): Promise<unknown> => query(defineClock(clock.aheadMs));
   // A drill and a kill may both move it, and PostgreSQL refuses two replacements of a function at once.
   let written: Promise<unknown> = Promise.resolve();
   const clock: Clock = {
