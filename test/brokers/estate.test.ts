@@ -154,6 +154,24 @@ describe('RabbitMQ', { concurrent: true }, () => {
     await until(async () => expect((await get()).health).toBe('incomplete'));
   });
 
+  test('messages that are held from a quorum queue are not taken for its consumers', async (t) => {
+    const { channel, put, address } = await openHost(t);
+    await channel.assertQueue('orders.dlq', { arguments: { 'x-queue-type': 'quorum' } });
+    await put('orders.dlq', 1600);
+    // As a collector does that has died, until the broker finds that out.
+    const held = await channel.get('orders.dlq');
+    await until(async () =>
+      expect((await discover(address)).queues).toMatchObject([{ role: 'unknown', note: null }]),
+    );
+    const { reaches } = await collect(t, { ...address, pattern: '*.dlq' });
+    await reaches('orders.dlq', { lastError: expect.stringContaining('Another client holds') });
+    channel.nack(held);
+    await reaches('orders.dlq', { health: 'healthy', collectedCount: 1600 });
+
+    await channel.consume('orders.dlq', () => {});
+    await reaches('orders.dlq', { health: 'passed_over' });
+  });
+
   test('the command line finds the queues, shows what a pattern matches, and lists each one’s health', async (t) => {
     const { channel, put, address } = await openHost(t);
     await channel.assertQueue('orders.dlq');

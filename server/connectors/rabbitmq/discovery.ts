@@ -3,6 +3,7 @@ import { z } from 'zod';
 import type { FoundQueue } from '@/domain/brokers/kind';
 import { describeTopology, type Topology } from '@/domain/brokers/rabbitmq/topology';
 import type { Connection } from '../broker';
+import { countListedConsumers } from './consumers';
 import { explain, type Link } from './link';
 import { askManagement, type Ask } from './management';
 import { checkQueue } from './queues';
@@ -82,6 +83,11 @@ export async function describeQueues(
       if (counts === 'absent') wanted.delete(queue.name);
       if (typeof counts === 'string') return;
       Object.assign(queue, { depth: counts.messageCount, consumers: counts.consumerCount });
+      if (queue.type !== 'quorum' || queue.consumers === 0) return;
+      const listed = await limit(() =>
+        askManagement(connection, TIMEOUT_MS, (ask) => countListedConsumers(ask, queue.name)),
+      );
+      queue.consumers = listed ?? queue.consumers;
     }),
   ).catch((error: unknown) => {
     throw explain(link.fault ?? error);

@@ -3,13 +3,14 @@ import { describeRabbitmqMessage, type Trace } from '@/domain/brokers/rabbitmq/m
 import { MAX_BODY_BYTES } from '@/domain/common/limits';
 import type { Header } from '@/domain/payloads/header';
 import type { Collected, Connection, Reader } from '../broker';
+import { hasRealConsumers } from './consumers';
 import { watchHeaders } from './field-table';
 import { getAhead } from './get-ahead';
 import { readHeaders } from './headers';
 import { explain, isLocked, openLink, type Link } from './link';
 import { checkNeeds, findUse } from './needs';
 import { traceOrigin } from './origin';
-import { findReturnRisk } from './queue-type';
+import { findQueueType, findReturnRisk, type QueueType } from './queue-type';
 import { createQueueLookup } from './queues';
 import { takeInBursts, type Take } from './take';
 
@@ -41,6 +42,7 @@ function createReader(link: Link, opened: Channel, connection: Connection): Read
   let channel = opened;
   const get = getAhead(opened, queue);
   let inBursts: Take | undefined;
+  let type: QueueType | undefined;
   const exactHeadersOf = watchHeaders(link.model);
   const look = createQueueLookup(link);
   let unsettled = new Map<Collected, GetMessage>();
@@ -111,6 +113,14 @@ function createReader(link: Link, opened: Channel, connection: Connection): Read
     unsettled = new Map();
   }
 
+  async function hasConsumers(): Promise<boolean> {
+    const readCount = async (): Promise<number> => (await channel.checkQueue(queue)).consumerCount;
+    // A single active consumer loses nothing to Nixie, whose own last consumer may still be counted.
+    if (inBursts || (await readCount()) === 0) return false;
+    type ??= await findQueueType(link, queue);
+    return type === 'classic' || hasRealConsumers(connection, heldCount, readCount);
+  }
+
   return {
     read: (_cursor, limit) => explained(async () => ({ ...(await pull(limit)), cursor: null })),
     acknowledge: (stored) =>
@@ -123,9 +133,7 @@ function createReader(link: Link, opened: Channel, connection: Connection): Read
       explained(
         async () => (await channel.checkQueue(queue)).messageCount + heldCount - unsettled.size,
       ),
-    // A single active consumer loses nothing to Nixie, whose own last consumer may still be counted.
-    hasConsumers: () =>
-      explained(async () => !inBursts && (await channel.checkQueue(queue)).consumerCount > 0),
+    hasConsumers: () => explained(hasConsumers),
     findReturnRisk: () => explained(() => findReturnRisk(link, queue)),
     findUse: () => explained(() => findUse({ link, look }, connection)),
     putBack: () =>
