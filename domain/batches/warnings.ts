@@ -13,6 +13,7 @@ export const WARNING_KINDS = [
   'comes_into_view',
   'stays_hidden',
   'left_in_queue',
+  'maybe_in_queue',
   'correction_stays',
   'conflict',
 ] as const;

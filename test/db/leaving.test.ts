@@ -385,6 +385,24 @@ describe('giving back', () => {
     expect(queue.waiting()).toHaveLength(1);
   });
 
+  test('an unknown outcome never removes an identical message that was given back', async () => {
+    const twin = dead({ id: null });
+    await trial([twin, { ...twin }, { ...twin }]);
+    const batch = await submit({ pace: { ratePerSecond: 1 } });
+    await underLock(nixie.ctx, batch.destination, (locked) =>
+      claimReturns(locked, Number(batch.id)),
+    );
+    for (const ms of [31_000, 2000]) {
+      await nixie.store.advanceClock(ms);
+      await run(batch);
+    }
+    expect((await desk().batch(batch.id)).counts).toMatchObject({ unknown: 1, applied: 2 });
+    await collect();
+    await collect();
+    expect(queue.waiting()).toHaveLength(2);
+    expect(bodyOf(await draft()).warnings).toEqual([{ kind: 'maybe_in_queue', count: 1 }]);
+  });
+
   test('a message that was leaving at a cancel still gets its result', async () => {
     await trial();
     const { id, destination } = await submit({ pace: { ratePerSecond: 1 } });

@@ -113,8 +113,13 @@ function listCounted(
     corrected: sql`i.revision > 0 and ${originOf(sql`i.revision`)} > 0`,
     conflict: sql`d.conflict`,
   };
-  if (action === 'give_back')
-    return { correction_stays: ofAny.corrected, conflict: ofAny.conflict };
+  if (action === 'give_back') {
+    return {
+      maybe_in_queue: sql`(select true from left_messages where dead_letter_id = d.id and not is_sent and gone_at is null limit 1)`,
+      correction_stays: ofAny.corrected,
+      conflict: ofAny.conflict,
+    };
+  }
   if (action !== 'replay') return ofAny;
   return {
     ...ofAny,
@@ -258,7 +263,7 @@ export async function toPlan(
   const counts = { ...plan.counts, [fate]: leaving };
   const warnings: WarningKind[] = isReplay
     ? REPLAY_WARNINGS
-    : [fate, 'correction_stays', 'conflict'];
+    : [fate, 'maybe_in_queue', 'correction_stays', 'conflict'];
   const sensitivity = plan.sensitivity ?? batch.sensitivity;
   const returning = action === 'give_back' && {
     givesBackTo: plan.givesBackTo ?? [],

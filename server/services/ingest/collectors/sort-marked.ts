@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { and, eq, inArray, sql } from 'drizzle-orm';
+import { and, desc, eq, inArray, sql } from 'drizzle-orm';
 import { collectedFrom, deadLetters, leftMessages } from '@/db/schema';
 import { isKeeping } from '@/domain/brokers/removal';
 import { groupBy } from '@/domain/common/group-by';
@@ -52,6 +52,10 @@ export async function reopenGivenBack(locked: Locked, ids: number[]): Promise<vo
   await reopenItems(locked, idsOf(items));
 }
 
+/**
+ * Of the marks of identical messages, those that keep theirs in the queue come first, so that only a
+ * surplus is removed. Those that were read come next, since a first delivery can take only the others.
+ */
 function loadMarks(ctx: Context, { collector }: Lease, digests: Buffer[]): Promise<Mark[]> {
   const { id, digest, deadLetterId, isRead, goneAt } = leftMessages;
   const isClosed = sql`${deadLetters.resolution} = 'given_back'`;
@@ -67,7 +71,7 @@ function loadMarks(ctx: Context, { collector }: Lease, digests: Buffer[]): Promi
     .from(leftMessages)
     .leftJoin(deadLetters, eq(deadLetters.id, deadLetterId))
     .where(and(inArray(digest, digests), isInQueue(collector), isUsable))
-    .orderBy(sql`${goneAt} is not null`, deadLetterId);
+    .orderBy(desc(IS_GIVEN_BACK), sql`${goneAt} is not null`, desc(isRead), deadLetterId);
 }
 
 async function noteMet(ctx: Context, lease: Lease, marks: Mark[]): Promise<void> {
