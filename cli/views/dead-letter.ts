@@ -84,6 +84,11 @@ function listErrorLines(message: string): string[] {
   ];
 }
 
+/** So that stored text cannot pass for one of the item's facts. */
+function markAsQuoted(line: string): string {
+  return `> ${line}`;
+}
+
 /** `body` is the preview of `revision`, or why there is none. */
 export function formatDeadLetter(
   item: DeadLetterDetail,
@@ -117,7 +122,7 @@ export function formatDeadLetter(
   const violations = item.contract?.violations ?? [];
   return paragraphs(
     section(`Dead letter ${item.id}: ${oneLine(item.cause)}`, [facts]),
-    errorLines.length > 1 && section('Error', errorLines),
+    errorLines.length > 1 && section('Error', errorLines.map(markAsQuoted)),
     section(
       'Contract violations',
       violations.map((violation) => oneLine(sayViolation(violation))),

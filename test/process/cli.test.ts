@@ -117,7 +117,7 @@ test('a stack trace is shown line by line', async () => {
   const message = "KeyError: key not found\n\tfrom app/jobs/order_job.rb:4:in `fetch'";
   const [id] = await driver.report(driver.failure('traced', {}, { message }));
   expect((await as(operator, 'show', id)).out).toContain(
-    "\nError\n  KeyError: key not found\n    from app/jobs/order_job.rb:4:in `fetch'\n",
+    "\nError\n  > KeyError: key not found\n  >   from app/jobs/order_job.rb:4:in `fetch'\n",
   );
 });
 
