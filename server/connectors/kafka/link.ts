@@ -94,11 +94,11 @@ export async function openLink(socket: Socket, name: string): Promise<Link> {
   }
 
   function describeError(error: NodeJS.ErrnoException): Error {
-    const isCutHandshake =
-      socket instanceof TLSSocket && !socket.authorized && error.code === 'ECONNRESET';
-    return isCutHandshake
+    // A close comes as a reset when the broker had not read all that was sent.
+    if (error.code !== 'ECONNRESET') return explainTls(error);
+    return socket instanceof TLSSocket && !socket.authorized
       ? new Error(`${name} closed the connection before TLS began. The port may need kafka://.`)
-      : explainTls(error);
+      : describeClosing();
   }
 
   socket.on('error', (error) => end(describeError(error)));

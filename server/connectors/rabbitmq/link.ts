@@ -76,7 +76,7 @@ export async function openLink(connection: Connection, name: string): Promise<Li
   const model = await connect(address, options).catch((error: unknown) => {
     if (error instanceof Error && NOT_AMQP.test(error.message))
       throw new BrokerError('configuration', WRONG_PORT);
-    if (protocol === 'amqp:' && /Socket closed abruptly/.test(String(error))) {
+    if (protocol === 'amqp:' && /Socket closed abruptly|ECONNRESET/.test(String(error))) {
       const message =
         'The server closed the connection at once. Check that this is its AMQP port, usually 5672. If this port speaks TLS, start the URL with amqps://';
       throw new BrokerError('downstream_unavailable', message);
