@@ -1,6 +1,6 @@
 import clsx from 'clsx';
 import { FileText, FileUp } from 'lucide-react';
-import { useEffect, useEffectEvent, useRef, useState, type ReactNode } from 'react';
+import { useEffectEvent, useLayoutEffect, useRef, useState, type ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
 import { Button } from '@/components/ui/button';
 import { Description, DescriptionList } from '@/components/ui/description-list';
@@ -31,7 +31,7 @@ export function FileDrop({ permission, onFile }: FileDropProps): ReactNode {
   });
 
   // The whole window takes the file: a browser would open one that missed the box, in place of Nixie.
-  useEffect(() => {
+  useLayoutEffect(() => {
     const listening = new AbortController();
     for (const type of ['dragover', 'dragleave', 'drop'] as const) {
       window.addEventListener(type, (event) => onDrag(event), { signal: listening.signal });

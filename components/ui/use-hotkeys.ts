@@ -1,4 +1,4 @@
-import { useEffect, useEffectEvent } from 'react';
+import { useEffectEvent, useLayoutEffect } from 'react';
 
 const TYPING = 'input, textarea, select, [contenteditable="true"]';
 const OVERLAY = '[role="dialog"], [role="menu"]';
@@ -27,7 +27,7 @@ export function useHotkeys(
     if (!(modified && event.repeat)) handler(event);
   });
 
-  useEffect(() => {
+  useLayoutEffect(() => {
     const listener = (event: KeyboardEvent): void => onKeyDown(event);
     // An event reaches the window after the document.
     const target: GlobalEventHandlers = fallback ? window : document;
