@@ -163,6 +163,11 @@ describe('RabbitMQ', { concurrent: true }, () => {
     await until(async () =>
       expect((await discover(address)).queues).toMatchObject([{ role: 'unknown', note: null }]),
     );
+    const listWarnings = async () =>
+      bodyOf(
+        await nixie.admin.post('/collector-tests', { ...address, queue: 'orders.dlq' }),
+      ).checks.filter(({ text }) => text.includes('Something else consumes'));
+    expect(await listWarnings()).toEqual([]);
     const { reaches } = await collect(t, { ...address, pattern: '*.dlq' });
     await reaches('orders.dlq', { lastError: expect.stringContaining('Another client holds') });
     channel.nack(held);
@@ -170,6 +175,7 @@ describe('RabbitMQ', { concurrent: true }, () => {
 
     await channel.consume('orders.dlq', () => {});
     await reaches('orders.dlq', { health: 'passed_over' });
+    await until(async () => expect(await listWarnings()).toHaveLength(1));
   });
 
   test('the command line finds the queues, shows what a pattern matches, and lists each one’s health', async (t) => {

@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { z } from 'zod';
 import { BrokerError, type Connection } from '../broker';
-import { askManagement, type Ask } from './management';
+import { askManagement } from './management';
 
 /*
  * A quorum queue counts each message that is held after a `get` as a consumer, until its acknowledgement
@@ -15,9 +15,15 @@ const TIMEOUT_MS = 15_000;
 /** The list is missing where the broker keeps no statistics. */
 const detailsSchema = z.object({ consumer_details: z.array(z.unknown()).optional() });
 
-export async function countListedConsumers(ask: Ask, queue: string): Promise<number | undefined> {
+export async function countListedConsumers(
+  connection: Connection,
+  queue = connection.queue,
+): Promise<number | undefined> {
   const path = `/${encodeURIComponent(queue)}?columns=consumer_details`;
-  return (await ask('queues', path, detailsSchema)).consumer_details?.length;
+  const details = await askManagement(connection, TIMEOUT_MS, (ask) =>
+    ask('queues', path, detailsSchema),
+  );
+  return details.consumer_details?.length;
 }
 
 /** For a reader that holds `heldCount` of a quorum queue's messages. Throws while it cannot tell. */
@@ -33,9 +39,7 @@ export async function hasRealConsumers(
     count = await readCount();
   }
   if (count === 0) return false;
-  const listed = await askManagement(connection, TIMEOUT_MS, (ask) =>
-    countListedConsumers(ask, connection.queue),
-  );
+  const listed = await countListedConsumers(connection);
   if (listed !== undefined && listed > 0) return true;
   if (count <= heldCount) return false;
   if (listed === undefined) return true;

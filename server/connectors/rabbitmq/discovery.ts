@@ -84,9 +84,7 @@ export async function describeQueues(
       if (typeof counts === 'string') return;
       Object.assign(queue, { depth: counts.messageCount, consumers: counts.consumerCount });
       if (queue.type !== 'quorum' || queue.consumers === 0) return;
-      const listed = await limit(() =>
-        askManagement(connection, TIMEOUT_MS, (ask) => countListedConsumers(ask, queue.name)),
-      );
+      const listed = await limit(() => countListedConsumers(connection, queue.name));
       queue.consumers = listed ?? queue.consumers;
     }),
   ).catch((error: unknown) => {

@@ -2,6 +2,7 @@ import type { Check } from '@/domain/brokers/kind';
 import { hasDeadLetterWord } from '@/domain/brokers/queue-choice';
 import type { Connection } from '../broker';
 import { withinMs } from '../broker-failure';
+import { countListedConsumers } from './consumers';
 import { ACCESS_REFUSED, STREAM_REFUSAL, type Link } from './link';
 import { readQueueSettings } from './queue-settings';
 import { findQueueType } from './queue-type';
@@ -67,12 +68,23 @@ export async function findUse(
   return exchange === undefined ? null : 'It has a dead letter exchange of its own.';
 }
 
+/** Whether all that a queue counts as its consumers are messages that someone holds, as a collector does in a drain. */
+async function isOnlyHeld(link: Link, connection: Connection): Promise<boolean> {
+  const isQuorum = (await findQueueType(link, connection.queue)) === 'quorum';
+  return isQuorum && (await countListedConsumers(connection)) === 0;
+}
+
 export async function checkNeeds(
   { link, look }: { link: Link; look: LookAtQueue },
-  { queue, options: { originQueue } }: Connection,
+  connection: Connection,
 ): Promise<Check[]> {
+  const {
+    queue,
+    options: { originQueue },
+  } = connection;
   const checks = [await checkReading(link, queue)];
-  if ((await look(queue)) === 'read') {
+  // Without the management API or read permission, the queue's own count is all there is.
+  if ((await look(queue)) === 'read' && !(await isOnlyHeld(link, connection).catch(() => false))) {
     const text = 'Something else consumes from this queue, and Nixie will not see what that takes.';
     checks.push({ need: 'read', result: 'unknown', text });
   }
