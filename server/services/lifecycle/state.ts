@@ -2,7 +2,7 @@ import { sql, type SQL } from 'drizzle-orm';
 import type { DeadLetterRow } from '@/db/schema';
 import type { StopReason } from '@/domain/causes/category';
 import { MAX_ATTEMPT_COUNT } from '@/domain/common/limits';
-import type { Resolution, State } from '@/domain/events/dead-letter';
+import { UNFINISHED_STATES, type Resolution, type State } from '@/domain/events/dead-letter';
 import type { Locked } from '../destinations/lock';
 import { idsOf, isAnyOf, rowsTable } from '../platform/bulk';
 
@@ -20,6 +20,9 @@ const CHANGES = {
   resolve: { from: ['open', 'held', 'unconfirmed', 'discarded', 'resolved'], to: 'resolved' },
   reopen: { from: ['resolved', 'discarded'], to: 'open' },
 } satisfies Record<string, { from: State[]; to: State }>;
+
+/** Of a dead letter, or of a row that counts some. */
+export const IS_UNFINISHED: SQL = sql`state in ${[...UNFINISHED_STATES]}`.inlineParams();
 
 interface Details {
   /** Further assignments, which may read the item as `d`. */

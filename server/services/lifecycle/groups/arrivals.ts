@@ -16,6 +16,7 @@ import { isAnyOf, rowsTable, updateRows } from '../../platform/bulk';
 import { earlier, later } from '../../platform/clock';
 import type { AlertCause } from '../raise-alerts';
 import { raiseUnlessRuled } from '../rules/alarms';
+import { IS_UNFINISHED } from '../state';
 
 /** An unfinished item that joins a group. */
 export interface Joiner {
@@ -45,7 +46,7 @@ export function standingOf(now: Date): SQL {
   return sql`g.id, false as is_new, (g.snoozed_until > ${now.toISOString()}::timestamptz) is true as is_snoozed,
     to_json(array(
       select owner from group_totals
-      where group_id = g.id and state in ('open', 'held', 'unconfirmed') and count > 0)) as teams,
+      where group_id = g.id and ${IS_UNFINISHED} and count > 0)) as teams,
     to_json(array(select a from group_arrivals a where group_id = g.id)) as arrivals`;
 }
 

@@ -8,12 +8,11 @@ import { rowsTable } from '../../platform/bulk';
 import { after } from '../../platform/clock';
 import { raiseAlerts, type AlertCause } from '../raise-alerts';
 import { isArriving } from '../search/is-arriving';
+import { IS_UNFINISHED } from '../state';
 import { promisedItems } from './promises';
 import { loadStandings, mayAct, type Standing } from './standing';
 
 const LOOK_EVERY_MS = 5000;
-
-const UNFINISHED = sql`state in ('open', 'held', 'unconfirmed')`;
 
 /** Rows of (group_id, team, in_hand): how many unfinished items these rules hold or will take. */
 function countInHand(standings: Standing[]): SQL {
@@ -22,13 +21,13 @@ function countInHand(standings: Standing[]): SQL {
   const isHeld = running.length > 0 ? sql`batch_id in ${running}` : sql`false`;
   return sql`select group_id, owner as team, sum(count)::int as in_hand from (
       select group_id, owner, 1 as count from (${promised}) items
-      union all select group_id, owner, count from group_totals where ${isHeld} and ${UNFINISHED}) each_count
+      union all select group_id, owner, count from group_totals where ${isHeld} and ${IS_UNFINISHED}) each_count
     group by 1, 2`;
 }
 
 /** Of the group and team in the row `a`. */
 const UNFINISHED_COUNT = sql`(select coalesce(sum(count), 0)::int from group_totals c
-  where (c.group_id, c.owner) = (a.group_id, a.team) and ${UNFINISHED})`;
+  where (c.group_id, c.owner) = (a.group_id, a.team) and ${IS_UNFINISHED})`;
 
 /** Given rows of (group_id, team), adds how many items are `unfinished`, and how many of those rules have `in_hand`. */
 function withCounts(alarms: SQL, standings: Standing[]): SQL {

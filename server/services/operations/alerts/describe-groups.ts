@@ -8,6 +8,7 @@ import { WAKE_TEXT, type WakeReason } from '@/domain/triage/arrivals';
 import type { AlertContent } from '@/domain/triage/replies';
 import { countOverdue } from '../../lifecycle/search/overdue';
 import { isInGroupRange } from '../../lifecycle/search/ranges';
+import { IS_UNFINISHED } from '../../lifecycle/state';
 import { isAnyOf } from '../../platform/bulk';
 import { isAwake, overdueGroups } from './conditions';
 import { linkGroups, listRows, nameDestinations, type Describe, type Gathered } from './words';
@@ -89,7 +90,7 @@ export const describeOpened: Describe = async (tx, gathered) => {
     gathered,
     sql`select group_id as id, sum(count)::int as count from group_totals
       where ${isAnyOf(sql`group_id`, [...gathered.subjects.keys()].map(Number))}
-        and owner = ${gathered.team} and state in ('open', 'held', 'unconfirmed') group by 1`,
+        and owner = ${gathered.team} and ${IS_UNFINISHED} group by 1`,
   );
   const [first, second] = found;
   if (!first) return null;

@@ -3,6 +3,7 @@ import type { IncidentKind } from '@/domain/triage/alert';
 import { ARRIVING_WITHIN_MS } from '@/domain/triage/arrivals';
 import { isArriving } from '../../lifecycle/search/is-arriving';
 import { openItems, overdueBefore } from '../../lifecycle/search/overdue';
+import { IS_UNFINISHED } from '../../lifecycle/state';
 import { outages } from '../../sending/deliveries/outage';
 import { INCOMPLETE_COLLECTORS, silentCollectors } from './conditions';
 
@@ -27,7 +28,7 @@ function hasItems(condition: SQL): SQL {
 /** A snooze ends nothing: the items are still there. */
 function groupOutcome(now: Date): SQL {
   return sql`case
-    when ${hasItems(sql`c.state in ('open', 'held', 'unconfirmed')`)} then null
+    when ${hasItems(IS_UNFINISHED)} then null
     when ${isArriving({ groupId: ID, owner: sql`i.team` }, now)} then null
     when ${hasItems(sql`true`)} then ${RECOVERED}
     else 'has no dead letters of this team any more' end`;
