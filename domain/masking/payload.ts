@@ -15,12 +15,14 @@ export interface MaskedBody {
   bytes: Uint8Array;
   /** True when something in this body was hidden. */
   masked: boolean;
-  /** With the keys beneath a masked path. To be kept out of error text and headers. */
+  /** With the keys beneath a masked path. To be kept out of error text and headers. A long list may have repeats. */
   hiddenValues: string[];
 }
 
 /** Headers past this many characters are hidden without being searched for hidden values. */
 const MAX_HEADER_TEXT_SEARCHED = 131_072;
+/** Past this many, looking for repeats among a body's strings costs more than it saves. */
+const MAX_DISTINCT_STRINGS = 10_000;
 const WORD = /[\p{L}\p{N}]{1,256}/gu;
 const ENCODED_RUN = /[A-Za-z0-9+/]{40}/;
 const KEYWORD = /^(true|false|null)$/;
@@ -39,14 +41,17 @@ export function maskJson(
   wanted: Wanted,
 ): MaskedBody {
   const hiddenValues = new Set<string>();
+  const further: string[] = [];
   const shown = new TextBuilder();
   let copied = 0;
 
   walkValues(json, scope, {
     onScalar(token, hidden) {
       if (wanted === 'bytes' || !hidden) return;
-      if (token.startsWith('"')) hiddenValues.add(readString(token));
-      else if (!hiddenValues.has(token) && !KEYWORD.test(token)) {
+      if (token.startsWith('"')) {
+        if (hiddenValues.size < MAX_DISTINCT_STRINGS) hiddenValues.add(readString(token));
+        else further.push(readString(token));
+      } else if (!hiddenValues.has(token) && !KEYWORD.test(token)) {
         hiddenValues.add(token);
         // A receiver that parsed 19.90 quotes it as 19.9.
         hiddenValues.add(String(Number(token)));
@@ -66,7 +71,7 @@ export function maskJson(
   return {
     bytes: masked ? encodeText(shown.toString() + json.slice(copied)) : bytes,
     masked,
-    hiddenValues: [...hiddenValues],
+    hiddenValues: [...hiddenValues].concat(further),
   };
 }
 

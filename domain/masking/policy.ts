@@ -50,12 +50,10 @@ export interface Scope {
   /** What is left of each path that may yet match beneath it. */
   maskRests: string[][];
   visibleRests: string[][];
-  /** Shared by all the keys and indexes beneath it that no path names, once one has been entered. */
-  unnamed?: Scope;
   /** Every masked path, while only envelopes lie above, so that a payload may begin beneath. */
   payloadMasks?: string[][];
-  /** As `unnamed`, for the keys and indexes at which one may. */
-  unnamedPayload?: Scope;
+  /** The scopes beneath it, once entered. Keys and indexes that no path names share two: with and without a payload. */
+  entered?: Map<string | boolean, Scope>;
 }
 
 function settle(scope: Scope): Scope {
@@ -85,8 +83,9 @@ export function enterScope(scope: Scope, segment: string): Scope {
   const named = scope.maskRests.some(isNamed) || scope.visibleRests.some(isNamed);
   const payloadMasks =
     scope.payloadMasks && leadsToPayload(segment) ? scope.payloadMasks : undefined;
-  const shared = payloadMasks ? 'unnamedPayload' : 'unnamed';
-  if (!named && scope[shared]) return scope[shared];
+  const key = named ? segment : payloadMasks !== undefined;
+  const known = scope.entered?.get(key);
+  if (known) return known;
   const entered = settle({
     masked: false,
     hiddenByDefault: scope.hiddenByDefault,
@@ -94,7 +93,8 @@ export function enterScope(scope: Scope, segment: string): Scope {
     payloadMasks,
     visibleRests: advance(scope.visibleRests, segment),
   });
-  if (!named) scope[shared] = entered;
+  // Named envelopes can branch without end, so remembering them would take memory by the body's size.
+  if (!named || !payloadMasks) (scope.entered ??= new Map()).set(key, entered);
   return entered;
 }
 

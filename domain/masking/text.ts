@@ -141,19 +141,19 @@ function mayBeIn(searched: string, value: string): boolean {
 export type Masker = (text: string) => string;
 
 /**
- * Hides the values wherever a text repeats them: in any case, escaped, or in
- * base64 or hex. Those in `regrouped` are also found with other spaces or dashes than they have. Where
- * it will be given no texts but `texts`, it does not index values that are in none of them.
+ * Hides the values wherever a text repeats them: in any case, escaped, or in base64 or hex. Numbers, or
+ * with `regroupsAll` all values, are also found with other spaces or dashes than they have. Where it
+ * will be given no texts but `texts`, it does not index values that are in none of them.
  */
 export function createValueMasker(
   all: readonly string[],
-  { texts, ...given }: { regrouped?: readonly string[]; texts?: readonly string[] } = {},
+  { texts, regroupsAll }: { regroupsAll?: boolean; texts?: readonly string[] } = {},
 ): Masker {
   if (all.includes(UNKNOWN_VALUES)) return (text) => (text === TEXT_GONE ? text : MASK);
   if (all.length === 0) return (text) => text;
   const within = texts && all.length > MANY_VALUES ? listSearched(texts) : undefined;
   const values = within === undefined ? all : all.filter((value) => mayBeIn(within, value));
-  const { regrouped = values.filter((value) => /\d{4}/.test(value)) } = given;
+  const regrouped = regroupsAll ? values : values.filter((value) => /\d{4}/.test(value));
   const byLength = collectPieces(withDoubledQuotes(values), within);
   const joined = collectPieces(
     regrouped

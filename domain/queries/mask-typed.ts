@@ -23,7 +23,7 @@ export function maskTyped(typed: string, hiddenValues: readonly string[]): strin
     if (value.length < MIN_LENGTH || IDENTIFIER.test(value)) return false;
     return value !== UNKNOWN_VALUES && (!ONE_WORD.test(value) || typed.includes(value));
   });
-  const masked = createValueMasker(telling, { regrouped: telling, texts: [typed] })(typed);
+  const masked = createValueMasker(telling, { regroupsAll: true, texts: [typed] })(typed);
   return hiddenValues.includes(UNKNOWN_VALUES) ? masked.replace(PERSONAL, MASK) : masked;
 }
 

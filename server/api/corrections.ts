@@ -41,8 +41,8 @@ export const correctionRoutes = tagged('Corrections', {
     status: 201,
     reply: deadLetterDetail,
     async handle({ ctx, actor, params, bytes }) {
-      await correctDeadLetter(ctx, actor, params.id, bytes);
-      return getDeadLetter(ctx, actor, params.id);
+      const bodies = await correctDeadLetter(ctx, actor, params.id, bytes);
+      return getDeadLetter(ctx, actor, params.id, bodies);
     },
   }),
   checkEdit: route('POST /dead-letters/:id/check', {

@@ -35,6 +35,14 @@ describe('a body', () => {
     expect(result.masked).toBe(true);
   });
 
+  test('of very many values takes the first and the last out of errors and notes', () => {
+    const accounts = Array.from({ length: 30_000 }, (_, n) => `DE${1e9 + n}`);
+    const { hiddenValues } = maskBody(bytes(JSON.stringify({ accounts })), masking('/accounts/*'));
+    const text = 'DE1000000000 and DE10 0002 9999, but not DE1000030000';
+    const masked = `${MASK} and ${MASK}, but not DE1000030000`;
+    expect([maskText(text, hiddenValues), maskTyped(text, hiddenValues)]).toEqual([masked, masked]);
+  });
+
   test('lists its hidden and its visible values', () => {
     const body = maskBody(bytes('{"a":["x\\n",19.90,true],"b":["y",2]}'), masking('/a'));
     expect([body.hiddenValues, searchedIn(body)]).toEqual([

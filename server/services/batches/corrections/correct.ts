@@ -112,7 +112,7 @@ async function editRevision(
   db: Queryable,
   access: ItemAccess,
   correction: Correction,
-): Promise<{ next: NewRevision; changed: string[]; reason: string }> {
+): Promise<{ base: Payload; next: NewRevision; changed: string[]; reason: string }> {
   const { item, destination, mask } = access;
   await requireEditable(db, item, correction.baseRevision);
   await refuseRetyped(db, item.id, correction.typedCredentials);
@@ -125,26 +125,27 @@ async function editRevision(
   // While values are hidden, saying that nothing changed would confirm a guess at one.
   if (changed.length === 0 && !mask)
     throw new Problem('invalid', 'This correction changes nothing.');
-  const hidden = (await loadHidden(db, destination, [item])).get(item.id);
+  const hidden = (await loadHidden(db, destination, [item], [base.body])).get(item.id);
   const body = bodyAt(destination, item.eventType, next);
   const hiddenAfter = hidden && { ...hidden, bodies: [...hidden.bodies, body] };
   const own = hiddenAfter ?? { policy: maskPolicyOf(destination, item), bodies: [] };
   const { payloadTokens: tokens } = await readForIndex(own, [body], null, next.headers);
   const hidesNoMore = !hidden || !(await hidesMore(hidden, body, await loadErrorTexts(db, item)));
   return {
+    base,
     next: { ...next, check: await checkRevision(destination, next), hidesNoMore, tokens },
     changed,
     reason: await maskTypedAbout(item, hiddenAfter, correction.reason),
   };
 }
 
-/** Stores a correction as the next revision. The original never changes. */
+/** Stores a correction as the next revision. The original never changes. Gives the bodies before and after. */
 export async function correctDeadLetter(
   ctx: Context,
   actor: Actor,
   id: string,
   request: Uint8Array,
-): Promise<void> {
+): Promise<Buffer[]> {
   const author = requireUser(actor);
   const found = await accessItem(ctx.db, actor, parseId(id, 'dead letter'));
   requireAbility(actor, 'operate', found.item.owner);
@@ -174,4 +175,5 @@ export async function correctDeadLetter(
       ...aboutItem(item, { revision, baseRevision, changed: mask ? ['body'] : changed }),
     });
   });
+  return [edited.base.body, edited.next.body];
 }

@@ -226,10 +226,15 @@ async function loadContractCheck(
   return check(destination, body, mask);
 }
 
-async function describeItem(db: Queryable, actor: Actor, id: number): Promise<DeadLetterDetail> {
+async function describeItem(
+  db: Queryable,
+  actor: Actor,
+  id: number,
+  atHand?: Buffer[],
+): Promise<DeadLetterDetail> {
   const access = await accessItem(db, actor, id);
   const { item, destination, mask, mayReadPayload } = access;
-  const hidden = mask ? (await loadHidden(db, destination, [item])).get(id) : undefined;
+  const hidden = mask ? (await loadHidden(db, destination, [item], atHand)).get(id) : undefined;
   const [latest] = await db
     .select({
       cause: groupTitle,
@@ -278,14 +283,16 @@ async function describeItem(db: Queryable, actor: Actor, id: number): Promise<De
   };
 }
 
+/** `atHand` has any of its bodies that the caller has just read or written. */
 export async function getDeadLetter(
   ctx: Context,
   actor: Actor,
   id: string,
+  atHand?: Buffer[],
 ): Promise<DeadLetterDetail> {
   const itemId = parseId(id, 'dead letter');
   // One snapshot, so that no error text is read whose hidden values were not.
-  return ctx.db.transaction((tx) => describeItem(tx, actor, itemId), {
+  return ctx.db.transaction((tx) => describeItem(tx, actor, itemId, atHand), {
     isolationLevel: 'repeatable read',
   });
 }

@@ -1,4 +1,4 @@
-import { and, eq, isNotNull } from 'drizzle-orm';
+import { and, eq, inArray, isNotNull, sql } from 'drizzle-orm';
 import type { Queryable } from '@/db/database';
 import {
   conflicts,
@@ -23,6 +23,7 @@ import type { Header } from '@/domain/payloads/header';
 import { bodyAt, type FormatColumns, type PackedBody } from '../../destinations/payloads/packed';
 import { findReveal } from '../../identity/credentials/find-reveal';
 import { isAnyOf } from '../../platform/bulk';
+import { sha256 } from '../../platform/hash';
 import { originalIsGone } from './gone';
 import { maskError, type Hidden } from './tasks';
 
@@ -151,12 +152,13 @@ export async function loadBody(
 
 /**
  * What is hidden in each item that hides anything, by its id. That comes from every body that it has
- * had, since an error may repeat any of them.
+ * had, since an error may repeat any of them. Those that are `atHand` are not fetched again.
  */
 export async function loadHidden(
   db: Queryable,
   destination: DestinationRow,
   items: DeadLetterRow[],
+  atHand: Buffer[] = [],
 ): Promise<Map<number, Hidden>> {
   const hidden = new Map<number, Hidden>();
   for (const item of items) {
@@ -167,26 +169,35 @@ export async function loadHidden(
   const ids = [...hidden.keys()];
   if (ids.length === 0) return hidden;
 
+  const hashes = atHand.map((body) => sha256(body));
+  const columnsOf = (table: typeof events | typeof revisions | typeof conflicts) => ({
+    headers: table.headers,
+    hash: table.sha256,
+    body: sql<Buffer | null>`case when ${inArray(table.sha256, hashes)} and ${table.prunedBytes} is null
+      then null else ${table.body} end`,
+  });
   const bodies = await db
-    .select({ id: deadLetters.id, body: events.body, headers: events.headers })
+    .select({ id: deadLetters.id, ...columnsOf(events) })
     .from(deadLetters)
     .innerJoin(events, eq(events.key, deadLetters.eventKey))
     .where(isAnyOf(deadLetters.id, ids))
     .unionAll(
       db
-        .select({ id: revisions.deadLetterId, body: revisions.body, headers: revisions.headers })
+        .select({ id: revisions.deadLetterId, ...columnsOf(revisions) })
         .from(revisions)
         .where(isAnyOf(revisions.deadLetterId, ids)),
     )
     .unionAll(
       db
-        .select({ id: conflicts.deadLetterId, body: conflicts.body, headers: conflicts.headers })
+        .select({ id: conflicts.deadLetterId, ...columnsOf(conflicts) })
         .from(conflicts)
         .where(isAnyOf(conflicts.deadLetterId, ids)),
     );
   const types = new Map(items.map(({ id, eventType }) => [id, eventType]));
-  for (const { id, ...payload } of bodies)
-    hidden.get(id)?.bodies.push(bodyAt(destination, types.get(id) ?? null, payload));
+  for (const { id, headers, hash, body: fetched } of bodies) {
+    const body = fetched ?? (atHand[hashes.findIndex((known) => known.equals(hash))] as Buffer);
+    hidden.get(id)?.bodies.push(bodyAt(destination, types.get(id) ?? null, { headers, body }));
+  }
   return hidden;
 }
 
