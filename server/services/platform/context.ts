@@ -1,10 +1,7 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import type { Database, Engine } from '@/db/database';
 import type { SsoSettings } from '@/domain/access/sso';
 import type { Connector, HttpResult } from '@/server/connectors/connector';
-
-const EMBEDDED_REST_MS = 10;
 
 export interface EvidenceSettings {
   /** `NIXIE_AUDIT_KEY`. */
@@ -53,9 +50,4 @@ export function perContext<Value>(create: (ctx: Context) => Value): (ctx: Contex
 
 export function signalWork(ctx: Context): void {
   ctx.signals.dispatchEvent(new Event('work'));
-}
-
-/** The embedded database has one connection. This lets a request have it for several statements in a row. */
-export async function restAfterStep({ engine }: Context): Promise<void> {
-  if (engine === 'embedded') await sleep(EMBEDDED_REST_MS);
 }

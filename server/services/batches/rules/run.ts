@@ -3,7 +3,8 @@ import { NOW } from '@/db/schema';
 import { rolesWith, type Ability } from '@/domain/access/abilities';
 import { underLock } from '../../destinations/lock';
 import { STOPPED_FACT } from '../../lifecycle/rules/standing';
-import { restAfterStep, type Context } from '../../platform/context';
+import type { Context } from '../../platform/context';
+import { restAfterStep } from '../../platform/rest';
 import { performTask } from './act';
 import { HAS_ENDED, IS_BRAKED, reviewRules } from './review';
 
