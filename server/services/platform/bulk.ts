@@ -1,4 +1,4 @@
-import { getTableName, sql, type SQL, type SQLWrapper, type Table } from 'drizzle-orm';
+import { getTableName, sql, StringChunk, type SQL, type SQLWrapper, type Table } from 'drizzle-orm';
 import { toSnakeCase } from 'drizzle-orm/casing';
 import type { Transaction } from '@/db/database';
 
@@ -26,17 +26,24 @@ function toElement(value: unknown): string {
   return `"${/["\\]/.test(text) ? text.replace(/["\\]/g, '\\$&') : text}"`;
 }
 
-function toArray(values: unknown[], type: ColumnType): SQL {
-  const cast = sql.raw(type);
+const COMMA = new StringChunk(', ');
+const NULL = new StringChunk('null');
+
+/** Text and a parameter, as parts of a statement. Drizzle is slow to build one from many nested `sql` values. */
+function toArray(values: unknown[], type: ColumnType): (StringChunk | string)[] {
   const [first] = values;
   // Many columns hold one value throughout, which then is written and parsed only once.
   const isFirst = (value: unknown): boolean =>
     value === first || (value instanceof Date && first instanceof Date && +value === +first);
-  if (values.every(isFirst))
-    return sql`array_fill(${toText(first)}::${cast}, array[${values.length}::int])`;
-  if (values.every((value) => typeof value === 'number'))
-    return sql`${`{${values.join()}}`}::${cast}[]`;
-  return sql`${`{${values.map(toElement).join()}}`}::${cast}[]`;
+  if (values.every(isFirst)) {
+    const rest = new StringChunk(`::${type}, array[${values.length}])`);
+    return [new StringChunk('array_fill('), toText(first) ?? NULL, rest];
+  }
+  const areNumbers = values.every((value) => typeof value === 'number');
+  return [
+    `{${(areNumbers ? values : values.map(toElement)).join()}}`,
+    new StringChunk(`::${type}[]`),
+  ];
 }
 
 const columnLists = new Map<string, SQL>();
@@ -56,13 +63,14 @@ function columnList(columns: object): SQL {
  */
 export function rowsTable<Row extends object>(rows: Row[], columns: Columns<Row>): SQL {
   const entries = Object.entries(columns) as [keyof Row, ColumnType][];
-  const arrays = entries.map(([name, type]) =>
-    toArray(
+  const parts = entries.flatMap(([name, type]) => [
+    COMMA,
+    ...toArray(
       rows.map((row) => row[name]),
       type,
     ),
-  );
-  return sql`unnest(${sql.join(arrays, sql`, `)}) as r(${columnList(columns)})`;
+  ]);
+  return sql`unnest(${sql.join(parts.slice(1))}) as r(${columnList(columns)})`;
 }
 
 /** `shared` has the columns that are the same in every row. */
@@ -99,10 +107,15 @@ export async function updateRows<Row extends { id: number }>(
 
 /** Like `inArray`, with one parameter however many ids there are. */
 export function isAnyOf(column: SQLWrapper, ids: number[]): SQL {
-  return sql`${column} = any(${toArray(ids, 'bigint')})`;
+  return sql`${column} = any(${sql.join(toArray(ids, 'bigint'))})`;
 }
 
-/** The next values of a table's identity column, so that related rows can name new ones. */
+/** Takes the next value of a table's identity column, for each row that a query gives. */
+export function nextId(table: Table, column: string): SQL {
+  return sql`nextval((select pg_get_serial_sequence(${getTableName(table)}, ${column})))`;
+}
+
+/** Several of `nextId`, so that related rows can name new ones. */
 export async function takeIds(
   tx: Transaction,
   table: Table,
@@ -110,8 +123,7 @@ export async function takeIds(
   count: number,
 ): Promise<number[]> {
   const [row] = await tx.execute<{ ids: number[] }>(sql`
-    select json_agg(nextval((select pg_get_serial_sequence(${getTableName(table)}, ${column})))) as ids
-    from generate_series(1, ${count}::int)`);
+    select json_agg(${nextId(table, column)}) as ids from generate_series(1, ${count}::int)`);
   return row?.ids ?? [];
 }
 

@@ -34,6 +34,31 @@ export interface Opening {
   eventMask?: EventMask;
   bodyGone?: BodyGone | null;
   earlier?: { lastSendAt: Date | null; hasUnknownOutcome: boolean };
+  /** From `readContent`, if that was called before the lock was won and the destination is unchanged. */
+  content?: Content;
+}
+
+/** What an item is grouped and found by. */
+export interface Content {
+  maskedMessage: string | null;
+  payloadTokens: string;
+}
+
+type Contained = Pick<Opening, 'sensitivity' | 'eventMask' | 'bodyGone'> & {
+  event: Omit<StoredEvent, 'key'>;
+};
+
+/** The costly part of opening an item, which needs no lock. */
+export function readContent(
+  destination: DestinationRow,
+  { event, sensitivity = 'standard', eventMask, bodyGone }: Contained,
+  message: string | null,
+): Promise<Content> {
+  const masked = { sensitivity, eventType: event.type, eventMask: eventMask ?? null };
+  const policy = maskPolicyOf(destination, masked);
+  const bodies = bodyGone ? [] : [bodyAt(destination, event.type, event)];
+  const also = bodyGone && hidesAnything(policy) ? [UNKNOWN_VALUES] : [];
+  return readForIndex({ policy, bodies, also }, bodies, message, event.headers);
 }
 
 /** A dead letter that is yet to be stored, and what it is grouped and found by. */
@@ -71,15 +96,8 @@ async function readOpening(destination: DestinationRow, opening: Opening): Promi
     lastSendAt: earlier?.lastSendAt,
     hasUnknownOutcome: earlier?.hasUnknownOutcome ?? category === 'outcome_unknown',
   };
-  const policy = maskPolicyOf(destination, row);
-  const bodies = bodyGone ? [] : [bodyAt(destination, event.type, event)];
-  const also = bodyGone && hidesAnything(policy) ? [UNKNOWN_VALUES] : [];
-  const { maskedMessage, payloadTokens } = await readForIndex(
-    { policy, bodies, also },
-    bodies,
-    message,
-    event.headers,
-  );
+  const { maskedMessage, payloadTokens } =
+    opening.content ?? (await readContent(destination, opening, message));
   const alertTeam =
     stopReason === 'redelivery' || stopReason === 'taken_over' ? undefined : row.owner;
   return { row, category, status, firstAt, at, alertTeam, maskedMessage, payloadTokens };
@@ -98,17 +116,20 @@ function toSearchable({ row, maskedMessage, payloadTokens }: NewItem): Searchabl
 }
 
 /** Makes a dead letter of each stored event, none of which has one here yet. Gives ids in order. */
-export async function openDeadLetters(locked: Locked, openings: Opening[]): Promise<number[]> {
+export async function openDeadLetters(
+  locked: Locked,
+  openings: Opening[],
+  takenIds?: number[],
+): Promise<number[]> {
   const { tx, destination } = locked;
-  const taking = takeIds(tx, deadLetters, 'id', openings.length);
+  const ids = takenIds ?? (await takeIds(tx, deadLetters, 'id', openings.length));
   const items: NewItem[] = [];
-  let writing: Promise<unknown> = taking;
+  let writing = Promise.resolve();
   for (let start = 0; start < openings.length; start += ITEMS_PER_WRITE) {
     await meanwhile([writing], async () => {
       for (const opening of openings.slice(start, start + ITEMS_PER_WRITE))
         items.push(await readOpening(destination, opening));
     });
-    const ids = await taking;
     const read = items.slice(start);
     for (const [index, { row }] of read.entries()) row.id = Number(ids[start + index]);
     writing = indexForSearch(tx, read.map(toSearchable), 'new');
@@ -140,5 +161,5 @@ export async function openDeadLetters(locked: Locked, openings: Opening[]): Prom
     lastSendAt: 'timestamptz',
     hasUnknownOutcome: 'boolean',
   });
-  return taking;
+  return ids;
 }

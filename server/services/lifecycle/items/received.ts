@@ -96,6 +96,13 @@ function toOpening(
   };
 }
 
+/** The keys of the events with the `id` and `source` of a row `r`, that an endpoint received for this destination. */
+export function receivedOfRow(slug: string): SQL {
+  return sql`(
+    select key from (select key from events where (id, source) = (r.id, r.source) and endpoint is not null offset 0) namesakes
+    where (select true from routings where (event_key, destination) = (key, ${slug})))`;
+}
+
 /**
  * Makes items for the reports that name a received event, in the state that its delivery has reached.
  * Gives those reports, which are then merged like any repeat.
@@ -107,9 +114,7 @@ export async function openForReports(locked: Locked, reports: Report[]): Promise
     { id: 'text', source: 'text' },
   );
   const keys = await locked.tx.execute<{ id: number }>(sql`
-    select e.key::float8 as id from ${references}, lateral (
-      select key from events where (id, source) = (r.id, r.source) and endpoint is not null offset 0) e`);
-  if (keys.length === 0) return new Set();
+    select e.key::float8 as id from ${references}, lateral ${receivedOfRow(locked.destination.slug)} e`);
   const found = await loadReceived(locked, isAnyOf(events.key, idsOf(keys)));
   const receivedOf = new Map(found.map((received) => [referenceKey(received.event), received]));
   const pairs = reports.flatMap((report) => {
