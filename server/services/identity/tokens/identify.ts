@@ -14,8 +14,9 @@ const USE_IS_STALE = sql<boolean>`coalesce(${tokens.lastUsedAt} <= ${NOW} - inte
 /** Someone whom the provider has let go never signs in again, which is the only sign of it. */
 const SSO_IS_STALE = sql<boolean>`${users.ssoSubject} is not null and ${users.lastSignInAt} <= ${NOW} - ${SSO_TOKEN_DAYS} * interval '1 day'`;
 
-async function readToken(ctx: Context, secret: string): Promise<Actor | null> {
-  const [found] = await ctx.db
+/** So that Drizzle builds it once. Nothing is prepared on the server. */
+const queryOf = perContext((ctx) =>
+  ctx.db
     .select({
       token: tokens,
       user: USER_COLUMNS,
@@ -24,7 +25,14 @@ async function readToken(ctx: Context, secret: string): Promise<Actor | null> {
     })
     .from(tokens)
     .innerJoin(users, eq(users.id, tokens.userId))
-    .where(and(eq(tokens.sha256, sha256(secret)), isNull(tokens.revokedAt), not(IS_EXPIRED)));
+    .where(
+      and(eq(tokens.sha256, sql.placeholder('hash')), isNull(tokens.revokedAt), not(IS_EXPIRED)),
+    )
+    .prepare('token'),
+);
+
+async function readToken(ctx: Context, secret: string): Promise<Actor | null> {
+  const [found] = await queryOf(ctx).execute({ hash: sha256(secret) });
   if (!found) return null;
   const { id, name, scopes, destination, access, destinations } = found.token;
   if (!scopes && found.user.disabledAt) return null;
