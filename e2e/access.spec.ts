@@ -24,12 +24,18 @@ test.describe('with nobody in the store', () => {
   test('the printed link makes the first admin, once', async ({ page, server }) => {
     await page.goto('/settings/people');
     await expect(page.getByRole('heading', { name: 'Nixie has no admin yet' })).toBeVisible();
-    await page.goto('/setup?token=wrong');
+    await page.goto('/setup#token=wrong');
     await expect(
       page.getByRole('heading', { name: 'This set-up link is not valid' }),
     ).toBeVisible();
 
-    const [link] = server.output().match(/http\S+\/setup\?token=\S+/);
+    const [link, token] = server.output().match(/http\S+\/setup#token=(\S+)/);
+    await page.goto(`/setup?token=${token}`);
+    await expect(page.getByRole('heading', { name: 'Make the first admin' })).toBeVisible();
+
+    await page.goto('about:blank');
+    const addresses = [];
+    page.on('request', (request) => addresses.push(request.url(), request.headers().referer));
     await page.goto(link);
     await field(page, 'Name').fill('Sample Admin');
     await field(page, 'Email').fill('admin@example.com');
@@ -48,6 +54,7 @@ test.describe('with nobody in the store', () => {
 
     await page.goto(link);
     await expect(page.getByRole('heading', { name: 'Nixie is already set up' })).toBeVisible();
+    expect(addresses.join()).not.toContain(token);
   });
 });
 

@@ -1,7 +1,7 @@
 'use client';
 
 import { useMutation, useQuery } from '@tanstack/react-query';
-import { useSyncExternalStore, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import { api, errorMessage } from '@/components/api/client';
 import { onSubmitFields, type ReadField } from '@/components/forms/form';
 import { NewPasswordFields, readNewPassword } from '@/components/people/password-fields';
@@ -13,11 +13,7 @@ import { Loaded } from '@/components/ui/states';
 import type { Invitee } from '@/domain/access/replies';
 import { Door } from './door';
 import { enterConsole, startSession } from './start-session';
-
-function watchFragment(onChange: () => void): () => void {
-  window.addEventListener('hashchange', onChange);
-  return () => window.removeEventListener('hashchange', onChange);
-}
+import { useFragment } from './use-fragment';
 
 function InviteForm({ token, email, name }: Invitee & { token: string }): ReactNode {
   const accept = useMutation({
@@ -52,11 +48,7 @@ function InviteForm({ token, email, name }: Invitee & { token: string }): ReactN
 }
 
 export function InviteScreen(): ReactNode {
-  const token = useSyncExternalStore(
-    watchFragment,
-    () => window.location.hash.slice(1),
-    () => null,
-  );
+  const token = useFragment();
   const query = useQuery({
     queryKey: ['invite', token],
     queryFn: () => api.post<Invitee>('/invites/read', { token }),

@@ -14,6 +14,7 @@ import { Loaded } from '@/components/ui/states';
 import type { SetupStatus } from '@/domain/access/replies';
 import { Door } from './door';
 import { enterConsole, startSession } from './start-session';
+import { useFragment } from './use-fragment';
 
 export function SetupLinkNeeded({ wrong = false }: { wrong?: boolean }): ReactNode {
   return (
@@ -63,10 +64,14 @@ function SetupForm({ token }: { token: string }): ReactNode {
 }
 
 export function SetupScreen(): ReactNode {
-  const token = useSearchParams().get('token') ?? '';
+  const fragment = useFragment();
+  // Nixie 0.1 printed the token in the query.
+  const inQuery = useSearchParams().get('token');
+  const token = new URLSearchParams(fragment ?? '').get('token') ?? inQuery ?? '';
   const query = useQuery({
     queryKey: ['setup', token],
-    queryFn: () => api.get<SetupStatus>('/setup', { token }),
+    queryFn: () => api.post<SetupStatus>('/setup/read', { token }),
+    enabled: fragment !== null,
     staleTime: Infinity,
   });
 

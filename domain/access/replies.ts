@@ -66,7 +66,7 @@ export type User = z.infer<typeof user>;
 export const setupStatus = object({
   needed: boolean.describe('True until there is an admin.'),
   tokenValid: boolean.describe('Whether the `token` that was asked about can make that admin.'),
-}).meta({ id: 'SetupStatus', description: 'The reply of `GET /setup`.' });
+}).meta({ id: 'SetupStatus', description: 'Whether the first admin can be made.' });
 export type SetupStatus = z.infer<typeof setupStatus>;
 
 export const issuedInvite = object({ url: string, expiresAt: instant }).meta({

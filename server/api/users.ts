@@ -28,6 +28,14 @@ export const accountRoutes = tagged('Account', {
     reply: setupStatus,
     handle: ({ ctx, query }) => readSetup(ctx, query),
   }),
+  checkSetupToken: route('POST /setup/read', {
+    summary: 'Ask whether a set-up link works',
+    description: 'A POST, so that the token is in no address. It changes nothing.',
+    access: 'public',
+    body: setupQuerySchema,
+    reply: setupStatus,
+    handle: ({ ctx, body }) => readSetup(ctx, body),
+  }),
   completeSetup: route('POST /setup', {
     summary: 'Make the first admin',
     description: 'It works only until there is an admin.',

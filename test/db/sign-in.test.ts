@@ -140,8 +140,14 @@ describe('with no admin', () => {
     const start = () => prepareFirstAdmin(nixie.ctx, {});
     const [{ setupUrl }, together] = await Promise.all([start(), start()]);
     expect(together.setupUrl).toBe(setupUrl);
-    const token = new URL(setupUrl).searchParams.get('token');
-    const status = async (asked) => (await anyone.get(`/setup?token=${asked}`)).body;
+    const { search, hash } = new URL(setupUrl);
+    expect(search).toBe('');
+    const token = new URLSearchParams(hash.slice(1)).get('token');
+    async function status(asked) {
+      const { body } = await anyone.post('/setup/read', { token: asked });
+      expect((await anyone.get(`/setup?token=${asked}`)).body).toEqual(body);
+      return body;
+    }
     expect(await status('wrong')).toEqual({ needed: true, tokenValid: false });
     expect(await status(token)).toEqual({ needed: true, tokenValid: true });
     expect((await anyone.post('/setup', { ...first, token: '' })).status).toBe(403);

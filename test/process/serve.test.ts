@@ -63,7 +63,7 @@ describe('a first start on PostgreSQL', () => {
   });
 
   test('prints a set-up link, and no warning about the embedded database', () => {
-    expect(nixie.output()).toContain(`${nixie.url}/setup?token=`);
+    expect(nixie.output()).toContain(`${nixie.url}/setup#token=`);
     expect(nixie.output()).not.toContain('embedded');
   });
 

@@ -204,6 +204,7 @@ export const EXPECTED: Record<string, Expectation> = {
   'GET /overview': [READERS, (w) => ({ query: `destination=${w.slug}` })],
 
   'GET /setup': [ANYONE],
+  'POST /setup/read': [ANYONE, () => ({ body: { token: 'a guess' } })],
   'POST /setup': [ANYONE, () => ({ body: { token: '', email: 'late@example.com', name: 'Late', password: PASSWORD }, status: 409 })],
   'GET /me': [PEOPLE],
   'POST /me/password': [PEOPLE, () => ({ body: { currentPassword: PASSWORD, newPassword: '' }, status: 422 })],

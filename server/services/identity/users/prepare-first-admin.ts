@@ -12,7 +12,7 @@ export async function prepareFirstAdmin(
   if (ctx.passwordsOff || (await hasAdmin(ctx.db))) return { setupUrl: null };
   if (email === undefined && password === undefined) {
     const token = await issueSetupToken(ctx);
-    return { setupUrl: token && `${ctx.url}/setup?token=${token}` };
+    return { setupUrl: token && `${ctx.url}/setup#token=${token}` };
   }
   await createFirstAdmin(ctx, parseInput(firstAdminSchema, { email, password, name: 'Admin' }));
   return { setupUrl: null };
