@@ -129,6 +129,10 @@ test.describe('in the demo @demo', () => {
     });
 
     await test.step('a straggler gets the saved correction', async () => {
+      await page.goto(`/groups/${group.id}`);
+      await expect(page.getByText('These steps could not correct 7 open items')).toBeVisible();
+      await expect(page.getByRole('button', { name: /^Dry run/ })).toHaveCount(0);
+
       const body = { invoice_id: 'inv_1', customer_id: 'cus_1', amount: '1.10', currency: 'EUR' };
       const { items } = await call(page, '/dead-letters', {
         destination: 'billing',
@@ -141,7 +145,7 @@ test.describe('in the demo @demo', () => {
       await page.goto(`/groups/${group.id}`);
       await expect(steps(page)).toHaveText(TO_MINOR);
       await expectAccessibleInBothSchemes(page);
-      await press(page, 'Dry run on 8 stragglers');
+      await press(page, 'Dry run on 1 straggler');
       await press(page, 'Correct 1 item');
       await expect(countLink(page, '1 Applied')).toBeVisible();
       expect(await call(page, `/dead-letters/${items[0].id}/body`)).toMatchObject({

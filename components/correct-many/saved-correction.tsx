@@ -8,7 +8,7 @@ import { api } from '@/components/api/client';
 import { batchHref } from '@/components/links/batches';
 import { savedPath, useSavedCorrection } from '@/components/queries/correct-many';
 import { Button } from '@/components/ui/button';
-import { ErrorCallout } from '@/components/ui/callout';
+import { Callout, ErrorCallout } from '@/components/ui/callout';
 import { Link } from '@/components/ui/link';
 import { Card, Section } from '@/components/ui/section';
 import { Time } from '@/components/ui/time';
@@ -22,7 +22,7 @@ import { StepList } from './step-list';
 import { UndoneNotice } from './undone-notice';
 
 function Offer({ groupId, saved }: { groupId: string; saved: Saved }): ReactNode {
-  const { batchId, steps, undoneBy, reason, savedBy, savedAt, stragglers, can } = saved;
+  const { batchId, steps, undoneBy, reason, savedBy, savedAt, stragglers, unfit, can } = saved;
   const { count, capped, q } = stragglers;
   const router = useRouter();
   const queryClient = useQueryClient();
@@ -40,6 +40,12 @@ function Offer({ groupId, saved }: { groupId: string; saved: Saved }): ReactNode
       <Card className="flex flex-col gap-3">
         <StepList steps={steps} />
         <UndoneNotice title="This correction has been undone before" by={undoneBy} />
+        {unfit.count > 0 && (
+          <Callout tone="warning">
+            These steps could not correct {formatNumber(unfit.count, unfit.capped)} open{' '}
+            {unfit.count === 1 ? 'item, which needs' : 'items, which need'} another correction.
+          </Callout>
+        )}
         <div className="flex flex-wrap items-center justify-between gap-x-4 gap-y-2">
           <p className="min-w-0 flex-1 basis-56 wrap-anywhere text-ink-faint">
             “{reason}” From{' '}
@@ -57,14 +63,16 @@ function Offer({ groupId, saved }: { groupId: string; saved: Saved }): ReactNode
             >
               Remove
             </Button>
-            <Button
-              icon={FlaskConical}
-              permission={count > 0 ? can.apply : refused('Every open item has had these steps.')}
-              busy={draft.isPending || draft.isSuccess}
-              onClick={() => draft.mutate()}
-            >
-              Dry run on {formatNumber(count, capped)} {count === 1 ? 'straggler' : 'stragglers'}
-            </Button>
+            {count > 0 && (
+              <Button
+                icon={FlaskConical}
+                permission={can.apply}
+                busy={draft.isPending || draft.isSuccess}
+                onClick={() => draft.mutate()}
+              >
+                Dry run on {formatNumber(count, capped)} {count === 1 ? 'straggler' : 'stragglers'}
+              </Button>
+            )}
           </div>
         </div>
         <ErrorCallout error={draft.error ?? remove.error} />

@@ -73,7 +73,10 @@ const savedCorrection = object({
   savedBy: person,
   savedAt: instant,
   stragglers: object({ count, capped: boolean, q: string }).describe(
-    "The group's open items that these steps have not corrected.",
+    "The group's open items that these steps have not corrected, less those in `unfit`.",
+  ),
+  unfit: object({ count, capped: boolean }).describe(
+    "The group's open items that these steps were tried on and could not correct.",
   ),
   can: can(['apply', 'remove']),
 }).meta({ id: 'SavedCorrection' });

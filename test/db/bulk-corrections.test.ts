@@ -415,6 +415,40 @@ test('a saved correction reaches stragglers, and never scales an item twice', as
   expect(bodyOf(await t.operator.get(path))).toEqual({ correction: null });
 });
 
+test('a saved correction is not offered for items that it did not fit, until they change', async () => {
+  const [, , unmatched, , busy] = await report(
+    ...['5', '6'].map((amount) => ({ amount })),
+    { total: 5 },
+    { amount: '19,99' },
+    { amount: '7' },
+  );
+  const draft = await t.driver.draft('correct', { patch: TO_MINOR });
+  const edit = async (id, amount) =>
+    bodyOf(
+      await t.operator.post(`/dead-letters/${id}/revisions`, {
+        ...REASON,
+        baseRevision: 0,
+        body: { amount },
+      }),
+    );
+  // The batch skips this one, which the steps do fit.
+  await t.nixie.store.advanceClock(1000);
+  await t.driver.report(
+    t.driver.failure('e4', { body: { amount: '7' } }, { status: 422, attempts: 5 }),
+  );
+  const batch = await run(draft);
+  expect((await t.driver.item(busy)).revision).toBe(0);
+  const path = `/groups/${batch.correction.dryRun.groupId}/correction`;
+  const { correction } = bodyOf(await t.operator.put(path, { batchId: batch.id }));
+  expect(correction).toMatchObject({ stragglers: { count: 1 }, unfit: { count: 2 } });
+
+  await edit(unmatched, '8');
+  expect(bodyOf(await t.operator.get(path)).correction).toMatchObject({
+    stragglers: { count: 2 },
+    unfit: { count: 1 },
+  });
+});
+
 describe('contracts', () => {
   test('they are changed by type, removed by null, and audited by digest', async () => {
     const stored = async () => bodyOf(await t.operator.get(`/destinations/${t.slug}`));

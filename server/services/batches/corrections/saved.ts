@@ -1,4 +1,4 @@
-import { eq, sql } from 'drizzle-orm';
+import { eq, sql, type SQL } from 'drizzle-orm';
 import type { Queryable } from '@/db/database';
 import { batches, groups, savedCorrections, users, type BatchRow } from '@/db/schema';
 import {
@@ -51,21 +51,39 @@ async function findSaved(
   return saved;
 }
 
-async function countStragglers(
+/**
+ * Whether a dry run of this batch's steps has left `d` alone, as it is now. A batch also skips items
+ * for reasons that say nothing of the steps, and its dry run lists none of those.
+ */
+function didNotFit({ id }: BatchRow): SQL {
+  return sql`((select true from batch_items i join corrections tried on tried.batch_id = i.batch_id
+    where i.dead_letter_id = d.id and i.revision = d.revision and i.outcome in ('skipped', 'failed')
+      and tried.patch = (select patch from corrections where batch_id = ${id})
+      and strpos(tried.dry_run, to_json(i.detail)::text) > 0
+    limit 1) is not null)`;
+}
+
+async function countUncorrected(
   db: Queryable,
   groupId: number,
   batch: BatchRow,
-): Promise<SavedCorrection['stragglers']> {
+): Promise<Pick<SavedCorrection, 'stragglers' | 'unfit'>> {
   const { owner } = batch;
-  const [{ count } = { count: 0 }] = await db.execute<{ count: number }>(sql`
-    select count(*)::int as count from (
-      select from dead_letters d
-      where d.group_id = ${groupId} and d.owner = ${owner} and d.state = 'open'
-        and (d.revision = 0 or ${appliedBefore(batch)} is null)
-      limit ${COUNT_CAP + 1}
-    ) stragglers`);
+  async function countWhere(condition: SQL): Promise<SavedCorrection['unfit']> {
+    const [{ count } = { count: 0 }] = await db.execute<{ count: number }>(sql`
+      select count(*)::int as count from (
+        select from dead_letters d
+        where d.group_id = ${groupId} and d.owner = ${owner} and d.state = 'open'
+          and (d.revision = 0 or ${appliedBefore(batch)} is null) and ${condition}
+        limit ${COUNT_CAP + 1}
+      ) uncorrected`);
+    return { count: Math.min(count, COUNT_CAP), capped: count > COUNT_CAP };
+  }
   const q = `group:${groupId} owner:${owner} state:open`;
-  return { count: Math.min(count, COUNT_CAP), capped: count > COUNT_CAP, q };
+  return {
+    stragglers: { ...(await countWhere(sql`not ${didNotFit(batch)}`)), q },
+    unfit: await countWhere(didNotFit(batch)),
+  };
 }
 
 /** It belongs to the team of the batch that it came from. */
@@ -89,7 +107,7 @@ export async function getSavedCorrection(
       reason: batch.reason,
       savedBy,
       savedAt: savedAt.toISOString(),
-      stragglers: await countStragglers(ctx.db, group.id, batch),
+      ...(await countUncorrected(ctx.db, group.id, batch)),
       can: { apply: permission, remove: permission },
     },
   };
