@@ -43,7 +43,10 @@ const DELIVERY_TEXT: Record<DeliveryState, string> = {
 };
 
 /** That a batch was stopped says nothing of what is wrong with the item. */
-function describeStop({ stopReason, category, status }: DeadLetterDetail): string {
+function describeStop({ stopReason, category, status, timeline }: DeadLetterDetail): string {
+  const latest = timeline.findLast((entry) => entry.kind === 'attempt')?.attempt;
+  if (stopReason === 'reported' && latest?.via?.kind === 'file')
+    return 'It had already failed when it was imported from a file.';
   const text = STOP_REASON_TEXT[stopReason];
   return stopReason === 'batch_stopped' ? `${describeFailure(category, status)}. ${text}` : text;
 }

@@ -2,9 +2,18 @@ import { CATEGORY_TEXT } from '../causes/category';
 import { formatDuration, plural } from '../common/format';
 import type { AttemptView } from './replies';
 
-export function describeAttempt({ origin, category, count }: AttemptView): string {
-  if (origin === 'reported' && count === 0) return 'It came back as failed';
-  if (origin === 'reported') return `The sender reported ${plural(count, 'failed attempt')}`;
+function describeReport({ count, via }: AttemptView): string {
+  if (count === 0) return 'It came back as failed';
+  const tries = plural(count, 'failed attempt');
+  if (!via) return `The sender reported ${tries}`;
+  if (via.kind === 'file') return `It was imported from a file, with ${tries}`;
+  const way = [via.queue && `from ${via.queue}`, via.collector && `by ${via.collector}`];
+  return `${['It was collected', ...way].filter(Boolean).join(' ')}, after ${tries}`;
+}
+
+export function describeAttempt(attempt: AttemptView): string {
+  const { origin, category, count } = attempt;
+  if (origin === 'reported') return describeReport(attempt);
   if (origin === 'confirmation') {
     if (category === 'processing_error') return 'The receiver said that processing failed';
     return category

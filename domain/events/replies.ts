@@ -71,6 +71,13 @@ export const attemptView = object({
   firstAt: nullable(instant),
   revision: number,
   batchId: nullable(id),
+  via: object({
+    kind: z.enum(['collector', 'file']),
+    collector: nullable(string).describe('Its slug. Null for a file, or when it is not known.'),
+    queue: nullable(string).describe('What the collector read, where that is known.'),
+  })
+    .nullable()
+    .describe('How a `reported` failure came in, unless its sender reported it.'),
 }).meta({ id: 'AttemptView' });
 export type AttemptView = z.infer<typeof attemptView>;
 

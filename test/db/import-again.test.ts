@@ -108,3 +108,11 @@ test('a different failure with no date joins the history of a resolved item, and
   expect(await read('id,status\ne,500')).toMatchObject({ added: 1 });
   expect(await only()).toMatchObject({ state: 'resolved', attemptCount: 2 });
 });
+
+test('an item’s history tells a row of a file from a sender’s report', async () => {
+  await read(RUN);
+  await t.driver.report(t.driver.failure('t1', { body: undefined }, { status: 429 }));
+  const { timeline } = await only();
+  const attempts = timeline.filter(({ kind }) => kind === 'attempt');
+  expect(attempts.map(({ attempt }) => attempt.via?.kind)).toEqual(['file', undefined]);
+});

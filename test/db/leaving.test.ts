@@ -75,6 +75,17 @@ async function run({ id }: { id: string }) {
   return desk().batch(id);
 }
 
+test('an item’s history names the queue that it was collected from', async () => {
+  await trial([dead()]);
+  const [{ id }] = await desk().list();
+  const via = { kind: 'collector', collector: slug, queue: settings().queue };
+  expect((await desk().item(id)).timeline).toMatchObject([{ attempt: { via } }]);
+
+  // As for the kinds of collector that record no queue.
+  await nixie.ctx.db.delete(collectedFrom).where(eq(collectedFrom.deadLetterId, Number(id)));
+  expect((await desk().item(id)).timeline).toMatchObject([{ attempt: { via } }]);
+});
+
 describe('a sample', () => {
   const body = Buffer.from('{"iban":"sample-iban","order":"o1"}');
   const sampleNew = (rest = {}, as = nixie.admin) => as.post('/collector-samples', settings(rest));

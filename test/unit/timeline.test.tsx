@@ -1,6 +1,7 @@
 import { renderToStaticMarkup } from 'react-dom/server';
 import { expect, test } from 'vitest';
 import { TimelineList } from '@/components/dead-letter/timeline';
+import { describeAttempt } from '@/domain/events/attempt-words';
 
 const BLANK = { status: null, message: null, durationMs: null, firstAt: null, batchId: null };
 
@@ -24,4 +25,17 @@ test.each([
   expect(html).toContain(`lucide-${icon} `);
   expect(html.includes('text-success')).toBe(icon === 'circle-check');
   expect(html, 'a separator with nothing after it').not.toContain('· </p>');
+});
+
+test.each([
+  [null, 'The sender reported 3 failed attempts'],
+  [{ kind: 'file' }, 'It was imported from a file, with 3 failed attempts'],
+  [{ kind: 'collector' }, 'It was collected, after 3 failed attempts'],
+  [
+    { kind: 'collector', collector: 'shop', queue: 'orders.dlq' },
+    'It was collected from orders.dlq by shop, after 3 failed attempts',
+  ],
+])('a failure that came by way of %j says “%s”', (via, words) => {
+  const attempt = { ...BLANK, origin: 'reported', category: 'expired', count: 3, revision: 0, via };
+  expect(describeAttempt(attempt)).toBe(words);
 });

@@ -15,6 +15,7 @@ import { toAuditRecord } from '../../audit/record';
 import { maskErrors, type Hidden } from '../../lifecycle/masks/tasks';
 import { isAnyOf } from '../../platform/bulk';
 import { toIso } from '../../platform/clock';
+import { loadWaysIn } from './ways-in';
 
 const MAX_ENTRIES = 300;
 
@@ -41,6 +42,8 @@ const NO_DECISIONS: AuditAction[] = [
 const KIND_ORDER: TimelineEntry['kind'][] = ['decision', 'attempt', 'conflict', 'outcome'];
 
 export async function toAttemptViews(
+  db: Queryable,
+  item: DeadLetterRow | null,
   rows: AttemptRow[],
   hidden: Hidden[],
 ): Promise<{ at: string; attempt: AttemptView }[]> {
@@ -48,8 +51,10 @@ export async function toAttemptViews(
     hidden,
     rows.map(({ message }) => message),
   );
-  return rows.map(
-    ({ at, origin, category, status, durationMs, count, revision, ...row }, index) => ({
+  const viaOf = item && (await loadWaysIn(db, item));
+  return rows.map((row, index) => {
+    const { at, origin, category, status, durationMs, count, revision } = row;
+    return {
       at: at.toISOString(),
       attempt: {
         origin,
@@ -61,9 +66,10 @@ export async function toAttemptViews(
         firstAt: toIso(row.firstAt),
         revision,
         batchId: row.batchId?.toString() ?? null,
+        via: viaOf?.(row) ?? null,
       },
-    }),
-  );
+    };
+  });
 }
 
 export async function loadTimeline(
@@ -99,7 +105,7 @@ export async function loadTimeline(
     .limit(MAX_ENTRIES + 1);
 
   const entries: TimelineEntry[] = [
-    ...(await toAttemptViews(tries.reverse(), hidden)).map((entry) => ({
+    ...(await toAttemptViews(db, item, tries.reverse(), hidden)).map((entry) => ({
       kind: 'attempt' as const,
       ...entry,
     })),

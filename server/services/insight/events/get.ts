@@ -50,7 +50,7 @@ async function describeDelivery(
     .where(and(eq(attempts.eventKey, routing.eventKey), eq(attempts.destination, destination.slug)))
     .orderBy(desc(attempts.at), desc(attempts.id))
     .limit(MAX_HISTORY_SHOWN + 1);
-  const views = await toAttemptViews(rows.slice(0, MAX_HISTORY_SHOWN).reverse(), hidden);
+  const views = await toAttemptViews(db, item, rows.slice(0, MAX_HISTORY_SHOWN).reverse(), hidden);
   return {
     ...toEventDelivery(route),
     attempts: views.map(({ at, attempt }) => ({ at, ...attempt })),
