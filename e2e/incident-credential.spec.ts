@@ -77,6 +77,12 @@ test('an expired credential is renewed and its failures replayed, by keyboard al
     await reach(button(page, 'Send a test'), 'Shift+Tab');
     await page.keyboard.press('Enter');
     await expect(page.getByText('The test was answered with 200')).toBeVisible();
+
+    await goTo(page, 'Triage');
+    const ready = page.getByRole('region', { name: 'Ready to replay' });
+    await expect(ready).toContainText(CAUSE);
+    await expect(button(page, 'Replay with the new credential')).toBeVisible();
+    await expect(page.getByRole('link', { name: 'Repair the credential' })).toHaveCount(0);
   });
 
   const rest = await count(page, `${PARTNER} state:open -type:sign_in.code_issued`);

@@ -20,7 +20,7 @@ import type { GroupDetail } from '@/domain/triage/group-replies';
 import { InCommon } from './common';
 import { Fingerprint } from './fingerprint';
 import { GroupItems } from './items';
-import { KIND_OF } from './kinds';
+import { kindOf } from './kinds';
 import { GroupMarks, ReplayProgress } from './marks';
 import { nextActionOf, NextStep } from './next-step';
 import { RegroupMenu } from './regroup';
@@ -33,7 +33,7 @@ import { useGroupActions, type GroupActions } from './use-group-actions';
 
 function Summary({ group, actions }: { group: GroupDetail; actions: GroupActions }): ReactNode {
   const { arriving } = group;
-  const kind = KIND_OF[group.category];
+  const kind = kindOf(group);
   const next = nextActionOf(group);
   const others = (['replay', 'correct', 'discard', 'move'] as const).filter(
     (name) => name !== next,

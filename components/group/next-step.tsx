@@ -5,9 +5,9 @@ import { credentialsHref, destinationHref } from '@/components/links/destination
 import { useDestinations } from '@/components/queries/destinations';
 import { groupQuery } from '@/components/queries/groups';
 import { Button, LinkButton } from '@/components/ui/button';
-import { CATEGORY_TEXT } from '@/domain/causes/category';
+import { describeNextStep } from '@/domain/causes/next-step';
 import type { Group } from '@/domain/triage/group-replies';
-import { KIND_OF } from './kinds';
+import { kindOf } from './kinds';
 import type { GroupActions } from './use-group-actions';
 
 interface NextStepProps {
@@ -18,10 +18,11 @@ interface NextStepProps {
 }
 
 /** The action that is the group's next step, unless that step is on another page. */
-export function nextActionOf({ category, replayRefusal }: Group): 'replay' | 'correct' | null {
-  if (replayRefusal) return null;
-  if (KIND_OF[category] === 'temporary') return 'replay';
-  return KIND_OF[category] === 'contract' ? 'correct' : null;
+export function nextActionOf(group: Group): 'replay' | 'correct' | null {
+  if (group.replayRefusal) return null;
+  const kind = kindOf(group);
+  if (kind === 'temporary' || kind === 'repaired') return 'replay';
+  return kind === 'contract' ? 'correct' : null;
 }
 
 type Look = Pick<ComponentProps<typeof LinkButton>, 'variant' | 'size'>;
@@ -55,10 +56,9 @@ function nextPageOf(group: Group): string {
 }
 
 export function NextStep({ group, actions, primary }: NextStepProps): ReactNode {
-  const { category } = group;
   const look = {
     ...(primary ? ({ variant: 'primary' } as const) : ({ size: 'sm' } as const)),
-    children: CATEGORY_TEXT[category].nextStep,
+    children: describeNextStep(group),
   };
   if (group.replayRefusal) return <DestinationStep group={group} look={look} />;
   if (nextActionOf(group) === 'replay') {

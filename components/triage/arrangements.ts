@@ -1,4 +1,4 @@
-import { KIND_OF, KINDS } from '@/components/group/kinds';
+import { kindOf, KINDS } from '@/components/group/kinds';
 import { term, typeTerm } from '@/components/queries/groups';
 import { CATEGORY_TEXT } from '@/domain/causes/category';
 import type { GroupSplit } from '@/domain/triage/group';
@@ -22,7 +22,7 @@ export const ARRANGE_BY = ['step', 'destination', 'category', 'type', 'owner'] a
 export type ArrangeBy = (typeof ARRANGE_BY)[number];
 
 export const ARRANGEMENTS: Record<ArrangeBy, Arrangement> = {
-  step: { label: 'Next step', headingOf: ({ category }) => KINDS[KIND_OF[category]] },
+  step: { label: 'Next step', headingOf: (group) => KINDS[kindOf(group)] },
   destination: {
     label: 'Destination',
     headingOf: ({ destination }) => ({ title: destination, q: term('destination', destination) }),

@@ -1,8 +1,7 @@
 import { Send, UserRound } from 'lucide-react';
 import { useEffect, useRef, useState, type ReactNode, type RefObject } from 'react';
-import { KIND_OF } from '@/components/group/kinds';
 import { GroupMarks, ReplayProgress } from '@/components/group/marks';
-import { NextStep } from '@/components/group/next-step';
+import { nextActionOf, NextStep } from '@/components/group/next-step';
 import { RulePromise } from '@/components/group/rule-promise';
 import { useGroupActions, type GroupActions } from '@/components/group/use-group-actions';
 import { deadLettersHref, groupHref } from '@/components/links/dead-letters';
@@ -33,7 +32,7 @@ function Step({ group, actions }: { group: Row; actions: GroupActions }): ReactN
       ) : (
         <NextStep group={group} actions={actions} />
       )}
-      {(isInHand || KIND_OF[group.category] !== 'temporary') && !group.replayRefusal && (
+      {(isInHand || nextActionOf(group) !== 'replay') && !group.replayRefusal && (
         <Button
           size="sm"
           variant="ghost"

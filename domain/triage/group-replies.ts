@@ -65,6 +65,9 @@ export const group = object({
     .describe(
       'The unfinished replays that hold some of its items. Their counts are of the whole batch.',
     ),
+  repairedAt: nullable(instant).describe(
+    "When its destination's credential or address changed, if that was the fault and it has not failed since.",
+  ),
   replayRefusal: nullable(string).describe('Why its destination can take no replay, if it cannot.'),
   rule: nullable(rulePromise).describe('The rule that will take the most of its open items.'),
 }).meta({ id: 'Group' });

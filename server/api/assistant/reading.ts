@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { UserActor } from '@/domain/access/abilities';
 import { describeAuditRecord } from '@/domain/audit/sentence';
-import { CATEGORY_TEXT } from '@/domain/causes/category';
+import { describeNextStep } from '@/domain/causes/next-step';
 import { UNFINISHED, UNSEARCHED_TEXT } from '@/domain/events/dead-letter';
 import { QUALIFIERS } from '@/domain/queries/qualifiers';
 import type { DeadLetterDetail, TimelineEntry } from '@/domain/triage/replies';
@@ -60,7 +60,7 @@ export const READING_TOOLS = [
       const { items, nextCursor } = await listGroups(ctx, actor, input);
       const groups = items.map(({ trend, part, owner, ...group }) => ({
         ...group,
-        nextStep: CATEGORY_TEXT[group.category].nextStep,
+        nextStep: describeNextStep(group),
       }));
       return { data: { groups }, say: sayMore(nextCursor) };
     },

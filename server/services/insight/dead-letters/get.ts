@@ -12,8 +12,8 @@ import {
 } from '@/db/schema';
 import { permit, refused, type Actor } from '@/domain/access/abilities';
 import type { Permission } from '@/domain/access/replies';
-import { CATEGORY_TEXT } from '@/domain/causes/category';
 import { listExceptions } from '@/domain/causes/diagnose';
+import { describeNextStep } from '@/domain/causes/next-step';
 import { parseId } from '@/domain/common/input';
 import { describeGone } from '@/domain/destinations/body-gone';
 import type { State } from '@/domain/events/dead-letter';
@@ -48,6 +48,7 @@ import { describeState } from '../../lifecycle/state';
 import { toIso } from '../../platform/clock';
 import type { Context } from '../../platform/context';
 import { personColumns } from '../../platform/person';
+import { loadRepairs } from '../groups/repairs';
 import { loadTimeline } from './timeline';
 import { loadTraceLinks } from './trace-links';
 
@@ -247,6 +248,8 @@ async function describeItem(db: Queryable, actor: Actor, id: number): Promise<De
   const undo = await findUndo(db, item);
   const message = await maskError(hidden, latest?.message || null);
   const headers = revisionViews.at(-1)?.headers ?? null;
+  const failure = { ...item, lastFailureAt: item.lastAttemptAt };
+  const repairOf = await loadRepairs(db, [failure]);
   const shown = mask ? 'masked' : 'shown';
 
   return {
@@ -255,7 +258,7 @@ async function describeItem(db: Queryable, actor: Actor, id: number): Promise<De
     movedFrom: item.movedFrom,
     message,
     exceptions: listExceptions(message ?? ''),
-    nextStep: CATEGORY_TEXT[item.category].nextStep,
+    nextStep: describeNextStep({ ...failure, repairedAt: repairOf(failure) }),
     destinationLegalHold: destination.legalHold,
     payload: {
       access: mayReadPayload ? shown : 'denied',

@@ -16,6 +16,7 @@ import { later, toIso } from '../../platform/clock';
 import { personColumns } from '../../platform/person';
 import { inTeamsWith } from '../../platform/team-scope';
 import { loadPromises } from './promises';
+import { loadRepairs } from './repairs';
 import type { Tally } from './tally';
 
 /** The unfinished replays that hold items of these groups. */
@@ -79,6 +80,7 @@ export async function describeGroups(
   const replays = await loadReplays(db, actor, idsOf(tallies.filter(({ held }) => held > 0)));
   const shown = rows.map(({ group }) => group);
   const promiseOf = await loadPromises(db, filter, shown, splitBy);
+  const repairOf = await loadRepairs(db, shown);
 
   return tallies.flatMap(({ id, part, owners, open, held, overdue, total, trend }) => {
     const row = byId.get(id);
@@ -115,6 +117,7 @@ export async function describeGroups(
       snoozedUntil: snoozedUntil && snoozedUntil > now ? toIso(snoozedUntil) : null,
       wokeBecause: open + held > 0 ? group.wokeBecause : null,
       cameBackAt: open + held > 0 ? toIso(group.cameBackAt) : null,
+      repairedAt: repairOf(group),
       replayRefusal: whyNoReplay(row.target),
       rule: promiseOf(id, part),
       replays: replays
