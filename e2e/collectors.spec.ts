@@ -80,10 +80,13 @@ test('a dead letter queue is connected from the first page, and replayed @slow',
   const { items } = (await nixie.admin.get('/dead-letters?q=id:ord_2')).body;
   await page.goto(`/dead-letters/${items[0].id}`);
   await expect(page.getByRole('group', { name: 'Body content' })).toContainText('[hidden]');
+  await expect(page.getByText('It was collected from orders.dlq by shop')).toBeVisible();
   await page.getByRole('button', { name: 'Give back' }).click();
   await page.getByRole('dialog').getByLabel('Reason').fill('The trial is over');
   await page.getByRole('button', { name: 'Preview' }).click();
   await expect(page.getByText('What giving back does')).toBeVisible();
+  await unfold(page, 'At the broker');
+  await expect(page.getByText('RabbitMQ gets it as a persistent message')).toBeVisible();
   await page.getByRole('button', { name: 'Give back 1 item' }).click();
   await expect(batchStatus(page)).toContainText('Finished');
   await page.goto('/settings/collectors/shop');

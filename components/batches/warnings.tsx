@@ -42,6 +42,7 @@ function Warning({ batch, count, kind }: LineProps & { kind: WarningKind }): Rea
       {canLeaveOut && (
         <Button
           size="sm"
+          className="sm:-my-0.75"
           aria-describedby={id}
           busy={isPending}
           onClick={() =>

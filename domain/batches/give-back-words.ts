@@ -1,12 +1,14 @@
 import { BROKER_KINDS } from '../brokers/registry';
+import { GIVE_BACK_EFFECT } from './give-back-effect';
 import type { ReturnTarget } from './replies';
+
+/** What each kind of broker does with a message that is given back. */
+export function explainBrokers(targets: ReturnTarget[]): string[] {
+  const kinds = [...new Set(targets.map(({ kind }) => kind))];
+  return kinds.flatMap((kind) => BROKER_KINDS[kind].giveBack?.text ?? []);
+}
 
 /** What a give-back does, beyond where its messages go. */
 export function explainGiveBack(targets: ReturnTarget[]): string[] {
-  const kinds = [...new Set(targets.map(({ kind }) => kind))];
-  if (kinds.length === 0) return [];
-  return [
-    'Each item goes to the end of its dead letter queue, with the body and headers that it was first collected with, and is resolved as given back. No consumer of its origin gets it.',
-    ...kinds.flatMap((kind) => BROKER_KINDS[kind].giveBack?.text ?? []),
-  ];
+  return targets.length === 0 ? [] : [GIVE_BACK_EFFECT, ...explainBrokers(targets)];
 }

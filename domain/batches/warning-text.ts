@@ -27,7 +27,7 @@ export const WARNING_TEXT: Record<WarningKind, string> = {
   left_in_queue:
     'were collected without being removed. The replay is a copy, and they stay in the dead letter queue, from which they could be sent a second time',
   maybe_in_queue:
-    'were given back before with an unknown outcome, so the queue may then hold them twice',
+    'were given back before with an unknown outcome, so this may put them in the queue twice',
   correction_stays: 'were corrected, and go back without their corrections',
   conflict: 'were also reported with a different body',
 };
@@ -60,7 +60,7 @@ const WARNING_OF_ONE: Record<WarningKind, string> = {
   left_in_queue:
     'was collected without being removed. The replay is a copy, and it stays in the dead letter queue, from which it could be sent a second time',
   maybe_in_queue:
-    'was given back before with an unknown outcome, so the queue may then hold it twice',
+    'was given back before with an unknown outcome, so this may put it in the queue twice',
   correction_stays: 'was corrected, and goes back without its correction',
   conflict: 'was also reported with a different body',
 };
