@@ -232,3 +232,28 @@ test('the filter bar suggests fields, takes pasted text, and says what it did no
   await expect(page.getByText('Some items are only partly indexed')).toBeVisible();
   await expectAccessibleInBothSchemes(page);
 });
+
+test('on narrow screens, icons have tooltips and the state tabs take one row', async ({
+  page,
+  nixie,
+}) => {
+  await report(nixie, 'a', 1000, { status: 503 });
+  await page.setViewportSize({ width: 1000, height: 800 });
+  await signIn(page, nixie.admin, '/dead-letters');
+  await page.getByRole('link', { name: 'Import' }).hover();
+  await expect(page.getByRole('tooltip', { name: 'Import' })).toBeVisible();
+  await page.getByRole('button', { name: 'Go to…' }).hover();
+  await expect(page.getByRole('tooltip', { name: 'Go to…' })).toBeVisible();
+
+  await page.setViewportSize({ width: 390, height: 800 });
+  const tabs = page.getByRole('group', { name: 'State' }).getByRole('button');
+  await expect(tabs.first()).toHaveText('Unfinished 1,000');
+  const boxes = await tabs.evaluateAll((all) => {
+    for (const tab of all) tab.lastElementChild.textContent = '888,888';
+    return all.map((tab) => ({
+      top: tab.getBoundingClientRect().top,
+      isWhole: tab.getBoundingClientRect().right <= 390 && tab.scrollWidth <= tab.clientWidth,
+    }));
+  });
+  expect(boxes).toEqual(Array(7).fill({ top: boxes[0].top, isWhole: true }));
+});

@@ -53,7 +53,7 @@ export function StateTabs({ q, onChange }: FilterProps): ReactNode {
         count: countIn(states),
       }))}
       onChange={(states) => onChange(withValues(q, 'state', states ? states.split(',') : []))}
-      className="border-b px-2 md:px-3"
+      className="border-b px-1.5 sm:px-2 md:px-3"
     />
   );
 }

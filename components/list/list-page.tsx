@@ -70,7 +70,7 @@ export function ListPage(): ReactNode {
       >
         <h1 className="font-semibold">Dead letters</h1>
         <FilterBar q={q} onChange={onFilter} />
-        <div className="flex flex-wrap items-center gap-0.5 max-sm:-mx-2">
+        <div className="flex flex-wrap items-center gap-0.5 max-sm:mr-4 max-sm:-ml-2">
           {!mistake && (
             <>
               <FacetMenus q={q} onChange={onFilter} />
@@ -78,15 +78,21 @@ export function ListPage(): ReactNode {
             </>
           )}
           <ViewsMenu q={relativeQ} onChange={onFilter} />
-          <LinkButton href={IMPORT_HREF} variant="ghost" icon={FileUp} className="max-sm:px-1.5">
-            <span className="max-xl:sr-only">Import</span>
+          <LinkButton
+            href={IMPORT_HREF}
+            variant="ghost"
+            icon={FileUp}
+            iconBelow="xl"
+            className="max-sm:px-1.5"
+          >
+            Import
           </LinkButton>
         </div>
       </header>
       {mistake ? (
         <PointedMistake q={q} onFilter={onFilter} {...mistake} />
       ) : (
-        <div className="grid min-h-0 flex-1 grid-cols-[minmax(0,1fr)_auto] grid-rows-[auto_minmax(0,1fr)]">
+        <div className="relative grid min-h-0 flex-1 grid-cols-[minmax(0,1fr)_auto] grid-rows-[auto_minmax(0,1fr)]">
           <div className={open ? 'max-xl:hidden' : undefined}>
             <StateTabs q={q} onChange={onFilter} />
           </div>

@@ -67,7 +67,7 @@ function Reload({
     <>
       {query.isRefetchError && <span className="text-xs text-danger">Could not reload</span>}
       {arrivals && arrivals.total > 0 ? (
-        // On a phone it floats, since the tabs would wrap anew and move the rows.
+        // On a phone it floats, since it would cover the filters.
         <Button
           variant="primary"
           className="max-sm:fixed max-sm:bottom-5 max-sm:left-1/2 max-sm:z-10 max-sm:-translate-x-1/2"
@@ -146,10 +146,11 @@ export function Results({ q, sort, openId, onFilter, onSort, onOpen }: ResultsPr
   const behindPanel = openId && 'max-xl:hidden';
   return (
     <>
+      {/* On a phone it sits in the header above, since the tabs need the whole width. */}
       <div
         aria-live="polite"
         className={clsx(
-          'flex min-w-8.5 items-start gap-2 border-b pt-1.25 pr-2 md:pr-3',
+          'flex min-w-8.5 gap-2 pr-2 max-sm:absolute max-sm:-top-9 max-sm:right-0 max-sm:items-center max-sm:bg-surface sm:items-start sm:border-b sm:pt-1.25 md:pr-3',
           behindPanel,
         )}
       >

@@ -7,11 +7,13 @@ import { problemOf } from '@/components/api/client';
 import { ME_QUERY, useMe } from '@/components/api/use-me';
 import { Button } from '@/components/ui/button';
 import { Dialog } from '@/components/ui/dialog';
+import { ICON_BELOW } from '@/components/ui/icon-below';
 import { Keys } from '@/components/ui/kbd';
 import { Link } from '@/components/ui/link';
 import { Wordmark } from '@/components/ui/mark';
 import { focusFilter, moveRowFocus } from '@/components/ui/move-focus';
 import { onDemand } from '@/components/ui/on-demand';
+import { Tooltip } from '@/components/ui/tooltip';
 import { useHotkeys } from '@/components/ui/use-hotkeys';
 import type { Me } from '@/domain/access/replies';
 import { InertUntilHydrated } from './inert-until-hydrated';
@@ -59,17 +61,19 @@ function Frame({ children }: { children: ReactNode }): ReactNode {
         <Link href="/" className="mr-auto flex items-center px-1 lg:h-12">
           <Wordmark />
         </Link>
-        <button
-          type="button"
-          onClick={() => setOverlay('palette')}
-          className="flex h-8 items-center gap-2.5 rounded-md px-2.25 text-ink-faint hover:bg-hover hover:text-ink"
-        >
-          <Search aria-hidden className="size-4" />
-          <span className="max-lg:sr-only">Go to…</span>
-          <span aria-hidden className="ml-auto flex max-lg:hidden">
-            <Keys shortcut="mod+K" />
-          </span>
-        </button>
+        <Tooltip content="Go to…" media={ICON_BELOW.lg.media}>
+          <button
+            type="button"
+            onClick={() => setOverlay('palette')}
+            className="flex h-8 items-center gap-2.5 rounded-md px-2.25 text-ink-faint hover:bg-hover hover:text-ink"
+          >
+            <Search aria-hidden className="size-4" />
+            <span className={ICON_BELOW.lg.className}>Go to…</span>
+            <span aria-hidden className="ml-auto flex max-lg:hidden">
+              <Keys shortcut="mod+K" />
+            </span>
+          </button>
+        </Tooltip>
         <div className="flex-1 max-lg:hidden">
           <Navigation />
         </div>

@@ -5,6 +5,7 @@ import { LoaderCircle, type LucideIcon } from 'lucide-react';
 import type { ComponentProps, ReactNode } from 'react';
 import { ALLOWED } from '@/domain/access/abilities';
 import type { Permission } from '@/domain/access/replies';
+import { ICON_BELOW } from './icon-below';
 import { Keys } from './kbd';
 import { Link } from './link';
 import { Tooltip } from './tooltip';
@@ -27,6 +28,8 @@ interface Look {
   size?: keyof typeof SIZES;
   /** With no children, give an `aria-label`, which is also the tooltip. */
   icon?: LucideIcon;
+  /** Below this breakpoint it shows only its icon, and its children are its tooltip. */
+  iconBelow?: keyof typeof ICON_BELOW;
   /** The key that does the same, such as `r` or `mod+Enter`; bind it with `useHotkeys`. */
   shortcut?: string;
   /** When refused, the control does nothing, can still be focused, and says why. */
@@ -45,12 +48,18 @@ function classesFor({ variant = 'secondary', size = 'md', className, children }:
   );
 }
 
-function Content({ icon: Icon, shortcut, children, busy }: Look & { busy?: boolean }): ReactNode {
+function Content({
+  icon: Icon,
+  iconBelow,
+  shortcut,
+  children,
+  busy,
+}: Look & { busy?: boolean }): ReactNode {
   return (
     <>
       {busy && <LoaderCircle aria-hidden className="size-3.5 shrink-0 animate-spin" />}
       {!busy && Icon && <Icon aria-hidden className="size-3.5 shrink-0" />}
-      {children}
+      {iconBelow ? <span className={ICON_BELOW[iconBelow].className}>{children}</span> : children}
       {shortcut && (
         <span aria-hidden className="hidden md:flex">
           <Keys shortcut={shortcut} />
@@ -60,11 +69,20 @@ function Content({ icon: Icon, shortcut, children, busy }: Look & { busy?: boole
   );
 }
 
+function hintFor(
+  { iconBelow, children }: Look,
+  label?: string,
+): { content: ReactNode; media?: string } {
+  if (iconBelow) return { content: children, media: ICON_BELOW[iconBelow].media };
+  return { content: !children && label };
+}
+
 /** A button; `busy` shows a spinner and ignores clicks. Its `type` is "button" unless given. */
 export function Button({
   variant,
   size,
   icon,
+  iconBelow,
   shortcut,
   permission = ALLOWED,
   busy = false,
@@ -75,8 +93,9 @@ export function Button({
 }: Look & ComponentProps<'button'> & { busy?: boolean }): ReactNode {
   const reason = permission.allowed ? undefined : permission.reason;
   const inert = busy || !permission.allowed;
+  const hint = reason ? { content: reason } : hintFor({ iconBelow, children }, rest['aria-label']);
   return (
-    <Tooltip content={reason ?? (!children && rest['aria-label'])} openOnClick={Boolean(reason)}>
+    <Tooltip {...hint} openOnClick={Boolean(reason)}>
       <button
         type="button"
         aria-disabled={inert || undefined}
@@ -86,7 +105,7 @@ export function Button({
         onClick={inert ? (event) => event.preventDefault() : onClick}
         {...rest}
       >
-        <Content {...{ icon, shortcut, busy }}>{children}</Content>
+        <Content {...{ icon, iconBelow, shortcut, busy }}>{children}</Content>
       </button>
     </Tooltip>
   );
@@ -102,7 +121,7 @@ export function LinkButton({
   if (look.permission?.allowed === false) return <Button aria-label={label} {...look} />;
   const Anchor = download ? 'a' : Link;
   return (
-    <Tooltip content={!look.children && label}>
+    <Tooltip {...hintFor(look, label)}>
       <Anchor href={href} download={download} aria-label={label} className={classesFor(look)}>
         <Content {...look} />
       </Anchor>

@@ -7,7 +7,10 @@ import { Link } from './link';
 /** It wraps, since a tab cut by the edge of the screen would show 180 as 1. */
 const ROW = 'flex flex-wrap sm:gap-x-1';
 const TAB =
-  'flex h-9 shrink-0 items-center gap-1.5 border-b-2 px-2 font-medium whitespace-nowrap -outline-offset-2 max-sm:h-8 max-sm:px-1.5 max-sm:text-xs';
+  'flex h-9 shrink-0 items-center gap-1.5 border-b-2 px-2 font-medium whitespace-nowrap -outline-offset-2';
+const INLINE = 'max-sm:h-8 max-sm:px-1.5 max-sm:text-xs';
+const STACKED =
+  'max-sm:h-11 max-sm:grow max-sm:flex-col max-sm:justify-start max-sm:gap-0 max-sm:px-px max-sm:pt-1.5 max-sm:text-[11px] max-sm:leading-4 max-sm:*:text-[11px]';
 
 function tabClasses(current: boolean): string {
   return clsx(
@@ -25,7 +28,7 @@ interface ChoiceProps<Value extends string> {
   className?: string;
 }
 
-/** Underlined tabs that filter or switch the view below them. */
+/** Underlined tabs that filter or switch the view below them. On a phone, counts go under their labels. */
 export function Tabs<Value extends string>({
   label,
   value,
@@ -33,6 +36,7 @@ export function Tabs<Value extends string>({
   options,
   className,
 }: ChoiceProps<Value>): ReactNode {
+  const isStacked = options.some((option) => 'count' in option);
   return (
     <div role="group" aria-label={label} className={clsx(ROW, className)}>
       {options.map((option) => (
@@ -41,7 +45,7 @@ export function Tabs<Value extends string>({
           type="button"
           aria-pressed={option.value === value}
           onClick={() => onChange(option.value)}
-          className={tabClasses(option.value === value)}
+          className={clsx(tabClasses(option.value === value), isStacked ? STACKED : INLINE)}
         >
           {option.label}{' '}
           {option.count !== undefined && (
@@ -68,7 +72,7 @@ export function LinkTabs({ label, tabs, className }: LinkTabsProps): ReactNode {
           key={tab.href}
           href={tab.href}
           aria-current={tab.current ? 'page' : undefined}
-          className={tabClasses(tab.current)}
+          className={clsx(tabClasses(tab.current), INLINE)}
         >
           {tab.label}
         </Link>

@@ -20,6 +20,8 @@ interface TooltipProps {
   content: ReactNode;
   /** Also opens on a click or tap, since a phone cannot hover. */
   openOnClick?: boolean;
+  /** A media query, outside which there is no hint. */
+  media?: string;
   children: ReactElement<DOMAttributes<Element>>;
 }
 
@@ -71,7 +73,7 @@ function Hint({ anchor, by, onChange, children }: HintProps): ReactNode {
 }
 
 /** A hint on hover and focus. It is cheap until then, since a list has hundreds. */
-export function Tooltip({ content, openOnClick, children }: TooltipProps): ReactNode {
+export function Tooltip({ content, openOnClick, media, children }: TooltipProps): ReactNode {
   const [attention, setAttention] = useState<Attention | null>(null);
   const own = children.props;
   const handlers: DOMAttributes<Element> = {
@@ -103,7 +105,7 @@ export function Tooltip({ content, openOnClick, children }: TooltipProps): React
   return (
     <>
       {content ? cloneElement(children, handlers) : children}
-      {attention && (
+      {attention && (!media || matchMedia(media).matches) && (
         <Hint {...attention} onChange={setAttention}>
           {content}
         </Hint>

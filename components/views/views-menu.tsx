@@ -25,8 +25,8 @@ export function ViewsMenu({
     <>
       <Menu
         trigger={
-          <Button variant="ghost" icon={Bookmark} className="max-sm:px-1.5">
-            <span className="max-sm:sr-only">Views</span>
+          <Button variant="ghost" icon={Bookmark} iconBelow="sm" className="max-sm:px-1.5">
+            Views
           </Button>
         }
       >
