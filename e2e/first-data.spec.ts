@@ -78,6 +78,19 @@ test('a page comes with its rows, as its reader may see them, and a link’s dat
     expect(await hasZod('/settings/collectors')).toBe(true);
     for (const path of ['/groups/1', '/dead-letters/1', '/batches/1', '/approvals'])
       expect(await hasZod(path), `zod in ${path}`).toBe(false);
+
+    // Read from the build, since an idle page fetches every dialog's script ahead.
+    const imports = (await readScript('/')).match(/Promise\.all\(\["static\/chunks[^\]]+/g);
+    const onDemand = await Promise.all(
+      imports.map(async (one) => {
+        const paths = one.match(/static\/chunks[^"]+/g);
+        const read = async (path: string) => (await page.request.get(`/_next/${path}`)).text();
+        return (await Promise.all(paths.map(read))).join('');
+      }),
+    );
+    const palette = onDemand.filter((script) => script.includes('By number in Nixie'));
+    expect(palette.length).toBeGreaterThan(0);
+    expect(palette.join('').includes('ZodError'), 'zod in the palette').toBe(false);
   });
 
   await test.step('with the API cut off, a page and a link that was pointed at still show rows', async () => {
