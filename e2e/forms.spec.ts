@@ -87,3 +87,61 @@ test('no way out loses work unasked, and a double press acts once', async ({
     await expect(page).toHaveURL(/\/batches/);
   });
 });
+
+test('a form shows all of its mistakes at once, each under its field', async ({ page, nixie }) => {
+  const press = (name: string | RegExp) => page.getByRole('button', { name, exact: true }).click();
+  const field = (label: string) => page.getByLabel(label, { exact: true });
+  async function expectMistakes(mistakes: Record<string, RegExp>) {
+    for (const [label, message] of Object.entries(mistakes)) {
+      await expect(field(label)).toHaveAttribute('aria-invalid', 'true');
+      await expect(field(label)).toHaveAccessibleDescription(message);
+    }
+    await expect(page.getByText(/Unknown field/)).toHaveCount(0);
+  }
+  page.on('dialog', (question) => void question.accept());
+
+  await page.goto('/sign-in');
+  await press('Sign in');
+  await expectMistakes({ Email: /Required/, Password: /Required/ });
+
+  await signIn(page, nixie.admin, '/settings/account');
+  await field('New password').fill('short');
+  await press('Change password');
+  await expectMistakes({ 'New password': /Must be at least/, 'Type it again': /not the same/ });
+
+  await page.goto('/settings/people');
+  await press('Add a person');
+  await field('Email').fill('nobody');
+  await press('Add person');
+  await expectMistakes({ Name: /Must not be empty/, Email: /Must be an email address/ });
+
+  await page.goto('/settings/alerts');
+  await press('Add a channel');
+  await press('Add channel');
+  await expectMistakes({ Slug: /Required/, 'Webhook URL': /Required/ });
+
+  await page.goto('/settings/collectors/new');
+  await page.getByRole('radio', { name: /RabbitMQ/ }).check();
+  await press(/^Add, and start/);
+  await expectMistakes({
+    'Broker URL': /Required/,
+    'Dead letter queue': /Required/,
+    Slug: /Required/,
+  });
+  await expect(page.getByText('Choose one')).toBeVisible();
+
+  await page.goto('/settings/destinations/new');
+  await field('URL').fill('orders');
+  await press('Add destination');
+  await expectMistakes({ Slug: /Required/, URL: /Not a URL/ });
+  await expect(page.getByText('Choose one')).toBeVisible();
+
+  await test.step('a mistake that only the form sees saves nothing', async () => {
+    await field('Slug').fill('orders');
+    await field('URL').fill(nixie.url);
+    await press('Add destination');
+    await expect(field('URL')).not.toHaveAttribute('aria-invalid');
+    await expect(page.getByText('Choose one')).toBeVisible();
+    expect((await nixie.admin.get('/destinations')).body.items).toEqual([]);
+  });
+});

@@ -5,7 +5,8 @@ import { useRef, type ReactNode } from 'react';
 import { api } from '@/components/api/client';
 import { useMe } from '@/components/api/use-me';
 import { onSubmitFields, type ReadField } from '@/components/forms/form';
-import { NewPasswordFields, readNewPassword } from '@/components/people/password-fields';
+import { sendUnlessWrong } from '@/components/forms/send-unless-wrong';
+import { checkRepeat, NewPasswordFields } from '@/components/people/password-fields';
 import { describeGrant, ROLE_SUMMARY } from '@/components/people/roles';
 import { Button } from '@/components/ui/button';
 import { ErrorCallout } from '@/components/ui/callout';
@@ -20,10 +21,12 @@ import { SSO_TOKEN_DAYS } from '@/domain/access/sso';
 function PasswordForm({ email }: { email: string }): ReactNode {
   const form = useRef<HTMLFormElement>(null);
   const change = useMutation({
-    mutationFn: async (field: ReadField) => {
-      const newPassword = readNewPassword(field, 'newPassword');
-      await api.post('/me/password', { currentPassword: field('currentPassword'), newPassword });
-    },
+    mutationFn: (field: ReadField) =>
+      sendUnlessWrong(
+        checkRepeat(field, 'newPassword'),
+        { currentPassword: field('currentPassword'), newPassword: field('newPassword') },
+        (body) => api.post('/me/password', body),
+      ),
     onSuccess: () => {
       form.current?.reset();
       toast.success('Your password is changed');
@@ -33,6 +36,7 @@ function PasswordForm({ email }: { email: string }): ReactNode {
 
   return (
     <form
+      noValidate
       ref={form}
       className="flex max-w-sm flex-col gap-4"
       onSubmit={onSubmitFields(change.mutate)}

@@ -76,7 +76,8 @@ export function toTarget(values: ChannelValues, channel?: AlertChannel): UpdateA
     return {
       routingKey: values.routingKey || undefined,
       region: region && region !== regionOf(channel) ? region : undefined,
-      url: region ? undefined : url,
+      // Only an address that is already no region's can be kept by leaving it out.
+      url: region ? undefined : (url ?? (regionOf(channel) === '' ? undefined : '')),
     };
   }
   if (kind === 'webhook') return { url, secret: values.secret || undefined };

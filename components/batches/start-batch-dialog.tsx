@@ -105,7 +105,7 @@ export function PartList({ parts, leftOut }: Split): ReactNode {
 
 function StartBatch({ action, selection, count }: StartBatchProps): ReactNode {
   const router = useRouter();
-  const [to, setTo] = useState<string>();
+  const [to, setTo] = useState(action === 'move' ? '' : undefined);
   const [first, setFirst] = useState('');
   // A slip becomes a number that the API refuses, and never no limit.
   const limit = first.trim() === '' ? undefined : Number(first) || 0;

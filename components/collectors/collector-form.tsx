@@ -11,6 +11,7 @@ import { useSettingsWrite } from '@/components/api/use-settings-write';
 import { findError, useFormErrors } from '@/components/forms/form-errors';
 import { blankFor, LongForm, SaveBar } from '@/components/forms/form-frame';
 import { permitSaving } from '@/components/forms/save-error';
+import { sendUnlessWrong } from '@/components/forms/send-unless-wrong';
 import { collectorHref, COLLECTORS_HREF } from '@/components/links/collectors';
 import { Button, LinkButton } from '@/components/ui/button';
 import { ErrorCallout } from '@/components/ui/callout';
@@ -40,15 +41,18 @@ const CONNECTION_FIELDS = ['kind', 'url', 'options', 'credentials'];
 const QUEUE_FIELDS = ['reads', 'queue', 'queues', 'pattern', 'exceptQueues'];
 
 function listUnanswered(values: CollectorValues): FieldError[] {
-  const { url, reads, slug, sensitivity } = values;
-  const checks = [
-    url.trim() === '' && { field: 'url', message: 'Required' },
+  const { url, reads, sensitivity } = values;
+  const unchosen = [
     reads === 'list' &&
       values.queues.join('').trim() === '' && { field: 'queues', message: 'Choose at least one' },
     reads === 'pattern' &&
       values.pattern.trim() === '' && { field: 'pattern', message: 'Required' },
-    slug.trim() === '' && { field: 'slug', message: 'Required' },
+  ].find((check) => check !== false);
+  const checks = [
+    url.trim() === '' && { field: 'url', message: 'Required' },
     sensitivity === '' && { field: 'sensitivity', message: 'Choose one' },
+    // The API tells of the same lack under `queue`, which is not on the screen then.
+    ...(unchosen ? [unchosen, { ...unchosen, field: 'queue' }] : []),
   ];
   return checks.filter((check) => check !== false);
 }
@@ -79,10 +83,12 @@ export function CollectorForm({ stored }: { stored: Collector | null }): ReactNo
   const path = stored && `/collectors/${stored.slug}`;
   const onError = (error: Error): void => setErrors(fieldErrorsOf(error));
 
-  const save = useSettingsWrite('collectors', (body: object) =>
-    stored
-      ? api.patch<Collector>(`/collectors/${stored.slug}`, expecting(stored, body))
-      : api.post<Collector>('/collectors', body),
+  const unanswered = listUnanswered(values);
+
+  const save = useSettingsWrite('collectors', (change: object) =>
+    sendUnlessWrong(unanswered, stored ? expecting(stored, change) : change, (body) =>
+      path ? api.patch<Collector>(path, body) : api.post<Collector>('/collectors', body),
+    ),
   );
   const test = useMutation({
     mutationFn: (body: object) =>
@@ -117,13 +123,11 @@ export function CollectorForm({ stored }: { stored: Collector | null }): ReactNo
   }
 
   function submit(): void {
-    const unanswered = listUnanswered(values);
+    if (!maySave.allowed || save.isPending) return;
     forgetErrors();
-    setErrors(unanswered);
-    if (unanswered.length > 0 || !maySave.allowed || save.isPending) return;
     // Nobody should start a pattern without having been shown what it matches.
     const isNewPattern = values.reads === 'pattern' && ('pattern' in request || 'url' in request);
-    if (isNewPattern && !finding.data) {
+    if (isNewPattern && !finding.data && unanswered.length === 0) {
       find();
       return setErrors([
         { field: 'queues', message: 'Look at what the pattern matches, then go on' },

@@ -1,4 +1,5 @@
-import { invalidField, Problem } from '@/domain/common/problem';
+import { invalidField, invalidFields, Problem } from '@/domain/common/problem';
+import type { FieldError } from '@/domain/common/replies';
 import { deriveSteps, parsePatch } from '@/domain/corrections/derive-steps';
 import { extendPointer } from '@/domain/json/pointer';
 import { scanJson } from '@/domain/json/scan';
@@ -43,13 +44,22 @@ export function toRow(step: PatchOperation, key: number): StepRow {
   return { ...BLANK_ROW, ...step, key, value, decimals };
 }
 
-function toStep(row: StepRow, index: number): PatchOperation {
+function checkBoxes({ op, path, from, decimals, value }: StepRow): void {
+  const takesValue = op === 'add' || op === 'replace' || op === 'test';
+  const errors = [
+    // To a patch an empty path is the whole body, which a box left blank does not mean.
+    (op === 'move' || op === 'copy') && from === '' && { field: 'from', message: 'Give a path' },
+    path === '' && { field: 'path', message: 'Give a path' },
+    op === 'scale' &&
+      !/^\d*$/.test(decimals) && { field: 'decimals', message: 'Must be a whole number' },
+    takesValue &&
+      !scanJson(value) && { field: 'value', message: 'Must be JSON: put text in "quotes"' },
+  ].filter((check) => check !== false);
+  if (errors.length > 0) throw invalidFields(errors);
+}
+
+function toStep(row: StepRow): PatchOperation {
   const { op, path, from } = row;
-  const mistake = (name: string, message: string): Problem =>
-    invalidField(`patch[${index}].${name}`, message);
-  // To a patch an empty path is the whole body, which a box left blank does not mean.
-  if ((op === 'move' || op === 'copy') && from === '') throw mistake('from', 'Give a path');
-  if (path === '') throw mistake('path', 'Give a path');
   switch (op) {
     case 'remove':
       return { op, path };
@@ -59,12 +69,10 @@ function toStep(row: StepRow, index: number): PatchOperation {
     case 'convert':
       return { op, path, to: row.to };
     case 'scale':
-      if (!/^\d*$/.test(row.decimals)) throw mistake('decimals', 'Must be a whole number');
       return { op, path, by: row.by.trim(), decimals: row.decimals ? Number(row.decimals) : null };
     case 'substitute':
       return { op, path, find: row.find, replacement: row.replacement };
     default:
-      if (!scanJson(row.value)) throw mistake('value', 'Must be JSON: put text in "quotes"');
       return { op, path, valueText: row.value.trim() };
   }
 }
@@ -82,8 +90,22 @@ function attempt<Value>(work: () => Value): Attempt<Value> {
   }
 }
 
+/** Each row is judged alone, since a patch is read only as far as its first mistake. */
+function listMistakes(row: StepRow, index: number): FieldError[] {
+  const { problem } = attempt(() => {
+    checkBoxes(row);
+    parsePatch(writePatch([toStep(row)]));
+  });
+  return (problem?.extras.errors ?? []).map(({ field, message }) => ({
+    field: `patch[${index}].${field.split('.').at(-1)}`,
+    message,
+  }));
+}
+
 /** Judged by the same rules as the server's. */
 export function readRows(rows: StepRow[]): Attempt<PatchOperation[]> {
+  const mistakes = rows.flatMap(listMistakes);
+  if (mistakes.length > 0) return { problem: invalidFields(mistakes) };
   return attempt(() => parsePatch(writePatch(rows.map(toStep))));
 }
 

@@ -39,15 +39,15 @@ interface RowProps {
   row: StepRow;
   index: number;
   pathsId: string;
-  mistake: FieldError | undefined;
+  mistakes: FieldError[];
   onChange: (row: StepRow) => void;
   onRaise: () => void;
   onRemove: () => void;
 }
 
-function Row({ row, index, pathsId, mistake, onChange, onRaise, onRemove }: RowProps): ReactNode {
+function Row({ row, index, pathsId, mistakes, onChange, onRaise, onRemove }: RowProps): ReactNode {
   const errorId = useId();
-  const own = mistake?.field.startsWith(`patch[${index}]`) ? mistake : undefined;
+  const own = mistakes.filter(({ field }) => field.startsWith(`patch[${index}]`));
   const boxes = Object.entries(KINDS[row.op].boxes) as [TextName, string][];
   return (
     <div role="group" aria-label={`Step ${index + 1}`} className="flex items-start gap-2 p-3">
@@ -68,7 +68,7 @@ function Row({ row, index, pathsId, mistake, onChange, onRaise, onRemove }: RowP
           </Select>
         </Labelled>
         {boxes.map(([name, label]) => {
-          const isWrong = own?.field.endsWith(`.${name}`) || undefined;
+          const isWrong = own.some(({ field }) => field.endsWith(`.${name}`)) || undefined;
           const isNumber = name === 'by' || name === 'decimals';
           return (
             <Labelled
@@ -101,9 +101,9 @@ function Row({ row, index, pathsId, mistake, onChange, onRaise, onRemove }: RowP
             </Select>
           </Labelled>
         )}
-        {own && (
+        {own.length > 0 && (
           <p id={errorId} className="basis-full text-xs text-danger">
-            {own.message}
+            {[...new Set(own.map(({ message }) => message))].join('. ')}
           </p>
         )}
       </div>
@@ -132,11 +132,11 @@ interface StepsFormProps {
   rows: StepRow[];
   /** Suggested in every box that takes a path. */
   paths: string[];
-  mistake: FieldError | undefined;
+  mistakes: FieldError[];
   onChange: (rows: StepRow[]) => void;
 }
 
-export function StepsForm({ rows, paths, mistake, onChange }: StepsFormProps): ReactNode {
+export function StepsForm({ rows, paths, mistakes, onChange }: StepsFormProps): ReactNode {
   const pathsId = useId();
   return (
     <Card flush className="divide-y">
@@ -145,7 +145,7 @@ export function StepsForm({ rows, paths, mistake, onChange }: StepsFormProps): R
         return (
           <Row
             key={row.key}
-            {...{ row, index, pathsId, mistake }}
+            {...{ row, index, pathsId, mistakes }}
             onChange={(edited) => onChange(replaceRow(rows, edited))}
             onRaise={() => onChange(others.toSpliced(index - 1, 0, row))}
             onRemove={() => onChange(others)}

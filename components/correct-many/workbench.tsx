@@ -151,8 +151,9 @@ export function Workbench({
   useHotkeys({ 'mod+Enter': () => mayRun().allowed && !busy && !revealEnded && draft.mutate() });
 
   if (revealEnded) return <RevealEnded id={revealedId} onRestart={restart} />;
-  const mistake = (problem?.extras ?? problemOf(draft.error))?.errors?.[0];
-  const shownElsewhere = mistake?.field.startsWith('patch[') || fieldError(draft.error, 'reason');
+  const mistakes = (problem?.extras ?? problemOf(draft.error))?.errors ?? [];
+  const shownElsewhere =
+    mistakes[0]?.field.startsWith('patch[') || fieldError(draft.error, 'reason');
   return (
     <div className="grid grid-cols-1 items-start gap-6 lg:grid-cols-2">
       <Section
@@ -206,7 +207,7 @@ export function Workbench({
           <StepsForm
             rows={work.rows}
             paths={paths}
-            mistake={mistake}
+            mistakes={mistakes}
             onChange={(rows) => change({ ...NO_WORK, rows })}
           />
         </Section>

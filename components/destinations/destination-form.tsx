@@ -11,6 +11,7 @@ import { useSettingsWrite } from '@/components/api/use-settings-write';
 import { findError, useFormErrors } from '@/components/forms/form-errors';
 import { blankFor, LongForm, SaveBar } from '@/components/forms/form-frame';
 import { permitSaving } from '@/components/forms/save-error';
+import { sendUnlessWrong } from '@/components/forms/send-unless-wrong';
 import { destinationHref, DESTINATIONS_HREF } from '@/components/links/destinations';
 import { Button, LinkButton } from '@/components/ui/button';
 import { Callout } from '@/components/ui/callout';
@@ -58,12 +59,14 @@ export function DestinationForm({ stored, permission, onEdited, onSaved }: Props
   const consequences = stored ? listConsequences(values, stored) : [];
 
   const save = useSettingsWrite('destinations', (typed: FormValues) =>
-    stored
-      ? api.patch<DestinationDetail>(
-          `/destinations/${stored.slug}`,
-          expecting(stored, toUpdateRequest(typed, stored)),
-        )
-      : api.post<DestinationDetail>('/destinations', toCreateRequest(typed)),
+    sendUnlessWrong(
+      checkForm(typed, stored),
+      stored ? expecting(stored, toUpdateRequest(typed, stored)) : toCreateRequest(typed),
+      (body) =>
+        stored
+          ? api.patch<DestinationDetail>(`/destinations/${stored.slug}`, body)
+          : api.post<DestinationDetail>('/destinations', body),
+    ),
   );
 
   useEffect(() => onEdited?.(edited), [onEdited, edited]);
@@ -75,9 +78,8 @@ export function DestinationForm({ stored, permission, onEdited, onSaved }: Props
   }
 
   function submit(): void {
-    const mistakes = checkForm(values, stored);
-    setErrors(mistakes);
-    if (mistakes.length > 0 || !edited || !maySave.allowed || save.isPending) return;
+    if (!edited || !maySave.allowed || save.isPending) return;
+    setErrors([]);
     save.mutate(values, {
       onError: (error) => setErrors(fieldErrorsOf(error)),
       onSuccess: ({ slug, name }) => {

@@ -67,7 +67,7 @@ function checkBodyFormat({ formatKind, descriptorSet, formatRows }: FormValues):
 
 function toSettings(values: FormValues): Request {
   return {
-    name: values.name.trim() || values.slug.trim(),
+    name: values.name.trim() || values.slug.trim() || undefined,
     team: values.team,
     ...toAddress(values),
     sensitivity: values.sensitivity,
@@ -187,7 +187,6 @@ export function checkForm(values: FormValues, stored: Destination | null): Field
   const status = findRepeat(values.statusMap.map((row) => row.status.trim()));
   const address = values.kind === 'http' ? 'url' : 'queue';
   const checks = [
-    values.slug.trim() === '' && { field: 'slug', message: 'Required' },
     values[address].trim() === '' && { field: address, message: 'Required' },
     values.idempotent === '' && { field: 'idempotent', message: 'Choose one' },
     awaitsConfirmation(values) &&

@@ -1,7 +1,9 @@
 import { changedFrom, expecting } from '@/domain/common/expected';
+import type { FieldError } from '@/domain/common/replies';
 import {
   DEFAULT_MAX_WAITING,
   DEFAULT_TOLERANCE_MS,
+  refuseSecret,
   signsTime,
   type EndpointScheme,
   type FieldSource,
@@ -58,6 +60,12 @@ function toSettings(values: FormValues): Record<string, unknown> {
       typeFrom: readSource(values.typeFrom),
     }),
   };
+}
+
+/** The API judges a secret's form only once all else is right. */
+export function checkSecret({ scheme, secret }: FormValues): FieldError[] {
+  const message = secret.trim() && refuseSecret(scheme, secret.trim());
+  return message ? [{ field: 'secrets[0]', message }] : [];
 }
 
 export function toCreation(values: FormValues): object {

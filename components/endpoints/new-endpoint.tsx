@@ -7,6 +7,7 @@ import { useEdits } from '@/components/api/use-edits';
 import { useMe } from '@/components/api/use-me';
 import { FormSection } from '@/components/destinations/form-parts';
 import { LongForm, SaveBar } from '@/components/forms/form-frame';
+import { sendUnlessWrong } from '@/components/forms/send-unless-wrong';
 import { endpointHref, ENDPOINTS_HREF } from '@/components/links/endpoints';
 import { useEndpointWrite } from '@/components/queries/endpoints';
 import { Button, LinkButton } from '@/components/ui/button';
@@ -14,13 +15,17 @@ import { PageBody, PageHeader } from '@/components/ui/page';
 import { permitAdding } from '@/domain/setup/destination';
 import type { EndpointDetail } from '@/domain/setup/replies';
 import { SenderFields, SettingFields, type Form } from './endpoint-fields';
-import { toCreation, toValues } from './form-values';
+import { checkSecret, toCreation, toValues } from './form-values';
 
 export function NewEndpoint(): ReactNode {
   const router = useRouter();
   const permission = permitAdding(useMe());
   const { values, set, isEdited } = useEdits(toValues(null));
-  const add = useEndpointWrite((body: object) => api.post<EndpointDetail>('/endpoints', body));
+  const add = useEndpointWrite((creation: object) =>
+    sendUnlessWrong(checkSecret(values), creation, (body) =>
+      api.post<EndpointDetail>('/endpoints', body),
+    ),
+  );
   const form: Form = { values, set, error: add.error };
   const submit = (): void =>
     add.mutate(toCreation(values), { onSuccess: ({ slug }) => router.push(endpointHref(slug)) });

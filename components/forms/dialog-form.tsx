@@ -20,7 +20,7 @@ interface Props {
 export function DialogForm(props: Props): ReactNode {
   const { submitLabel, danger, write, edits, onSubmit, children } = props;
   return (
-    <form onSubmit={onSubmitFields(onSubmit)}>
+    <form noValidate onSubmit={onSubmitFields(onSubmit)}>
       <div className="flex flex-col gap-4">
         {children}
         <SaveError edits={edits} write={write} />

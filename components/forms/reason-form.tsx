@@ -45,7 +45,7 @@ export function ReasonForm(props: ReasonFormProps): ReactNode {
   }
 
   return (
-    <form onSubmit={submit} onKeyDown={submitOnModifiedEnter}>
+    <form noValidate onSubmit={submit} onKeyDown={submitOnModifiedEnter}>
       {props.children}
       <Field label="Reason" name="reason" {...{ help, error, optional }}>
         <Textarea

@@ -3,15 +3,14 @@ import type { ReadField } from '@/components/forms/form';
 import { Field } from '@/components/ui/field';
 import { Input } from '@/components/ui/input';
 import { MIN_PASSWORD_LENGTH } from '@/domain/access/user';
-import { invalidField } from '@/domain/common/problem';
+import type { FieldError } from '@/domain/common/replies';
 
 const REPEAT = 'repeatedPassword';
 
-/** Throws when the two differ. With no email to reset it by, a typo would lock someone out. */
-export function readNewPassword(field: ReadField, name: string): string {
-  if (field(name) !== field(REPEAT))
-    throw invalidField(REPEAT, 'The two passwords are not the same.');
-  return field(name);
+/** With no email to reset it by, a typo would lock someone out. */
+export function checkRepeat(field: ReadField, name: string): FieldError[] {
+  if (field(name) === field(REPEAT)) return [];
+  return [{ field: REPEAT, message: 'The two passwords are not the same.' }];
 }
 
 interface PasswordProps {

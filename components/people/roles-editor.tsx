@@ -38,7 +38,7 @@ export function RolesEditor({ roles, onChange, error }: RolesEditorProps): React
           onChange(roles.with(index, { ...grant, ...part }));
         const mistake = fieldError(error, `roles[${index}]`);
         return (
-          <div key={index} data-invalid={mistake}>
+          <div key={index}>
             <div className="flex items-center gap-2">
               <Select
                 aria-label={`Role ${index + 1}`}
@@ -57,6 +57,7 @@ export function RolesEditor({ roles, onChange, error }: RolesEditorProps): React
                 aria-label={`Team of role ${index + 1}`}
                 className="min-w-0 flex-1"
                 required
+                aria-invalid={mistake ? true : undefined}
                 value={grant.team ?? ALL_TEAMS}
                 onChange={({ target }) =>
                   change({ team: target.value === ALL_TEAMS ? null : target.value })

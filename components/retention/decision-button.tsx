@@ -38,7 +38,11 @@ function ReasonForm({ decision, onDone }: { decision: Decision; onDone: () => vo
     },
   });
   return (
-    <form className="flex flex-col gap-3" onSubmit={onSubmitFields(() => decide.mutate())}>
+    <form
+      noValidate
+      className="flex flex-col gap-3"
+      onSubmit={onSubmitFields(() => decide.mutate())}
+    >
       <Field
         label="Reason"
         name="reason"

@@ -12,7 +12,7 @@ import { Input } from '@/components/ui/input';
 import { changedFrom, expecting } from '@/domain/common/expected';
 import { plural } from '@/domain/common/format';
 import type { RetentionPreview } from '@/domain/destinations/replies';
-import { MAX_RETENTION_DAYS, retentionDaysSchema } from '@/domain/destinations/retention';
+import { retentionDaysSchema } from '@/domain/destinations/retention';
 import type { Destination, DestinationDetail } from '@/domain/setup/destination-replies';
 
 function Preview({ destination, days }: { destination: Destination; days: number }): ReactNode {
@@ -48,7 +48,8 @@ export function RetentionForm({
     { retentionDays: (kept) => kept || 'For ever' },
   );
   const typed = edits.values.retentionDays;
-  const retentionDays = typed === '' ? null : Number(typed);
+  // A slip becomes a number that the API refuses, and never for ever.
+  const retentionDays = typed.trim() === '' ? null : Number(typed) || 0;
   const days = retentionDaysSchema.safeParse(retentionDays).data;
   const save = useSettingsWrite('destinations', (change: object) =>
     api.patch<DestinationDetail>(
@@ -70,9 +71,7 @@ export function RetentionForm({
         help="Counted from when a dead letter was closed, or an event delivered. Leave it empty to keep them for ever."
       >
         <Input
-          type="number"
-          min={1}
-          max={MAX_RETENTION_DAYS}
+          inputMode="numeric"
           placeholder="For ever"
           value={typed}
           onChange={(event) => edits.set({ retentionDays: event.target.value })}

@@ -10,7 +10,7 @@ import { ruleHref, RULES_HREF } from '@/components/links/rules';
 import { useLookBack, useRuleWrite } from '@/components/queries/rules';
 import { Button, LinkButton } from '@/components/ui/button';
 import { Callout, ErrorCallout } from '@/components/ui/callout';
-import { Field } from '@/components/ui/field';
+import { Field, fieldError } from '@/components/ui/field';
 import { Input, Select, Textarea } from '@/components/ui/input';
 import { Card, Section } from '@/components/ui/section';
 import { LoadingState } from '@/components/ui/states';
@@ -99,7 +99,7 @@ export function RuleForm({ start, stored }: { start: RuleValues; stored?: Rule }
         <Field
           label="Takes"
           name="q"
-          error={error}
+          error={fieldError(save.error, 'q') ?? look.error}
           className="col-span-full"
           help="A query, such as status:429 type:order.created, or a group, such as group:12."
         >

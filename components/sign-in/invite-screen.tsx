@@ -4,7 +4,8 @@ import { useMutation, useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { api, errorMessage } from '@/components/api/client';
 import { onSubmitFields, type ReadField } from '@/components/forms/form';
-import { NewPasswordFields, readNewPassword } from '@/components/people/password-fields';
+import { sendUnlessWrong } from '@/components/forms/send-unless-wrong';
+import { checkRepeat, NewPasswordFields } from '@/components/people/password-fields';
 import { Button, LinkButton } from '@/components/ui/button';
 import { ErrorCallout } from '@/components/ui/callout';
 import { Field } from '@/components/ui/field';
@@ -18,8 +19,10 @@ import { useFragment } from './use-fragment';
 function InviteForm({ token, email, name }: Invitee & { token: string }): ReactNode {
   const accept = useMutation({
     mutationFn: async (field: ReadField) => {
-      const password = readNewPassword(field, 'password');
-      await api.post('/invites/accept', { token, password });
+      const password = field('password');
+      await sendUnlessWrong(checkRepeat(field, 'password'), { token, password }, (body) =>
+        api.post('/invites/accept', body),
+      );
       // The password is set either way, and the console sends anyone without a session to sign in.
       await startSession({ email, password }).finally(enterConsole);
     },
@@ -28,7 +31,7 @@ function InviteForm({ token, email, name }: Invitee & { token: string }): ReactN
 
   return (
     <Door title="Choose a password" description={`This link is for ${name}, and works once.`}>
-      <form className="flex flex-col gap-4" onSubmit={onSubmitFields(accept.mutate)}>
+      <form noValidate className="flex flex-col gap-4" onSubmit={onSubmitFields(accept.mutate)}>
         <Field label="Email">
           <Input type="email" autoComplete="username" readOnly value={email} />
         </Field>

@@ -5,7 +5,8 @@ import { useSearchParams } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { api } from '@/components/api/client';
 import { onSubmitFields, type ReadField } from '@/components/forms/form';
-import { NewPasswordFields, readNewPassword } from '@/components/people/password-fields';
+import { sendUnlessWrong } from '@/components/forms/send-unless-wrong';
+import { checkRepeat, NewPasswordFields } from '@/components/people/password-fields';
 import { Button, LinkButton } from '@/components/ui/button';
 import { ErrorCallout } from '@/components/ui/callout';
 import { Field } from '@/components/ui/field';
@@ -33,8 +34,12 @@ export function SetupLinkNeeded({ wrong = false }: { wrong?: boolean }): ReactNo
 function SetupForm({ token }: { token: string }): ReactNode {
   const setUp = useMutation({
     mutationFn: async (field: ReadField) => {
-      const proof = { email: field('email'), password: readNewPassword(field, 'password') };
-      await api.post('/setup', { ...proof, name: field('name'), token });
+      const proof = { email: field('email'), password: field('password') };
+      await sendUnlessWrong(
+        checkRepeat(field, 'password'),
+        { ...proof, name: field('name'), token },
+        (body) => api.post('/setup', body),
+      );
       // The admin exists either way, and the console sends anyone without a session to sign in.
       await startSession(proof).finally(enterConsole);
     },
@@ -46,7 +51,7 @@ function SetupForm({ token }: { token: string }): ReactNode {
       title="Make the first admin"
       description="This account sets up destinations and adds everyone else."
     >
-      <form className="flex flex-col gap-4" onSubmit={onSubmitFields(setUp.mutate)}>
+      <form noValidate className="flex flex-col gap-4" onSubmit={onSubmitFields(setUp.mutate)}>
         <Field label="Name" name="name" error={error}>
           <Input autoComplete="name" required autoFocus />
         </Field>

@@ -3,7 +3,8 @@
 import { useMutation } from '@tanstack/react-query';
 import { ArrowRight } from 'lucide-react';
 import { useSyncExternalStore, type ReactNode } from 'react';
-import { onSubmitFields } from '@/components/forms/form';
+import { onSubmitFields, type ReadField } from '@/components/forms/form';
+import { findError, useFormErrors } from '@/components/forms/form-errors';
 import { describeGrant, ROLE_SUMMARY } from '@/components/people/roles';
 import { Badge } from '@/components/ui/badge';
 import { Button } from '@/components/ui/button';
@@ -28,18 +29,26 @@ interface WayInProps {
 }
 
 function PasswordForm({ ready, busy, onProof, focus }: WayInProps & { focus: boolean }): ReactNode {
+  const [errors, setErrors] = useFormErrors();
+
+  // An empty field is not sent, since it would count as a wrong guess.
+  function submit(field: ReadField): void {
+    const empty = ['email', 'password'].filter((name) => field(name) === '');
+    setErrors(empty.map((name) => ({ field: name, message: 'Required' })));
+    if (empty.length === 0) onProof({ email: field('email'), password: field('password') });
+  }
+
   return (
     <form
+      noValidate
       method="post"
       className="flex flex-col gap-4"
-      onSubmit={onSubmitFields((field) =>
-        onProof({ email: field('email'), password: field('password') }),
-      )}
+      onSubmit={onSubmitFields(submit)}
     >
-      <Field label="Email" name="email">
+      <Field label="Email" name="email" error={findError(errors, 'email')}>
         <Input type="email" autoComplete="username" required autoFocus={focus} />
       </Field>
-      <Field label="Password" name="password">
+      <Field label="Password" name="password" error={findError(errors, 'password')}>
         <Input type="password" autoComplete="current-password" required />
       </Field>
       <Button

@@ -19,6 +19,8 @@ import type { Destination } from '@/domain/setup/destination-replies';
 import { AccessField, WhereField } from './personal-fields';
 
 const DAY_MS = 24 * 60 * 60 * 1000;
+/** No slug can be this. */
+const ANY = '*';
 const LIFETIMES = [
   { days: '7', label: 'In 7 days' },
   { days: '30', label: 'In 30 days' },
@@ -61,10 +63,11 @@ function toRequest(
   const token = { name: field('name'), expiresAt };
   if (kind === 'personal')
     return { ...token, access: field('access') as TokenAccess, destinations };
+  const [job, destination] = [field('scopes') as Job, field('destination')];
   return {
     ...token,
-    scopes: JOBS[field('scopes') as Job].scopes,
-    destination: field('destination') || null,
+    scopes: JOBS[job].scopes,
+    destination: job === 'metrics' || destination === ANY ? null : destination,
   };
 }
 
@@ -88,7 +91,9 @@ function ServiceFields({ error }: { error: unknown }): ReactNode {
       {job !== 'metrics' && (
         <Field label="Destination" name="destination" error={destinations.error?.message ?? error}>
           <Select required={!anyAllowed}>
-            <option value="">{anyAllowed ? 'Any destination' : 'Choose a destination'}</option>
+            <option value={anyAllowed ? ANY : ''}>
+              {anyAllowed ? 'Any destination' : 'Choose a destination'}
+            </option>
             {destinations.data
               ?.filter(({ team }) => can(me, 'configure', team))
               .map(({ slug, name }) => (

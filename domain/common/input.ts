@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { MAX_PAGE_SIZE } from './limits';
-import { Problem } from './problem';
+import { invalidFields, Problem } from './problem';
 import type { FieldError } from './replies';
 
 const MAX_ERRORS_LISTED = 20;
@@ -30,9 +30,7 @@ export function parseInput<Schema extends z.ZodType>(
       issue.code === 'invalid_type' && issue.input === undefined ? 'Required' : undefined,
   });
   if (result.success) return result.data;
-  const errors = result.error.issues.flatMap(toFieldErrors).slice(0, MAX_ERRORS_LISTED);
-  const detail = errors.map(({ field, message }) => `${field}: ${message}`).join('; ');
-  throw new Problem('invalid', detail, { errors });
+  throw invalidFields(result.error.issues.flatMap(toFieldErrors).slice(0, MAX_ERRORS_LISTED));
 }
 
 /** PostgreSQL text refuses NUL and silently replaces a lone surrogate. */
@@ -69,12 +67,12 @@ export function milliseconds(min: number, max: number, maxInWords: string): z.Zo
 
 export const reasonSchema = requiredText(2000);
 
-export const slugSchema = z
-  .string()
-  .regex(
-    /^[A-Za-z0-9][A-Za-z0-9._-]{0,99}$/,
-    'Use up to 100 letters, digits, dots, dashes and underscores, starting with a letter or digit',
-  );
+export const slugSchema = z.string().regex(/^[A-Za-z0-9][A-Za-z0-9._-]{0,99}$/, {
+  error: ({ input }) =>
+    input === ''
+      ? 'Required'
+      : 'Use up to 100 letters, digits, dots, dashes and underscores, starting with a letter or digit',
+});
 
 /** Numbered rows have ids that are strings outside and numbers inside. */
 export const idSchema = z

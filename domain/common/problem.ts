@@ -1,5 +1,5 @@
 import { STATUS_BY_CODE, type ProblemCode } from './problem-codes';
-import type { ProblemExtras } from './replies';
+import type { FieldError, ProblemExtras } from './replies';
 
 /** A refusal whose message is safe to show to the caller. */
 export class Problem extends Error {
@@ -16,9 +16,11 @@ export class Problem extends Error {
   }
 }
 
+export function invalidFields(errors: FieldError[], extras?: ProblemExtras): Problem {
+  const detail = errors.map(({ field, message }) => `${field}: ${message}`).join('; ');
+  return new Problem('invalid', detail, { ...extras, errors });
+}
+
 export function invalidField(field: string, message: string, extras?: ProblemExtras): Problem {
-  return new Problem('invalid', `${field}: ${message}`, {
-    ...extras,
-    errors: [{ field, message }],
-  });
+  return invalidFields([{ field, message }], extras);
 }

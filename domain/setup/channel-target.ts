@@ -8,17 +8,16 @@ export type ChannelTarget =
   | { kind: 'webhook'; url: string; secret: string }
   | ({ kind: 'email'; password: string | null } & EmailSettings);
 
+export type TargetAddress = { url: string } | { host: string; port: number };
+
 export function hostAndPort({ host, port }: Pick<EmailSettings, 'host' | 'port'>): string {
   return `${host.includes(':') ? `[${host}]` : host}:${port}`;
 }
 
 /** Why nothing may be sent to this channel's address, or null. */
 export function refuseTarget(
-  target: ChannelTarget,
+  target: TargetAddress,
   allowHosts: readonly string[] | null,
 ): string | null {
-  return refuseUrl(
-    target.kind === 'email' ? `http://${hostAndPort(target)}` : target.url,
-    allowHosts,
-  );
+  return refuseUrl('host' in target ? `http://${hostAndPort(target)}` : target.url, allowHosts);
 }

@@ -2,7 +2,8 @@ import { eq } from 'drizzle-orm';
 import type { Transaction } from '@/db/database';
 import { teams, type CollectorRow, type DestinationRow } from '@/db/schema';
 import { requireAbility, type Actor } from '@/domain/access/abilities';
-import { invalidField } from '@/domain/common/problem';
+import { checkAll } from '@/domain/common/mistakes';
+import { invalidField, invalidFields } from '@/domain/common/problem';
 import { refuseUrl } from '@/domain/destinations/address';
 import type { DestinationSecrets } from '@/domain/destinations/delivery-policy';
 import { isSameOrigin } from '@/domain/setup/destination';
@@ -55,7 +56,8 @@ function listInherited(
 /** One slip in an address must not hand the destination's credentials to a stranger. */
 function refuseInheritedSecrets(row: DestinationRow, change: DestinationChange): void {
   const { url, keepSecrets } = change;
-  if (keepSecrets || url === undefined || row.url === null || isSameOrigin(url, row.url)) return;
+  if (keepSecrets || url === undefined || row.url === null || !URL.canParse(url)) return;
+  if (isSameOrigin(url, row.url)) return;
   const inherited = listInherited(row, change);
   if (inherited.length === 0) return;
   throw invalidField(
@@ -80,13 +82,28 @@ function mergeSecrets(
   return { headers: merged, signing: signing === undefined ? stored.signing : signing };
 }
 
-function refuseHttpAddresses(ctx: Context, row: DestinationRow, change: DestinationChange): void {
-  for (const field of ['url', 'probeUrl'] as const) {
-    const refusal = change[field] && refuseUrl(change[field], ctx.allowHosts);
-    if (refusal) throw invalidField(field, refusal);
-  }
-  if (row.completion === 'probe' && row.probeUrl === null)
-    throw invalidField('probeUrl', 'Required when completion is probe');
+function refuseHttpAddresses(
+  ctx: Context,
+  { completion, probeUrl }: Pick<DestinationChange, 'completion' | 'probeUrl'>,
+  change: DestinationChange,
+): void {
+  const errors = (['url', 'probeUrl'] as const).flatMap((field) => {
+    const message = change[field] && refuseUrl(change[field], ctx.allowHosts);
+    return message ? [{ field, message }] : [];
+  });
+  if (completion === 'probe' && probeUrl === null)
+    errors.push({ field: 'probeUrl', message: 'Required when completion is probe' });
+  if (errors.length > 0) throw invalidFields(errors);
+}
+
+/** The rules of `layOver` that need no stored row. */
+export function checkAlone(ctx: Context, change: DestinationChange): void {
+  const { collector, kind = 'http', bodyFormat } = change;
+  checkAll([
+    () => kind === 'http' && !collector && refuseHttpAddresses(ctx, change, change),
+    () => changeContracts({ contracts: null, contractsHash: null }, change),
+    () => bodyFormat && toFormatColumns(bodyFormat),
+  ]);
 }
 
 /** The row that a change gives. What the change does not name stays as it is. */
@@ -101,8 +118,12 @@ export function layOver(
   const { kind: _kind, url: _url, collector: _collector, queue: _queue, ...plain } = rest;
   if (slug !== undefined && slug !== row.slug) throw invalidField('slug', 'It cannot be changed');
   const addressed = layAddress({ ...row, ...plain }, change, collector);
-  if (addressed.kind === 'http') refuseHttpAddresses(ctx, addressed, change);
-  refuseInheritedSecrets(row, change);
+  const [, , contracts, format] = checkAll([
+    () => addressed.kind === 'http' && refuseHttpAddresses(ctx, addressed, change),
+    () => refuseInheritedSecrets(row, change),
+    () => changeContracts(row, { schema, schemas }),
+    () => bodyFormat !== undefined && toFormatColumns(bodyFormat),
+  ]);
 
   const becomesFinancial = plain.sensitivity === 'financial' && row.sensitivity !== 'financial';
   const namesSecrets =
@@ -111,8 +132,8 @@ export function layOver(
     ...addressed,
     idempotent: plain.idempotent ?? (row.idempotent && !becomesFinancial),
     retry: mergeByName(row.retry, retry),
-    ...changeContracts(row, { schema, schemas }),
-    ...(bodyFormat !== undefined && toFormatColumns(bodyFormat)),
+    ...contracts,
+    ...format,
     ...(namesSecrets && sealSecrets(ctx, row.slug, mergeSecrets(ctx, row, change))),
   };
 }

@@ -6,9 +6,10 @@ import {
   requireUser,
   type Actor,
 } from '@/domain/access/abilities';
-import { parseInput } from '@/domain/common/input';
 import type { Json } from '@/domain/common/json-value';
 import { invalidField, Problem } from '@/domain/common/problem';
+import { parseSettings } from '@/domain/common/settings-input';
+import { parseQuery } from '@/domain/queries/query';
 import type { Rule } from '@/domain/rules/replies';
 import { createRuleSchema, updateRuleSchema } from '@/domain/rules/rule';
 import { sayBoundReached } from '@/domain/rules/words';
@@ -35,6 +36,8 @@ import {
   type Writing,
 } from './terms';
 import { getRule, requireStanding } from './view';
+
+const checkSyntax = ({ q }: { q?: string }): unknown => q && parseQuery(q);
 
 export interface Saving {
   /** The text that the input came from. */
@@ -78,7 +81,7 @@ export async function createRule(
 ): Promise<Rule> {
   const actor = requireUser(caller);
   requireAbilityAnywhere(actor, 'operate');
-  const change = parseInput(createRuleSchema, input);
+  const change = await parseSettings(createRuleSchema, input, checkSyntax);
   const { slug, enabled = true } = change;
   const destination = await findDestination(ctx.db, change.destination);
   const terms = await prepareTerms(
@@ -164,7 +167,7 @@ export async function updateRule(
   requireAbilityAnywhere(actor, 'operate');
   const { rule: before, destination } = await requireStanding(ctx.db, slug);
   requireAbility(actor, 'operate', before.owner);
-  const change = parseInput(updateRuleSchema, input);
+  const change = await parseSettings(updateRuleSchema, input, checkSyntax);
   if (change.slug !== undefined && change.slug !== slug)
     throw invalidField('slug', 'It cannot be changed');
   const writing = { actor, change, request: saving.request, destination, before };

@@ -1,7 +1,7 @@
 import { alertChannels } from '@/db/schema';
 import { requireAbility, requireAbilityAnywhere, type Actor } from '@/domain/access/abilities';
-import { parseInput } from '@/domain/common/input';
 import { Problem } from '@/domain/common/problem';
+import { parseSettings } from '@/domain/common/settings-input';
 import {
   createAlertChannelSchema,
   defaultAlerts,
@@ -21,7 +21,11 @@ export async function createAlertChannel(
   input: unknown,
 ): Promise<AlertChannel> {
   requireAbilityAnywhere(actor, 'configure');
-  const given = parseInput(createAlertChannelSchema, input);
+  const given = await parseSettings(
+    createAlertChannelSchema,
+    input,
+    (sound) => sound.kind && changeTarget(ctx, sound.kind, null, sound),
+  );
   const { slug, kind, team = null, alerts = defaultAlerts(kind), disabled } = given;
   requireAbility(actor, 'configure', team);
   requireTaken(kind, alerts);

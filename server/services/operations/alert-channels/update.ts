@@ -5,13 +5,14 @@ import { alertCauses, alertChannels, alerts, NOW, type AlertChannelRow } from '@
 import { requireAbility, requireAbilityAnywhere, type Actor } from '@/domain/access/abilities';
 import { requireExpected } from '@/domain/common/expected';
 import { withExpected } from '@/domain/common/expected-input';
-import { parseInput } from '@/domain/common/input';
 import type { Json } from '@/domain/common/json-value';
 import { invalidField } from '@/domain/common/problem';
+import { parseSettings } from '@/domain/common/settings-input';
 import {
   requireTaken,
   SECRET_FIELDS,
   updateAlertChannelSchema,
+  type ChannelChange,
 } from '@/domain/setup/alert-channel';
 import type { ChannelTarget } from '@/domain/setup/channel-target';
 import type { AlertChannel } from '@/domain/setup/replies';
@@ -62,6 +63,18 @@ async function dropUnwanted(tx: Transaction, id: number): Promise<void> {
     .where(sql`channel_id = ${id} and state = 'waiting' and not ${isWanted(alerts)}`);
 }
 
+function nextTarget(
+  ctx: Context,
+  channel: AlertChannelRow,
+  change: ChannelChange,
+): Record<'stored' | 'target', ChannelTarget | null> {
+  const stored = unlessUnopened(() => openTarget(ctx, channel));
+  const target = stored
+    ? changeTarget(ctx, channel.kind, stored, change)
+    : rebuildTarget(ctx, channel, change);
+  return { stored, target };
+}
+
 /** Changes only the fields named. */
 export async function updateAlertChannel(
   ctx: Context,
@@ -70,7 +83,9 @@ export async function updateAlertChannel(
   input: unknown,
 ): Promise<AlertChannel> {
   requireAbilityAnywhere(actor, 'configure');
-  const { expected, ...change } = parseInput(patchSchema, input);
+  const { expected, ...change } = await parseSettings(patchSchema, input, async (sound) =>
+    nextTarget(ctx, await findChannel(ctx.db, actor, slug), sound),
+  );
   await ctx.db.transaction(async (tx) => {
     // First, so that what is already overdue or silent is not news to a channel that now wants it.
     await noteConditions(tx);
@@ -85,10 +100,7 @@ export async function updateAlertChannel(
     requireTaken(before.kind, alerts);
     if (team !== null) await requireTeam(tx, team);
 
-    const stored = unlessUnopened(() => openTarget(ctx, before));
-    const target = stored
-      ? changeTarget(ctx, before.kind, stored, change)
-      : rebuildTarget(ctx, before, change);
+    const { stored, target } = nextTarget(ctx, before, change);
     const moved = target !== null && !isDeepStrictEqual(stored, target);
     const columns = { team, alerts, disabled, ...(moved && sealTarget(ctx, slug, target)) };
     const after = { ...before, ...columns };

@@ -1,4 +1,5 @@
 import { alertChannels, type AlertChannelRow } from '@/db/schema';
+import { checkAll } from '@/domain/common/mistakes';
 import { invalidField } from '@/domain/common/problem';
 import {
   hasSecretUrl,
@@ -8,7 +9,12 @@ import {
   type ChannelChange,
   type ChannelKind,
 } from '@/domain/setup/alert-channel';
-import { hostAndPort, refuseTarget, type ChannelTarget } from '@/domain/setup/channel-target';
+import {
+  hostAndPort,
+  refuseTarget,
+  type ChannelTarget,
+  type TargetAddress,
+} from '@/domain/setup/channel-target';
 import { isSameOrigin, withoutQuery } from '@/domain/setup/destination';
 import type { Context } from '../../platform/context';
 import { seal, unseal } from '../../platform/secrets';
@@ -38,29 +44,44 @@ function required<Value>(field: string, value: Value | undefined): Value {
   return value;
 }
 
-function buildTarget(kind: ChannelKind, given: ChannelChange): ChannelTarget {
-  if (kind === 'slack' || kind === 'teams') return { kind, url: required('url', given.url) };
-  if (kind === 'pagerduty') {
-    const { url = PAGERDUTY_URLS.us, routingKey } = given;
-    return { kind, url, routingKey: required('routingKey', routingKey) };
+/** `judge` is given the address as soon as there is one, whatever else is missing. */
+function buildTarget(
+  kind: ChannelKind,
+  given: ChannelChange,
+  judge: (address: TargetAddress) => void,
+): ChannelTarget {
+  function readUrl(usual?: string): string {
+    const url = required('url', given.url ?? usual);
+    judge({ url });
+    return url;
   }
-  if (kind === 'webhook')
-    return { kind, url: required('url', given.url), secret: required('secret', given.secret) };
+  if (kind === 'slack' || kind === 'teams') return { kind, url: readUrl() };
+  if (kind === 'pagerduty') {
+    const [url, routingKey] = checkAll([
+      () => readUrl(PAGERDUTY_URLS.us),
+      () => required('routingKey', given.routingKey),
+    ]);
+    return { kind, url, routingKey };
+  }
+  if (kind === 'webhook') {
+    const [url, secret] = checkAll([readUrl, () => required('secret', given.secret)]);
+    return { kind, url, secret };
+  }
   const { security = 'starttls', username = null, password = null } = given;
-  if (username !== null && password === null)
-    throw invalidField('password', 'Required with a username');
-  if (username === null && password !== null)
-    throw invalidField('username', 'Required with a password');
-  return {
-    kind,
-    host: required('host', given.host),
-    port: given.port ?? SMTP_PORTS[security],
-    security,
-    username,
-    password,
-    from: required('from', given.from),
-    to: required('to', given.to),
-  };
+  const port = given.port ?? SMTP_PORTS[security];
+  const [host, from, to] = checkAll([
+    () => required('host', given.host),
+    () => required('from', given.from),
+    () => required('to', given.to),
+    () => given.host && judge({ host: given.host, port }),
+    () => {
+      if (username !== null && password === null)
+        throw invalidField('password', 'Required with a username');
+      if (username === null && password !== null)
+        throw invalidField('username', 'Required with a password');
+    },
+  ]);
+  return { kind, host, port, security, username, password, from, to };
 }
 
 /** The secret that would follow to another server, or onto a bare connection. */
@@ -101,10 +122,11 @@ export function changeTarget(
     ...given,
     ...(given.region && { url: PAGERDUTY_URLS[given.region] }),
   };
-  const target = buildTarget(kind, { ...stored, ...change });
-  // An address that has since left NIXIE_ALLOW_HOSTS must not stop its channel from being disabled.
-  const refusal = named.length > 0 && refuseTarget(target, ctx.allowHosts);
-  if (refusal) throw invalidField(kind === 'email' ? 'host' : 'url', refusal);
+  const target = buildTarget(kind, { ...stored, ...change }, (address) => {
+    // An address that has since left NIXIE_ALLOW_HOSTS must not stop its channel from being disabled.
+    const refusal = named.length > 0 && refuseTarget(address, ctx.allowHosts);
+    if (refusal) throw invalidField(kind === 'email' ? 'host' : 'url', refusal);
+  });
 
   const inherited = stored && !change.keepSecrets && findInherited(stored, change);
   if (inherited) {

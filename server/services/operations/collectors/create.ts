@@ -2,8 +2,8 @@ import { collectors, NOW } from '@/db/schema';
 import { requireAbility, requireAbilityAnywhere, type Actor } from '@/domain/access/abilities';
 import { createCollectorSchema } from '@/domain/brokers/collector';
 import type { Collector } from '@/domain/brokers/replies';
-import { parseInput } from '@/domain/common/input';
 import { Problem } from '@/domain/common/problem';
+import { parseSettings } from '@/domain/common/settings-input';
 import { auditCollector } from '../../destinations/brokers/collector-row';
 import { requireTeam } from '../../destinations/lay-over';
 import { lockClaims } from '../../ingest/collectors/lock-claims';
@@ -11,7 +11,7 @@ import type { Context } from '../../platform/context';
 import { carryToDestinations } from './carry-change';
 import { refuseSecondCollector, writeQueueRows } from './choose-queues';
 import { getCollector } from './get';
-import { blankSettings, changeSettings, settingsOf } from './settings';
+import { blankSettings, changeSettings, checkRest, settingsOf } from './settings';
 
 /** It makes no connection: a broker that is away shows as a failing collector, which keeps trying. */
 export async function createCollector(
@@ -20,7 +20,13 @@ export async function createCollector(
   input: unknown,
 ): Promise<Collector> {
   requireAbilityAnywhere(actor, 'configure');
-  const { paused = false, ...given } = parseInput(createCollectorSchema, input);
+  const { paused = false, ...given } = await parseSettings(
+    createCollectorSchema,
+    input,
+    (sound, refused) =>
+      sound.kind &&
+      checkRest(ctx, actor, blankSettings(sound.slug ?? '', sound.kind), sound, refused),
+  );
   const { slug, kind, team } = given;
   requireAbility(actor, 'configure', team);
   const settings = changeSettings(ctx, actor, blankSettings(slug, kind), given);

@@ -10,7 +10,8 @@ import {
 import { borrowsCredentials, BROKER_KINDS } from '@/domain/brokers/registry';
 import type { CollectorSettings } from '@/domain/brokers/replies';
 import { usesServerIdentity } from '@/domain/brokers/sqs/identity';
-import { invalidField, Problem } from '@/domain/common/problem';
+import { checkAll } from '@/domain/common/mistakes';
+import { invalidField, invalidFields, Problem } from '@/domain/common/problem';
 import { openCredentials, sealCredentials } from '../../destinations/brokers/connection';
 import { mergeByName } from '../../destinations/lay-over';
 import type { Context } from '../../platform/context';
@@ -64,12 +65,15 @@ function mergeOptions(
   const known = BROKER_KINDS[row.kind].options;
   requireKnown('options', options, known);
   const merged = mergeByName(row.options, options);
-  for (const [name, { schema }] of Object.entries(known)) {
-    if (merged[name] === undefined) continue;
-    const result = schema.safeParse(merged[name]);
-    if (result.success) merged[name] = result.data;
-    else throw invalidField(`options.${name}`, result.error.issues[0]?.message ?? 'Not valid');
-  }
+  const errors = Object.entries(known).flatMap(([name, { schema }]) => {
+    if (merged[name] === undefined) return [];
+    const { data, error } = schema.safeParse(merged[name]);
+    if (error)
+      return { field: `options.${name}`, message: error.issues[0]?.message ?? 'Not valid' };
+    merged[name] = data;
+    return [];
+  });
+  if (errors.length > 0) throw invalidFields(errors);
   return merged;
 }
 
@@ -137,18 +141,30 @@ export function changeSettings(
   const { slug, kind } = row;
   if ((change.slug ?? slug) !== slug) throw invalidField('slug', 'It cannot be changed');
   if ((change.kind ?? kind) !== kind) throw invalidField('kind', 'It cannot be changed');
-  const after = {
+  const layOver = (
+    options: CollectorRow['options'],
+  ): Omit<StoredSettings, 'secrets' | 'credentialNames'> => ({
     slug,
     kind,
     ...settingsOf({
       ...row,
       ...endOtherChoice(change),
       ...change,
-      options: mergeOptions(row, change),
+      options,
       mapping: mergeByName(row.mapping, change.mapping),
     }),
-    ...readAddress(ctx, row, change),
-  };
+  });
+  const typed = layOver(mergeByName(row.options, change.options));
+  // An example stands in for a bad URL, so that the queues are judged all the same.
+  const isBadUrl = change.url !== undefined && refuseBrokerUrl(kind, change.url, null) !== null;
+  const url = isBadUrl ? BROKER_KINDS[kind].url.example : typed.url;
+  const [options, address] = checkAll([
+    () => mergeOptions(row, change),
+    () => readAddress(ctx, row, change),
+    () => url && checkQueues({ ...typed, url }),
+    () => checkMapping(typed),
+  ]);
+  const after = { ...layOver(options), ...address };
 
   checkQueues(after);
   const error = BROKER_KINDS[kind].refuseAccess?.(after, after.credentialNames, ctx.allowHosts);
@@ -156,7 +172,18 @@ export function changeSettings(
   if (after.options.originQueue === after.queue) {
     throw invalidField('options.originQueue', 'A replay would come straight back from this queue');
   }
-  checkMapping(after);
   requireOwnCredentials(actor, after);
   return after;
+}
+
+/** For `parseSettings`. Any pattern stands in for a choice of queues that was refused. */
+export function checkRest(
+  ctx: Context,
+  actor: Actor,
+  row: StoredSettings,
+  sound: CollectorChange,
+  refused: string[],
+): void {
+  const isUnchosen = refused.includes('pattern') || refused.includes('queues');
+  changeSettings(ctx, actor, row, { url: row.url, ...sound, ...(isUnchosen && { pattern: '*' }) });
 }

@@ -16,6 +16,7 @@ import { withExpected } from '@/domain/common/expected-input';
 import { parseInput } from '@/domain/common/input';
 import type { Json } from '@/domain/common/json-value';
 import { Problem } from '@/domain/common/problem';
+import { parseSettings } from '@/domain/common/settings-input';
 import { higherSensitivity } from '@/domain/destinations/delivery-policy';
 import { auditCollector, loadCollector } from '../../destinations/brokers/collector-row';
 import { openCredentials } from '../../destinations/brokers/connection';
@@ -26,7 +27,7 @@ import type { Context } from '../../platform/context';
 import { carryToDestinations, detachDestinations } from './carry-change';
 import { carryCursors, refuseSecondCollector, writeQueueRows } from './choose-queues';
 import { getCollector } from './get';
-import { changeSettings, settingsOf, type StoredSettings } from './settings';
+import { changeSettings, checkRest, settingsOf, type StoredSettings } from './settings';
 
 const patchSchema = withExpected(updateCollectorSchema);
 
@@ -64,7 +65,9 @@ export async function updateCollector(
   input: unknown,
 ): Promise<Collector> {
   requireAbilityAnywhere(actor, 'configure');
-  const { expected, ...change } = parseInput(patchSchema, input);
+  const { expected, ...change } = await parseSettings(patchSchema, input, async (sound, refused) =>
+    checkRest(ctx, actor, await loadCollector(ctx.db, actor, slug), sound, refused),
+  );
   await ctx.db.transaction(async (tx) => {
     await lockClaims(tx);
     const before = await loadCollector(tx, actor, slug, 'update');

@@ -1,15 +1,15 @@
 import { eq } from 'drizzle-orm';
 import { destinations } from '@/db/schema';
 import { requireAbility, requireAbilityAnywhere, type Actor } from '@/domain/access/abilities';
-import { parseInput } from '@/domain/common/input';
 import { Problem } from '@/domain/common/problem';
+import { parseSettings } from '@/domain/common/settings-input';
 import { createDestinationSchema } from '@/domain/setup/destination-input';
 import type { DestinationDetail } from '@/domain/setup/destination-replies';
 import { recordAudit } from '../../audit/record';
 import { auditedSettings } from '../../destinations/audit-details';
 import { auditSubject } from '../../destinations/audit-subject';
 import { getDestination } from '../../destinations/get';
-import { layOver, requireRuleTeams, requireTeam } from '../../destinations/lay-over';
+import { checkAlone, layOver, requireRuleTeams, requireTeam } from '../../destinations/lay-over';
 import { lockDestination } from '../../destinations/lock';
 import { lockCollector } from '../../destinations/queue';
 import { finishSweeps } from '../../lifecycle/settings/sweep';
@@ -23,7 +23,9 @@ export async function createDestination(
   input: unknown,
 ): Promise<DestinationDetail> {
   requireAbilityAnywhere(actor, 'configure');
-  const settings = parseInput(createDestinationSchema, input);
+  const settings = await parseSettings(createDestinationSchema, input, (sound) =>
+    checkAlone(ctx, sound),
+  );
   const { slug, team } = settings;
   requireAbility(actor, 'configure', team);
 

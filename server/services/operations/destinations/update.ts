@@ -2,13 +2,13 @@ import type { CollectorRow } from '@/db/schema';
 import { requireAbility, requireAbilityAnywhere, type Actor } from '@/domain/access/abilities';
 import { requireExpected } from '@/domain/common/expected';
 import { withExpected } from '@/domain/common/expected-input';
-import { parseInput } from '@/domain/common/input';
 import { Problem } from '@/domain/common/problem';
+import { parseSettings } from '@/domain/common/settings-input';
 import { updateDestinationSchema, type DestinationChange } from '@/domain/setup/destination-input';
 import type { DestinationDetail } from '@/domain/setup/destination-replies';
 import { readContracts } from '../../destinations/contracts/stored';
 import { getDestination } from '../../destinations/get';
-import { layOver, requireRuleTeams, requireTeam } from '../../destinations/lay-over';
+import { checkAlone, layOver, requireRuleTeams, requireTeam } from '../../destinations/lay-over';
 import { lockDestination, transactionFor, type Locked } from '../../destinations/lock';
 import { readBodyFormat } from '../../destinations/payloads/format';
 import { lockCollector } from '../../destinations/queue';
@@ -50,7 +50,9 @@ export async function updateDestination(
   input: unknown,
 ): Promise<DestinationDetail> {
   requireAbilityAnywhere(actor, 'configure');
-  const { expected, ...change } = parseInput(patchSchema, input);
+  const { expected, ...change } = await parseSettings(patchSchema, input, (sound) =>
+    checkAlone(ctx, sound),
+  );
   await transactionFor(ctx, [slug], async (tx) => {
     const collector = await lockCollector(tx, actor, parseSlug(slug), change);
     const locked = await lockDestination(tx, slug);
