@@ -107,6 +107,13 @@ test.each([
   expect(listHeavy(statements)).toEqual([]);
 });
 
+test('a repair is looked for without reading the destination’s other records', async () => {
+  const driver = createDriver(nixie.admin, 'busy');
+  const dated = { status: 401, lastAttemptAt: '2020-01-01T00:00:00Z' };
+  await driver.report(driver.failure('refused', {}, dated));
+  expect(listHeavy(await plans.watch(() => driver.groups()))).toEqual([]);
+});
+
 test('a step of pruning reads little more than it prunes', async () => {
   const statements = await plans.watch(() => pruneExpired(nixie.ctx));
   expect(listHeavy(statements)).toEqual([]);
