@@ -1,10 +1,11 @@
 'use client';
 
 import { useMutation, useQuery } from '@tanstack/react-query';
-import { useSyncExternalStore, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import { api, errorMessage } from '@/components/api/client';
 import { onSubmitFields, type ReadField } from '@/components/forms/form';
-import { NewPasswordFields, readNewPassword } from '@/components/people/password-fields';
+import { sendUnlessWrong } from '@/components/forms/send-unless-wrong';
+import { checkRepeat, NewPasswordFields } from '@/components/people/password-fields';
 import { Button, LinkButton } from '@/components/ui/button';
 import { ErrorCallout } from '@/components/ui/callout';
 import { Field } from '@/components/ui/field';
@@ -13,17 +14,15 @@ import { Loaded } from '@/components/ui/states';
 import type { Invitee } from '@/domain/access/replies';
 import { Door } from './door';
 import { enterConsole, startSession } from './start-session';
-
-function watchFragment(onChange: () => void): () => void {
-  window.addEventListener('hashchange', onChange);
-  return () => window.removeEventListener('hashchange', onChange);
-}
+import { useFragment } from './use-fragment';
 
 function InviteForm({ token, email, name }: Invitee & { token: string }): ReactNode {
   const accept = useMutation({
     mutationFn: async (field: ReadField) => {
-      const password = readNewPassword(field, 'password');
-      await api.post('/invites/accept', { token, password });
+      const password = field('password');
+      await sendUnlessWrong(checkRepeat(field, 'password'), { token, password }, (body) =>
+        api.post('/invites/accept', body),
+      );
       // The password is set either way, and the console sends anyone without a session to sign in.
       await startSession({ email, password }).finally(enterConsole);
     },
@@ -32,7 +31,7 @@ function InviteForm({ token, email, name }: Invitee & { token: string }): ReactN
 
   return (
     <Door title="Choose a password" description={`This link is for ${name}, and works once.`}>
-      <form className="flex flex-col gap-4" onSubmit={onSubmitFields(accept.mutate)}>
+      <form noValidate className="flex flex-col gap-4" onSubmit={onSubmitFields(accept.mutate)}>
         <Field label="Email">
           <Input type="email" autoComplete="username" readOnly value={email} />
         </Field>
@@ -52,11 +51,7 @@ function InviteForm({ token, email, name }: Invitee & { token: string }): ReactN
 }
 
 export function InviteScreen(): ReactNode {
-  const token = useSyncExternalStore(
-    watchFragment,
-    () => window.location.hash.slice(1),
-    () => null,
-  );
+  const token = useFragment();
   const query = useQuery({
     queryKey: ['invite', token],
     queryFn: () => api.post<Invitee>('/invites/read', { token }),

@@ -5,7 +5,8 @@ import { useSearchParams } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { api } from '@/components/api/client';
 import { onSubmitFields, type ReadField } from '@/components/forms/form';
-import { NewPasswordFields, readNewPassword } from '@/components/people/password-fields';
+import { sendUnlessWrong } from '@/components/forms/send-unless-wrong';
+import { checkRepeat, NewPasswordFields } from '@/components/people/password-fields';
 import { Button, LinkButton } from '@/components/ui/button';
 import { ErrorCallout } from '@/components/ui/callout';
 import { Field } from '@/components/ui/field';
@@ -14,6 +15,7 @@ import { Loaded } from '@/components/ui/states';
 import type { SetupStatus } from '@/domain/access/replies';
 import { Door } from './door';
 import { enterConsole, startSession } from './start-session';
+import { useFragment } from './use-fragment';
 
 export function SetupLinkNeeded({ wrong = false }: { wrong?: boolean }): ReactNode {
   return (
@@ -32,8 +34,12 @@ export function SetupLinkNeeded({ wrong = false }: { wrong?: boolean }): ReactNo
 function SetupForm({ token }: { token: string }): ReactNode {
   const setUp = useMutation({
     mutationFn: async (field: ReadField) => {
-      const proof = { email: field('email'), password: readNewPassword(field, 'password') };
-      await api.post('/setup', { ...proof, name: field('name'), token });
+      const proof = { email: field('email'), password: field('password') };
+      await sendUnlessWrong(
+        checkRepeat(field, 'password'),
+        { ...proof, name: field('name'), token },
+        (body) => api.post('/setup', body),
+      );
       // The admin exists either way, and the console sends anyone without a session to sign in.
       await startSession(proof).finally(enterConsole);
     },
@@ -45,7 +51,7 @@ function SetupForm({ token }: { token: string }): ReactNode {
       title="Make the first admin"
       description="This account sets up destinations and adds everyone else."
     >
-      <form className="flex flex-col gap-4" onSubmit={onSubmitFields(setUp.mutate)}>
+      <form noValidate className="flex flex-col gap-4" onSubmit={onSubmitFields(setUp.mutate)}>
         <Field label="Name" name="name" error={error}>
           <Input autoComplete="name" required autoFocus />
         </Field>
@@ -63,10 +69,14 @@ function SetupForm({ token }: { token: string }): ReactNode {
 }
 
 export function SetupScreen(): ReactNode {
-  const token = useSearchParams().get('token') ?? '';
+  const fragment = useFragment();
+  // Nixie 0.1 printed the token in the query.
+  const inQuery = useSearchParams().get('token');
+  const token = new URLSearchParams(fragment ?? '').get('token') ?? inQuery ?? '';
   const query = useQuery({
     queryKey: ['setup', token],
-    queryFn: () => api.get<SetupStatus>('/setup', { token }),
+    queryFn: () => api.post<SetupStatus>('/setup/read', { token }),
+    enabled: fragment !== null,
     staleTime: Infinity,
   });
 
