@@ -30,9 +30,6 @@ test.describe('with nobody in the store', () => {
     ).toBeVisible();
 
     const [link, token] = server.output().match(/http\S+\/setup#token=(\S+)/);
-    await page.goto(`/setup?token=${token}`);
-    await expect(page.getByRole('heading', { name: 'Make the first admin' })).toBeVisible();
-
     await page.goto('about:blank');
     const addresses = [];
     page.on('request', (request) => addresses.push(request.url(), request.headers().referer));

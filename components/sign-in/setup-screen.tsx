@@ -1,7 +1,6 @@
 'use client';
 
 import { useMutation, useQuery } from '@tanstack/react-query';
-import { useSearchParams } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { api } from '@/components/api/client';
 import { onSubmitFields, type ReadField } from '@/components/forms/form';
@@ -70,9 +69,7 @@ function SetupForm({ token }: { token: string }): ReactNode {
 
 export function SetupScreen(): ReactNode {
   const fragment = useFragment();
-  // Nixie 0.1 printed the token in the query.
-  const inQuery = useSearchParams().get('token');
-  const token = new URLSearchParams(fragment ?? '').get('token') ?? inQuery ?? '';
+  const token = new URLSearchParams(fragment ?? '').get('token') ?? '';
   const query = useQuery({
     queryKey: ['setup', token],
     queryFn: () => api.post<SetupStatus>('/setup/read', { token }),

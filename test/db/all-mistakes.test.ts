@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { BROKER_KINDS, COLLECTOR_KINDS } from '@/domain/brokers/registry';
+import { listRoutes } from '@/server/api/table';
 import { bodyOf } from '../support/driver';
 import { useIncident } from '../support/incident';
 
@@ -9,6 +10,19 @@ function fieldsOf({ status, body }) {
   expect(status, JSON.stringify(body)).toBe(422);
   return body.errors.map(({ field }) => field).sort();
 }
+
+// The console's `sendUnlessWrong` relies on this, to have a form checked and not saved.
+test('every route that changes settings or a password refuses a field that it does not know', () => {
+  const routes = listRoutes({ demo: false }).filter(
+    ({ path, body }) => body && /^\/(destinations|collector|endpoints|me|invites|setup)/.test(path),
+  );
+  const lenient = routes.filter(({ body }) => {
+    const { error } = body.safeParse({ unfinished: true });
+    return !error?.issues.some(({ code }) => code === 'unrecognized_keys');
+  });
+  expect(routes.map(({ line }) => line)).toContain('POST /me/password');
+  expect(lenient.map(({ line }) => line)).toEqual([]);
+});
 
 test.each([
   ['/destinations', { slug: '', url: 'x', concurrency: 0 }, ['concurrency', 'slug', 'url']],
