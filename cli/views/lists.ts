@@ -2,7 +2,7 @@ import type { Batch, BatchItem } from '@/domain/batches/replies';
 import { nameRequester } from '@/domain/batches/requester';
 import { describeRival } from '@/domain/brokers/queue-choice';
 import type { CollectorStatus, DiscoveredQueue, QueueStatus } from '@/domain/brokers/replies';
-import { CATEGORY_TEXT } from '@/domain/causes/category';
+import { describeNextStep } from '@/domain/causes/next-step';
 import type { DeadLetter } from '@/domain/events/replies';
 import type { Group } from '@/domain/triage/group-replies';
 import { oneLine } from '../client/output';
@@ -42,7 +42,7 @@ export const GROUP_LIST: ListLayout<Group> = {
     FIRST: ({ firstFailureAt }) => ago(firstFailureAt),
     LATEST: ({ lastFailureAt }) => ago(lastFailureAt),
     CAUSE: ({ title }) => oneLine(title, TEXT_WIDTH),
-    'NEXT STEP': ({ category }) => CATEGORY_TEXT[category].nextStep,
+    'NEXT STEP': describeNextStep,
   },
 };
 
