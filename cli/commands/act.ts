@@ -148,8 +148,10 @@ async function act(action: BatchAction, words: string[], options: ActOptions): P
   }
   if (drafts.every(({ total }) => total === 0))
     throw new CommandError('invalid', NOTHING_CAN_TAKE_IT);
-  const { can } = drafts.find((batch) => !batch.can.submit.allowed) ?? {};
-  if (can && !can.submit.allowed) throw new CommandError('conflict', can.submit.reason);
+  for (const { can, status } of drafts) {
+    if (!can.submit.allowed)
+      throw new CommandError(status === 'draft' ? 'refused' : 'conflict', can.submit.reason);
+  }
   const what = isSummed ? describeGiveBacks(drafts) : drafts.map(describeAction).join(', and ');
   await requireConsent(`Go ahead and ${what}?`, options);
 

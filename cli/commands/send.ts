@@ -102,6 +102,8 @@ async function send(id: string, options: SendOptions): Promise<void> {
   const headers = addToBuilt(copy.headers, { own, signing, body, now: new Date() });
   const lacking = copy.withheld.filter((name) => !own.some(([one]) => one.toLowerCase() === name));
   if (copy.masked) say('Hidden values are masked or left out, so this is not what a replay sends.');
+  if (copy.revealed && options.reveal === undefined)
+    say('You have revealed its hidden values, so they are sent. --masked sends masks instead.');
   if (lacking.length > 0) say(`Withheld: ${oneLine(lacking.join(', '))}. --header gives your own.`);
   if (copy.signingScheme && !signing) say('A replay would be signed, and this is not. See --sign.');
 

@@ -38,6 +38,9 @@ export const copy = object({
   bodyBase64: string,
   revision: number,
   masked: boolean,
+  revealed: boolean.describe(
+    'It holds values that are shown only because the caller has revealed them.',
+  ),
   withheld: array(string).describe(
     'The destination’s secret headers, and the stored ones that this lacks, but for those of the old connection.',
   ),

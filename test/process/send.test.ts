@@ -86,6 +86,14 @@ test('send needs a reveal for hidden values, and signs with a local secret as th
   expect(
     Stripe.webhooks.constructEvent(second.body, second.headers['stripe-signature'], 'whsec_mine'),
   ).toEqual({ card: '4242' });
+  expect((await send([])).err).toContain('You have revealed its hidden values, so they are sent');
+});
+
+test('a token that only drafts is refused a replay with the status for a refusal', async () => {
+  await t.driver.reportMany(1);
+  const { token } = (await t.operator.post('/tokens', { name: 'Drafts', access: 'draft' })).body;
+  const replay = ['replay', `destination:${t.slug}`, '--reason', 'Deployed', '--yes'];
+  expect((await as({ token }, replay)).code).toBe(3);
 });
 
 test('a deploy job replays with a token of its own, and passes when there is nothing to do', async () => {

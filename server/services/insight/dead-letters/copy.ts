@@ -110,6 +110,7 @@ async function buildCopy(db: Queryable, access: ItemAccess, revision: number): P
     bodyBase64: Buffer.from(body).toString('base64'),
     revision,
     masked,
+    revealed: mask === null && access.revealedUntil !== null,
     withheld: [
       ...new Set([...destination.headerNames, ...lacking, ...listDropped(stored.headers)]),
     ],
