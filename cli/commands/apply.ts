@@ -24,10 +24,20 @@ interface ApplyOptions {
   reason?: string;
 }
 
+const NOT_SHOWN = 'a change in a part that is not shown';
+
 function isEmpty(value: Json): boolean {
   return (
     value === null || value === '' || (typeof value === 'object' && Object.keys(value).length === 0)
   );
+}
+
+/** A rule's steps, each on a line of its own. */
+function formatSteps(from: Json, to: Json): string[] {
+  const mark = (sign: string, steps: Json): string[] =>
+    Array.isArray(steps) ? steps.map((step) => `  ${sign} ${oneLine(String(step))}`) : [];
+  if (JSON.stringify(from) === JSON.stringify(to)) return [`patch: ${NOT_SHOWN}`];
+  return ['patch:', ...mark('-', from), ...mark('+', to)];
 }
 
 function formatChange(
@@ -40,9 +50,9 @@ function formatChange(
   const lines = [
     ...fields
       .filter(({ to }) => !isNew || !isEmpty(to))
-      .map(({ name, from, to }) => {
-        if (typeof to === 'string' && from === to)
-          return `${name}: a change in a part that is not shown`;
+      .flatMap(({ name, from, to }) => {
+        if (typeof to === 'string' && from === to) return `${name}: ${NOT_SHOWN}`;
+        if (section === 'rules' && name === 'patch') return formatSteps(from, to);
         const before = isNew ? '' : `${JSON.stringify(from)} → `;
         return `${name}: ${before}${JSON.stringify(to)}`;
       }),

@@ -27,6 +27,20 @@ export function maskTyped(typed: string, hiddenValues: readonly string[]): strin
   return hiddenValues.includes(UNKNOWN_VALUES) ? masked.replace(PERSONAL, MASK) : masked;
 }
 
+/** Whether `stored` may be `typed` as it was masked. It looks at no hidden value, so it confirms no guess. */
+export function mayBeMaskOf(stored: string, typed: string): boolean {
+  const [first = '', ...rest] = stored.split(MASK);
+  const last = rest.pop();
+  if (last === undefined || !typed.startsWith(first)) return stored === typed;
+  let end = first.length;
+  for (const piece of rest) {
+    const at = typed.indexOf(piece, end);
+    if (at === -1) return false;
+    end = at + piece.length;
+  }
+  return typed.slice(end).endsWith(last);
+}
+
 const TAKE_ANY_TEXT: Term['qualifier'][] = ['id', 'source', 'type'];
 
 /** A key beneath a masked path is hidden too. A mask may be longer than what it hides. */

@@ -20,7 +20,7 @@ export function playBack(
   items: PastItem[],
   { afterMs, maxPerDay, takenToday }: Record<'afterMs' | 'maxPerDay' | 'takenToday', number>,
   nowMs: number,
-): Omit<LookBack, 'capped' | 'needsApproval' | 'asks'> {
+): Omit<LookBack, 'capped' | 'untried' | 'needsApproval' | 'asks'> {
   const fromMs = nowMs - REACH_DAYS * DAY_MS;
   const days = Array.from({ length: REACH_DAYS }, (_, n) => ({
     from: new Date(fromMs + n * DAY_MS).toISOString(),

@@ -67,6 +67,9 @@ export const lookBack = object({
     'What is left of its day’s bound. If `openNow` is as many, it turns itself off at once.',
   ),
   left: object({ reason: string, count }).array(),
+  untried: count.describe(
+    'The matches that its correction was not tried on, and is assumed to fit.',
+  ),
   days: object({ from: instant, matched: count, taken: count }).array(),
   turnsOffAt: nullable(instant).describe(
     'When it would have reached its day’s bound, or else now if the open items reach it.',

@@ -3,6 +3,8 @@ import type { LookBack, Rule, RulePromise } from './replies';
 import type { RuleStatus } from './rule';
 import { REACH_DAYS, waitBeforeTry } from './timing';
 
+export const DOES_NOT_FIT = 'The correction does not fit it';
+
 export const RULE_STATUS_LABEL: Record<RuleStatus, string> = {
   active: 'Active',
   awaiting_approval: 'Awaiting approval',
@@ -82,6 +84,9 @@ export function listLookBackWarnings(past: LookBack, action: Rule['action']): st
     action === 'replay' &&
       discarded > 0 &&
       `It would have replayed ${plural(discarded, 'item')} that went on to be discarded.`,
+    past.untried > 0 &&
+      past.left.some(({ reason }) => reason === DOES_NOT_FIT) &&
+      `Its correction was not tried on ${plural(past.untried, 'other item')}, and may not fit there either.`,
     ...warnOfBound(past),
   ].flatMap((warning) => warning || []);
 }

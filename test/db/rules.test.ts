@@ -594,6 +594,106 @@ test('apply adds a rule beside its destination, leaves it alone, and says when a
   );
 });
 
+describe('a hidden value', () => {
+  const CARD = '4111111111111111';
+  const post = (file: object) => t.nixie.admin.post('/configuration', file);
+  const reportCard = (id: string) =>
+    t.driver.report(t.driver.failure(id, { body: { id, card: CARD, echo: CARD } }));
+  const allRecords = async () => bodyOf(await t.nixie.admin.get('/audit?limit=20')).items;
+
+  test('is kept out of a rule that apply saves, whose preview confirms no guess and whose file does not drift', async () => {
+    await t.configure({ maskPaths: ['/card'] });
+    await reportCard('e0');
+    const file = {
+      rules: [r.terms({ q: `body.echo:${CARD}`, reason: `For ${CARD} alone` })],
+      reason: `Asked for by ${CARD}`,
+    };
+    const preview = bodyOf(await post({ ...file, dryRun: true }));
+    expect(JSON.stringify(preview)).not.toContain('[hidden]');
+    bodyOf(await post({ ...file, planHash: preview.planHash }));
+    expect(await r.read()).toMatchObject({ q: 'body.echo:[hidden]', reason: 'For [hidden] alone' });
+    expect(bodyOf(await post({ ...file, dryRun: true })).changes).toEqual([]);
+
+    bodyOf(await post({ ...file, rules: [{ slug: t.slug, reason: `Now for ${CARD}` }] }));
+    expect((await r.read()).reason).toBe('Now for [hidden]');
+    bodyOf(await t.nixie.admin.post('/rules/stop', { reason: `It is ${CARD}` }));
+    const recorded = await allRecords();
+    expect(recorded.map((record) => record.reason)).toEqual(
+      expect.arrayContaining(['Asked for by [hidden]', 'It is [hidden]']),
+    );
+    expect(JSON.stringify(recorded)).not.toContain(CARD);
+  });
+
+  test('stays in a query that is saved as it was shown, and its mask is never saved', async () => {
+    await t.configure({ maskPaths: ['/card'] });
+    await reportCard('e0');
+    const { q } = await r.add({ q: `body.echo:${CARD}` });
+    await r.change({ q, maxPerDay: 800 });
+    const edited = await t.operator.patch(`/rules/${t.slug}`, { q: `${q} status:503` });
+    expect(edited.body.errors).toMatchObject([
+      { field: 'q', message: expect.stringContaining('cannot be saved') },
+    ]);
+    await r.after(5 * MINUTE);
+    expect(sent()).toEqual(['e0']);
+  });
+
+  test('is the only part of a rule’s steps that apply does not show', async () => {
+    await t.configure({ maskPaths: ['/card'] });
+    const withSteps = (by: number) => ({
+      rules: [
+        r.terms({
+          patch: [
+            { op: 'scale', path: '/n', by },
+            { op: 'add', path: '/card', value: CARD },
+          ],
+        }),
+      ],
+    });
+    bodyOf(await post(withSteps(100)));
+    const card = '{"op":"add","path":"/card","value":"[hidden]"}';
+    expect(bodyOf(await post({ ...withSteps(10_000), dryRun: true })).changes[0].fields).toEqual([
+      {
+        name: 'patch',
+        from: ['{"op":"scale","path":"/n","by":"100","decimals":null}', card],
+        to: ['{"op":"scale","path":"/n","by":"10000","decimals":null}', card],
+      },
+    ]);
+  });
+});
+
+test('the look back leaves what the correction does not fit, and what follows an event that is left', async () => {
+  const fits = (id: string, orderingKey?: string, failure = {}) =>
+    t.driver.failure(id, { orderingKey, body: { id, n: 1 } }, failure);
+  await t.driver.report(
+    fits('refused', 'a', { status: 400 }),
+    fits('behind-refused', 'a'),
+    fits('before-misfit', 'b'),
+    t.driver.failure('misfit', { orderingKey: 'b' }),
+    fits('behind-misfit', 'b'),
+    fits('plain'),
+  );
+  const terms = { q: 'status:503', patch: [{ op: 'scale', path: '/n', by: 100 }] };
+  const look = async () => bodyOf(await t.operator.post('/rules/preview', r.terms(terms)));
+  expect(await look()).toMatchObject({
+    matched: 5,
+    taken: 2,
+    openNow: 2,
+    untried: 0,
+    left: [
+      { count: 2, reason: expect.stringContaining('ordering key') },
+      { count: 1, reason: 'The correction does not fit it' },
+    ],
+  });
+  await r.add(terms);
+  for (const ms of [5 * MINUTE, HOUR]) await r.after(ms);
+  expect(sent()).toEqual(['before-misfit', 'plain']);
+
+  await t.driver.reportMany(130);
+  expect(listLookBackWarnings(await look(), 'replay')).toContain(
+    'Its correction was not tried on 31 other items, and may not fit there either.',
+  );
+});
+
 test('the look back places a failure that was reported late on its own day', async () => {
   const { to } = bodyOf(await t.operator.get('/overview'));
   const lastAttemptAt = new Date(Date.parse(to) - 60 * HOUR);
@@ -693,4 +793,5 @@ test('a rule spends no try on an item that another rule has drafted', async () =
   await r.add({ afterMs: 0 });
   await r.after(SECOND);
   expect(await r.batches()).toEqual([]);
+  expect((await r.read()).waitsBecause).toContain('in another draft');
 });

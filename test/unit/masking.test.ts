@@ -5,7 +5,7 @@ import { maskBody, maskHeaders } from '@/domain/masking/payload';
 import { pointerPatternSchema } from '@/domain/masking/pointer-pattern';
 import { MASK } from '@/domain/masking/policy';
 import { maskText, UNKNOWN_VALUES } from '@/domain/masking/text';
-import { maskTyped } from '@/domain/queries/mask-typed';
+import { maskTyped, mayBeMaskOf } from '@/domain/queries/mask-typed';
 import { bytes, nested, problemOf, searchedIn, textOf } from '../support/bytes';
 import { holds } from '../support/property';
 
@@ -255,6 +255,18 @@ test.each(['base64', 'base64url', 'hex'])('text loses a hidden value inside %s',
       maskText(`refused body=${encoded}, request 0123456789abcdef`, ['José?>>1234', '7']),
     ).toBe(`refused body=${MASK}, request 0123456789abcdef`);
   }
+});
+
+test.each([
+  ['For [hidden] alone', 'For 4111 1111 alone', true],
+  ['[hidden] and [hidden]', 'ann and bo and cy', true],
+  ['Plain', 'Plain', true],
+  ['Plain', 'Plainer', false],
+  ['For [hidden] alone', 'For 4111 too', false],
+  ['For [hidden] alone', 'For alone', false],
+  ['[hidden] or [hidden]', 'ann and bo', false],
+])('whether %j may be the mask of %j: %j', (stored, typed, expected) => {
+  expect(mayBeMaskOf(stored, typed)).toBe(expected);
 });
 
 test('a note loses what identifies, and keeps the words that a body shares with it', () => {

@@ -4,7 +4,7 @@ import type { PatchOperation } from '@/domain/payloads/replies';
 import { bodyAt } from '../../destinations/payloads/packed';
 import { ALREADY_SENT } from '../../lifecycle/lineage';
 import { GONE_IN_WORDS } from '../../lifecycle/masks/gone';
-import { maskPolicyOf } from '../../lifecycle/masks/payload';
+import { maskPolicyOf, type Payload } from '../../lifecycle/masks/payload';
 import type { Candidate } from './read-page';
 import type { Overwrites } from './tally-overwrites';
 import { tryPatch, type LeftAlone } from './tasks';
@@ -17,8 +17,8 @@ export function skip(detail: string): LeftAlone {
   return { outcome: 'skipped', detail };
 }
 
-async function judgePatch(
-  item: Candidate,
+export async function judgePatch(
+  item: NewRevision['item'] & Payload & Pick<Candidate, 'appliedBy'>,
   patch: PatchOperation[],
   destination: DestinationRow,
 ): Promise<Verdict> {

@@ -20,7 +20,7 @@ import { DAY_MS } from '@/domain/rules/timing';
 import { permitApprover } from '@/domain/rules/safety';
 import { recordAudit } from '../../audit/record';
 import { underLock, type Locked } from '../../destinations/lock';
-import { loadTeamMasker, maskAboutDestination } from '../../lifecycle/items/typed-text';
+import { maskAboutAnything, maskAboutDestination } from '../../lifecycle/items/typed-text';
 import {
   askForApproval,
   auditRule,
@@ -242,7 +242,7 @@ export async function switchAllRules(
   requireAbility(actor, 'operate', null);
   const { reason } = parseInput(optionalReasonSchema, input);
   await ctx.db.transaction(async (tx) => {
-    const masked = reason && (await (await loadTeamMasker(tx, actor, null))(reason));
+    const masked = await maskAboutAnything(tx, actor, reason);
     const value = JSON.stringify({
       by: toPerson(actor),
       at: await readClock(tx),

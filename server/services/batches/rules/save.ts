@@ -42,8 +42,8 @@ const checkSyntax = ({ q }: { q?: string }): unknown => q && parseQuery(q);
 export interface Saving {
   /** The text that the input came from. */
   request: Uint8Array;
-  /** Set where the change may be rolled back with its record, as `apply` does in a dry run. */
-  mayBeUnrecorded?: boolean;
+  /** Set where the change will be rolled back with its record, as `apply` does in a dry run. */
+  isUnrecorded?: boolean;
 }
 
 type Shown = RuleTerms & Pick<RuleRow, 'shownQ'>;
@@ -58,17 +58,17 @@ function toRecorded(terms: Shown, name: (typeof TERM_NAMES)[number]): Json {
 async function prepareTerms(
   ctx: Context,
   writing: Writing,
-  { mayBeUnrecorded }: Saving,
+  { isUnrecorded }: Saving,
 ): Promise<Shown> {
-  const { change, before } = writing;
+  const { before } = writing;
   const terms = await readTerms(ctx.db, writing);
   if (before && TERM_NAMES.every((name) => isDeepStrictEqual(terms[name], before[name])))
     return before;
   await checkTerms(ctx.db, writing, terms);
-  const mask = await loadRuleMasker(ctx.db, writing, terms, !mayBeUnrecorded);
+  const mask = await loadRuleMasker(ctx.db, writing, terms, !isUnrecorded);
   return {
     ...terms,
-    reason: change.reason === undefined ? terms.reason : await mask(terms.reason),
+    reason: terms.reason === before?.reason ? terms.reason : await mask(terms.reason),
     shownQ: before && terms.q === before.q ? before.shownQ : await mask(terms.q, 'query'),
   };
 }

@@ -4,7 +4,9 @@ import { deadLetters, destinations, groups, type DestinationRow, type RuleRow } 
 import { requireAbility, type UserActor } from '@/domain/access/abilities';
 import { invalidField } from '@/domain/common/problem';
 import { refuseBlindSteps } from '@/domain/masking/patch';
+import { MASK } from '@/domain/masking/policy';
 import { listHiddenInSteps } from '@/domain/masking/steps';
+import { mayBeMaskOf } from '@/domain/queries/mask-typed';
 import { checkRuleQuery, listNamedGroups } from '@/domain/rules/query';
 import { RULE_DEFAULTS, type RuleChange } from '@/domain/rules/rule';
 import { requireReplayable } from '@/domain/setup/destination';
@@ -84,14 +86,17 @@ export async function readTerms(db: Queryable, writing: Writing): Promise<RuleTe
   requireAbility(actor, 'operate', owner);
   if (change.destination !== undefined && change.destination !== destination.slug)
     throw invalidField('destination', `It is ${destination.slug}, and cannot be changed`);
-  const [q, action] = [change.q ?? before?.q, change.action ?? before?.action];
+  // What comes back as it was shown, or is given again as it was typed, is no change.
+  const q = change.q === before?.shownQ ? before?.q : (change.q ?? before?.q);
+  const isSameReason = before && mayBeMaskOf(before.reason, change.reason ?? before.reason);
+  const action = change.action ?? before?.action;
   if (q === undefined) throw invalidField('q', 'Required');
   if (action === undefined) throw invalidField('action', 'Required');
   return {
     owner,
     q,
     action,
-    reason: change.reason ?? before?.reason ?? '',
+    reason: isSameReason ? before.reason : (change.reason ?? ''),
     afterMs: change.afterMs ?? base.afterMs,
     maxPerItem: change.maxPerItem ?? base.maxPerItem,
     maxPerDay: change.maxPerDay ?? base.maxPerDay,
@@ -115,6 +120,11 @@ export async function checkTerms(
   if (patch) refuseBlindSteps(patch, maskPolicyAt(destination, destination.sensitivity));
   checkRuleQuery(q, { action, owner, destination: destination.slug });
   if (q === before?.q) return;
+  if (q.includes(MASK))
+    throw invalidField(
+      'q',
+      `${MASK} stands for a value and cannot be saved. Write the value itself`,
+    );
   await buildFilter(db, actor, q);
   await refuseIdleNegations(db, actor, q);
   for (const id of listNamedGroups(q)) {

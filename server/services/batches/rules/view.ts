@@ -18,11 +18,13 @@ import type { Rule, RuleList, RuleSwitch } from '@/domain/rules/replies';
 import { listRulesSchema } from '@/domain/rules/rule';
 import { permitApprover } from '@/domain/rules/safety';
 import { maskPolicyAt } from '../../lifecycle/masks/payload';
+import { isInUse } from '../../lifecycle/rules/left';
 import { promisedItems } from '../../lifecycle/rules/promises';
 import {
   findStanding,
   isApproved,
   loadStandings,
+  mayAct,
   readStop,
   toPerson,
   type Standing,
@@ -32,6 +34,8 @@ import { readCursor, toPage } from '../../platform/paging';
 import { inSnapshot } from '../../platform/snapshot';
 import { inTeamsWith } from '../../platform/team-scope';
 import { loadOwners } from '../views/view';
+
+const MAX_LOOKED_AT = 100;
 
 export async function requireStanding(db: Queryable, slug: string): Promise<Standing> {
   const standing = slugSchema.safeParse(slug).success ? await findStanding(db, slug) : undefined;
@@ -62,12 +66,28 @@ async function explainBlock(db: Queryable, { rule, status }: Standing): Promise<
   return `It needs an owner of team ${rule.owner} who did not write it, and there is none. An admin can give someone the owner role in that team.`;
 }
 
+/** Its correction, with the values that this actor may not see masked. */
+export function showSteps(actor: Actor, { rule, destination }: Standing): Rule['steps'] {
+  const level = rule.patchSensitivity === 'financial' ? 'financial' : destination.sensitivity;
+  const policy = can(actor, 'operate', rule.owner) ? maskPolicyAt(destination, level) : null;
+  return rule.patch && maskSteps(rule.patch, policy);
+}
+
+/** For a rule that may act, and has nothing to take next. */
+async function explainIdleness(db: Queryable, { rule, now }: Standing): Promise<string | null> {
+  const inUse = await db.execute(sql`
+    select from (select dead_letter_id from rule_items where rule = ${rule.slug} and due_at is not null limit ${MAX_LOOKED_AT}) q
+    cross join lateral (select * from dead_letters where id = q.dead_letter_id limit 1) dead_letters
+    where dead_letters.state = 'open' and ${isInUse(rule, now)} limit 1`);
+  return inUse.length > 0 ? 'Its items are in another draft, or someone has revealed them.' : null;
+}
+
 async function toRule(db: Queryable, actor: Actor, standing: Standing): Promise<Rule> {
   const { rule, destination, approver, status, termsHash, waitsBecause, takenToday } = standing;
   const { slug, owner, action, reason, afterMs, maxPerItem, maxPerDay, pace, enabled } = rule;
   const { approvedAt, approvalExpiresAt } = rule;
-  const level = rule.patchSensitivity === 'financial' ? 'financial' : destination.sensitivity;
-  const policy = can(actor, 'operate', owner) ? maskPolicyAt(destination, level) : null;
+  const next = await findNext(db, standing);
+  const isIdle = mayAct(standing) && next === null && rule.batchId === null;
   const closed = whyUndecidable(standing);
   const inState = (byRole: Permission): Permission =>
     byRole.allowed && closed ? refused(closed) : byRole;
@@ -91,12 +111,12 @@ async function toRule(db: Queryable, actor: Actor, standing: Standing): Promise<
     maxPerItem,
     maxPerDay,
     pace,
-    steps: rule.patch && maskSteps(rule.patch, policy),
+    steps: showSteps(actor, standing),
     author: toPerson(standing.author),
     enabled,
     status,
     statusReason: status === 'active' ? null : (unstored ?? rule.statusReason),
-    waitsBecause,
+    waitsBecause: isIdle ? await explainIdleness(db, standing) : waitsBecause,
     asks: destination.sensitivity === 'financial',
     termsHash,
     approval: {
@@ -105,7 +125,7 @@ async function toRule(db: Queryable, actor: Actor, standing: Standing): Promise<
       blocked: await explainBlock(db, standing),
     },
     takenToday,
-    next: await findNext(db, standing),
+    next,
     batchId: rule.batchId?.toString() ?? null,
     createdAt: rule.createdAt.toISOString(),
     can: {

@@ -1,7 +1,7 @@
 import { and, desc, eq, inArray, sql, type SQL } from 'drizzle-orm';
 import type { Queryable } from '@/db/database';
 import { deadLetters, destinations, events, reveals, type DeadLetterRow } from '@/db/schema';
-import type { Actor } from '@/domain/access/abilities';
+import { can, type Actor } from '@/domain/access/abilities';
 import { sharesReveals } from '@/domain/access/limits';
 import { highestSensitivity } from '@/domain/destinations/sensitivity-rules';
 import { hidesAnything, type MaskPolicy } from '@/domain/masking/policy';
@@ -125,18 +125,42 @@ export async function maskAboutDestination<Typed extends string | undefined>(
   return (await loadTypedMasker(db, writer, { items, newest }))(typed);
 }
 
-/** For text that may be about anything. With a team, it is on that team's record. */
-export async function loadTeamMasker(
+/** For text that may be about any item of some teams, and goes on record. */
+async function loadMaskerOfTeams(
+  db: Queryable,
+  writer: Actor,
+  isAmong: (team: string) => boolean,
+): Promise<TypedMasker> {
+  const places = (await db.select().from(destinations))
+    .filter((place) => hidesAnything(maskPolicyAt(place, highestSensitivity(place))))
+    .map((place) => ({
+      slug: place.slug,
+      teams: [place, ...place.ownerRules].map(({ team }) => team).filter(isAmong),
+    }))
+    .filter(({ teams }) => teams.length > 0);
+  const slugs = places.map(({ slug }) => slug);
+  const isOwned = inArray(deadLetters.owner, [...new Set(places.flatMap(({ teams }) => teams))]);
+  const newest = (limit: number): SQL => newestAt(slugs, limit, isOwned);
+  return loadTypedMasker(db, writer, { items: sql`true`, newest });
+}
+
+/** For text that may be about anything. With a team it is on that team's record, and with none it is private. */
+export function loadTeamMasker(
   db: Queryable,
   writer: Actor,
   team: string | null,
 ): Promise<TypedMasker> {
-  const items = sql`true`;
-  if (team === null) return loadTypedMasker(db, writer, { items });
-  const slugs = (await db.select().from(destinations))
-    .filter((place) => place.team === team || place.ownerRules.some((rule) => rule.team === team))
-    .filter((place) => hidesAnything(maskPolicyAt(place, highestSensitivity(place))))
-    .map(({ slug }) => slug);
-  const newest = (limit: number): SQL => newestAt(slugs, limit, eq(deadLetters.owner, team));
-  return loadTypedMasker(db, writer, { items, newest });
+  return team === null
+    ? loadTypedMasker(db, writer, { items: sql`true` })
+    : loadMaskerOfTeams(db, writer, (one) => one === team);
+}
+
+/** For a reason that goes on record, and may be about any item that its writer can read. */
+export async function maskAboutAnything<Typed extends string | undefined>(
+  db: Queryable,
+  writer: Actor,
+  typed: Typed,
+): Promise<Typed | string> {
+  if (!typed) return typed;
+  return (await loadMaskerOfTeams(db, writer, (team) => can(writer, 'operate', team)))(typed);
 }

@@ -2,6 +2,7 @@ import { sql, type SQL } from 'drizzle-orm';
 import type { DestinationRow, RuleRow } from '@/db/schema';
 import { UNSUBMITTED_STATUSES } from '@/domain/batches/batch';
 import { DAY_MS, LEAST_RETRY_MS, REACH_DAYS } from '@/domain/rules/timing';
+import { DOES_NOT_FIT } from '@/domain/rules/words';
 import { after } from '../../platform/clock';
 import { eventOrder } from '../holders/items';
 
@@ -61,7 +62,7 @@ export function whyLeft({ action, patch }: Terms, destination: DestinationRow): 
     when ${wasInBatch(sql`i.outcome = 'skipped' and (b.status = 'rejected' or (b.rule is not null and b.status in ('cancelled', 'expired')))`)}
       then 'A batch with it was rejected, cancelled or left to expire'
     when ${isUncorrected} and ${wasInBatch(sql`b.status = 'finished' and ${isOwnCorrection}`)}
-      then 'The correction does not fit it'
+      then ${DOES_NOT_FIT}
     end`;
 }
 
@@ -104,6 +105,20 @@ export function followsLeftEvent(rule: RuleRow): SQL {
     sql`earlier.batch_id is null and earlier.id <= ${rule.seenThrough}
       and (select rule from rule_items where (rule, dead_letter_id) = (${rule.slug}, earlier.id)) is null`,
   );
+}
+
+/** The ids of those of these open items that a rule would leave, since it takes no others and one of those comes first. */
+export function selectFollowers(slug: string, ids: number[]): SQL {
+  return sql`
+    with taken as (select dead_letters.* from ${someDeadLetters(ids)} where dead_letters.ordering_key is not null)
+    select dead_letters.id::float8 from (select distinct ordering_key from taken) keys
+    cross join lateral (
+      select ${eventOrder('earlier')} as at, earlier.id from dead_letters earlier
+      where (earlier.destination, earlier.ordering_key) = (${slug}, keys.ordering_key)
+        and (earlier.state = 'open') is true and earlier.id not in (select id from taken)
+      order by 1, 2 limit 1) first_left
+    join taken dead_letters using (ordering_key)
+    where (first_left.at, first_left.id) < (${eventOrder('dead_letters')}, dead_letters.id)`;
 }
 
 /** These dead letters, as `dead_letters`, each found by its key. */

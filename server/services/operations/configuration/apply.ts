@@ -7,6 +7,7 @@ import { invalidField, Problem } from '@/domain/common/problem';
 import { applyConfigurationSchema, SECTIONS } from '@/domain/setup/configuration';
 import type { AppliedConfiguration, ConfigurationChange, Unlisted } from '@/domain/setup/replies';
 import { appendRecords, deferRecords, type DraftRecord } from '../../audit/record';
+import { maskAboutAnything } from '../../lifecycle/items/typed-text';
 import { findStanding } from '../../lifecycle/rules/standing';
 import { finishSweeps } from '../../lifecycle/settings/sweep';
 import { signalWork, type Context } from '../../platform/context';
@@ -18,12 +19,12 @@ import { describeChange } from './describe';
 import { lockAll } from './lock';
 import { prepareMatches } from './matches';
 import { findUnlisted, spellOutNulls } from './merged';
+import { asTyped, completeRuleChange, readRuleTexts } from './rules';
 import {
   APPLY_ENTRY,
   archiveEntry,
   listArchivings,
   listSteps,
-  readRuleTexts,
   type Entries,
   type Step,
 } from './sections';
@@ -44,7 +45,7 @@ async function applyEntries(
   tx: Transaction,
   actor: Actor,
   entries: Entries,
-  ruleTexts: string[],
+  { ruleTexts, dryRun }: { ruleTexts: string[]; dryRun: boolean },
   records: DraftRecord[],
 ): Promise<Omit<AppliedConfiguration, 'applied'> & { trials: Trial[] }> {
   await lockAll(tx, entries);
@@ -57,16 +58,15 @@ async function applyEntries(
   async function take(
     step: Step,
     work = async (): Promise<unknown> =>
-      APPLY_ENTRY[step.section](
-        inside,
-        actor,
-        await spellOutNulls(tx, step),
-        step.section === 'rules' ? ruleTexts[step.index] : undefined,
-      ),
+      APPLY_ENTRY[step.section](inside, actor, await spellOutNulls(tx, step), {
+        request: Buffer.from(ruleTexts[step.index] ?? ''),
+        isUnrecorded: dryRun,
+      }),
   ): Promise<ConfigurationChange | null> {
     const { section, index, entry } = step;
     const earlier = records.length;
     const before = section === 'collectors' ? await findCollector(tx, entry.slug) : null;
+    const rule = section === 'rules' ? await findStanding(tx, entry.slug) : undefined;
     await work().catch((error: unknown) => {
       throw locate(error, `${section}[${index}]`, entry.slug);
     });
@@ -76,10 +76,8 @@ async function applyEntries(
     if (settings) trials.push({ settings, before });
     const removal = settings && warnOfRemoval(before, settings);
     const change = describeChange(section, entry.slug, own);
-    if (section === 'rules' && (await findStanding(tx, entry.slug))?.status === 'awaiting_approval')
-      change.consequences.push(
-        'left the rule waiting for an owner’s approval, without which it does nothing',
-      );
+    if (section === 'rules')
+      completeRuleChange(actor, change, rule, await findStanding(tx, entry.slug));
     return { ...change, ...(removal && { removal }) };
   }
 
@@ -118,7 +116,9 @@ async function applyEntries(
     unchanged,
     unlisted,
     trials,
-    planHash: sha256(JSON.stringify(changes)).toString('hex'),
+    planHash: sha256(JSON.stringify(changes.map((change) => asTyped(change, entries)))).toString(
+      'hex',
+    ),
   };
 }
 
@@ -130,10 +130,12 @@ export async function applyConfiguration(
   request: Uint8Array,
 ): Promise<AppliedConfiguration> {
   requireAbilityAnywhere(actor, 'configure');
-  const { dryRun, sample, planHash, reason } = parseInput(applyConfigurationSchema, input);
+  const { dryRun, sample, planHash, reason: typed } = parseInput(applyConfigurationSchema, input);
   if (sample && !dryRun) throw invalidField('sample', 'Only a dry run takes a sample');
   const ruleTexts = readRuleTexts(input as Entries, request);
   const compared = await spendOnComparison(ctx, actor, input as Entries);
+  // What either the old or the new settings hide.
+  const underOld = await maskAboutAnything(ctx.db, actor, typed);
   let result: AppliedConfiguration | undefined;
   let takeSamples: (() => ReturnType<typeof sampleChanged>) | undefined;
   let findMatches = null as Awaited<ReturnType<typeof prepareMatches>>;
@@ -145,7 +147,7 @@ export async function applyConfiguration(
         tx,
         actor,
         input as Entries,
-        ruleTexts,
+        { ruleTexts, dryRun },
         records,
       );
       result = { applied: !dryRun, ...plan };
@@ -159,11 +161,12 @@ export async function applyConfiguration(
         );
       }
       if (dryRun) tx.rollback();
+      const reason = await maskAboutAnything(tx, actor, underOld);
       for (const record of records) record.reason ??= reason ?? null;
       await appendRecords(tx, records);
     });
   } catch (error) {
-    await recordComparison(ctx, actor, compared, reason);
+    await recordComparison(ctx, actor, compared, underOld);
     if (!(error instanceof TransactionRollbackError)) throw error;
   }
   if (!result) throw new Error('A transaction gave no result.');

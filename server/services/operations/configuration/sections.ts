@@ -10,9 +10,8 @@ import {
 } from '@/db/schema';
 import type { Actor } from '@/domain/access/abilities';
 import { invalidField } from '@/domain/common/problem';
-import { readRequest } from '@/domain/payloads/request-json';
 import type { Section } from '@/domain/setup/configuration';
-import { createRule, updateRule } from '../../batches/rules/save';
+import { createRule, updateRule, type Saving } from '../../batches/rules/save';
 import { createTeam } from '../../identity/teams/create';
 import { updateTeam } from '../../identity/teams/update';
 import { archiveEndpoint } from '../../ingest/endpoints/archive';
@@ -56,14 +55,8 @@ export function listSteps(entries: Entries): Step[] {
   ];
 }
 
-/** The text of each rule in a request, which keeps the digits of its steps. */
-export function readRuleTexts({ rules }: Entries, request: Uint8Array): string[] {
-  if (!rules?.length) return [];
-  const written = readRequest(request).fields(['rules'], 'ignore').rules;
-  return written?.items(rules.length).map((rule) => rule.written) ?? [];
-}
-
-type ApplyEntry = (ctx: Context, actor: Actor, entry: Entry, text?: string) => Promise<unknown>;
+/** Only a rule's needs `saving`. */
+type ApplyEntry = (ctx: Context, actor: Actor, entry: Entry, saving: Saving) => Promise<unknown>;
 
 /** Each goes through the service behind its own route, and so has the same checks and records. */
 export const APPLY_ENTRY: Record<Section, ApplyEntry> = {
@@ -81,8 +74,7 @@ export const APPLY_ENTRY: Record<Section, ApplyEntry> = {
     return updateDestination(ctx, actor, entry.slug, { ...entry, keepSecrets });
   },
 
-  async rules(ctx, actor, entry, text = JSON.stringify(entry)) {
-    const saving = { request: Buffer.from(text), mayBeUnrecorded: true };
+  async rules(ctx, actor, entry, saving) {
     const exists = await ctx.db.$count(rules, eq(rules.slug, entry.slug));
     if (!exists) return createRule(ctx, actor, entry, saving);
     return updateRule(ctx, actor, entry.slug, entry, saving);
