@@ -31,7 +31,7 @@ export function toEventArrays(events: NewEvent[]): { arrays: Param[]; bodies: Bu
   };
 }
 
-/** Stores events that came in reports, under keys from `takeIds`. */
+/** Stores events that came in reports, under keys from `nextId`. */
 export async function insertReportedEvents(
   tx: Transaction,
   events: (NewEvent & { key: number })[],

@@ -26,8 +26,7 @@ export function createGroupCommit<Job, Result>(
   async function commitGroup(group: Waiting<Job, Result>[]): Promise<void> {
     try {
       const results = await commit(group.map(({ job }) => job));
-      // The next group leaves first, so that the database works while these callers are answered.
-      setImmediate(() => results.forEach((result, index) => group[index]?.resolve(result)));
+      results.forEach((result, index) => group[index]?.resolve(result));
     } catch (error) {
       if (group.length === 1) return group[0]?.reject(error);
       // One bad job must fail alone.
@@ -36,9 +35,9 @@ export function createGroupCommit<Job, Result>(
   }
 
   async function drain(key: string, queue: Waiting<Job, Result>[]): Promise<void> {
-    // Requests that are read in this turn of the event loop join the group too.
-    await nextTurn();
     while (queue.length > 0) {
+      // Requests that are read in this turn of the event loop join the group too.
+      await nextTurn();
       let taken = 0;
       const overflow = queue.findIndex(({ job }) => (taken += shareOf(job)) > 1);
       await commitGroup(queue.splice(0, overflow === -1 ? queue.length : Math.max(overflow, 1)));

@@ -1,5 +1,5 @@
-import { sql } from 'drizzle-orm';
-import { destinations, type DestinationRow } from '@/db/schema';
+import { inArray, sql } from 'drizzle-orm';
+import { destinations } from '@/db/schema';
 import { requireAbility, requireAbilityAnywhere, type Actor } from '@/domain/access/abilities';
 import { requireReach } from '@/domain/access/limits';
 import { MAX_BODY_BYTES, MAX_REPORTS_PER_CALL } from '@/domain/common/limits';
@@ -10,18 +10,14 @@ import { recordAudit } from '../../audit/record';
 import { lockDestinations, NoDestination, transactionFor } from '../../destinations/lock';
 import { perContext, type Context } from '../../platform/context';
 import { createGroupCommit } from '../../platform/group-commit';
-import { HEAVY_BYTES } from '../../platform/pool';
-import { columnsOf, toRow } from '../../platform/rows';
 import { createSharedRead } from '../../platform/shared-read';
 import { followMerges } from './follow-merges';
 import { followMoves, hasMovesFrom } from './follow-moves';
-import { readBeforeLock, type Reading } from './read-before-lock';
 import { storeReports } from './store-reports';
 
 interface Job {
   actor: Actor;
   reports: Report[];
-  readings: Reading[];
   sizeBytes: number;
   /** The destinations that it names, sorted. */
   slugs: string[];
@@ -35,31 +31,27 @@ export function requireReporter(actor: Actor): void {
     throw new Problem('forbidden', 'This token cannot report failures.');
 }
 
-interface Named {
-  known: DestinationRow[];
-  /** Whether items were moved out of any. */
-  hasMoves: boolean;
-}
-
 const readerOf = perContext((ctx) =>
-  createSharedRead(async (slugs): Promise<Named> => {
-    const rows = await ctx.db.execute(sql`
-      select ${columnsOf(destinations, 'd')}, merged_into is not null or ${hasMovesFrom(sql`d.slug`)} as has_moves
-      from destinations d where slug in ${slugs.split(',')}`);
-    return {
-      known: rows.map((row) => toRow(destinations, row)),
-      hasMoves: rows.some((row) => row.has_moves),
-    };
-  }),
+  createSharedRead((slugs) =>
+    ctx.db
+      .select({
+        slug: destinations.slug,
+        team: destinations.team,
+        url: destinations.url,
+        hasMoves: sql<boolean>`merged_into is not null or ${hasMovesFrom(sql`destinations.slug`)}`,
+      })
+      .from(destinations)
+      .where(inArray(destinations.slug, slugs.split(','))),
+  ),
 );
 
-/** Gives the destinations, and the slugs that name none yet. */
+/** Gives the slugs that name no destination yet, and says whether items were moved out of any. */
 export async function permitDestinations(
   ctx: Context,
   actor: Actor,
   slugs: string[],
-): Promise<Named & { unknownSlugs: string[] }> {
-  const { known, hasMoves } = await readerOf(ctx)(slugs.join());
+): Promise<{ unknownSlugs: string[]; hasMoves: boolean }> {
+  const known = await readerOf(ctx)(slugs.join());
   if (actor.kind !== 'service') {
     for (const slug of slugs) requireReach(actor, slug);
     // Anyone who can report may go on reporting to a placeholder, whose team is only a guess.
@@ -67,8 +59,10 @@ export async function permitDestinations(
   } else if (actor.destination !== null && slugs.some((slug) => slug !== actor.destination)) {
     throw new Problem('forbidden', `This token reports only for ${actor.destination}.`);
   }
-  const unknownSlugs = slugs.filter((slug) => !known.some((one) => one.slug === slug));
-  return { known, hasMoves, unknownSlugs };
+  return {
+    unknownSlugs: slugs.filter((slug) => !known.some((destination) => destination.slug === slug)),
+    hasMoves: known.some(({ hasMoves }) => hasMoves),
+  };
 }
 
 export function slugsOf(reports: Report[]): string[] {
@@ -78,7 +72,6 @@ export function slugsOf(reports: Report[]): string[] {
 /** All of these jobs name the same destinations. */
 async function commitReports(ctx: Context, jobs: Job[]): Promise<ReportResult[][]> {
   const reports = jobs.flatMap((job) => job.reports);
-  const readings = jobs.flatMap((job) => job.readings);
   const results = new Map<Report, ReportResult>();
   const slugs = jobs[0]?.slugs ?? [];
   await transactionFor(ctx, slugs, async (tx) => {
@@ -93,7 +86,7 @@ async function commitReports(ctx: Context, jobs: Job[]): Promise<ReportResult[][
 
     for (const locked of await lockDestinations(tx, slugs)) {
       const own = reports.filter(({ destination }) => destination === locked.destination.slug);
-      for (const [report, result] of await storeReports(ctx, locked, own, readings))
+      for (const [report, result] of await storeReports(ctx, locked, own))
         results.set(report, result);
     }
 
@@ -133,15 +126,12 @@ async function storeRequest(
 ): Promise<ReportResult[]> {
   const reports = parseReports(request);
   if (reports.length === 0) return [];
-  const { known, unknownSlugs, hasMoves } = await permitDestinations(ctx, actor, slugsOf(reports));
+  const { unknownSlugs, hasMoves } = await permitDestinations(ctx, actor, slugsOf(reports));
   if (hasMoves) await followMoves(ctx.db, reports);
   if (hasMoves) await followMerges(ctx.db, actor, reports);
-  // A large request is read in parts instead, each while the database indexes the one before.
-  const readings = request.length > HEAVY_BYTES ? [] : await readBeforeLock(ctx, known, reports);
   return committerOf(ctx)({
     actor,
     reports,
-    readings,
     sizeBytes: request.length,
     slugs: slugsOf(reports),
     unknownSlugs,

@@ -15,7 +15,6 @@ import { nextId, rowsTable } from '../../platform/bulk';
 import type { Context } from '../../platform/context';
 import { meanwhile } from '../../platform/together';
 import { insertReportedEvents } from '../insert-events';
-import { eventOf, keepCurrent, type Reading } from './read-before-lock';
 
 type Results = Map<Report, ReportResult>;
 
@@ -43,16 +42,14 @@ async function findNew(
   }));
 }
 
-async function storeNew(locked: Locked, reports: Report[], readings: Reading[]): Promise<Results> {
+async function storeNew(locked: Locked, reports: Report[]): Promise<Results> {
   const fresh = await findNew(locked, listFirsts(reports));
   if (fresh.length === 0) return new Map();
-  const contents = keepCurrent(readings, locked.destination);
   const openings = fresh.map(({ report, key }) => ({
-    event: Object.assign(eventOf(report), { key }),
+    event: { ...report.event, key, body: report.event.body ?? new Uint8Array() },
     failure: toAttempt(locked, report, key, 0),
     stopReason: report.stopReason ?? ('reported' as const),
     movedFrom: report.mergedFrom,
-    content: contents.get(report),
   }));
   const failures = openings.map(({ failure }) => failure);
   const writes = [
@@ -100,11 +97,10 @@ export async function storeReports(
   ctx: Context,
   locked: Locked,
   reports: Report[],
-  readings: Reading[] = [],
 ): Promise<Results> {
   const withoutSecrets = secretMaskerOf(ctx, locked.destination);
   for (const { failure } of reports) failure.message &&= withoutSecrets(failure.message);
-  const created = await storeNew(locked, reports, readings);
+  const created = await storeNew(locked, reports);
   const repeats = reports.filter((report) => !created.has(report));
   return new Map([...created, ...(await storeRepeats(locked, repeats))]);
 }

@@ -34,31 +34,6 @@ export interface Opening {
   eventMask?: EventMask;
   bodyGone?: BodyGone | null;
   earlier?: { lastSendAt: Date | null; hasUnknownOutcome: boolean };
-  /** From `readContent`, if that was called before the lock was won and the destination is unchanged. */
-  content?: Content;
-}
-
-/** What an item is grouped and found by. */
-export interface Content {
-  maskedMessage: string | null;
-  payloadTokens: string;
-}
-
-type Contained = Pick<Opening, 'sensitivity' | 'eventMask' | 'bodyGone'> & {
-  event: Omit<StoredEvent, 'key'>;
-};
-
-/** The costly part of opening an item, which needs no lock. */
-export function readContent(
-  destination: DestinationRow,
-  { event, sensitivity = 'standard', eventMask, bodyGone }: Contained,
-  message: string | null,
-): Promise<Content> {
-  const masked = { sensitivity, eventType: event.type, eventMask: eventMask ?? null };
-  const policy = maskPolicyOf(destination, masked);
-  const bodies = bodyGone ? [] : [bodyAt(destination, event.type, event)];
-  const also = bodyGone && hidesAnything(policy) ? [UNKNOWN_VALUES] : [];
-  return readForIndex({ policy, bodies, also }, bodies, message, event.headers);
 }
 
 /** A dead letter that is yet to be stored, and what it is grouped and found by. */
@@ -96,8 +71,15 @@ async function readOpening(destination: DestinationRow, opening: Opening): Promi
     lastSendAt: earlier?.lastSendAt,
     hasUnknownOutcome: earlier?.hasUnknownOutcome ?? category === 'outcome_unknown',
   };
-  const { maskedMessage, payloadTokens } =
-    opening.content ?? (await readContent(destination, opening, message));
+  const policy = maskPolicyOf(destination, row);
+  const bodies = bodyGone ? [] : [bodyAt(destination, event.type, event)];
+  const also = bodyGone && hidesAnything(policy) ? [UNKNOWN_VALUES] : [];
+  const { maskedMessage, payloadTokens } = await readForIndex(
+    { policy, bodies, also },
+    bodies,
+    message,
+    event.headers,
+  );
   const alertTeam =
     stopReason === 'redelivery' || stopReason === 'taken_over' ? undefined : row.owner;
   return { row, category, status, firstAt, at, alertTeam, maskedMessage, payloadTokens };
