@@ -31,7 +31,6 @@ export const takeCopySchema = z.strictObject({
     .default(false)
     .describe('Puts masks in place of its hidden values, even while they are revealed.'),
 });
-export type TakeCopyInput = z.input<typeof takeCopySchema>;
 
 export const copy = object({
   headers: array(tuple([string, string])).describe('In order, unsigned. Values are Latin-1.'),

@@ -68,7 +68,6 @@ export const createRuleSchema = z.strictObject({
     .describe('A correct batch, such as a group’s saved one, whose steps are copied.'),
   enabled: z.boolean().optional(),
 });
-export type CreateRuleInput = z.input<typeof createRuleSchema>;
 
 export const updateRuleSchema = createRuleSchema.partial();
 export type RuleChange = z.output<typeof updateRuleSchema>;
