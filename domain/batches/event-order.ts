@@ -8,7 +8,7 @@ export interface KeyedItem {
   state: State;
   /** Null unless it is in the replay. */
   outcome: ItemOutcome | null;
-  /** The batch that is replaying it instead. */
+  /** Another batch that is replaying any event with its key, earlier or later. */
   otherReplay: number | null;
 }
 
@@ -41,9 +41,10 @@ export function judgeOrder(
     progress.sentBefore += progress.sentAtOnce;
     Object.assign(progress, { at, sentAtOnce: 0 });
   }
+  if (otherReplay)
+    progress.barrier ??= `another event with its ordering key is in batch ${otherReplay}`;
   if (outcome === 'waiting') {
-    if (progress.barrier)
-      return `Held back: an earlier event with its ordering key ${progress.barrier}`;
+    if (progress.barrier) return `Held back: ${progress.barrier}`;
     progress.sentAtOnce += 1;
     if ((progress.unsentAt ?? at) !== at) counts.earlier_event = (counts.earlier_event ?? 0) + 1;
   } else if (state === 'resolved') {
@@ -51,8 +52,8 @@ export function judgeOrder(
     progress.sentBefore = 0;
   } else if (state !== 'discarded') {
     progress.unsentAt ??= at;
-    if (otherReplay) progress.barrier ??= `is in batch ${otherReplay}`;
-    if (outcome === 'skipped') progress.barrier ??= 'was skipped';
+    if (outcome === 'skipped')
+      progress.barrier ??= 'an earlier event with its ordering key was skipped';
   }
   return null;
 }

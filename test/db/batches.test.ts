@@ -151,6 +151,31 @@ describe('selecting', () => {
     expect(t.receiver.requests).toEqual([]);
   });
 
+  test('an event is not sent beside a later one of its key, even if drafted first, until that batch has ended', async () => {
+    const { driver } = t;
+    await t.configure({ approvalThreshold: 2 });
+    const [create, unrelated, ...later] = await driver.report(
+      ...['create', 'unrelated', 'update', 'ship', 'close'].map((id) =>
+        driver.failure(id, { orderingKey: id === 'unrelated' ? 'other' : 'k' }),
+      ),
+    );
+    const draft = await driver.draft('replay', { ids: [create, unrelated] });
+    const other = await driver.submit('replay', { ids: later });
+    await driver.reaches(await driver.command(draft, 'submit'), { status: 'finished' });
+    const { items } = bodyOf(await t.operator.get(`/batches/${draft.id}/items?outcome=skipped`));
+    expect(items).toMatchObject([
+      {
+        deadLetter: { id: create, state: 'open' },
+        detail: expect.stringContaining(`batch ${other.id}`),
+      },
+    ]);
+
+    await driver.command(other, 'cancel');
+    await driver.replay({ ids: [create, later[0]] });
+    const sent = t.receiver.requests.map(({ body }) => JSON.parse(String(body)).id);
+    expect(sent).toEqual(['unrelated', 'create', 'update']);
+  });
+
   test('the preview warns of an earlier event left out and of a missing body; a changed plan is not submitted', async () => {
     const keyed = (id, day) =>
       t.driver.failure(id, {

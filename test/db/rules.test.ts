@@ -338,6 +338,21 @@ test('it leaves to people what is sensitive, unknown, held, restored, corrected 
   expect(sent()).toEqual(['drafted', 'one', 'plain', 'two']);
 });
 
+test('it spends no try while a later event of the key is in a person’s replay', async () => {
+  const { driver } = t;
+  const [, later] = await driver.report(
+    ...['create', 'update'].map((id) => driver.failure(id, { orderingKey: 'k' })),
+  );
+  const startAt = new Date(Date.parse((await t.operator.get('/overview')).body.to) + HOUR);
+  const theirs = await driver.submit('replay', { ids: [later], pace: { startAt } });
+  await r.add({ q: 'id:create' });
+  await r.after(5 * MINUTE);
+  expect([sent(), (await r.read()).takenToday]).toEqual([[], 0]);
+  await driver.command(theirs, 'cancel');
+  await r.after(MINUTE);
+  expect(sent()).toEqual(['create']);
+});
+
 test('its own unknown outcome is not repeated where the destination is not idempotent', async () => {
   await t.configure({ idempotent: false });
   t.receiver.respond(() => 'drop');

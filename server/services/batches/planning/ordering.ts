@@ -7,7 +7,7 @@ import {
   type KeyProgress,
 } from '@/domain/batches/event-order';
 import type { Locked } from '../../destinations/lock';
-import { eventOrder, settleItems, type Settled } from '../../lifecycle/holders/items';
+import { eventOrder, replayOfKey, settleItems, type Settled } from '../../lifecycle/holders/items';
 import { ITEMS_PER_STEP, type Pass, type Step } from '../../lifecycle/holders/job';
 import { releaseItems } from '../../lifecycle/state';
 import { idsOf } from '../../platform/bulk';
@@ -56,10 +56,10 @@ function readRows(
       from keys where key is not null)
     select key, d.id::float8, d.at::text, d.state,
       (select outcome from ${ofItem}) as outcome, (select warnings from ${ofItem}) as warnings,
-      (select id::float8 from batches where id = d.batch_id and id <> ${batch.id} and action = 'replay') as "otherReplay"
-    from keys, lateral (
+      other.id::float8 as "otherReplay"
+    from keys, lateral (select ${replayOfKey(batch.destination, sql`keys.key`)} as id offset 0) other, lateral (
       select id, case when resolution = 'given_back' then 'discarded' else state end as state,
-        batch_id, ${eventOrder('d')} as at from dead_letters d
+        ${eventOrder('d')} as at from dead_letters d
       where destination = ${batch.destination} and ordering_key = keys.key and (${eventOrder('d')}, id) ${sql.raw(beyond)} (
         case when keys.key = ${key} then ${at}::timestamptz else ${edge}::timestamptz end, ${id})
       order by at ${sql.raw(direction)}, id ${sql.raw(direction)} limit ${ROWS_PER_STEP}) d
@@ -109,7 +109,7 @@ const walkBack: Step<unknown, PlanState> = async (locked, run) => {
   return rows.length < ROWS_PER_STEP;
 };
 
-/** Skips the items that would overtake an earlier event of their key, and marks those that go out of order. */
+/** Skips the items that would overtake an earlier event of their key or race another replay of it, and marks those that go out of order. */
 export const ORDER: Pass<unknown, PlanState> = {
   name: 'order',
   appliesTo: ({ batch }) => batch.action === 'replay',

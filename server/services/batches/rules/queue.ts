@@ -1,6 +1,7 @@
 import { sql, type SQL } from 'drizzle-orm';
 import type { Locked } from '../../destinations/lock';
 import { toUserActor } from '../../identity/people/select';
+import { replayOfKey } from '../../lifecycle/holders/items';
 import { setRule } from '../../lifecycle/rules/decide';
 import {
   dueAt,
@@ -104,11 +105,13 @@ export async function chooseItems(locked: Locked, standing: Standing): Promise<C
     Math.max(1, allowance),
   );
   const overtakes = followsEvent(rule, sql`not ${isAnyOf(sql`earlier.id`, ids)}`);
+  const races = sql`(${rule.action === 'replay'} and dead_letters.ordering_key is not null
+    and ${replayOfKey(rule.destination, sql`dead_letters.ordering_key`)} is not null)`;
   const early = corrects
     ? []
     : idsOf(
         await tx.execute<{ id: number }>(
-          sql`select dead_letters.id::float8 from ${someDeadLetters(ids)} where ${overtakes}`,
+          sql`select dead_letters.id::float8 from ${someDeadLetters(ids)} where ${overtakes} or ${races}`,
         ),
       );
 

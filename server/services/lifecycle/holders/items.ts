@@ -50,6 +50,21 @@ export const MUST_WAIT = sql`(${AWAITS_CHILD} or (i.ordering_key is not null and
     and (event_at, dead_letter_id) < (i.event_at, i.dead_letter_id) and ${IS_UNFINISHED}
   order by event_at desc, dead_letter_id desc limit 1) is not null))`;
 
+/**
+ * The id of a submitted replay at this destination that has yet to end an event with this ordering key, or
+ * null. One that was stopped may still have a send on the wire.
+ */
+export function replayOfKey(slug: string, key: SQL): SQL {
+  return sql`(
+    select replay from unnest(array(
+      select id from batches
+      where status in ('awaiting_approval', 'running', 'paused', 'stopping', 'cancelled', 'voided') and destination = ${slug}
+        and action = 'replay' and submitted_at is not null and waiting + unconfirmed > 0)) replay
+    where (select dead_letter_id from batch_items where (batch_id, ordering_key) = (replay, ${key}) and ${IS_UNFINISHED}
+      order by event_at desc, dead_letter_id desc limit 1) is not null
+    limit 1)`;
+}
+
 /** The condition that one of the batch's items is to be acted on, or was when the batch started. */
 export function isPlanned({ id, startedAt }: BatchRow): SQL {
   const began = startedAt?.toISOString() ?? 'infinity';
