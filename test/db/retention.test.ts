@@ -406,6 +406,19 @@ describe('a failure reported after pruning', () => {
     expect(await tablesWith('tapir')).toEqual([]);
   });
 
+  test('brings no error text back to an item that was discarded and erased', async () => {
+    const { driver, nixie } = t;
+    const report = driver.failure('e', { body: { name: 'ocelot' } }, { message: 'Bad ocelot' });
+    const [id] = await driver.report(report);
+    await driver.submit('discard', { ids: [id] });
+    bodyOf(await nixie.admin.post(`/dead-letters/${id}/erase`, WHY));
+    await driver.report(report);
+    expect((await driver.item(id)).attemptCount).toBe(1);
+    await driver.report({ ...report, failure: { status: 500, message: 'Worse ocelot' } });
+    expect(await driver.item(id)).toMatchObject({ state: 'discarded', attemptCount: 2 });
+    expect(await tablesWith('ocelot')).toEqual([]);
+  });
+
   test('keeps another body as a conflict, and shows no hidden value in its error', async () => {
     await t.configure({ maskPaths: ['/card'] });
     const id = await pruned(t.driver.failure('e', { body: { card: 'wombat-card' } }));

@@ -12,7 +12,7 @@ import type { Category } from '@/domain/causes/category';
 import { classifyReport } from '@/domain/destinations/classify';
 import type { ReportStatus } from '@/domain/events/replies';
 import type { Report } from '@/domain/events/report';
-import { isStoredAs } from '@/domain/masking/text';
+import { isStoredAs, TEXT_GONE } from '@/domain/masking/text';
 import type { Locked } from '../../destinations/lock';
 import { insertRows, isAnyOf } from '../../platform/bulk';
 import { sha256 } from '../../platform/hash';
@@ -140,8 +140,10 @@ function isRepeated(
   );
   if (dateOf(repeat.report)) return alike.some(({ at }) => sameInstant(at, attempt.at));
   // Undated, it may be a new failure of what was sent or resolved since the last one like it.
-  if (repeat.item.state === 'resolved') return false;
-  return alike.some(({ createdAt }) => sendBegan === null || createdAt > sendBegan);
+  const { state, lastSendAt } = repeat.item;
+  if (state === 'resolved') return false;
+  const since = state === 'discarded' ? lastSendAt : sendBegan;
+  return alike.some(({ createdAt }) => since === null || createdAt > since);
 }
 
 /** Reports that start at one instant describe one run of tries, and their counts overlap. */
@@ -195,6 +197,9 @@ export async function mergeReports(
       return 'duplicate';
 
     const followsSend = dateOf(report) === null || sendBegan === null || attempt.at > sendBegan;
+    const staysClosed = item.state === 'discarded' || (item.state === 'resolved' && !followsSend);
+    // Error text may repeat the body, and nobody will work on this item again.
+    if (staysClosed && item.bodyGone?.cause === 'erased') attempt.message &&= TEXT_GONE;
     if (attempt.at >= item.lastAttemptAt && followsSend) causes.set(item, attempt);
     const tries = countNewTries(attempt, history) - (report.includesSend ? 1 : 0);
     countAttempt(item, attempt, Math.max(0, tries));
