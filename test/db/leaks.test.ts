@@ -4,6 +4,7 @@ import { reindexDestinations } from '@/server/services/lifecycle/items/reindex';
 import type { Client } from '../support/client';
 import { bodyOf } from '../support/driver';
 import { useIncident } from '../support/incident';
+import { endpointFor } from '../support/ledger';
 
 const t = useIncident();
 const IBAN = 'NL91ABNA0417164300';
@@ -292,5 +293,44 @@ describe('typed text', () => {
     await t.configure({ maskPaths: [], reason });
     await t.configure({ maskPaths: ['/iban'], reason });
     expect(await storedIn('audit_records')).not.toContain('ABNA');
+  });
+
+  test('of endpoints, collectors, merges and exports loses hidden values', async () => {
+    const { nixie, driver, slug } = t;
+    const { admin } = nixie;
+    await reportAccount(IBAN);
+    const reason = `About ${IBAN}`;
+    const endpoint = bodyOf(await admin.post('/endpoints', endpointFor(slug)));
+    bodyOf(
+      await admin.patch(`/endpoints/${endpoint.slug}`, { name: 'Renamed', disabled: true, reason }),
+    );
+    bodyOf(await admin.post(`/endpoints/${endpoint.slug}/archive`, { reason }));
+    const collector = { slug, kind: 'rabbitmq', url: 'amqp://broker.invalid', queue: 'dead' };
+    bodyOf(await admin.post('/collectors', { ...collector, paused: true }));
+    bodyOf(await admin.patch(`/collectors/${slug}`, { name: 'Renamed', reason }));
+    for (const path of ['resume', 'pause'])
+      bodyOf(await admin.post(`/collectors/${slug}/${path}`, { reason }));
+    await driver.report({ ...driver.failure('stray'), destination: `${slug}-typo` });
+    const { batches } = bodyOf(
+      await admin.post(`/destinations/${slug}-typo/merge`, { to: slug, reason }),
+    );
+    expect(bodyOf(await admin.post(`/batches/${batches[0].id}/submit`)).reason).toBe(
+      'About [hidden]',
+    );
+    for (const path of [
+      `/dead-letters/export?q=destination:${slug}+-id:`,
+      '/audit/export?eventId=',
+    ])
+      expect((await admin.get(path + IBAN)).status).toBe(200);
+    expect(await storedIn('audit_records')).not.toContain('ABNA');
+  });
+
+  test('loses a value that its writer has revealed at another destination', async () => {
+    const { operator, slug } = t;
+    const id = await reportAccount('ACCT-778899');
+    bodyOf(await operator.post(`/dead-letters/${id}/reveal`, { reason: 'To look' }));
+    const ids = await t.driver.report({ ...t.driver.failure('e'), destination: `${slug}-other` });
+    const batch = await t.driver.submit('discard', { ids, reason: 'Paid to ACCT-778899' });
+    expect(batch.reason).toBe('Paid to [hidden]');
   });
 });

@@ -6,6 +6,7 @@ import { parseInput } from '@/domain/common/input';
 import { Problem } from '@/domain/common/problem';
 import { HAS_EVENTS } from '@/domain/setup/endpoint';
 import type { EndpointDetail } from '@/domain/setup/replies';
+import { maskAboutAnything } from '../../lifecycle/items/typed-text';
 import type { Context } from '../../platform/context';
 import { lockEndpoint } from './access';
 import { auditEndpoint } from './audit';
@@ -21,7 +22,11 @@ export async function archiveEndpoint(
 ): Promise<EndpointDetail> {
   await ctx.db.transaction(async (tx) => {
     const { row, targets } = await lockEndpoint(tx, actor, slug);
-    const { reason } = parseInput(optionalReasonSchema, input);
+    const reason = await maskAboutAnything(
+      tx,
+      actor,
+      parseInput(optionalReasonSchema, input).reason,
+    );
     if ((row.archivedAt !== null) === archived) return;
     const retired = targets.find(({ archivedAt }) => archivedAt !== null);
     if (retired && !archived) {

@@ -9,6 +9,7 @@ import type { Json } from '@/domain/common/json-value';
 import { Problem } from '@/domain/common/problem';
 import { updateEndpointSchema } from '@/domain/setup/endpoint';
 import type { EndpointDetail } from '@/domain/setup/replies';
+import { maskAboutAnything } from '../../lifecycle/items/typed-text';
 import { readClock } from '../../platform/clock';
 import type { Context } from '../../platform/context';
 import { chooseTargets, lockEndpoint } from './access';
@@ -47,7 +48,8 @@ export async function updateEndpoint(
   await ctx.db.transaction(async (tx) => {
     const { row, targets } = await lockEndpoint(tx, actor, slug);
     const { expected, ...change } = parseInput(patchSchema, input);
-    const { reason, destinations, secrets, ...settings } = change;
+    const { reason: typed, destinations, secrets, ...settings } = change;
+    const reason = await maskAboutAnything(tx, actor, typed);
     const shown = { ...row, destinations: targets.map((target) => target.slug) };
     const comparable = [...AUDITED, 'disabled' as const].map((field) => [field, shown[field]]);
     requireExpected(Object.fromEntries(comparable), expected, change);

@@ -130,10 +130,13 @@ export async function exportAudit(
     format,
     filter: { ...(narrowed && { destination: narrowed }), ...describeFilter(filter) },
   };
+  // What is no dead letter's event id may be a payload value that was tried as one.
+  const isUnknown = filter.eventId && (await findItemsOfEvent(ctx.db, filter.eventId)).length === 0;
+  const recorded = isUnknown ? { format, filter: { ...details.filter, eventId: '…' } } : details;
   await ctx.db.transaction(async (tx) => {
     await spendOrRefuse(tx, actor, 'exports');
     for (const team of teams === 'all' ? [null] : new Set(teams)) {
-      await recordAudit(tx, actor, { action: 'audit.exported', team, details });
+      await recordAudit(tx, actor, { action: 'audit.exported', team, details: recorded });
     }
   });
 

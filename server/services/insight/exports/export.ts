@@ -27,10 +27,12 @@ async function hidesAny(items: AsyncIterable<ExportedItem>): Promise<boolean> {
   return false;
 }
 
-/** Words and fields that were searched for may be payload values, which no record holds. */
+/** Words, fields and ids that were searched for may be payload values, which no record holds. */
 function withoutWords(q: string): string {
   return parseQuery(q)
-    .map((term) => (isSearchTerm(term) ? '…' : q.slice(term.start, term.end)))
+    .map((term) =>
+      isSearchTerm(term) || term.qualifier === 'id' ? '…' : q.slice(term.start, term.end),
+    )
     .join(' ');
 }
 

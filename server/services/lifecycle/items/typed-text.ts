@@ -1,6 +1,6 @@
 import { and, desc, eq, inArray, sql, type SQL } from 'drizzle-orm';
 import type { Queryable } from '@/db/database';
-import { deadLetters, destinations, events, reveals, type DeadLetterRow } from '@/db/schema';
+import { deadLetters, destinations, events, NOW, reveals, type DeadLetterRow } from '@/db/schema';
 import { can, type Actor } from '@/domain/access/abilities';
 import { sharesReveals } from '@/domain/access/limits';
 import { highestSensitivity } from '@/domain/destinations/sensitivity-rules';
@@ -76,16 +76,28 @@ async function findSample(db: Queryable, ids: SQL): Promise<DeadLetterRow[]> {
     .map(({ item }) => item);
 }
 
+/** A value may be pasted from any item that the writer has revealed in the last day, whatever the text is about. */
+function findLatelyRevealed(db: Queryable, writer: Actor): Promise<DeadLetterRow[]> | [] {
+  if (!sharesReveals(writer)) return [];
+  return findSample(
+    db,
+    sql`select dead_letter_id from reveals where user_id = ${writer.id} and expires_at > ${NOW} - interval '1 day'
+      order by expires_at desc limit ${MAX_REVEALED}`,
+  );
+}
+
 /** For text about many items. It knows those that the writer has revealed, and the newest few. */
 export async function loadTypedMasker(
   db: Queryable,
   writer: Actor,
   { items: which, newest, coming }: Subject,
 ): Promise<TypedMasker> {
-  const items = [
+  const found = [
     ...(await findRevealed(db, writer, which)),
+    ...(newest ? await findLatelyRevealed(db, writer) : []),
     ...(newest ? await findSample(db, newest(MAX_SAMPLED)) : []),
   ];
+  const items = [...new Map(found.map((item) => [item.id, item])).values()];
   const slugs = [...new Set(items.map(({ destination }) => destination))];
   const places = await db.select().from(destinations).where(inArray(destinations.slug, slugs));
   const all: Parameters<typeof maskTypedText>[0] = [];

@@ -23,6 +23,7 @@ import { openCredentials } from '../../destinations/brokers/connection';
 import { requireTeam } from '../../destinations/lay-over';
 import { lockClaims } from '../../ingest/collectors/lock-claims';
 import { countGivenBack, releaseGivenBack, retireMarks } from '../../ingest/collectors/marks';
+import { maskAboutAnything } from '../../lifecycle/items/typed-text';
 import type { Context } from '../../platform/context';
 import { carryToDestinations, detachDestinations } from './carry-change';
 import { carryCursors, refuseSecondCollector, writeQueueRows } from './choose-queues';
@@ -104,13 +105,18 @@ export async function updateCollector(
     await carryToDestinations(ctx, tx, actor, { before, after });
 
     const sensitivity = higherSensitivity(before.sensitivity, after.sensitivity);
+    const reason = await maskAboutAnything(tx, actor, change.reason);
     // Each team's auditors read only their own records.
     for (const subject of before.team === after.team ? [after] : [before, after]) {
-      const entry = { reason: change.reason, details, sensitivity };
+      const entry = { reason, details, sensitivity };
       await auditCollector(tx, actor, subject, { action: 'collector.updated', ...entry });
     }
   });
   return getCollector(ctx, actor, slug);
+}
+
+function readReason(ctx: Context, actor: Actor, input: unknown): Promise<string | undefined> {
+  return maskAboutAnything(ctx.db, actor, parseInput(optionalReasonSchema, input).reason);
 }
 
 interface Command {
@@ -128,7 +134,7 @@ async function commandCollector(
   decide: (row: CollectorRow) => Command | null,
 ): Promise<Collector> {
   requireAbilityAnywhere(actor, 'configure');
-  const { reason } = parseInput(optionalReasonSchema, input);
+  const reason = await readReason(ctx, actor, input);
   await ctx.db.transaction(async (tx) => {
     const row = await loadCollector(tx, actor, slug, 'update');
     const command = decide(row);
@@ -207,7 +213,7 @@ export async function takeBack(
   input: unknown,
 ): Promise<Collector> {
   requireAbilityAnywhere(actor, 'configure');
-  const { reason } = parseInput(optionalReasonSchema, input);
+  const reason = await readReason(ctx, actor, input);
   await ctx.db.transaction(async (tx) => {
     const row = await loadCollector(tx, actor, slug, 'update');
     const count = (await countGivenBack(tx, [slug])).get(slug);

@@ -33,10 +33,11 @@ export async function endMerge(
   const target = await findMergeTarget(tx, destination.slug);
   if (!target) return;
   requireAbility(actor, 'configure', target.team);
+  const masked = await maskAboutDestination(tx, actor, destination.slug, reason);
   await recordAudit(tx, actor, {
     ...auditSubject(target),
     action: 'destination.unmerged',
-    reason: await maskAboutDestination(tx, actor, destination.slug, reason),
+    reason: await maskAboutDestination(tx, actor, target.slug, masked),
     details: { from: destination.slug, to: target.slug },
   });
 }

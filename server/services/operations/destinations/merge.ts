@@ -74,13 +74,16 @@ export async function mergeDestination(
 ): Promise<Merge> {
   requireUser(actor);
   requireAbilityAnywhere(actor, 'configure');
-  const { to, reason } = parseInput(mergeDestinationSchema, input);
+  const { to, reason: typed } = parseInput(mergeDestinationSchema, input);
+  let reason = typed;
   const owners = await transactionFor(ctx, [parseSlug(slug), to], async (tx) => {
     await loadTarget(tx, actor, to);
     const ends = await lockEnds(tx, slug, to);
     const found = await checkMerge(ends, actor);
     const { destination: source, now } = ends.from;
     if (source.mergedInto === to) return found;
+    // Only here, where a record stays. The drafts of a repeat must confirm no guess.
+    for (const end of [slug, to]) reason = await maskAboutDestination(tx, actor, end, reason);
     await endMerge(ends.from, actor, reason);
     await tx
       .update(destinations)
@@ -88,7 +91,7 @@ export async function mergeDestination(
       .where(eq(destinations.slug, slug));
     const entry = {
       action: 'destination.merged' as const,
-      reason: await maskAboutDestination(tx, actor, slug, reason),
+      reason,
       details: { from: slug, to },
     };
     for (const { destination } of [ends.from, ends.to]) {
