@@ -338,6 +338,24 @@ test('it leaves to people what is sensitive, unknown, held, restored, corrected 
   expect(sent()).toEqual(['drafted', 'one', 'plain', 'two']);
 });
 
+test.each(['replay', 'discard'])(
+  'it takes the events of a key together, once a person’s %s has closed the one before them',
+  async (action) => {
+    const { driver } = t;
+    const [first] = await driver.report(
+      driver.failure('a', { orderingKey: 'k' }, { status: 500 }),
+      ...['b', 'c', 'd'].map((id) => driver.failure(id, { orderingKey: 'k' })),
+    );
+    await r.add({ q: 'status:503' });
+    await r.after(HOUR);
+    expect(sent()).toEqual([]);
+    await driver.submit(action, { ids: [first] });
+    await r.after(MINUTE);
+    expect(idsSent(t.receiver).slice(-3)).toEqual(['b', 'c', 'd']);
+    expect((await r.batches()).filter(({ rule }) => rule)).toMatchObject([{ total: 3 }]);
+  },
+);
+
 test('it spends no try while a later event of the key is in a person’s replay', async () => {
   const { driver } = t;
   const [, later] = await driver.report(

@@ -1,7 +1,7 @@
 import { sql, type SQL } from 'drizzle-orm';
 import type { Locked } from '../../destinations/lock';
 import { toUserActor } from '../../identity/people/select';
-import { replayOfKey } from '../../lifecycle/holders/items';
+import { eventOrder, replayOfKey } from '../../lifecycle/holders/items';
 import { setRule } from '../../lifecycle/rules/decide';
 import {
   dueAt,
@@ -23,6 +23,7 @@ import { countReturns } from './runs';
 const SORTED_PER_STEP = 500;
 /** Less than a step of a batch's job, so that each of its batches is submitted or stopped in one transaction. */
 export const ITEMS_PER_BATCH = 400;
+const FOLLOWERS_PER_KEY = 100;
 const PUT_OFF_MS = 15_000;
 
 /** Puts those of these items that the rule would take in its queue, with their times, and takes the others out. */
@@ -43,6 +44,23 @@ async function sortItems(locked: Locked, { rule, author }: Standing, ids: number
       select unnest(${`{${ids.join()}}`}::bigint[]) except select dead_letter_id from taken))`);
 }
 
+/** The open events that come next after these in their ordering keys, which the rule may have left for their sake. */
+async function listFollowers({ tx }: Locked, { rule }: Standing, ids: number[]): Promise<number[]> {
+  if (ids.length === 0 || rule.action !== 'replay') return [];
+  const rows = await tx.execute<{ id: number }>(sql`
+    select d.id::float8 from (
+      select distinct on (dead_letters.ordering_key) dead_letters.* from ${someDeadLetters(ids)}
+      where dead_letters.ordering_key is not null and dead_letters.state = 'open'
+      order by dead_letters.ordering_key, ${eventOrder('dead_letters')}, dead_letters.id) earlier
+    cross join lateral (
+      select d.id, d.state from dead_letters d
+      where (d.destination, d.ordering_key) = (earlier.destination, earlier.ordering_key)
+        and (${eventOrder('d')}, d.id) > (${eventOrder('earlier')}, earlier.id)
+      order by ${eventOrder('d')}, d.id limit ${FOLLOWERS_PER_KEY}) d
+    where d.state = 'open' and d.id <= ${rule.seenThrough} limit ${SORTED_PER_STEP}`);
+  return idsOf(rows);
+}
+
 /** Looks at the next of the items that are new or have changed. True when there may be more. */
 export async function sortChanges(locked: Locked, standing: Standing): Promise<boolean> {
   const { tx, destination } = locked;
@@ -50,7 +68,8 @@ export async function sortChanges(locked: Locked, standing: Standing): Promise<b
   const changed = await tx.execute<{ id: number }>(sql`
     select dead_letter_id::float8 as id from rule_items where rule = ${rule.slug} and due_at is null
     order by rule, due_at, dead_letter_id limit ${SORTED_PER_STEP}`);
-  await sortItems(locked, standing, idsOf(changed));
+  const followers = await listFollowers(locked, standing, idsOf(changed));
+  await sortItems(locked, standing, [...new Set([...idsOf(changed), ...followers])]);
 
   const [queue] = await tx.execute<{ size: number }>(
     sql`select count(*)::int as size from rule_items where rule = ${rule.slug}`,
