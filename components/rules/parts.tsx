@@ -7,6 +7,7 @@ import { Description, DescriptionList } from '@/components/ui/description-list';
 import { Link } from '@/components/ui/link';
 import { Time } from '@/components/ui/time';
 import type { Tone } from '@/components/ui/tone';
+import { MASK } from '@/domain/masking/policy';
 import type { Rule } from '@/domain/rules/replies';
 import type { RuleStatus } from '@/domain/rules/rule';
 import {
@@ -40,8 +41,15 @@ export function RuleBadge({ rule }: { rule: Rule }): ReactNode {
   return <Badge {...LOOK[rule.status]}>{RULE_STATUS_LABEL[rule.status]}</Badge>;
 }
 
-export function matchesHref({ destination, owner, q }: Rule): string {
-  return deadLettersHref(`destination:${destination} owner:${owner} state:open ${q}`);
+/** With a link to its open matches, unless a mask stands in for one of its values. */
+function Query({ rule: { destination, owner, q } }: { rule: Rule }): ReactNode {
+  if (q.includes(MASK)) return <code className="text-xs">{q}</code>;
+  const href = deadLettersHref(`destination:${destination} owner:${owner} state:open ${q}`);
+  return (
+    <Link href={href} className="link font-mono text-xs">
+      {q}
+    </Link>
+  );
 }
 
 /** All that an approval binds. */
@@ -53,9 +61,7 @@ export function RuleTerms({ rule }: { rule: Rule }): ReactNode {
         {rule.destination} <span className="text-ink-faint">· team {rule.owner}</span>
       </Description>
       <Description term="Takes">
-        <Link href={matchesHref(rule)} className="link font-mono text-xs">
-          {rule.q}
-        </Link>
+        <Query rule={rule} />
       </Description>
       <Description term="Does">{sayDeed(rule)}</Description>
       {rule.steps && (

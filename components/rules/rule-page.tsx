@@ -23,7 +23,7 @@ import { Time } from '@/components/ui/time';
 import { formatNumber, plural } from '@/domain/common/format';
 import type { Rule } from '@/domain/rules/replies';
 import { StoredLookBack } from './look-back';
-import { matchesHref, RuleBadge, RuleReason, RuleTerms } from './parts';
+import { RuleBadge, RuleReason, RuleTerms } from './parts';
 import { RuleDecision } from './request';
 import { RuleDialog } from './rule-dialog';
 
@@ -153,10 +153,7 @@ function RuleView({ rule }: { rule: Rule }): ReactNode {
             <Fact term="Next">
               {next ? (
                 <>
-                  <Link href={matchesHref(rule)} className="link">
-                    {plural(next.count, 'item')}
-                  </Link>{' '}
-                  <Time at={next.at} />
+                  {plural(next.count, 'item')} <Time at={next.at} />
                 </>
               ) : (
                 'Nothing'
