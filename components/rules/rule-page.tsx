@@ -14,7 +14,6 @@ import { Button, LinkButton } from '@/components/ui/button';
 import { Callout, ErrorCallout } from '@/components/ui/callout';
 import { Dialog, DialogFooter } from '@/components/ui/dialog';
 import { Fact } from '@/components/ui/facts';
-import { Link } from '@/components/ui/link';
 import { LoadMore } from '@/components/ui/load-more';
 import { PageBody, PageHeader } from '@/components/ui/page';
 import { Card, Section } from '@/components/ui/section';

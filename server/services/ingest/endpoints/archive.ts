@@ -22,11 +22,8 @@ export async function archiveEndpoint(
 ): Promise<EndpointDetail> {
   await ctx.db.transaction(async (tx) => {
     const { row, targets } = await lockEndpoint(tx, actor, slug);
-    const reason = await maskAboutAnything(
-      tx,
-      actor,
-      parseInput(optionalReasonSchema, input).reason,
-    );
+    const typed = parseInput(optionalReasonSchema, input).reason;
+    const reason = await maskAboutAnything(tx, actor, typed);
     if ((row.archivedAt !== null) === archived) return;
     const retired = targets.find(({ archivedAt }) => archivedAt !== null);
     if (retired && !archived) {

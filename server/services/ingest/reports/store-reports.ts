@@ -1,5 +1,6 @@
 import { sql } from 'drizzle-orm';
 import { deadLetters, events } from '@/db/schema';
+import { groupBy } from '@/domain/common/group-by';
 import type { ReportResult } from '@/domain/events/replies';
 import type { Report } from '@/domain/events/report';
 import type { Locked } from '../../destinations/lock';
@@ -20,8 +21,7 @@ type Results = Map<Report, ReportResult>;
 
 /** The first report of each event. */
 function listFirsts(reports: Report[]): Report[] {
-  const seen = new Set<string>();
-  return reports.filter(({ event }) => seen.size < seen.add(referenceKey(event)).size);
+  return [...groupBy(reports, ({ event }) => referenceKey(event)).values()].map(([first]) => first);
 }
 
 /** Finds the events that this destination has never seen, and takes an event key and an item id for each. */

@@ -37,17 +37,17 @@ export function isItemIn(batchId: number, ids: number[]): SQL {
   return sql`i.batch_id = ${batchId} and ${isAnyOf(sql`i.dead_letter_id`, ids)}`;
 }
 
-const IS_UNFINISHED = sql`outcome in ('waiting', 'unconfirmed')`;
+const HAS_NOT_ENDED = sql`outcome in ('waiting', 'unconfirmed')`;
 
 /** The batch item `i` is the parent, in a flow, of one that has yet to end. */
 export const AWAITS_CHILD = sql`((select dead_letter_id from batch_items
-  where (batch_id, parent_id) = (i.batch_id, i.dead_letter_id) and ${IS_UNFINISHED} limit 1) is not null)`;
+  where (batch_id, parent_id) = (i.batch_id, i.dead_letter_id) and ${HAS_NOT_ENDED} limit 1) is not null)`;
 
 /** The batch item `i` cannot be sent before another: an earlier event of its key, or its child. */
 export const MUST_WAIT = sql`(${AWAITS_CHILD} or (i.ordering_key is not null and (
   select dead_letter_id from batch_items
   where (batch_id, ordering_key) = (i.batch_id, i.ordering_key)
-    and (event_at, dead_letter_id) < (i.event_at, i.dead_letter_id) and ${IS_UNFINISHED}
+    and (event_at, dead_letter_id) < (i.event_at, i.dead_letter_id) and ${HAS_NOT_ENDED}
   order by event_at desc, dead_letter_id desc limit 1) is not null))`;
 
 /**
@@ -60,7 +60,7 @@ export function replayOfKey(slug: string, key: SQL): SQL {
       select id from batches
       where status in ('awaiting_approval', 'running', 'paused', 'stopping', 'cancelled', 'voided') and destination = ${slug}
         and action = 'replay' and submitted_at is not null and waiting + unconfirmed > 0)) replay
-    where (select dead_letter_id from batch_items where (batch_id, ordering_key) = (replay, ${key}) and ${IS_UNFINISHED}
+    where (select dead_letter_id from batch_items where (batch_id, ordering_key) = (replay, ${key}) and ${HAS_NOT_ENDED}
       order by event_at desc, dead_letter_id desc limit 1) is not null
     limit 1)`;
 }

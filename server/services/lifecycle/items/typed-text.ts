@@ -77,7 +77,7 @@ async function findSample(db: Queryable, ids: SQL): Promise<DeadLetterRow[]> {
 }
 
 /** A value may be pasted from any item that the writer has revealed in the last day, whatever the text is about. */
-function findLatelyRevealed(db: Queryable, writer: Actor): Promise<DeadLetterRow[]> | [] {
+async function findLatelyRevealed(db: Queryable, writer: Actor): Promise<DeadLetterRow[]> {
   if (!sharesReveals(writer)) return [];
   return findSample(
     db,

@@ -1,4 +1,4 @@
-import { and, eq, inArray, isNotNull, sql } from 'drizzle-orm';
+import { and, eq, inArray, isNotNull, sql, type SQL } from 'drizzle-orm';
 import type { Queryable } from '@/db/database';
 import {
   conflicts,
@@ -150,6 +150,18 @@ export async function loadBody(
   return bodyAt(destination, item.eventType, await loadRevision(db, item, revision));
 }
 
+type WithBodies = typeof events | typeof revisions | typeof conflicts;
+
+/** `body` is null where it has one of these hashes. */
+function columnsOf(
+  table: WithBodies,
+  hashes: Buffer[],
+): Pick<WithBodies, 'headers' | 'sha256'> & { body: SQL<Buffer | null> } {
+  const isAtHand = sql`${inArray(table.sha256, hashes)} and ${table.prunedBytes} is null`;
+  const body = sql<Buffer | null>`case when ${isAtHand} then null else ${table.body} end`;
+  return { headers: table.headers, sha256: table.sha256, body };
+}
+
 /**
  * What is hidden in each item that hides anything, by its id. That comes from every body that it has
  * had, since an error may repeat any of them. Those that are `atHand` are not fetched again.
@@ -170,31 +182,25 @@ export async function loadHidden(
   if (ids.length === 0) return hidden;
 
   const hashes = atHand.map((body) => sha256(body));
-  const columnsOf = (table: typeof events | typeof revisions | typeof conflicts) => ({
-    headers: table.headers,
-    hash: table.sha256,
-    body: sql<Buffer | null>`case when ${inArray(table.sha256, hashes)} and ${table.prunedBytes} is null
-      then null else ${table.body} end`,
-  });
   const bodies = await db
-    .select({ id: deadLetters.id, ...columnsOf(events) })
+    .select({ id: deadLetters.id, ...columnsOf(events, hashes) })
     .from(deadLetters)
     .innerJoin(events, eq(events.key, deadLetters.eventKey))
     .where(isAnyOf(deadLetters.id, ids))
     .unionAll(
       db
-        .select({ id: revisions.deadLetterId, ...columnsOf(revisions) })
+        .select({ id: revisions.deadLetterId, ...columnsOf(revisions, hashes) })
         .from(revisions)
         .where(isAnyOf(revisions.deadLetterId, ids)),
     )
     .unionAll(
       db
-        .select({ id: conflicts.deadLetterId, ...columnsOf(conflicts) })
+        .select({ id: conflicts.deadLetterId, ...columnsOf(conflicts, hashes) })
         .from(conflicts)
         .where(isAnyOf(conflicts.deadLetterId, ids)),
     );
   const types = new Map(items.map(({ id, eventType }) => [id, eventType]));
-  for (const { id, headers, hash, body: fetched } of bodies) {
+  for (const { id, headers, sha256: hash, body: fetched } of bodies) {
     const body = fetched ?? (atHand[hashes.findIndex((known) => known.equals(hash))] as Buffer);
     hidden.get(id)?.bodies.push(bodyAt(destination, types.get(id) ?? null, { headers, body }));
   }
