@@ -18,13 +18,19 @@ test('a key with more items than a step is judged as a whole', async () => {
   const ids = await reportInOrder(2500);
   await t.driver.submit('resolve', { ids: [ids[1500]] });
   const other = await t.driver.submit('replay', { ids: [ids[2200]] });
-  const draft = await t.driver.draft('replay', { q: `destination:${t.slug} -id:e5` });
+  const q = `destination:${t.slug} -id:e5`;
+  expect((await t.driver.draft('replay', { q })).skips).toEqual([
+    { reason: expect.stringContaining(`is in batch ${other.id}`), count: 2500 - 3 },
+  ]);
+
+  await t.driver.command(other, 'cancel');
+  const draft = await t.driver.draft('replay', { q });
   expect(draft).toMatchObject({
     warnings: [
       { kind: 'newer_event', count: 1499 },
-      { kind: 'earlier_event', count: 2200 - 7 },
+      { kind: 'earlier_event', count: 2500 - 7 },
     ],
-    skips: [{ reason: expect.stringContaining(`is in batch ${other.id}`), count: 299 }],
+    skips: [],
   });
   const listed = async (subset: string) =>
     (await t.driver.list(`batch:${draft.id}/${subset} item:${ids[1499]}-${ids[1501]}`)).map(
