@@ -10,9 +10,11 @@ const ENDINGS = `
   select a.destination, 'replay', bool_or(a.category is null and a.count > 0), sum(a.count)
   from attempts a join dead_letters d using (event_key, destination)
     join batch_items i on (i.batch_id, i.dead_letter_id) = (a.batch_id, d.id)
-  -- A cancelled batch frees an item that waits for a retry, which ends no delivery.
+    join batches b on b.id = a.batch_id
   where a.origin = 'replay' and i.detail is distinct from 'The batch was cancelled'
-  group by a.destination, a.batch_id, a.event_key
+  group by a.destination, a.batch_id, a.event_key, b.status, i.settled_at
+  -- A cancelled batch frees an item that waits for a retry, which ends no delivery. That comes after its last try.
+  having not (b.status = 'cancelled' and i.settled_at > max(a.created_at) and not bool_or(a.category is null and a.count > 0))
   union all
   select destination, 'reported', false, count from attempts where origin = 'reported'`;
 const ENDINGS_BY_KIND = `select destination, traffic, delivered, count(*), sum(tries) from (${ENDINGS}) e group by 1, 2, 3`;
