@@ -1,5 +1,5 @@
 import { Send, UserRound } from 'lucide-react';
-import { useEffect, useRef, useState, type ReactNode, type RefObject } from 'react';
+import { useLayoutEffect, useRef, useState, type ReactNode, type RefObject } from 'react';
 import { GroupMarks, ReplayProgress } from '@/components/group/marks';
 import { nextActionOf, NextStep } from '@/components/group/next-step';
 import { RulePromise } from '@/components/group/rule-promise';
@@ -50,8 +50,10 @@ function Step({ group, actions }: { group: Row; actions: GroupActions }): ReactN
 function useFocusWithin(): [RefObject<HTMLLIElement | null>, boolean] {
   const row = useRef<HTMLLIElement>(null);
   const [focused, setFocused] = useState(false);
-  useEffect(() => {
+  // As early as the keys listen, which can move the focus here.
+  useLayoutEffect(() => {
     const look = (): void => setFocused(row.current?.contains(document.activeElement) ?? false);
+    look();
     const listening = new AbortController();
     document.addEventListener('focusin', look, { signal: listening.signal });
     document.addEventListener('focusout', look, { signal: listening.signal });
