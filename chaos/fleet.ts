@@ -71,7 +71,8 @@ export async function startFleet(options: FleetOptions): Promise<Fleet> {
     started.set(running, `${member.name}-${running.child.pid}`);
     void running.exited.then(({ code, output }) => {
       if (dismissed.has(running)) return;
-      deaths.push(`${member.name} exited with ${code}: ${output.slice(-1000)}`);
+      const how = code ?? running.child.signalCode;
+      deaths.push(`${member.name} exited with ${how}: ${output.slice(-1000)}`);
       return start(member).catch((error: Error) => void deaths.push(error.message));
     });
   }
