@@ -5,7 +5,7 @@ import { formatNumber } from '@/domain/common/format';
 import type { Page } from '@/domain/common/input';
 import { prettyJson } from '@/domain/payloads/body';
 import { writeHeaders } from '@/domain/payloads/header-text';
-import { writePatch } from '@/domain/payloads/patch-text';
+import { writeStep } from '@/domain/payloads/patch-text';
 import { unfoldJson } from '@/domain/payloads/unfold';
 import type { DeadLetterDetail } from '@/domain/triage/replies';
 import type { Api } from '../client/api';
@@ -55,7 +55,7 @@ function formatSample({ deadLetterId, before, after }: CorrectionSample): string
 }
 
 function formatSteps({ id, correction }: BatchDetail): string {
-  const steps = (correction?.steps ?? []).map((step) => oneLine(writePatch([step]).slice(1, -1)));
+  const steps = (correction?.steps ?? []).map((step) => oneLine(writeStep(step)));
   return section(`Steps of batch ${id}`, steps);
 }
 

@@ -91,11 +91,12 @@ export function readPatch(patch: RequestValue): PatchOperation[] {
 }
 
 /** As a request gives it. Values are spliced in as text, since parsing them would round numbers. */
+export function writeStep(operation: PatchOperation): string {
+  if (!('valueText' in operation)) return JSON.stringify(operation);
+  const { valueText, ...rest } = operation;
+  return `${JSON.stringify(rest).slice(0, -1)},"value":${valueText}}`;
+}
+
 export function writePatch(operations: readonly PatchOperation[]): string {
-  const written = operations.map((operation) => {
-    if (!('valueText' in operation)) return JSON.stringify(operation);
-    const { valueText, ...rest } = operation;
-    return `${JSON.stringify(rest).slice(0, -1)},"value":${valueText}}`;
-  });
-  return `[${written.join(',')}]`;
+  return `[${operations.map(writeStep).join(',')}]`;
 }

@@ -1,5 +1,5 @@
 import type { Actor } from '@/domain/access/abilities';
-import { writePatch } from '@/domain/payloads/patch-text';
+import { writeStep } from '@/domain/payloads/patch-text';
 import { readRequest } from '@/domain/payloads/request-json';
 import type { ConfigurationChange } from '@/domain/setup/replies';
 import { showSteps } from '../../batches/rules/view';
@@ -24,8 +24,7 @@ export function completeRuleChange(
   after: Standing | undefined,
 ): void {
   const listSteps = (standing?: Standing): string[] | null =>
-    (standing && showSteps(actor, standing))?.map((step) => writePatch([step]).slice(1, -1)) ??
-    null;
+    (standing && showSteps(actor, standing))?.map(writeStep) ?? null;
   const patch = change.fields.find(({ name }) => name === 'patch');
   if (patch) Object.assign(patch, { from: listSteps(before), to: listSteps(after) });
   if (after?.status === 'awaiting_approval') change.consequences.push(AWAITS_APPROVAL);
