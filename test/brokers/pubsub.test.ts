@@ -171,6 +171,19 @@ describe('collecting', { concurrent: true }, () => {
     expect(await fixture.countDead()).toBe(0);
   });
 
+  test('what a pull takes after its reader has closed goes back at once, and not at its deadline', async (t) => {
+    const fixture = await forTest(t, openPubsubFixture({ ackDeadlineSeconds: 600 }));
+    const closed = await openReader(fixture);
+    expect((await closed.read(null, 10)).messages).toEqual([]);
+    await closed.close();
+    await fill(fixture, ['1']);
+    await until(() =>
+      expect(fixture.gate.requests.at(-1).body).toMatchObject({ ackDeadlineSeconds: 0 }),
+    );
+    const next = await forTest(t, openReader(fixture));
+    await until(async () => expect((await next.read(null, 10)).messages).toHaveLength(1));
+  });
+
   test('a message whose acknowledgement fails comes again with a higher count, and is one item', async (t) => {
     const fixture = await forTest(t, openPubsubFixture());
     const { api, project, deadTopic, gate } = fixture;

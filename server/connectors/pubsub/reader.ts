@@ -54,22 +54,31 @@ function findBlindSpot({ topic, filter }: Subscription): BlindSpot | null {
   return filter ? { count: null, text } : null;
 }
 
-async function startReading(client: Client, { queue: name, options }: Connection): Promise<Reader> {
+async function startReading(client: Client, connection: Connection): Promise<Reader> {
+  const { queue: name, options } = connection;
   let subscription = await requireSubscription(client, name);
   let describedAt = performance.now();
   refuseUnpullable(subscription);
   const findOrigin = createOriginLookup(client, subscription.topic);
   const leases = createLeases(client, name);
   const ackIds = new Map<Collected, string>();
+  /** Apart from `client`, since a pull may outlast the reader. */
+  const puller = createClient(connection);
   let pulling: Promise<Received> | undefined;
+  let isClosed = false;
 
   async function pull(limit: number): Promise<Received> {
     const body = { maxMessages: Math.min(limit, MAX_MESSAGES_PER_PULL) };
-    const reply = await client
+    const reply = await puller
       .call({ name, suffix: ':pull', body, timeoutMs: PULL_TIMEOUT_MS }, pullSchema)
       .catch(nullIf('DEADLINE_EXCEEDED'));
     const received = reply?.receivedMessages ?? [];
-    leases.hold(received.map(({ ackId }) => ackId));
+    const taken = received.map(({ ackId }) => ackId);
+    if (isClosed) {
+      await createLeases(puller, name).release(taken);
+      return [];
+    }
+    leases.hold(taken);
     return received;
   }
 
@@ -140,14 +149,14 @@ async function startReading(client: Client, { queue: name, options }: Connection
     },
     checkNeeds: () => checkNeeds(client, subscription, options.originQueue),
     async close() {
+      isClosed = true;
+      // Hanging up would leave what the pull takes out of reach until its deadline, so it runs to its end.
+      const ended = Promise.allSettled([pulling]).then(puller.close);
       const hadSome = leases.size > 0;
       await leases.release();
-      // What was just put back may go straight to the pull that is still open.
-      if (hadSome && pulling) await withinMs(LAST_PULL_MS, pulling).catch(() => undefined);
-      await leases.release();
       await client.close();
-      // A pull that ended meanwhile must not leave its timer running.
-      await leases.release();
+      // What was just put back may go straight to that pull, and the process may be about to end.
+      if (hadSome) await withinMs(LAST_PULL_MS, ended).catch(() => undefined);
     },
   };
 }
