@@ -1,5 +1,6 @@
 import { quote } from '../common/format';
 import { EXPORT_COLUMNS, FILE_FIELDS, type FileField, type ReadOptions } from './fields';
+import { LINE_ENDINGS_COLUMN } from './line-endings';
 
 /** The index of the column that gives each field. */
 export type Mapping = Partial<Record<FileField, number>>;
@@ -146,6 +147,8 @@ export function mapColumns(
 
 export function listUnusedColumns(names: string[], mapping: Mapping, table?: KnownTable): string[] {
   const used = Object.values(mapping);
-  const ours = [...Object.keys(EXPORT_COLUMNS), ...(table?.others ?? [])].map(foldName);
+  const ours = [...Object.keys(EXPORT_COLUMNS), LINE_ENDINGS_COLUMN, ...(table?.others ?? [])].map(
+    foldName,
+  );
   return names.filter((name, at) => name && !used.includes(at) && !ours.includes(foldName(name)));
 }

@@ -13,6 +13,7 @@ import {
   type FileField,
   type ReadOptions,
 } from './fields';
+import { LINE_ENDINGS_COLUMN, isAllCrlf, restoreLineEndings } from './line-endings';
 import { judgeRow, type Row, type RowValues } from './row';
 
 const ID_FIELDS: FileField[] = ['id', 'ordering_key'];
@@ -55,28 +56,29 @@ export async function* readCsvRows(
   options: ReadOptions,
 ): AsyncGenerator<Row> {
   const { names } = header;
+  const indexOf = (column: string): number => names.map(foldName).indexOf(foldName(column));
   const exportColumns = Object.entries(EXPORT_COLUMNS)
-    .map(([column, key]): [ExportKey, number] => [
-      key,
-      names.map(foldName).indexOf(foldName(column)),
-    ])
+    .map(([column, key]): [ExportKey, number] => [key, indexOf(column)])
     .filter(([, index]) => index !== -1);
+  const isExport = exportColumns.length > 0;
+  const endingsAt = indexOf(LINE_ENDINGS_COLUMN);
 
   function readValues(record: CsvRecord): RowValues {
     checkShape(record, names);
+    const cells = restoreLineEndings(record.cells, record.cells[endingsAt]?.trim() ?? '');
     const fields: RowValues['fields'] = {};
-    const filled = chooseFilled({ mapping, standIns }, (at) => Boolean(record.cells[at]?.trim()));
+    const filled = chooseFilled({ mapping, standIns }, (at) => Boolean(cells[at]?.trim()));
     for (const field of FILE_FIELDS) {
-      const cell = record.cells[filled[field] ?? -1] ?? '';
-      const text = readCell(field, cell, exportColumns.length > 0);
+      const cell = cells[filled[field] ?? -1] ?? '';
+      const text = readCell(field, cell, isExport);
       if (text !== '') fields[field] = toJson(field, text);
     }
-    const exported = exportColumns.map(([key, index]) => [key, record.cells[index]?.trim()]);
-    const cells = record.cells;
+    const exported = exportColumns.map(([key, index]) => [key, cells[index]?.trim()]);
     return {
       fields,
       cells,
       dump: table,
+      mayBeConverted: isExport && endingsAt === -1 && isAllCrlf(cells),
       exported: Object.fromEntries(exported) as RowValues['exported'],
     };
   }

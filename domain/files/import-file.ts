@@ -52,7 +52,7 @@ export function createTally(): ImportTally {
     bad: 0,
     badRows: [],
     destinations: [],
-    notes: { zoneless: 0, redirected: 0, closed: 0 },
+    notes: { zoneless: 0, redirected: 0, closed: 0, crlf: 0 },
     unusedKeys: [],
     exportedRows: null,
     stopped: null,

@@ -50,11 +50,13 @@ export function warnOfNotes({
   notes,
   unusedKeys,
 }: Pick<ImportTally, 'notes' | 'unusedKeys'>): string[] {
-  const { zoneless, redirected, closed } = notes;
+  const { zoneless, redirected, closed, crlf } = notes;
   const warnings = [
     unusedKeys.length > 0 && `Keys left out: ${unusedKeys.map(quote).join(', ')}.`,
     zoneless > 0 &&
       `Times with no zone are read as UTC, in ${plural(zoneless, 'row')}, unless a time zone is chosen (--time-zone).`,
+    crlf > 0 &&
+      `Lines end in CRLF inside the cells of ${plural(crlf, 'row')}, and this export does not say whether they always did. If Git or an editor converted the file, they differ from the originals.`,
     redirected > 0 &&
       `The chosen destination replaces another that the file names, in ${plural(redirected, 'row')}.`,
     closed > 0 &&

@@ -25,13 +25,15 @@ export interface RowValues {
   dump?: { name: string; hasSharedIds?: boolean };
   /** Another message with its id and body may have died elsewhere, and only their headers tell them apart. */
   mayBeCopy?: boolean;
+  /** It is from an export that does not name its line endings, and they look converted. */
+  mayBeConverted?: boolean;
   /** Keys that give no field. */
   unused?: string[];
   /** What an export says of the row, as text. */
   exported?: Partial<Record<ExportKey, string>>;
 }
 
-export type RowNote = 'zoneless' | 'redirected' | 'closed';
+export type RowNote = 'zoneless' | 'redirected' | 'closed' | 'crlf';
 
 export interface GoodRow {
   line: number;
@@ -147,6 +149,7 @@ function toGoodRow(line: number, values: RowValues, options: ReadOptions): GoodR
   }
   const notes = new Set<RowNote>();
   if (exported.state === 'resolved' || exported.state === 'discarded') notes.add('closed');
+  if (values.mayBeConverted) notes.add('crlf');
 
   const key = keyOf(values.cells);
   const atInUtc = readInUtc(fields, options);

@@ -3,6 +3,7 @@ import { sql } from 'drizzle-orm';
 import { describe, expect, test } from 'vitest';
 import { describeAuditRecord } from '@/domain/audit/sentence';
 import { requireWholeExport } from '@/domain/files/export';
+import { warnOfTally } from '@/domain/files/import-words';
 import { loadUserActor } from '@/server/services/identity/people/load-actor';
 import { exportDeadLetters } from '@/server/services/insight/exports/export';
 import { recordsOf } from '../support/access';
@@ -291,6 +292,42 @@ describe('export', () => {
     }
     const cells = parse((await exportOf({ format: 'csv' })).bytes, { bom: true }).flat();
     expect(cells.filter((cell) => /^\s*[=+\-@＝]|^[\t\r]/.test(cell))).toEqual([]);
+  });
+
+  describe('as CSV whose line endings were converted', () => {
+    const toCrlf = (text: string) => text.replace(/\r?\n/g, '\r\n');
+    const exportCsv = async () => (await exportOf({ format: 'csv' })).bytes.toString();
+    const reportTexts = (...texts: string[]) =>
+      t.driver.report(
+        ...texts.map((text, n) => t.driver.failure(`e${n}`, { body: text }, { message: text })),
+      );
+
+    test.each([
+      ['CRLF', toCrlf],
+      ['LF', (text: string) => text.replaceAll('\r\n', '\n')],
+    ])('to %s imports as the clean file does, or says why a row cannot', async (to, convert) => {
+      await reportTexts('{\n "a": 1\n}\n', '\na', 'a\r\nb', 'one line', 'a\r\nb\nc');
+      const file = convert(await exportCsv());
+      const destination = `converted-${to.toLowerCase()}`;
+      const copy = await addDestination(destination);
+      const tally = await importAs(t.operator, file, { destination });
+      expect(await contentsOf(copy)).toEqual((await contentsOf(t.driver)).slice(0, 4));
+      expect(tally).toMatchObject({
+        badRows: [{ message: expect.stringContaining(`changed from CRLF+LF to ${to}`) }],
+        notes: { crlf: 0 },
+      });
+    });
+
+    test('is imported with a warning if it is from a release that did not name them', async () => {
+      await reportTexts('a\nb', 'one line');
+      const earlier = (await exportCsv()).replace(/,\w*\r\n/g, '\r\n');
+      const clean = await importAs(t.operator, earlier);
+      expect([clean.duplicate, warnOfTally(clean, false)]).toEqual([2, []]);
+      const converted = await importAs(t.operator, toCrlf(earlier));
+      expect(warnOfTally(converted, false)).toContainEqual(
+        expect.stringContaining('CRLF inside the cells of 1 row'),
+      );
+    });
   });
 
   test('takes a query or ids, and its record holds no searched word', async () => {

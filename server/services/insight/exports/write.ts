@@ -7,6 +7,7 @@ import {
   type ExportKey,
   type FileField,
 } from '@/domain/files/fields';
+import { LINE_ENDINGS_COLUMN, nameLineEndings } from '@/domain/files/line-endings';
 import { encodeText, inspectBody } from '@/domain/payloads/body';
 import type { Header } from '@/domain/payloads/header';
 import { toByteStream } from '../../platform/byte-stream';
@@ -106,6 +107,7 @@ async function* toCsvRows(
       ...Object.fromEntries(
         Object.entries(EXPORT_COLUMNS).map(([column, key]) => [column, marks[key]]),
       ),
+      [LINE_ENDINGS_COLUMN]: nameLineEndings(Object.values(fields)),
     };
   }
 }
@@ -116,5 +118,6 @@ export function writeExport(
   facts: ExportFacts,
 ): ReadableStream<Uint8Array> {
   if (format === 'jsonl') return toByteStream(toLines(items, facts));
-  return streamCsv([...FILE_FIELDS, ...Object.keys(EXPORT_COLUMNS)], toCsvRows(items, facts));
+  const columns = [...FILE_FIELDS, ...Object.keys(EXPORT_COLUMNS), LINE_ENDINGS_COLUMN];
+  return streamCsv(columns, toCsvRows(items, facts));
 }
