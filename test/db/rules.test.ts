@@ -670,6 +670,38 @@ describe('a hidden value', () => {
     expect(sent()).toEqual(['e0']);
   });
 
+  test('cannot be asked for by a rule, however it is written', async () => {
+    await r.add({ q: `body.card:${CARD}` });
+    await t.configure({ maskPaths: ['/card'] });
+    await reportCard('e0');
+    const terms = r.terms({ slug: `${t.slug}-new`, q: 'status:503 body.card:5500' });
+    for (const { status, body } of [
+      await t.operator.post('/rules', terms),
+      await t.operator.post('/rules/preview', terms),
+      await t.operator.patch(`/rules/${t.slug}`, { q: terms.q }),
+      await t.operator.patch(`/rules/${t.slug}`, { maxPerDay: 5 }),
+      await post({ rules: [terms] }),
+    ]) {
+      const message = expect.stringContaining(`${t.slug} hides body.card`);
+      expect([status, body.errors]).toEqual([
+        422,
+        [{ field: expect.stringMatching(/\bq$/), message }],
+      ]);
+    }
+    await r.change({ enabled: false });
+    await r.change({ q: 'has:body.card', enabled: true });
+    await r.after(5 * MINUTE);
+    expect(sent()).toEqual(['e0']);
+  });
+
+  test('does not keep a rule from a visible field that has the same name', async () => {
+    await t.configure({ maskPaths: ['/customer/*/id'] });
+    await t.driver.report(t.driver.failure('e0', { body: { id: 'e0', customer: { id: 7 } } }));
+    await r.add({ q: 'body.customer.id:7' });
+    await r.after(5 * MINUTE);
+    expect(sent()).toEqual(['e0']);
+  });
+
   test('is the only part of a rule’s steps that apply does not show', async () => {
     await t.configure({ maskPaths: ['/card'] });
     const withSteps = (by: number) => ({

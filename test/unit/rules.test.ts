@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
 import { toRequest, toValues } from '@/components/rules/form-values';
+import { needsHidden } from '@/domain/queries/hidden-terms';
+import { parseQuery } from '@/domain/queries/query';
 import { suggestRuleQuery } from '@/domain/rules/query';
 import { findFailingStreak } from '@/domain/rules/safety';
 import { describePromise, describeWaits } from '@/domain/rules/words';
@@ -65,4 +67,23 @@ test('the form sends only what was edited, and never takes a slip for no limit',
     action: 'discard',
     patch: null,
   });
+});
+
+const MASKED = {
+  hideAll: false,
+  maskPaths: ['/card', '/lines/*/iban', '/keys/*', '/rows/0/n', '/*/id'],
+  visiblePaths: [],
+};
+const FINANCIAL = { hideAll: true, maskPaths: [], visiblePaths: ['/ship', '/lines/*/sku', '/a.b'] };
+
+test.each([
+  [MASKED, 'body.card:1 body.card.last4:1 body.data.card:1 body.lines.iban:1 body.keys.a:1', true],
+  [MASKED, 'body.keys:1 body.error_message:1 has:body.card.last4 has:body.lines.iban.a', true],
+  [MASKED, 'has:body.card has:body.keys.a has:body.card.last4,body.a -has:body.card.last4', false],
+  [MASKED, 'body.lines.sku:1 body.rows.n:1 body.id:1 header.card:1 card status:503', false],
+  [FINANCIAL, 'body.total:1 body.lines.iban:1', true],
+  [FINANCIAL, 'body.ship.country:1 body.lines.sku:1 body.a.b:1 has:body.total.net', false],
+])('under policy %#, whether terms need what is hidden', (policy, q, expected) => {
+  for (const term of parseQuery(q))
+    expect(needsHidden(term, policy), q.slice(term.start, term.end)).toBe(expected);
 });

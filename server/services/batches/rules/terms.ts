@@ -14,6 +14,7 @@ import { loadTypedMasker, newestAt, type TypedMasker } from '../../lifecycle/ite
 import { maskPolicyAt } from '../../lifecycle/masks/payload';
 import { hasItemsOf } from '../../lifecycle/rules/standing';
 import { buildFilter } from '../../lifecycle/search/filter';
+import { refuseHiddenTerms } from '../../lifecycle/search/hidden-terms';
 import { refuseIdleNegations } from '../../lifecycle/search/idle-negations';
 import { isAnyOf } from '../../platform/bulk';
 import { readSteps } from '../commands/draft-correction';
@@ -119,6 +120,7 @@ export async function checkTerms(
     throw invalidField('patch', 'Only a rule that replays can correct first');
   if (patch) refuseBlindSteps(patch, maskPolicyAt(destination, destination.sensitivity));
   checkRuleQuery(q, { action, owner, destination: destination.slug });
+  await refuseHiddenTerms(db, actor, q, destination);
   if (q === before?.q) return;
   if (q.includes(MASK))
     throw invalidField(
