@@ -4,7 +4,11 @@ import { MAX_PAGE_SIZE } from '@/domain/common/limits';
 import { api } from './client';
 
 /** Every page of a list that stays small, for a choice or a search that must miss nothing. */
-export function useWholeList<Item>(queryKey: QueryKey, path: string): UseQueryResult<Item[]> {
+export function useWholeList<Item>(
+  queryKey: QueryKey,
+  path: string,
+  enabled = true,
+): UseQueryResult<Item[]> {
   return useQuery({
     queryKey: [...queryKey, 'whole'],
     queryFn: async ({ signal }) => {
@@ -17,5 +21,6 @@ export function useWholeList<Item>(queryKey: QueryKey, path: string): UseQueryRe
       } while (cursor);
       return items;
     },
+    enabled,
   });
 }

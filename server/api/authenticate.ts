@@ -1,3 +1,4 @@
+import type { IncomingMessage } from 'node:http';
 import type { Next } from 'hono';
 import { getCookie, setCookie } from 'hono/cookie';
 import { decode, encode } from 'next-auth/jwt';
@@ -30,7 +31,7 @@ async function actorOfToken(c: Call, token: string): Promise<Actor> {
   );
 }
 
-async function actorOfCookie(c: Call): Promise<Actor> {
+async function readCookie(c: Call): Promise<Actor> {
   const { ctx } = c.var;
   const token = getCookie(c, cookieName(ctx, 'session-token'));
   const claims = await decode({ token, secret: sessionSecret(ctx.secret) }).catch(() => null);
@@ -38,6 +39,15 @@ async function actorOfCookie(c: Call): Promise<Actor> {
   const actor = session && (await identifySession(ctx, session));
   if (actor) return actor;
   throw new Problem('unauthenticated', 'Sign in, or send a token as "Authorization: Bearer".');
+}
+
+const signedIn = new WeakMap<IncomingMessage, Promise<Actor>>();
+
+/** The reads that draw one page all belong to one request, and share its look at the session. */
+function actorOfCookie(c: Call): Promise<Actor> {
+  const actor = signedIn.get(c.env.incoming) ?? readCookie(c);
+  signedIn.set(c.env.incoming, actor);
+  return actor;
 }
 
 /** Other schemes than Bearer are left to the proxy that asked for them. */
