@@ -152,6 +152,17 @@ test.describe('in the demo @demo', () => {
         amount_minor: 110,
       });
     });
+
+    await test.step('the group offers to replay what is corrected, and warns of the rest', async () => {
+      await page.goto(`/groups/${group.id}`);
+      await expect(
+        page.getByText('The other events are not what the receiver takes'),
+      ).toBeVisible();
+      await press(page, 'Replay 1 corrected');
+      await giveReason(page, 'The straggler is in cents too', 'Preview');
+      await expect(batchStatus(page)).toHaveText('Preview');
+      expect((await call(page, new URL(page.url()).pathname)).total).toBe(1);
+    });
   });
 });
 

@@ -18,6 +18,7 @@ import { ErrorState, Loaded } from '@/components/ui/states';
 import { Time } from '@/components/ui/time';
 import type { GroupDetail } from '@/domain/triage/group-replies';
 import { InCommon } from './common';
+import { CorrectionAdvice } from './correction-advice';
 import { Fingerprint } from './fingerprint';
 import { GroupItems } from './items';
 import { kindOf } from './kinds';
@@ -66,10 +67,7 @@ function Summary({ group, actions }: { group: GroupDetail; actions: GroupActions
       <RulePromise group={group} />
       <PlaceholderNotice only={group.destination} />
       {kind === 'contract' && group.openCount > 0 && (
-        <Callout tone="warning" title="An unchanged replay will fail">
-          These events are not what the receiver takes. Correct them first, unless the receiver has
-          changed.
-        </Callout>
+        <CorrectionAdvice group={group} mayReplay={actions.replay.permission} />
       )}
       <SavedCorrection groupId={group.id} />
       {group.regrouping && (

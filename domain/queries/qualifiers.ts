@@ -35,7 +35,14 @@ export const QUALIFIERS = [
 ] as const;
 export type Qualifier = (typeof QUALIFIERS)[number];
 
-export const FLAGS = ['overdue', 'snoozed', 'arriving', 'came_back', 'untyped'] as const;
+export const FLAGS = [
+  'overdue',
+  'snoozed',
+  'arriving',
+  'came_back',
+  'untyped',
+  'corrected',
+] as const;
 /** What `is:` takes. */
 export type Flag = (typeof FLAGS)[number];
 

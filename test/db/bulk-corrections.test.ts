@@ -354,6 +354,8 @@ describe('undo', () => {
     expect((await t.driver.batch(batch.id)).undoneCount).toBe(3);
     const corrected = (await t.driver.list()).filter((item) => item.corrected);
     expect(corrected).toMatchObject([{ id: ids[3] }]);
+    expect(await t.driver.list('is:corrected')).toEqual(corrected);
+    expect(await t.driver.list('-is:corrected')).toHaveLength(ids.length - 1);
     expect(await t.driver.item(ids[0])).toMatchObject({
       corrected: false,
       revisions: [{ undoneBy: null }, { undoneBy: 2 }, { undoneBy: null }],

@@ -42,7 +42,8 @@ import {
   maskHeaderLists,
   type Hidden,
 } from '../../lifecycle/masks/tasks';
-import { isCorrected, toDeadLetter } from '../../lifecycle/search/listed';
+import { isCorrected } from '../../lifecycle/search/corrected';
+import { toDeadLetter } from '../../lifecycle/search/listed';
 import { isOverdue } from '../../lifecycle/search/overdue';
 import { describeState } from '../../lifecycle/state';
 import { toIso } from '../../platform/clock';

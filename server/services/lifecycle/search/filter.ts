@@ -10,6 +10,7 @@ import { parseQuery } from '@/domain/queries/query';
 import { isSearchTerm, type Term } from '@/domain/queries/term';
 import { resolveInstant } from '@/domain/queries/times';
 import { inReachOf, inTeamsWith } from '../../platform/team-scope';
+import { hasCorrection } from './corrected';
 import { listSuccessors } from './group-successors';
 import { isArriving } from './is-arriving';
 import { matchBatches } from './match-batches';
@@ -123,6 +124,7 @@ function matchFlags(term: Term, now: Date, table: typeof deadLetters | typeof CO
   const flags: Record<Flag, SQL> = {
     overdue: isOverdue(instant),
     untyped: sql`${deadLetters.eventType} is null`,
+    corrected: hasCorrection,
     snoozed: inGroups(table.groupId, sql`g.snoozed_until > ${instant}`),
     arriving: isArriving(table, now),
     came_back: allOf([

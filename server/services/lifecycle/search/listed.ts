@@ -1,13 +1,9 @@
-import { sql } from 'drizzle-orm';
 import { deadLetters, type DeadLetterRow } from '@/db/schema';
 import type { DeadLetter } from '@/domain/events/replies';
 import { toIso } from '../../platform/clock';
 import { groupTitle } from '../group-title';
+import { isCorrected } from './corrected';
 import { isOverdue } from './overdue';
-
-export const isCorrected = sql<boolean>`(${deadLetters.revision} > 0 and coalesce((
-  select true from revisions c
-  where c.dead_letter_id = ${deadLetters.id} and c.restores is null and c.undone_by is null limit 1), false))`;
 
 /** Selects what `toDeadLetter` takes, once `groups` is joined. */
 export const listedColumns = {
