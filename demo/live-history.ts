@@ -54,7 +54,12 @@ async function receive(ctx: Context, bodies: Buffer[]): Promise<void> {
   const endpoint = await requireEndpoint(ctx, SAMPLE_ENDPOINT);
   const events = bodies.flatMap((body) => {
     const headers: [string, string][] = [['content-type', 'application/json']];
-    const contents = readContents(endpoint, { headers, accessToken: undefined, body });
+    const contents = readContents(endpoint, {
+      headers,
+      accessToken: undefined,
+      body,
+      payload: body,
+    });
     return 'events' in contents ? contents.events : [];
   });
   const secretId = endpoint.secrets[0]?.id ?? '';

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { request } from 'node:http';
 import { connect } from 'node:net';
 import { text } from 'node:stream/consumers';
+import { gzipSync } from 'node:zlib';
 import { sql } from 'drizzle-orm';
 import { Webhook } from 'standardwebhooks';
 import Stripe from 'stripe';
@@ -105,6 +106,7 @@ test('Slack’s checks get a 200 and are not stored, and its retry headers stay 
 
   const retry = makeWebhook('slack', 'b');
   retry.headers['x-slack-retry-num'] = '2';
+  retry.headers['x-slack-retry-reason'] = '4242424242424242';
   await sendWebhook(endpoint.url, retry);
   const event = await endpoint.event('b');
   expect(event.requests[0].retryHeaders).toEqual([['x-slack-retry-num', '2']]);
@@ -173,6 +175,49 @@ test('nothing else in an authentic body keeps it from being stored', async () =>
     const { key } = await endpoint.event(`e${index}`);
     expect((await t.operator.get(`/events/${key}/body`)).bytes).toEqual(body);
   }
+});
+
+describe('a compressed webhook', () => {
+  const gzipped = (text: string, headers = BEARER) => ({
+    headers: { ...headers, 'content-encoding': 'gzip' },
+    body: gzipSync(text),
+  });
+
+  test.each([10, 200_000])(
+    'of %i characters has its id and type, and so its masks',
+    async (size) => {
+      await t.configure({ sensitivityRules: [{ type: 'refund.*', sensitivity: 'financial' }] });
+      t.receiver.respond(() => ({ status: 422 }));
+      const endpoint = await addEndpoint(t, 'bearer');
+      const sent = gzipped(
+        JSON.stringify({ id: 'a', type: 'refund.made', note: 'x'.repeat(size) }),
+      );
+      expect((await sendWebhook(endpoint.url, sent)).status).toBe(202);
+      await endpoint.event('a', ({ deliveries }) =>
+        expect(deliveries[0].state).toBe('dead_letter'),
+      );
+      expect(await t.driver.list()).toMatchObject([
+        { sensitivity: 'financial', event: { type: 'refund.made' } },
+      ]);
+      expect(t.receiver.requests[0].body).toEqual(sent.body);
+    },
+  );
+
+  test('that is a batch becomes plain events', async () => {
+    const endpoint = await addEndpoint(t, 'cloudevents');
+    await sendWebhook(endpoint.url, gzipped(`[${cloudEvent('a')}]`, BATCH));
+    const [{ headers, body }] = await t.receiver.waitFor(1);
+    expect([headers['content-encoding'], body.toString()]).toEqual([undefined, cloudEvent('a')]);
+  });
+
+  test('that is damaged is stored if a header names it, and is otherwise refused as damaged', async () => {
+    const { url } = await addEndpoint(t, 'bearer');
+    const { headers, body: whole } = gzipped('{"id":"a"}');
+    const body = whole.subarray(0, -3);
+    expect((await sendWebhook(url, { headers, body })).body.detail).toContain('does not unpack');
+    const named = { ...headers, 'webhook-id': 'a' };
+    expect((await sendWebhook(url, { headers: named, body })).status).toBe(202);
+  });
 });
 
 describe('CloudEvents', () => {

@@ -9,7 +9,8 @@ import { makeWebhook, SAMPLE_SECRET, type Sent } from '../support/senders';
 import { VECTOR_WEBHOOK_ID, VECTORS } from '../support/signature-vectors';
 
 function toWebhook({ headers, body }: Sent) {
-  return { headers: Object.entries(headers), accessToken: undefined, body: Buffer.from(body) };
+  const bytes = Buffer.from(body);
+  return { headers: Object.entries(headers), accessToken: undefined, body: bytes, payload: bytes };
 }
 
 function verify(scheme: EndpointScheme, values: string[], sent: Sent, now = new Date()) {

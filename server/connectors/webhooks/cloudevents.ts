@@ -13,6 +13,7 @@ import {
   requireReference,
   toLabel,
   type ArrivedEvent,
+  type Opened,
   type Webhook,
 } from './webhook';
 
@@ -21,7 +22,7 @@ type Attribute = (typeof ATTRIBUTES)[number];
 type Envelope = Omit<ArrivedEvent, 'headers' | 'body'>;
 
 /** These speak of a whole batch. Copied to each event, its id would make them all look like one. */
-const BATCH_HEADER = /^(content-type|ce-.*|webhook-id|svix-id|(x-)?idempotency-key)$/i;
+const BATCH_HEADER = /^(content-(type|encoding)|ce-.*|webhook-id|svix-id|(x-)?idempotency-key)$/i;
 const STRUCTURED_TYPE: Header = ['content-type', 'application/cloudevents+json; charset=utf-8'];
 
 /** Only the required attributes can refuse an event. The others stay in its bytes, whatever they hold. */
@@ -73,14 +74,14 @@ function readBatch(batch: JsonCursor | undefined, shared: Header[]): ArrivedEven
 }
 
 /** CloudEvents 1.0 in binary, structured or batch mode. */
-export function readCloudEvents(webhook: Webhook): ArrivedEvent[] {
-  const { body } = webhook;
+export function readCloudEvents(webhook: Opened): ArrivedEvent[] {
+  const { body, payload } = webhook;
   const headers = listEventHeaders(webhook);
   if (hasContentType(webhook, 'application/cloudevents-batch+json')) {
-    return readBatch(readJson(body), headers);
+    return readBatch(readJson(payload), headers);
   }
   if (hasContentType(webhook, 'application/cloudevents+json')) {
-    return [{ ...readStructured(readJson(body)), headers, body }];
+    return [{ ...readStructured(readJson(payload)), headers, body }];
   }
   if (hasContentType(webhook, 'application/cloudevents')) {
     throw new Problem('unsupported_media_type', 'Of the CloudEvents formats, only JSON is read.');

@@ -1,5 +1,7 @@
 import { parseInstant } from '@/domain/common/instant';
+import { Problem } from '@/domain/common/problem';
 import type { JsonCursor } from '@/domain/json/cursor';
+import { UNDECODED_TEXT } from '@/domain/payloads/packing';
 import type { EndpointScheme, FieldSource } from '@/domain/setup/endpoint';
 import type { Endpoint } from '@/domain/setup/replies';
 import { readCloudEvents } from './cloudevents';
@@ -12,6 +14,7 @@ import {
   requireReference,
   toLabel,
   type ArrivedEvent,
+  type Opened,
   type Webhook,
 } from './webhook';
 
@@ -30,13 +33,13 @@ const DEFAULT_ID_FROM = [
 const DEFAULT_TYPE_FROM = [{ pointer: '/type' }, { pointer: '/event_type' }];
 const MAX_PROBE_BYTES = 1024;
 
-function requireObject({ body }: Webhook): JsonCursor {
-  const json = readJson(body);
+function requireObject({ payload }: Opened): JsonCursor {
+  const json = readJson(payload);
   if (json?.kind !== 'object') throw badEnvelope('body', 'Must be a JSON object');
   return json;
 }
 
-function readSlack(webhook: Webhook): Envelope {
+function readSlack(webhook: Opened): Envelope {
   const json = requireObject(webhook);
   const body = json.pick('type', 'challenge', 'event_id', 'event_time', 'event');
   const type = body.type?.string;
@@ -61,16 +64,16 @@ function readSlack(webhook: Webhook): Envelope {
   };
 }
 
-function readGitHub(webhook: Webhook): Envelope {
+function readGitHub(webhook: Opened): Envelope {
   const id = requireReference('X-GitHub-Delivery', readHeader(webhook, 'x-github-delivery'));
   const event = readHeader(webhook, 'x-github-event');
-  const payload = readFormField(webhook, 'payload');
-  const json = readJson(payload === null ? webhook.body : Buffer.from(payload));
+  const inForm = readFormField(webhook, 'payload');
+  const json = readJson(inForm === null ? webhook.payload : Buffer.from(inForm));
   const action = json?.at('/action')?.string;
   return { id, type: event && action ? `${event}.${action}` : event };
 }
 
-function readShopify(webhook: Webhook): Envelope {
+function readShopify(webhook: Opened): Envelope {
   const read = (name: string): string | undefined =>
     readHeader(webhook, `x-shopify-${name}`, `shopify-${name}`);
   // Not Event-Id, which every subscription to one merchant action shares.
@@ -78,8 +81,8 @@ function readShopify(webhook: Webhook): Envelope {
   return { id, type: read('topic'), time: read('triggered-at') };
 }
 
-function readBearer(webhook: Webhook, { idFrom, typeFrom }: Reader): Envelope {
-  const json = readJson(webhook.body);
+function readBearer(webhook: Opened, { idFrom, typeFrom }: Reader): Envelope {
+  const json = readJson(webhook.payload);
   const find = (places: FieldSource[]): string | undefined =>
     places
       .map((at) =>
@@ -96,11 +99,11 @@ function readBearer(webhook: Webhook, { idFrom, typeFrom }: Reader): Envelope {
 
 const ENVELOPES: Record<
   Exclude<EndpointScheme, 'cloudevents'>,
-  (webhook: Webhook, reader: Reader) => Envelope
+  (webhook: Opened, reader: Reader) => Envelope
 > = {
   standard(webhook) {
     const id = requireReference('webhook-id', readHeader(webhook, 'webhook-id', 'svix-id'));
-    const body = readJson(webhook.body)?.pick('type', 'event_type', 'timestamp');
+    const body = readJson(webhook.payload)?.pick('type', 'event_type', 'timestamp');
     return {
       id,
       type: body?.type?.string ?? body?.event_type?.string,
@@ -129,11 +132,10 @@ function readTime(time = ''): Date | null {
 /** Slack's test of our certificate, which it does not sign. */
 export function isCertificateProbe({ scheme }: Reader, webhook: Webhook): boolean {
   if (scheme !== 'slack' || webhook.body.length > MAX_PROBE_BYTES) return false;
-  return readFormField(webhook, 'ssl_check') === '1';
+  return readFormField({ ...webhook, payload: webhook.body }, 'ssl_check') === '1';
 }
 
-/** Reads a request that has been verified. */
-export function readContents(reader: Reader, webhook: Webhook): Contents {
+function readEvents(reader: Reader, webhook: Opened): Contents {
   if (reader.scheme === 'cloudevents') return { events: readCloudEvents(webhook) };
   const envelope = ENVELOPES[reader.scheme](webhook, reader);
   if ('challenge' in envelope) return envelope;
@@ -147,4 +149,16 @@ export function readContents(reader: Reader, webhook: Webhook): Contents {
     body: webhook.body,
   };
   return { events: [event] };
+}
+
+/** A body that does not unpack is refused only where the event cannot be named without it. */
+export function readContents(reader: Reader, webhook: Opened): Contents {
+  try {
+    return readEvents(reader, webhook);
+  } catch (error) {
+    const { undecoded } = webhook;
+    throw undecoded && error instanceof Problem
+      ? badEnvelope('body', UNDECODED_TEXT[undecoded])
+      : error;
+  }
 }

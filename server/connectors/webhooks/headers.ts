@@ -5,6 +5,7 @@ import type { Webhook } from './webhook';
 /** These tell one of the sender's tries from another, and so belong to the request. */
 const RETRY_HEADER =
   /^(x-)?(slack-retry-(num|reason)|(retry|attempt|delivery)-(count|num|number|attempt))$/i;
+const COUNT_OR_WORD = /^(\d{1,4}|[a-z_]{1,40})$/i;
 const MAX_RETRY_HEADERS = 4;
 /** A proxy may repeat the address that it was asked for, query and all. */
 const HOLDS_TOKEN = /[?&]access_token=/;
@@ -23,6 +24,6 @@ export function listEventHeaders({ headers }: Webhook): Header[] {
 /** Only counts and plain words are kept, since people who may read no payload see these. */
 export function listRetryHeaders({ headers }: Webhook): [string, string][] {
   return headers
-    .filter(([name, value]) => RETRY_HEADER.test(name) && /^\w{1,40}$/.test(value))
+    .filter(([name, value]) => RETRY_HEADER.test(name) && COUNT_OR_WORD.test(value))
     .slice(0, MAX_RETRY_HEADERS);
 }

@@ -4,6 +4,7 @@ import { Problem } from '@/domain/common/problem';
 import type { ProblemCode } from '@/domain/common/problem-codes';
 import type { ProblemExtras } from '@/domain/common/replies';
 import type { EventFields } from '@/domain/events/report';
+import type { Undecoded } from '@/domain/payloads/packing';
 import type { RefusalCause } from '@/domain/setup/replies';
 
 /** A request at an endpoint, as it came. */
@@ -13,6 +14,13 @@ export interface Webhook {
   /** The `access_token` of its query. */
   accessToken: string | undefined;
   body: Buffer;
+}
+
+/** One that has been verified. */
+export interface Opened extends Webhook {
+  /** The body, decompressed. Fields are read from this, and `body` is what is stored. */
+  payload: Buffer;
+  undecoded?: Undecoded | null;
 }
 
 export interface ArrivedEvent extends EventFields {
@@ -50,9 +58,9 @@ export function hasContentType(webhook: Webhook, prefix: string): boolean {
 }
 
 /** A field of a form-encoded body. */
-export function readFormField(webhook: Webhook, name: string): string | null {
+export function readFormField(webhook: Opened, name: string): string | null {
   if (!hasContentType(webhook, 'application/x-www-form-urlencoded')) return null;
-  return new URLSearchParams(webhook.body.toString()).get(name);
+  return new URLSearchParams(webhook.payload.toString()).get(name);
 }
 
 export function badEnvelope(field: string, message: string): Problem {

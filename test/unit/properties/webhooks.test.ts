@@ -21,7 +21,8 @@ import { holds } from '../../support/property';
 import { makeWebhook, SAMPLE_SECRET } from '../../support/senders';
 
 function toWebhook({ headers, body }) {
-  return { headers: Object.entries(headers), accessToken: undefined, body: Buffer.from(body) };
+  const bytes = Buffer.from(body);
+  return { headers: Object.entries(headers), accessToken: undefined, body: bytes, payload: bytes };
 }
 
 function isAuthentic(scheme, sent, now) {

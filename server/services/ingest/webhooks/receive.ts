@@ -14,6 +14,7 @@ import { countRefusal } from '../endpoints/refusals';
 import { noteDuplicates } from './duplicates';
 import { findEndpoint, recallEndpoint, type OpenEndpoint } from './find-endpoint';
 import { storeArrival, type Arrival } from './store';
+import { openWebhook } from './unpack';
 
 export interface Incoming extends Omit<Webhook, 'body'> {
   /** Tells `count` of each part as it arrives. */
@@ -53,17 +54,21 @@ export async function requireEndpoint(ctx: Context, slug: string): Promise<OpenE
 }
 
 /** Gives what a request has to store, or else its answer. */
-function examine(endpoint: OpenEndpoint, webhook: Webhook): Arrival | Receipt | Problem {
+async function examine(
+  endpoint: OpenEndpoint,
+  webhook: Webhook,
+): Promise<Arrival | Receipt | Problem> {
   try {
     if (isCertificateProbe(endpoint, webhook)) return { check: {} };
     // By this machine's clock, as outgoing signatures are: the time is compared with nothing stored.
     const secretId = verifyWebhook(endpoint, webhook, new Date());
-    const contents = readContents(endpoint, webhook);
+    const contents = readContents(endpoint, await openWebhook(webhook));
     if ('challenge' in contents) return { check: contents };
     const { events } = contents;
     if (events.length === 0) return { items: [] };
     const retryHeaders = listRetryHeaders(webhook);
-    return { endpoint, events, sizeBytes: webhook.body.length, secretId, retryHeaders };
+    const sizeBytes = events.reduce((sum, { body }) => sum + body.length, 0);
+    return { endpoint, events, sizeBytes, secretId, retryHeaders };
   } catch (error) {
     if (error instanceof Problem) return error;
     throw error;
@@ -74,9 +79,16 @@ function examine(endpoint: OpenEndpoint, webhook: Webhook): Arrival | Receipt | 
  * The endpoint may be as this process remembers it. Storing checks that it still is, and every other
  * answer waits for a fresh read, so a change made through any process binds each request after it.
  */
-async function accept(ctx: Context, endpoint: OpenEndpoint, webhook: Webhook): Promise<Receipt> {
-  const arrival = examine(endpoint, webhook);
+async function accept(
+  ctx: Context,
+  endpoint: OpenEndpoint,
+  webhook: Webhook,
+  count: (bytes: number) => void,
+): Promise<Receipt> {
+  const arrival = await examine(endpoint, webhook);
   if ('events' in arrival) {
+    // The events of a compressed batch wait unpacked.
+    count(Math.max(0, arrival.sizeBytes - webhook.body.length));
     // A crash before this commits leaves nothing; one after it makes the sender's retry a duplicate.
     const items = await storeArrival(ctx, arrival);
     if (Array.isArray(items)) {
@@ -86,7 +98,7 @@ async function accept(ctx: Context, endpoint: OpenEndpoint, webhook: Webhook): P
     }
   }
   const current = await requireEndpoint(ctx, endpoint.slug);
-  if (current.version !== endpoint.version) return accept(ctx, current, webhook);
+  if (current.version !== endpoint.version) return accept(ctx, current, webhook, count);
   if (arrival instanceof Problem) throw arrival;
   if (!('events' in arrival)) return arrival;
   throw busy('backlog', 'Too many events are waiting to be delivered. Try again later.', 30);
@@ -153,7 +165,7 @@ export async function receiveWebhook(
       await inTime(requireEndpoint(ctx, slug));
       throw error;
     });
-    return await inTime(accept(ctx, endpoint, { headers, accessToken, body }));
+    return await inTime(accept(ctx, endpoint, { headers, accessToken, body }, count));
   } catch (error) {
     const refusal = toRefusal(error);
     if (state.seenSlugs.has(slug)) countRefusal(ctx, slug, refusal.countedAs);
