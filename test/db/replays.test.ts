@@ -201,6 +201,33 @@ describe('control', () => {
     );
   });
 
+  test('a try that got no answer keeps its item unknown, though the retries are refused', async () => {
+    await t.configure({
+      idempotent: true,
+      retry: { maxAttempts: 2, baseDelayMs: 1, maxDelayMs: 1 },
+    });
+    const [id] = await t.driver.reportMany(1);
+    const replayGetting = async (...replies) => {
+      t.receiver.respond(() => replies.shift());
+      return (await t.driver.replay()).counts;
+    };
+    expect(await replayGetting('drop', { status: 503 })).toMatchObject({ unknown: 1, failed: 0 });
+    expect(await replayGetting({ status: 503 }, { status: 503 })).toMatchObject({
+      unknown: 0,
+      failed: 1,
+    });
+
+    await t.configure({ retry: { maxAttempts: 3 } });
+    const replies = ['drop', { status: 503, headers: { 'retry-after': '600' } }];
+    t.receiver.respond(() => replies.shift());
+    const batch = await t.driver.submit('replay');
+    await until(async () => expect((await t.driver.item(id)).attemptCount).toBe(7));
+    expect((await t.driver.command(batch, 'cancel')).counts).toMatchObject({
+      unknown: 1,
+      failed: 0,
+    });
+  });
+
   test('cancel frees what is unsent, while a send in flight keeps its item until its outcome', async () => {
     await t.configure({ concurrency: 1 });
     const reply = gate<{ status: number }>();

@@ -5,9 +5,9 @@ import type { Locked } from '../../destinations/lock';
 import { idsOf, isAnyOf } from '../../platform/bulk';
 import { together } from '../../platform/together';
 import { loadBatch } from '../holders/batch-row';
-import { settleItems } from '../holders/items';
+import { keepUnknownOutcomes, settleItems } from '../holders/items';
 import { advanceBatch } from '../holders/steer';
-import type { Ending } from '../items/ending';
+import { isReceiversWord, type Ending } from '../items/ending';
 import { openFromRoutings, type Stranded } from '../items/received';
 import { releaseItems, resolveItems, type Resolving } from '../state';
 import { countEndings } from './count';
@@ -32,6 +32,15 @@ async function endReplays(locked: Locked, batchId: number, endings: Ending[]): P
     (item): item is typeof item & Resolving => item.resolution !== undefined,
   );
   await together([settleItems(locked, batchId, items), resolveItems(locked, resolved)]);
+  const retried = endings.filter(
+    (ending) =>
+      ending.outcome === 'failed' && ending.delivery.attemptCount > 0 && !isReceiversWord(ending),
+  );
+  await keepUnknownOutcomes(
+    locked,
+    batchId,
+    retried.map(({ delivery }) => Number(delivery.deadLetterId)),
+  );
   const unresolved = items.filter(({ resolution }) => !resolution);
   for (const [stopReason, alike] of groupBy(unresolved, (item) => item.stopReason))
     await releaseItems(locked, idsOf(alike), batchId, stopReason);

@@ -8,7 +8,7 @@ import type { Locked } from '../../destinations/lock';
 import { idsOf, isAnyOf } from '../../platform/bulk';
 import { releaseItems, resolveItems, type Resolving } from '../state';
 import { auditBatch, countsOf, loadBatch, updateBatch } from './batch-row';
-import { isItemIn, settleItems, waitingItems } from './items';
+import { isItemIn, keepUnknownOutcomes, settleItems, waitingItems } from './items';
 import { beginJob, byPage, dropJob, type Job, type Pass } from './job';
 
 const ENDED = { stage: null, rampRate: null, expiresAt: null } as const;
@@ -45,7 +45,7 @@ type Freed = { id: number; outcome: ItemOutcome; category: Category; status: num
 
 /**
  * Frees every item that is not on the wire or awaiting confirmation; those keep their holder until
- * their outcome is known. One that was waiting for a retry ends as its last attempt did.
+ * their outcome is known. One that was waiting for a retry ends as failed or unknown.
  */
 async function freeItems(
   locked: Locked,
@@ -78,6 +78,7 @@ async function freeItems(
       detail: wasNotTried(item) ? detail : describeFailure(item.category, item.status),
     })),
   );
+  await keepUnknownOutcomes(locked, batch.id, idsOf(freed.filter((item) => !wasNotTried(item))));
   for (const [isUnsent, alike] of groupBy(freed, wasNotTried))
     await releaseItems(locked, idsOf(alike), batch.id, isUnsent ? undefined : 'batch_stopped');
 }

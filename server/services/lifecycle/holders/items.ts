@@ -83,6 +83,20 @@ export interface Settled {
   detail?: string | null;
 }
 
+/** A retry that is refused says nothing of an earlier try that got no answer. */
+export async function keepUnknownOutcomes(
+  { tx }: Locked,
+  batchId: number,
+  ids: number[],
+): Promise<void> {
+  if (ids.length === 0) return;
+  await tx.execute(sql`
+    update batch_items i set outcome = 'unknown', detail = concat_ws(', ', detail, 'after a try that got no answer')
+    where ${isItemIn(batchId, ids)} and outcome = 'failed' and (
+      select true from dead_letters d join attempts a using (event_key, destination)
+      where d.id = i.dead_letter_id and a.batch_id = i.batch_id and a.category = 'outcome_unknown' limit 1)`);
+}
+
 /** Stores how some of a batch's items ended. Most end alike, and take one statement. */
 export async function settleItems(
   { tx, now }: Locked,

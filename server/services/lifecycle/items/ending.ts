@@ -22,3 +22,8 @@ export const OVERTAKEN: Verdict = {
   stopReason: 'reported',
   detail: 'A failure was reported after it was sent',
 };
+
+/** Whether the receiver itself has said that processing failed, which settles every earlier try. */
+export function isReceiversWord({ stopReason }: Verdict): boolean {
+  return stopReason === 'processing_failed' || stopReason === 'reported';
+}
