@@ -100,6 +100,20 @@ describe('Protobuf', () => {
     );
   });
 
+  test('a value that a later one replaces is kept out of error text, as unknown fields are', () => {
+    const unnamed = (body) => decodeBody(packed(body, { format })).layers[0].unnamedValues;
+    const later = correct(
+      correct(order, { format }, set('/customer/email_address', 'later@example.com')),
+      { format },
+      set('/labels/channel', 'till'),
+    );
+    const replaced = ['sample@example.com', 'web'];
+    expect(unnamed(order).filter((value) => replaced.includes(value))).toEqual([]);
+    const joined = Buffer.concat([order, later]);
+    expect(shown(joined, { format })).not.toContain('sample@example.com');
+    expect(unnamed(joined)).toEqual(expect.arrayContaining(replaced));
+  });
+
   test('a correction is what protoc writes, with each unknown field where it belongs', () => {
     expect(correct(order, { format }, PROTOBUF.patch)).toEqual(PROTOBUF.corrected);
   });

@@ -9,7 +9,7 @@ export interface Layer {
   packed: Uint8Array;
   /** What was inside it. */
   bytes: Uint8Array;
-  /** What its schema has no name for, and so is not in `bytes`. */
+  /** What is not in `bytes`, because its schema has no name for it or a later value replaced it. */
   unnamedValues?: string[];
   /** Packs other content as this was packed. `patch` is what made the payload, if one did. */
   pack(content: Uint8Array, patch?: readonly PatchOperation[]): Uint8Array;

@@ -9,6 +9,7 @@ import { ANY, hasOwnForm, showOwnForm } from './well-known';
 import {
   fieldsOf,
   groupRecords,
+  isOverridden,
   lastValue,
   listValues,
   scalarOf,
@@ -83,10 +84,10 @@ export class ProtobufReader {
       const parts = groupRecords(splitRecords(entry, allowance));
       const key = lastValue(keys.wire, parts.get(1));
       const isText = keys.wire === WireType.LengthDelimited;
-      entries.set(
-        isText ? readText(key) : keys.show(key, allowance),
-        singleValue(field, parts.get(2), allowance),
-      );
+      const name = isText ? readText(key) : keys.show(key, allowance);
+      const overridden = entries.get(name);
+      if (overridden) this.noteUnshown({ wire: wireOf(field), value: overridden });
+      entries.set(name, singleValue(field, parts.get(2), allowance));
     }
     return entries;
   }
@@ -111,13 +112,12 @@ export class ProtobufReader {
     requireShallow(depth);
     const fields = fieldsOf(message);
     const records = splitRecords(bytes, this.allowance);
-    for (const { number, wire, value } of records) {
-      if (fields.has(number)) continue;
-      this.unknownCount += 1;
-      if (wire === WireType.Varint) this.unnamedValues.add(String(new BinaryReader(value).int64()));
-      else if (wire !== WireType.Bit32 && wire !== WireType.Bit64) this.noteUnnamed(value);
-    }
     const groups = groupRecords(records, fields);
+    for (const record of records) {
+      const field = fields.get(record.number);
+      if (!field) this.unknownCount += 1;
+      if (!field || isOverridden(field, record, groups)) this.noteUnshown(record);
+    }
     for (const field of fields.values()) {
       const json = this.showField(field, groups.get(field.number), depth);
       if (json !== undefined) yield [field.name, json];
@@ -136,6 +136,11 @@ export class ProtobufReader {
     } else if (hasOwnForm(message) || message.typeName === ANY)
       yield ['value', this.showMessage(message, value, depth + 1)];
     else yield* this.members(message, value, depth + 1);
+  }
+
+  private noteUnshown({ wire, value }: Pick<WireRecord, 'wire' | 'value'>): void {
+    if (wire === WireType.Varint) this.unnamedValues.add(String(new BinaryReader(value).int64()));
+    else if (wire !== WireType.Bit32 && wire !== WireType.Bit64) this.noteUnnamed(value);
   }
 
   private noteUnnamed(value: Uint8Array): void {

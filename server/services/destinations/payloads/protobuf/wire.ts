@@ -11,7 +11,7 @@ export class WireRecord {
     readonly number: number,
     readonly wire: WireType,
     private readonly message: Uint8Array,
-    private readonly start: number,
+    readonly start: number,
     private readonly valueStart: number,
     private readonly end: number,
   ) {}
@@ -76,6 +76,17 @@ export function groupRecords(
     group.push(record);
   }
   return groups;
+}
+
+/** Whether a later record takes its place, as in two messages that were joined. */
+export function isOverridden(
+  field: DescField,
+  record: WireRecord,
+  groups: Map<number, WireRecord[]>,
+): boolean {
+  const group = groups.get(field.number);
+  if (field.fieldKind === 'scalar' || field.fieldKind === 'enum') return record !== group?.at(-1);
+  return record.start < (group?.[0]?.start ?? Infinity);
 }
 
 /** Of a field's values, whether it holds one, a list or a map of them. Undefined for a message. */
