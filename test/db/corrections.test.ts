@@ -73,6 +73,22 @@ describe('correcting', () => {
     });
   });
 
+  test.each([
+    ['iso-8859-1', Buffer.from('José 1', 'latin1'), 'José 2', 422],
+    ['iso-8859-1', Buffer.from('Jose 1'), 'José 2', 422],
+    ['utf-16', Buffer.from('Jose 1', 'utf16le'), 'Jose 2', 422],
+    ['iso-8859-1', Buffer.from('José 1', 'latin1'), 'Jose 2', 201],
+    ['iso-8859-1', Buffer.from('José 1'), 'José 2', 201],
+    ['UTF-8', Buffer.from('Jose 1'), 'José 2', 201],
+  ])('text is not stored to be misread as %s (%#)', async (charset, bytes, body, status) => {
+    const headers = { 'Content-Type': `text/plain; charset=${charset}` };
+    const event = { headers, body: undefined, bodyBase64: bytes.toString('base64') };
+    const [id] = await t.driver.report(t.driver.failure('e', event));
+    expect((await correct(id, { body })).status).toBe(status);
+    const relabelled = { body: 'é', headers: [['Content-Type', 'text/plain']] };
+    if (status === 422) bodyOf(await correct(id, relabelled));
+  });
+
   test('of two edits from one revision, one wins and the other learns who', async () => {
     const [id] = await t.driver.reportMany(1);
     const replies = await Promise.all([

@@ -7,6 +7,7 @@ import { keepJobFacts } from '@/domain/brokers/job-facts';
 import { parseId } from '@/domain/common/input';
 import { MAX_BODY_BYTES } from '@/domain/common/limits';
 import { Problem } from '@/domain/common/problem';
+import { refuseOtherCharset } from '@/domain/corrections/charset';
 import { parseCorrection, type Correction, type Edit } from '@/domain/corrections/correction';
 import { bodyGoneProblem } from '@/domain/destinations/retention';
 import { restoreCredentials } from '@/domain/masking/payload';
@@ -61,6 +62,7 @@ async function editBody(
 ): Promise<Uint8Array> {
   if (patch) return patchBody(base, patch, mask, listCompressions(headers));
   if (!body || isExact) return body ?? base.bytes;
+  refuseOtherCharset(headers, base.bytes, body);
   return replaceBody(base, body, listCompressions(headers));
 }
 
