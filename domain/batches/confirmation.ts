@@ -59,14 +59,20 @@ export const probeUrlSchema = requiredText(2000)
     'Placeholders belong in the path or the query, not in the host',
   );
 
-/** Values are escaped, so an event can change neither the host nor the shape of the address. */
+const DOT_SEGMENT = /^[^?]*\/\.\.?([/?]|$)/;
+
+/**
+ * Values are escaped, so an event can change neither the host nor the shape of the address. Null where one
+ * would be a step of the path, as `..` is however it is escaped.
+ */
 export function fillProbeUrl(
   template: string,
   values: Record<'source' | 'id' | 'webhookId', string>,
-): string {
-  return template.replace(PLACEHOLDER, (_, name: keyof typeof values) =>
+): string | null {
+  const url = template.replace(PLACEHOLDER, (_, name: keyof typeof values) =>
     encodeURIComponent(values[name]),
   );
+  return DOT_SEGMENT.test(url) && !DOT_SEGMENT.test(template) ? null : url;
 }
 
 export const sendAgainSchema = z.strictObject({ reason: reasonSchema });

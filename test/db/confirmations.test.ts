@@ -228,6 +228,13 @@ describe('by probe', () => {
     ]);
   });
 
+  test('an id that would be a step of the path is not asked about at another address', async () => {
+    serve(() => ({ status: 202 }));
+    await t.driver.report(t.driver.failure('.'), t.driver.failure('..'));
+    expect((await t.driver.replay()).counts.failed).toBe(2);
+    expect(t.receiver.requests).toEqual([]);
+  });
+
   test('a live delivery whose reply is lost is asked about, not sent again', async () => {
     serve((id) => known.set(id, 'processed') && 'drop');
     await live.send('e');

@@ -39,6 +39,47 @@ test('a correction of an accepted event has a linked id of its own, in each of i
   expect(sent('nixie-original-webhook-id')).toEqual([undefined, 'own', 'own', 'own', 'own']);
 });
 
+test.each([
+  ['its webhook-id', (revision) => ({ webhookId: revision ? `own_r${revision}` : 'own' })],
+  ['its stamp', (revision) => ({ event: { source: 'shop', id: 'e', revision } })],
+])(
+  'what is said again of an earlier send, by %s, is not taken for the correction’s',
+  async (_, name) => {
+    await t.configure({ completion: 'callback' });
+    const say = async (revision, outcome) =>
+      bodyOf(
+        await t.nixie.admin.post('/confirmations', {
+          destination: t.slug,
+          ...name(revision),
+          outcome,
+        }),
+      ).status;
+    const send = async () =>
+      t.driver.reaches(await t.driver.submit('replay'), { counts: { unconfirmed: 1 } });
+    const [id] = await t.driver.report(t.driver.failure('e', { headers }));
+    await send();
+    expect([await say(0, 'processed'), await say(0, 'failed')]).toEqual(['applied', 'applied']);
+    await correct(id);
+    const batch = await send();
+
+    expect([await say(0, 'processed'), await say(0, 'failed')]).toEqual(['duplicate', 'duplicate']);
+    expect((await t.driver.item(id)).state).toBe('unconfirmed');
+    expect([await say(1, 'processed'), await say(0, 'failed')]).toEqual(['applied', 'duplicate']);
+    expect((await t.driver.batch(batch.id)).counts.confirmed).toBe(1);
+    expect((await t.driver.item(id)).resolution).toBe('confirmed');
+  },
+);
+
+test('an earlier send that turns out to be processed resolves the item, and an id never sent does not', async () => {
+  const [id] = await t.driver.report(t.driver.failure('e', { headers }, { status: 202 }));
+  await correct(id);
+  await replayGetting(422);
+  const unsent = { destination: t.slug, webhookId: 'own_r2', outcome: 'processed' };
+  expect((await t.nixie.admin.post('/confirmations', unsent)).status).toBe(404);
+  expect((await confirm('own', 'processed')).status).toBe('applied');
+  expect((await t.driver.item(id)).resolution).toBe('confirmed');
+});
+
 test('a correction of a refused event keeps the id, also once it has itself been accepted', async () => {
   const [id] = await t.driver.report(t.driver.failure('e', { headers }, { status: 422 }));
   await correct(id);

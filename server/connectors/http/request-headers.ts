@@ -51,11 +51,20 @@ export function deriveWebhookId(event: { source: string; id: string }, headers: 
   return own ?? `msg_${digest(event.source, event.id)}`;
 }
 
+/** The revision that a send's `webhook-id` is named after, which is 0 for the event's own id. */
+export function namedRevision(
+  { correctionKeepsWebhookId }: Identified['destination'],
+  revision: number,
+  webhookRevision?: number | null,
+): number {
+  return revision > 0 && correctionKeepsWebhookId ? (webhookRevision ?? 0) : revision;
+}
+
 /** The `webhook-id` that a revision is sent with. */
 export function webhookIdOf({ destination, event, revision, headers }: Identified): string {
   const own = event.webhookId ?? deriveWebhookId(event, headers);
-  const namedAfter = destination.correctionKeepsWebhookId ? event.webhookRevision : revision;
-  return revision > 0 && namedAfter ? `${own}_r${namedAfter}` : own;
+  const namedAfter = namedRevision(destination, revision, event.webhookRevision);
+  return namedAfter > 0 ? `${own}_r${namedAfter}` : own;
 }
 
 function listIdentity(

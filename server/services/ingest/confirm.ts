@@ -12,6 +12,7 @@ import { findByReference, referenceKey, type Reference } from '../lifecycle/item
 import { isAnyOf } from '../platform/bulk';
 import { signalWork, type Context } from '../platform/context';
 import { applyFinding, type Target } from '../sending/confirmations/apply-finding';
+import { isSuperseded } from '../sending/confirmations/superseded';
 import { isIdAmbiguous } from './collectors/keep-apart';
 
 const NEEDS =
@@ -32,13 +33,17 @@ async function requireConfirmer(ctx: Context, actor: Actor, slug: string): Promi
 }
 
 /** A correction that was given a new id has the event's own, with its revision after it. */
-async function findByWebhookId({ tx, destination }: Locked, webhookId: string): Promise<Reference> {
+async function findByWebhookId(
+  { tx, destination }: Locked,
+  webhookId: string,
+): Promise<Reference & { revision: number }> {
+  const [, own = webhookId, revision = '0'] = /^(.*)_r(\d+)$/s.exec(webhookId) ?? [];
   const found = await tx
     .selectDistinct({ source: events.source, id: events.id, webhookId: events.webhookId })
     .from(events)
     .where(
       and(
-        inArray(events.webhookId, [webhookId, webhookId.replace(/_r\d+$/, '')]),
+        inArray(events.webhookId, [webhookId, own]),
         sql`(exists (select from routings r where r.event_key = events.key and r.destination = ${destination.slug})
           or exists (select from attempts a where a.event_key = events.key and a.destination = ${destination.slug}))`,
       ),
@@ -52,7 +57,7 @@ async function findByWebhookId({ tx, destination }: Locked, webhookId: string): 
       'conflict',
       'Several events have this webhookId. Name the event by its source and id.',
     );
-  return reference;
+  return { ...reference, revision: exact.length > 0 ? 0 : Number(revision) };
 }
 
 /** A reference may be stored more than once: by a report, and by each endpoint that received it. */
@@ -135,8 +140,14 @@ export async function confirmEvent(
     finding.message &&= withoutSecrets(finding.message);
     finding.reference &&= withoutSecrets(finding.reference);
     let applied = false;
-    for (const target of targets)
+    const { revision } = reference;
+    const by = event ? 'stamp' : 'webhookId';
+    for (const target of targets) {
+      // Only a dead letter has revisions.
+      const isNamed = revision !== undefined && (target.item?.revision ?? 0) + revision > 0;
+      if (isNamed && (await isSuperseded(locked, target, { revision, by }, finding))) continue;
       applied = (await applyFinding(locked, target, finding)) || applied;
+    }
     const item = (await findByReference(locked, [reference])).get(referenceKey(reference));
     return { status: applied ? 'applied' : 'duplicate', deadLetterId: item?.id.toString() ?? null };
   });

@@ -1,4 +1,4 @@
-import { sql } from 'drizzle-orm';
+import { sql, type SQL } from 'drizzle-orm';
 import type { Transaction } from '@/db/database';
 import { waitingItems } from '../lifecycle/holders/items';
 import { originOf } from '../lifecycle/lineage';
@@ -38,11 +38,13 @@ export async function fixWebhookIds(
     where (t.dead_letter_id, t.revision) = (named.id, named.revision) and not t.has_own_webhook_id`);
 }
 
-/** As it was fixed, for a row of `deliveries`. `nixie_claim` reads the same. */
-export const SENT_WEBHOOK_REVISION = sql<number | null>`(
-  select o.revision from revisions r
-  join revisions o on (o.dead_letter_id, o.revision) = (r.dead_letter_id, coalesce(r.restores, r.revision))
-  where (r.dead_letter_id, r.revision) = (deliveries.dead_letter_id, deliveries.revision) and o.has_own_webhook_id)`;
+/** As it was fixed for this revision of a dead letter. `nixie_claim` reads the same. */
+export function sentWebhookRevision(id: SQL | number, revision: SQL | number): SQL<number | null> {
+  return sql`(
+    select o.revision from revisions r
+    join revisions o on (o.dead_letter_id, o.revision) = (r.dead_letter_id, coalesce(r.restores, r.revision))
+    where r.dead_letter_id = ${id} and r.revision = ${revision} and o.has_own_webhook_id)`;
+}
 
 const KEY_WAS_SENT = sql`exists (select from ${ATTEMPTS} and ${IS_SEND} and a.revision = i.revision)`;
 

@@ -1,4 +1,4 @@
-import { and, asc, eq, lte } from 'drizzle-orm';
+import { and, asc, eq, lte, sql } from 'drizzle-orm';
 import { deliveries, events, type DeliveryRow } from '@/db/schema';
 import type { Finding } from '@/domain/batches/confirmation';
 import type { Header } from '@/domain/payloads/header';
@@ -16,7 +16,7 @@ import { findDestinationsDue } from '../deliveries/due';
 import type { Judgement } from '../deliveries/judge';
 import { probe, PROBE_TIMEOUT_MS } from '../deliveries/probe';
 import { obeyRetryAfter } from '../deliveries/retry-after';
-import { SENT_WEBHOOK_REVISION } from '../webhook-identity';
+import { sentWebhookRevision } from '../webhook-identity';
 
 const LEAST_GAP_MS = 1000;
 const MOST_GAP_MS = 60_000;
@@ -46,7 +46,10 @@ async function takeDueProbes({ tx, destination, now }: Locked): Promise<Due[]> {
         id: events.id,
         type: events.type,
         webhookId: events.webhookId,
-        webhookRevision: SENT_WEBHOOK_REVISION,
+        webhookRevision: sentWebhookRevision(
+          sql`deliveries.dead_letter_id`,
+          sql`deliveries.revision`,
+        ),
       },
     })
     .from(deliveries)

@@ -55,6 +55,16 @@ export async function probe(
     id: event.id,
     webhookId: webhookIdOf(subject),
   });
+  if (url === null) {
+    const message = 'The status probe failed: this event’s id or source cannot be part of a path';
+    return {
+      kind: 'unanswered',
+      category: 'configuration',
+      message,
+      retryAfterMs: null,
+      durationMs: 0,
+    };
+  }
   const result = await ctx.http.ask({
     ...destination,
     url,
