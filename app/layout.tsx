@@ -25,13 +25,8 @@ export default async function RootLayout({
 }): Promise<ReactNode> {
   return (
     <html lang="en" className={`${GeistSans.variable} ${GeistMono.variable}`}>
-      <head>
-        {/* A frame of the sidebar alone would hold up the one with the page in it. */}
-        <link rel="expect" href="#page-end" blocking="render" />
-      </head>
       <body>
         <Providers drawnAt={await readClock()}>{children}</Providers>
-        <div id="page-end" hidden />
       </body>
     </html>
   );
