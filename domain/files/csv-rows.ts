@@ -1,4 +1,4 @@
-import { isRoundedNumber, unescapeCell, unescapeId } from '../common/csv-cell';
+import { isRoundedNumber } from '../common/csv-cell';
 import { quote } from '../common/format';
 import { invalidField, Problem } from '../common/problem';
 import { scanJson } from '../json/scan';
@@ -9,14 +9,14 @@ import {
   EXPORT_COLUMNS,
   FIELD_PLACES,
   FILE_FIELDS,
+  ID_FIELDS,
+  removeGuards,
   type ExportKey,
   type FileField,
   type ReadOptions,
 } from './fields';
 import { LINE_ENDINGS_COLUMN, isAllCrlf, restoreLineEndings } from './line-endings';
 import { judgeRow, type Row, type RowValues } from './row';
-
-const ID_FIELDS: FileField[] = ['id', 'ordering_key'];
 
 function checkShape({ cells, line, lastLine, misquoted }: CsvRecord, names: string[]): void {
   const refuse = (cause: string): Problem =>
@@ -32,15 +32,13 @@ function checkShape({ cells, line, lastLine, misquoted }: CsvRecord, names: stri
 /** An export's cells are exact, but for their guards. In any other file only the body is. */
 function readCell(field: FileField, cell: string, isExport: boolean): string {
   const text = isExport || field === 'body' ? cell : cell.trim();
-  const isId = ID_FIELDS.includes(field);
-  if (isId && isRoundedNumber(text)) {
+  if (ID_FIELDS.includes(field) && isRoundedNumber(text)) {
     throw invalidField(
       FIELD_PLACES[field],
       `A spreadsheet has rounded this to ${quote(text)}, and its digits are lost. Open the original with this column as text`,
     );
   }
-  if (!isExport) return text;
-  return unescapeCell(isId ? unescapeId(text) : text);
+  return isExport ? removeGuards(field, text) : text;
 }
 
 function toJson(field: FileField, text: string): string {

@@ -1,3 +1,4 @@
+import { unescapeCell, unescapeId } from '../common/csv-cell';
 import type { TimeOptions } from '../common/spelt-time';
 
 /** Each field that a file can give: its column in CSV, and its place in a report. */
@@ -41,6 +42,13 @@ export const EXPORT_COLUMNS = {
   nixie_rows: 'rows',
 } as const;
 export type ExportKey = (typeof EXPORT_COLUMNS)[keyof typeof EXPORT_COLUMNS];
+
+export const ID_FIELDS: FileField[] = ['id', 'ordering_key'];
+
+/** Takes off what a CSV export puts before a cell for the sake of spreadsheets. */
+export function removeGuards(field: FileField, cell: string): string {
+  return unescapeCell(ID_FIELDS.includes(field) ? unescapeId(cell) : cell);
+}
 
 /** Chosen for a field of a JSON file, it stands for the row itself. */
 export const WHOLE_ROW = '/';

@@ -11,10 +11,12 @@ import {
   EXPORT_COLUMNS,
   FILE_FIELDS,
   PART_FIELDS,
+  removeGuards,
   WHOLE_ROW,
   type FileField,
   type ReadOptions,
 } from './fields';
+import { LINE_ENDINGS_COLUMN, restoreLineEndings } from './line-endings';
 import type { RowValues } from './row';
 
 const EXPORT_KEYS = Object.values(EXPORT_COLUMNS);
@@ -128,10 +130,20 @@ function readFlatValues(row: RequestValue, choices: ReadOptions['columns']): Row
     !['null', '""'].includes(valueAt(index)?.written ?? 'null');
   const mapping = chooseFilled(found, isFilled);
   const used = Object.values(mapping).map((index) => entries[index]?.[0]);
+  const fields = Object.fromEntries(
+    FILE_FIELDS.map((one) => [one, toField(one, valueAt(mapping[one]))]),
+  );
+  // Only a CSV export has such columns, so this one has been through a converter.
+  if (indexes.some((index) => index !== -1)) {
+    const cells = FILE_FIELDS.map(
+      (one) => (one !== 'headers' && valueAt(mapping[one])?.string) || '',
+    );
+    const restored = restoreLineEndings(cells, row.at(`/${LINE_ENDINGS_COLUMN}`)?.string ?? '');
+    for (const [at, one] of FILE_FIELDS.entries())
+      if (restored[at]) fields[one] = JSON.stringify(removeGuards(one, restored[at]));
+  }
   return {
-    fields: Object.fromEntries(
-      FILE_FIELDS.map((one) => [one, toField(one, valueAt(mapping[one]))]),
-    ),
+    fields,
     cells: entries.map(([, { text }]) => text),
     dump: table,
     unused: unused.filter((key) => !used.includes(key)),

@@ -26,11 +26,12 @@ export function isAllCrlf(cells: string[]): boolean {
 /** A row's cells with the line endings that they were exported with. */
 export function restoreLineEndings(cells: string[], exported: string): string[] {
   const found = exported && nameLineEndings(cells);
-  if (found === exported || found === '') return cells;
+  // Someone may have edited it down to one line, but converters also delete a lone CR.
+  if (found === exported || (found === '' && !exported.endsWith('CR'))) return cells;
   const restore = WAYS_BACK.get(`${exported}>${found}`);
   if (restore) return cells.map(restore);
   throw new Problem(
     'invalid',
-    `Its line endings were changed from ${exported} to ${found}, perhaps by Git or an editor, and cannot be restored. Import the original file, or empty its ${LINE_ENDINGS_COLUMN} to take it as it is`,
+    `Its line endings were changed from ${exported} to ${found || 'none'}, perhaps by Git or an editor, and cannot be restored. Import the original file, or empty its ${LINE_ENDINGS_COLUMN} to take it as it is`,
   );
 }

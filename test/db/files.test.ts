@@ -318,6 +318,28 @@ describe('export', () => {
       });
     });
 
+    test('and that was then turned into JSON imports as the clean file does', async () => {
+      await reportTexts('=1+1', '-5', "'@a", '\r\na', 'a\nb');
+      await t.driver.report(
+        t.driver.failure('-x'),
+        t.driver.failure('1.2E+17', { body: undefined, bodyBase64: '/w==' }),
+      );
+      const rows = parse((await exportCsv()).replaceAll('\r\n', '\n'), {
+        columns: true,
+        bom: true,
+      });
+      const copy = await addDestination('as-json');
+      const tally = await importAs(t.operator, JSON.stringify(rows), { destination: 'as-json' });
+      expect(tally.badRows).toEqual([]);
+      expect(await contentsOf(copy)).toEqual(await contentsOf(t.driver));
+    });
+
+    test('by deleting each CR is refused where that joined lines', async () => {
+      await reportTexts('a\rb');
+      const { badRows } = await importAs(t.operator, (await exportCsv()).replaceAll('\r', ''));
+      expect(badRows).toMatchObject([{ message: expect.stringContaining('from CR to none') }]);
+    });
+
     test('is imported with a warning if it is from a release that did not name them', async () => {
       await reportTexts('a\nb', 'one line');
       const earlier = (await exportCsv()).replace(/,\w*\r\n/g, '\r\n');
