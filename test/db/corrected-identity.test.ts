@@ -74,8 +74,14 @@ test('an earlier send that turns out to be processed resolves the item, and an i
   const [id] = await t.driver.report(t.driver.failure('e', { headers }, { status: 202 }));
   await correct(id);
   await replayGetting(422);
-  const unsent = { destination: t.slug, webhookId: 'own_r2', outcome: 'processed' };
-  expect((await t.nixie.admin.post('/confirmations', unsent)).status).toBe(404);
+  await correct(id);
+  for (const name of [
+    { webhookId: 'own_r2' },
+    { event: { source: 'shop', id: 'e', revision: 2 } },
+  ]) {
+    const unsent = { destination: t.slug, ...name, outcome: 'processed' };
+    expect((await t.nixie.admin.post('/confirmations', unsent)).status).toBe(404);
+  }
   expect((await confirm('own', 'processed')).status).toBe('applied');
   expect((await t.driver.item(id)).resolution).toBe('confirmed');
 });

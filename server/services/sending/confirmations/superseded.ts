@@ -34,8 +34,8 @@ export async function isSuperseded(
       from ${history} and origin = 'replay') latest`);
   if (!row) return false;
   const { sent, webhookRevision, wasProcessed } = row;
-  if (by === 'webhookId' && revision > sent)
-    throw new Problem('not_found', `No event at ${destination.slug} was sent with this webhookId.`);
+  if (revision > sent)
+    throw new Problem('not_found', `Revision ${revision} of this event has not been sent.`);
   const latest = by === 'stamp' ? sent : namedRevision(destination, sent, webhookRevision);
   return revision < latest && (outcome === 'failed' || wasProcessed);
 }
