@@ -1,4 +1,5 @@
 import type { Finding } from '@/domain/batches/confirmation';
+import type { DataHistory } from '@/domain/brokers/bullmq/job-data';
 import type { Category } from '@/domain/causes/category';
 import type { DestinationSecrets } from '@/domain/destinations/delivery-policy';
 import type { Header } from '@/domain/payloads/header';
@@ -29,6 +30,8 @@ export interface Outgoing {
   /** As stored. The connector decides which of them it can and should carry. */
   headers: Header[];
   body: Uint8Array;
+  /** For a broker that retries a job in place, and finds other data in it. */
+  recall?(data: Uint8Array): Promise<DataHistory | null>;
 }
 
 export type SendResult = { durationMs: number } & (

@@ -238,6 +238,68 @@ describe.concurrent('a replay', () => {
     await finds(1, 'state:open');
   });
 
+  describe('of a job whose data has changed in Redis', () => {
+    async function start(t) {
+      const { fixture, driver, item } = await collectOne(t);
+      const key = fixture.queue.toKey('1');
+      const read = async () => JSON.parse(await fixture.redis.hget(key, 'data'));
+      async function edit(more) {
+        const data = await fixture.redis.hget(key, 'data');
+        await fixture.redis.hset(
+          key,
+          'data',
+          data.replace(/}\s*$/, `,${JSON.stringify(more).slice(1)}`),
+        );
+      }
+      async function correct(path, value) {
+        const { revision: baseRevision } = await driver.item(item.id);
+        const correction = { baseRevision, reason: 'A slip', patch: [{ op: 'add', path, value }] };
+        bodyOf(await nixie.admin.post(`/dead-letters/${item.id}/revisions`, correction));
+      }
+      async function isRefused(why) {
+        const runs = fixture.consumer.failedCount;
+        expect((await driver.replay()).counts.failed).toBe(1);
+        expect((await driver.item(item.id)).message).toContain(why);
+        expect(fixture.consumer.failedCount).toBe(runs);
+      }
+      /** As if the worker had saved this before it failed. */
+      async function failWith(progress) {
+        const { conflicts } = await driver.item(item.id);
+        await edit(progress);
+        await (await fixture.queue.getJob('1')).retry();
+        await until(async () =>
+          expect((await driver.item(item.id)).conflicts).toHaveLength(conflicts.length + 1),
+        );
+      }
+      return { fixture, driver, read, edit, correct, isRefused, failWith };
+    }
+
+    test('runs nothing that was not previewed', async (t) => {
+      const { fixture, driver, read, edit, correct, isRefused } = await start(t);
+      await edit({ to: 'another' });
+      await isRefused('is not what Nixie has collected');
+      await correct('/to', 'another');
+      fixture.consumer.accepts = () => true;
+      expect((await driver.replay()).counts.confirmed).toBe(1);
+      expect((await read()).to).toBe('another');
+    });
+
+    test('never undoes what its worker has saved', async (t) => {
+      const { fixture, driver, read, correct, isRefused, failWith } = await start(t);
+      await failWith({ charged: true });
+      await correct('/country', 'NO');
+      await isRefused('the correction would undo that');
+      await correct('/charged', true);
+      await driver.replay();
+      expect(await read()).toMatchObject({ charged: true, country: 'NO' });
+
+      await failWith({ shipped: true });
+      fixture.consumer.accepts = () => true;
+      expect((await driver.replay()).counts.confirmed).toBe(1);
+      expect(await read()).toMatchObject({ charged: true, country: 'NO', shipped: true });
+    });
+  });
+
   test('with a correction that is not JSON leaves the job as it was', async (t) => {
     const { fixture, driver, item } = await collectOne(t);
     const correction = { baseRevision: 0, reason: 'A slip', body: '{"id":' };

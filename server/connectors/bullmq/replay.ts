@@ -4,6 +4,7 @@ import { z } from 'zod';
 import type { Finding } from '@/domain/batches/confirmation';
 import { OPTIONS_HEADER } from '@/domain/brokers/bullmq';
 import { explainChildren } from '@/domain/brokers/bullmq/flow';
+import { decideData } from '@/domain/brokers/bullmq/job-data';
 import { CHILDREN_HEADER, findJobFact } from '@/domain/brokers/job-facts';
 import type { Attempt } from '../attempt';
 import { BrokerError } from '../broker';
@@ -109,6 +110,19 @@ function changedByOthers(): BrokerError {
   return new BrokerError('downstream_unavailable', message);
 }
 
+/** A job keeps the progress that its worker has saved, and never runs data that Nixie has not seen. */
+async function mustWrite(
+  { data }: StoredJob,
+  { body, revision, recall }: Outgoing,
+): Promise<boolean> {
+  if (data?.equals(body)) return false;
+  const history = data && (await recall?.(data));
+  if (!history) return revision > 0;
+  const decision = decideData(data, body, history);
+  if (typeof decision === 'object') throw new BrokerError('invalid_contract', decision.refusal);
+  return decision === 'write';
+}
+
 async function retryJob(
   target: Target,
   job: StoredJob,
@@ -116,9 +130,8 @@ async function retryJob(
   attempt: Attempt,
 ): Promise<void> {
   if (job.state !== 'failed') throw changedByOthers();
-  // Uncorrected, the job keeps whatever progress its worker has saved in its data.
-  const correction = outgoing.revision > 0 ? [toJsonText(outgoing.body)] : [];
-  if (outgoing.revision === 0 && job.data?.length) toJsonText(job.data);
+  const correction = (await mustWrite(job, outgoing)) ? [toJsonText(outgoing.body)] : [];
+  if (correction.length === 0 && job.data?.length) toJsonText(job.data);
   attempt.signal.throwIfAborted();
   if (!(await watch(target, job, ...correction))) throw changedByOthers();
 
