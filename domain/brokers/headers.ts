@@ -20,11 +20,21 @@ export function escapeHeaderName(name: string): string {
   return name.startsWith(':') ? `:${name}` : name;
 }
 
-function findCommonReason(header: Header, keepsFailure: boolean): DropReason | null {
+/** A Celery worker would discard the task without a trace. */
+function isTaskExpiry([name, value]: Header, all: readonly Header[]): boolean {
+  return name === 'expires' && value !== null && all.some(([other]) => other === 'task');
+}
+
+function findCommonReason(
+  header: Header,
+  all: readonly Header[],
+  keepsFailure: boolean,
+): DropReason | null {
   if (isRedacted(header)) return 'withheld';
   const [name] = header;
   if (name === PAYLOAD_HEADER) return 'record';
   if (keepsFailure) return null;
+  if (isTaskExpiry(header, all)) return 'expiry';
   return name === STAMP_HEADER || FAILURE_HEADER.test(name) ? 'death' : null;
 }
 
@@ -38,7 +48,8 @@ export function sortBrokerHeaders(
   const sorted: SortedHeaders = { kept: [], dropped: [], altered: [] };
   for (const header of headers) {
     const [name] = header;
-    const reason = findCommonReason(header, keepsFailure) ?? findReason(header, sorted.kept);
+    const reason =
+      findCommonReason(header, headers, keepsFailure) ?? findReason(header, sorted.kept);
     if (reason) {
       sorted.dropped.push({ name, reason });
       continue;

@@ -13,6 +13,8 @@ const PAYLOAD_KEYS = new Set([
   ...['message', 'data', 'data_base64', 'payload'],
   // The arguments of a job, in Celery, Sidekiq and Active Job.
   ...['args', 'kwargs', 'arguments'],
+  // The tasks that follow one in Celery, which carry arguments of their own.
+  ...['chain', 'chord', 'callbacks', 'errbacks', 'tasks', 'options', 'link', 'link_error'],
 ]);
 
 /** Where a framework writes the consumer's error into the body. It may quote any value of the payload. */

@@ -12,6 +12,7 @@ export const DROP_REASON_TEXT = {
   credential: 'The destination’s current credentials are used',
   signature: 'An old signature',
   death: 'Describes the earlier failure',
+  expiry: 'Its worker would discard the task after that time',
   unsendable: 'HTTP cannot carry it',
   withheld: 'A credential, whose value is not kept for this broker',
   routing: 'It would route the message again',

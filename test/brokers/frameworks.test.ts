@@ -194,7 +194,9 @@ test('a real Celery worker’s rejected task is one item through its retries, an
   rmSync(retries);
   await at(queue).replay();
   await until(() =>
-    expect(readFileSync(join(folder.path, 'shipped'), 'utf8')).toBe('9007199254740993'),
+    expect(readFileSync(join(folder.path, 'shipped'), 'utf8')).toBe(
+      '9007199254740993, expiring None',
+    ),
   );
   await listed(queue, [{ state: 'resolved' }]);
 });

@@ -34,6 +34,16 @@ describe('a mask that was written for the payload', () => {
     ['MassTransit', { messageType: [], message: PAYLOAD }],
     ['a batch of CloudEvents', [{ data: PAYLOAD }, { data: PAYLOAD }]],
     ['Celery', [[PAYLOAD], PAYLOAD, { chain: null }]],
+    ['a Celery chain', [[], {}, { chain: [{ task: 'pay', kwargs: PAYLOAD }] }]],
+    ['a Celery errback', [[], {}, { errbacks: [{ task: 'undo', args: [PAYLOAD] }] }]],
+    [
+      'a Celery group',
+      [
+        [],
+        {},
+        { chord: { kwargs: { tasks: [{ options: { link_error: [{ kwargs: PAYLOAD }] } }] } } },
+      ],
+    ],
     ['Firehose', { records: [{ data: PAYLOAD }] }],
     ['Sidekiq', { class: 'Ship', args: [7, PAYLOAD] }],
   ])('holds inside %s', (_, envelope) => {
