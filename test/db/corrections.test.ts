@@ -89,6 +89,21 @@ describe('correcting', () => {
     if (status === 422) bodyOf(await correct(id, relabelled));
   });
 
+  test('a failure that is reported before a correction is sent is not held against it', async () => {
+    const [id] = await t.driver.report(t.driver.failure('e'));
+    const failAgain = async (message, event = {}) => {
+      await t.driver.report(t.driver.failure('e', event, { message }));
+      const { timeline, can } = await t.driver.item(id);
+      const { attempt } = timeline.find((entry) => entry.attempt?.message === message);
+      return [attempt.revision, can.undo.allowed];
+    };
+    bodyOf(await correct(id, { body: 'mended' }));
+    expect(await failAgain('the original')).toEqual([0, true]);
+    expect(await failAgain('a copy', { body: 'mended' })).toEqual([1, false]);
+    await t.driver.replay();
+    expect(await failAgain('the replay')).toEqual([1, false]);
+  });
+
   test('of two edits from one revision, one wins and the other learns who', async () => {
     const [id] = await t.driver.reportMany(1);
     const replies = await Promise.all([

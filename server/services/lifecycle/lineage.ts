@@ -17,6 +17,13 @@ export function originOf(revision: SQL): SQL {
     where o.dead_letter_id = d.id and o.revision = ${revision}), ${revision})`;
 }
 
+/** The latest revision of `d` that has been sent or is on its way, or else 0. */
+export const SENT_REVISION = sql`greatest(0,
+  (select max(a.revision) from attempts a
+    where a.event_key = d.event_key and a.destination = d.destination and a.origin = 'replay' and a.count > 0),
+  (select revision from deliveries
+    where (event_key, destination) = (d.event_key, d.destination) and state in ('sending', 'unconfirmed')))`;
+
 /**
  * The batch that has already applied this batch's steps to `d`, or null. Digests made either side of
  * a rotation of the secret differ, so the steps themselves are compared too.

@@ -39,7 +39,7 @@ export async function fixWebhookIds(
 }
 
 /** As it was fixed for this revision of a dead letter. `nixie_claim` reads the same. */
-export function sentWebhookRevision(id: SQL | number, revision: SQL | number): SQL<number | null> {
+export function sentWebhookRevision(id: SQL, revision: SQL): SQL<number | null> {
   return sql`(
     select o.revision from revisions r
     join revisions o on (o.dead_letter_id, o.revision) = (r.dead_letter_id, coalesce(r.restores, r.revision))

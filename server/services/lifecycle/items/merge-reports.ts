@@ -19,6 +19,7 @@ import { sha256 } from '../../platform/hash';
 import { markReopened, reopenItems } from '../state';
 import { bringBack } from './bring-back';
 import { OVERTAKEN, type Ending } from './ending';
+import { loadFailedRevisions } from './failed-revision';
 import {
   adoptCauses,
   countAttempt,
@@ -181,6 +182,11 @@ export async function mergeReports(
     );
   for (const attempt of reported) historyOf.get(attempt.eventKey)?.push(attempt);
 
+  const revisionOf = await loadFailedRevisions(
+    locked,
+    repeats.map(({ item }) => item),
+  );
+
   const added: NewAttempt[] = [];
   const reopened: number[] = [];
   const changed = new Set<DeadLetterRow>();
@@ -189,7 +195,7 @@ export async function mergeReports(
 
   function merge(repeat: Repeat): ReportStatus {
     const { report, item } = repeat;
-    const attempt = toAttempt(locked, report, item.eventKey, item.revision);
+    const attempt = toAttempt(locked, report, item.eventKey, revisionOf(item, report));
     const history = historyOf.get(item.eventKey) ?? [];
     const delivery = deliveryOf.get(item.eventKey);
     const sendBegan = delivery?.sentAt ?? item.lastSendAt ?? item.closedAt;

@@ -3,6 +3,7 @@ import type { Finding } from '@/domain/batches/confirmation';
 import { Problem } from '@/domain/common/problem';
 import { namedRevision } from '@/server/connectors/http/request-headers';
 import type { Locked } from '../../destinations/lock';
+import { SENT_REVISION } from '../../lifecycle/lineage';
 import { sentWebhookRevision } from '../webhook-identity';
 import type { Target } from './apply-finding';
 
@@ -18,22 +19,20 @@ export interface Named {
  */
 export async function isSuperseded(
   { tx, destination }: Locked,
-  { eventKey, item, delivery }: Target,
+  { item }: Target,
   { revision, by }: Named,
   { outcome }: Finding,
 ): Promise<boolean> {
-  const history = sql`attempts where event_key = ${eventKey} and destination = ${destination.slug}`;
   const [row] = await tx.execute<{
     sent: number;
     webhookRevision: number | null;
     wasProcessed: boolean;
   }>(sql`
-    select sent, ${sentWebhookRevision(item?.id ?? 0, sql`sent`)} as "webhookRevision",
-      exists (select from ${history} and origin = 'confirmation' and category is null) as "wasProcessed"
-    from (select greatest(max(revision), ${delivery?.sentAt ? delivery.revision : 0}::int) as sent
-      from ${history} and origin = 'replay') latest`);
-  if (!row) return false;
-  const { sent, webhookRevision, wasProcessed } = row;
+    select sent, ${sentWebhookRevision(sql`d.id`, sql`sent`)} as "webhookRevision", exists (select from attempts a
+      where a.event_key = d.event_key and a.destination = d.destination
+        and a.origin = 'confirmation' and a.category is null) as "wasProcessed"
+    from dead_letters d, lateral (select ${SENT_REVISION} as sent) latest where d.id = ${item?.id ?? null}`);
+  const { sent = 0, webhookRevision, wasProcessed = false } = row ?? {};
   if (revision > sent)
     throw new Problem('not_found', `Revision ${revision} of this event has not been sent.`);
   const latest = by === 'stamp' ? sent : namedRevision(destination, sent, webhookRevision);
