@@ -85,7 +85,7 @@ function checkReplayer({ scopes, maker }: ServiceActor, { access }: Gated): void
   if (named.length === 0) refuse('This service token cannot do this.');
   if (!maker && named.every((scope) => scope === 'replay')) {
     refuse(
-      'This token replays in the name of its maker, who is disabled or has not signed in for too long.',
+      'This token replays in the name of its maker, who is disabled, has lost the role or has not signed in for too long.',
     );
   }
 }

@@ -239,12 +239,15 @@ describe('a service token that replays', () => {
     expect(await job.command(batch, 'cancel')).toMatchObject({ status: 'cancelled' });
   });
 
-  test('stops replaying when its maker leaves, and goes on reporting', async () => {
+  test.each([
+    ['is disabled', { disabled: true }],
+    ['loses the role', { roles: [{ role: 'viewer', team: null }] }],
+  ])('stops replaying when its maker %s, and goes on reporting', async (_, change) => {
     await t.configure({ sensitivity: 'customer_facing' });
     const { maker, token, job } = await makeReplayer(['report', 'replay']);
     await job.reportMany(1);
     const waiting = await job.submit('replay');
-    bodyOf(await t.nixie.admin.patch(`/users/${maker.id}`, { disabled: true }));
+    bodyOf(await t.nixie.admin.patch(`/users/${maker.id}`, change));
 
     await t.driver.reaches(waiting, { status: 'voided' });
     const refusal = await token.post('/batches', { action: 'replay', q: 'state:open', reason });

@@ -1,6 +1,6 @@
 import { and, eq, isNull, not, sql } from 'drizzle-orm';
-import { NOW, tokens, users } from '@/db/schema';
-import type { Actor } from '@/domain/access/abilities';
+import { destinations, NOW, tokens, users } from '@/db/schema';
+import { can, type Actor } from '@/domain/access/abilities';
 import { SSO_TOKEN_DAYS } from '@/domain/access/sso';
 import { Problem } from '@/domain/common/problem';
 import { perContext, type Context } from '../../platform/context';
@@ -20,11 +20,13 @@ const queryOf = perContext((ctx) =>
     .select({
       token: tokens,
       user: USER_COLUMNS,
+      team: destinations.team,
       useIsStale: USE_IS_STALE,
       ssoIsStale: SSO_IS_STALE,
     })
     .from(tokens)
     .innerJoin(users, eq(users.id, tokens.userId))
+    .leftJoin(destinations, eq(destinations.slug, tokens.destination))
     .where(
       and(eq(tokens.sha256, sql.placeholder('hash')), isNull(tokens.revokedAt), not(IS_EXPIRED)),
     )
@@ -34,7 +36,7 @@ const queryOf = perContext((ctx) =>
 async function readToken(ctx: Context, secret: string): Promise<Actor | null> {
   const [found] = await queryOf(ctx).execute({ hash: sha256(secret) });
   if (!found) return null;
-  const { id, name, scopes, destination, access, destinations } = found.token;
+  const { id, name, scopes, destination, access, destinations: reach } = found.token;
   if (!scopes && found.user.disabledAt) return null;
   if (!scopes && found.ssoIsStale) {
     throw new Problem(
@@ -50,8 +52,9 @@ async function readToken(ctx: Context, secret: string): Promise<Actor | null> {
       .where(and(eq(tokens.id, id), USE_IS_STALE));
   }
   const person = toUserActor(found.user);
-  if (!scopes) return { ...person, token: { id, name, access, destinations } };
-  const replays = scopes.includes('replay') && !found.user.disabledAt && !found.ssoIsStale;
+  if (!scopes) return { ...person, token: { id, name, access, destinations: reach } };
+  const isActive = !found.user.disabledAt && !found.ssoIsStale;
+  const replays = scopes.includes('replay') && isActive && can(person, 'operate', found.team);
   return { kind: 'service', id, name, scopes, destination, ...(replays && { maker: person }) };
 }
 
