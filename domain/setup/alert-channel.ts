@@ -15,9 +15,9 @@ export const CHANNEL_KIND_LABEL: Record<ChannelKind, string> = {
   email: 'Email',
 };
 
-/** Their URL is itself the credential, so only its origin is shown. */
+/** Their URL is, or often is, itself the credential, so only its origin is shown. */
 export function hasSecretUrl(kind: ChannelKind): boolean {
-  return kind === 'slack' || kind === 'teams';
+  return kind === 'slack' || kind === 'teams' || kind === 'webhook';
 }
 
 export function defaultAlerts(kind: ChannelKind): AlertKind[] {

@@ -70,7 +70,7 @@ export const alertChannel = object({
   alerts: z.enum(ALERT_KINDS).array(),
   disabled: boolean,
   address: string.describe(
-    'What may be shown of it: the origin of a Slack or Teams URL, any other URL less its query, a mail server.',
+    'What may be shown of it: the origin of its URL, a PagerDuty URL less its query, or a mail server.',
   ),
   email: nullable(emailSettings).describe(
     'Null but for email. It has a password when it has a username.',

@@ -59,6 +59,19 @@ describe('settings', () => {
     expect(bodyOf(await teamAdmin.get('/alerts')).items).toEqual([]);
   });
 
+  test('a webhook’s path, which may be its secret, is neither shown nor audited', async () => {
+    const { admin } = incident.nixie;
+    const { address } = await alerts.addChannel({ url: `${alerts.inbox.url}/s3cret-1` });
+    expect(address).toBe(alerts.inbox.url);
+    bodyOf(await admin.patch(PATH, { url: `${alerts.inbox.url}/s3cret-2` }));
+    const { items } = bodyOf(await admin.get('/audit?limit=2'));
+    expect(items.map(({ action }) => action)).toEqual([
+      'alert_channel.updated',
+      'alert_channel.created',
+    ]);
+    expect(JSON.stringify(items)).not.toContain('s3cret');
+  });
+
   test('bad input names its field and stores nothing', async () => {
     const { admin, ctx } = incident.nixie;
     const slack = { slug: 'bad', kind: 'slack', url: alerts.inbox.url };
@@ -361,4 +374,19 @@ describe('delivery', () => {
     expect(await alerts.list('channel=dead')).toMatchObject([{ state: 'waiting', error: null }]);
     reply.open({ status: 200 });
   });
+});
+
+test('an approval that lapses before its alert is sent is not told as a cancellation', async () => {
+  const { nixie, driver } = incident;
+  await incident.configure({ sensitivity: 'customer_facing' });
+  await alerts.addChannel({ alerts: ['approval.decided'] });
+  const [item] = await driver.reportMany(1);
+  const now = Date.parse((await driver.item(item)).lastAttemptAt);
+  const startAt = new Date(now + 24 * 60 * MINUTE).toISOString();
+  const { id, planHash } = await driver.submit('replay', { pace: { startAt } });
+  const approver = await nixie.person('owner', 'default');
+  bodyOf(await approver.post(`/batches/${id}/approve`, { planHash }));
+  bodyOf(await nixie.admin.patch(`/users/${approver.id}`, { disabled: true }));
+  await driver.reaches({ id }, { status: 'awaiting_approval' });
+  expect(await alerts.after(MINUTE)).toEqual([]);
 });

@@ -1,13 +1,13 @@
-import { and, asc, eq } from 'drizzle-orm';
+import { and, asc, eq, ne, type SQL } from 'drizzle-orm';
 import { batches, type BatchRow } from '@/db/schema';
-import { ITEM_OUTCOMES, nameAction, type BatchStatus } from '@/domain/batches/batch';
+import { ITEM_OUTCOMES, nameAction } from '@/domain/batches/batch';
 import { formatNumber, plural } from '@/domain/common/format';
 import { isAnyOf } from '../../platform/bulk';
 import { listRows, nameDestinations, oneLine, type Describe } from './words';
 
 interface Wording {
-  /** When set, a batch that has since left this status is no longer news. */
-  only?: BatchStatus;
+  /** When set, a batch that no longer meets it is no longer news. */
+  only?: SQL;
   /** What became of one batch, as in "Batch 12 at billing was paused". */
   one: (batch: BatchRow) => string;
   several: string;
@@ -47,12 +47,7 @@ function describeWith({ only, one, several, path, detail }: Wording): Describe {
     const rows = await tx
       .select()
       .from(batches)
-      .where(
-        and(
-          isAnyOf(batches.id, [...subjects.keys()].map(Number)),
-          only && eq(batches.status, only),
-        ),
-      )
+      .where(and(isAnyOf(batches.id, [...subjects.keys()].map(Number)), only))
       .orderBy(asc(batches.id));
     const [first, second] = rows;
     if (!first) return null;
@@ -73,7 +68,7 @@ function describeWith({ only, one, several, path, detail }: Wording): Describe {
 }
 
 export const describeRequested = describeWith({
-  only: 'awaiting_approval',
+  only: eq(batches.status, 'awaiting_approval'),
   one: () => 'waits for approval',
   several: 'wait for approval',
   path: '/approvals',
@@ -81,6 +76,8 @@ export const describeRequested = describeWith({
 });
 
 export const describeDecided = describeWith({
+  // An approval may have lapsed since.
+  only: ne(batches.status, 'awaiting_approval'),
   one: (batch) => (batch.startedAt === null ? endingOf(batch) : 'was approved'),
   several: 'were decided',
   path: '/batches',
@@ -88,7 +85,7 @@ export const describeDecided = describeWith({
 });
 
 export const describePaused = describeWith({
-  only: 'paused',
+  only: eq(batches.status, 'paused'),
   one: () => 'is paused',
   several: 'are paused',
   path: '/batches',
