@@ -1,3 +1,4 @@
+import { BARE_VALUE } from './bare-values';
 import { BLANK } from './blank-names';
 import { blankWord, countOddities } from './ids';
 import { blankQuoted, QUOTED } from './quoted';
@@ -54,6 +55,7 @@ function pattern(source: string, flags = 'g'): RegExp {
 
 /** Whole things that vary, in an order in which none breaks up a later one. The first is a quick test. */
 const BLANKS: [hint: RegExp, RegExp, string | Blanker][] = [
+  [/./, BARE_VALUE, '<value>'],
   [/:\/\/|arn:/, /\b(?:[a-z][a-z\d+:]{1,20}:\/\/|arn:aws)[^\s"'`<>)\]]*(?<![.,:;])/g, '<url>'],
   [/\?/, /\?[\w.%[\]-]{1,64}=[^\s"')]*/g, ''],
   [/@/, /[\p{L}\d._%+-]{1,64}@[\p{L}\d-]{1,63}(?:\.[\p{L}\d-]{1,63}){1,8}/gu, '<email>'],

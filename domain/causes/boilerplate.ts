@@ -27,6 +27,11 @@ const OF_LIBRARIES: [RegExp, string][] = [
   [/^.{0,1000}?Max retries exceeded with url: \S+ \(Caused by \w+\((.*)\)\)$/s, '$1'],
   [/<[\w.]{1,100} object at 0x[\da-f]+>[:,]? ?|HTTPS?Connection(?:Pool)?\(host=[^)]*\)[:,] /g, ''],
   [/^\(?(['"])(?=\S+ \S+ )((?:(?!\1).)*)\1\)?$/s, '$2'],
+  [
+    /\b([345]\d\d), message='([^']{0,200})', url=(?:URL\()?'([^']{0,2000})'\)?/,
+    'HTTP $1 $2 for $3',
+  ],
+  [/^400, message:\s+/, ''],
   [/An error occurred \((\w+)\) when calling the (\w+) operation(?: \([^)]*\))?/, '$1 from $2'],
   [/\s?at \[Source: [^]*|\sFor (?:further|more) information[^]*|\sRequire stack:[^]*/, ''],
   [/\s\(Service: \w+[,;] (Status Code: \d+)(?:; (Error Code: [\w.]+))?[^]*/, ' ($1) $2'],

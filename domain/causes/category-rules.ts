@@ -1,3 +1,4 @@
+import { BARE_VALUE } from './bare-values';
 import type { Category } from './category';
 
 type Rule = [Category, RegExp];
@@ -15,6 +16,15 @@ const PARSING_TYPE =
 /** A timeout while connecting is known not to have arrived, unlike any other. */
 export const WHILE_CONNECTING =
   /connect(?:ion)?[ _]?(?:ETIMEDOUT|time ?out)|connect timed out|open ?timeout|\bdial (?:tcp|unix)\b|establish a new connection|(?:failed|unable|could ?n.t) to (?:connect|open TCP)|could ?n.t connect|connection to \S+ timed out|Connect ?Exception:? Connection timed out|TLS handshake timeout|while (?:waiting for|establishing) (?:a )?connection|when trying to connect/i;
+
+const CUT_OFF = rule(
+  'outcome_unknown',
+  /ECONNRESET|\bEPIPE\b|connection (?:was )?(?:reset|aborted|terminated unexpectedly)|reset by peer|broken pipe|socket hang ?up|other side closed|forcibly closed|remote (?:end closed|disconnected)|closed the connection unexpectedly|ended prematurely|empty reply from|failed to respond|received no bytes|end of file from server|end of file reached|\b(?:Post|Get|Put) (?:\S* )?(?:unexpected )?EOF|incomplete read|lock ?lost|lock (?:has )?expired|stalled more than/,
+  /server disconnected|closed connection without|stream has been aborted|not enough data to satisfy|payload is not completed|EOF reached while reading|content-length: \d+, bytes received|^Socket Error: $/,
+);
+
+/** Said only of a connection that was made, and so never of a refusal. */
+export const ONCE_CONNECTED = new RegExp(`(?<![a-z])read.?time|${CUT_OFF[1].source}`, 'i');
 
 /** Codes and whole phrases, which no field's name gives by chance. The first that fits wins. */
 const PHRASES: Rule[] = [
@@ -42,15 +52,12 @@ const PHRASES: Rule[] = [
     'expired',
     /\bTTL ?expired|message (?:\S+ )?(?:has |is )?expired|time to live|event age exceeded/,
   ),
-  rule(
-    'outcome_unknown',
-    /ECONNRESET|\bEPIPE\b|connection (?:was )?(?:reset|aborted|terminated unexpectedly)|reset by peer|broken pipe|socket hang ?up|other side closed|forcibly closed|remote (?:end closed|disconnected)|closed the connection unexpectedly|ended prematurely|empty reply from|failed to respond|received no bytes|end of file from server|end of file reached|\b(?:Post|Get|Put) (?:\S* )?(?:unexpected )?EOF|incomplete read|lock ?lost|lock (?:has )?expired|stalled more than/,
-  ),
+  CUT_OFF,
   rule(
     'downstream_unavailable',
     /ECONNREFUSED|E(?:HOST|NET)UNREACH|connection ?refused|actively refused|no route to host|is unreachable|(?:service|server|temporarily|currently|broker|coordinator|is) ?(?:is )?(?:un|not )available|code ?= ?unavailable|\d UNAVAILABLE|^\W*(?:\w+ )*UNAVAILABLE:|no healthy upstream|circuit.?breaker|broken circuit|circuit (?:is )?(?:now )?open|fetch failed|under maintenance/,
     WHILE_CONNECTING,
-    /(?:can.?(?:no)?t|unable to|could not|failed to) reach|not (?:the |a |writable )?(?:leader|primary)|not enough replicas|no (?:available|alive|healthy|living|reachable) (?:server|node|broker|connection|instance|host)|no brokers|not present in metadata|is loading the dataset|\b(?:CLUSTERDOWN|MASTERDOWN|TRYAGAIN)\b|overloaded|server (?:is )?(?:too )?busy|bulkhead|(?:obtain|acquire|get) (?:a |an? \w+ |JDBC )?connection|acquiring a connection|connection is closed/,
+    /(?:can.?(?:no)?t|unable to|could not|failed to) reach|not (?:the |a |writable )?(?:leader|primary)|not enough replicas|no (?:available|alive|healthy|living|reachable) (?:server|node|broker|connection|instance|host)|no brokers|not present in metadata|is loading the dataset|\b(?:CLUSTERDOWN|MASTERDOWN|TRYAGAIN)\b|overloaded|server (?:is )?(?:too )?busy|bulkhead|(?:obtain|acquire|get) (?:a |an? \w+ |JDBC )?connection|acquiring a connection|connection is closed|max retries per request|stream isn.t writeable/,
     /deadlock|could not serialize|lock (?:wait )?timeout|could not obtain lock|database (?:table )?is locked|statement timeout|read.?only (?:transaction|replica|database)|too many (?:clients|connections)|connection slots|connection is not available|pool (?:is )?(?:exhausted|limit|timeout)|(?:from|in) the (?:connection )?pool|system is (?:starting|shutting|in recovery)|administrator command|has gone away|communications link|server selection|leader not available|\bENOSPC\b|no space left/,
   ),
   rule(
@@ -71,7 +78,7 @@ const WORDS: Rule[] = [
   rule('rate_limited', /\brate.?limit/),
   rule(
     'outcome_unknown',
-    /ETIMEDOUT|\btime ?out\b|timed.?out|deadline.?exceeded|execution expired|(?:task|operation) (?:was )?(?:cancell?ed|aborted)|context cancell?ed/,
+    /ETIMEDOUT|\btime ?out\b|timed.?out|deadline.?exceeded|execution expired|(?:task|operation) (?:was )?(?:cancell?ed|aborted)|context cancell?ed|^Canceled Error: canceled/,
   ),
   rule('downstream_unavailable', /Connect Exception/),
   rule('downstream_unavailable', /try again later|\btransient\b/),
@@ -92,8 +99,9 @@ export function readCategory(type: string | null, message: string): Category | u
   if (type && BUG_TYPE.test(type)) return 'processing_error';
   if (type && PARSING_TYPE.test(type)) return 'invalid_contract';
   const name = type?.replace(/(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|::|\$/g, ' ');
-  const said = message.replace(DATA, '');
-  const text = name ? `${name}: ${said}` : said;
+  const said = message.replace(BARE_VALUE, '').replace(DATA, '');
+  // Python's and Ruby's catch-all says nothing, though it is spelt as Go's `runtime error` is.
+  const text = name && type !== 'RuntimeError' ? `${name}: ${said}` : said;
   const byPhrase = findIn(PHRASES, text);
   if (type === 'TypeError' || type === 'panic')
     return byPhrase && byPhrase !== 'invalid_contract' ? byPhrase : 'processing_error';

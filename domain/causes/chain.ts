@@ -1,3 +1,4 @@
+import { splitMembers } from './members';
 import { readDotnet } from './runtimes/dotnet';
 import { readHeading, type ChainReader, type Exception } from './runtimes/exception';
 import { readGo } from './runtimes/go';
@@ -48,7 +49,7 @@ export function splitTrace(text: string): string[] {
   if (!printed.includes('\n')) {
     printed = ESCAPED_STACK.test(printed)
       ? printed.replace(/\\([nrt"\\])/g, (_, letter: string) => ESCAPES[letter] ?? letter)
-      : printed.replace(LOST_BREAK, '\n');
+      : printed.replace(LOST_BREAK, '\n').replace(/(?<=\)|more)\s{1,8}(?=Suppressed: )/g, '\n\t');
   }
   if (!printed.includes('Caused by: '))
     printed = printed.replaceAll('; nested exception is ', '\nCaused by: ');
@@ -64,12 +65,24 @@ function unwrapMessage(exception: Exception, depth = 0): Exception[] {
 
 export function readLines(lines: string[]): Exception[] {
   let chain: Exception[] | null = null;
-  const mayHaveFrames = lines.length > 1 || /\.php|\.rb:|^panic: /.test(lines[0] ?? '');
-  if (mayHaveFrames) for (const read of READERS) chain ??= read(lines);
+  const mayHaveFrames =
+    lines.length > 1 || /\.php|\.rb:|^panic: |^\[\w*Error\b/.test(lines[0] ?? '');
+  const { own } = splitMembers(lines);
+  if (mayHaveFrames) for (const read of READERS) chain ??= read(own);
   chain ??= [{ ...readHeading(lines.join('\n').trim()), frames: [] }];
   const said = chain.filter(({ type, message, frames }) => type || message || frames.length > 0);
   said.splice(MAX_EXCEPTIONS / 2, said.length - MAX_EXCEPTIONS);
   return said.flatMap((one) => (one === said.at(-1) ? unwrapMessage(one) : one));
+}
+
+/** The chain of each error that was aggregated or suppressed. */
+export function readMembers(lines: string[]): Exception[][] {
+  return splitMembers(lines).members.map((member) =>
+    readLines(member.lines).map((exception) => ({
+      ...exception,
+      frames: exception.frames.map((frame) => ({ ...frame, line: frame.line + member.from })),
+    })),
+  );
 }
 
 /** An error's exceptions, the outermost first and the root cause last. Any other text is one with no type. */

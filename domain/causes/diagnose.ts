@@ -1,7 +1,7 @@
 import { withoutBoilerplate } from './boilerplate';
 import type { Category } from './category';
-import { readCategory, WHILE_CONNECTING } from './category-rules';
-import { readChain } from './chain';
+import { ONCE_CONNECTED, readCategory, WHILE_CONNECTING } from './category-rules';
+import { readLines, readMembers, splitTrace } from './chain';
 import type { ExceptionView } from './replies';
 import { readReplyText } from './reply-text';
 import type { Exception } from './runtimes/exception';
@@ -22,11 +22,13 @@ export interface Statement {
 
 /** What is left at the bottom when something is cut off. An exception above it tells what was going on. */
 const MECHANISM =
-  /^(timeout|(Timeout|Cancelled|TaskCanceled|OperationCanceled|ClosedChannel|EOF|Interrupted|IO|Socket|WouldBlock)(Error|Exception)?|StopIteration|Empty)$/;
-const SAYS_LITTLE = /^(timed out|\d*|.*\bcancell?ed\.?)$/i;
+  /^(timeout|(Timeout|Cancelled|TaskCanceled|OperationCanceled|ClosedChannel|EOF|Interrupted|IO|Socket(?!Error)|WouldBlock)(Error|Exception)?|StopIteration|Empty|IO::\w+Wait(Read|Writ)able)$/;
+const SAYS_LITTLE = /^(timed out|\d*|.*\bcancell?ed\.?|.* would block)$/i;
 /** Programs catch these in the ordinary course of things, to raise what they mean. */
 const ROUTINE = /^(KeyError|IndexError|AttributeError|ValueError|TypeError|StopIteration)$/;
 const RETRY = /Retry|Retries|Reject/;
+/** Such an exception has its reasons suppressed. Under any other, they failed while cleaning up. */
+const GAVE_UP = /\b(?:g[ai]ve|giving) up\b|\battempts\b|retries|retry/i;
 
 function shortType(type: string): string {
   return type.includes('::') ? type.split('::').slice(-2).join('::') : type.replace(/.*[.\\+]/, '');
@@ -59,21 +61,92 @@ function withoutBystanders(statements: Statement[]): Statement[] {
   return end === -1 ? statements : statements.slice(0, end);
 }
 
+function isMechanism({ type, message }: Statement): boolean {
+  return MECHANISM.test(type ?? '') && SAYS_LITTLE.test(message);
+}
+
+function says({ type, message }: Statement, pattern: RegExp): boolean {
+  return pattern.test(`${type ?? ''} ${message}`);
+}
+
 /** The root cause, unless one that wraps it knows the field, the status or what was interrupted. */
 function findTelling(statements: Statement[]): Statement | undefined {
   const root = statements.at(-1);
   if (statements.length < 2) return root;
-  const isMechanism = ({ type, message }: Statement): boolean =>
-    MECHANISM.test(type ?? '') && SAYS_LITTLE.test(message);
   const deepest = statements.findLast((statement) => !isMechanism(statement));
+  const timeout =
+    root?.type?.includes('Cancel') && isMechanism(root)
+      ? statements.findLast(({ type }) => type?.includes('Timeout'))
+      : undefined;
   return (
     statements.findLast(({ namesFields, status }) => namesFields || status !== null) ??
-    (deepest && categoryOf(deepest) ? deepest : root)
+    (deepest && categoryOf(deepest) ? deepest : (timeout ?? root))
   );
 }
 
+/** What some exceptions say together. */
+interface Reading {
+  cause?: Statement;
+  category?: Category;
+}
+
+function readTogether(statements: Statement[]): Reading {
+  const cause = findTelling(statements);
+  if (!cause) return {};
+  const wrappers = statements.slice(0, statements.indexOf(cause)).reverse();
+  let category = categoryOf(cause);
+  for (const wrapper of wrappers) category ??= categoryOf(wrapper);
+  if (category === 'outcome_unknown' && wrappers.some((one) => says(one, WHILE_CONNECTING)))
+    category = 'downstream_unavailable';
+  return { cause, category };
+}
+
+/** Whether `outer` tells of the same failure as `inner`, and not of what was tried next. */
+function wraps(outer: Statement, inner: Statement): boolean {
+  const { message, isContext, mayBeContext } = inner.exception;
+  const quotes = (text: string | null): boolean =>
+    text !== null && !SAYS_LITTLE.test(text) && outer.exception.message.includes(text);
+  if (quotes(inner.type) || quotes(message)) return true;
+  if (!isContext && !mayBeContext) return !says(outer, ONCE_CONNECTED);
+  return says(outer, WHILE_CONNECTING) && !says(outer, /refused/i) && !says(inner, ONCE_CONNECTED);
+}
+
+/** The separate failures in one chain, the latest first. */
+function splitAttempts(statements: Statement[]): Reading[] {
+  const attempts: Statement[][] = [];
+  for (const [index, inner] of statements.entries()) {
+    const outer = statements[index - 1];
+    if (outer && wraps(outer, inner)) attempts.at(-1)?.push(inner);
+    else attempts.push([inner]);
+  }
+  return attempts.map(readTogether);
+}
+
+function mayHaveArrived({ cause, category }: Reading): boolean {
+  return !cause?.status && category === 'outcome_unknown';
+}
+
+/** An attempt that may have arrived comes before any other, since a replay could repeat it. */
+function chooseReading(statements: Statement[], members: Statement[][]): Reading {
+  const telling = withoutBystanders(statements);
+  const whole = readTogether(telling);
+  if (mayHaveArrived(whole)) return whole;
+  const attempts = splitAttempts(statements);
+  // The first failure was merely being handled.
+  if (telling.length < statements.length) attempts.pop();
+  const others = members.flatMap(splitAttempts);
+  const all = [...attempts, ...others];
+  const inDoubt =
+    all.find(mayHaveArrived) ??
+    [whole, ...all].find(({ cause }) => cause?.status === 502 || cause?.status === 504);
+  if (inDoubt) return inDoubt;
+  const isExplained = ({ cause, category }: Reading): boolean => Boolean(cause?.status ?? category);
+  const gaveUp = !isExplained(whole) && telling.some((one) => says(one, GAVE_UP));
+  return (gaveUp ? others.find(isExplained) : undefined) ?? whole;
+}
+
 export interface Diagnosis {
-  /** Every exception, the outermost first. */
+  /** The chain of causes, the outermost first, and then the aggregated or suppressed error that tells, if one does. */
   chain: Exception[];
   /** The one that tells what went wrong. Left out for an empty text. */
   cause?: Statement;
@@ -82,19 +155,20 @@ export interface Diagnosis {
 }
 
 export function diagnose(text: string): Diagnosis {
-  const chain = readChain(text);
-  const statements = withoutBystanders(chain.map(readStatement));
-  const cause = findTelling(statements);
+  const lines = splitTrace(text);
+  const own = readLines(lines);
+  const members = readMembers(lines);
+  const { cause, category } = chooseReading(
+    own.map(readStatement),
+    members.map((member) => member.map(readStatement)),
+  );
+  const chain = [
+    ...own,
+    ...(members.find((member) => cause && member.includes(cause.exception)) ?? []),
+  ];
 
   function categorise(): Category {
     if (!cause) return 'unclassified';
-    const wrappers = statements.slice(0, statements.indexOf(cause)).reverse();
-    let category = categoryOf(cause);
-    for (const wrapper of wrappers) category ??= categoryOf(wrapper);
-    const wasConnecting = ({ type, message }: Statement): boolean =>
-      WHILE_CONNECTING.test(`${type ?? ''} ${message}`);
-    if (category === 'outcome_unknown' && wrappers.some(wasConnecting))
-      return 'downstream_unavailable';
     const wasThrown = chain.some(
       ({ type, frames }) => frames.length > 0 || !/^([Ee]rror)?$/.test(type ?? ''),
     );

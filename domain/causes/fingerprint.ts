@@ -24,7 +24,8 @@ function findPlace({ chain, cause, categorise }: Diagnosis): string | null {
   const frames = [cause?.exception, ...chain.toReversed()].flatMap((one) => one?.frames ?? []);
   const place = frames.find((frame) => !frame.isLibrary && frame.place)?.place;
   const namesItsOwn =
-    cause?.status || /constraint|duplicate (key|entry)/i.test(cause?.message ?? '');
+    cause?.status ||
+    /constraint|duplicate (key|entry)(?!.{0,1000}attempted merging)/i.test(cause?.message ?? '');
   if (!place || namesItsOwn || categorise() !== 'processing_error') return null;
   return place.slice(-MAX_PLACE_LENGTH);
 }

@@ -1,6 +1,6 @@
 import { formatNumber, plural } from '../common/format';
 import { toStorable } from '../common/input';
-import { readLines, splitTrace } from './chain';
+import { readLines, readMembers, splitTrace } from './chain';
 import type { Frame } from './runtimes/exception';
 
 /** Frames are looked for in this much of a text, taken from its two ends. */
@@ -17,6 +17,8 @@ const ROOM_FOR_NOTICE = 48;
 const LONGEST_WORD = 200;
 const FRAMES_CUT = /^\s*\[… ([\d,]+) frames? cut …\]$/;
 const CHARACTERS_CUT = /\n\[… ([\d,]+) characters cut …\]\n/g;
+/** What Node prints of the objects that hang on an aggregate's errors. */
+const NESTED_PROPERTIES = /(?:\n {8}(?! *(?:at |\[cause\]|\[errors\]|\[?\w*Error\b)).*){8,}/g;
 
 function toCount(digits: string | undefined): number {
   return Number(digits?.replaceAll(',', '') ?? 0);
@@ -61,7 +63,7 @@ function withoutFrames(lines: string[], frames: Frame[]): string {
 
 function cutFrames(text: string, maxLength: number): string {
   const lines = splitTrace(text);
-  const chain = readLines(lines);
+  const chain = [...readLines(lines), ...readMembers(lines).flat()];
   if (chain.every(({ frames }) => frames.length === 0)) return text;
   let shorter = text;
   for (const [ofLibraries, ofApplication] of KEPT_FRAMES) {
@@ -70,9 +72,15 @@ function cutFrames(text: string, maxLength: number): string {
       ...frames.filter(({ isLibrary }) => !isLibrary).slice(ofApplication),
     ]);
     shorter = withoutFrames(lines, spare);
-    if (shorter.length <= maxLength) break;
+    if (shorter.length <= maxLength) return shorter;
   }
-  return shorter;
+  // To lose the middle of an aggregate would be to lose one of its errors.
+  return shorter.includes('[errors]: [')
+    ? shorter.replace(
+        NESTED_PROPERTIES,
+        (cut) => `\n[… ${formatNumber(cut.length)} characters cut …]`,
+      )
+    : shorter;
 }
 
 /**

@@ -41,6 +41,46 @@ describe.each(['errors-printed', 'errors-written'])('%s', (name) => {
   });
 });
 
+// Printed by real programs, cut down and model-labelled.
+test.each(load('errors-of-clients'))('%s is read rightly', (_, [row]) => {
+  const readings = row.messages.map(read);
+  expect(new Set(readings.map(({ group }) => group)).size).toBe(1);
+  expect(readings[0].category).toBe(row.category);
+  expect(readings[0].title.slice(0, row.titleStart.length)).toBe(row.titleStart);
+});
+
+const FRAME = '\n   at Shop.Pay()';
+
+test.each([
+  [
+    'a .NET aggregate',
+    `System.AggregateException: One or more errors occurred.\n ---> System.Net.Http.HttpRequestException: Connection refused${FRAME}\n   --- End of inner exception stack trace ---${FRAME}\n ---> (Inner Exception #1) System.TimeoutException: The operation has timed out.${FRAME}<---`,
+  ],
+  [
+    'joined Go errors',
+    'Post "http://a/pay": dial tcp 10.0.0.1:80: connect: connection refused\nPost "http://b/pay": context deadline exceeded',
+  ],
+  [
+    'a Java trace on one line',
+    'java.net.ConnectException: Connection refused at a.Shop.pay(Shop.java:1) Suppressed: java.net.SocketTimeoutException: Read timed out at a.Shop.pay(Shop.java:2)',
+  ],
+  [
+    'a chain that gives the refusal as its cause',
+    'java.net.SocketTimeoutException: Read timed out\n\tat a.Shop.pay(Shop.java:2)\nCaused by: java.net.ConnectException: Connection refused',
+  ],
+  [
+    'a Node aggregate whose causes are only named',
+    '[AggregateError: All promises were rejected] {\n  [errors]: [\n    TypeError: fetch failed\n        at pay (/app/pay.js:1:1) {\n      [cause]: [Error]\n    },\n    TypeError: fetch failed\n        at pay (/app/pay.js:1:1) {\n      [cause]: [SocketError]\n    }\n  ]\n}',
+  ],
+])('an attempt that may have arrived outweighs a refusal in %s', (_, message) => {
+  expect(read(message).category).toBe('outcome_unknown');
+});
+
+test('a bare value says nothing of the category', () => {
+  const message = 'java.lang.IllegalArgumentException: No enum constant com.shop.State.THROTTLED';
+  expect(read(message).category).toBe('invalid_contract');
+});
+
 test.each([
   [
     'Server error: `POST https://tax.example/v1` resulted in a 503 response',

@@ -17,6 +17,8 @@ export interface Exception {
   frames: Frame[];
   /** It was being handled when the one before it was raised, and need not have caused that. */
   isContext?: boolean;
+  /** Its runtime prints a cause and what was merely being handled alike. */
+  mayBeContext?: boolean;
 }
 
 /** Gives the outermost exception first and the root cause last, or null for another runtime's text. */

@@ -20,15 +20,6 @@ const JAVA: StackSyntax = {
   cause: /^\s*Caused by: /,
 };
 
-/** What was suppressed failed while cleaning up. It has its own causes, indented as it is. */
-function withoutSuppressed(lines: string[]): string[] {
-  let isSuppressed = false;
-  return lines.map((line) => {
-    isSuppressed = /^\s+Suppressed: /.test(line) || (isSuppressed && /^\s/.test(line));
-    return isSuppressed ? '' : line;
-  });
-}
-
 /** Also Kotlin's and Scala's. */
 export const readJava: ChainReader = (lines) =>
-  lines.some((line) => FRAME.test(line)) ? readStack(withoutSuppressed(lines), JAVA) : null;
+  lines.some((line) => FRAME.test(line)) ? readStack(lines, JAVA) : null;

@@ -24,7 +24,7 @@ function toException({ said, frames }: Part): Exception {
           type: TYPE_AT_END.exec(line)?.[1] ?? null,
           message: said.with(typed, line.replace(TYPE_AT_END, '')).join('\n'),
         };
-  return { type, message: message.replace(HINTS, '').trim(), frames };
+  return { type, message: message.replace(HINTS, '').trim(), frames, mayBeContext: true };
 }
 
 export const readRuby: ChainReader = (lines) => {

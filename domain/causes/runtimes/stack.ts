@@ -9,6 +9,8 @@ export interface StackSyntax {
   outerAgain?: RegExp;
   /** Such a line is no part of a message, nor are those below it. */
   endOfMessage?: RegExp;
+  /** Takes off what was printed around an exception's type and message. */
+  unwrap?(said: string[]): string[];
 }
 
 const LEFT_OUT = /^\s*(\.\.\. \d+ |\[… )/;
@@ -34,7 +36,7 @@ export function readStack(lines: string[], syntax: StackSyntax): Exception[] | n
   }
   if (parts.length === 1 && current.frames.length === 0) return null;
   return parts.map(({ said, frames }, index) => ({
-    ...(index === 0 ? findHeading(said) : withFirstLine(said)),
+    ...(index === 0 ? findHeading : withFirstLine)(syntax.unwrap?.(said) ?? said),
     frames,
   }));
 }
