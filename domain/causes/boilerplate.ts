@@ -1,3 +1,5 @@
+import { RUBY_HINTS } from './runtimes/ruby';
+
 /** A database's error is its first sentence, with the constraint or column. The rest is the row and the statement. Nixie's own advice follows `Hint:` too. */
 const OF_DATABASES: [RegExp, string][] = [
   [/\n\nPlease make sure [^]*/, ''],
@@ -24,6 +26,8 @@ const OF_DATABASES: [RegExp, string][] = [
 
 /** What clients and runtimes say around the fault. */
 const OF_LIBRARIES: [RegExp, string][] = [
+  // Sidekiq keeps no frames by default, so the text is not known for Ruby's.
+  [RUBY_HINTS, ''],
   [/^.{0,1000}?Max retries exceeded with url: \S+ \(Caused by \w+\((.*)\)\)$/s, '$1'],
   [/<[\w.]{1,100} object at 0x[\da-f]+>[:,]? ?|HTTPS?Connection(?:Pool)?\(host=[^)]*\)[:,] /g, ''],
   [/^\(?(['"])(?=\S+ \S+ )((?:(?!\1).)*)\1\)?$/s, '$2'],

@@ -75,7 +75,8 @@ function toCause({ status, message }: Failure, pattern: string): Cause {
   const fingerprint = levelBlanks(pattern);
   if (message === MASK)
     return { fingerprint, title: [status, HIDDEN_TEXT].filter(Boolean).join(' ') };
-  if (pattern === String(status)) return { fingerprint, title: `${status} with no error text` };
+  if (status !== null && pattern === String(status))
+    return { fingerprint, title: `${status} with no error text` };
   return { fingerprint, title: toTitle(pattern, fingerprint) || 'No error text' };
 }
 

@@ -136,6 +136,16 @@ test.each([
   expect(read(message).title).toBe('IllegalStateException: cart is closed in Shop.on');
 });
 
+test.each([
+  [
+    'NameError: uninitialized constant Gone\n\n      return Object.const_get(str) unless str.include?("::")\n                   ^^^^^^^^^^',
+    'NameError: uninitialized constant Gone',
+  ],
+  ['null', 'null'],
+])('a job’s error with no frames, %j, has a plain title', (message, title) => {
+  expect(read(message).title).toBe(title);
+});
+
 describe('a long text', () => {
   const frames = (name: string, count: number) =>
     Array.from(

@@ -6,7 +6,7 @@ const FRAME =
 const LIBRARY = /\/gems\/|\/lib\/ruby\/|\/vendor\/|^<internal:/;
 const TYPE_AT_END = / \(([A-Z]\w{0,80}(?:::[A-Z]\w{0,80}){0,8})\)$/;
 /** Suggestions, and the source line that is drawn above a row of carets. */
-const HINTS = /\n(?:Did you mean\?|\n.*\n\s*\^+)[^]*/;
+export const RUBY_HINTS = /\n(?:Did you mean\?|\n.*\n\s*\^+)[^]*/;
 
 interface Part {
   said: string[];
@@ -24,7 +24,7 @@ function toException({ said, frames }: Part): Exception {
           type: TYPE_AT_END.exec(line)?.[1] ?? null,
           message: said.with(typed, line.replace(TYPE_AT_END, '')).join('\n'),
         };
-  return { type, message: message.replace(HINTS, '').trim(), frames, mayBeContext: true };
+  return { type, message: message.replace(RUBY_HINTS, '').trim(), frames, mayBeContext: true };
 }
 
 export const readRuby: ChainReader = (lines) => {
