@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import { sql } from 'drizzle-orm';
 import { Webhook } from 'standardwebhooks';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { alertChannels } from '@/db/schema';
@@ -70,6 +72,16 @@ describe('settings', () => {
       'alert_channel.created',
     ]);
     expect(JSON.stringify(items)).not.toContain('s3cret');
+  });
+
+  test('a webhook’s address that was stored with its path loses it in the upgrade, and still gets alerts', async () => {
+    const { db } = incident.nixie.ctx;
+    await alerts.addChannel();
+    await db.execute(sql`update alert_channels set address = address || '/on-call'`);
+    await db.execute(sql.raw(readFileSync('drizzle/0029_webhook-channel-origins.sql', 'utf8')));
+    expect((await alerts.channel()).address).toBe(alerts.inbox.url);
+    await incident.driver.reportMany(1);
+    expect(await alerts.after(10 * SECOND)).toMatchObject([{ path: '/on-call' }]);
   });
 
   test('bad input names its field and stores nothing', async () => {
