@@ -74,6 +74,8 @@ describe('reads a small part of the store', () => {
     '/dead-letters?q=state:open neverwritten',
     '/dead-letters?q=type:order.*',
     '/dead-letters?q=type:never.*',
+    '/dead-letters?q=is:corrected',
+    '/dead-letters/summary?q=group:1 state:open is:corrected',
     '/dead-letters/fields',
     '/dead-letters/fields?q=group:1 status:404',
     `/dead-letters/summary?q=body.customer.id:${customerOf(7)}`,

@@ -1,4 +1,4 @@
-import { sql, type SQL } from 'drizzle-orm';
+import { sql, type SQL, type SQLWrapper } from 'drizzle-orm';
 import type { Queryable } from '@/db/database';
 import type { BatchRow, DeadLetterRow } from '@/db/schema';
 
@@ -7,9 +7,13 @@ import type { BatchRow, DeadLetterRow } from '@/db/schema';
  * bytes of the one beneath as a new revision. So history only grows, and the stack can still be read.
  */
 
-/** The corrections that are in force on the dead letter `d`, as `c`. */
-export const correctionsInForce = sql`revisions c
-  where c.dead_letter_id = d.id and c.restores is null and c.undone_by is null`;
+/** The corrections that are in force on a dead letter, as `c`. */
+export function correctionsOn(id: SQLWrapper): SQL {
+  return sql`revisions c where c.dead_letter_id = ${id} and c.restores is null and c.undone_by is null`;
+}
+
+/** The same for the dead letter `d`. */
+export const correctionsInForce = correctionsOn(sql`d.id`);
 
 /** The revision of `d` that first had the bytes of this one. */
 export function originOf(revision: SQL): SQL {

@@ -14,11 +14,11 @@ import { loadTypedMasker, newestAt, type TypedMasker } from '../../lifecycle/ite
 import { maskPolicyAt } from '../../lifecycle/masks/payload';
 import { hasItemsOf } from '../../lifecycle/rules/standing';
 import { buildFilter } from '../../lifecycle/search/filter';
-import { refuseHiddenTerms } from '../../lifecycle/search/hidden-terms';
 import { refuseIdleNegations } from '../../lifecycle/search/idle-negations';
 import { isAnyOf } from '../../platform/bulk';
 import { readSteps } from '../commands/draft-correction';
 import { loadReusable } from '../corrections/view';
+import { refuseHiddenTerms } from './hidden-terms';
 
 export const TERM_NAMES = [
   'owner',

@@ -1,8 +1,8 @@
 import { sql } from 'drizzle-orm';
 import { deadLetters } from '@/db/schema';
+import { correctionsOn } from '../lineage';
 
-const IN_FORCE = sql`from revisions c
-  where c.dead_letter_id = ${deadLetters.id} and c.restores is null and c.undone_by is null`;
+const IN_FORCE = sql`from ${correctionsOn(deadLetters.id)}`;
 
 /** For a filter. The planner may start from the revisions, which are usually few. */
 export const hasCorrection = sql`exists (select ${IN_FORCE})`;

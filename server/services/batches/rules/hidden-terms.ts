@@ -5,9 +5,9 @@ import { needsHidden } from '@/domain/queries/hidden-terms';
 import { mistake } from '@/domain/queries/pieces';
 import { formatQuery, parseQuery } from '@/domain/queries/query';
 import { listFieldNames } from '@/domain/queries/term';
-import { maskPolicyAt } from '../masks/payload';
-import { buildFilter } from './filter';
-import { hasMatch } from './summarise';
+import { maskPolicyAt } from '../../lifecycle/masks/payload';
+import { buildFilter } from '../../lifecycle/search/filter';
+import { hasMatch } from '../../lifecycle/search/summarise';
 
 /** What is hidden is never indexed. A stored item that matches shows that the masks miss the field. */
 export async function refuseHiddenTerms(
