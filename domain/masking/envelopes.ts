@@ -13,8 +13,12 @@ const PAYLOAD_KEYS = new Set([
   ...['message', 'data', 'data_base64', 'payload'],
   // The arguments of a job, in Celery, Sidekiq and Active Job.
   ...['args', 'kwargs', 'arguments'],
-  // The tasks that follow one in Celery, which carry arguments of their own.
-  ...['chain', 'chord', 'callbacks', 'errbacks', 'tasks', 'options', 'link', 'link_error'],
+]);
+
+/** The further tasks that a Celery task carries. These are everyday words, so they count only inside an array. */
+const TASK_KEYS = new Set([
+  ...['chain', 'chord', 'header', 'tasks', 'it'],
+  ...['callbacks', 'errbacks', 'options', 'link', 'link_error'],
 ]);
 
 /** Where a framework writes the consumer's error into the body. It may quote any value of the payload. */
@@ -26,13 +30,21 @@ export const ERROR_PATHS = [
   '/error_message',
 ];
 
-/** Celery's body is an array, as a batch is. In a patch's path, `*` and `-` stand for indexes. */
-export function leadsToPayload(segment: string): boolean {
-  return PAYLOAD_KEYS.has(segment) || isIndex(segment) || segment === '*' || segment === '-';
+/** In a patch's path, `*` and `-` stand for indexes. */
+export function entersArray(segment: string): boolean {
+  return isIndex(segment) || segment === '*' || segment === '-';
+}
+
+/** Celery's body is an array, as a batch is. */
+export function leadsToPayload(segment: string, isInArray = false): boolean {
+  return PAYLOAD_KEYS.has(segment) || entersArray(segment) || (isInArray && TASK_KEYS.has(segment));
 }
 
 /** Each depth along a path at which a payload may begin. */
 export function listPayloadDepths(path: readonly string[]): number[] {
-  const end = path.findIndex((segment) => !leadsToPayload(segment));
+  const firstArray = path.findIndex(entersArray);
+  const end = path.findIndex(
+    (segment, depth) => !leadsToPayload(segment, firstArray !== -1 && firstArray < depth),
+  );
   return Array.from({ length: (end === -1 ? path.length : end) + 1 }, (_, depth) => depth);
 }

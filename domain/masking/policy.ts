@@ -1,5 +1,5 @@
 import { splitPointer } from '../json/pointer';
-import { ERROR_PATHS, leadsToPayload } from './envelopes';
+import { entersArray, ERROR_PATHS, leadsToPayload } from './envelopes';
 
 /** What is shown in place of a hidden value. */
 export const MASK = '[hidden]';
@@ -52,8 +52,10 @@ export interface Scope {
   visibleRests: string[][];
   /** Every masked path, while only envelopes lie above, so that a payload may begin beneath. */
   payloadMasks?: string[][];
-  /** The scopes beneath it, once entered. Keys and indexes that no path names share two: with and without a payload. */
-  entered?: Map<string | boolean, Scope>;
+  /** One of those envelopes is an array. */
+  isInArray?: boolean;
+  /** The scopes beneath it, once entered. Those that no path names share three: with no payload, and by `isInArray`. */
+  entered?: Map<string | boolean | null, Scope>;
 }
 
 function settle(scope: Scope): Scope {
@@ -82,8 +84,9 @@ export function enterScope(scope: Scope, segment: string): Scope {
   const isNamed = ([next]: string[]): boolean => next === segment;
   const named = scope.maskRests.some(isNamed) || scope.visibleRests.some(isNamed);
   const payloadMasks =
-    scope.payloadMasks && leadsToPayload(segment) ? scope.payloadMasks : undefined;
-  const key = named ? segment : payloadMasks !== undefined;
+    scope.payloadMasks && leadsToPayload(segment, scope.isInArray) ? scope.payloadMasks : undefined;
+  const isInArray = payloadMasks && (scope.isInArray || entersArray(segment));
+  const key = named ? segment : (isInArray ?? null);
   const known = scope.entered?.get(key);
   if (known) return known;
   const entered = settle({
@@ -91,6 +94,7 @@ export function enterScope(scope: Scope, segment: string): Scope {
     hiddenByDefault: scope.hiddenByDefault,
     maskRests: [...advance(scope.maskRests, segment), ...(payloadMasks ?? [])],
     payloadMasks,
+    isInArray,
     visibleRests: advance(scope.visibleRests, segment),
   });
   // Named envelopes can branch without end, so remembering them would take memory by the body's size.

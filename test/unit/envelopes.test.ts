@@ -44,12 +44,22 @@ describe('a mask that was written for the payload', () => {
         { chord: { kwargs: { tasks: [{ options: { link_error: [{ kwargs: PAYLOAD }] } }] } } },
       ],
     ],
+    [
+      'a Celery chord’s header',
+      [[], {}, { chain: [{ kwargs: { header: [{ kwargs: PAYLOAD }] } }] }],
+    ],
+    ['Celery’s chunks', [[], { it: [[PAYLOAD]] }, {}]],
     ['Firehose', { records: [{ data: PAYLOAD }] }],
     ['Sidekiq', { class: 'Ship', args: [7, PAYLOAD] }],
   ])('holds inside %s', (_, envelope) => {
     const { bytes: shown, hiddenValues } = mask(envelope);
     expect(textOf(shown)).toBe(stringify(envelope).replaceAll(EMAIL, '[hidden]'));
     expect(hiddenValues).toEqual([EMAIL]);
+  });
+
+  test('leaves alone an ordinary body’s fields that are named as Celery’s are', () => {
+    const body = { link: btoa('https://example.com/a?b'), data: { options: "{'a': 1}" } };
+    expect(textOf(mask(body).bytes)).toBe(stringify(body));
   });
 
   test('hides the whole of a payload in base64, if it hides any of it', () => {

@@ -17,7 +17,7 @@ export function openEnvelopes(
 ): Set<string> {
   if (typeof value !== 'object' || value === null) return opened;
   const members = value as Record<string, unknown>;
-  for (const key of Object.keys(members).filter(leadsToPayload)) {
+  for (const key of Object.keys(members).filter((key) => leadsToPayload(key))) {
     const pointer = `${at}/${key}`;
     let within = depth;
     for (; typeof members[key] === 'string' && within < MAX_STRING_DEPTH; within += 1) {
