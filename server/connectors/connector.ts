@@ -1,5 +1,5 @@
 import type { Finding } from '@/domain/batches/confirmation';
-import type { DataHistory } from '@/domain/brokers/bullmq/job-data';
+import type { DataDecision } from '@/domain/brokers/bullmq/job-data';
 import type { Category } from '@/domain/causes/category';
 import type { DestinationSecrets } from '@/domain/destinations/delivery-policy';
 import type { Header } from '@/domain/payloads/header';
@@ -30,8 +30,11 @@ export interface Outgoing {
   /** As stored. The connector decides which of them it can and should carry. */
   headers: Header[];
   body: Uint8Array;
-  /** For a broker that retries a job in place, and finds other data in it. */
-  recall?(data: Uint8Array): Promise<DataHistory | null>;
+  /**
+   * For a broker whose jobs can change their data, which is null once the job is gone. `isOwn` says that
+   * the event was collected as that job.
+   */
+  judgeData?(data: Uint8Array | null, isOwn: boolean): Promise<DataDecision>;
 }
 
 export type SendResult = { durationMs: number } & (

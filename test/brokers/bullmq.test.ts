@@ -239,8 +239,8 @@ describe.concurrent('a replay', () => {
   });
 
   describe('of a job whose data has changed in Redis', () => {
-    async function start(t) {
-      const { fixture, driver, item } = await collectOne(t);
+    async function start(t, settings = {}) {
+      const { fixture, driver, item } = await collectOne(t, {}, settings);
       const key = fixture.queue.toKey('1');
       const read = async () => JSON.parse(await fixture.redis.hget(key, 'data'));
       async function edit(more) {
@@ -258,8 +258,9 @@ describe.concurrent('a replay', () => {
       }
       async function isRefused(why) {
         const runs = fixture.consumer.failedCount;
-        expect((await driver.replay()).counts.failed).toBe(1);
-        expect((await driver.item(item.id)).message).toContain(why);
+        expect((await driver.replay()).counts.skipped).toBe(1);
+        const { timeline } = await driver.item(item.id);
+        expect(timeline.findLast(({ kind }) => kind === 'outcome').detail).toContain(why);
         expect(fixture.consumer.failedCount).toBe(runs);
       }
       /** As if the worker had saved this before it failed. */
@@ -271,7 +272,7 @@ describe.concurrent('a replay', () => {
           expect((await driver.item(item.id)).conflicts).toHaveLength(conflicts.length + 1),
         );
       }
-      return { fixture, driver, read, edit, correct, isRefused, failWith };
+      return { fixture, driver, item, read, edit, correct, isRefused, failWith };
     }
 
     test('runs nothing that was not previewed', async (t) => {
@@ -284,11 +285,26 @@ describe.concurrent('a replay', () => {
       expect((await read()).to).toBe('another');
     });
 
+    test('adds no copy that would start again from before its saved progress', async (t) => {
+      const started = await start(t, { options: { whenRemoved: 'add' } });
+      const { fixture, driver, correct, isRefused, failWith } = started;
+      await failWith({ charged: true });
+      await fixture.queue.remove('1');
+      await isRefused('would undo that');
+      await correct('/charged', true);
+      fixture.consumer.accepts = () => true;
+      expect((await driver.replay()).counts.confirmed).toBe(1);
+      expect(JSON.parse(fixture.consumer.processed[0].body).charged).toBe(true);
+    });
+
     test('never undoes what its worker has saved', async (t) => {
-      const { fixture, driver, read, correct, isRefused, failWith } = await start(t);
+      const { fixture, driver, item, read, correct, isRefused, failWith } = await start(t);
       await failWith({ charged: true });
       await correct('/country', 'NO');
-      await isRefused('the correction would undo that');
+      await isRefused('would undo that');
+      expect((await driver.item(item.id)).can.undo.allowed).toBe(true);
+      await correct('/charged', false);
+      await isRefused('would undo that');
       await correct('/charged', true);
       await driver.replay();
       expect(await read()).toMatchObject({ charged: true, country: 'NO' });

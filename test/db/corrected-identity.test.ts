@@ -70,6 +70,15 @@ test.each([
   },
 );
 
+test('a late failure is not held against a correction that is only saved', async () => {
+  const [id] = await t.driver.report(t.driver.failure('e', { headers }));
+  await replayGetting(504, 504, 504);
+  await correct(id);
+  await confirm('own', 'failed');
+  const { timeline } = await t.driver.item(id);
+  expect(timeline.at(-1).attempt).toMatchObject({ origin: 'confirmation', revision: 0 });
+});
+
 test('an earlier send that turns out to be processed resolves the item, and an id never sent does not', async () => {
   const [id] = await t.driver.report(t.driver.failure('e', { headers }, { status: 202 }));
   await correct(id);

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import type { Finding } from '@/domain/batches/confirmation';
 import { OPTIONS_HEADER } from '@/domain/brokers/bullmq';
 import { explainChildren } from '@/domain/brokers/bullmq/flow';
-import { decideData } from '@/domain/brokers/bullmq/job-data';
+import type { DataDecision } from '@/domain/brokers/bullmq/job-data';
 import { CHILDREN_HEADER, findJobFact } from '@/domain/brokers/job-facts';
 import type { Attempt } from '../attempt';
 import { BrokerError } from '../broker';
@@ -76,8 +76,24 @@ function report(job: Pick<StoredJob, 'id'>, finding: Finding): Answer {
   return { kind: 'finding', finding: { ...finding, reference: `job ${job.id}`.slice(0, 500) } };
 }
 
+type Judged = Subject & Pick<Outgoing, 'revision' | 'judgeData'>;
+
+/** A job keeps the progress that its worker has saved, and never runs data that Nixie has not seen. */
+async function judge(target: Target, subject: Judged, job?: StoredJob): Promise<DataDecision> {
+  const { event, revision, judgeData } = subject;
+  if (!judgeData || job?.data === null) return revision > 0 ? 'write' : 'keep';
+  return judgeData(job?.data ?? null, event.source === target.source);
+}
+
+async function judgeSend(target: Target, subject: Judged, job?: StoredJob): Promise<Answer> {
+  const decision = await judge(target, subject, job);
+  return typeof decision === 'object'
+    ? { kind: 'blocked', message: decision.refusal }
+    : { kind: 'absent' };
+}
+
 /** Before a send, only a job that failed or is gone is `absent`, and so is sent. */
-export async function inquire(target: Target, subject: Subject, isSent: boolean): Promise<Answer> {
+export async function inquire(target: Target, subject: Judged, isSent: boolean): Promise<Answer> {
   const found = await findJobs(target, subject);
   const findOutcome = await target.readOutcomes();
 
@@ -90,12 +106,16 @@ export async function inquire(target: Target, subject: Subject, isSent: boolean)
     if (job && isSent) return report(job, { outcome: 'failed', message: job.error });
     if (job) {
       const message = job.childCount > 0 && explainChildren(await readChildren(target, job.id));
-      return message ? { kind: 'blocked', message } : { kind: 'absent' };
+      return message ? { kind: 'blocked', message } : judgeSend(target, subject, job);
     }
     const finding = findOutcome(identity);
     if (finding && (isSent || finding.outcome === 'processed')) return report(identity, finding);
   }
-  return { kind: 'absent' };
+  return !isSent && mayAddCopy(target, subject) ? judgeSend(target, subject) : { kind: 'absent' };
+}
+
+function mayAddCopy({ source, addsRemovedJobs }: Target, { event }: Subject): boolean {
+  return event.source !== source || addsRemovedJobs;
 }
 
 function toJsonText(body: Uint8Array): string {
@@ -106,21 +126,8 @@ function toJsonText(body: Uint8Array): string {
 
 /** The next attempt asks about the job first, and so follows the other retry to its end. */
 function changedByOthers(): BrokerError {
-  const message = 'Someone else retried or removed the job just before this replay.';
+  const message = 'Someone else retried, changed or removed the job just before this replay.';
   return new BrokerError('downstream_unavailable', message);
-}
-
-/** A job keeps the progress that its worker has saved, and never runs data that Nixie has not seen. */
-async function mustWrite(
-  { data }: StoredJob,
-  { body, revision, recall }: Outgoing,
-): Promise<boolean> {
-  if (data?.equals(body)) return false;
-  const history = data && (await recall?.(data));
-  if (!history) return revision > 0;
-  const decision = decideData(data, body, history);
-  if (typeof decision === 'object') throw new BrokerError('invalid_contract', decision.refusal);
-  return decision === 'write';
 }
 
 async function retryJob(
@@ -130,7 +137,9 @@ async function retryJob(
   attempt: Attempt,
 ): Promise<void> {
   if (job.state !== 'failed') throw changedByOthers();
-  const correction = (await mustWrite(job, outgoing)) ? [toJsonText(outgoing.body)] : [];
+  const decision = await judge(target, outgoing, job);
+  if (typeof decision === 'object') throw changedByOthers();
+  const correction = decision === 'write' ? [toJsonText(outgoing.body)] : [];
   if (correction.length === 0 && job.data?.length) toJsonText(job.data);
   attempt.signal.throwIfAborted();
   if (!(await watch(target, job, ...correction))) throw changedByOthers();
@@ -176,7 +185,7 @@ export async function replay(target: Target, outgoing: Outgoing, attempt: Attemp
       'The job has been removed from Redis. It was a flow’s parent, and a copy would run without its children.',
     );
   }
-  if (!isOwnJob || target.addsRemovedJobs) return addCopy(target, outgoing, attempt);
+  if (mayAddCopy(target, outgoing)) return addCopy(target, outgoing, attempt);
   throw new BrokerError(
     'configuration',
     'The job has been removed from Redis, and may have run since it failed.\nHint: To add such jobs again, set the collector’s “Removed jobs” (whenRemoved) to add.',

@@ -28,6 +28,17 @@ export const SENT_REVISION = sql`greatest(0,
   (select revision from deliveries
     where (event_key, destination) = (d.event_key, d.destination) and state in ('sending', 'unconfirmed')))`;
 
+export async function loadSentRevision(
+  db: Queryable,
+  { id, revision }: Pick<DeadLetterRow, 'id' | 'revision'>,
+): Promise<number> {
+  if (revision === 0) return 0;
+  const [row] = await db.execute<{ sent: number }>(
+    sql`select ${SENT_REVISION} as sent from dead_letters d where d.id = ${id}`,
+  );
+  return row?.sent ?? 0;
+}
+
 /**
  * The batch that has already applied this batch's steps to `d`, or null. Digests made either side of
  * a rotation of the secret differ, so the steps themselves are compared too.
@@ -55,7 +66,7 @@ export const undoFacts = sql`lateral (
     coalesce((select max(c.revision) from ${correctionsInForce} and c.revision < top.revision), 0) as "beneath",
     top.revision is not null and exists (
       select from attempts a where a.event_key = d.event_key and a.destination = d.destination
-        and a.revision >= top.revision and ${originOf(sql`a.revision`)} = top.revision
+        and a.count > 0 and a.revision >= top.revision and ${originOf(sql`a.revision`)} = top.revision
     ) as "topWasSent"
   from (select) one left join (
     select c.revision, c.batch_id from ${correctionsInForce} order by c.revision desc limit 1

@@ -22,7 +22,6 @@ import { loadBroker } from '@/server/connectors/registry';
 import { perContext, type Context } from '../../platform/context';
 import { describeFault } from '../../platform/fault';
 import { connectionOf, type Reachable } from './connection';
-import { loadDataHistory } from './data-history';
 import { loadWithheld, UnopenedHeaders, type ItemName } from './withheld';
 
 const CLOSE_AFTER_IDLE_MS = 60_000;
@@ -159,11 +158,7 @@ export async function sendToBroker(
   outgoing: Outgoing,
 ): Promise<SendResult> {
   const result = await sendWhole(ctx, collector, outgoing, (connector, headers) =>
-    connector.send({
-      ...outgoing,
-      headers,
-      recall: (data) => loadDataHistory(ctx, outgoing, data),
-    }),
+    connector.send({ ...outgoing, headers }),
   ).catch(toUnsent);
   if (result.kind === 'accepted' && result.unstampedId !== undefined) {
     await rememberUnstamped(ctx, result.unstampedId, outgoing);

@@ -13,6 +13,7 @@ import {
   saveItems,
   type NewAttempt,
 } from '../../lifecycle/items/history';
+import { loadSentRevision } from '../../lifecycle/lineage';
 import { markReopened, reopenItems, resolveItems } from '../../lifecycle/state';
 import { applyJudgements } from '../deliveries/apply';
 
@@ -88,11 +89,9 @@ export async function applyFinding(
   finding: Finding,
 ): Promise<boolean> {
   const { eventKey, item, delivery } = target;
-  const note = noteFinding(
-    delivery ?? { eventKey, batchId: null, revision: item?.revision ?? 0 },
-    locked.now,
-    finding,
-  );
+  const revision = item ? await loadSentRevision(locked.tx, item) : 0;
+  const subject = { eventKey, batchId: delivery?.batchId ?? null, revision };
+  const note = noteFinding(subject, locked.now, finding);
   if (await isRepeat(locked, target, note)) return false;
 
   if (delivery?.state === 'unconfirmed' || delivery?.state === 'retrying') {

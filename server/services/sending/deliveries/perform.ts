@@ -2,7 +2,8 @@ import type { Finding } from '@/domain/batches/confirmation';
 import type { Category } from '@/domain/causes/category';
 import { sensitivityOfType } from '@/domain/destinations/sensitivity-rules';
 import { findPayload } from '@/domain/frameworks/payload';
-import type { SendResult } from '@/server/connectors/connector';
+import type { Outgoing, SendResult } from '@/server/connectors/connector';
+import { createDataJudge } from '../../destinations/brokers/data-history';
 import { sendToBroker } from '../../destinations/brokers/send';
 import { describeViolations } from '../../destinations/contracts/check';
 import { listLiveViolations } from '../../destinations/contracts/tasks';
@@ -48,7 +49,8 @@ async function checkLiveEvent({
 /** Where the receiver can be asked, nothing is sent again unless it says that it does not have it. */
 async function askFirst(
   ctx: Context,
-  { destination, broker, outgoing }: Claim,
+  { destination, broker }: Claim,
+  outgoing: Outgoing,
 ): Promise<ClaimOutcome | null> {
   const answer = await probe(ctx, { destination, broker, sentAt: null }, outgoing);
   if (answer?.kind === 'unanswered') return { ...answer, kind: 'unsent' };
@@ -63,8 +65,16 @@ export async function performClaim(ctx: Context, claim: Claim): Promise<ClaimOut
   if (claim.unusable) {
     return { kind: 'unsent', category: 'authentication', message: claim.unusable, durationMs: 0 };
   }
+  const { broker } = claim;
+  const outgoing = {
+    ...claim.outgoing,
+    body: findPayload(claim.outgoing.headers, claim.outgoing.body),
+  };
+  if (broker) outgoing.judgeData = createDataJudge(ctx, outgoing);
   try {
-    const instead = await (claim.isFirstLive ? checkLiveEvent(claim) : askFirst(ctx, claim));
+    const instead = await (claim.isFirstLive
+      ? checkLiveEvent(claim)
+      : askFirst(ctx, claim, outgoing));
     if (instead) return instead;
   } catch (error) {
     ctx.log.error(
@@ -80,10 +90,5 @@ export async function performClaim(ctx: Context, claim: Claim): Promise<ClaimOut
   }
   // By now another process may hold the delivery, or will before this send could end.
   if (performance.now() > claim.leaveByMs) return { kind: 'stalled', durationMs: 0 };
-  const { broker } = claim;
-  const outgoing = {
-    ...claim.outgoing,
-    body: findPayload(claim.outgoing.headers, claim.outgoing.body),
-  };
   return broker ? sendToBroker(ctx, broker, outgoing) : ctx.http.send(outgoing);
 }
