@@ -117,8 +117,8 @@ const BLANKS: [hint: RegExp, RegExp, string | Blanker][] = [
   ],
 ];
 
-/** An error's number, and a constraint's or a column's name, are kept with the words that announce them. */
-const KEPT = String.raw`\b(?:SQLSTATE|[Ee]rrno)[ :=[]{1,3}-?\w{1,6}\b|\b[Ee]rror(?: [Cc]ode)?[ :=]{1,2}\d{1,5}\b(?![.-]\d)|\b(?:[Cc]onstraint|CONSTRAINT|[Cc]olumn|for key|index:) ["'\x60([]?[A-Za-z][\w.]{0,120}`;
+/** An error's number, HTTP's version, and a constraint's or a column's name, are kept with the words that announce them. */
+const KEPT = String.raw`\bHTTP/\d(?:\.\d)?\b|\b(?:SQLSTATE|[Ee]rrno)[ :=[]{1,3}-?\w{1,6}\b|\b[Ee]rror(?: [Cc]ode)?[ :=]{1,2}\d{1,5}\b(?![.-]\d)|\b(?:[Cc]onstraint|CONSTRAINT|[Cc]olumn|for key|index:) ["'\x60([]?[A-Za-z][\w.]{0,120}`;
 const KEPT_OR_WORD = pattern(`(${KEPT})|[A-Za-z0-9_]+(?:-[A-Za-z0-9_]+)*`);
 
 /** Told of each piece of text that is replaced. */

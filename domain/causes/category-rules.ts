@@ -11,15 +11,27 @@ function rule(category: Category, ...patterns: RegExp[]): Rule {
 const BUG_TYPE =
   /^(NullPointer|NullReference|ClassCast|InvalidCast|\w*IndexOutOf\w+|Arithmetic|DivideByZero|DivisionByZero|ZeroDivision|KeyNotFound|NoSuchElement|ConcurrentModification|StackOverflow|SystemStack|Recursion|OutOfMemory|NoClassDefFound|ClassNotFound|NoSuchMethod|NoMethod|Key|Index|Attribute|Name|UnboundLocal|Reference|Import|ModuleNotFound|Assertion)(Error|Exception)$/;
 const PARSING_TYPE =
-  /(?<!Path|Cert|Certificate|Token|Options)Validat(?!or)|^Zod|Json(?!WebToken|Rpc)|JSON|Pars(e|er|ing)(Error|Exception)|(?<!Signature)(Format|Decode|Decoding|Unmarshal|Conversion|Deserialization)(Error|Exception)|^(Serialization|MismatchedInput|UnrecognizedProperty|InvalidProtocolBuffer|MalformedInput|MethodArgumentNotValid|UnicodeEncode)\w+|RecordInvalid$|Syntax(Error|Exception)$(?<=(Psych::|XML|URI)\w+)|Date::Error/;
+  /(?<!Path|Cert|Certificate|Token|Options)Validat(?!or)|^Zod|Json(?!WebToken|Rpc)|JSON|Pars(e|er|ing)(Error|Exception)|(?<!Signature)(Format|Decode|Decoding|Unmarshal|Conversion|Deserialization)(Error|Exception)|^(Serialization|MismatchedInput|UnrecognizedProperty|InvalidProtocolBuffer|MalformedInput|MethodArgumentNotValid|UnicodeEncode)\w+|^XmlException$|RecordInvalid$|Syntax(Error|Exception)$(?<=(Psych::|XML|URI)\w+)|Date::Error/;
 
 /** A timeout while connecting is known not to have arrived, unlike any other. */
 export const WHILE_CONNECTING =
-  /connect(?:ion)?[ _]?(?:ETIMEDOUT|time ?out)|connect timed out|open ?timeout|\bdial (?:tcp|unix)\b|establish a new connection|(?:failed|unable|could ?n.t) to (?:connect|open TCP)|could ?n.t connect|connection to \S+ timed out|Connect ?Exception:? Connection timed out|TLS handshake timeout|while (?:waiting for|establishing) (?:a )?connection|when trying to connect/i;
+  /connect(?:ion)?[ _]?(?:ETIMEDOUT|time ?out)|connect timed out|open ?timeout|\bdial (?:tcp|unix)\b|establish a new connection|(?:failed|unable|could ?n.t) to (?:connect|open TCP)|could ?n.t connect|connection to \S+ timed out|Connect ?Exception:? Connection timed out|TLS handshake timeout|while (?:waiting for|establishing) (?:a )?connection|when trying to connect|cURL error (?:7\b|28: (?:Connection|Resolving) timed out)/i;
+
+/** An answer that came at once, and so cannot be why anything timed out. */
+export const TURNED_AWAY =
+  /ECONNREFUSED|connection ?refused|actively refused|E(?:HOST|NET)UNREACH|no route to host|ENOTFOUND|no such host|unknown ?host|^ConnectException $/i;
+
+/** How cURL and Go's client tell of a request that got no whole answer, whatever else the message quotes. */
+const UNANSWERED = rule(
+  'outcome_unknown',
+  /cURL error (?:18|5[256]|92)\b|Operation timed out after \d+ milliseconds with/,
+  /\b(?:Post|Get|Put|Patch|Delete) (?:\S* )?(?:(?:unexpected )?EOF|context deadline exceeded|net\/http: (?:timeout awaiting|request canceled \())/,
+);
 
 const CUT_OFF = rule(
   'outcome_unknown',
-  /ECONNRESET|\bEPIPE\b|connection (?:was )?(?:reset|aborted|terminated unexpectedly)|reset by peer|broken pipe|socket hang ?up|other side closed|forcibly closed|remote (?:end closed|disconnected)|closed the connection unexpectedly|ended prematurely|empty reply from|failed to respond|received no bytes|end of file from server|end of file reached|\b(?:Post|Get|Put) (?:\S* )?(?:unexpected )?EOF|incomplete read|lock ?lost|lock (?:has )?expired|stalled more than/,
+  UNANSWERED[1],
+  /ECONNRESET|\bEPIPE\b|connection (?:was )?(?:reset|aborted|terminated unexpectedly)|reset by peer|broken pipe|socket hang ?up|other side closed|forcibly closed|remote (?:end closed|disconnected)|closed the connection unexpectedly|ended prematurely|empty reply from|failed to respond|received no bytes|end of file from server|end of file reached|response(?: body)?: unexpected EOF|incomplete read|lock ?lost|lock (?:has )?expired|stalled more than/,
   /server disconnected|closed connection without|stream has been aborted|not enough data to satisfy|payload is not completed|EOF reached while reading|content-length: \d+, bytes received|^Socket Error: $/,
 );
 
@@ -28,6 +40,7 @@ export const ONCE_CONNECTED = new RegExp(`(?<![a-z])read.?time|${CUT_OFF[1].sour
 
 /** Codes and whole phrases, which no field's name gives by chance. The first that fits wins. */
 const PHRASES: Rule[] = [
+  UNANSWERED,
   rule('downstream_unavailable', /EAI_AGAIN|temporary failure in name resolution/),
   rule(
     'invalid_contract',
@@ -35,7 +48,7 @@ const PHRASES: Rule[] = [
   ),
   rule(
     'configuration',
-    /ENOTFOUND|NXDOMAIN|no such host|unknown ?host|unresolved address|not (?:resolve|translate) host|service not known|name resolution|nodename nor servname|getaddrinfo/,
+    /ENOTFOUND|NXDOMAIN|cURL error 6\b|no such host|unknown ?host|unresolved address|not (?:resolve|translate) host|service not known|name resolution|nodename nor servname|getaddrinfo/,
     /certificate(?: has expired| is not (?:yet )?valid| verif| signed by| is valid for| chain| is invalid| subject)|(?:self.signed|SSL|TLS|issuer|first|peer|remote|server's) certificate|\bCERT_|_CERT\b|\bx509\b|\bPKIX\b|certification path|subject alternative|altnames|wrong.version.number|SSL ?(?:Handshake|Cert|Error|Exception)/,
     /unroutable|\bNO_ROUTE\b|no such bucket|non existent queue|queue does not exist|\bunknown database|\bdatabase (?:\S* )?does not exist|environment variable|is not configured|improperly configured|\bEACCES\b|errno 13\b|(?:open|mkdir) \S+ permission denied|permission denied @/,
   ),
@@ -53,6 +66,10 @@ const PHRASES: Rule[] = [
     /\bTTL ?expired|message (?:\S+ )?(?:has |is )?expired|time to live|event age exceeded/,
   ),
   CUT_OFF,
+  rule(
+    'configuration',
+    /(?:stopped after \d+|too many|maximum (?:number of|\(\d+\))) redirects|redirected too many|redirect count exceeded/,
+  ),
   rule(
     'downstream_unavailable',
     /ECONNREFUSED|E(?:HOST|NET)UNREACH|connection ?refused|actively refused|no route to host|is unreachable|(?:service|server|temporarily|currently|broker|coordinator|is) ?(?:is )?(?:un|not )available|code ?= ?unavailable|\d UNAVAILABLE|^\W*(?:\w+ )*UNAVAILABLE:|no healthy upstream|circuit.?breaker|broken circuit|circuit (?:is )?(?:now )?open|fetch failed|under maintenance/,

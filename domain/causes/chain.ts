@@ -34,6 +34,10 @@ function findStackInJson(text: string): string | undefined {
     const outer = JSON.parse(text) as Record<string, unknown>;
     const error = { ...outer, ...Object(outer.error ?? outer.err) } as Record<string, unknown>;
     const stack = error.stack ?? error.trace ?? error.stacktrace ?? error.stack_trace;
+    const said = [outer.msg ?? outer.message, outer.error ?? outer.err];
+    // Go's loggers give only the frames as the stack.
+    if (typeof stack === 'string' && /^\S+\n\t\S+\.go:\d/.test(stack))
+      return `${said.filter((part) => typeof part === 'string').join(': ')}\n${stack}`;
     return [stack].flat().every((line) => typeof line === 'string')
       ? [stack].flat().join('\n')
       : undefined;

@@ -1,6 +1,6 @@
 import { withoutBoilerplate } from './boilerplate';
 import type { Category } from './category';
-import { ONCE_CONNECTED, readCategory, WHILE_CONNECTING } from './category-rules';
+import { ONCE_CONNECTED, readCategory, TURNED_AWAY, WHILE_CONNECTING } from './category-rules';
 import { readLines, readMembers, splitTrace } from './chain';
 import type { ExceptionView } from './replies';
 import { readReplyText } from './reply-text';
@@ -111,12 +111,25 @@ function wraps(outer: Statement, inner: Statement): boolean {
   return says(outer, WHILE_CONNECTING) && !says(outer, /refused/i) && !says(inner, ONCE_CONNECTED);
 }
 
+/** A timeout that is given an earlier refusal as its cause is an attempt of its own. */
+function followsRefusal(outer: Statement, causes: Statement[]): boolean {
+  const [inner] = causes;
+  // Python marks what was merely being handled, so what it calls a cause is one.
+  if (!inner || inner.exception.isContext === false) return false;
+  return (
+    causes.some((one) => one.status === 429 || one.status === 503 || says(one, TURNED_AWAY)) &&
+    categoryOf(outer) === 'outcome_unknown' &&
+    categoryOf(inner) !== 'outcome_unknown'
+  );
+}
+
 /** The separate failures in one chain, the latest first. */
 function splitAttempts(statements: Statement[]): Reading[] {
   const attempts: Statement[][] = [];
   for (const [index, inner] of statements.entries()) {
     const outer = statements[index - 1];
-    if (outer && wraps(outer, inner)) attempts.at(-1)?.push(inner);
+    if (outer && wraps(outer, inner) && !followsRefusal(outer, statements.slice(index)))
+      attempts.at(-1)?.push(inner);
     else attempts.push([inner]);
   }
   return attempts.map(readTogether);
@@ -126,15 +139,22 @@ function mayHaveArrived({ cause, category }: Reading): boolean {
   return !cause?.status && category === 'outcome_unknown';
 }
 
+/** An aggregate's message quotes those of its members, and so seems to have the status of one. */
+function hasStatusOf({ cause: outer }: Reading, { cause: member }: Reading): boolean {
+  if (!member?.status || outer?.status !== member.status) return false;
+  return outer.exception.message.includes(`(${member.exception.message})`);
+}
+
 /** An attempt that may have arrived comes before any other, since a replay could repeat it. */
 function chooseReading(statements: Statement[], members: Statement[][]): Reading {
   const telling = withoutBystanders(statements);
-  const whole = readTogether(telling);
-  if (mayHaveArrived(whole)) return whole;
+  const together = readTogether(telling);
+  if (mayHaveArrived(together)) return together;
   const attempts = splitAttempts(statements);
   // The first failure was merely being handled.
   if (telling.length < statements.length) attempts.pop();
   const others = members.flatMap(splitAttempts);
+  const whole = others.find((other) => hasStatusOf(together, other)) ?? together;
   const all = [...attempts, ...others];
   const inDoubt =
     all.find(mayHaveArrived) ??

@@ -17,6 +17,8 @@ const CONTEXT_LENGTH = 40;
 function isValue(inner: string, before: string, after: string): boolean {
   // A blank, or a tag's attribute.
   if (/^<\w+>$/.test(inner) || /<\w+ [^>]*=$/.test(before)) return false;
+  // A status's reason phrase, as Ruby prints it.
+  if (/(?:^|: )[345]\d\d $/.test(before)) return false;
   if (BEFORE_NAME.test(before) && !/enum \w+: $|format: $/.test(before)) return false;
   const isSentence = inner.split(' ').length > 3;
   if (BEFORE_VALUE.test(before)) return !isSentence || !/[:=>] ?$/.test(before) || after === '';

@@ -9,11 +9,13 @@ const HTML_MESSAGE = /<p>(?:<b>)?Message:?(?:<\/b>)? ([^<]+)/;
 /** Patterns, because a reply that was cut short no longer parses. */
 const JSON_START = /\[?\s{0,8}\{\s{0,16}"/;
 const JSON_PAIR = /"([\w.[\]-]{1,60})"\s*:\s*(\[\s*)?(?:"((?:[^"\\]|\\.)*)(?:"|$)|([\w.+-]+))/g;
-const TELLING_KEY = /^(error_?)?(messages?|msg|description|details?|title|reason)$|^errors?$/i;
+const TELLING_KEY = /^(error_?)?(messages?|msg|description|details?|title|reason)$|^err(ors?)?$/i;
 const NAMING_KEY = /^(error_?|decline_)?(code|type|name)$|^(__type|field|param|pointer|property)$/i;
 const VARYING_KEY =
   /^(id|ref|reference|time|timestamp|date|instance|nonce|stack|stack_?trace|trace|traceparent|input|received|(rejected_?)?value)$|(request|trace|span|correlation|event|error|ray)[_-]?id$/i;
 const FIELD_ERRORS = /"(?:errors?|fields|field_?errors|details?)"\s*:\s*\{/i;
+
+const LOGFMT_PAIR = /(?<!\S)([\w.]{1,60})=(?:"((?:[^"\\]|\\.)*)"?|(\S*))/g;
 
 function readHtml(page: string): string {
   const seen = page.replace(HTML_UNSEEN, ' ');
@@ -50,8 +52,20 @@ function readJson(json: string): string {
   return [...names.slice(0, 3), ...telling].join(': ') || others.join(' ') || json;
 }
 
-/** What a message says once a receiver's HTML or JSON in it is reduced to its words. */
-export function readReplyText(text: string): string {
+/** The message and the error of a log line that is written as `key=value` pairs. */
+function readLogfmt(line: string): string | undefined {
+  if (!/^[\w.]{1,60}=.*$/.test(line)) return undefined;
+  const pairs = new Map<string, string>();
+  for (const [, key = '', quoted, bare = ''] of line.matchAll(LOGFMT_PAIR))
+    pairs.set(key, quoted ?? bare);
+  const message = pairs.get('msg') ?? pairs.get('message');
+  const error = pairs.get('err') ?? pairs.get('error');
+  return message && error ? unescapeJson(`${message}: ${error}`) : undefined;
+}
+
+/** What a message says once a log line's fields, or a receiver's HTML or JSON in it, are reduced to their words. */
+export function readReplyText(message: string): string {
+  const text = readLogfmt(message) ?? message;
   const jsonAt = text.search(JSON_START);
   const htmlAt = text.includes('<') ? text.search(HTML_PAGE) : -1;
   const at = htmlAt !== -1 && (jsonAt === -1 || htmlAt < jsonAt) ? htmlAt : jsonAt;

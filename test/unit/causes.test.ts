@@ -69,11 +69,31 @@ test.each([
     'java.net.SocketTimeoutException: Read timed out\n\tat a.Shop.pay(Shop.java:2)\nCaused by: java.net.ConnectException: Connection refused',
   ],
   [
+    'a Java timeout that does not say what it waited for',
+    'java.net.http.HttpTimeoutException: request timed out\n\tat a.Shop.pay(Shop.java:2)\nCaused by: java.net.ConnectException',
+  ],
+  [
+    'a .NET timeout that gives the refusal as its cause',
+    `System.TimeoutException: The operation has timed out.\n ---> System.Net.Http.HttpRequestException: Connection refused${FRAME}`,
+  ],
+  [
     'a Node aggregate whose causes are only named',
     '[AggregateError: All promises were rejected] {\n  [errors]: [\n    TypeError: fetch failed\n        at pay (/app/pay.js:1:1) {\n      [cause]: [Error]\n    },\n    TypeError: fetch failed\n        at pay (/app/pay.js:1:1) {\n      [cause]: [SocketError]\n    }\n  ]\n}',
   ],
 ])('an attempt that may have arrived outweighs a refusal in %s', (_, message) => {
   expect(read(message).category).toBe('outcome_unknown');
+});
+
+test('a Go log line keeps its message and error beside its stack', () => {
+  const line = JSON.stringify({
+    msg: 'handler failed',
+    error: 'Post "http://a/pay": EOF',
+    stacktrace: 'main.pay\n\t/srv/shop/main.go:12\nmain.main\n\t/srv/shop/main.go:20',
+  });
+  expect(read(line)).toMatchObject({
+    category: 'outcome_unknown',
+    title: 'handler failed: Post "<url>": EOF',
+  });
 });
 
 test('a bare value says nothing of the category', () => {
@@ -97,6 +117,10 @@ test.each([
     'feign.FeignException$BadRequest: [400] during [POST] to [https://tax.example/v1]',
     'invalid_contract',
   ],
+  ['cURL error 28: Resolving timed out after 300 milliseconds', 'downstream_unavailable'],
+  ['cURL error 55: Failed sending data to the peer', 'outcome_unknown'],
+  ['cURL error 56: OpenSSL SSL_read: SSL_ERROR_SYSCALL, errno 104', 'outcome_unknown'],
+  ['cURL error 92: HTTP/2 stream 0 was not closed cleanly', 'outcome_unknown'],
   ['webhook returned 503', 'downstream_unavailable'],
   ['Rate exceeded (Status Code: 429; Error Code: TooManyRequestsException)', 'rate_limited'],
   ['ValidationError: gift certificate code is required', 'invalid_contract'],

@@ -31,6 +31,9 @@ export const readGo: ChainReader = (lines) => {
       lineCount: 2,
     });
   }
+  // What lies above the panic only recovered from it.
+  const panicked = frames.findLastIndex(({ text }) => /^(?:panic\(|runtime\.gopanic)/.test(text));
+  for (const frame of frames.slice(0, panicked + 1)) frame.isLibrary = true;
   const said = lines
     .slice(0, first === -1 ? undefined : Math.max(first - 1, 0))
     .filter((line) => !/^(goroutine \d|\[signal |\s+panic: |exit status)/.test(line))

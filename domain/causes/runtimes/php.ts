@@ -37,6 +37,7 @@ export const readPhp: ChainReader = (lines) => {
       type,
       message: message.replace(/, called in \S+ on line \d+(?: and defined)?/, ''),
       frames,
+      mayBeContext: true,
     };
   });
 };
