@@ -140,12 +140,9 @@ export async function confirmEvent(
     finding.message &&= withoutSecrets(finding.message);
     finding.reference &&= withoutSecrets(finding.reference);
     let applied = false;
-    const { revision } = reference;
     const by = event ? 'stamp' : 'webhookId';
     for (const target of targets) {
-      // Only a dead letter has revisions.
-      const isNamed = revision !== undefined && (target.item?.revision ?? 0) + revision > 0;
-      if (isNamed && (await isSuperseded(locked, target, { revision, by }, finding))) continue;
+      if (await isSuperseded(locked, target, { ...reference, by }, finding)) continue;
       applied = (await applyFinding(locked, target, finding)) || applied;
     }
     const item = (await findByReference(locked, [reference])).get(referenceKey(reference));

@@ -8,8 +8,8 @@ import { sentWebhookRevision } from '../webhook-identity';
 import type { Target } from './apply-finding';
 
 /** The revision that a confirmation names: by a replay's stamp, or by the suffix of a `webhook-id`. */
-export interface Named {
-  revision: number;
+interface Named {
+  revision?: number;
   by: 'stamp' | 'webhookId';
 }
 
@@ -23,6 +23,7 @@ export async function isSuperseded(
   { revision, by }: Named,
   { outcome }: Finding,
 ): Promise<boolean> {
+  if (revision === undefined || (revision === 0 && !item?.revision)) return false;
   const [row] = await tx.execute<{
     sent: number;
     webhookRevision: number | null;
