@@ -320,7 +320,8 @@ test('apply prints no path from the environment, and --check finds a header adde
       `destinations:
   - { slug: drift, url: "${receiver.url}/in?key=${query}", headers: { X-Key: a } }
 alertChannels:
-  - { slug: drift, kind: webhook, url: "${receiver.url}/wh/\${KEY}", secret: whsec_c2FtcGxlc2FtcGxl }`,
+  - { slug: drift, kind: webhook, url: "${receiver.url}/wh/\${KEY}", secret: whsec_c2FtcGxlc2FtcGxl }
+  - { slug: relay, kind: pagerduty, url: "${receiver.url}/pd/\${KEY}", routingKey: ${'a'.repeat(32)} }`,
     );
   const apply = (KEY: string, ...flags: string[]) =>
     runCommand(['apply', file, ...flags], { env: { ...envOf(nixie.admin), KEY } });
@@ -338,6 +339,7 @@ alertChannels:
   write('marker2');
   const changed = await apply('marker2', '--yes', '--json');
   expect(changed.err.match(/url: a change in a part that is not shown/g)).toHaveLength(2);
+  expect(changed.err).toContain('~ alert channel drift\n    url: a new secret value');
   expect(JSON.stringify([made, drift, changed])).not.toContain('marker');
 });
 
