@@ -67,6 +67,7 @@ function unwrapMessage(exception: Exception, depth = 0): Exception[] {
   return [{ ...exception, frames: [] }, ...unwrapMessage({ ...exception, ...inner }, depth + 1)];
 }
 
+/** An error's exceptions, the outermost first and the root cause last. Any other text is one with no type. */
 export function readLines(lines: string[]): Exception[] {
   let chain: Exception[] | null = null;
   const mayHaveFrames =
@@ -87,9 +88,4 @@ export function readMembers(lines: string[]): Exception[][] {
       frames: exception.frames.map((frame) => ({ ...frame, line: frame.line + member.from })),
     })),
   );
-}
-
-/** An error's exceptions, the outermost first and the root cause last. Any other text is one with no type. */
-export function readChain(text: string): Exception[] {
-  return readLines(splitTrace(text));
 }

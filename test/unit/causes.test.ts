@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { readChain } from '@/domain/causes/chain';
+import { readLines, splitTrace } from '@/domain/causes/chain';
 import { describeCause } from '@/domain/causes/fingerprint';
 import { groupBy } from '@/domain/common/group-by';
 import { MAX_MESSAGE_LENGTH } from '@/domain/common/limits';
@@ -183,7 +183,7 @@ describe('a long text', () => {
     const stored = fitMessage(text, []);
     expect(stored.length).toBeLessThanOrEqual(MAX_MESSAGE_LENGTH);
     expect(stored).toMatch(/\[… [\d,]+ frames cut …\]/);
-    expect(readChain(stored).map(({ message }) => message)).toEqual([
+    expect(readLines(splitTrace(stored)).map(({ message }) => message)).toEqual([
       'Listener failed',
       'cart is closed',
     ]);

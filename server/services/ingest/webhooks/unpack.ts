@@ -1,3 +1,4 @@
+import { listCompressions } from '@/domain/payloads/packing';
 import type { Opened, Webhook } from '@/server/connectors/webhooks/webhook';
 import { areHeavy, decodeBody } from '../../destinations/payloads/decode';
 import { bodyAt, type PackedBody } from '../../destinations/payloads/packed';
@@ -14,9 +15,8 @@ const unpack = offload(
 
 /** Only for one that has been verified, since a few bytes can unpack to many. */
 export async function openWebhook(webhook: Webhook): Promise<Opened> {
-  const packed = bodyAt(null, null, webhook);
-  if (packed.compressions.length === 0) return { ...webhook, payload: webhook.body };
-  const { bytes, undecoded } = await unpack(packed);
+  if (listCompressions(webhook.headers).length === 0) return { ...webhook, payload: webhook.body };
+  const { bytes, undecoded } = await unpack(bodyAt(null, null, webhook));
   return {
     ...webhook,
     payload: Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length),

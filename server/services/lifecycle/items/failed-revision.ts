@@ -25,6 +25,6 @@ export async function loadFailedRevisions(
   const byId = new Map(rows.map((row) => [row.id, row]));
   return (item, { event: { body } }) => {
     const { sent = 0, newBody } = byId.get(item.id) ?? {};
-    return body && newBody === sha256(body).toString('hex') ? item.revision : sent;
+    return body && newBody && newBody === sha256(body).toString('hex') ? item.revision : sent;
   };
 }
